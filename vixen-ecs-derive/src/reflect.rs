@@ -1,0 +1,285 @@
+//! `#[derive(Reflect)]`.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Data, DeriveInput, Error, Generics, Ident, Member, Result, Type, parse_quote};
+
+use crate::attributes::{Attributes, Names};
+use crate::{Expansion, twins};
+
+pub fn expand(input: &DeriveInput) -> Expansion {
+    let attributes = Attributes::read(&input.attrs, "a reflected type", &["name", "alias"])?;
+    Ok(Reflected::new(input)?.implement(input, &attributes))
+}
+
+struct Field<'a> {
+    member: Member,
+    name: String,
+    ty: &'a Type,
+    attributes: Attributes,
+}
+
+/// A variant, or the whole of a struct.
+struct Case<'a> {
+    path: TokenStream,
+    name: String,
+    attributes: Attributes,
+    is_named: bool,
+    fields: Vec<Field<'a>>,
+}
+
+pub struct Reflected<'a> {
+    cases: Vec<Case<'a>>,
+    is_enum: bool,
+}
+
+impl<'a> Case<'a> {
+    fn new(
+        path: TokenStream,
+        name: String,
+        attributes: Attributes,
+        declared: &'a syn::Fields,
+    ) -> Result<Self> {
+        let (mut fields, mut names) = (Vec::<Field>::new(), Names::default());
+        for (field, member) in declared.iter().zip(declared.members()) {
+            let attributes = Attributes::read(&field.attrs, "a field", &["alias", "skip"])?;
+            let position = fields.iter().filter(|field| !field.attributes.skip).count();
+            let name = field
+                .ident
+                .as_ref()
+                .map_or(position.to_string(), |ident| ident.unraw().to_string());
+            if !attributes.skip {
+                names.claim(&name, &attributes.aliases, field.span())?;
+            }
+            fields.push(Field { member, name, ty: &field.ty, attributes });
+        }
+        Ok(Self {
+            path,
+            name,
+            attributes,
+            is_named: matches!(declared, syn::Fields::Named(_)),
+            fields,
+        })
+    }
+
+    fn saved(&self) -> impl Iterator<Item = &Field<'a>> {
+        self.fields.iter().filter(|field| !field.attributes.skip)
+    }
+
+    fn describe_fields(&self, is_variant: bool) -> TokenStream {
+        let style = match self.saved().count() {
+            _ if self.is_named => quote!(Named),
+            1 if !is_variant => quote!(Newtype),
+            _ => quote!(Tuple),
+        };
+        let list = self.saved().map(|Field { name, ty, attributes: Attributes { aliases, docs, .. }, .. }| {
+            let info = quote_spanned!(ty.span()=> ::vixen_ecs::__private::type_info::<#ty>);
+            quote!(::vixen_ecs::FieldInfo { name: #name, aliases: &[#(#aliases),*], docs: #docs, info: #info })
+        });
+        quote!(::vixen_ecs::__private::Fields {
+            style: ::vixen_ecs::__private::Style::#style,
+            list: &const { [#(#list),*] },
+        })
+    }
+
+    /// The arms of a match on `(self, index)` that give each saved field.
+    fn child_arms(&self) -> TokenStream {
+        let path = &self.path;
+        let arms = self.saved().enumerate().map(|(index, Field { member, ty, .. })| {
+            let child = quote_spanned!(ty.span()=> __child);
+            quote!((#path { #member: #child, .. }, #index) => ::core::option::Option::Some(#child),)
+        });
+        quote!(#(#arms)*)
+    }
+
+    fn zero(&self) -> TokenStream {
+        let path = &self.path;
+        let fields =
+            self.fields.iter().map(|Field { member, ty, attributes, .. }| match attributes.skip {
+                true => {
+                    quote_spanned!(ty.span()=> #member: ::vixen_ecs::__private::Zeroable::zeroed())
+                }
+                false => quote_spanned!(ty.span()=> #member: ::vixen_ecs::__private::zero::<#ty>()),
+            });
+        quote!(#path { #(#fields),* })
+    }
+
+    fn zero_skipped_arm(&self) -> TokenStream {
+        let path = &self.path;
+        let skipped = self.fields.iter().filter(|field| field.attributes.skip);
+        let members: Vec<_> = skipped.map(|field| &field.member).collect();
+        let bindings: Vec<_> =
+            (0..members.len()).map(|index| format_ident!("__skipped{index}")).collect();
+        quote!(#path { #(#members: #bindings,)* .. } => { #(*#bindings = ::vixen_ecs::__private::Zeroable::zeroed();)* })
+    }
+}
+
+impl<'a> Reflected<'a> {
+    /// Reads the fields, and checks their attributes but not their types.
+    pub fn read(input: &'a DeriveInput) -> Result<Self> {
+        let cases = match &input.data {
+            Data::Struct(data) => {
+                vec![Case::new(quote!(Self), String::new(), Attributes::default(), &data.fields)?]
+            }
+            Data::Enum(data) => {
+                let mut names = Names::default();
+                let cases = data.variants.iter().map(|variant| {
+                    let attributes = Attributes::read(&variant.attrs, "a variant", &["alias"])?;
+                    let (ident, name) = (&variant.ident, attributes.name_or(&variant.ident));
+                    names.claim(&name, &attributes.aliases, ident.span())?;
+                    Case::new(quote!(Self::#ident), name, attributes, &variant.fields)
+                });
+                cases.collect::<Result<_>>()?
+            }
+            Data::Union(data) => {
+                return Err(Error::new(
+                    data.union_token.span,
+                    "a union cannot be stored; use an enum",
+                ));
+            }
+        };
+        Ok(Self { cases, is_enum: matches!(input.data, Data::Enum(_)) })
+    }
+
+    fn new(input: &'a DeriveInput) -> Result<Self> {
+        let reflected = Self::read(input)?;
+        reflected.check_types(true)?;
+        Ok(reflected)
+    }
+
+    fn fields(&self) -> impl Iterator<Item = &Field<'a>> {
+        self.cases.iter().flat_map(|case| &case.fields)
+    }
+
+    pub fn check_types(&self, is_reflected: bool) -> Result<()> {
+        // Only the zero variant of a transient enum need be zeroable, and bytemuck checks that.
+        let checked = self.fields().filter(|_| is_reflected || !self.is_enum);
+        let errors = checked.filter_map(|field| {
+            twins::check(field.ty, is_reflected && !field.attributes.skip).err()
+        });
+        let combined = errors.reduce(|mut first, next| {
+            first.combine(next);
+            first
+        });
+        combined.map_or(Ok(()), Err)
+    }
+
+    /// The type's generics, with what reflecting it asks of them.
+    pub fn bounded(&self, generics: &Generics) -> Generics {
+        let mut bounded = generics.clone();
+        let predicates = &mut bounded.make_where_clause().predicates;
+        for parameter in generics.type_params().map(|parameter| &parameter.ident) {
+            predicates.push(parse_quote!(#parameter: 'static));
+            for Field { ty, attributes, .. } in
+                self.fields().filter(|field| mentions(field.ty.to_token_stream(), parameter))
+            {
+                if attributes.skip {
+                    predicates.push(parse_quote!(#ty: ::vixen_ecs::__private::Zeroable));
+                } else if twins::split(ty).is_none_or(|(name, _)| name != "PhantomData") {
+                    predicates.push(parse_quote!(#parameter: ::vixen_ecs::Reflect));
+                }
+            }
+        }
+        if self.is_enum && !generics.params.is_empty() {
+            predicates.push(parse_quote!(Self: ::vixen_ecs::__private::Zeroable));
+        }
+        bounded
+    }
+
+    fn shape(&self) -> TokenStream {
+        if !self.is_enum {
+            let fields = self.cases[0].describe_fields(false);
+            return quote!(Struct(#fields));
+        }
+        let variants = self.cases.iter().map(|case| {
+            let (name, Attributes { aliases, docs, .. }) = (&case.name, &case.attributes);
+            let fields = case.describe_fields(true);
+            quote!(::vixen_ecs::VariantInfo { name: #name, aliases: &[#(#aliases),*], docs: #docs, fields: #fields })
+        });
+        quote!(Enum(&const { [#(#variants),*] }))
+    }
+
+    fn enum_members(&self) -> TokenStream {
+        let paths = self.cases.iter().map(|case| &case.path);
+        let zeroes = self.cases.iter().map(Case::zero);
+        let indices: Vec<_> = (0..self.cases.len()).collect();
+        quote! {
+            fn form(&self) -> usize {
+                match self { #(#paths { .. } => #indices,)* }
+            }
+
+            fn set_form(&mut self, __form: usize) {
+                match __form {
+                    _ if __form == ::vixen_ecs::__private::Access::form(self) => {}
+                    #(#indices => *self = #zeroes,)*
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    pub fn implement(&self, input: &DeriveInput, attributes: &Attributes) -> TokenStream {
+        let (ident, name) = (&input.ident, attributes.name_or(&input.ident));
+        let Attributes { aliases, docs, .. } = attributes;
+        let generics = self.bounded(&input.generics);
+        let (parameters, arguments, bounds) = generics.split_for_impl();
+        let shape = self.shape();
+        let child_arms: Vec<_> = self.cases.iter().map(Case::child_arms).collect();
+        let enum_members = self.is_enum.then(|| self.enum_members());
+        let zero = match self.is_enum || input.generics.params.is_empty() {
+            true => quote_spanned!(ident.span()=> ::vixen_ecs::__private::Zeroable::zeroed()),
+            // Asking for `Self: Zeroable` would ask the same of every user of a type parameter.
+            false => self.cases[0].zero(),
+        };
+        let skips = self.fields().any(|field| field.attributes.skip);
+        let skipped_arms = self.cases.iter().map(Case::zero_skipped_arm);
+        let zero_skipped =
+            skips.then(|| quote!(fn zero_skipped(&mut self) { match self { #(#skipped_arms)* } }));
+        quote! {
+            #[automatically_derived]
+            impl #parameters ::vixen_ecs::Reflect for #ident #arguments #bounds {}
+
+            #[automatically_derived]
+            impl #parameters ::vixen_ecs::__private::Access for #ident #arguments #bounds {
+                fn type_info() -> &'static ::vixen_ecs::TypeInfo {
+                    &const {
+                        ::vixen_ecs::TypeInfo {
+                            id: ::core::any::TypeId::of::<Self>(),
+                            size: ::core::mem::size_of::<Self>(),
+                            name: #name,
+                            aliases: &[#(#aliases),*],
+                            docs: #docs,
+                            skips: #skips,
+                            shape: ::vixen_ecs::__private::Shape::#shape,
+                        }
+                    }
+                }
+
+                fn zero() -> Self {
+                    #zero
+                }
+
+                fn child(&self, __index: usize) -> ::core::option::Option<&dyn ::vixen_ecs::Reflect> {
+                    match (self, __index) { #(#child_arms)* _ => ::core::option::Option::None }
+                }
+
+                fn child_mut(&mut self, __index: usize) -> ::core::option::Option<&mut dyn ::vixen_ecs::Reflect> {
+                    match (self, __index) { #(#child_arms)* _ => ::core::option::Option::None }
+                }
+
+                #enum_members
+                #zero_skipped
+            }
+        }
+    }
+}
+
+fn mentions(tokens: TokenStream, parameter: &Ident) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(ident) => ident == *parameter,
+        TokenTree::Group(group) => mentions(group.stream(), parameter),
+        _ => false,
+    })
+}

@@ -1,0 +1,85 @@
+//! What the derive says about a type.
+//!
+//! Everything here is typed by the component itself, so that even an implementation written by
+//! hand cannot make storage mistake one type for another.
+
+#![doc(hidden)]
+
+use std::any::Any;
+use std::marker::PhantomData;
+
+use bytemuck::Zeroable;
+
+use super::{KeyShape, KindInfo};
+use crate::reflect::{Reflect, TypeInfo};
+
+/// A type that columns can hold: a component, an isotope or the tag of a kind.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component",
+    note = "derive it: `#[derive(Clone, Zeroable, Component)]`"
+)]
+pub trait Stored: Zeroable + Clone + Send + Sync + 'static {
+    const DESCRIPTOR: Descriptor<Self>;
+}
+
+pub struct Descriptor<T> {
+    pub name: &'static str,
+    pub role: Role,
+    pub tracked: bool,
+    /// `None` for a transient type.
+    pub reflection: Option<Reflection<T>>,
+    pub is_copy: fn() -> Option<IsCopy<T>>,
+}
+
+/// Where a type's values live, and what they stand for.
+#[derive(Clone, Copy)]
+pub enum Role {
+    Table,
+    Sparse,
+    /// Sparse, and about this very entity, so that `clone_entity` leaves it behind.
+    Identity,
+    Isotope(&'static KeyShape),
+    Kind(&'static KindInfo),
+}
+
+impl Role {
+    #[inline]
+    pub const fn is_sparse(self) -> bool {
+        matches!(self, Self::Sparse | Self::Identity)
+    }
+}
+
+/// Evidence that `T: Reflect`.
+pub struct Reflection<T> {
+    pub(crate) info: fn() -> &'static TypeInfo,
+    borrow: fn(&T) -> &dyn Reflect,
+    borrow_mut: fn(&mut T) -> &mut dyn Reflect,
+}
+
+impl<T: Reflect> Reflection<T> {
+    pub const EVIDENCE: Self =
+        Self { info: T::type_info, borrow: |value| value, borrow_mut: |value| value };
+}
+
+/// Evidence that `T: Copy`. Invariant, so that it cannot pass to a subtype.
+pub struct IsCopy<T>(PhantomData<fn(T) -> T>);
+
+impl<T: Copy> IsCopy<T> {
+    pub const EVIDENCE: Self = Self(PhantomData);
+}
+
+/// A stored value whose type is known only at run time.
+pub trait AnyComponent: Any + Send + Sync {
+    fn reflect(&self) -> Option<&dyn Reflect>;
+    fn reflect_mut(&mut self) -> Option<&mut dyn Reflect>;
+}
+
+impl<T: Stored> AnyComponent for T {
+    fn reflect(&self) -> Option<&dyn Reflect> {
+        T::DESCRIPTOR.reflection.map(|reflection| (reflection.borrow)(self))
+    }
+
+    fn reflect_mut(&mut self) -> Option<&mut dyn Reflect> {
+        T::DESCRIPTOR.reflection.map(|reflection| (reflection.borrow_mut)(self))
+    }
+}

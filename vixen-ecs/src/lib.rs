@@ -1,0 +1,90 @@
+//! A fast entity-component-system in which a component is zeroed memory in a column.
+//!
+//! [`World::add`] hands back zeroes, always. A type whose zero is useless implements
+//! [`DefaultComponent`], which is honoured only where it is asked for by name.
+//!
+//! ```
+//! use bytemuck::Zeroable;
+//! use vixen_ecs::prelude::*;
+//!
+//! #[derive(Clone, Copy, Zeroable, Component)]
+//! struct Position(f32);
+//!
+//! #[derive(Clone, Copy, Zeroable, Component)]
+//! struct Velocity(f32);
+//!
+//! let mut world = World::new();
+//! let ship = world.spawn(Velocity(3.0));
+//! world.add::<Position>(ship)?;
+//! world.query_mut::<(&mut Position, &Velocity)>().for_each(|(p, v)| p.0 += v.0);
+//! assert_eq!(world.get::<Position>(ship).unwrap().0, 3.0);
+//! # Ok::<(), vixen_ecs::Error>(())
+//! ```
+//!
+//! Start at [`World`], [`Component`](trait@Component), [`Query`] and [`Schedule`]. Scene files
+//! are in the crate `vixen-scene`.
+//!
+//! | Feature | Default | Gives |
+//! |---|---|---|
+//! | `parallel` | on | Threads for [`Query::par_for_each`] and [`Schedule`], through rayon |
+//! | `glam-0-34` | off | [`Reflect`](trait@Reflect) for glam's vectors, quaternions and matrices |
+
+// The derives name this crate, also when they are used inside it.
+extern crate self as vixen_ecs;
+
+mod collections;
+mod component;
+mod entity;
+mod error;
+mod probe;
+mod query;
+mod reflect;
+mod registry;
+mod snapshot;
+mod storage;
+mod suggest;
+mod system;
+mod tuples;
+mod type_map;
+mod unwind;
+mod world;
+
+#[doc(hidden)]
+#[path = "hidden.rs"]
+pub mod __private;
+
+pub use collections::{List, Opt, Text};
+pub use component::{
+    Component, DefaultComponent, Handle, Isotope, IsotopeKey, TableComponent, TrackedComponent,
+};
+pub use entity::Entity;
+pub use error::{Error, ErrorKind};
+pub use query::{
+    Added, Changed, Chunked, Chunks, IncludeDisabled, IsotopeIter, IsotopeIterMut, IsotopeWriter,
+    Isotopes, IsotopesOf, Mut, OfKind, Or, Query, QueryData, QueryFilter, QueryIter, ReadOnly,
+    With, Without, WorldQuery,
+};
+pub use reflect::{FieldInfo, Reflect, TypeInfo, Value, VariantInfo};
+pub use registry::{ComponentInfo, Registry, RegistryIter, registry};
+pub use snapshot::{Difference, Snapshot};
+pub use storage::Bundle;
+pub use system::{
+    Commands, IntoSystem, Local, Res, ResMut, RunError, RunFailure, Schedule, SystemParam,
+};
+pub use vixen_ecs_derive::{Component, IsotopeKey, Kind, Reflect};
+pub use world::{
+    Children, Descendants, Has, HookId, IsotopesMut, Kind, KindBundle, SceneRoot, View, ViewMut,
+    World,
+};
+
+/// The types, traits and derives that game code names, without the errors and the iterators.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::{
+        Added, Bundle, Changed, Commands, Component, ComponentInfo, DefaultComponent, Difference,
+        Entity, Handle, HookId, IncludeDisabled, IntoSystem, Isotope, IsotopeKey, IsotopeWriter,
+        Isotopes, IsotopesMut, Kind, List, Local, Mut, OfKind, Opt, Or, Query, QueryData,
+        QueryFilter, ReadOnly, Reflect, Res, ResMut, SceneRoot, Schedule, Snapshot, SystemParam,
+        Text, Value, View, ViewMut, With, Without, World, WorldQuery, register_component,
+    };
+}

@@ -1,0 +1,53 @@
+//! How the derives find out, with no attribute, whether a type is `Copy` or has a default.
+//!
+//! A method call on `&Probe<T>` picks the impl for `Probe<T>` if its bound holds, and otherwise
+//! the one for `&Probe<T>`. That needs `T` to be concrete where the call is written.
+
+#![doc(hidden)]
+
+use std::marker::PhantomData;
+
+use crate::component::{DefaultComponent, IsCopy, Stored};
+use crate::storage::Values;
+
+pub struct Probe<T>(PhantomData<T>);
+
+impl<T> Probe<T> {
+    pub const NEW: Self = Self(PhantomData);
+}
+
+pub trait HasDefault {
+    fn declared_default(&self) -> Option<fn() -> Values>;
+}
+
+impl<T: Stored + DefaultComponent> HasDefault for Probe<T> {
+    fn declared_default(&self) -> Option<fn() -> Values> {
+        Some(|| Values::one(T::default_value()))
+    }
+}
+
+pub trait NoDefault {
+    fn declared_default(&self) -> Option<fn() -> Values> {
+        None
+    }
+}
+
+impl<T> NoDefault for &Probe<T> {}
+
+pub trait HasCopy<T> {
+    fn copy_evidence(&self) -> Option<IsCopy<T>>;
+}
+
+impl<T: Copy> HasCopy<T> for Probe<T> {
+    fn copy_evidence(&self) -> Option<IsCopy<T>> {
+        Some(IsCopy::EVIDENCE)
+    }
+}
+
+pub trait NoCopy<T> {
+    fn copy_evidence(&self) -> Option<IsCopy<T>> {
+        None
+    }
+}
+
+impl<T> NoCopy<T> for &Probe<T> {}

@@ -1,0 +1,95 @@
+//! What a query touches, and whether two queries can collide.
+
+use std::any::{TypeId, type_name};
+
+use super::term::Term;
+
+#[derive(Clone, Copy)]
+pub struct TypeKey {
+    pub id: TypeId,
+    pub name: &'static str,
+}
+
+impl TypeKey {
+    #[inline(always)]
+    pub fn of<T: 'static>() -> Self {
+        Self { id: TypeId::of::<T>(), name: type_name::<T>() }
+    }
+}
+
+/// What a term does with a type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Read,
+    Write,
+    /// Every matching entity has it.
+    With,
+    /// No matching entity has it.
+    Without,
+    /// Every matching entity is of this kind.
+    OfKind,
+}
+
+impl Use {
+    #[inline(always)]
+    pub fn is_borrow(self) -> bool {
+        matches!(self, Self::Read | Self::Write)
+    }
+
+    #[inline(always)]
+    fn clashes_with(self, other: Self) -> bool {
+        self.is_borrow() && other.is_borrow() && (self == Self::Write || other == Self::Write)
+    }
+}
+
+/// A type that `D` writes in one term and borrows in another. This folds to a constant.
+#[inline(always)]
+pub fn aliased<D: Term>() -> Option<&'static str> {
+    let mut found = None;
+    D::declare(&mut |first, key| {
+        if first == Use::Write {
+            let mut borrows = 0;
+            D::declare(&mut |second, other| {
+                borrows += u32::from(second.is_borrow() && key.id == other.id)
+            });
+            if borrows > 1 {
+                found = Some(key.name);
+            }
+        }
+    });
+    found
+}
+
+#[cold]
+pub fn refuse_alias(query: &str, name: &str) -> ! {
+    panic!("the query `{query}` writes `{name}` and borrows it again; name it once")
+}
+
+pub struct QueryAccess {
+    uses: Vec<(Use, TypeKey)>,
+    sees_disabled: bool,
+}
+
+impl QueryAccess {
+    /// The access of a query, or the name of a type that its own terms alias.
+    pub fn of<D: Term, F: Term>() -> Result<Self, &'static str> {
+        let mut uses = Vec::new();
+        <(D, F)>::declare(&mut |how, key| uses.push((how, key)));
+        aliased::<D>().map_or(Ok(Self { uses, sees_disabled: F::SEES_DISABLED }), Err)
+    }
+
+    /// The name of a type that one writes and the other borrows, on an entity that both may match.
+    pub fn clash(&self, other: &Self) -> Option<&'static str> {
+        let pairs = || self.uses.iter().flat_map(|a| other.uses.iter().map(move |b| (*a, *b)));
+        let is_disjoint = !self.sees_disabled
+            && !other.sees_disabled
+            && pairs().any(|((first, a), (second, b))| match (first, second) {
+                (Use::With, Use::Without) | (Use::Without, Use::With) => a.id == b.id,
+                (Use::OfKind, Use::OfKind) => a.id != b.id,
+                _ => false,
+            });
+        let clash =
+            pairs().find(|((first, a), (second, b))| a.id == b.id && first.clashes_with(*second));
+        clash.filter(|_| !is_disjoint).map(|((_, key), _)| key.name)
+    }
+}

@@ -1,0 +1,360 @@
+//! The terms that a query hands out.
+
+use std::ops::{Deref, DerefMut, Range};
+use std::ptr::NonNull;
+use std::{fmt, slice};
+
+use super::access::{TypeKey, Use};
+use super::term::{Cells, Context, Term, declare_borrows, needs_component};
+use crate::component::{Component, TableComponent};
+use crate::entity::Entity;
+use crate::storage::{Sight, Storage, Table, Tick};
+use crate::tuples::for_each_tuple;
+
+/// What a [`Query`](crate::Query) hands out: [`Entity`], `&T`, `&mut T`, [`Mut<T>`], an `Option`
+/// of a term, or a tuple of up to twelve. The trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not something that a query can fetch",
+    note = "use `Entity`, `&T`, `&mut T`, `Mut<T>`, `Option<_>` or a tuple of those",
+    note = "a filter goes into `filtered::<F>()`, or into a `Query`'s second parameter"
+)]
+pub trait QueryData: Term {
+    /// What one entity gives.
+    type Item<'w>;
+    /// What one table gives in [`chunks`](crate::Query::chunks).
+    type Chunk<'w>;
+
+    /// # Safety
+    /// `entity` is at `row` of the fetched table and is admitted, and the caller may borrow it
+    /// as the term declares for `'w`.
+    #[doc(hidden)]
+    unsafe fn item<'w>(fetch: Self::Fetch<'w>, entity: Entity, row: usize) -> Self::Item<'w>;
+
+    /// # Safety
+    /// The term is not sparse, `entities` are all the fetched table's, and the caller may borrow
+    /// them as the term declares for `'w`.
+    #[doc(hidden)]
+    unsafe fn chunk<'w>(fetch: Self::Fetch<'w>, entities: &'w [Entity]) -> Self::Chunk<'w>;
+
+    /// Runs `job` with a fetch whose written columns the optimiser knows to overlap nothing.
+    ///
+    /// # Safety
+    /// The term is not sparse, the caller may borrow `rows` of the fetched table as the term
+    /// declares, and `job` uses only those rows.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn isolate<'w>(
+        fetch: Self::Fetch<'w>,
+        _rows: Range<usize>,
+        job: impl FnOnce(Self::Fetch<'w>),
+    ) {
+        job(fetch);
+    }
+}
+
+/// Terms that write nothing, and so work through `&World` and `&Query`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` writes, so it needs exclusive access",
+    note = "use `query_mut`, and then `iter_mut`, `get_mut`, `single_mut` or `for_each`"
+)]
+pub trait ReadOnly: QueryData {}
+
+/// Terms and filters that treat all rows of a table alike, and so work in
+/// [`chunks`](crate::Query::chunks).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` works row by row, so it cannot be used with `chunks`",
+    note = "use `for_each` or `iter` instead"
+)]
+pub trait Chunked: Term {}
+
+impl Term for Entity {
+    type Key = Self;
+    type Ids = ();
+    type Fetch<'w> = ();
+
+    #[inline(always)]
+    fn declare(_: &mut impl FnMut(Use, TypeKey)) {}
+
+    #[inline(always)]
+    fn ids() {}
+
+    #[inline(always)]
+    fn fetch(_: (), _: Context<'_>, _: Sight, _: &Table) -> Option<()> {
+        Some(())
+    }
+}
+
+impl ReadOnly for Entity {}
+impl Chunked for Entity {}
+
+impl QueryData for Entity {
+    type Item<'w> = Self;
+    type Chunk<'w> = &'w [Self];
+
+    #[inline(always)]
+    unsafe fn item<'w>(_: Self::Fetch<'w>, entity: Entity, _: usize) -> Self::Item<'w> {
+        entity
+    }
+
+    #[inline]
+    unsafe fn chunk<'w>(_: Self::Fetch<'w>, entities: &'w [Entity]) -> &'w [Self] {
+        entities
+    }
+}
+
+impl<T: Component> Term for &T {
+    type Key = &'static T;
+    needs_component!(T: Read, With);
+}
+
+impl<T: Component> ReadOnly for &T {}
+impl<T: TableComponent> Chunked for &T {}
+
+impl<T: Component> QueryData for &T {
+    type Item<'w> = &'w T;
+    type Chunk<'w> = &'w [T];
+
+    #[inline(always)]
+    unsafe fn item<'w>(cells: Self::Fetch<'w>, entity: Entity, row: usize) -> &'w T {
+        // SAFETY: the offset is that of the entity's value, which the caller may read.
+        unsafe { cells.values.add(cells.offset(entity, row)).as_ref() }
+    }
+
+    #[inline]
+    unsafe fn chunk<'w>(cells: Self::Fetch<'w>, entities: &'w [Entity]) -> &'w [T] {
+        // SAFETY: the column has a value for each entity, and the caller may read them.
+        unsafe { slice::from_raw_parts(cells.values.as_ptr(), entities.len()) }
+    }
+}
+
+impl<T: Component> Term for &mut T {
+    type Key = &'static T;
+    const WRITES: bool = true;
+    needs_component!(T: Write, With);
+}
+
+impl<T: TableComponent> Chunked for &mut T {}
+
+impl<T: Component> QueryData for &mut T {
+    type Item<'w> = &'w mut T;
+    type Chunk<'w> = &'w mut [T];
+
+    #[inline(always)]
+    unsafe fn item<'w>(cells: Self::Fetch<'w>, entity: Entity, row: usize) -> &'w mut T {
+        // SAFETY: `Mut<T>` declares the same access.
+        unsafe { Mut::<T>::item(cells, entity, row) }.into_inner()
+    }
+
+    #[inline]
+    unsafe fn chunk<'w>(cells: Self::Fetch<'w>, entities: &'w [Entity]) -> &'w mut [T] {
+        // SAFETY: there is a value for each entity, and a tick if `T` is tracked, and the caller
+        // may write them.
+        unsafe {
+            if Cells::<T>::IS_TRACKED {
+                slice::from_raw_parts_mut(cells.changed.as_ptr(), entities.len())
+                    .fill(cells.this_run);
+            }
+            slice::from_raw_parts_mut(cells.values.as_ptr(), entities.len())
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn isolate<'w>(
+        mut cells: Self::Fetch<'w>,
+        rows: Range<usize>,
+        job: impl FnOnce(Self::Fetch<'w>),
+    ) {
+        /// Rust marks a `&mut` as unaliased only where it is an argument of a real call.
+        #[inline(never)]
+        fn unaliased<T>(values: &mut [T], job: impl FnOnce(NonNull<T>)) {
+            job(NonNull::from(values).cast());
+        }
+
+        // SAFETY: the caller may write these rows, and `job` reaches them only through the
+        // pointer derived here, which is moved back to row 0 within the same allocation.
+        unsafe {
+            let values =
+                slice::from_raw_parts_mut(cells.values.add(rows.start).as_ptr(), rows.len());
+            unaliased(values, move |first| {
+                cells.values = first.sub(rows.start);
+                job(cells);
+            });
+        }
+    }
+}
+
+/// Like `&mut T`, but it counts as a change only if it is written through.
+///
+/// ```
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+/// #[derive(Clone, Zeroable, Component)]
+/// #[vixen(tracked)]
+/// struct Health(u32);
+///
+/// fn cap(mut healths: Query<Mut<Health>>) {
+///     for mut health in &mut healths {
+///         if health.0 > 100 {
+///             health.0 = 100;
+///         }
+///     }
+/// }
+/// # World::new().run(cap).unwrap();
+/// ```
+pub struct Mut<'w, T> {
+    value: &'w mut T,
+    /// `None` if `T` is not tracked.
+    changed: Option<&'w mut Tick>,
+    now: Tick,
+}
+
+impl<'w, T> Mut<'w, T> {
+    /// The plain reference. This counts as a change.
+    #[inline(always)]
+    pub fn into_inner(mut self) -> &'w mut T {
+        self.deref_mut();
+        self.value
+    }
+}
+
+impl<T> Deref for Mut<'_, T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        self.value
+    }
+}
+
+impl<T> DerefMut for Mut<'_, T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut T {
+        if let Some(changed) = &mut self.changed {
+            **changed = self.now;
+        }
+        self.value
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Mut<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value.fmt(f)
+    }
+}
+
+impl<T: Component> Term for Mut<'_, T> {
+    type Key = &'static T;
+    const WRITES: bool = true;
+    needs_component!(T: Write, With);
+}
+
+impl<T: Component> QueryData for Mut<'_, T> {
+    type Item<'w> = Mut<'w, T>;
+    type Chunk<'w> = ();
+
+    #[inline(always)]
+    unsafe fn item<'w>(cells: Self::Fetch<'w>, entity: Entity, row: usize) -> Mut<'w, T> {
+        let offset = cells.offset(entity, row);
+        // SAFETY: the offset is that of the entity's value, and of its tick if `T` is tracked.
+        // The caller may write both.
+        unsafe {
+            let changed = Cells::<T>::IS_TRACKED.then(|| cells.changed.add(offset).as_mut());
+            Mut { value: cells.values.add(offset).as_mut(), changed, now: cells.this_run }
+        }
+    }
+
+    unsafe fn chunk<'w>(_: Self::Fetch<'w>, _: &'w [Entity]) {}
+}
+
+impl<D: QueryData> Term for Option<D> {
+    type Key = Option<D::Key>;
+    type Ids = D::Ids;
+    type Fetch<'w> = Option<D::Fetch<'w>>;
+
+    const WRITES: bool = D::WRITES;
+    const IS_SPARSE: bool = D::IS_SPARSE;
+
+    #[inline(always)]
+    fn declare(visit: &mut impl FnMut(Use, TypeKey)) {
+        declare_borrows::<D>(visit);
+    }
+
+    #[inline(always)]
+    fn ids() -> D::Ids {
+        D::ids()
+    }
+
+    #[inline(always)]
+    fn fetch<'w>(
+        ids: D::Ids,
+        context: Context<'w>,
+        sight: Sight,
+        table: &'w Table,
+    ) -> Option<Self::Fetch<'w>> {
+        Some(D::fetch(ids, context, sight, table))
+    }
+}
+
+impl<D: ReadOnly> ReadOnly for Option<D> {}
+impl<D: QueryData + Chunked> Chunked for Option<D> {}
+
+impl<D: QueryData> QueryData for Option<D> {
+    type Item<'w> = Option<D::Item<'w>>;
+    type Chunk<'w> = Option<D::Chunk<'w>>;
+
+    #[inline(always)]
+    unsafe fn item<'w>(fetch: Self::Fetch<'w>, entity: Entity, row: usize) -> Self::Item<'w> {
+        let fetch = fetch.filter(|&fetch| D::admits(fetch, entity))?;
+        // SAFETY: the caller's promise, and `D` has admitted the entity.
+        Some(unsafe { D::item(fetch, entity, row) })
+    }
+
+    #[inline]
+    unsafe fn chunk<'w>(fetch: Self::Fetch<'w>, entities: &'w [Entity]) -> Self::Chunk<'w> {
+        // SAFETY: the caller's promise.
+        Some(unsafe { D::chunk(fetch?, entities) })
+    }
+}
+
+/// Nests the `isolate` of each element of `$fetch`, with `$job` innermost.
+macro_rules! isolate_each {
+    ($fetch:ident $rows:ident $job:ident) => { $job($fetch) };
+    ($fetch:ident $rows:ident $job:ident $type:ident $index:tt $($rest:tt)*) => {
+        $type::isolate($fetch.$index, $rows.clone(), move |isolated| {
+            $fetch.$index = isolated;
+            isolate_each!($fetch $rows $job $($rest)*)
+        })
+    };
+}
+
+macro_rules! tuple {
+    ($($type:ident $index:tt)*) => {
+        impl<$($type: ReadOnly),*> ReadOnly for ($($type,)*) {}
+        impl<$($type: Chunked),*> Chunked for ($($type,)*) {}
+
+        #[allow(unused_variables, unused_mut, unused_unsafe, clippy::unused_unit)]
+        impl<$($type: QueryData),*> QueryData for ($($type,)*) {
+            type Item<'w> = ($($type::Item<'w>,)*);
+            type Chunk<'w> = ($($type::Chunk<'w>,)*);
+
+            #[inline(always)]
+            unsafe fn item<'w>(fetch: Self::Fetch<'w>, entity: Entity, row: usize) -> Self::Item<'w> {
+                // SAFETY: the caller's promise covers each element.
+                unsafe { ($($type::item(fetch.$index, entity, row),)*) }
+            }
+
+            #[inline]
+            unsafe fn chunk<'w>(fetch: Self::Fetch<'w>, entities: &'w [Entity]) -> Self::Chunk<'w> {
+                // SAFETY: the caller's promise covers each element.
+                unsafe { ($($type::chunk(fetch.$index, entities),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn isolate<'w>(mut fetch: Self::Fetch<'w>, rows: Range<usize>, job: impl FnOnce(Self::Fetch<'w>)) {
+                // SAFETY: the caller's promise covers each element.
+                unsafe { isolate_each!(fetch rows job $($type $index)*) }
+            }
+        }
+    };
+}
+
+for_each_tuple!(tuple);

@@ -1,0 +1,206 @@
+//! The terms that only choose entities.
+
+use std::marker::PhantomData;
+
+use super::Chunked;
+use super::access::{TypeKey, Use};
+use super::term::{Cells, Context, Term, declare_borrows, needs_component};
+use crate::component::{Component, DeclaresKind, KindTag, TableComponent, TrackedComponent};
+use crate::entity::Entity;
+use crate::storage::{Sight, Storage, Table};
+use crate::tuples::for_each_tuple;
+
+/// What narrows a [`Query`](crate::Query): [`With`], [`Without`], [`Or`], [`OfKind`],
+/// [`IncludeDisabled`], in systems [`Added`] and [`Changed`], or a tuple of filters that must all
+/// pass. `()` passes everything. The trait is sealed.
+///
+/// ```
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+/// # #[derive(Clone, Zeroable, Component)] struct Burning;
+/// # #[derive(Clone, Zeroable, Component)] struct Poisoned;
+/// # #[derive(Clone, Zeroable, Component)] struct Immune;
+/// type Suffering = (Or<(With<Burning>, With<Poisoned>)>, Without<Immune>);
+///
+/// let mut world = World::new();
+/// let victim = world.spawn(Burning);
+/// world.spawn((Poisoned, Immune));
+/// assert_eq!(world.query::<Entity>().filtered::<Suffering>().single(), Ok(victim));
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a filter",
+    note = "use `With<T>`, `Without<T>`, `Or<(..)>`, `OfKind<K>`, `IncludeDisabled`, `Added<T>`, \
+            `Changed<T>` or a tuple of those"
+)]
+pub trait QueryFilter: Term {}
+
+/// Passes entities that have `T`.
+pub struct With<T>(PhantomData<fn() -> T>);
+
+impl<T: Component> QueryFilter for With<T> {}
+impl<T: TableComponent> Chunked for With<T> {}
+
+impl<T: Component> Term for With<T> {
+    type Key = &'static T;
+    needs_component!(T: With);
+}
+
+/// Passes entities that lack `T`, or whose `T` is disabled.
+pub struct Without<T>(PhantomData<fn() -> T>);
+
+impl<T: Component> QueryFilter for Without<T> {}
+impl<T: TableComponent> Chunked for Without<T> {}
+
+impl<T: Component> Term for Without<T> {
+    type Key = Self;
+    type Ids = usize;
+    type Fetch<'w> = Option<Cells<'w, T>>;
+
+    const IS_SPARSE: bool = Cells::<T>::IS_SPARSE;
+
+    #[inline(always)]
+    fn declare(visit: &mut impl FnMut(Use, TypeKey)) {
+        visit(Use::Without, TypeKey::of::<T>());
+    }
+
+    #[inline(always)]
+    fn ids() -> usize {
+        Cells::<T>::id()
+    }
+
+    #[inline(always)]
+    fn fetch<'w>(
+        id: usize,
+        context: Context<'w>,
+        sight: Sight,
+        table: &'w Table,
+    ) -> Option<Self::Fetch<'w>> {
+        let cells = Cells::fetch(id, context, sight, table);
+        (Self::IS_SPARSE || cells.is_none()).then_some(cells)
+    }
+
+    #[inline(always)]
+    fn admits(cells: Self::Fetch<'_>, entity: Entity) -> bool {
+        !Self::IS_SPARSE || !cells.is_some_and(|cells| cells.admits(entity))
+    }
+}
+
+/// Passes entities that were spawned as the [`Kind`](trait@crate::Kind) `K`.
+pub struct OfKind<K>(PhantomData<fn() -> K>);
+
+impl<K: DeclaresKind> QueryFilter for OfKind<K> {}
+impl<K: DeclaresKind> Chunked for OfKind<K> {}
+
+impl<K: DeclaresKind> Term for OfKind<K> {
+    type Key = Self;
+    needs_component!(KindTag<K>: OfKind);
+}
+
+/// Makes a query see disabled entities, and count disabled components as present.
+#[non_exhaustive]
+pub struct IncludeDisabled;
+
+impl QueryFilter for IncludeDisabled {}
+impl Chunked for IncludeDisabled {}
+
+impl Term for IncludeDisabled {
+    type Key = Self;
+    type Ids = ();
+    type Fetch<'w> = ();
+
+    const SEES_DISABLED: bool = true;
+
+    #[inline(always)]
+    fn declare(_: &mut impl FnMut(Use, TypeKey)) {}
+
+    #[inline(always)]
+    fn ids() {}
+
+    #[inline(always)]
+    fn fetch(_: (), _: Context<'_>, _: Sight, _: &Table) -> Option<()> {
+        Some(())
+    }
+}
+
+/// Passes entities that gained `T` since this system last ran. `T` must be `#[vixen(tracked)]`.
+pub struct Added<T>(PhantomData<fn() -> T>);
+
+/// Passes entities whose `T` was added or written since this system last ran.
+/// `T` must be `#[vixen(tracked)]`.
+///
+/// Fetching `&mut T` counts as a write; [`Mut<T>`](crate::Mut) counts only when written through.
+pub struct Changed<T>(PhantomData<fn() -> T>);
+
+macro_rules! timed {
+    ($filter:ident, $ticks:ident) => {
+        impl<T: TrackedComponent> QueryFilter for $filter<T> {}
+
+        impl<T: TrackedComponent> Term for $filter<T> {
+            type Key = &'static T;
+            const IS_TIMED: bool = true;
+            needs_component!(T: Read, With);
+
+            #[inline(always)]
+            unsafe fn is_recent(cells: Self::Fetch<'_>, entity: Entity, row: usize) -> bool {
+                const { assert!(Cells::<T>::IS_TRACKED) };
+                // SAFETY: `T` has ticks, the offset is the entity's, and the caller may read it.
+                unsafe { cells.$ticks.add(cells.offset(entity, row)).read() > cells.last_run }
+            }
+        }
+    };
+}
+
+timed!(Added, added);
+timed!(Changed, changed);
+
+/// Passes entities that pass any filter of the tuple `T`.
+pub struct Or<T>(PhantomData<fn() -> T>);
+
+macro_rules! tuple {
+    ($($type:ident $index:tt)*) => {
+        impl<$($type: QueryFilter),*> QueryFilter for ($($type,)*) {}
+        impl<$($type: QueryFilter),*> QueryFilter for Or<($($type,)*)> {}
+        impl<$($type: QueryFilter + Chunked),*> Chunked for Or<($($type,)*)> {}
+
+        #[allow(unused_variables, unused_unsafe)]
+        impl<$($type: QueryFilter),*> Term for Or<($($type,)*)> {
+            type Key = Or<($($type::Key,)*)>;
+            type Ids = ($($type::Ids,)*);
+            type Fetch<'w> = ($(Option<$type::Fetch<'w>>,)*);
+
+            const IS_SPARSE: bool = <($($type,)*)>::IS_SPARSE;
+            const IS_TIMED: bool = <($($type,)*)>::IS_TIMED;
+            const SEES_DISABLED: bool = <($($type,)*)>::SEES_DISABLED;
+
+            #[inline(always)]
+            fn declare(visit: &mut impl FnMut(Use, TypeKey)) {
+                declare_borrows::<($($type,)*)>(visit);
+            }
+
+            #[inline(always)]
+            fn ids() -> Self::Ids {
+                <($($type,)*)>::ids()
+            }
+
+            #[inline(always)]
+            fn fetch<'w>(ids: Self::Ids, context: Context<'w>, sight: Sight, table: &'w Table) -> Option<Self::Fetch<'w>> {
+                let each = ($($type::fetch(ids.$index, context, sight, table),)*);
+                (false $(|| each.$index.is_some())*).then_some(each)
+            }
+
+            #[inline(always)]
+            fn admits(each: Self::Fetch<'_>, entity: Entity) -> bool {
+                !Self::IS_SPARSE $(|| each.$index.is_some_and(|fetch| $type::admits(fetch, entity)))*
+            }
+
+            #[inline(always)]
+            unsafe fn is_recent(each: Self::Fetch<'_>, entity: Entity, row: usize) -> bool {
+                !Self::IS_TIMED $(|| each.$index.is_some_and(|fetch| {
+                    // SAFETY: the caller's promise, and this alternative has admitted the entity.
+                    $type::admits(fetch, entity) && unsafe { $type::is_recent(fetch, entity, row) }
+                }))*
+            }
+        }
+    };
+}
+
+for_each_tuple!(tuple);

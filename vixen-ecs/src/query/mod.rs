@@ -1,0 +1,287 @@
+//! Finding entities by their components, and borrowing those components.
+//!
+//! A [`Query`] is made only by someone who has shown that it may use what its terms declare:
+//! `World::query`, `World::query_mut`, or a system whose access was checked.
+
+#![allow(unsafe_code)]
+
+mod access;
+mod data;
+mod each;
+mod filter;
+mod isotopes;
+mod iter;
+mod selection;
+mod term;
+
+pub use access::{QueryAccess, TypeKey};
+pub use data::{Chunked, Mut, QueryData, ReadOnly};
+pub use filter::{Added, Changed, IncludeDisabled, OfKind, Or, QueryFilter, With, Without};
+pub use isotopes::{IsotopeIter, IsotopeIterMut, IsotopeWriter, Isotopes, IsotopesOf};
+pub use iter::{Chunks, QueryIter};
+pub use term::Context;
+
+use std::any::type_name;
+use std::fmt;
+use std::marker::PhantomData;
+
+use crate::entity::Entity;
+use crate::error::{Error, ErrorKind};
+use crate::storage::{Storage, TableId};
+use selection::Selection;
+
+/// The entities that have the terms `D` and pass the filter `F`.
+///
+/// A system takes one as a parameter, and [`World::query`](crate::World::query) and
+/// [`query_mut`](crate::World::query_mut) return one. Entities come in an order that depends only
+/// on the world's contents and on the operations that made them.
+///
+/// ```
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+/// # #[derive(Clone, Zeroable, Component)] struct Position(f32);
+/// # #[derive(Clone, Zeroable, Component)] struct Velocity(f32);
+/// # #[derive(Clone, Zeroable, Component)] struct Frozen;
+/// let mut world = World::new();
+/// let runner = world.spawn((Position(0.0), Velocity(2.0)));
+/// world.spawn((Position(0.0), Velocity(2.0), Frozen));
+///
+/// let mut movers = world.query_mut::<(&mut Position, &Velocity)>().filtered::<Without<Frozen>>();
+/// movers.for_each(|(position, velocity)| position.0 += velocity.0);
+///
+/// assert_eq!(world.query::<&Position>().get(runner).unwrap().0, 2.0);
+/// assert_eq!(world.query::<&Position>().iter().map(|p| p.0).sum::<f32>(), 2.0);
+/// ```
+pub struct Query<'w, D: QueryData, F: QueryFilter = (), Origin = InSystem> {
+    selection: Selection<'w, D, F>,
+    origin: PhantomData<Origin>,
+}
+
+/// A [`Query`] that came straight from a world, and so can be [`filtered`](Query::filtered).
+pub type WorldQuery<'w, D, F = ()> = Query<'w, D, F, OfWorld>;
+
+pub struct InSystem;
+pub struct OfWorld;
+
+impl<'w, D: QueryData> WorldQuery<'w, D> {
+    #[inline]
+    pub(crate) fn shared(storage: &'w Storage) -> Self
+    where
+        D: ReadOnly,
+    {
+        const { assert!(!D::WRITES) };
+        // SAFETY: it only reads, and a shared world has no writers.
+        unsafe { Self::new(Context::outside_systems(storage)) }
+    }
+
+    #[inline]
+    pub(crate) fn exclusive(storage: &'w mut Storage) -> Self {
+        if let Some(name) = access::aliased::<D>() {
+            access::refuse_alias(type_name::<D>(), name);
+        }
+        // SAFETY: the terms do not alias, and the whole storage is borrowed mutably for `'w`.
+        unsafe { Self::new(Context::outside_systems(storage)) }
+    }
+}
+
+impl<'w, D: QueryData, F: QueryFilter> WorldQuery<'w, D, F> {
+    /// Narrows the query by another filter.
+    ///
+    /// A system's query has no such method: it would read what the system never declared.
+    #[inline]
+    pub fn filtered<G: QueryFilter>(self) -> WorldQuery<'w, D, (F, G)> {
+        const { assert!(!G::IS_TIMED, "`Added` and `Changed` work only in a system's `Query`") };
+        // SAFETY: this query borrows the whole world, and a filter only reads.
+        unsafe { Query::new(self.selection.context()) }
+    }
+}
+
+impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
+    /// # Safety
+    /// `D` does not alias itself. For `'w` and on the matching rows, nothing else writes what
+    /// `D` and `F` read, or uses what `D` writes.
+    #[inline]
+    pub(crate) unsafe fn new(context: Context<'w>) -> Self {
+        Self { selection: Selection::new(context), origin: PhantomData }
+    }
+
+    /// How many entities match.
+    pub fn count(&self) -> usize {
+        self.selection.count()
+    }
+
+    /// Whether `entity` matches.
+    #[inline]
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.selection.find(entity).is_some()
+    }
+
+    /// Iterates over read-only terms. The items outlive the query.
+    #[inline]
+    pub fn iter(&self) -> QueryIter<'w, D, F>
+    where
+        D: ReadOnly,
+    {
+        const { assert!(!D::WRITES) };
+        // SAFETY: the items only read, and this query may read for `'w`.
+        unsafe { QueryIter::new(self.selection) }
+    }
+
+    /// Iterates over any terms. [`for_each`](Self::for_each) is faster.
+    #[inline]
+    pub fn iter_mut(&mut self) -> QueryIter<'_, D, F> {
+        // SAFETY: the items borrow the query mutably.
+        unsafe { QueryIter::new(self.selection) }
+    }
+
+    /// The read-only terms of `entity`, if it matches.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Option<D::Item<'w>>
+    where
+        D: ReadOnly,
+    {
+        const { assert!(!D::WRITES) };
+        // SAFETY: the item only reads, and this query may read for `'w`.
+        Some(unsafe { self.selection.find(entity)?.item() })
+    }
+
+    /// The terms of `entity`, if it matches.
+    #[inline]
+    pub fn get_mut(&mut self, entity: Entity) -> Option<D::Item<'_>> {
+        let selection: Selection<'_, D, F> = self.selection;
+        // SAFETY: the item borrows the query mutably.
+        Some(unsafe { selection.find(entity)?.item() })
+    }
+
+    /// The terms of several entities at once.
+    ///
+    /// # Errors
+    /// If one does not match, or is given twice.
+    pub fn get_disjoint_mut<const N: usize>(
+        &mut self,
+        entities: [Entity; N],
+    ) -> Result<[D::Item<'_>; N], Error> {
+        let selection: Selection<'_, D, F> = self.selection;
+        let found = entities.map(|entity| selection.find(entity));
+        for (index, &entity) in entities.iter().enumerate() {
+            if found[index].is_none() {
+                let predicate = format_args!("does not match {self:?}; test with `contains`");
+                return Err(Error::about(entity, ErrorKind::NoMatch, predicate));
+            }
+            if entities[..index].contains(&entity) {
+                let predicate = format_args!("is given twice to {self:?}; pass distinct entities");
+                return Err(Error::about(entity, ErrorKind::DuplicateEntity, predicate));
+            }
+        }
+        // SAFETY: the entities are distinct, and the items borrow the query mutably.
+        Ok(found.map(|row| unsafe { row.expect("each was found").item() }))
+    }
+
+    /// The read-only terms of the only entity that matches.
+    ///
+    /// # Errors
+    /// If none does, or several do.
+    pub fn single(&self) -> Result<D::Item<'w>, Error>
+    where
+        D: ReadOnly,
+    {
+        Ok(self.get(self.only_entity()?).expect("it matches"))
+    }
+
+    /// The terms of the only entity that matches.
+    ///
+    /// # Errors
+    /// If none does, or several do.
+    pub fn single_mut(&mut self) -> Result<D::Item<'_>, Error> {
+        Ok(self.get_mut(self.only_entity()?).expect("it matches"))
+    }
+
+    fn only_entity(&self) -> Result<Entity, Error> {
+        let mut rows = self.selection.cursor();
+        let (kind, amount) = match (rows.next(), rows.next()) {
+            (Some(row), None) => return Ok(row.entity),
+            (None, _) => (ErrorKind::NoMatch, "no entity matches"),
+            _ => (ErrorKind::SeveralMatches, "several entities match"),
+        };
+        Err(Error::new(kind, format_args!("{amount} {self:?}; use `iter` unless exactly one must")))
+    }
+
+    /// Calls `visit` for each entity, in order. This is the tuned path.
+    ///
+    /// The loop is compiled a second time for AVX2, and the processor picks at run time. Results
+    /// are bit-identical either way.
+    #[inline]
+    pub fn for_each<'q>(&'q mut self, visit: impl FnMut(D::Item<'q>)) {
+        // SAFETY: the items borrow the query mutably.
+        unsafe { each::for_each::<D, F>(self.selection, visit) }
+    }
+
+    /// Calls `visit` for each entity, in no fixed order, on rayon's threads.
+    /// Without the feature `parallel` this is [`for_each`](Self::for_each).
+    pub fn par_for_each<'q>(&'q mut self, visit: impl Fn(D::Item<'q>) + Sync) {
+        // SAFETY: the items borrow the query mutably.
+        unsafe { each::par_for_each::<D, F>(self.selection, visit) }
+    }
+
+    /// Iterates over slices, one set for each table. No slice is empty.
+    ///
+    /// ```
+    /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+    /// # #[derive(Clone, Zeroable, Component)] struct Heat(f32);
+    /// let mut world = World::new();
+    /// world.spawn_zeroed::<Heat>(100);
+    /// for (entities, heats) in world.query_mut::<(Entity, &mut Heat)>().chunks() {
+    ///     assert_eq!((entities.len(), heats.len()), (100, 100));
+    /// }
+    /// ```
+    #[inline]
+    pub fn chunks(&mut self) -> Chunks<'_, D, F>
+    where
+        D: Chunked,
+        F: Chunked,
+    {
+        // SAFETY: the slices borrow the query mutably.
+        unsafe { Chunks::new(self.selection) }
+    }
+
+    /// The matching tables, if every one of their rows matches.
+    pub(crate) fn whole_tables(&self) -> Option<&'w [TableId]> {
+        (!Selection::<D, F>::TESTS_ROWS).then(|| self.selection.tables())
+    }
+}
+
+impl<'w, D: QueryData, F: QueryFilter, Origin> IntoIterator for Query<'w, D, F, Origin> {
+    type Item = D::Item<'w>;
+    type IntoIter = QueryIter<'w, D, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        // SAFETY: the iterator takes over the query's rights.
+        unsafe { QueryIter::new(self.selection) }
+    }
+}
+
+impl<'w, D: ReadOnly, F: QueryFilter, Origin> IntoIterator for &Query<'w, D, F, Origin> {
+    type Item = D::Item<'w>;
+    type IntoIter = QueryIter<'w, D, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'q, D: QueryData, F: QueryFilter, Origin> IntoIterator for &'q mut Query<'_, D, F, Origin> {
+    type Item = D::Item<'q>;
+    type IntoIter = QueryIter<'q, D, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}
+
+impl<D: QueryData, F: QueryFilter, Origin> fmt::Debug for Query<'_, D, F, Origin> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Query<{}, {}>", type_name::<D>(), type_name::<F>())
+    }
+}

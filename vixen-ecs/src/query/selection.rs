@@ -1,0 +1,186 @@
+//! Which rows a query matches. Nothing here borrows a component.
+
+use std::slice;
+
+use super::term::{Context, Term};
+use super::{QueryData, QueryFilter};
+use crate::entity::Entity;
+use crate::storage::{Sight, State, Table, TableId};
+
+/// A query without its rights. It is `Copy`, so making an item from it is `unsafe`.
+pub(super) struct Selection<'w, D: Term, F: Term> {
+    context: Context<'w>,
+    ids: (D::Ids, F::Ids),
+}
+
+/// A matching table.
+pub(super) struct Fetched<'w, D: Term, F: Term> {
+    pub(super) fetch: (D::Fetch<'w>, F::Fetch<'w>),
+    pub(super) entities: &'w [Entity],
+}
+
+/// A matching row.
+pub(super) struct Row<'w, D: Term> {
+    fetch: D::Fetch<'w>,
+    pub(super) entity: Entity,
+    row: usize,
+}
+
+impl<D: Term, F: Term> Copy for Selection<'_, D, F> {}
+
+impl<D: Term, F: Term> Clone for Selection<'_, D, F> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<'w, D: QueryData> Row<'w, D> {
+    /// # Safety
+    /// The caller may borrow this row as `D` declares, for `'w`.
+    #[inline(always)]
+    pub(super) unsafe fn item(self) -> D::Item<'w> {
+        // SAFETY: the caller's promise; a `Row` is made only for an admitted entity.
+        unsafe { D::item(self.fetch, self.entity, self.row) }
+    }
+}
+
+impl<'w, D: Term, F: Term> Fetched<'w, D, F> {
+    /// # Safety
+    /// `entity` is at `row` of this table.
+    #[inline(always)]
+    pub(super) unsafe fn test(&self, entity: Entity, row: usize) -> Option<Row<'w, D>> {
+        // SAFETY: the entity is at the row and admitted. A selection comes from a query, which
+        // may read the ticks of the rows that it admits.
+        let is_match = <(D, F)>::admits(self.fetch, entity)
+            && unsafe { F::is_recent(self.fetch.1, entity, row) };
+        is_match.then_some(Row { fetch: self.fetch.0, entity, row })
+    }
+}
+
+impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
+    /// Whether a row of a matching table may still fail to match.
+    pub(super) const TESTS_ROWS: bool = Self::IS_SPARSE || F::IS_TIMED;
+    pub(super) const IS_SPARSE: bool = D::IS_SPARSE || F::IS_SPARSE;
+
+    #[inline(always)]
+    pub(super) fn new(context: Context<'w>) -> Self {
+        Self { context, ids: <(D, F)>::ids() }
+    }
+
+    #[inline(always)]
+    pub(super) fn context(self) -> Context<'w> {
+        self.context
+    }
+
+    #[inline(always)]
+    fn fetch_table(self, table: &'w Table) -> Option<Fetched<'w, D, F>> {
+        if !F::SEES_DISABLED && table.state() != State::Active {
+            return None;
+        }
+        let sight = if F::SEES_DISABLED { Sight::All } else { Sight::Active };
+        let fetch = <(D, F)>::fetch(self.ids, self.context, sight, table)?;
+        Some(Fetched { fetch, entities: table.rows().entities() })
+    }
+
+    /// One of [`tables`](Self::tables), unless it is empty.
+    #[inline(always)]
+    pub(super) fn fetch(self, id: TableId) -> Option<Fetched<'w, D, F>> {
+        self.fetch_table(self.context.storage.tables().get(id).filter(|t| !t.rows().is_empty())?)
+    }
+
+    /// The tables that match, in order.
+    #[inline(always)]
+    pub(super) fn tables(self) -> &'w [TableId] {
+        let tables = self.context.storage.tables();
+        tables.matching::<(D::Key, F::Key)>(move |table| {
+            Selection::<D, F> { context: self.context, ids: self.ids }.fetch_table(table).is_some()
+        })
+    }
+
+    /// The lengths of `tables`.
+    #[inline]
+    pub(super) fn lengths(self, tables: &'w [TableId]) -> impl Iterator<Item = usize> {
+        let all = self.context.storage.tables();
+        tables.iter().map(move |&id| all[id].rows().len())
+    }
+
+    /// The holders of a sparse component, if there are fewer of them than rows in the tables.
+    #[inline(always)]
+    pub(super) fn holders(self) -> Option<&'w [Entity]> {
+        if !Self::IS_SPARSE {
+            return None;
+        }
+        let holders = <(D, F)>::holders(self.ids, self.context.storage)?;
+        let mut rows = 0;
+        let is_rarer = self.lengths(self.tables()).any(|length| {
+            rows += length;
+            rows >= holders.len()
+        });
+        is_rarer.then_some(holders)
+    }
+
+    #[inline(always)]
+    pub(super) fn find(self, entity: Entity) -> Option<Row<'w, D>> {
+        let (table, row) = self.context.storage.find(entity)?;
+        // SAFETY: storage says that the entity is at this row.
+        unsafe { self.fetch_table(table)?.test(entity, row) }
+    }
+
+    pub(super) fn count(self) -> usize {
+        match Self::TESTS_ROWS {
+            true => self.cursor().count(),
+            false => self.lengths(self.tables()).sum(),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn cursor(self) -> Cursor<'w, D, F> {
+        let holders = self.holders();
+        let tables = if holders.is_some() { &[] } else { self.tables() };
+        let holders = holders.unwrap_or_default().iter();
+        Cursor { selection: self, holders, tables: tables.iter(), current: None, row: 0 }
+    }
+}
+
+/// Yields each matching row once: from the holders of a sparse component, or table by table.
+pub(super) struct Cursor<'w, D: Term, F: Term> {
+    selection: Selection<'w, D, F>,
+    holders: slice::Iter<'w, Entity>,
+    tables: slice::Iter<'w, TableId>,
+    current: Option<Fetched<'w, D, F>>,
+    row: usize,
+}
+
+impl<'w, D: QueryData, F: QueryFilter> Iterator for Cursor<'w, D, F> {
+    type Item = Row<'w, D>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            if let Some(table) = &self.current {
+                while let Some(&entity) = table.entities.get(self.row) {
+                    self.row += 1;
+                    // SAFETY: the entity was just read from that row.
+                    if let Some(row) = unsafe { table.test(entity, self.row - 1) } {
+                        return Some(row);
+                    }
+                }
+            }
+            let selection = self.selection;
+            match self.tables.next() {
+                Some(&id) => (self.current, self.row) = (selection.fetch(id), 0),
+                None if Selection::<D, F>::IS_SPARSE => {
+                    return self.holders.find_map(|&entity| selection.find(entity));
+                }
+                None => return None,
+            }
+        }
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let in_current = self.current.as_ref().map_or(0, |table| table.entities.len() - self.row);
+        let in_tables: usize = self.selection.lengths(self.tables.as_slice()).sum();
+        let most = in_current + in_tables + self.holders.len();
+        (if Selection::<D, F>::TESTS_ROWS { 0 } else { most }, Some(most))
+    }
+}

@@ -1,0 +1,247 @@
+//! The description of a reflected type.
+
+use std::any::TypeId;
+use std::fmt;
+
+use super::NumberType;
+
+/// The description of a [`Reflect`](trait@crate::Reflect) type, for building an editor.
+///
+/// ```standalone_crate
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+/// #[derive(Clone, Zeroable, Component)]
+/// struct Lamp {
+///     /// In metres.
+///     range: f32,
+/// }
+///
+/// let range = &vixen_ecs::registry().get("Lamp")?.type_info().fields()[0];
+/// assert_eq!((range.name(), range.docs()), ("range", "In metres."));
+/// assert_eq!(range.type_info().to_string(), "f32");
+/// # Ok::<(), vixen_ecs::Error>(())
+/// ```
+pub struct TypeInfo {
+    #[doc(hidden)]
+    pub id: TypeId,
+    #[doc(hidden)]
+    pub size: usize,
+    #[doc(hidden)]
+    pub name: &'static str,
+    #[doc(hidden)]
+    pub aliases: &'static [&'static str],
+    #[doc(hidden)]
+    pub docs: &'static str,
+    /// Whether it has a `skip` field of its own.
+    #[doc(hidden)]
+    pub skips: bool,
+    #[doc(hidden)]
+    pub shape: Shape,
+}
+
+/// A function, because a type may contain a list of itself.
+type InfoFn = fn() -> &'static TypeInfo;
+
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub enum Shape {
+    Bool,
+    Char,
+    Number(NumberType),
+    Text,
+    Entity(Option<KindId>),
+    Struct(Fields),
+    Enum(&'static [VariantInfo]),
+    Array(InfoFn, usize),
+    List(InfoFn),
+    Opt(InfoFn),
+}
+
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct KindId {
+    pub name: &'static str,
+    pub type_id: TypeId,
+}
+
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct Fields {
+    pub style: Style,
+    pub list: &'static [FieldInfo],
+}
+
+/// How fields are written in a file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum Style {
+    Named,
+    Tuple,
+    /// A tuple struct of one field, written as that field.
+    Newtype,
+    /// Written by position, and read by position or by name.
+    Vector,
+}
+
+/// A field of a struct or of a variant. The fields of a tuple are named `0`, `1` and so on.
+pub struct FieldInfo {
+    #[doc(hidden)]
+    pub name: &'static str,
+    #[doc(hidden)]
+    pub aliases: &'static [&'static str],
+    #[doc(hidden)]
+    pub docs: &'static str,
+    #[doc(hidden)]
+    pub info: InfoFn,
+}
+
+/// A variant of an enum.
+pub struct VariantInfo {
+    #[doc(hidden)]
+    pub name: &'static str,
+    #[doc(hidden)]
+    pub aliases: &'static [&'static str],
+    #[doc(hidden)]
+    pub docs: &'static str,
+    #[doc(hidden)]
+    pub fields: Fields,
+}
+
+impl TypeInfo {
+    pub(crate) const fn builtin<T: 'static>(name: &'static str, shape: Shape) -> Self {
+        let (id, size) = (TypeId::of::<T>(), size_of::<T>());
+        Self { id, size, name, aliases: &[], docs: "", skips: false, shape }
+    }
+
+    /// The type's doc comment.
+    pub fn docs(&self) -> &'static str {
+        self.docs
+    }
+
+    /// The fields of a struct, a tuple or a vector, without the skipped ones; otherwise none.
+    pub fn fields(&self) -> &'static [FieldInfo] {
+        match self.shape {
+            Shape::Struct(fields) => fields.list,
+            _ => &[],
+        }
+    }
+
+    /// The variants of an enum; otherwise none.
+    pub fn variants(&self) -> &'static [VariantInfo] {
+        match self.shape {
+            Shape::Enum(variants) => variants,
+            _ => &[],
+        }
+    }
+
+    /// What an array, a `List` or an `Opt` holds.
+    pub fn element(&self) -> Option<&'static TypeInfo> {
+        match self.shape {
+            Shape::Array(element, _) | Shape::List(element) | Shape::Opt(element) => {
+                Some(element())
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Shape {
+    /// The fields of a struct, or of the variant at `form`.
+    #[inline]
+    pub fn fields(&self, form: usize) -> Option<Fields> {
+        match self {
+            Self::Struct(fields) => Some(*fields),
+            Self::Enum(variants) => Some(variants[form].fields),
+            _ => None,
+        }
+    }
+
+    /// The index of the variant with this name or alias.
+    pub fn variant(&self, name: &str) -> Option<usize> {
+        let Self::Enum(variants) = self else { return None };
+        variants.iter().position(|variant| variant.name == name || variant.aliases.contains(&name))
+    }
+}
+
+impl Fields {
+    /// The index of the field with this name or alias.
+    #[inline]
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.list.iter().position(|field| field.name == name || field.aliases.contains(&name))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'static str> + Clone + use<> {
+        self.list.iter().map(|field| field.name)
+    }
+}
+
+impl FieldInfo {
+    pub(crate) const fn builtin(name: &'static str, info: InfoFn) -> Self {
+        Self { name, aliases: &[], docs: "", info }
+    }
+
+    /// Its name in files and paths.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its doc comment.
+    pub fn docs(&self) -> &'static str {
+        self.docs
+    }
+
+    /// Its type.
+    pub fn type_info(&self) -> &'static TypeInfo {
+        (self.info)()
+    }
+}
+
+impl VariantInfo {
+    /// Its name in files.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its doc comment.
+    pub fn docs(&self) -> &'static str {
+        self.docs
+    }
+
+    /// Its fields, without the skipped ones.
+    pub fn fields(&self) -> &'static [FieldInfo] {
+        self.fields.list
+    }
+}
+
+/// The type's name, as in `List<Step>`.
+impl fmt::Display for TypeInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.shape {
+            Shape::Array(element, len) => write!(f, "[{}; {len}]", element()),
+            Shape::List(element) | Shape::Opt(element) => write!(f, "{}<{}>", self.name, element()),
+            Shape::Entity(Some(kind)) => write!(f, "Handle<{}>", kind.name),
+            Shape::Struct(fields) if self.name.is_empty() => {
+                let types: Vec<_> = fields.list.iter().map(|f| f.type_info().to_string()).collect();
+                write!(f, "({})", types.join(", "))
+            }
+            _ => f.write_str(self.name),
+        }
+    }
+}
+
+impl fmt::Debug for TypeInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl fmt::Debug for FieldInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.name, self.type_info())
+    }
+}
+
+impl fmt::Debug for VariantInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}

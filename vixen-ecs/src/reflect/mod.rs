@@ -1,0 +1,127 @@
+//! A safe description of a type, and safe access to its fields.
+
+#[cfg(feature = "glam-0-34")]
+mod glam;
+mod impls;
+mod info;
+mod number;
+pub(crate) mod path;
+mod value;
+pub(crate) mod walk;
+
+use std::any::Any;
+
+pub use info::{FieldInfo, Fields, KindId, Shape, Style, TypeInfo, VariantInfo};
+pub use number::{Number, NumberMut, NumberType};
+pub use value::Value;
+
+use crate::collections::Text;
+use crate::entity::Entity;
+
+/// A type that scenes, the inspector and checksums can see into.
+/// Only `#[derive(Reflect)]` implements this; `#[derive(Component)]` includes it.
+///
+/// Numbers, `bool`, `char`, arrays, tuples, [`Entity`], [`Handle`](crate::Handle), [`Text`],
+/// [`List`](crate::List) and [`Opt`](crate::Opt) have it. So do glam's vectors, quaternions and
+/// matrices, with the feature `glam-0-34`. Every field of every variant must be `Zeroable`.
+///
+/// ```
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+/// #[derive(Clone, Zeroable, Reflect)]
+/// #[repr(u8)]
+/// enum Step {
+///     Idle = 0,
+///     Reach { x: f32, y: f32 },
+///     #[vixen(alias = "Kill")]
+///     Defeat(Entity),
+/// }
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be saved, because it is not `Reflect`",
+    note = "derive `Reflect` for it, or leave the field out of files with `#[vixen(skip)]`",
+    note = "for `String`, `Vec<T>` and `Option<T>`, use `Text`, `List<T>` and `Opt<T>`",
+    note = "glam's types need the feature `glam-0-34` of vixen-ecs"
+)]
+pub trait Reflect: Access {}
+
+/// The members of [`Reflect`], kept apart so that they never clash with a user's methods.
+///
+/// A value is a leaf or has children: the fields of a struct or of the current variant, the
+/// elements of an array or a list, or what an `Opt` holds.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be saved, because it is not `Reflect`",
+    note = "derive `Reflect` for it, or leave the field out of files with `#[vixen(skip)]`"
+)]
+#[doc(hidden)]
+pub trait Access: Erased {
+    fn type_info() -> &'static TypeInfo
+    where
+        Self: Sized;
+
+    fn zero() -> Self
+    where
+        Self: Sized;
+
+    fn leaf(&self) -> Option<Leaf<'_>> {
+        None
+    }
+
+    fn leaf_mut(&mut self) -> Option<LeafMut<'_>> {
+        None
+    }
+
+    fn child(&self, _index: usize) -> Option<&dyn Reflect> {
+        None
+    }
+
+    fn child_mut(&mut self, _index: usize) -> Option<&mut dyn Reflect> {
+        None
+    }
+
+    /// What decides the children: the index of an enum's variant, or how many values a list or
+    /// an `Opt` holds. It is 0 for every other type.
+    fn form(&self) -> usize {
+        0
+    }
+
+    /// Changes the [`form`](Self::form). The children that this creates are zero.
+    fn set_form(&mut self, _form: usize) {}
+
+    /// Zeroes this value's own `skip` fields.
+    fn zero_skipped(&mut self) {}
+}
+
+/// The parts of [`Access`] that need `Self: Sized`, for use through `dyn`.
+pub trait Erased: Any {
+    fn info(&self) -> &'static TypeInfo;
+    fn set_zero(&mut self);
+}
+
+impl<T: Access> Erased for T {
+    fn info(&self) -> &'static TypeInfo {
+        T::type_info()
+    }
+
+    fn set_zero(&mut self) {
+        *self = T::zero();
+    }
+}
+
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub enum Leaf<'a> {
+    Bool(bool),
+    Char(char),
+    Number(Number),
+    Text(&'a str),
+    Entity(Entity),
+}
+
+#[doc(hidden)]
+pub enum LeafMut<'a> {
+    Bool(&'a mut bool),
+    Char(&'a mut char),
+    Number(NumberMut<'a>),
+    Text(&'a mut Text),
+    Entity(&'a mut Entity),
+}

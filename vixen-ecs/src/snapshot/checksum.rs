@@ -1,0 +1,97 @@
+//! One number for a world's contents.
+
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::entity::Entity;
+use crate::reflect::{Leaf, Number, Reflect, Shape, walk};
+use crate::storage::Part;
+use crate::world::World;
+
+/// What a checksum sees of an entity, apart from its components.
+#[derive(PartialEq)]
+pub(super) struct Standing {
+    pub(super) is_enabled: bool,
+    pub(super) parent: Entity,
+    /// With the parent, this gives the order of children.
+    pub(super) next_sibling: Entity,
+}
+
+impl World {
+    /// A hash of the live handles, the hierarchy, the flags and every reflected field.
+    ///
+    /// It is the same in any process of one Vixen version. Transient components, skipped fields
+    /// and resources are left out, and all NaNs count as one.
+    pub fn checksum(&self) -> u64 {
+        let mut hasher = Hasher::default();
+        let mut parts = Vec::new();
+        for entity in self.storage.slots().iter() {
+            let Standing { is_enabled, parent, next_sibling } = self.standing(entity);
+            self.checked_parts(entity, &mut parts);
+            hasher.numbers([entity.to_bits(), parent.to_bits(), next_sibling.to_bits()]);
+            hasher.numbers([is_enabled.into(), parts.len() as u64]);
+            for &part in &parts {
+                hasher.text(part.ty.name);
+                hasher.numbers([
+                    part.key,
+                    (self.storage.is_switched_on(entity, part) == Some(true)).into(),
+                ]);
+                if let Some(value) = self.reflected(entity, part) {
+                    hasher.value(value);
+                }
+            }
+        }
+        hasher.0.digest()
+    }
+
+    pub(super) fn standing(&self, entity: Entity) -> Standing {
+        Standing {
+            is_enabled: self.is_enabled(entity),
+            parent: self.tree.parent(entity).unwrap_or_default(),
+            next_sibling: self.tree.next_sibling(entity).unwrap_or_default(),
+        }
+    }
+
+    /// Replaces `parts` with the entity's kind and reflected components.
+    pub(super) fn checked_parts(&self, entity: Entity, parts: &mut Vec<Part>) {
+        parts.clear();
+        self.storage.parts(entity, parts);
+        parts.retain(|part| part.ty.info.is_some() || part.ty.kind().is_some());
+    }
+
+    pub(crate) fn reflected(&self, entity: Entity, part: Part) -> Option<&dyn Reflect> {
+        self.storage.get_part(entity, part)?.reflect()
+    }
+}
+
+#[derive(Default)]
+struct Hasher(Xxh3Default);
+
+impl Hasher {
+    fn numbers<const N: usize>(&mut self, numbers: [u64; N]) {
+        self.0.update(numbers.map(u64::to_le_bytes).as_flattened());
+    }
+
+    fn text(&mut self, text: &str) {
+        self.numbers([text.len() as u64]);
+        self.0.update(text.as_bytes());
+    }
+
+    fn value(&mut self, value: &dyn Reflect) {
+        match value.leaf() {
+            Some(Leaf::Bool(flag)) => self.numbers([flag.into()]),
+            Some(Leaf::Char(character)) => self.numbers([character.into()]),
+            Some(Leaf::Number(float @ (Number::F32(_) | Number::F64(_)))) => {
+                self.numbers([float.identity() as u64])
+            }
+            Some(Leaf::Number(integer)) => self.0.update(&integer.identity().to_le_bytes()),
+            Some(Leaf::Text(text)) => self.text(text),
+            Some(Leaf::Entity(entity)) => self.numbers([entity.to_bits()]),
+            None => {
+                if !matches!(value.info().shape, Shape::Struct(_) | Shape::Array(..)) {
+                    self.numbers([value.form() as u64]);
+                }
+                walk::children(value).for_each(|child| self.value(child));
+            }
+        }
+    }
+}

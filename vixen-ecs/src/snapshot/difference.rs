@@ -1,0 +1,126 @@
+//! Why two checksums differ.
+
+use std::fmt::{self, Display};
+
+use crate::entity::Entity;
+use crate::reflect::{Value, path, walk};
+use crate::storage::Part;
+use crate::world::World;
+
+/// The first thing that differs between two worlds. It comes from [`World::first_difference`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Difference {
+    entity: Entity,
+    component: Option<String>,
+    field: Option<String>,
+    description: String,
+}
+
+impl Difference {
+    /// The entity that differs.
+    pub fn entity(&self) -> Entity {
+        self.entity
+    }
+
+    /// The name of the component, unless the entity itself differs.
+    pub fn component(&self) -> Option<&str> {
+        self.component.as_deref()
+    }
+
+    /// The path of the field within the component, unless the component as a whole differs.
+    pub fn field(&self) -> Option<&str> {
+        self.field.as_deref()
+    }
+
+    fn new(entity: Entity, what: impl Display, left: impl Display, right: impl Display) -> Self {
+        let description = format!(
+            "entity {entity}: {what} is {left} in the first world, and {right} in the second"
+        );
+        Self { entity, component: None, field: None, description }
+    }
+}
+
+impl Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.description)
+    }
+}
+
+impl World {
+    /// The first entity, component and field that make the [checksums](Self::checksum) differ.
+    ///
+    /// ```
+    /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+    /// # #[derive(Clone, Zeroable, Component)] struct Health { current: f32 }
+    /// let [mut ours, mut theirs] = [World::new(), World::new()];
+    /// ours.spawn(Health { current: 80.0 });
+    /// theirs.spawn(Health { current: 75.0 });
+    /// assert_eq!(
+    ///     ours.first_difference(&theirs).unwrap().to_string(),
+    ///     "entity 0v1: `Health.current` is 80.0 in the first world, and 75.0 in the second",
+    /// );
+    /// ```
+    pub fn first_difference(&self, other: &World) -> Option<Difference> {
+        let mut entities: Vec<_> =
+            self.storage.slots().iter().chain(other.storage.slots().iter()).collect();
+        entities.sort();
+        entities.dedup();
+        entities.into_iter().find_map(|entity| {
+            own_difference([self, other], entity).or_else(|| {
+                let [mut parts, mut others] = [Vec::new(), Vec::new()];
+                self.checked_parts(entity, &mut parts);
+                other.checked_parts(entity, &mut others);
+                parts.append(&mut others);
+                parts.sort();
+                parts.into_iter().find_map(|part| part_difference([self, other], entity, part))
+            })
+        })
+    }
+}
+
+fn compare<T: PartialEq + Display>(
+    entity: Entity,
+    what: &str,
+    [left, right]: [T; 2],
+) -> Option<Difference> {
+    (left != right).then(|| Difference::new(entity, what, left, right))
+}
+
+fn own_difference(worlds: [&World; 2], entity: Entity) -> Option<Difference> {
+    let standings = || worlds.map(|world| world.standing(entity));
+    compare(
+        entity,
+        "it",
+        worlds.map(|world| if world.contains(entity) { "alive" } else { "absent" }),
+    )
+    .or_else(|| {
+        compare(
+            entity,
+            "it",
+            standings().map(|it| if it.is_enabled { "enabled" } else { "disabled" }),
+        )
+    })
+    .or_else(|| compare(entity, "its parent", standings().map(|it| it.parent)))
+    .or_else(|| compare(entity, "its next sibling", standings().map(|it| it.next_sibling)))
+}
+
+fn part_difference(worlds: [&World; 2], entity: Entity, part: Part) -> Option<Difference> {
+    let states = worlds.map(|world| match world.storage.is_switched_on(entity, part) {
+        None => "absent",
+        Some(true) => "present",
+        Some(false) => "disabled",
+    });
+    let mut difference = compare(entity, &format!("`{part}`"), states).or_else(|| {
+        let [left, right] =
+            [worlds[0].reflected(entity, part)?, worlds[1].reflected(entity, part)?];
+        let route = walk::first_difference(left, right)?;
+        let field = path::spell(left, &route);
+        let [left, right] =
+            [path::follow(left, &route)?, path::follow(right, &route)?].map(Value::of);
+        let mut difference = Difference::new(entity, format_args!("`{part}{field}`"), left, right);
+        difference.field = (!field.is_empty()).then(|| field.trim_start_matches('.').to_owned());
+        Some(difference)
+    })?;
+    difference.component = Some(part.to_string());
+    Some(difference)
+}

@@ -1,0 +1,193 @@
+//! Copying a whole world, and putting it back exactly.
+
+mod checksum;
+mod difference;
+
+pub use difference::Difference;
+
+use std::any::{Any, TypeId};
+use std::fmt;
+
+use crate::storage::{Image, Tick};
+use crate::unwind::FirstPanic;
+use crate::world::{Tree, World};
+
+type AnyResource = dyn Any + Send + Sync;
+
+/// Everything that a world's later frames depend on: values, handles, free slots, row order,
+/// hierarchy, flags, change ticks, and the [included](World::include_in_snapshots) resources.
+///
+/// Any world can restore any world's snapshot. The default one is that of a new world.
+///
+/// ```
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+/// # #[derive(Clone, Copy, Zeroable, Component)] struct Score(u32);
+/// let mut world = World::new();
+/// let player = world.spawn(Score(1));
+/// let (snapshot, checksum) = (world.snapshot(), world.checksum());
+///
+/// let bullet = world.spawn(());
+/// world.despawn(player)?;
+/// world.restore(&snapshot);
+///
+/// assert_eq!(world.checksum(), checksum);
+/// assert_eq!(world.spawn(()), bullet);
+/// # Ok::<(), vixen_ecs::Error>(())
+/// ```
+pub struct Snapshot(
+    /// `None` after a `Clone` panicked while it was being taken.
+    Option<Contents>,
+);
+
+#[derive(Default)]
+struct Contents {
+    image: Image,
+    tree: Tree,
+    last_runs: Vec<(u64, Tick)>,
+    resources: Vec<(Copier, Option<Box<AnyResource>>)>,
+}
+
+/// How to clone one type of resource.
+#[derive(Clone, Copy)]
+struct Copier {
+    id: TypeId,
+    copy: fn(&AnyResource, Option<Box<AnyResource>>) -> Box<AnyResource>,
+}
+
+/// The resource that lists a world's included resources.
+struct Included(Vec<Copier>);
+
+fn copy_resource<R: Clone + Send + Sync + 'static>(
+    source: &AnyResource,
+    kept: Option<Box<AnyResource>>,
+) -> Box<AnyResource> {
+    let source: &R = source.downcast_ref().expect("resources go by type");
+    match kept.map(<Box<AnyResource>>::downcast::<R>) {
+        Some(Ok(mut kept)) => {
+            (*kept).clone_from(source);
+            kept
+        }
+        _ => Box::new(source.clone()),
+    }
+}
+
+impl Snapshot {
+    /// The snapshot of a new world, for [`World::snapshot_into`] to fill.
+    pub fn new() -> Self {
+        Self(Some(Contents::default()))
+    }
+
+    fn contents(&self) -> &Contents {
+        self.0.as_ref().expect("a panic interrupted this snapshot; take it again")
+    }
+
+    /// A new world with these contents, and no hooks.
+    fn to_world(&self) -> World {
+        let mut world = World::new();
+        world.restore(self);
+        world
+    }
+
+    /// As [`World::first_difference`], between the worlds that two snapshots hold.
+    pub fn first_difference(&self, other: &Self) -> Option<Difference> {
+        self.to_world().first_difference(&other.to_world())
+    }
+}
+
+impl Default for Snapshot {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Clone for Snapshot {
+    fn clone(&self) -> Self {
+        self.to_world().snapshot()
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let len = self.0.as_ref().map(|contents| contents.image.entity_count());
+        f.debug_struct("Snapshot").field("len", &len).finish_non_exhaustive()
+    }
+}
+
+/// # Snapshots
+///
+/// These cover every component, with nothing to register. They fire no hooks, and panic if they
+/// are called inside one.
+impl World {
+    /// A copy of the world.
+    pub fn snapshot(&self) -> Snapshot {
+        let mut snapshot = Snapshot::new();
+        self.snapshot_into(&mut snapshot);
+        snapshot
+    }
+
+    /// Copies the world into the buffers of `snapshot`. Once they are large enough, this
+    /// allocates only what the `Clone` of a component does.
+    pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
+        self.refuse_inside_hooks("take a snapshot");
+        let mut contents = snapshot.0.take().unwrap_or_default();
+        contents.image = self.storage.copy_into(contents.image);
+        contents.tree.copy_from(&self.tree);
+        contents.last_runs.clone_from(&self.last_runs);
+        let included = self.resources.get::<Included>().map_or(&[][..], |included| &included.0);
+        contents.resources.truncate(included.len());
+        contents
+            .resources
+            .extend(included[contents.resources.len()..].iter().map(|&copier| (copier, None)));
+        for (entry, &copier) in contents.resources.iter_mut().zip(included) {
+            let source = self.resources.get_any(copier.id);
+            *entry = (copier, source.map(|source| (copier.copy)(source, entry.1.take())));
+        }
+        snapshot.0 = Some(contents);
+    }
+
+    /// Makes the world what it was in `snapshot`. Its hooks and other resources stay.
+    /// If a `Clone` panics, the world is unchanged.
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        self.refuse_inside_hooks("restore a snapshot");
+        let contents = snapshot.contents();
+        let copies = contents.resources.iter().map(|(copier, saved)| {
+            (*copier, saved.as_deref().map(|saved| (copier.copy)(saved, None)))
+        });
+        let resources: Vec<_> = copies.collect();
+        self.storage.restore(&contents.image);
+        self.tree.copy_from(&contents.tree);
+        self.last_runs.clone_from(&contents.last_runs);
+        // What is replaced is dropped only now, when a panic can no longer leave half a world.
+        let mut panic = FirstPanic::default();
+        for (copier, resource) in resources {
+            self.include(copier);
+            let replaced = match resource {
+                Some(resource) => self.resources.insert(resource),
+                None => self.resources.remove(copier.id),
+            };
+            panic.catch(|| drop(replaced));
+        }
+        panic.catch(|| self.storage.drop_replaced());
+        panic.resume();
+    }
+
+    /// Makes later snapshots keep the resource `R`, or the fact that there is none.
+    pub fn include_in_snapshots<R: Clone + Send + Sync + 'static>(&mut self) {
+        self.include(Copier { id: TypeId::of::<R>(), copy: copy_resource::<R> });
+    }
+
+    fn include(&mut self, copier: Copier) {
+        match self.resources.get_mut::<Included>() {
+            Some(Included(known)) if known.iter().any(|known| known.id == copier.id) => {}
+            Some(Included(known)) => known.push(copier),
+            None => self.insert_resource(Included(vec![copier])),
+        }
+    }
+
+    fn refuse_inside_hooks(&self, action: &str) {
+        assert!(
+            !self.is_in_hook(),
+            "cannot {action} inside a hook, while the world is half way through an operation"
+        );
+    }
+}

@@ -1,0 +1,234 @@
+//! Sets of components that are attached or detached together.
+
+use std::any::Any;
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::{ComponentType, Part};
+use crate::component::Component;
+use crate::tuples::for_each_tuple;
+use crate::type_map::TypeMap;
+
+/// Components that go together: `()`, one component, or a tuple of up to twelve bundles.
+///
+/// Using a bundle that names a type twice panics with the type's name. The trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component or a tuple of components",
+    note = "derive it: `#[derive(Clone, Zeroable, Component)]`",
+    note = "an isotope is not a simple component: use `world.isotopes_mut::<T>()`"
+)]
+pub trait Bundle: RawBundle {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Component> Bundle for T {}
+
+/// Every method visits the same components in the same order, which storage relies on.
+pub trait RawBundle: Sized + Send + Sync + 'static {
+    const HAS_TABLE_PART: bool;
+    const HAS_SPARSE_PART: bool;
+
+    /// A [`Place`] for each component.
+    type Places: Copy;
+    /// An `Option` of each component.
+    type Parts: Parts;
+
+    fn list_types(types: &mut Vec<&'static ComponentType>);
+    fn into_parts(self) -> Self::Parts;
+    fn places(visitor: &mut impl Locate) -> Self::Places;
+    fn take(visitor: &mut impl Take) -> Self;
+
+    /// Writes each component `offset` rows past its place, and returns what was there.
+    ///
+    /// # Safety
+    /// Each such place is writable, and holds a value if it says that it is occupied.
+    unsafe fn write(self, places: Self::Places, offset: usize) -> Self::Parts;
+}
+
+pub trait Locate {
+    fn locate<T: Component>(&mut self) -> Place<T>;
+}
+
+pub trait Take {
+    fn take<T: Component>(&mut self) -> T;
+}
+
+/// Components that can be picked out by type.
+#[doc(hidden)]
+pub trait Parts {
+    fn pick<T: Component>(&mut self) -> Option<T>;
+}
+
+pub struct Place<T> {
+    pub(super) value: NonNull<T>,
+    pub(super) is_occupied: bool,
+}
+
+impl<T> Copy for Place<T> {}
+
+impl<T> Clone for Place<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+/// A bundle at run time. Like a [`ComponentType`], it exists once in the process.
+pub struct BundleInfo {
+    pub id: usize,
+    /// In the bundle's order.
+    pub types: Box<[&'static ComponentType]>,
+    /// The same, by name.
+    pub parts: Box<[Part]>,
+    pub(super) sparse: Box<[&'static ComponentType]>,
+}
+
+static BUNDLES: TypeMap<BundleInfo> = TypeMap::new();
+static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
+
+/// The [`BundleInfo`] of `B`, looked up once for a whole operation.
+pub struct InfoOf<B>(&'static BundleInfo, PhantomData<fn(B) -> B>);
+
+impl<B: Bundle> InfoOf<B> {
+    #[inline(always)]
+    pub fn get() -> Self {
+        let info = BUNDLES.get_or_insert::<B>(|| {
+            let mut types = Vec::new();
+            B::list_types(&mut types);
+            BundleInfo::new(types)
+        });
+        Self(info, PhantomData)
+    }
+}
+
+impl<B> Copy for InfoOf<B> {}
+
+impl<B> Clone for InfoOf<B> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<B> Deref for InfoOf<B> {
+    type Target = BundleInfo;
+
+    #[inline(always)]
+    fn deref(&self) -> &BundleInfo {
+        self.0
+    }
+}
+
+impl BundleInfo {
+    pub(super) fn new(types: Vec<&'static ComponentType>) -> Self {
+        for (index, ty) in types.iter().enumerate() {
+            let name = ty.type_name;
+            assert!(!types[..index].contains(ty), "a bundle names `{name}` twice; remove one");
+        }
+        let sparse = types.iter().copied().filter(|ty| ty.role.is_sparse()).collect();
+        let mut parts: Box<[_]> = types.iter().copied().map(Part::from).collect();
+        parts.sort();
+        Self { id: NEXT_ID.fetch_add(1, Relaxed), types: types.into(), parts, sparse }
+    }
+
+    pub fn has_sparse_part(&self) -> bool {
+        !self.sparse.is_empty()
+    }
+
+    pub(super) fn in_tables(&self) -> impl Iterator<Item = &'static ComponentType> {
+        self.types.iter().copied().filter(|ty| !ty.role.is_sparse())
+    }
+}
+
+impl<T: Component> RawBundle for T {
+    const HAS_TABLE_PART: bool = !Self::HAS_SPARSE_PART;
+    const HAS_SPARSE_PART: bool = T::DESCRIPTOR.role.is_sparse();
+
+    type Places = Place<T>;
+    type Parts = Option<T>;
+
+    fn list_types(types: &mut Vec<&'static ComponentType>) {
+        types.push(ComponentType::of::<T>());
+    }
+
+    #[inline]
+    fn into_parts(self) -> Option<T> {
+        Some(self)
+    }
+
+    #[inline(always)]
+    fn places(visitor: &mut impl Locate) -> Place<T> {
+        visitor.locate()
+    }
+
+    #[inline(always)]
+    fn take(visitor: &mut impl Take) -> T {
+        visitor.take()
+    }
+
+    #[inline(always)]
+    unsafe fn write(self, place: Place<T>, offset: usize) -> Option<T> {
+        // SAFETY: the caller's promise. The old value is read once, and then overwritten.
+        unsafe {
+            let value = place.value.add(offset);
+            let old = place.is_occupied.then(|| value.read());
+            value.write(self);
+            old
+        }
+    }
+}
+
+impl<C: Component> Parts for Option<C> {
+    #[inline]
+    fn pick<T: Component>(&mut self) -> Option<T> {
+        (self as &mut dyn Any).downcast_mut::<Option<T>>()?.take()
+    }
+}
+
+macro_rules! tuple {
+    ($($type:ident $index:tt)*) => {
+        impl<$($type: Bundle),*> Bundle for ($($type,)*) {}
+
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit, clippy::ptr_arg)]
+        impl<$($type: Bundle),*> RawBundle for ($($type,)*) {
+            const HAS_TABLE_PART: bool = false $(|| $type::HAS_TABLE_PART)*;
+            const HAS_SPARSE_PART: bool = false $(|| $type::HAS_SPARSE_PART)*;
+
+            type Places = ($($type::Places,)*);
+            type Parts = ($($type::Parts,)*);
+
+            fn list_types(types: &mut Vec<&'static ComponentType>) {
+                $($type::list_types(types);)*
+            }
+
+            #[inline]
+            fn into_parts(self) -> Self::Parts {
+                ($(self.$index.into_parts(),)*)
+            }
+
+            #[inline(always)]
+            fn places(visitor: &mut impl Locate) -> Self::Places {
+                ($($type::places(visitor),)*)
+            }
+
+            #[inline(always)]
+            fn take(visitor: &mut impl Take) -> Self {
+                ($($type::take(visitor),)*)
+            }
+
+            #[inline(always)]
+            unsafe fn write(self, places: Self::Places, offset: usize) -> Self::Parts {
+                // SAFETY: the caller's promise covers each element.
+                unsafe { ($(self.$index.write(places.$index, offset),)*) }
+            }
+        }
+
+        impl<$($type: Parts),*> Parts for ($($type,)*) {
+            #[inline]
+            fn pick<T: Component>(&mut self) -> Option<T> {
+                None$(.or_else(|| self.$index.pick()))*
+            }
+        }
+    };
+}
+
+for_each_tuple!(tuple);

@@ -1,0 +1,224 @@
+//! Raw memory for values of one type.
+
+use std::alloc::{self, Layout};
+use std::ops::Range;
+use std::ptr::{self, NonNull};
+use std::{mem, slice};
+
+use crate::component::IsCopy;
+
+/// A 256-bit load from an aligned column never straddles two cache lines.
+const VECTOR_ALIGNMENT: usize = 32;
+
+type DropFn = unsafe fn(NonNull<u8>, usize);
+type CloneFn = unsafe fn(NonNull<u8>, NonNull<u8>, usize);
+
+/// What a column must know about its type, which is always `Send + Sync`.
+pub(super) struct Element {
+    pub(super) layout: Layout,
+    drop: Option<DropFn>,
+    /// `None` for a `Copy` type.
+    clone: Option<CloneFn>,
+}
+
+impl Element {
+    pub(super) const fn of<T: Clone + Send + Sync>(is_copy: Option<IsCopy<T>>) -> Self {
+        Self {
+            layout: Layout::new::<T>(),
+            drop: if mem::needs_drop::<T>() { Some(drop_values::<T>) } else { None },
+            clone: if is_copy.is_some() { None } else { Some(clone_values::<T>) },
+        }
+    }
+}
+
+/// # Safety
+/// `first` points to `count` valid values of `T`, which are never used again.
+unsafe fn drop_values<T>(first: NonNull<u8>, count: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { NonNull::slice_from_raw_parts(first.cast::<T>(), count).drop_in_place() }
+}
+
+/// If a `clone` panics, the clones made so far are dropped.
+///
+/// # Safety
+/// `source` points to `count` valid values of `T`, and `target` to separate room for as many.
+unsafe fn clone_values<T: Clone>(source: NonNull<u8>, target: NonNull<u8>, count: usize) {
+    // SAFETY: the caller's promise; the room is viewed as uninitialised.
+    let (source, target) = unsafe {
+        let room = target.cast::<mem::MaybeUninit<T>>().as_ptr();
+        let values = source.cast::<T>().as_ptr();
+        (slice::from_raw_parts(values, count), slice::from_raw_parts_mut(room, count))
+    };
+    target.write_clone_of_slice(source);
+}
+
+/// An allocation. Its owner knows which rows hold values, and drops them.
+pub struct Column {
+    data: NonNull<u8>,
+    /// The element's size, repeated here to spare each move a load.
+    size: usize,
+    capacity: usize,
+    element: &'static Element,
+}
+
+// SAFETY: a column owns its memory, and `Element::of` admits only `Send + Sync` types.
+unsafe impl Send for Column {}
+// SAFETY: as above. Whoever writes through `&Column` has promised exclusive use of the row.
+unsafe impl Sync for Column {}
+
+impl Column {
+    pub(super) fn new(element: &'static Element) -> Self {
+        let data = element.layout.dangling_ptr();
+        Self { data, size: element.layout.size(), capacity: 0, element }
+    }
+
+    pub(super) fn holds(&self, element: &Element) -> bool {
+        ptr::eq(self.element, element)
+    }
+
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self.holds(other.element)
+    }
+
+    pub(super) fn empty_like(&self) -> Self {
+        Self::new(self.element)
+    }
+
+    pub(super) fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    #[inline]
+    pub(super) fn size(&self) -> usize {
+        self.size
+    }
+
+    #[inline]
+    pub(super) fn needs_drop(&self) -> bool {
+        self.element.drop.is_some()
+    }
+
+    fn layout(&self, capacity: usize) -> Layout {
+        let align = self.element.layout.align().max(VECTOR_ALIGNMENT);
+        let layout = self.size.checked_mul(capacity).map(|n| Layout::from_size_align(n, align));
+        layout.and_then(Result::ok).expect("a column cannot hold so many values")
+    }
+
+    /// Makes room for `capacity` rows, keeping every byte of the old ones.
+    pub(super) fn grow_to(&mut self, capacity: usize) {
+        if capacity <= self.capacity {
+            return;
+        }
+        let (old, new) = (self.layout(self.capacity), self.layout(capacity));
+        if new.size() > 0 {
+            // SAFETY: `new` is a valid layout that is not empty, and has the alignment of `old`.
+            // If `old` is not empty, `data` was allocated with it.
+            let data = unsafe {
+                match old.size() {
+                    0 => alloc::alloc(new),
+                    _ => alloc::realloc(self.data.as_ptr(), old, new.size()),
+                }
+            };
+            self.data = NonNull::new(data).unwrap_or_else(|| alloc::handle_alloc_error(new));
+        }
+        self.capacity = capacity;
+    }
+
+    /// The place of row 0, which is aligned even when there is no such row.
+    #[inline]
+    pub fn first<T>(&self) -> NonNull<T> {
+        self.data.cast()
+    }
+
+    /// # Safety
+    /// The column holds `T`, and `row` is at most the capacity.
+    #[inline]
+    pub unsafe fn at<T>(&self, row: usize) -> NonNull<T> {
+        debug_assert!(Layout::new::<T>() == self.element.layout && row <= self.capacity);
+        // SAFETY: the offset is within the allocation or one past it.
+        unsafe { self.first::<T>().add(row) }
+    }
+
+    /// # Safety
+    /// `row` is at most the capacity.
+    #[inline]
+    pub(super) unsafe fn bytes_at(&self, row: usize) -> NonNull<u8> {
+        debug_assert!(row <= self.capacity);
+        // SAFETY: the offset is within the allocation or one past it.
+        unsafe { self.data.add(row * self.size) }
+    }
+
+    /// Copies one value's bytes from `source` to `row`, dropping nothing.
+    ///
+    /// # Safety
+    /// `row` is below the capacity, and `source` is another place of the same type.
+    #[inline(always)]
+    pub(super) unsafe fn copy_in(&self, row: usize, source: NonNull<u8>) {
+        // SAFETY: the caller's promise. The copy is untyped, so padding is never read as a value.
+        unsafe {
+            let target = self.bytes_at(row);
+            with_size(self.size, |size| target.copy_from_nonoverlapping(source, size));
+        }
+    }
+
+    /// Zeroes `rows`, dropping nothing.
+    ///
+    /// # Safety
+    /// `rows` lie within the capacity, and nothing refers to them.
+    #[inline(always)]
+    pub(super) unsafe fn zero(&self, rows: Range<usize>) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let target = self.bytes_at(rows.start);
+            with_size(self.size * rows.len(), |size| target.write_bytes(0, size));
+        }
+    }
+
+    /// Fills `rows` with clones of the values at `source`. After a panic they hold nothing.
+    ///
+    /// # Safety
+    /// `rows` lie within the capacity and hold nothing, and `source` points to as many valid
+    /// values of the same type elsewhere.
+    pub(super) unsafe fn clone_in(&self, rows: Range<usize>, source: NonNull<u8>) {
+        // SAFETY: the caller's promise; a type without a `clone` function is `Copy`.
+        unsafe {
+            let target = self.bytes_at(rows.start);
+            match self.element.clone {
+                Some(clone) => clone(source, target, rows.len()),
+                None => target.copy_from_nonoverlapping(source, self.size * rows.len()),
+            }
+        }
+    }
+
+    /// # Safety
+    /// `rows` hold valid values, which are never used again, even if this panics.
+    pub(super) unsafe fn drop_rows(&self, rows: Range<usize>) {
+        if let Some(drop) = self.element.drop {
+            // SAFETY: the caller's promise, and `drop` was made for this column's type.
+            unsafe { drop(self.bytes_at(rows.start), rows.len()) }
+        }
+    }
+}
+
+impl Drop for Column {
+    fn drop(&mut self) {
+        let layout = self.layout(self.capacity);
+        if layout.size() > 0 {
+            // SAFETY: `grow_to` allocated `data` with this layout.
+            unsafe { alloc::dealloc(self.data.as_ptr(), layout) }
+        }
+    }
+}
+
+/// Gives `job` a constant for the common sizes, so that it becomes a move and not a call.
+#[inline(always)]
+fn with_size(size: usize, job: impl FnOnce(usize)) {
+    match size {
+        0 => {}
+        4 => job(4),
+        8 => job(8),
+        12 => job(12),
+        16 => job(16),
+        _ => job(size),
+    }
+}

@@ -1,0 +1,148 @@
+//! A stored type at run time.
+
+#![doc(hidden)]
+
+use std::any::{TypeId, type_name};
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ptr::NonNull;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::BundleInfo;
+use super::column::Element;
+use crate::component::{AnyComponent, Key, KeyShape, KindInfo, Role, Stored};
+use crate::reflect::TypeInfo;
+use crate::type_map::TypeMap;
+
+/// There is one for each type in the process, and its `id` is an index for every world.
+/// Ids depend on the order of first use, so they must never decide an order.
+pub struct ComponentType {
+    pub id: usize,
+    pub name: &'static str,
+    pub type_name: &'static str,
+    pub type_id: TypeId,
+    pub role: Role,
+    pub tracked: bool,
+    /// `None` for a transient type.
+    pub info: Option<&'static TypeInfo>,
+    pub(super) element: Element,
+    erase: fn(NonNull<u8>) -> NonNull<dyn AnyComponent>,
+    alone: OnceLock<BundleInfo>,
+    pub(super) is_plain: OnceLock<bool>,
+}
+
+static TYPES: TypeMap<ComponentType> = TypeMap::new();
+static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
+
+impl ComponentType {
+    #[inline(always)]
+    pub fn of<T: Stored>() -> &'static Self {
+        TYPES.get_or_insert::<T>(|| Self {
+            id: NEXT_ID.fetch_add(1, Relaxed),
+            name: T::DESCRIPTOR.name,
+            type_name: type_name::<T>(),
+            type_id: TypeId::of::<T>(),
+            role: T::DESCRIPTOR.role,
+            tracked: T::DESCRIPTOR.tracked,
+            info: T::DESCRIPTOR.reflection.map(|reflection| (reflection.info)()),
+            element: Element::of::<T>((T::DESCRIPTOR.is_copy)()),
+            erase: |value| value.cast::<T>(),
+            alone: OnceLock::new(),
+            is_plain: OnceLock::new(),
+        })
+    }
+
+    pub fn size(&self) -> usize {
+        self.element.layout.size()
+    }
+
+    pub fn key_shape(&self) -> Option<&'static KeyShape> {
+        match self.role {
+            Role::Isotope(shape) => Some(shape),
+            _ => None,
+        }
+    }
+
+    pub fn kind(&self) -> Option<&'static KindInfo> {
+        match self.role {
+            Role::Kind(kind) => Some(kind),
+            _ => None,
+        }
+    }
+
+    /// The bundle of this type alone.
+    pub(crate) fn alone(&'static self) -> &'static BundleInfo {
+        self.alone.get_or_init(|| BundleInfo::new(vec![self]))
+    }
+
+    pub(super) fn erase(&self, value: NonNull<u8>) -> NonNull<dyn AnyComponent> {
+        (self.erase)(value)
+    }
+}
+
+impl Eq for ComponentType {}
+
+impl PartialEq for ComponentType {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Hash for ComponentType {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+/// By name, which is the order of tables, of hooks and of checksums.
+impl Ord for ComponentType {
+    fn cmp(&self, other: &Self) -> Ordering {
+        if self == other {
+            return Ordering::Equal;
+        }
+        (self.name, self.type_name, self.type_id).cmp(&(other.name, other.type_name, other.type_id))
+    }
+}
+
+impl PartialOrd for ComponentType {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// One of the things that an entity holds: a component, or an isotope under a key.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Part {
+    pub ty: &'static ComponentType,
+    pub key: Key,
+}
+
+impl Part {
+    #[inline]
+    pub fn of<T: Stored>() -> Self {
+        ComponentType::of::<T>().into()
+    }
+
+    /// `name`, and the key in brackets after it for an isotope.
+    pub fn spell(&self, name: &str) -> String {
+        match self.ty.key_shape() {
+            Some(shape) => format!("{name}[{}]", shape.spell(self.key)),
+            None => name.to_owned(),
+        }
+    }
+}
+
+impl From<&'static ComponentType> for Part {
+    #[inline]
+    fn from(ty: &'static ComponentType) -> Self {
+        Self { ty, key: 0 }
+    }
+}
+
+impl fmt::Display for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.spell(self.ty.name))
+    }
+}

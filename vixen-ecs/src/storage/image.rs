@@ -1,0 +1,115 @@
+//! Copies of everything that storage holds.
+
+use std::mem;
+use std::sync::Arc;
+
+use super::isotopes::IsotopeSets;
+use super::rows::FIRST_TICK;
+use super::slots::Slots;
+use super::sparse::SparseSets;
+use super::{Rows, Storage, TableId, TableKey, Tick};
+use crate::unwind::FirstPanic;
+
+/// The contents of a storage at one moment. It belongs to no world: tables go by their keys.
+pub struct Image {
+    slots: Slots,
+    /// Indexed by the table ids in `slots`.
+    tables: Vec<(Arc<TableKey>, Rows)>,
+    sparse: SparseSets,
+    isotopes: IsotopeSets,
+    tick: Tick,
+}
+
+impl Default for Image {
+    fn default() -> Self {
+        let (slots, sparse, isotopes) = Default::default();
+        Self { slots, tables: Vec::new(), sparse, isotopes, tick: FIRST_TICK }
+    }
+}
+
+impl Image {
+    pub fn entity_count(&self) -> usize {
+        self.slots.live()
+    }
+
+    /// Gives `tables` an entry for each table of `storage`, keeping the buffers that fit.
+    fn align_with(&mut self, storage: &Storage) {
+        let tables = &storage.tables.list;
+        let is_same =
+            |((key, _), table): &(&(Arc<TableKey>, Rows), &super::Table)| *key == table.key;
+        self.tables.truncate(self.tables.iter().zip(tables).take_while(is_same).count());
+        let missing = tables[self.tables.len()..].iter();
+        self.tables.extend(missing.map(|table| (table.key.clone(), table.rows.empty_like())));
+    }
+
+    fn copy_all_but_tables(&mut self, slots: &Slots, sparse: &SparseSets, isotopes: &IsotopeSets) {
+        self.sparse.copy_from(sparse);
+        self.isotopes.copy_from(isotopes);
+        self.slots.copy_from(slots);
+    }
+}
+
+impl Storage {
+    /// Copies the contents into the buffers of `image`. Taking it by value means that a panic in
+    /// a `Clone` leaves no half-written image behind.
+    pub fn copy_into(&self, mut image: Image) -> Image {
+        image.align_with(self);
+        for ((_, rows), table) in image.tables.iter_mut().zip(&self.tables.list) {
+            rows.copy_from(&table.rows);
+        }
+        image.copy_all_but_tables(&self.slots, &self.sparse, &self.isotopes);
+        image.tick = self.tick;
+        image
+    }
+
+    /// Takes on the contents of `image`, or after a panic in a `Clone` keeps its own.
+    /// The old values wait for [`drop_replaced`](Self::drop_replaced).
+    pub fn restore(&mut self, image: &Image) {
+        self.drop_replaced();
+        let mut staged = mem::take(&mut self.spare);
+        let filled = || (0..).zip(&image.tables).filter(|(_, (_, rows))| !rows.is_empty());
+        for (id, (key, _)) in filled() {
+            self.own_id(id, key);
+        }
+        staged.align_with(self);
+        staged.copy_all_but_tables(&image.slots, &image.sparse, &image.isotopes);
+        for (id, (key, rows)) in filled() {
+            let own_id = self.own_id(id, key);
+            staged.tables[own_id as usize].1.copy_from(rows);
+            if own_id != id {
+                let entities = rows.entities().iter().enumerate();
+                entities.for_each(|(row, &entity)| staged.slots.relocate(entity, own_id, row));
+            }
+        }
+        for (table, (_, rows)) in self.tables.list.iter_mut().zip(&mut staged.tables) {
+            mem::swap(&mut table.rows, rows);
+        }
+        mem::swap(&mut self.slots, &mut staged.slots);
+        mem::swap(&mut self.sparse, &mut staged.sparse);
+        mem::swap(&mut self.isotopes, &mut staged.isotopes);
+        self.tick = image.tick;
+        self.spare = staged;
+    }
+
+    /// This storage's id for the table that has `id` in an image.
+    fn own_id(&mut self, id: TableId, key: &Arc<TableKey>) -> TableId {
+        match self.tables.get(id) {
+            Some(table) if table.key == *key => id,
+            _ => self.tables.id_of(key),
+        }
+    }
+
+    /// Drops the values that the last restore replaced, keeping their buffers for the next.
+    pub fn drop_replaced(&mut self) {
+        let Image { tables, sparse, isotopes, .. } = &mut self.spare;
+        let in_tables = tables.iter_mut().map(|(_, rows)| rows);
+        let in_sets = sparse.sets.iter_mut().map(|set| &mut set.rows);
+        let mut panic = FirstPanic::default();
+        for rows in
+            in_tables.chain(in_sets).chain(isotopes.rows_mut()).filter(|rows| !rows.is_empty())
+        {
+            panic.catch(|| rows.clear());
+        }
+        panic.resume();
+    }
+}

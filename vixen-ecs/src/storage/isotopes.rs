@@ -1,0 +1,160 @@
+//! Several values of one type on an entity, in a column for each key.
+
+use rustc_hash::FxHashMap;
+
+use super::edge::grown_to;
+use super::{ComponentType, Part, Rows, Storage};
+use crate::component::{Key, Stored};
+use crate::entity::Entity;
+use crate::unwind::FirstPanic;
+
+/// Every value of one isotope. Nothing here is indexed by key, so a large key costs no more
+/// than a small one.
+pub struct IsotopeSet {
+    ty: &'static ComponentType,
+    /// None is empty, so keys that come and go leave nothing behind.
+    columns: Vec<(Key, Rows)>,
+    positions: FxHashMap<Key, usize>,
+    /// For each slot, its keys in order, with their rows.
+    held: Vec<Vec<(Key, u32)>>,
+}
+
+impl IsotopeSet {
+    fn new(ty: &'static ComponentType) -> Self {
+        Self { ty, columns: Vec::new(), positions: FxHashMap::default(), held: Vec::new() }
+    }
+
+    pub fn column(&self, key: Key) -> Option<&Rows> {
+        Some(&self.columns[*self.positions.get(&key)?].1)
+    }
+
+    /// The keys in the entity's slot, in order.
+    pub fn keys_of(&self, entity: Entity) -> impl Iterator<Item = Key> + use<'_> {
+        self.held.get(entity.index()).into_iter().flatten().map(|&(key, _)| key)
+    }
+
+    /// The first key in the entity's slot that is not below `least`.
+    pub fn next_key(&self, entity: Entity, least: Key) -> Option<Key> {
+        let held = self.held.get(entity.index())?;
+        Some(held.get(held.partition_point(|&(key, _)| key < least))?.0)
+    }
+
+    /// Where the key is, or belongs, among the keys of the entity's slot.
+    fn search(&self, entity: Entity, key: Key) -> Result<usize, usize> {
+        self.held.get(entity.index()).ok_or(0_usize)?.binary_search_by_key(&key, |&(key, _)| key)
+    }
+
+    /// The column and the row of the entity's value. A stale handle has none.
+    pub fn cell(&self, entity: Entity, key: Key) -> Option<(&Rows, usize)> {
+        let at = self.search(entity, key).ok()?;
+        let (rows, row) = (self.column(key)?, self.held[entity.index()][at].1 as usize);
+        (rows.entities()[row] == entity).then_some((rows, row))
+    }
+
+    fn push_zeroed(&mut self, entity: Entity, key: Key) {
+        let at = self.search(entity, key).expect_err("the key is absent");
+        let position = *self.positions.entry(key).or_insert_with(|| {
+            self.columns.push((key, Rows::new(&[self.ty])));
+            self.columns.len() - 1
+        });
+        let rows = &mut self.columns[position].1;
+        rows.extend_zeroed(&[entity], 0);
+        grown_to(&mut self.held, entity.index()).insert(at, (key, rows.len() as u32 - 1));
+    }
+
+    /// Takes the key from the entity, and has `remove` take its row out of the column.
+    fn remove(&mut self, entity: Entity, key: Key, remove: impl FnOnce(&mut Rows, usize)) {
+        let Ok(at) = self.search(entity, key) else { return };
+        let (_, row) = self.held[entity.index()].remove(at);
+        let position = self.positions[&key];
+        let moved = *self.columns[position].1.entities().last().expect("no column is empty");
+        if let Ok(at) = self.search(moved, key) {
+            self.held[moved.index()][at].1 = row;
+        }
+        if self.columns[position].1.len() > 1 {
+            return remove(&mut self.columns[position].1, row as usize);
+        }
+        let (_, mut emptied) = self.columns.swap_remove(position);
+        self.positions.remove(&key);
+        if let Some(&(displaced, _)) = self.columns.get(position) {
+            self.positions.insert(displaced, position);
+        }
+        remove(&mut emptied, row as usize);
+    }
+
+    fn copy_from(&mut self, source: &Self) {
+        self.columns.resize_with(source.columns.len(), Default::default);
+        for ((key, rows), source) in self.columns.iter_mut().zip(&source.columns) {
+            rows.copy_from(&source.1);
+            *key = source.0;
+        }
+        self.positions.clone_from(&source.positions);
+        self.held.clone_from(&source.held);
+        self.ty = source.ty;
+    }
+}
+
+#[derive(Default)]
+pub(super) struct IsotopeSets(Vec<IsotopeSet>);
+
+impl IsotopeSets {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn get(&self, ty: &ComponentType) -> Option<&IsotopeSet> {
+        self.0.iter().find(|set| set.ty == ty)
+    }
+
+    fn get_or_create(&mut self, ty: &'static ComponentType) -> &mut IsotopeSet {
+        match self.0.iter().position(|set| set.ty == ty) {
+            Some(position) => &mut self.0[position],
+            None => self.0.push_mut(IsotopeSet::new(ty)),
+        }
+    }
+
+    pub(super) fn held_by(&self, entity: Entity) -> impl Iterator<Item = Part> {
+        self.0.iter().flat_map(move |set| set.keys_of(entity).map(|key| Part { ty: set.ty, key }))
+    }
+
+    pub(super) fn push_zeroed(&mut self, entity: Entity, part: Part) {
+        self.get_or_create(part.ty).push_zeroed(entity, part.key);
+    }
+
+    pub(super) fn discard(&mut self, entity: Entity, part: Part) {
+        self.get_or_create(part.ty).remove(entity, part.key, Rows::remove);
+    }
+
+    pub(super) fn discard_all(&mut self, entity: Entity, panic: &mut FirstPanic) {
+        for set in &mut self.0 {
+            while let Some(&(key, _)) = set.held.get(entity.index()).and_then(|held| held.last()) {
+                panic.catch(|| set.remove(entity, key, Rows::remove));
+            }
+        }
+    }
+
+    pub(super) fn rows_mut(&mut self) -> impl Iterator<Item = &mut Rows> {
+        self.0.iter_mut().flat_map(|set| &mut set.columns).map(|(_, rows)| rows)
+    }
+
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        self.0.truncate(source.0.len());
+        self.0.extend(source.0[self.0.len()..].iter().map(|set| IsotopeSet::new(set.ty)));
+        self.0.iter_mut().zip(&source.0).for_each(|(set, source)| set.copy_from(source));
+    }
+}
+
+impl Storage {
+    /// Moves the entity's value under `key` out.
+    pub fn take_isotope<T: Stored>(&mut self, entity: Entity, key: Key) -> Option<T> {
+        let set = self.isotopes.get_or_create(ComponentType::of::<T>());
+        set.cell(entity, key)?;
+        let mut value = None;
+        set.remove(entity, key, |rows, row| {
+            // SAFETY: the set is that of `T`, and the row is forgotten as soon as it is read.
+            value = Some(unsafe { rows.column(0).at::<T>(row).read() });
+            rows.forget(row);
+        });
+        value
+    }
+}

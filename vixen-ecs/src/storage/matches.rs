@@ -1,0 +1,67 @@
+//! Which tables each query matches, kept so that users need hold no query state.
+
+use std::mem;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use super::{Table, TableId};
+use crate::type_map::TypeMap;
+
+/// Making a table takes `&mut`, which is when entries expire. So a reader needs no lock.
+#[derive(Default)]
+pub(super) struct MatchCache {
+    entries: Box<TypeMap<Entry>>,
+    has_current: AtomicBool,
+}
+
+#[derive(Default)]
+struct Entry {
+    current: OnceLock<Matches>,
+    /// Kept so that only the new tables need testing.
+    expired: Mutex<Matches>,
+}
+
+#[derive(Default)]
+struct Matches {
+    ids: Vec<TableId>,
+    tables_tested: usize,
+}
+
+impl MatchCache {
+    #[inline]
+    pub(super) fn get<K: 'static>(
+        &self,
+        tables: &[Table],
+        test: impl Fn(&Table) -> bool,
+    ) -> &[TableId] {
+        let entry = self.entries.get_or_insert::<K>(Entry::default);
+        &entry.current.get_or_init(|| self.refresh(entry, tables, &test)).ids
+    }
+
+    #[cold]
+    fn refresh(&self, entry: &Entry, tables: &[Table], test: &dyn Fn(&Table) -> bool) -> Matches {
+        self.has_current.store(true, Relaxed);
+        let Matches { mut ids, tables_tested } =
+            mem::take(&mut *entry.expired.lock().unwrap_or_else(PoisonError::into_inner));
+        let key = |id: &TableId| tables[*id as usize].key();
+        let untested = tables_tested as TableId..tables.len() as TableId;
+        let new: Vec<_> = untested.filter(|&id| test(&tables[id as usize])).collect();
+        if let [id] = new[..] {
+            ids.insert(ids.partition_point(|other| key(other) < key(&id)), id);
+        } else if !new.is_empty() {
+            ids.extend(new);
+            ids.sort_by_key(key);
+        }
+        Matches { ids, tables_tested: tables.len() }
+    }
+
+    pub(super) fn expire(&mut self) {
+        if mem::take(self.has_current.get_mut()) {
+            self.entries.for_each_mut(|entry| {
+                if let Some(matches) = entry.current.take() {
+                    entry.expired = Mutex::new(matches);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! Attaching, detaching and switching: everything that moves a live entity's row.
+
+use std::slice;
+
+use super::bundle::Take;
+use super::edge::Spot;
+use super::rows::Leftovers;
+use super::slots::Slots;
+use super::sparse::SparseSets;
+use super::spawn::Writer;
+use super::table::Tables;
+use super::{
+    Bundle, BundleInfo, ComponentType, Direction, InfoOf, Location, Part, Rows, Sight, State,
+    Storage, TableId, TableKey,
+};
+use crate::component::Component;
+use crate::entity::Entity;
+use crate::unwind::FirstPanic;
+
+/// Moves an entity to the end of `target`, unless it is there already, and returns its row.
+///
+/// # Safety
+/// `from` is the location of `entity`, and the rest is as in [`Rows::move_row`].
+#[inline(always)]
+unsafe fn move_entity(
+    (slots, tables): (&mut Slots, &mut Tables),
+    entity: Entity,
+    from: Location,
+    target: TableId,
+    route: impl Fn(usize) -> u16,
+    leftovers: Leftovers,
+) -> usize {
+    if from.table == target {
+        return from.row as usize;
+    }
+    let [source, destination] = tables.pair(from.table, target);
+    destination.reserve(1);
+    let row = destination.len();
+    // The slots are mended first, since dropping a leftover may panic.
+    let displaced = *source.entities().last().expect("the table holds the entity");
+    slots.relocate(displaced, from.table, from.row as usize);
+    slots.relocate(entity, target, row);
+    // SAFETY: the caller's promise.
+    unsafe { source.move_row(from.row as usize, destination, route, leftovers) };
+    row
+}
+
+impl Storage {
+    /// Adds or overwrites, and returns the old values. `None` if the entity is not alive.
+    #[inline]
+    pub fn insert<B: Bundle>(
+        &mut self,
+        entity: Entity,
+        info: InfoOf<B>,
+        bundle: B,
+    ) -> Option<B::Parts> {
+        let from = self.locate(entity)?;
+        let (mut table, mut row, mut spots) = (from.table, from.row as usize, &[][..]);
+        if B::HAS_TABLE_PART {
+            let edge = self.edges.get(&mut self.tables, from.table, Direction::Attach, &info);
+            let (parts, route) = ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
+            // SAFETY: the route is this edge's, and the writer below fills the fresh columns.
+            row =
+                unsafe { move_entity(parts, entity, from, edge.target, route, Leftovers::Forget) };
+            (table, spots) = (edge.target, &edge.spots);
+        }
+        let (rows, spots, sparse) = (self.tables[table].rows(), spots.iter(), &mut self.sparse);
+        let writer = Writer { rows, row, spots, sparse, entity, tick: self.tick, is_new: false };
+        // SAFETY: the spots and the row are as the edge left them.
+        let old = unsafe { writer.write(bundle) };
+        self.debug_check(entity);
+        Some(old)
+    }
+
+    /// Attaches zeroes. False if the entity is not alive or has a part of the bundle.
+    #[inline(always)]
+    pub fn add_zeroed(&mut self, entity: Entity, bundle: &BundleInfo) -> bool {
+        let Some(from) = self.locate(entity) else { return false };
+        if bundle.sparse.iter().any(|ty| self.sparse.holds(entity, ty, Sight::All)) {
+            return false;
+        }
+        if bundle.sparse.len() < bundle.types.len() {
+            let edge = self.edges.get(&mut self.tables, from.table, Direction::Attach, bundle);
+            if !edge.is_open {
+                return false;
+            }
+            let (parts, route) = ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
+            // SAFETY: the route is this edge's, and its fresh columns are filled at once.
+            unsafe {
+                let row = move_entity(parts, entity, from, edge.target, route, Leftovers::Forget);
+                let rows = self.tables[edge.target].rows();
+                edge.fresh
+                    .iter()
+                    .for_each(|&fresh| rows.reset(fresh.into(), row..row + 1, self.tick));
+            }
+        }
+        for ty in &bundle.sparse {
+            self.sparse.get_or_create(ty).push_zeroed(entity, self.tick);
+        }
+        self.debug_check(entity);
+        true
+    }
+
+    /// As [`add_zeroed`](Self::add_zeroed), for a component or an isotope.
+    pub fn add_zeroed_part(&mut self, entity: Entity, part: Part) -> bool {
+        if part.ty.key_shape().is_none() {
+            return self.add_zeroed(entity, part.ty.alone());
+        }
+        let has_room = self.locate(entity).is_some() && !self.has(entity, part);
+        if has_room {
+            self.isotopes.push_zeroed(entity, part);
+        }
+        has_room
+    }
+
+    /// Moves the bundle out. `None` if the entity is not alive, lacks a part, or must keep one.
+    #[inline]
+    pub fn take<B: Bundle>(&mut self, entity: Entity, info: InfoOf<B>) -> Option<B> {
+        let from = self.locate(entity)?;
+        let edge = self.edges.get(&mut self.tables, from.table, Direction::Detach, &info);
+        let is_held = |ty: &&ComponentType| self.sparse.holds(entity, ty, Sight::All);
+        if !edge.is_open || B::HAS_SPARSE_PART && !info.sparse.iter().all(is_held) {
+            return None;
+        }
+        let (rows, row) = (self.tables[from.table].rows(), from.row as usize);
+        let (spots, sparse) = (edge.spots.iter(), &mut self.sparse);
+        // Until the move, the table's values have two owners, so a panic must leak this one.
+        let bundle =
+            std::mem::ManuallyDrop::new(B::take(&mut Reader { rows, row, spots, sparse, entity }));
+        if B::HAS_TABLE_PART {
+            let (parts, route) = ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
+            // SAFETY: the route is this edge's, the target has no fresh columns, and the
+            // leftovers are the values that were just read.
+            unsafe { move_entity(parts, entity, from, edge.target, route, Leftovers::Forget) };
+        }
+        self.debug_check(entity);
+        Some(std::mem::ManuallyDrop::into_inner(bundle))
+    }
+
+    /// Drops the bundle, unless [`take`](Self::take) would refuse.
+    pub fn discard(&mut self, entity: Entity, bundle: &BundleInfo) {
+        let Some(from) = self.locate(entity) else { return };
+        let edge = self.edges.get(&mut self.tables, from.table, Direction::Detach, bundle);
+        if !edge.is_open
+            || !bundle.sparse.iter().all(|ty| self.sparse.holds(entity, ty, Sight::All))
+        {
+            return;
+        }
+        let mut panic = FirstPanic::default();
+        let (parts, route) = ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
+        // SAFETY: the route is this edge's, and the target has no fresh columns.
+        panic.catch(|| unsafe {
+            move_entity(parts, entity, from, edge.target, route, Leftovers::Drop)
+        });
+        for ty in &bundle.sparse {
+            self.sparse.get_or_create(ty).remove(entity, &mut panic);
+        }
+        self.debug_check(entity);
+        panic.resume();
+    }
+
+    /// As [`discard`](Self::discard), for a component or an isotope.
+    pub fn discard_part(&mut self, entity: Entity, part: Part) {
+        match part.ty.key_shape() {
+            None => self.discard(entity, part.ty.alone()),
+            Some(_) if self.has(entity, part) => self.isotopes.discard(entity, part),
+            Some(_) => {}
+        }
+    }
+
+    /// Attaches zeroes to, or drops the table components of, every entity of a table at once.
+    /// Returns how many that was: none if they could not `add` or `remove` the bundle.
+    pub fn move_table(
+        &mut self,
+        table: TableId,
+        direction: Direction,
+        bundle: &BundleInfo,
+    ) -> usize {
+        let count = self.tables[table].rows().len();
+        if count == 0 {
+            return 0;
+        }
+        let edge = self.edges.get(&mut self.tables, table, direction, bundle);
+        if !edge.is_open || edge.target == table {
+            return if edge.is_open { count } else { 0 };
+        }
+        let [source, target] = self.tables.pair(table, edge.target);
+        if !target.is_empty() {
+            target.reserve(count);
+        }
+        // The slots are mended first, since dropping a leftover may panic.
+        for (row, &entity) in (target.len()..).zip(source.entities()) {
+            self.slots.relocate(entity, edge.target, row);
+        }
+        // SAFETY: the route and the fresh columns are this edge's.
+        unsafe { source.move_all(target, &edge.route, &edge.fresh, self.tick) };
+        count
+    }
+
+    pub fn set_state(&mut self, entity: Entity, state: State) {
+        if self.state(entity) != Some(state) {
+            self.relabel(entity, |key| key.state = state);
+        }
+    }
+
+    /// Sets the own flag of a component that the entity has.
+    pub fn switch(&mut self, entity: Entity, ty: &'static ComponentType, on: bool) {
+        if !self.has(entity, ty.into()) {
+            return;
+        }
+        if ty.role.is_sparse() {
+            return self.sparse.get_or_create(ty).switch(entity, on);
+        }
+        self.relabel(entity, |key| match (key.off.binary_search(&ty), on) {
+            (Ok(at), true) => _ = key.off.remove(at),
+            (Err(at), false) => key.off.insert(at, ty),
+            _ => {}
+        });
+    }
+
+    /// Moves the entity to the table whose flags `edit` describes.
+    fn relabel(&mut self, entity: Entity, edit: impl FnOnce(&mut TableKey)) {
+        let Some(from) = self.locate(entity) else { return };
+        let target = self.tables.relabelled(from.table, edit);
+        let parts = (&mut self.slots, &mut self.tables);
+        // SAFETY: the tables have the same types, and so the same columns.
+        unsafe {
+            move_entity(parts, entity, from, target, |column| column as u16, Leftovers::Forget)
+        };
+        self.debug_check(entity);
+    }
+}
+
+/// Reads a bundle out of an entity that has all of it. Only [`Storage::take`] makes one.
+struct Reader<'a> {
+    rows: &'a Rows,
+    row: usize,
+    spots: slice::Iter<'a, Spot>,
+    sparse: &'a mut SparseSets,
+    entity: Entity,
+}
+
+impl Take for Reader<'_> {
+    #[inline(always)]
+    fn take<T: Component>(&mut self) -> T {
+        if const { T::DESCRIPTOR.role.is_sparse() } {
+            let set = self.sparse.get_or_create(ComponentType::of::<T>());
+            let row = set.unlink(self.entity).expect("the entity has the component");
+            // SAFETY: the set is that of `T`, and the row is forgotten as soon as it is read.
+            let value = unsafe { set.rows.column(0).at::<T>(row).read() };
+            set.rows.forget(row);
+            return value;
+        }
+        let spot = self.spots.next().expect("the edge has a spot for each component");
+        // SAFETY: the spot is the column of `T`, and `Storage::take` goes on to forget the value.
+        unsafe { self.rows.column(spot.column.into()).at::<T>(self.row).read() }
+    }
+}

@@ -1,0 +1,58 @@
+//! Values of which a world has at most one for each type.
+
+use std::any::{Any, TypeId};
+use std::cell::UnsafeCell;
+
+use rustc_hash::FxHashMap;
+
+type AnyResource = dyn Any + Send + Sync;
+
+#[derive(Default)]
+pub struct Resources(FxHashMap<TypeId, Cell>);
+
+/// Lets systems that share `&Resources` write to different resources.
+struct Cell(UnsafeCell<Box<AnyResource>>);
+
+// SAFETY: the resource is `Sync`, and `get_unchecked_mut` asks for exclusive use.
+unsafe impl Sync for Cell {}
+
+impl Resources {
+    pub fn contains(&self, id: TypeId) -> bool {
+        self.0.contains_key(&id)
+    }
+
+    /// Adds or replaces, and returns the old one.
+    pub fn insert(&mut self, resource: Box<AnyResource>) -> Option<Box<AnyResource>> {
+        let id = <dyn Any>::type_id(&*resource);
+        Some(self.0.insert(id, Cell(UnsafeCell::new(resource)))?.0.into_inner())
+    }
+
+    pub fn remove(&mut self, id: TypeId) -> Option<Box<AnyResource>> {
+        Some(self.0.remove(&id)?.0.into_inner())
+    }
+
+    #[inline]
+    pub fn get_any(&self, id: TypeId) -> Option<&AnyResource> {
+        // SAFETY: whoever calls `get_unchecked_mut` promises that this is not called meanwhile.
+        Some(unsafe { &**self.0.get(&id)?.0.get() })
+    }
+
+    #[inline]
+    pub fn get<R: Any>(&self) -> Option<&R> {
+        self.get_any(TypeId::of::<R>())?.downcast_ref()
+    }
+
+    #[inline]
+    pub fn get_mut<R: Any>(&mut self) -> Option<&mut R> {
+        self.0.get_mut(&TypeId::of::<R>())?.0.get_mut().downcast_mut()
+    }
+
+    /// # Safety
+    /// Nothing else uses `R` while the result lives.
+    #[inline]
+    #[allow(clippy::mut_from_ref)]
+    pub unsafe fn get_unchecked_mut<R: Any>(&self) -> Option<&mut R> {
+        // SAFETY: the caller's promise.
+        unsafe { &mut *self.0.get(&TypeId::of::<R>())?.0.get() }.downcast_mut()
+    }
+}

@@ -1,0 +1,214 @@
+//! Which handles are alive, and where their rows are.
+
+use super::TableId;
+use crate::entity::Entity;
+
+/// Leaves a bit of a row's number free for sparse sets.
+const MOST_SLOTS: usize = (1 << 31) - 1;
+
+#[derive(Clone, Copy)]
+pub struct Location {
+    pub table: TableId,
+    pub row: u32,
+}
+
+impl Location {
+    const FREE: Self = Self { table: TableId::MAX, row: 0 };
+    /// Promised by `Commands::spawn`: neither alive nor free.
+    const HELD: Self = Self { table: TableId::MAX, row: 1 };
+
+    #[inline]
+    fn is_live(self) -> bool {
+        self.table != TableId::MAX
+    }
+
+    fn is_held(self) -> bool {
+        !self.is_live() && self.row == Self::HELD.row
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    /// Of the entity that lives here, or else of the next one that will.
+    generation: u32,
+    location: Location,
+}
+
+#[derive(Default)]
+pub struct Slots {
+    slots: Vec<Slot>,
+    /// The last one is reused first.
+    free: Vec<u32>,
+    live: usize,
+}
+
+impl Slots {
+    #[inline]
+    pub fn live(&self) -> usize {
+        self.live
+    }
+
+    #[inline]
+    pub(super) fn locate(&self, entity: Entity) -> Option<Location> {
+        self.locate_or_vacant(entity).filter(|location| location.is_live())
+    }
+
+    /// The table of a vacant slot is out of range, so indexing by it completes the test.
+    #[inline]
+    pub(super) fn locate_or_vacant(&self, entity: Entity) -> Option<Location> {
+        let slot = self.slots.get(entity.index())?;
+        (slot.generation == entity.generation()).then_some(slot.location)
+    }
+
+    /// The live entities, by slot.
+    pub fn iter(&self) -> impl Iterator<Item = Entity> {
+        let live = (0..).zip(&self.slots).filter(|(_, slot)| slot.location.is_live());
+        live.map(|(index, slot)| Entity::new(index, slot.generation))
+    }
+
+    /// The handle that a spawn would return after `skipped` others.
+    #[inline]
+    pub fn peek(&self, skipped: usize) -> Entity {
+        match self.free.iter().nth_back(skipped) {
+            Some(&index) => Entity::new(index, self.slots[index as usize].generation),
+            None => {
+                self.assert_room(skipped + 1);
+                Entity::new((self.slots.len() + skipped - self.free.len()) as u32, 1)
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn assert_room(&self, count: usize) {
+        let room = MOST_SLOTS - self.slots.len() + self.free.len();
+        assert!(count <= room, "a world cannot hold more than {MOST_SLOTS} entities");
+    }
+
+    #[inline]
+    fn take(&mut self, location: Location) -> Entity {
+        let Some(index) = self.free.pop() else {
+            self.assert_room(1);
+            self.slots.push(Slot { generation: 1, location });
+            return Entity::new(self.slots.len() as u32 - 1, 1);
+        };
+        let slot = &mut self.slots[index as usize];
+        slot.location = location;
+        Entity::new(index, slot.generation)
+    }
+
+    #[inline]
+    pub(super) fn allocate(&mut self, table: TableId, row: usize) -> Entity {
+        let entity = self.take(Location { table, row: row as u32 });
+        self.live += 1;
+        entity
+    }
+
+    /// The handles that `count` calls of `allocate` would give, for consecutive rows.
+    pub(super) fn allocate_many(
+        &mut self,
+        table: TableId,
+        first_row: usize,
+        count: usize,
+    ) -> Vec<Entity> {
+        self.assert_room(count);
+        let reused = count.min(self.free.len());
+        let mut entities = Vec::with_capacity(count);
+        entities.extend((first_row..first_row + reused).map(|row| self.allocate(table, row)));
+        let first_index = self.slots.len() as u32;
+        let rows = (first_row + reused) as u32..(first_row + count) as u32;
+        entities.extend((first_index..first_index + rows.len() as u32).map(|i| Entity::new(i, 1)));
+        self.live += rows.len();
+        self.slots
+            .extend(rows.map(|row| Slot { generation: 1, location: Location { table, row } }));
+        entities
+    }
+
+    #[inline]
+    pub(super) fn relocate(&mut self, entity: Entity, table: TableId, row: usize) {
+        self.slots[entity.index()].location = Location { table, row: row as u32 };
+    }
+
+    /// Frees the slot of a live entity.
+    #[inline]
+    pub(super) fn release(&mut self, entity: Entity) {
+        self.live -= 1;
+        self.recycle(entity.index());
+    }
+
+    #[inline]
+    fn recycle(&mut self, index: usize) {
+        let slot = &mut self.slots[index];
+        slot.location = Location::FREE;
+        // A slot whose generations have run out is retired, so that no handle is given twice.
+        if let Some(next) = slot.generation.checked_add(1) {
+            slot.generation = next;
+            self.free.push(index as u32);
+        }
+    }
+
+    /// Sets aside the handle that `peek(0)` gives.
+    #[inline]
+    pub(super) fn hold(&mut self) -> Entity {
+        self.take(Location::HELD)
+    }
+
+    /// Makes a held handle the one that the next spawn returns. False if it is not held.
+    #[inline]
+    pub(super) fn offer(&mut self, entity: Entity) -> bool {
+        let is_held = self.locate_or_vacant(entity).is_some_and(Location::is_held);
+        if is_held {
+            self.slots[entity.index()].location = Location::FREE;
+            self.free.push(entity.index() as u32);
+        }
+        is_held
+    }
+
+    /// Makes sure that a handle which was held, and never spawned, never comes alive.
+    pub(super) fn revoke(&mut self, entity: Entity) {
+        match self.locate_or_vacant(entity) {
+            Some(location) if location.is_held() => self.recycle(entity.index()),
+            // It was offered, so it is near the end of the free list.
+            Some(location) if !location.is_live() => {
+                if let Some(at) = self.free.iter().rposition(|&i| i as usize == entity.index()) {
+                    self.free.remove(at);
+                    self.recycle(entity.index());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        self.slots.clone_from(&source.slots);
+        self.free.clone_from(&source.free);
+        self.live = source.live;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slot_is_retired_after_its_last_generation() {
+        let mut slots = Slots::default();
+        slots.allocate(0, 0);
+        slots.slots[0].generation = u32::MAX;
+        let last = Entity::new(0, u32::MAX);
+        assert!(slots.locate(last).is_some());
+
+        slots.release(last);
+        assert_eq!(slots.allocate(0, 0), Entity::new(1, 1));
+        assert!(slots.locate(last).is_none());
+        assert!(slots.locate(Entity::NONE).is_none());
+    }
+
+    #[test]
+    fn peeking_foretells_the_handles() {
+        let mut slots = Slots::default();
+        let first = slots.allocate_many(0, 0, 3);
+        first.iter().for_each(|&entity| slots.release(entity));
+        let foretold: Vec<_> = (0..5).map(|skipped| slots.peek(skipped)).collect();
+        assert_eq!(slots.allocate_many(0, 0, 5), foretold);
+    }
+}

@@ -1,0 +1,213 @@
+//! Making and ending rows.
+
+use std::slice;
+
+use super::bundle::{Locate, Place};
+use super::edge::Spot;
+use super::sparse::SparseSets;
+use super::table::EMPTY_TABLE;
+use super::{
+    Bundle, BundleInfo, ComponentType, Direction, InfoOf, Rows, Sight, Storage, TableId, TableKey,
+    Tick,
+};
+use crate::component::Component;
+use crate::entity::Entity;
+use crate::unwind::FirstPanic;
+
+/// A `size_hint` may lie, so it reserves no more than this. Longer batches grow as they go.
+const MOST_BYTES_ON_TRUST: usize = 1 << 28;
+
+impl Storage {
+    #[inline]
+    pub fn spawn<B: Bundle>(&mut self, info: InfoOf<B>, bundle: B) -> Entity {
+        let edge = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, &info);
+        let rows = &mut self.tables.list[edge.target as usize].rows;
+        rows.reserve(1);
+        let entity = self.slots.allocate(edge.target, rows.len());
+        // SAFETY: the table's columns are exactly those of the bundle, and the writer fills them
+        // all. The entity is new, so no place is occupied.
+        unsafe {
+            let row = rows.push(entity);
+            let (spots, sparse, tick) = (edge.spots.iter(), &mut self.sparse, self.tick);
+            Writer { rows, row, spots, sparse, entity, tick, is_new: true }.write(bundle);
+        }
+        self.debug_check(entity);
+        entity
+    }
+
+    /// If the iterator panics, nothing is spawned.
+    pub fn spawn_batch<B: Bundle>(&mut self, mut bundles: impl Iterator<Item = B>) -> Vec<Entity> {
+        let info = InfoOf::<B>::get();
+        let expected = bundles.size_hint().0.min(MOST_BYTES_ON_TRUST / (size_of::<B>() + 8));
+        if B::HAS_SPARSE_PART {
+            let mut all = Vec::with_capacity(expected);
+            bundles.for_each(|bundle| all.push(bundle));
+            return all.into_iter().map(|bundle| self.spawn(info, bundle)).collect();
+        }
+        let edge = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, &info);
+        let rows = &mut self.tables.list[edge.target as usize].rows;
+        let start = rows.len();
+        // The values go into spare rows, and become entities only once the iterator is done.
+        let mut written = 0;
+        let mut panic = FirstPanic::default();
+        let entities = panic.catch(|| {
+            while let Some(first) = bundles.next() {
+                rows.reserve(expected.max(written + 1));
+                let room = rows.spare_room();
+                let places = B::places(&mut SpareRows { rows, spots: edge.spots.iter() });
+                let mut write = |bundle: B| {
+                    // SAFETY: `written` is below `room`, and spare rows are not occupied.
+                    unsafe { bundle.write(places, written) };
+                    written += 1;
+                    written < room
+                };
+                if write(first) && bundles.all(write) {
+                    break;
+                }
+            }
+            self.slots.allocate_many(edge.target, start, written)
+        });
+        let new = start..start + written;
+        // SAFETY: the bundle filled every column of the new rows but the ticks, which need no
+        // drop. Growing kept their bytes.
+        unsafe {
+            match &entities {
+                Some(entities) => {
+                    rows.reset_ticks(new, self.tick);
+                    rows.adopt(entities);
+                }
+                None => rows.drop_spare(rows.columns().len(), new, &mut panic),
+            }
+        }
+        panic.resume();
+        entities.unwrap_or_default()
+    }
+
+    pub fn spawn_zeroed(&mut self, bundle: &BundleInfo, count: usize) -> Vec<Entity> {
+        let table = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, bundle).target;
+        let entities = self.spawn_zeroed_in(table, count);
+        for ty in &bundle.sparse {
+            let set = self.sparse.get_or_create(ty);
+            entities.iter().for_each(|&entity| set.push_zeroed(entity, self.tick));
+        }
+        entities
+    }
+
+    pub fn spawn_zeroed_in(&mut self, table: TableId, count: usize) -> Vec<Entity> {
+        self.slots.assert_room(count);
+        let rows = &mut self.tables.list[table as usize].rows;
+        rows.reserve(count);
+        let entities = self.slots.allocate_many(table, rows.len(), count);
+        rows.extend_zeroed(&entities, self.tick);
+        entities
+    }
+
+    pub fn table_for(&mut self, key: &TableKey) -> TableId {
+        self.tables.id_of(key)
+    }
+
+    /// Does nothing if the entity is not alive. A panic in a `Drop` comes once it is gone.
+    #[inline]
+    pub fn despawn(&mut self, entity: Entity) {
+        let Some(location) = self.locate(entity) else { return };
+        let rows = &mut self.tables.list[location.table as usize].rows;
+        let moved = *rows.entities().last().expect("the table holds the entity");
+        self.slots.relocate(moved, location.table, location.row as usize);
+        self.slots.release(entity);
+        if self.sparse.sets.is_empty() && self.isotopes.is_empty() {
+            return rows.remove(location.row as usize);
+        }
+        let mut panic = FirstPanic::default();
+        panic.catch(|| rows.remove(location.row as usize));
+        self.sparse.sets.iter_mut().for_each(|set| set.remove(entity, &mut panic));
+        self.isotopes.discard_all(entity, &mut panic);
+        panic.resume();
+    }
+
+    /// Sets aside the handle that the next spawn would return.
+    #[inline]
+    pub fn hold_handle(&mut self) -> Entity {
+        self.slots.hold()
+    }
+
+    /// Makes a held handle the one that the next spawn returns. False if it is not held.
+    #[inline]
+    pub fn offer_handle(&mut self, entity: Entity) -> bool {
+        self.slots.offer(entity)
+    }
+
+    /// Makes sure that a handle which was held, and never spawned, never comes alive.
+    pub fn revoke_handle(&mut self, entity: Entity) {
+        self.slots.revoke(entity);
+    }
+}
+
+/// Finds the places of a bundle in the first spare row of its own table.
+struct SpareRows<'a> {
+    rows: &'a Rows,
+    spots: slice::Iter<'a, Spot>,
+}
+
+impl Locate for SpareRows<'_> {
+    #[inline(always)]
+    fn locate<T: Component>(&mut self) -> Place<T> {
+        let spot = self.spots.next().expect("the edge has a spot for each component");
+        // SAFETY: the spot is the column of `T`, and the length is at most the capacity.
+        let value = unsafe { self.rows.column(spot.column.into()).at(self.rows.len()) };
+        Place { value, is_occupied: false }
+    }
+}
+
+/// Puts a bundle into an entity's row and into the sparse sets.
+pub(super) struct Writer<'a> {
+    pub(super) rows: &'a Rows,
+    pub(super) row: usize,
+    pub(super) spots: slice::Iter<'a, Spot>,
+    pub(super) sparse: &'a mut SparseSets,
+    pub(super) entity: Entity,
+    pub(super) tick: Tick,
+    /// Spares a spawn the tests for old values.
+    pub(super) is_new: bool,
+}
+
+impl Writer<'_> {
+    /// Returns the values that were overwritten.
+    ///
+    /// # Safety
+    /// `spots` are those of an attaching edge of `B` that leads to `rows`. `row` is that of the
+    /// live `entity`, is the caller's alone, and holds values in the columns of the edge's source.
+    #[inline(always)]
+    pub(super) unsafe fn write<B: Bundle>(mut self, bundle: B) -> B::Parts {
+        let places = B::places(&mut self);
+        // SAFETY: the caller's promise. A bundle's types are distinct, so finding one place did
+        // not move another, and nothing but a failed allocation, which aborts, can intervene.
+        unsafe { bundle.write(places, 0) }
+    }
+}
+
+impl Locate for Writer<'_> {
+    #[inline(always)]
+    fn locate<T: Component>(&mut self) -> Place<T> {
+        let (rows, column, row, is_occupied) = if const { T::DESCRIPTOR.role.is_sparse() } {
+            let set = self.sparse.get_or_create(ComponentType::of::<T>());
+            let old_row = set.row(self.entity, Sight::All);
+            // SAFETY: `Writer::write` fills the value next, and the ticks are filled below.
+            let row = old_row.unwrap_or_else(|| unsafe { set.push(self.entity) });
+            (&set.rows, 0, row, old_row.is_some())
+        } else {
+            let spot = self.spots.next().expect("the edge has a spot for each component");
+            (self.rows, spot.column.into(), self.row, !self.is_new && spot.is_in_source)
+        };
+        // SAFETY: the column is that of `T`, followed by ticks if `T` is tracked, and the row is
+        // the writer's alone.
+        unsafe {
+            if T::DESCRIPTOR.tracked {
+                if !is_occupied {
+                    rows.column(column + 1).at::<Tick>(row).write(self.tick);
+                }
+                rows.stamp_changed(column, row, self.tick);
+            }
+            Place { value: rows.column(column).at(row), is_occupied }
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Tables: the rows of all entities that have the same components and the same flags.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::matches::MatchCache;
+use super::{ComponentType, Rows};
+
+pub type TableId = u32;
+
+/// The table of active entities with no components.
+pub(super) const EMPTY_TABLE: TableId = 0;
+
+/// Whether an entity is enabled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum State {
+    #[default]
+    Active,
+    /// Its own flag is on, but an ancestor's is off.
+    Inherited,
+    /// Its own flag is off.
+    Off,
+}
+
+/// Whether a lookup finds components that are switched off.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sight {
+    Active,
+    All,
+}
+
+/// What a table's entities have in common. Tables are ordered as their keys are.
+///
+/// Flags are part of the key, so a query tests them once for each table and never for a row.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TableKey {
+    /// Sorted.
+    pub types: Vec<&'static ComponentType>,
+    /// The types whose own flag is off, sorted.
+    pub off: Vec<&'static ComponentType>,
+    pub state: State,
+}
+
+impl TableKey {
+    pub fn kind(&self) -> Option<&'static ComponentType> {
+        self.types.iter().copied().find(|ty| ty.kind().is_some())
+    }
+
+    /// Whether the kind of these entities requires `ty`.
+    pub fn requires(&self, ty: &ComponentType) -> bool {
+        self.kind()
+            .and_then(|tag| tag.kind())
+            .is_some_and(|kind| kind.required.contains(&ty.type_id))
+    }
+}
+
+/// Marks a directory entry whose component is switched off, which puts it out of range.
+const OFF: u16 = 1 << 15;
+
+pub struct Table {
+    pub(super) rows: Rows,
+    /// The column of each component, by its id; out of range where there is none.
+    directory: Box<[u16]>,
+    state: State,
+    pub(super) key: Arc<TableKey>,
+}
+
+impl Table {
+    fn new(key: Arc<TableKey>) -> Self {
+        assert!(key.types.is_sorted_by(|a, b| a < b), "a table's types are sorted and distinct");
+        let kinds = key.types.iter().filter(|ty| ty.kind().is_some());
+        assert!(kinds.count() <= 1, "an entity has at most one kind");
+        let rows = Rows::new(&key.types);
+        assert!(rows.columns().len() < usize::from(OFF - 1), "an entity has too many components");
+        let mut directory = vec![u16::MAX; key.types.iter().map(|ty| ty.id + 1).max().unwrap_or(0)];
+        let mut column = 0;
+        for ty in &key.types {
+            directory[ty.id] = if key.off.contains(ty) { column | OFF } else { column };
+            column += Rows::width(ty) as u16;
+        }
+        Self { rows, directory: directory.into(), state: key.state, key }
+    }
+
+    #[inline]
+    pub fn rows(&self) -> &Rows {
+        &self.rows
+    }
+
+    pub fn key(&self) -> &TableKey {
+        &self.key
+    }
+
+    #[inline]
+    pub fn state(&self) -> State {
+        self.state
+    }
+
+    /// The index of the column of the component with this id.
+    #[inline]
+    pub fn column(&self, id: usize, sight: Sight) -> Option<usize> {
+        let entry = *self.directory.get(id)?;
+        let column = usize::from(if sight == Sight::All { entry & !OFF } else { entry });
+        (column < self.rows.columns().len()).then_some(column)
+    }
+}
+
+/// Tables are never removed, so an id stays valid.
+pub struct Tables {
+    pub(super) list: Vec<Table>,
+    ids: FxHashMap<Arc<TableKey>, TableId>,
+    matches: MatchCache,
+    /// Kept so that switching a flag allocates nothing.
+    scratch: TableKey,
+}
+
+impl Tables {
+    pub(super) fn new() -> Self {
+        let mut tables = Self {
+            list: Vec::new(),
+            ids: FxHashMap::default(),
+            matches: MatchCache::default(),
+            scratch: TableKey::default(),
+        };
+        tables.id_of(&TableKey::default());
+        tables
+    }
+
+    #[inline]
+    pub fn get(&self, id: TableId) -> Option<&Table> {
+        self.list.get(id as usize)
+    }
+
+    /// The tables that pass `test`, in order. `K` identifies the test, whose results are cached.
+    #[inline]
+    pub fn matching<K: 'static>(&self, test: impl Fn(&Table) -> bool) -> &[TableId] {
+        self.matches.get::<K>(&self.list, test)
+    }
+
+    /// Finds the table, or makes it. This is the only place where one is made.
+    pub(super) fn id_of(&mut self, key: &TableKey) -> TableId {
+        if let Some(&id) = self.ids.get(key) {
+            return id;
+        }
+        let (id, key) = (self.list.len() as TableId, Arc::new(key.clone()));
+        self.list.push(Table::new(key.clone()));
+        self.ids.insert(key, id);
+        self.matches.expire();
+        id
+    }
+
+    /// The table with the types of `table`, and the flags that `edit` leaves in its key.
+    pub(super) fn relabelled(
+        &mut self,
+        table: TableId,
+        edit: impl FnOnce(&mut TableKey),
+    ) -> TableId {
+        let (mut key, old) = (std::mem::take(&mut self.scratch), self[table].key());
+        key.types.clone_from(&old.types);
+        key.off.clone_from(&old.off);
+        key.state = old.state;
+        edit(&mut key);
+        assert!(key.types == old.types);
+        let id = self.id_of(&key);
+        self.scratch = key;
+        id
+    }
+
+    /// The rows of two different tables.
+    #[inline]
+    pub(super) fn pair(&mut self, first: TableId, second: TableId) -> [&mut Rows; 2] {
+        let pair = self.list.get_disjoint_mut([first as usize, second as usize]);
+        pair.expect("the tables exist and differ").map(|table| &mut table.rows)
+    }
+}
+
+impl std::ops::Index<TableId> for Tables {
+    type Output = Table;
+
+    #[inline]
+    fn index(&self, id: TableId) -> &Table {
+        &self.list[id as usize]
+    }
+}

@@ -1,0 +1,91 @@
+//! What a system uses, and whether two systems can run side by side.
+
+use crate::query::{QueryAccess, TypeKey};
+
+/// What one parameter uses.
+pub enum Claim {
+    Query(QueryAccess),
+    Resource {
+        key: TypeKey,
+        writes: bool,
+        is_required: bool,
+    },
+    Isotope {
+        key: TypeKey,
+        writes: bool,
+    },
+    /// Systems take turns with the one queue, so that handles and commands keep their order.
+    Commands,
+    World,
+}
+
+impl Claim {
+    /// The name of something that one of them writes and the other uses.
+    fn clash(&self, other: &Self) -> Option<&'static str> {
+        match (self, other) {
+            (Self::Commands, Self::Commands) => Some("Commands"),
+            (Self::Query(first), Self::Query(second)) => first.clash(second),
+            (
+                Self::Resource { key, writes, .. },
+                Self::Resource { key: other, writes: too, .. },
+            )
+            | (Self::Isotope { key, writes }, Self::Isotope { key: other, writes: too }) => {
+                (key.id == other.id && (*writes || *too)).then_some(key.name)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The claims of one system, which never clash with each other.
+pub struct SystemAccess {
+    pub(super) name: &'static str,
+    claims: Vec<Claim>,
+    /// Whether it looks for changes, and so needs to know when it last ran.
+    pub(super) is_timed: bool,
+}
+
+impl SystemAccess {
+    pub(super) fn new(name: &'static str) -> Self {
+        Self { name, claims: Vec::new(), is_timed: false }
+    }
+
+    pub(super) fn claim(&mut self, claim: Claim) {
+        if let Some(name) = self.claims.iter().find_map(|earlier| earlier.clash(&claim)) {
+            self.refuse(name);
+        }
+        self.claims.push(claim);
+    }
+
+    pub(super) fn refuse(&self, name: &str) -> ! {
+        panic!(
+            "the system `{}` borrows `{name}` twice, and writes it; ask for it once, \
+             or keep two queries apart with `With` and `Without`",
+            self.name
+        )
+    }
+
+    pub(super) fn clash(&self, other: &Self) -> Option<&'static str> {
+        if self.is_exclusive() || other.is_exclusive() {
+            return Some("World");
+        }
+        self.claims
+            .iter()
+            .find_map(|claim| other.claims.iter().find_map(|other| claim.clash(other)))
+    }
+
+    pub(super) fn is_exclusive(&self) -> bool {
+        matches!(self.claims[..], [Claim::World])
+    }
+
+    pub(super) fn takes_commands(&self) -> bool {
+        self.claims.iter().any(|claim| matches!(claim, Claim::Commands))
+    }
+
+    pub(super) fn required_resources(&self) -> impl Iterator<Item = TypeKey> {
+        self.claims.iter().filter_map(|claim| match claim {
+            Claim::Resource { key, is_required: true, .. } => Some(*key),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,246 @@
+//! The world's verbs, for systems.
+
+use std::fmt;
+
+use super::queue::{Command, Queue};
+use crate::component::{Component, DefaultComponent, Handle, Isotope};
+use crate::entity::Entity;
+use crate::error::Error;
+use crate::query::QueryFilter;
+use crate::storage::{Bundle, InfoOf, Storage};
+use crate::unwind::FirstPanic;
+use crate::world::{Kind, KindBundle, World};
+
+/// A system parameter that changes the world later: at the end of the run, or before the next
+/// system that takes `&mut World`.
+///
+/// Commands apply in the order in which their systems were added, and each is the [`World`] call
+/// of the same name, hooks and all. One that fails is listed in the [`RunError`](crate::RunError),
+/// and the rest still apply.
+///
+/// ```
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+/// # #[derive(Clone, Zeroable, Component)] struct Gun;
+/// # #[derive(Clone, Zeroable, Component)] struct Bullet;
+/// fn fire(guns: Query<Entity, With<Gun>>, mut commands: Commands) {
+///     for gun in &guns {
+///         let bullet = commands.spawn(Bullet);
+///         commands.set_parent(bullet, gun);
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// let gun = world.spawn(Gun);
+/// world.run(fire)?;
+/// assert_eq!(world.children(gun).count(), 1);
+/// # Ok::<(), vixen_ecs::RunError>(())
+/// ```
+pub struct Commands<'w> {
+    queue: &'w mut Queue,
+    storage: &'w Storage,
+    system: &'static str,
+}
+
+impl<'w> Commands<'w> {
+    pub(super) fn new(queue: &'w mut Queue, storage: &'w Storage, system: &'static str) -> Self {
+        Self { queue, storage, system }
+    }
+
+    #[inline]
+    fn push(&mut self, command: impl Command) {
+        self.queue.push(self.system, command);
+    }
+
+    /// Queues any change.
+    pub fn queue(&mut self, change: impl FnOnce(&mut World) + Send + Sync + 'static) {
+        self.push(move |world: &mut World| {
+            change(world);
+            Ok(())
+        });
+    }
+
+    /// Queues a call that spawns one entity, and returns that entity's handle.
+    #[inline]
+    fn push_spawn<R>(
+        &mut self,
+        spawn: impl FnOnce(&mut World) -> Result<R, Error> + Send + Sync + 'static,
+    ) -> Entity {
+        let entity = self.queue.promise(self.storage);
+        self.push(move |world: &mut World| spawn_as(world, &[entity], spawn));
+        entity
+    }
+
+    fn push_spawns<R>(
+        &mut self,
+        count: usize,
+        spawn: impl FnOnce(&mut World) -> R + Send + Sync + 'static,
+    ) -> Vec<Entity> {
+        let entities: Vec<_> = (0..count).map(|_| self.queue.promise(self.storage)).collect();
+        let promised = entities.clone();
+        self.push(move |world: &mut World| spawn_as(world, &promised, |world| Ok(spawn(world))));
+        entities
+    }
+
+    /// Queues [`World::spawn`]. The handle can be used in commands at once.
+    #[inline]
+    pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
+        // A type that is given twice panics here, in the system that has the mistake.
+        InfoOf::<B>::get();
+        self.push_spawn(move |world| Ok(world.spawn(bundle)))
+    }
+
+    /// Queues [`World::spawn_batch`].
+    pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> Vec<Entity> {
+        // Not `collect`, which would trust the iterator's `size_hint`.
+        let mut all = Vec::new();
+        bundles.into_iter().for_each(|bundle| all.push(bundle));
+        self.push_spawns(all.len(), move |world| world.spawn_batch(all))
+    }
+
+    /// Queues [`World::spawn_zeroed`].
+    pub fn spawn_zeroed<B: Bundle>(&mut self, count: usize) -> Vec<Entity> {
+        self.push_spawns(count, move |world| world.spawn_zeroed::<B>(count))
+    }
+
+    /// Queues [`World::spawn_kind`].
+    pub fn spawn_kind<K: Kind>(&mut self, given: impl KindBundle<K>) -> Handle<K> {
+        Handle::new(self.push_spawn(move |world| Ok(world.spawn_kind::<K>(given))))
+    }
+
+    /// Queues [`World::clone_entity`].
+    pub fn clone_entity(&mut self, entity: Entity) -> Entity {
+        self.push_spawn(move |world| world.clone_entity(entity))
+    }
+
+    /// Queues [`World::despawn`]. It is no failure if the entity is gone by then.
+    pub fn despawn(&mut self, entity: Entity) {
+        self.push(
+            move |world: &mut World| {
+                if world.contains(entity) { world.despawn(entity) } else { Ok(()) }
+            },
+        );
+    }
+
+    /// Queues [`World::add`].
+    pub fn add<B: Bundle>(&mut self, entity: Entity) {
+        self.push(move |world: &mut World| world.add::<B>(entity));
+    }
+
+    /// Queues [`World::add_default`].
+    pub fn add_default<T: Component + DefaultComponent>(&mut self, entity: Entity) {
+        self.push(move |world: &mut World| world.add_default::<T>(entity));
+    }
+
+    /// Queues [`World::insert`].
+    pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) {
+        self.push(move |world: &mut World| world.insert(entity, bundle));
+    }
+
+    /// Queues [`World::remove`].
+    pub fn remove<B: Bundle>(&mut self, entity: Entity) {
+        self.push(move |world: &mut World| world.remove::<B>(entity).map(drop));
+    }
+
+    /// Queues [`World::add_all`].
+    pub fn add_all<B: Bundle, F: QueryFilter + 'static>(&mut self) {
+        self.queue(|world| _ = world.add_all::<B, F>());
+    }
+
+    /// Queues [`World::remove_all`].
+    pub fn remove_all<B: Bundle, F: QueryFilter + 'static>(&mut self) {
+        self.queue(|world| _ = world.remove_all::<B, F>());
+    }
+
+    /// Queues [`World::despawn_all`].
+    pub fn despawn_all<F: QueryFilter + 'static>(&mut self) {
+        self.queue(|world| _ = world.despawn_all::<F>());
+    }
+
+    /// Queues [`World::clear`].
+    pub fn clear(&mut self) {
+        self.queue(World::clear);
+    }
+
+    /// Queues [`World::set_parent`].
+    pub fn set_parent(&mut self, child: Entity, parent: Entity) {
+        self.push(move |world: &mut World| world.set_parent(child, parent));
+    }
+
+    /// Queues [`World::mark_dirty`].
+    pub fn mark_dirty(&mut self, entity: Entity) {
+        self.push(move |world: &mut World| world.mark_dirty(entity));
+    }
+
+    /// Queues [`World::set_enabled`].
+    pub fn set_enabled(&mut self, entity: Entity, enabled: bool) {
+        self.push(move |world: &mut World| world.set_enabled(entity, enabled));
+    }
+
+    /// Queues [`World::set_component_enabled`].
+    pub fn set_component_enabled<T: Component>(&mut self, entity: Entity, enabled: bool) {
+        self.push(move |world: &mut World| world.set_component_enabled::<T>(entity, enabled));
+    }
+
+    /// Queues [`IsotopesMut::add`](crate::IsotopesMut::add).
+    pub fn add_isotope<T: Isotope>(&mut self, entity: Entity, key: T::Key) {
+        self.push(move |world: &mut World| world.isotopes_mut::<T>().add(entity, key));
+    }
+
+    /// Queues [`IsotopesMut::add_default`](crate::IsotopesMut::add_default).
+    pub fn add_default_isotope<T: Isotope + DefaultComponent>(
+        &mut self,
+        entity: Entity,
+        key: T::Key,
+    ) {
+        self.push(move |world: &mut World| world.isotopes_mut::<T>().add_default(entity, key));
+    }
+
+    /// Queues [`IsotopesMut::insert`](crate::IsotopesMut::insert).
+    pub fn insert_isotope<T: Isotope>(&mut self, entity: Entity, key: T::Key, value: T) {
+        self.push(move |world: &mut World| world.isotopes_mut().insert(entity, key, value));
+    }
+
+    /// Queues [`IsotopesMut::remove`](crate::IsotopesMut::remove).
+    pub fn remove_isotope<T: Isotope>(&mut self, entity: Entity, key: T::Key) {
+        self.push(move |world: &mut World| world.isotopes_mut::<T>().remove(entity, key).map(drop));
+    }
+
+    /// Queues [`World::insert_resource`].
+    pub fn insert_resource<R: Send + Sync + 'static>(&mut self, resource: R) {
+        self.queue(move |world| world.insert_resource(resource));
+    }
+
+    /// Queues [`World::remove_resource`].
+    pub fn remove_resource<R: Send + Sync + 'static>(&mut self) {
+        self.push(|world: &mut World| world.remove_resource::<R>().map(drop));
+    }
+}
+
+/// Lets an ordinary spawn take the promised handles, by making them the next to be handed out.
+#[inline]
+fn spawn_as<R>(
+    world: &mut World,
+    promised: &[Entity],
+    spawn: impl FnOnce(&mut World) -> Result<R, Error>,
+) -> Result<(), Error> {
+    let mut panic = FirstPanic::default();
+    let result = panic.catch(|| {
+        match promised.iter().rev().find(|&&entity| !world.storage.offer_handle(entity)) {
+            None => spawn(world).map(drop),
+            Some(&lost) => {
+                Err(Error::no_such_entity(lost, "be spawned in a world that was replaced"))
+            }
+        }
+    });
+    if !matches!(result, Some(Ok(()))) {
+        promised.iter().for_each(|&entity| world.storage.revoke_handle(entity));
+    }
+    panic.resume();
+    result.unwrap_or(Ok(()))
+}
+
+impl fmt::Debug for Commands<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Commands").field("system", &self.system).finish_non_exhaustive()
+    }
+}

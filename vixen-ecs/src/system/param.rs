@@ -1,0 +1,242 @@
+//! The parameters of a system, which split the world between them.
+
+#![allow(unsafe_code)]
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+use super::Commands;
+use super::access::{Claim, SystemAccess};
+use super::queue::Queue;
+use crate::component::Isotope;
+use crate::query::{
+    Context, IsotopeWriter, Isotopes, Query, QueryAccess, QueryData, QueryFilter, TypeKey,
+};
+use crate::storage::Resources;
+use crate::tuples::for_each_tuple;
+
+/// What a system can take: [`Query`], [`Res`], [`ResMut`], an `Option` of either, [`Local`],
+/// [`Commands`], [`Isotopes`], [`IsotopeWriter`], or a tuple of those. The trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a system parameter",
+    note = "use `Query`, `Res`, `ResMut`, `Local`, `Commands`, `Isotopes` or `IsotopeWriter`"
+)]
+pub trait SystemParam: RawParam {}
+
+pub trait RawParam {
+    /// What the system keeps between runs.
+    type State: Send + 'static;
+    type Item<'w>;
+
+    fn declare(access: &mut SystemAccess) -> Self::State;
+
+    /// # Safety
+    /// For `'w`, nothing that clashes with the declared claims uses the world.
+    unsafe fn fetch<'w>(state: &'w mut Self::State, frame: &mut Frame<'w>) -> Self::Item<'w>;
+}
+
+/// What one run of one system draws its parameters from.
+pub struct Frame<'w> {
+    pub(super) context: Context<'w>,
+    pub(super) resources: &'w Resources,
+    pub(super) queue: Option<&'w mut Queue>,
+    pub(super) system: &'static str,
+}
+
+impl<D: QueryData, F: QueryFilter> SystemParam for Query<'_, D, F> {}
+
+impl<D: QueryData, F: QueryFilter> RawParam for Query<'_, D, F> {
+    type State = ();
+    type Item<'w> = Query<'w, D, F>;
+
+    fn declare(access: &mut SystemAccess) {
+        access.is_timed |= F::IS_TIMED;
+        let query = QueryAccess::of::<D, F>().unwrap_or_else(|name| access.refuse(name));
+        access.claim(Claim::Query(query));
+    }
+
+    #[inline]
+    unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
+        // SAFETY: the caller's promise, and `declare` refused a query that aliases itself.
+        unsafe { Query::new(frame.context) }
+    }
+}
+
+/// A system parameter that reads a resource. A run fails if the resource is missing, unless the
+/// parameter is an `Option<Res<R>>`.
+pub struct Res<'w, R>(&'w R);
+
+/// A system parameter that writes a resource. A run fails if the resource is missing, unless the
+/// parameter is an `Option<ResMut<R>>`.
+pub struct ResMut<'w, R>(&'w mut R);
+
+/// A system's own scratch value, which starts as `S::default()` and lasts between its runs.
+/// A snapshot never restores it.
+pub struct Local<'w, S>(&'w mut S);
+
+macro_rules! resource_param {
+    ($param:ident, writes: $writes:literal, $get:ident) => {
+        impl<R: Send + Sync + 'static> SystemParam for Option<$param<'_, R>> {}
+
+        impl<R: Send + Sync + 'static> RawParam for Option<$param<'_, R>> {
+            type State = ();
+            type Item<'w> = Option<$param<'w, R>>;
+
+            fn declare(access: &mut SystemAccess) {
+                access.claim(Claim::Resource {
+                    key: TypeKey::of::<R>(),
+                    writes: $writes,
+                    is_required: false,
+                });
+            }
+
+            #[inline]
+            #[allow(unused_unsafe)]
+            unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
+                // SAFETY: the caller's promise.
+                unsafe { frame.resources.$get::<R>().map($param) }
+            }
+        }
+
+        impl<R: Send + Sync + 'static> SystemParam for $param<'_, R> {}
+
+        impl<R: Send + Sync + 'static> RawParam for $param<'_, R> {
+            type State = ();
+            type Item<'w> = $param<'w, R>;
+
+            fn declare(access: &mut SystemAccess) {
+                access.claim(Claim::Resource {
+                    key: TypeKey::of::<R>(),
+                    writes: $writes,
+                    is_required: true,
+                });
+            }
+
+            #[inline]
+            unsafe fn fetch<'w>(state: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
+                // SAFETY: the caller's promise; the optional form makes the same claim.
+                unsafe { <Option<Self>>::fetch(state, frame) }
+                    .expect("resources are checked before a run")
+            }
+        }
+    };
+}
+
+resource_param!(Res, writes: false, get);
+resource_param!(ResMut, writes: true, get_unchecked_mut);
+
+macro_rules! wrapper {
+    ($($param:ident $($mutable:ident)?),*) => {$(
+        impl<T> Deref for $param<'_, T> {
+            type Target = T;
+
+            #[inline]
+            fn deref(&self) -> &T {
+                self.0
+            }
+        }
+
+        $(impl<T> $mutable for $param<'_, T> {
+            #[inline]
+            fn deref_mut(&mut self) -> &mut T {
+                self.0
+            }
+        })?
+
+        impl<T: fmt::Debug> fmt::Debug for $param<'_, T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    )*};
+}
+
+wrapper!(Res, ResMut DerefMut, Local DerefMut);
+
+impl<S: Default + Send + 'static> SystemParam for Local<'_, S> {}
+
+impl<S: Default + Send + 'static> RawParam for Local<'_, S> {
+    type State = S;
+    type Item<'w> = Local<'w, S>;
+
+    fn declare(_: &mut SystemAccess) -> S {
+        S::default()
+    }
+
+    #[inline]
+    unsafe fn fetch<'w>(state: &'w mut S, _: &mut Frame<'w>) -> Self::Item<'w> {
+        Local(state)
+    }
+}
+
+impl SystemParam for Commands<'_> {}
+
+impl RawParam for Commands<'_> {
+    type State = ();
+    type Item<'w> = Commands<'w>;
+
+    fn declare(access: &mut SystemAccess) {
+        access.claim(Claim::Commands);
+    }
+
+    #[inline]
+    unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
+        let queue = frame.queue.take().expect("a system that claims the queue is given it");
+        Commands::new(queue, frame.context.storage, frame.system)
+    }
+}
+
+impl<T: Isotope> SystemParam for Isotopes<'_, T> {}
+
+impl<T: Isotope> RawParam for Isotopes<'_, T> {
+    type State = ();
+    type Item<'w> = Isotopes<'w, T>;
+
+    fn declare(access: &mut SystemAccess) {
+        access.claim(Claim::Isotope { key: TypeKey::of::<T>(), writes: false });
+    }
+
+    unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
+        Isotopes::new(frame.context.storage)
+    }
+}
+
+impl<T: Isotope> SystemParam for IsotopeWriter<'_, T> {}
+
+impl<T: Isotope> RawParam for IsotopeWriter<'_, T> {
+    type State = ();
+    type Item<'w> = IsotopeWriter<'w, T>;
+
+    fn declare(access: &mut SystemAccess) {
+        access.claim(Claim::Isotope { key: TypeKey::of::<T>(), writes: true });
+    }
+
+    unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
+        // SAFETY: the caller's promise.
+        unsafe { IsotopeWriter::new(frame.context.storage) }
+    }
+}
+
+macro_rules! tuple {
+    ($($type:ident $index:tt)*) => {
+        impl<$($type: SystemParam),*> SystemParam for ($($type,)*) {}
+
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
+        impl<$($type: SystemParam),*> RawParam for ($($type,)*) {
+            type State = ($($type::State,)*);
+            type Item<'w> = ($($type::Item<'w>,)*);
+
+            fn declare(access: &mut SystemAccess) -> Self::State {
+                ($($type::declare(access),)*)
+            }
+
+            #[inline]
+            unsafe fn fetch<'w>(state: &'w mut Self::State, frame: &mut Frame<'w>) -> Self::Item<'w> {
+                // SAFETY: the caller's promise, and `declare` refused elements that clash.
+                unsafe { ($($type::fetch(&mut state.$index, frame),)*) }
+            }
+        }
+    };
+}
+
+for_each_tuple!(tuple);

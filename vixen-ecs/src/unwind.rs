@@ -1,0 +1,31 @@
+//! Finishing a job although user code inside it panics.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+
+/// Holds back the first panic of several steps, so that every step still runs.
+#[derive(Default)]
+#[must_use = "call `resume`, or the panic is lost"]
+pub(crate) struct FirstPanic(Option<Box<dyn Any + Send>>);
+
+impl FirstPanic {
+    /// Runs `step`, and returns `None` if it panicked.
+    #[inline]
+    pub(crate) fn catch<R>(&mut self, step: impl FnOnce() -> R) -> Option<R> {
+        match panic::catch_unwind(AssertUnwindSafe(step)) {
+            Ok(value) => Some(value),
+            Err(payload) => {
+                self.0.get_or_insert(payload);
+                None
+            }
+        }
+    }
+
+    /// Goes on with the panic that was held back, if there is one.
+    #[inline]
+    pub(crate) fn resume(self) {
+        if let Some(payload) = self.0 {
+            panic::resume_unwind(payload);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Attaching and detaching for many entities at once.
+
+use super::World;
+use super::components::Intent;
+use crate::entity::Entity;
+use crate::query::QueryFilter;
+use crate::storage::{Bundle, BundleInfo, Direction, InfoOf, TableId};
+use crate::unwind::FirstPanic;
+
+/// # Bulk operations
+///
+/// These choose entities as a query does, so they pass over what is disabled unless `F` has
+/// `IncludeDisabled`. Where no hook or sparse component is involved, whole tables move at once.
+impl World {
+    /// Attaches zeroes to every entity that passes `F`, and returns how many that was.
+    /// It passes over those that [`add`](Self::add) would refuse.
+    ///
+    /// ```
+    /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+    /// # #[derive(Clone, Zeroable, Component)] struct Position(f32);
+    /// # #[derive(Clone, Zeroable, Component)] struct Force(f32);
+    /// let mut world = World::new();
+    /// world.spawn_zeroed::<Position>(1000);
+    /// assert_eq!(world.add_all::<Force, With<Position>>(), 1000);
+    /// assert_eq!(world.remove_all::<Force, ()>(), 1000);
+    /// ```
+    pub fn add_all<B: Bundle, F: QueryFilter>(&mut self) -> usize {
+        self.change_all::<F>(&InfoOf::<B>::get(), Direction::Attach)
+    }
+
+    /// Drops the component of every entity that passes `F`, and returns how many that was.
+    /// It passes over those that [`remove`](Self::remove) would refuse.
+    pub fn remove_all<B: Bundle, F: QueryFilter>(&mut self) -> usize {
+        self.change_all::<F>(&InfoOf::<B>::get(), Direction::Detach)
+    }
+
+    fn change_all<F: QueryFilter>(&mut self, bundle: &BundleInfo, direction: Direction) -> usize {
+        let moves_tables = self.is_quiet(bundle) && !bundle.has_sparse_part();
+        let query = self.query::<Entity>().filtered::<F>();
+        match query.whole_tables().filter(|_| moves_tables) {
+            Some(tables) => self.move_tables(tables.to_vec(), bundle, direction, F::SEES_DISABLED),
+            None => self.change_each(query.iter().collect(), bundle, direction, F::SEES_DISABLED),
+        }
+    }
+
+    fn move_tables(
+        &mut self,
+        mut tables: Vec<TableId>,
+        bundle: &BundleInfo,
+        direction: Direction,
+        sees_disabled: bool,
+    ) -> usize {
+        let all = self.storage.tables();
+        tables.retain(|&id| {
+            sees_disabled || !all[id].key().off.iter().any(|ty| bundle.types.contains(ty))
+        });
+        let mut panic = FirstPanic::default();
+        let moved = tables
+            .iter()
+            .filter_map(|&id| panic.catch(|| self.storage.move_table(id, direction, bundle)));
+        let count = moved.sum();
+        panic.resume();
+        count
+    }
+
+    fn change_each(
+        &mut self,
+        entities: Vec<Entity>,
+        bundle: &BundleInfo,
+        direction: Direction,
+        sees_disabled: bool,
+    ) -> usize {
+        let intent = if direction == Direction::Attach { Intent::Add } else { Intent::Remove };
+        let is_quiet = self.is_quiet(bundle);
+        self.operate(|operation| {
+            let mut count = 0;
+            for entity in entities {
+                let world = &mut *operation.world;
+                let is_off = |&part| world.storage.is_switched_on(entity, part) == Some(false);
+                if world.refusal(entity, &bundle.parts, intent).is_some()
+                    || !sees_disabled && bundle.parts.iter().any(is_off)
+                {
+                    continue;
+                }
+                let parts = if is_quiet { &[][..] } else { &bundle.parts };
+                operation.change(entity, parts, intent, &mut |storage| match direction {
+                    Direction::Attach => _ = storage.add_zeroed(entity, bundle),
+                    Direction::Detach => storage.discard(entity, bundle),
+                });
+                if direction == Direction::Detach {
+                    operation.run();
+                }
+                count += 1;
+            }
+            count
+        })
+    }
+}

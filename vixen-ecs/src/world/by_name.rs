@@ -1,0 +1,173 @@
+//! Working with components by their names, as an editor does.
+
+use super::World;
+use super::components::Intent;
+use crate::entity::Entity;
+use crate::error::{Error, ErrorKind};
+use crate::reflect::{KindId, Reflect, Value, path};
+use crate::registry::{ComponentInfo, registry};
+use crate::storage::{Part, Values};
+
+/// # Editing by name
+///
+/// A *name* is that of a component in files, with the key after it for an isotope:
+/// `Light`, `Ammo[Primary]`. A *path* goes on into the fields: `Light.colour.x`,
+/// `Quest.steps[2]`. An unknown name or field is an error that gives the nearest one.
+///
+/// ```standalone_crate
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+/// #[derive(Clone, Zeroable, Component)]
+/// struct Light { range: f32 }
+///
+/// impl DefaultComponent for Light {
+///     fn default_value() -> Self { Self { range: 10.0 } }
+/// }
+///
+/// let mut world = World::new();
+/// let lamp = world.spawn(());
+/// assert!(world.addable(lamp).iter().any(|info| info.name() == "Light"));
+/// world.add_fresh(lamp, "Light")?;
+/// assert_eq!(world.field(lamp, "Light.range")?, Value::Float(10.0));
+/// world.set_field(lamp, "Light.range", 4)?;
+/// assert_eq!(world.get::<Light>(lamp).unwrap().range, 4.0);
+/// # Ok::<(), vixen_ecs::Error>(())
+/// ```
+impl World {
+    /// Attaches a component with its declared default, or else as zeroes.
+    /// This is what an Add Component menu calls.
+    ///
+    /// # Errors
+    /// If the name is unknown or ambiguous, and as [`add`](Self::add).
+    pub fn add_fresh(&mut self, entity: Entity, name: &str) -> Result<(), Error> {
+        let (info, part) = registry().part(name)?;
+        self.permit(entity, &[part], Intent::Add)?;
+        self.put(entity, part, info.fresh())
+    }
+
+    /// Drops a component.
+    ///
+    /// # Errors
+    /// If the name is unknown or ambiguous, and as [`remove`](Self::remove).
+    pub fn remove_by_name(&mut self, entity: Entity, name: &str) -> Result<(), Error> {
+        let (_, part) = registry().part(name)?;
+        self.change(entity, &[part], Intent::Remove, &mut |storage| {
+            storage.discard_part(entity, part)
+        })
+    }
+
+    /// Sets a component's own flag.
+    ///
+    /// # Errors
+    /// If the name is unknown, ambiguous or an isotope's, and as
+    /// [`set_component_enabled`](Self::set_component_enabled).
+    pub fn set_enabled_by_name(
+        &mut self,
+        entity: Entity,
+        name: &str,
+        enabled: bool,
+    ) -> Result<(), Error> {
+        let (info, part) = registry().part(name)?;
+        if info.is_isotope() {
+            let message =
+                format_args!("`{name}` is an isotope, which has no flag; disable its entity");
+            return Err(Error::new(ErrorKind::WrongValue, message));
+        }
+        self.switch(entity, part, enabled)
+    }
+
+    /// Whether the entity has the component, and its own flag is on.
+    pub fn is_enabled_by_name(&self, entity: Entity, name: &str) -> bool {
+        registry()
+            .part(name)
+            .is_ok_and(|(_, part)| self.storage.is_switched_on(entity, part) == Some(true))
+    }
+
+    /// The names of the entity's components, sorted, without the transient ones.
+    pub fn component_names(&self, entity: Entity) -> Vec<String> {
+        let mut parts = Vec::new();
+        self.storage.parts(entity, &mut parts);
+        let mut named: Vec<_> =
+            parts.iter().filter_map(|part| Some((registry().of(part.ty)?.name(), part))).collect();
+        named.retain(|(_, part)| part.ty.kind().is_none());
+        named.sort();
+        named.into_iter().map(|(name, part)| part.spell(name)).collect()
+    }
+
+    /// The name of the entity's [`Kind`](trait@crate::Kind), if it has one.
+    pub fn kind_name(&self, entity: Entity) -> Option<&'static str> {
+        Some(self.storage.kind(entity)?.name)
+    }
+
+    /// What the entity can still be given, by name. An isotope is listed while it has a free key.
+    pub fn addable(&self, entity: Entity) -> Vec<&'static ComponentInfo> {
+        let has_room = |info: &&ComponentInfo| {
+            let ty = info.component_type();
+            let keys = ty.key_shape().map_or(1, |shape| shape.count());
+            (0..keys).any(|key| self.refusal(entity, &[Part { ty, key }], Intent::Add).is_none())
+        };
+        registry().iter().filter(|_| self.contains(entity)).filter(has_room).collect()
+    }
+
+    /// The value at a path, which may be a whole component.
+    ///
+    /// # Errors
+    /// If the path is unknown, or the entity lacks the component.
+    pub fn field(&self, entity: Entity, path: &str) -> Result<Value, Error> {
+        let (_, component, route) = self.resolve(entity, path)?;
+        Ok(Value::of(path::follow(component, &route).expect("the route was resolved")))
+    }
+
+    /// Writes the value at a path, and fires the component's `on_set`.
+    ///
+    /// # Errors
+    /// As [`field`](Self::field), and if the value does not fit. Nothing is written then.
+    pub fn set_field(
+        &mut self,
+        entity: Entity,
+        path: &str,
+        value: impl Into<Value>,
+    ) -> Result<(), Error> {
+        let (part, _, route) = self.resolve(entity, path)?;
+        let mut draft = Values::new(part.ty);
+        draft.push_clone(self.storage.get_part(entity, part).expect("the part was resolved"));
+        let field =
+            draft.get_mut(0).reflect_mut().and_then(|draft| path::follow_mut(draft, &route));
+        let is_kind = |target, kind: KindId| {
+            let actual = self.storage.kind(target).and_then(|tag| tag.kind());
+            !self.contains(target) || actual.is_some_and(|actual| actual.id.type_id == kind.type_id)
+        };
+        let written = value.into().write(field.expect("the route was resolved"), &is_kind);
+        written.map_err(|error| error.within(entity, path))?;
+        self.put(entity, part, draft)
+    }
+
+    fn resolve(
+        &self,
+        entity: Entity,
+        path: &str,
+    ) -> Result<(Part, &dyn Reflect, Vec<usize>), Error> {
+        let (_, part, fields) = registry().split_path(path)?;
+        self.expect_part(entity, part)?;
+        let component =
+            self.storage.get_part(entity, part).and_then(|component| component.reflect());
+        let component = component.expect("a registered component is reflected");
+        let route = path::resolve(component, fields).map_err(|error| error.within(entity, path))?;
+        Ok((part, component, route))
+    }
+
+    /// Attaches the one value in `value`, or overwrites with it.
+    pub(crate) fn put(
+        &mut self,
+        entity: Entity,
+        part: Part,
+        mut value: Values,
+    ) -> Result<(), Error> {
+        self.change(entity, &[part], Intent::Insert, &mut |storage| {
+            let is_new = storage.add_zeroed_part(entity, part);
+            storage.exchange(entity, part.key, &mut value, 0);
+            if is_new {
+                value.forget();
+            }
+        })
+    }
+}

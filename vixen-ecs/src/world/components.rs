@@ -1,0 +1,198 @@
+//! Attaching, reading and detaching the components of one entity.
+
+use super::World;
+use super::operation::{Change, Operation};
+use crate::component::{Component, DefaultComponent};
+use crate::entity::Entity;
+use crate::error::{Error, ErrorKind};
+use crate::storage::{Bundle, InfoOf, Part, Storage};
+
+/// What a call wants to do with a component.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Intent {
+    Add,
+    Insert,
+    Remove,
+}
+
+/// # Components
+impl World {
+    /// Attaches a component, or a bundle, as zeroes. No default is ever consulted.
+    ///
+    /// # Errors
+    /// If `entity` is not alive, or has the component already. It then keeps its value.
+    #[inline]
+    pub fn add<B: Bundle>(&mut self, entity: Entity) -> Result<(), Error> {
+        let info = InfoOf::<B>::get();
+        if self.is_quiet(&info) && self.storage.add_zeroed(entity, &info) {
+            return Ok(());
+        }
+        self.change(entity, &info.parts, Intent::Add, &mut |storage| {
+            _ = storage.add_zeroed(entity, &info)
+        })
+    }
+
+    /// Attaches a component with its [declared default](DefaultComponent).
+    ///
+    /// # Errors
+    /// As [`add`](Self::add).
+    pub fn add_default<T: Component + DefaultComponent>(
+        &mut self,
+        entity: Entity,
+    ) -> Result<(), Error> {
+        self.permit(entity, &[Part::of::<T>()], Intent::Add)?;
+        self.insert(entity, T::default_value())
+    }
+
+    /// Attaches the components of `bundle`, overwriting those that the entity has.
+    ///
+    /// # Errors
+    /// If `entity` is not alive.
+    #[inline]
+    pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
+        let info = InfoOf::<B>::get();
+        if self.is_quiet(&info) && self.contains(entity) {
+            self.storage.insert(entity, info, bundle);
+            return Ok(());
+        }
+        // The old values are dropped last, so that a panic in a `Drop` loses no event.
+        let (mut bundle, mut _old) = (Some(bundle), None);
+        self.change(entity, &info.parts, Intent::Insert, &mut |storage| {
+            _old = bundle.take().and_then(|bundle| storage.insert(entity, info, bundle));
+        })
+    }
+
+    /// Detaches a component, or a whole bundle, and returns it.
+    ///
+    /// # Errors
+    /// If `entity` is not alive, lacks a part of the bundle, or is of a kind that requires one.
+    #[inline]
+    pub fn remove<B: Bundle>(&mut self, entity: Entity) -> Result<B, Error> {
+        let info = InfoOf::<B>::get();
+        if self.is_quiet(&info)
+            && let Some(bundle) = self.storage.take(entity, info)
+        {
+            return Ok(bundle);
+        }
+        let mut bundle = None;
+        self.change(entity, &info.parts, Intent::Remove, &mut |storage| {
+            bundle = storage.take(entity, info)
+        })?;
+        Ok(bundle.expect("the removal was permitted"))
+    }
+
+    /// The entity's `T`, even if it is disabled.
+    #[inline]
+    pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
+        self.storage.get(entity)
+    }
+
+    /// The entity's `T`, even if it is disabled. This counts as a change, but fires no hook.
+    #[inline]
+    pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
+        self.storage.get_mut(entity)
+    }
+
+    /// Whether the entity has `T`, even if it is disabled.
+    #[inline]
+    pub fn has<T: Component>(&self, entity: Entity) -> bool {
+        self.get::<T>(entity).is_some()
+    }
+
+    /// Checks a change, and makes it through `apply` with its hooks around it.
+    #[inline(never)]
+    pub(super) fn change(
+        &mut self,
+        entity: Entity,
+        parts: &[Part],
+        intent: Intent,
+        apply: &mut dyn FnMut(&mut Storage),
+    ) -> Result<(), Error> {
+        self.permit(entity, parts, intent)?;
+        self.operate(|operation| operation.change(entity, parts, intent, apply));
+        Ok(())
+    }
+
+    /// Why the world would refuse, and over which part.
+    pub(super) fn refusal(
+        &self,
+        entity: Entity,
+        parts: &[Part],
+        intent: Intent,
+    ) -> Option<(ErrorKind, usize)> {
+        let Some((table, _)) = self.storage.find(entity) else {
+            return Some((ErrorKind::NoSuchEntity, 0));
+        };
+        parts.iter().enumerate().find_map(|(index, &part)| {
+            let kind = match (self.storage.has(entity, part), intent) {
+                (true, _) if self.is_detaching(entity, part) => ErrorKind::Detaching,
+                (true, Intent::Add) => ErrorKind::AlreadyPresent,
+                (true, Intent::Remove) if table.key().requires(part.ty) => {
+                    ErrorKind::RequiredByKind
+                }
+                (false, Intent::Remove) => ErrorKind::MissingComponent,
+                (false, _) if self.is_despawning(entity) => ErrorKind::Despawning,
+                _ => return None,
+            };
+            Some((kind, index))
+        })
+    }
+
+    pub(super) fn permit(
+        &self,
+        entity: Entity,
+        parts: &[Part],
+        intent: Intent,
+    ) -> Result<(), Error> {
+        let Some((kind, index)) = self.refusal(entity, parts, intent) else { return Ok(()) };
+        let name = parts.get(index).map_or("()".to_owned(), Part::to_string);
+        let about = |predicate: String| Error::about(entity, kind, predicate);
+        Err(match kind {
+            ErrorKind::AlreadyPresent => Error::already_present(entity, name),
+            ErrorKind::MissingComponent => Error::missing_component(entity, name),
+            ErrorKind::Despawning => Error::despawning(entity, format_args!("`{name}`")),
+            ErrorKind::Detaching => {
+                about(format!("is losing its `{name}`; leave it alone until its hooks are done"))
+            }
+            ErrorKind::RequiredByKind => {
+                let kind = self.storage.kind(entity).map_or("", |tag| tag.name);
+                about(format!(
+                    "is a `{kind}`, which requires `{name}`; disable it, or make it optional in the kind"
+                ))
+            }
+            _ if intent == Intent::Remove => {
+                Error::no_such_entity(entity, format_args!("lose `{name}`"))
+            }
+            _ => Error::no_such_entity(entity, format_args!("be given `{name}`")),
+        })
+    }
+}
+
+impl Operation<'_> {
+    /// Makes a permitted change. Detaching fires its hooks first; attaching leaves them planned.
+    pub(super) fn change(
+        &mut self,
+        entity: Entity,
+        parts: &[Part],
+        intent: Intent,
+        apply: &mut dyn FnMut(&mut Storage),
+    ) {
+        for &part in parts {
+            let change = match intent {
+                Intent::Remove => Change::Detaching,
+                _ if self.world.storage.has(entity, part) => Change::Overwritten,
+                _ => Change::Attached,
+            };
+            self.plan(entity, part, change);
+        }
+        if intent == Intent::Remove {
+            self.run();
+            parts.iter().for_each(|&part| self.forget(entity, part));
+        }
+        self.panic.catch(|| apply(&mut self.world.storage));
+        if parts.contains(&Part::of::<super::SceneRoot>()) {
+            self.plan_descendants(entity, Change::Rescoped);
+            self.world.inherit_below(entity, false);
+        }
+    }
+}

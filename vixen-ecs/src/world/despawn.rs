@@ -1,0 +1,94 @@
+//! Ending entities.
+
+use super::World;
+use super::hooks::Event;
+use super::operation::{Change, Operation};
+use crate::entity::Entity;
+use crate::error::Error;
+use crate::query::QueryFilter;
+
+/// # Despawning
+///
+/// Inside a hook these calls wait until the outermost operation ends. Until then the entities
+/// are alive, and asking again is no error.
+impl World {
+    /// Ends `entity` and its descendants, children first.
+    ///
+    /// # Errors
+    /// If `entity` is not alive.
+    #[inline]
+    pub fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
+        if self.is_quiet_entity(entity)
+            && !self.tree.is_linked(entity)
+            && !self.hooks.listens_for(Event::Despawn)
+        {
+            self.storage.despawn(entity);
+        } else {
+            self.expect_alive(entity, "be despawned")?;
+            self.despawn_trees(&[entity]);
+        }
+        Ok(())
+    }
+
+    /// Ends every entity that passes `F`, with its descendants, and returns how many passed.
+    /// Like a query, it passes over disabled entities unless `F` has `IncludeDisabled`.
+    pub fn despawn_all<F: QueryFilter>(&mut self) -> usize {
+        let entities: Vec<_> = self.query::<Entity>().filtered::<F>().iter().collect();
+        self.despawn_trees(&entities);
+        entities.len()
+    }
+
+    /// Ends every entity. Resources and hooks stay, and so does whatever the hooks spawn.
+    pub fn clear(&mut self) {
+        let everyone: Vec<_> = self.storage.slots().iter().collect();
+        // The children come last, in case a hook moves one out from under a doomed parent.
+        let (mut roots, children): (Vec<_>, Vec<_>) =
+            everyone.into_iter().partition(|&entity| self.tree.parent(entity).is_none());
+        roots.extend(children);
+        self.despawn_trees(&roots);
+    }
+
+    #[inline(never)]
+    fn despawn_trees(&mut self, tops: &[Entity]) {
+        if self.is_in_hook() {
+            return self.lifecycle.deferred.extend(tops);
+        }
+        self.operate(|operation| tops.iter().for_each(|&top| operation.despawn_tree(top)));
+    }
+}
+
+impl Operation<'_> {
+    /// Only the outermost operation calls this, so no hook ever sees an entity vanish under it.
+    pub(super) fn despawn_tree(&mut self, top: Entity) {
+        if !self.world.contains(top) {
+            return;
+        }
+        // Marking the subtree fixes its shape, which the walk below relies on.
+        let mut is_marked = false;
+        let mut at = self.world.tree.first_leaf(top);
+        loop {
+            let World { storage, hooks, tree, lifecycle, .. } = &mut *self.world;
+            let table = storage.locate(at).expect("the tree holds live entities").table;
+            if hooks.listens_for(Event::Despawn) || !hooks.ignores_entity(storage, at, table) {
+                if !std::mem::replace(&mut is_marked, true) {
+                    lifecycle.despawning.extend(tree.subtree(top));
+                }
+                self.notify_despawn(at);
+                self.plan_entity(at, Change::Detaching);
+                self.run();
+            }
+            let World { storage, tree, lifecycle, .. } = &mut *self.world;
+            let parent = tree.parent(at);
+            tree.unlink(at);
+            tree.set_scene(at, Entity::NONE);
+            if is_marked {
+                lifecycle.despawning.remove(&at);
+            }
+            self.panic.catch(|| storage.despawn(at));
+            match parent.filter(|_| at != top) {
+                Some(parent) => at = tree.first_leaf(parent),
+                None => return,
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Switching entities and single components on and off.
+
+use super::World;
+use super::hooks::Event;
+use super::operation::Change;
+use crate::component::Component;
+use crate::entity::Entity;
+use crate::error::Error;
+use crate::storage::{Part, State};
+
+/// # Enabling
+///
+/// Each entity and each component has its own flag. A component is *active* when its flag, its
+/// entity's and every ancestor's are on. Queries pass over what is not active.
+///
+/// ```
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+/// # #[derive(Clone, Zeroable, Component)] struct Light;
+/// let mut world = World::new();
+/// let [house, lamp] = [world.spawn(()), world.spawn(Light)];
+/// world.set_parent(lamp, house)?;
+/// world.set_enabled(house, false)?;
+/// assert!(world.is_enabled(lamp) && !world.is_active::<Light>(lamp));
+/// assert_eq!(world.query::<&Light>().count(), 0);
+/// assert_eq!(world.query::<&Light>().filtered::<IncludeDisabled>().count(), 1);
+/// # Ok::<(), vixen_ecs::Error>(())
+/// ```
+impl World {
+    /// Sets the entity's own flag. Enabling it never wakes a descendant whose own flag is off.
+    ///
+    /// # Errors
+    /// If `entity` is not alive.
+    pub fn set_enabled(&mut self, entity: Entity, enabled: bool) -> Result<(), Error> {
+        self.expect_alive(entity, "be enabled or disabled")?;
+        let state =
+            if enabled { self.state_if_enabled(self.tree.parent(entity)) } else { State::Off };
+        if (state == State::Active) == self.is_entity_active(entity) {
+            self.storage.set_state(entity, state);
+            return Ok(());
+        }
+        let is_heard = self.hears([Event::Enable, Event::Disable]);
+        self.operate(|operation| {
+            if is_heard {
+                operation.plan_subtree(entity, Change::Switched);
+            }
+            operation.world.storage.set_state(entity, state);
+            operation.world.inherit_below(entity, false);
+        });
+        Ok(())
+    }
+
+    /// Sets the own flag of the entity's `T`. The flag goes when the component does.
+    ///
+    /// # Errors
+    /// If `entity` is not alive, or has no `T`.
+    pub fn set_component_enabled<T: Component>(
+        &mut self,
+        entity: Entity,
+        enabled: bool,
+    ) -> Result<(), Error> {
+        self.switch(entity, Part::of::<T>(), enabled)
+    }
+
+    pub(super) fn switch(
+        &mut self,
+        entity: Entity,
+        part: Part,
+        enabled: bool,
+    ) -> Result<(), Error> {
+        self.expect_part(entity, part)?;
+        self.operate(|operation| {
+            operation.plan(entity, part, Change::Switched);
+            operation.world.storage.switch(entity, part.ty, enabled);
+        });
+        Ok(())
+    }
+
+    pub(super) fn expect_part(&self, entity: Entity, part: Part) -> Result<(), Error> {
+        match (self.contains(entity), self.storage.has(entity, part)) {
+            (false, _) => Err(Error::no_such_entity(entity, format_args!("have `{part}`"))),
+            (_, false) => Err(Error::missing_component(entity, part)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether the entity is alive and its own flag is on.
+    pub fn is_enabled(&self, entity: Entity) -> bool {
+        self.storage.state(entity).is_some_and(|state| state != State::Off)
+    }
+
+    /// Whether the entity has a `T` whose own flag is on.
+    pub fn is_component_enabled<T: Component>(&self, entity: Entity) -> bool {
+        self.storage.is_switched_on(entity, Part::of::<T>()) == Some(true)
+    }
+
+    /// Whether the entity and all its ancestors are enabled.
+    pub fn is_entity_active(&self, entity: Entity) -> bool {
+        self.storage.state(entity) == Some(State::Active)
+    }
+
+    /// Whether the entity has a `T` that is enabled, as are the entity and all its ancestors.
+    pub fn is_active<T: Component>(&self, entity: Entity) -> bool {
+        self.storage.is_active(entity, Part::of::<T>())
+    }
+}

@@ -1,0 +1,266 @@
+//! The registered hooks.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::{SceneRoot, World};
+use crate::component::{Component, Key};
+use crate::entity::Entity;
+use crate::storage::{BundleInfo, ComponentType, Storage, TableId, grown_to};
+
+/// Names a hook, for [`World::remove_hook`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct HookId(u64);
+
+/// Rises through the process, so ids give the order of registration and fit only one world.
+static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Event {
+    Add,
+    Set,
+    SceneEnter,
+    SceneExit,
+    Dirty,
+    Loaded,
+    Enable,
+    Disable,
+    Remove,
+    /// The only one that belongs to no type.
+    Despawn,
+}
+
+const EVENTS: usize = Event::Despawn as usize + 1;
+
+pub(super) type Callback = Arc<dyn Fn(&mut World, Entity, Key) + Send + Sync>;
+
+/// The hooks of one event, for one type or for none.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct List {
+    pub(super) ty: Option<&'static ComponentType>,
+    pub(super) event: Event,
+}
+
+/// How far an event has got through its list. It goes by id, since hooks may change the list.
+#[derive(Clone, Copy)]
+pub(super) struct Delivery {
+    list: List,
+    next: u64,
+    last: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Hooks {
+    /// Indexed by `List::owner` and then by event; each in the order of registration.
+    lists: Vec<[Vec<(u64, Callback)>; EVENTS]>,
+    registered: Vec<(HookId, List)>,
+    count_by_event: [usize; EVENTS],
+    /// The watched types that live outside the tables.
+    loose: Vec<&'static ComponentType>,
+    /// By id, whether a bundle or a table is free of watched types, once that is known.
+    quiet_bundles: Vec<Option<bool>>,
+    quiet_tables: Vec<Option<bool>>,
+}
+
+impl List {
+    fn owner(self) -> usize {
+        self.ty.map_or(0, |ty| ty.id + 1)
+    }
+}
+
+impl Hooks {
+    pub(super) fn add(&mut self, list: List, callback: Callback) -> HookId {
+        let id = HookId(NEXT_ID.fetch_add(1, Relaxed));
+        grown_to(&mut self.lists, list.owner())[list.event as usize].push((id.0, callback));
+        self.registered.push((id, list));
+        self.count_by_event[list.event as usize] += 1;
+        self.reconsider(list.ty);
+        id
+    }
+
+    fn remove(&mut self, id: HookId) -> Option<Callback> {
+        let at = self.registered.binary_search_by_key(&id.0, |(id, _)| id.0).ok()?;
+        let (_, list) = self.registered.remove(at);
+        let hooks = &mut self.lists[list.owner()][list.event as usize];
+        let (_, callback) = hooks.remove(hooks.partition_point(|(other, _)| *other < id.0));
+        self.count_by_event[list.event as usize] -= 1;
+        self.reconsider(list.ty);
+        Some(callback)
+    }
+
+    fn reconsider(&mut self, ty: Option<&'static ComponentType>) {
+        self.quiet_bundles.clear();
+        self.quiet_tables.clear();
+        if let Some(ty) = ty.filter(|ty| ty.role.is_sparse() || ty.key_shape().is_some()) {
+            self.loose.retain(|other| *other != ty);
+            self.loose.extend(self.watches(ty).then_some(ty));
+        }
+    }
+
+    fn hooks(&self, list: List) -> &[(u64, Callback)] {
+        self.lists.get(list.owner()).map_or(&[], |lists| &lists[list.event as usize])
+    }
+
+    /// Starts an event, for the hooks that are registered now.
+    pub(super) fn begin(&self, list: List) -> Option<Delivery> {
+        Some(Delivery { list, next: 0, last: self.hooks(list).last()?.0 })
+    }
+
+    pub(super) fn advance(&self, delivery: &mut Delivery) -> Option<Callback> {
+        let hooks = self.hooks(delivery.list);
+        let (id, callback) = hooks.get(hooks.partition_point(|(id, _)| *id < delivery.next))?;
+        delivery.next = id + 1;
+        (*id <= delivery.last).then(|| callback.clone())
+    }
+
+    #[inline]
+    pub(super) fn listens_for(&self, event: Event) -> bool {
+        self.count_by_event[event as usize] > 0
+    }
+
+    /// Whether attaching or detaching the type needs an operation. A `SceneRoot` always does,
+    /// because it changes the scene of what lies under it.
+    pub(super) fn watches(&self, ty: &'static ComponentType) -> bool {
+        ty == ComponentType::of::<SceneRoot>() || self.has_any_for(ty)
+    }
+
+    pub(super) fn has_any_for(&self, ty: &ComponentType) -> bool {
+        self.lists.get(ty.id + 1).is_some_and(|lists| lists.iter().any(|list| !list.is_empty()))
+    }
+
+    #[inline(always)]
+    pub(super) fn ignores_bundle(&mut self, bundle: &BundleInfo) -> bool {
+        match self.quiet_bundles.get(bundle.id) {
+            Some(&Some(is_quiet)) => is_quiet,
+            _ => self.learn_bundle(bundle),
+        }
+    }
+
+    #[cold]
+    fn learn_bundle(&mut self, bundle: &BundleInfo) -> bool {
+        let is_quiet = !bundle.types.iter().any(|ty| self.watches(ty));
+        *grown_to(&mut self.quiet_bundles, bundle.id).insert(is_quiet)
+    }
+
+    /// Whether the entity, which is in `table`, holds nothing that is watched.
+    #[inline]
+    pub(super) fn ignores_entity(
+        &mut self,
+        storage: &Storage,
+        entity: Entity,
+        table: TableId,
+    ) -> bool {
+        let is_quiet = match self.quiet_tables.get(table as usize) {
+            Some(&Some(is_quiet)) => is_quiet,
+            _ => self.learn_table(storage, table),
+        };
+        is_quiet && !self.loose.iter().any(|ty| storage.holds_any(entity, ty))
+    }
+
+    #[cold]
+    fn learn_table(&mut self, storage: &Storage, table: TableId) -> bool {
+        let is_quiet = !storage.tables()[table].key().types.iter().any(|ty| self.watches(ty));
+        *grown_to(&mut self.quiet_tables, table as usize).insert(is_quiet)
+    }
+}
+
+/// Calls `$method` with the documentation, the name and the event of each hook of a type.
+macro_rules! for_each_hook {
+    ($method:ident) => {
+        $method! {
+            /// Runs `hook` when `T` is attached, by any path. Its value is already in place.
+            on_add Add
+        }
+        $method! {
+            /// Runs `hook` when `T` is attached, and when `insert` or an editor overwrites it.
+            /// Writing through `&mut` does not count.
+            on_set Set
+        }
+        $method! {
+            /// Runs `hook` just before `T` is detached, by any path. Its value is still readable.
+            on_remove Remove
+        }
+        $method! {
+            /// Runs `hook` when `T` is attached in a scene, or its entity moves into one.
+            on_scene_enter SceneEnter
+        }
+        $method! {
+            /// Runs `hook` when `T` is detached in a scene, or its entity moves out of one.
+            on_scene_exit SceneExit
+        }
+        $method! {
+            /// Runs `hook` when `T` is attached, and when its entity or an ancestor is marked
+            /// dirty or gets a new parent. Parents come before children.
+            on_dirty Dirty
+        }
+        $method! {
+            /// Runs `hook` for each `T` of a scene that is loaded, parents first, once the whole
+            /// scene has had the hooks of attaching.
+            on_loaded Loaded
+        }
+        $method! {
+            /// Runs `hook` when an attached `T` becomes active.
+            on_enable Enable
+        }
+        $method! {
+            /// Runs `hook` when an attached `T` stops being active.
+            on_disable Disable
+        }
+    };
+}
+
+pub(super) use for_each_hook;
+
+macro_rules! component_hook {
+    ($(#[$docs:meta])* $name:ident $event:ident) => {
+        $(#[$docs])*
+        pub fn $name<T: Component>(
+            &mut self,
+            hook: impl Fn(&mut World, Entity) + Send + Sync + 'static,
+        ) -> HookId {
+            let list = List { ty: Some(ComponentType::of::<T>()), event: Event::$event };
+            self.hooks.add(list, Arc::new(move |world, entity, _| hook(world, entity)))
+        }
+    };
+}
+
+/// # Hooks
+///
+/// A hook gets the whole world and may do anything to it. Its own operations fire their hooks at
+/// once, but a despawn waits until the outermost operation ends. If a hook panics, the operation
+/// and its other hooks finish first, and then the panic goes on.
+///
+/// ```
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+/// # #[derive(Clone, Zeroable, Component)] struct Body;
+/// struct Bodies(usize);
+///
+/// let mut world = World::new();
+/// world.insert_resource(Bodies(0));
+/// world.on_add::<Body>(|world, _| world.resource_mut::<Bodies>().unwrap().0 += 1);
+/// world.on_remove::<Body>(|world, _| world.resource_mut::<Bodies>().unwrap().0 -= 1);
+///
+/// let bodies = world.spawn_zeroed::<Body>(3);
+/// world.clone_entity(bodies[0])?;
+/// world.despawn(bodies[1])?;
+/// assert_eq!(world.resource::<Bodies>()?.0, 3);
+/// # Ok::<(), vixen_ecs::Error>(())
+/// ```
+impl World {
+    for_each_hook!(component_hook);
+
+    /// Runs `hook` for each entity that is despawned, before any of its components is detached.
+    /// Children come before parents.
+    pub fn on_despawn(
+        &mut self,
+        hook: impl Fn(&mut World, Entity) + Send + Sync + 'static,
+    ) -> HookId {
+        let list = List { ty: None, event: Event::Despawn };
+        self.hooks.add(list, Arc::new(move |world, entity, _| hook(world, entity)))
+    }
+
+    /// Unregisters a hook, and says whether it was registered.
+    pub fn remove_hook(&mut self, id: HookId) -> bool {
+        self.hooks.remove(id).is_some()
+    }
+}

@@ -1,0 +1,65 @@
+//! Values of which a world has one.
+
+use std::any::{TypeId, type_name};
+
+use super::World;
+use crate::error::{Error, ErrorKind};
+
+/// # Resources
+///
+/// A resource is any `Send + Sync + 'static` type, of which a world holds at most one.
+///
+/// ```
+/// # use vixen_ecs::prelude::*;
+/// struct Frame(u64);
+///
+/// let mut world = World::new();
+/// world.insert_resource(Frame(0));
+/// world.resource_mut::<Frame>()?.0 += 1;
+/// assert_eq!(world.remove_resource::<Frame>()?.0, 1);
+/// assert!(world.resource::<Frame>().is_err());
+/// # Ok::<(), vixen_ecs::Error>(())
+/// ```
+impl World {
+    /// Adds the resource, dropping the one of its type that was there.
+    pub fn insert_resource<R: Send + Sync + 'static>(&mut self, resource: R) {
+        match self.resources.get_mut() {
+            Some(place) => *place = resource,
+            None => _ = self.resources.insert(Box::new(resource)),
+        }
+    }
+
+    /// The resource of this type.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn resource<R: Send + Sync + 'static>(&self) -> Result<&R, Error> {
+        self.resources.get().ok_or_else(|| Error::missing_resource(type_name::<R>()))
+    }
+
+    /// The resource of this type.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn resource_mut<R: Send + Sync + 'static>(&mut self) -> Result<&mut R, Error> {
+        self.resources.get_mut().ok_or_else(|| Error::missing_resource(type_name::<R>()))
+    }
+
+    /// Takes the resource of this type out.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn remove_resource<R: Send + Sync + 'static>(&mut self) -> Result<R, Error> {
+        let resource = self.resources.remove(TypeId::of::<R>()).and_then(|any| any.downcast().ok());
+        Ok(*resource.ok_or_else(|| Error::missing_resource(type_name::<R>()))?)
+    }
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn missing_resource(name: &str) -> Self {
+        let message =
+            format_args!("the world has no resource `{name}`; call `insert_resource` first");
+        Self::new(ErrorKind::MissingResource, message)
+    }
+}
