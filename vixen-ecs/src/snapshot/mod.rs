@@ -183,11 +183,4 @@ impl World {
             None => self.insert_resource(Included(vec![copier])),
         }
     }
-
-    fn refuse_inside_hooks(&self, action: &str) {
-        assert!(
-            !self.is_in_hook(),
-            "cannot {action} inside a hook, while the world is half way through an operation"
-        );
-    }
 }

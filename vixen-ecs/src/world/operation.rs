@@ -62,6 +62,8 @@ pub(super) struct Lifecycle {
     orphaned: Arc<AtomicBool>,
     /// Set from a nesting overflow until the outermost hook returns, to stop the recursion.
     is_muted: bool,
+    /// Names the innermost hook that is running.
+    hook_name: &'static str,
     lives: Vec<Life>,
     life_index: FxHashMap<(Entity, Part), usize>,
     /// A stack of plans, the innermost last.
@@ -74,6 +76,14 @@ pub(super) struct Lifecycle {
 impl World {
     pub(crate) fn is_in_hook(&self) -> bool {
         self.lifecycle.depth > 0 && !self.lifecycle.orphaned.load(Relaxed)
+    }
+
+    pub(crate) fn refuse_inside_hooks(&self, action: &str) {
+        assert!(
+            !self.is_in_hook(),
+            "cannot {action} inside a hook of `{}`, half way through an operation",
+            self.lifecycle.hook_name
+        );
     }
 
     /// Whether the bundle can go straight to storage.
@@ -343,6 +353,7 @@ impl Operation<'_> {
         if world.lifecycle.is_muted {
             return;
         }
+        let outer_name = mem::replace(&mut world.lifecycle.hook_name, name);
         self.panic.catch(|| {
             if world.lifecycle.depth > DEEPEST_NESTING {
                 world.lifecycle.is_muted = true;
@@ -355,6 +366,7 @@ impl Operation<'_> {
             mem::take(&mut self.panic).resume();
             panic!("a hook of `{name}` replaced the world; do that outside hooks");
         }
+        self.world.lifecycle.hook_name = outer_name;
         self.world.lifecycle.is_muted &= self.world.lifecycle.depth > 1;
     }
 }
