@@ -112,10 +112,13 @@ impl Presence for Optional {
 }
 
 /// A [`Bundle`] of components that the kind `K` lists.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not a component or a tuple of components")]
+// The derive implements this for each component. With a blanket impl over `Has`, the compiler
+// would blame a whole tuple and not its stray member.
+#[diagnostic::on_unimplemented(
+    message = "the kind `{K}` has no `{Self}`",
+    note = "add a field of type `{Self}` to `{K}`, or `insert` it after spawning"
+)]
 pub trait KindBundle<K>: Bundle {}
-
-impl<K: Has<T>, T: Component> KindBundle<K> for T {}
 
 macro_rules! tuple {
     ($($type:ident $index:tt)*) => {
