@@ -1,7 +1,8 @@
 //! `#[derive(Component)]`.
 
+use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{DeriveInput, Error, parse_quote};
+use syn::{DeriveInput, Error, Result, parse_quote};
 
 use crate::Expansion;
 use crate::attributes::Attributes;
@@ -10,8 +11,23 @@ use crate::reflect::Reflected;
 const ALLOWED: &[&str] = &["name", "alias", "transient", "sparse", "tracked", "isotope"];
 
 pub fn expand(input: &DeriveInput) -> Expansion {
-    let attributes = Attributes::read(&input.attrs, "a component", ALLOWED)?;
-    let Attributes { aliases, transient, sparse, tracked, isotope, .. } = &attributes;
+    let (attributes, reflected) = match Attributes::read(&input.attrs, "a component", ALLOWED) {
+        Ok(attributes) => {
+            let reflected = check(input, &attributes);
+            (attributes, reflected)
+        }
+        // The misspelt word may have been `tracked`.
+        Err(error) => (Attributes { tracked: true, ..Attributes::default() }, Err(error)),
+    };
+    // A type with a mistake still becomes a component, or each use of it would be an error too.
+    let mut items = implement(input, &attributes, reflected.as_ref().ok().and_then(Option::as_ref));
+    items.extend(reflected.err().map(Error::into_compile_error));
+    Ok(items)
+}
+
+/// The type's fields, unless it is transient.
+fn check<'a>(input: &'a DeriveInput, attributes: &Attributes) -> Result<Option<Reflected<'a>>> {
+    let Attributes { transient, sparse, tracked, isotope, .. } = attributes;
     if let Some(key) = isotope.as_ref().filter(|_| *sparse || *tracked) {
         return Err(Error::new_spanned(
             key,
@@ -20,11 +36,19 @@ pub fn expand(input: &DeriveInput) -> Expansion {
     }
     let reflected = Reflected::read(input)?;
     reflected.check_types(!transient)?;
+    Ok((!transient).then_some(reflected))
+}
 
+fn implement(
+    input: &DeriveInput,
+    attributes: &Attributes,
+    reflected: Option<&Reflected>,
+) -> TokenStream {
+    let Attributes { aliases, sparse, tracked, isotope, .. } = attributes;
     let (ident, name) = (&input.ident, attributes.name_or(&input.ident));
     let is_generic = !input.generics.params.is_empty();
     let mut generics =
-        if *transient { input.generics.clone() } else { reflected.bounded(&input.generics) };
+        reflected.map_or(input.generics.clone(), |reflected| reflected.bounded(&input.generics));
     if is_generic {
         let stored =
             quote!(::core::clone::Clone + ::core::marker::Send + ::core::marker::Sync + 'static);
@@ -54,10 +78,12 @@ pub fn expand(input: &DeriveInput) -> Expansion {
                 .into(),
         ),
     };
-    items.extend(tracked.then(|| implement(quote!(TrackedComponent), quote!())));
-    let reflection = match transient {
-        true => quote!(None),
-        false => quote!(Some(::vixen_ecs::__private::Reflection::EVIDENCE)),
+    if *tracked && isotope.is_none() {
+        items.push(implement(quote!(TrackedComponent), quote!()));
+    }
+    let reflection = match reflected {
+        None => quote!(None),
+        Some(_) => quote!(Some(::vixen_ecs::__private::Reflection::EVIDENCE)),
     };
     let descriptor = quote! {
         const DESCRIPTOR: ::vixen_ecs::__private::Descriptor<Self> = ::vixen_ecs::__private::Descriptor {
@@ -72,12 +98,12 @@ pub fn expand(input: &DeriveInput) -> Expansion {
         };
     };
     items.push(implement(quote!(__private::Stored), descriptor));
-    if !transient {
-        items.push(reflected.implement(input, &attributes));
+    if let Some(reflected) = reflected {
+        items.push(reflected.implement(input, attributes));
         items.extend(
             (!is_generic)
                 .then(|| quote!(::vixen_ecs::register_component!(#ident, #name #(, #aliases)*);)),
         );
     }
-    Ok(quote!(#(#items)*))
+    quote!(#(#items)*)
 }
