@@ -1,1 +1,16 @@
-//! Tests.
+//! What vixen-ecs promises, tested through its public API.
+
+mod collections;
+mod derives;
+mod editing;
+mod isotopes;
+mod kinds;
+mod lifecycle;
+mod model;
+mod order;
+mod queries;
+mod registry;
+mod rule;
+mod snapshots;
+mod support;
+mod systems;

@@ -1,0 +1,109 @@
+//! The derives, on types that are spelt in unusual ways.
+
+use std::marker::PhantomData;
+
+use bytemuck::Zeroable;
+use vixen_ecs::prelude::*;
+
+/// Has no `Option`, `Some` or `Clone` for the expansions to lean on.
+#[no_implicit_prelude]
+mod bare {
+    #[derive(::core::clone::Clone, ::core::marker::Copy, ::vixen_ecs::IsotopeKey)]
+    pub enum Lane {
+        Fast,
+    }
+
+    #[derive(::core::clone::Clone, ::bytemuck::Zeroable, ::vixen_ecs::Component)]
+    #[vixen(isotope = Lane)]
+    pub struct Queue(pub u8);
+
+    #[derive(::core::clone::Clone, ::bytemuck::Zeroable, ::vixen_ecs::Component)]
+    #[repr(u8)]
+    pub enum Signal {
+        Stop = 0,
+        Go(u8),
+    }
+
+    #[derive(::vixen_ecs::Kind)]
+    pub struct Crossing {
+        signal: Signal,
+    }
+}
+
+#[test]
+fn the_derives_need_nothing_in_scope() {
+    let mut world = World::new();
+    let entity = world.spawn_kind::<bare::Crossing>(bare::Signal::Go(3)).entity();
+    world.isotopes_mut().insert(entity, bare::Lane::Fast, bare::Queue(2)).unwrap();
+    assert_eq!(world.field(entity, "Signal").unwrap().to_string(), "Go(0: 3)");
+    assert_eq!(world.field(entity, "Queue[Fast]"), Ok(Value::Integer(2)));
+}
+
+#[test]
+fn raw_names_lose_their_prefix_and_skipped_fields_take_no_position() {
+    #[derive(Clone, Zeroable, Component)]
+    struct Token {
+        r#type: Span,
+    }
+
+    #[derive(Clone, Zeroable, Reflect)]
+    struct Span(u8, #[vixen(skip)] u8, u8);
+
+    let mut world = World::new();
+    let entity = world.spawn(Token { r#type: Span(1, 2, 3) });
+    assert_eq!(world.field(entity, "Token.type.1"), Ok(Value::Integer(3)));
+}
+
+#[test]
+fn generics_may_have_bounds_defaults_and_markers_that_are_not_reflected() {
+    struct Metres;
+
+    #[derive(Zeroable, Component)]
+    #[zeroable(bound = "T: Zeroable")]
+    struct Samples<Unit, T = u8, const N: usize = 2>
+    where
+        T: Copy,
+    {
+        values: [T; N],
+        unit: PhantomData<Unit>,
+    }
+
+    impl<Unit, T: Copy, const N: usize> Clone for Samples<Unit, T, N> {
+        fn clone(&self) -> Self {
+            Self { values: self.values, unit: PhantomData }
+        }
+    }
+
+    let mut world = World::new();
+    let entity = world.spawn_zeroed::<Samples<Metres>>(1)[0];
+    let before = world.checksum();
+    world.get_mut::<Samples<Metres>>(entity).unwrap().values[1] = 1;
+    assert_ne!(world.checksum(), before);
+}
+
+#[test]
+fn a_kind_may_be_empty_or_larger_than_a_bundle_and_come_from_a_macro() {
+    #[derive(Clone, Zeroable, Component)]
+    struct Leg<const N: usize>(u8);
+
+    macro_rules! kind {
+        ($name:ident { $($field:ident: $type:ty),* }) => {
+            #[derive(Kind)]
+            struct $name { $($field: $type),* }
+        };
+    }
+
+    kind!(Egg {});
+    kind!(Centipede {
+        a: Leg<0>, b: Leg<1>, c: Leg<2>, d: Leg<3>, e: Leg<4>, f: Leg<5>, g: Leg<6>, h: Leg<7>,
+        i: Leg<8>, j: Leg<9>, k: Leg<10>, l: Leg<11>, m: Leg<12>, n: Option<Leg<13>>
+    });
+
+    let mut world = World::new();
+    let egg = world.spawn_kind::<Egg>(());
+    let centipede = world.spawn_kind::<Centipede>(Leg::<12>(5));
+    let view = world.view(centipede).unwrap();
+    assert_eq!((view.get::<Leg<0>>().0, view.get::<Leg<12>>().0), (0, 5));
+    assert!(view.get::<Leg<13>>().is_none());
+    assert_eq!(world.query::<Entity>().filtered::<OfKind<Egg>>().single(), Ok(egg.entity()));
+}

@@ -1,0 +1,142 @@
+//! What a hook may do to the world in the middle of an operation.
+
+use vixen_ecs::ErrorKind;
+use vixen_ecs::prelude::*;
+
+use super::log::Event::*;
+use super::log::{Part, drain_from, events, watch};
+use crate::support::components::*;
+use crate::support::{assert_mentions, assert_refused, panic_message};
+
+#[test]
+fn the_operations_of_a_hook_fire_their_hooks_at_once() {
+    let mut world = World::new();
+    watch(&mut world, &[Type::Mass]);
+    world.on_add::<Mass>(|world, entity| {
+        if world.get(entity) == Some(&Mass(1)) {
+            let inner = world.spawn(Mass(2));
+            world.insert_resource(inner);
+        }
+    });
+    let outer = world.spawn(Mass(1));
+    let inner = world.remove_resource().unwrap();
+    let expected =
+        [(Add, outer), (Add, inner), (Set, inner), (Dirty, inner), (Set, outer), (Dirty, outer)];
+    assert_eq!(events(&mut world), expected);
+}
+
+#[test]
+fn a_hook_that_is_registered_during_an_event_sees_later_events_only() {
+    let mut world = World::new();
+    world.on_add::<Mass>(|world, entity| {
+        if world.get(entity) == Some(&Mass(1)) {
+            watch(world, &[Type::Mass]);
+        }
+    });
+    let [first, second] = world.spawn_batch([Mass(1), Mass(2)])[..] else { unreachable!() };
+    let expected = [(Set, first), (Dirty, first), (Add, second), (Set, second), (Dirty, second)];
+    assert_eq!(events(&mut world), expected);
+}
+
+#[test]
+fn a_despawn_inside_a_hook_waits_for_the_outermost_operation() {
+    let mut world = World::new();
+    watch(&mut world, &[Type::Mass]);
+    world.on_add::<Heat>(|world, entity| {
+        assert_eq!([world.despawn(entity), world.despawn(entity)], [Ok(()), Ok(())]);
+        assert!(world.contains(entity));
+    });
+    world.on_add::<Alarm>(|world, entity| {
+        world.add::<Heat>(entity).unwrap();
+        assert!(world.contains(entity));
+    });
+    let entity = world.spawn((Alarm(1), Mass(1)));
+    assert!(!world.contains(entity));
+    assert_eq!(events(&mut world), [Add, Set, Dirty, Remove].map(|event| (event, entity)));
+}
+
+#[test]
+fn removing_runs_the_on_add_that_is_owed_and_drops_the_other_events() {
+    let mut world = World::new();
+    watch(&mut world, &[Type::Mass]);
+    world.on_add::<Alarm>(|world, entity| assert_eq!(world.remove(entity), Ok(Mass(1))));
+    let entity = world.spawn((Alarm(1), Mass(1)));
+    assert_eq!(events(&mut world), [(Add, entity), (Remove, entity)]);
+}
+
+#[test]
+fn a_component_that_is_being_detached_cannot_be_touched() {
+    let mut world = World::new();
+    world.on_remove::<Mass>(|world, entity| {
+        assert_refused(world.add::<Mass>(entity), ErrorKind::Detaching, &["Mass"]);
+        assert_refused(world.insert(entity, Mass(2)), ErrorKind::Detaching, &["Mass"]);
+        assert_refused(world.remove::<Mass>(entity), ErrorKind::Detaching, &["Mass"]);
+        assert_eq!(world.remove_all::<Mass, ()>(), 0);
+        world.add::<Heat>(entity).unwrap();
+    });
+    let entity = world.spawn(Mass(1));
+    assert_eq!(world.remove(entity), Ok(Mass(1)));
+    assert!(world.has::<Heat>(entity) && !world.has::<Mass>(entity));
+}
+
+#[test]
+fn an_entity_that_is_being_despawned_refuses_components_children_and_parents() {
+    let mut world = World::new();
+    let [doomed, child, bystander] = [(); 3].map(|()| world.spawn(()));
+    world.set_parent(child, doomed).unwrap();
+    world.on_despawn(move |world, entity| {
+        let results = [
+            world.add::<Mass>(entity),
+            world.insert(doomed, Stun(1)),
+            world.isotopes_mut::<Ammo>().add(entity, 0),
+            world.set_parent(bystander, entity),
+            world.set_parent(entity, bystander),
+        ];
+        for result in results {
+            assert_refused(result, ErrorKind::Despawning, &[]);
+        }
+    });
+    world.despawn(doomed).unwrap();
+    assert_eq!(world.query::<Entity>().single(), Ok(bystander));
+}
+
+#[test]
+fn hooks_nest_128_deep_and_then_panic_with_the_name_of_the_type() {
+    let mut world = World::new();
+    world.on_add::<Mass>(|world, entity| {
+        if let Some(&Mass(left @ 2..)) = world.get(entity) {
+            world.spawn(Mass(left - 1));
+        }
+    });
+    world.spawn(Mass(128));
+    assert_eq!(world.len(), 128);
+    assert_mentions(panic_message(|| world.spawn(Mass(129))), &["Mass", "128"]);
+    world.clear();
+    world.spawn(Mass(3));
+    assert_eq!(world.len(), 3);
+}
+
+#[test]
+fn snapshots_and_replacing_the_world_panic_inside_a_hook() {
+    let misdeeds: [fn(&mut World, Entity); 3] = [
+        |world, _| drop(world.snapshot()),
+        |world, _| world.restore(&Snapshot::new()),
+        |world, _| *world = World::new(),
+    ];
+    for misdeed in misdeeds {
+        let mut world = World::new();
+        world.on_add::<Mass>(misdeed);
+        assert_mentions(panic_message(|| world.spawn(Mass(1))), &["hook", "Mass"]);
+    }
+}
+
+#[test]
+fn the_panic_of_a_hook_waits_until_the_operation_is_done() {
+    let mut world = World::new();
+    world.on_add::<Alarm>(|_, _| panic!("alarming"));
+    watch(&mut world, &[Type::Alarm, Type::Mass]);
+    assert_eq!(panic_message(|| world.spawn((Alarm(1), Mass(1)))), "alarming");
+    let log = drain_from::<0>(&mut world);
+    let added = log.iter().filter(|record| record.event == Add).map(|record| record.part);
+    assert!(added.eq([Type::Alarm, Type::Mass].map(Part::Component)));
+}

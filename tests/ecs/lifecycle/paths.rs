@@ -1,0 +1,229 @@
+//! Every way of attaching or detaching a component gives the same events.
+
+use vixen_ecs::prelude::*;
+
+use super::log::Event::{self, *};
+use super::log::{Part, drain_from, watch_into};
+use crate::support::components::*;
+
+type Call = fn(&mut World, Entity);
+/// A call, with its source text to name it.
+type Path = (&'static str, Call);
+
+macro_rules! paths {
+    (|$world:ident, $entity:ident| $($call:expr,)*) => {
+        Vec::<Path>::from([$(
+            (stringify!($call), (|$world, #[allow(unused)] $entity| _ = $call) as Call)
+        ),*])
+    };
+}
+
+/// Queues the call on `Commands`, and applies it.
+macro_rules! queued {
+    ($world:ident.$($call:tt)*) => {
+        $world.run(move |mut commands: Commands| _ = commands.$($call)*).unwrap()
+    };
+}
+
+fn name<T>() -> &'static str {
+    std::any::type_name::<T>().rsplit("::").next().unwrap()
+}
+
+/// Where a path starts from: an entity that is marked `Frozen`, under a scene or a plain parent.
+struct Stage {
+    part: Part,
+    is_in_scene: bool,
+    is_held: bool,
+}
+
+impl Stage {
+    /// Each of the paths fires `expected`, for one entity, with `number` readable throughout.
+    #[track_caller]
+    fn expect(&self, paths: Vec<Path>, expected: &[Event], number: u32) {
+        let is_fired = |event: &&Event| self.is_in_scene || !matches!(event, Enter | Exit);
+        let expected: Vec<_> =
+            expected.iter().filter(is_fired).map(|&event| (event, Some(number))).collect();
+        for (path, call) in paths {
+            let (mut world, entity) = self.build();
+            call(&mut world, entity);
+            let log = drain_from::<0>(&mut world);
+            let found: Vec<_> = log.iter().map(|record| (record.event, record.number)).collect();
+            assert_eq!(found, expected, "{path}, for {:?}", self.part);
+            assert!(log.iter().all(|record| record.entity == log[0].entity), "{path}");
+        }
+    }
+
+    fn build(&self) -> (World, Entity) {
+        let mut world = World::new();
+        let parent = if self.is_in_scene { world.spawn(SceneRoot) } else { world.spawn(()) };
+        let entity = world.spawn(Frozen);
+        world.set_parent(entity, parent).unwrap();
+        match self.part {
+            _ if !self.is_held => {}
+            Part::Component(ty) => with_type!(ty, T => world.insert(entity, T::new(5)).unwrap()),
+            _ => world.isotopes_mut().insert(entity, 7, Ammo(5)).unwrap(),
+        }
+        watch_into::<0>(&mut world, &[self.part]);
+        (world, entity)
+    }
+}
+
+const ATTACHED: &[Event] = &[Add, Set, Enter, Dirty];
+const DETACHED: &[Event] = &[Exit, Remove];
+
+fn cloning() -> Vec<Path> {
+    paths! { |world, entity|
+        world.clone_entity(entity),
+        queued!(world.clone_entity(entity)),
+    }
+}
+
+fn despawning() -> Vec<Path> {
+    paths! { |world, entity|
+        world.despawn(entity),
+        world.despawn(world.parent(entity).unwrap()),
+        world.despawn_all::<With<Frozen>>(),
+        world.clear(),
+        queued!(world.despawn(entity)),
+        queued!(world.despawn_all::<With<Frozen>>()),
+        queued!(world.clear()),
+    }
+}
+
+fn check_component<T: Numbered>(part: Part, is_in_scene: bool) {
+    let [without, with] = [false, true].map(|is_held| Stage { part, is_in_scene, is_held });
+    let adding = paths! { |world, entity|
+        world.add::<T>(entity),
+        world.add::<(T, ())>(entity),
+        world.add_all::<T, With<Frozen>>(),
+        queued!(world.add::<T>(entity)),
+        queued!(world.add_all::<T, With<Frozen>>()),
+    };
+    without.expect(adding, ATTACHED, 0);
+
+    let inserting = || {
+        paths! { |world, entity|
+            world.insert(entity, T::new(3)),
+            world.insert(entity, (Frozen, T::new(3))),
+            queued!(world.insert(entity, T::new(3))),
+        }
+    };
+    without.expect(inserting(), ATTACHED, 3);
+    with.expect(inserting(), &[Set], 3);
+    with.expect(cloning(), ATTACHED, 5);
+
+    let removing = paths! { |world, entity|
+        world.remove::<T>(entity),
+        world.remove::<(Frozen, T)>(entity),
+        world.remove_by_name(entity, name::<T>()),
+        world.remove_all::<T, ()>(),
+        queued!(world.remove::<T>(entity)),
+        queued!(world.remove_all::<T, ()>()),
+    };
+    with.expect(removing, DETACHED, 5);
+    with.expect(despawning(), DETACHED, 5);
+
+    let silent = paths! { |world, entity|
+        world.add::<T>(entity),
+        world.add_all::<T, With<Frozen>>(),
+        world.get_mut(entity).map(|value| *value = T::new(3)),
+        world.query_mut::<&mut T>().for_each(|value| *value = T::new(3)),
+        world.restore(&world.snapshot()),
+    };
+    with.expect(silent, &[], 0);
+}
+
+fn check_spawning<T: Numbered>(part: Part) {
+    let stage = Stage { part, is_in_scene: false, is_held: false };
+    let spawning = paths! { |world, entity|
+        world.spawn(T::new(0)),
+        world.spawn((Frozen, T::new(0))),
+        world.spawn_batch([T::new(0)]),
+        world.spawn_zeroed::<T>(1),
+        queued!(world.spawn(T::new(0))),
+        queued!(world.spawn_batch([T::new(0)])),
+        queued!(world.spawn_zeroed::<T>(1)),
+    };
+    stage.expect(spawning, ATTACHED, 0);
+}
+
+#[test]
+fn every_path_of_a_component_fires_the_same_events() {
+    for ty in [Type::Mass, Type::Label, Type::Heat, Type::Stun, Type::Alarm] {
+        with_type!(ty, T => {
+            check_component::<T>(Part::Component(ty), false);
+            check_component::<T>(Part::Component(ty), true);
+            check_spawning::<T>(Part::Component(ty));
+        });
+    }
+}
+
+#[test]
+fn defaults_and_kinds_fire_the_same_events_with_the_value_in_place() {
+    let stage = |ty, is_in_scene| Stage { part: Part::Component(ty), is_in_scene, is_held: false };
+    let defaults = paths! { |world, entity|
+        world.add_default::<Mass>(entity),
+        world.add_fresh(entity, "Mass"),
+        queued!(world.add_default::<Mass>(entity)),
+    };
+    stage(Type::Mass, true).expect(defaults, ATTACHED, DEFAULT_MASS);
+    let fresh = paths! { |world, entity| world.add_fresh(entity, "Stun"), };
+    stage(Type::Stun, true).expect(fresh, ATTACHED, 0);
+
+    let members = [
+        (Type::Mass, DEFAULT_MASS),
+        (Type::Heat, DEFAULT_MASS + 1),
+        (Type::Stun, 0),
+        (Type::Label, 2),
+    ];
+    for (ty, number) in members {
+        let kinds = paths! { |world, entity|
+            world.spawn_kind::<Tank>(Label::new(2)),
+            queued!(world.spawn_kind::<Tank>(Label::new(2))),
+        };
+        stage(ty, false).expect(kinds, ATTACHED, number);
+    }
+}
+
+#[test]
+fn every_path_of_an_isotope_fires_the_same_events() {
+    for is_in_scene in [false, true] {
+        let [without, with] =
+            [false, true].map(|is_held| Stage { part: Part::Ammo(7), is_in_scene, is_held });
+        let adding = paths! { |world, entity|
+            world.isotopes_mut::<Ammo>().add(entity, 7),
+            world.isotopes_mut::<Ammo>().get_or_add(entity, 7),
+            world.add_fresh(entity, "Ammo[7]"),
+            queued!(world.add_isotope::<Ammo>(entity, 7)),
+        };
+        without.expect(adding, ATTACHED, 0);
+
+        let inserting = || {
+            paths! { |world, entity|
+                world.isotopes_mut().insert(entity, 7, Ammo(3)),
+                queued!(world.insert_isotope(entity, 7, Ammo(3))),
+            }
+        };
+        without.expect(inserting(), ATTACHED, 3);
+        with.expect(inserting(), &[Set], 3);
+        with.expect(cloning(), ATTACHED, 5);
+
+        let removing = paths! { |world, entity|
+            world.isotopes_mut::<Ammo>().remove(entity, 7),
+            world.remove_by_name(entity, "Ammo[7]"),
+            queued!(world.remove_isotope::<Ammo>(entity, 7)),
+        };
+        with.expect(removing, DETACHED, 5);
+        with.expect(despawning(), DETACHED, 5);
+    }
+}
+
+#[test]
+fn dropping_the_world_fires_nothing() {
+    let mut world = World::new();
+    let (sender, receiver) = std::sync::mpsc::channel();
+    world.on_remove::<Mass>(move |_, entity| sender.send(entity).unwrap());
+    world.spawn(Mass(1));
+    drop(world);
+    assert_eq!(receiver.iter().count(), 0);
+}

@@ -1,0 +1,179 @@
+//! Rolling a world back, and telling worlds apart.
+
+use bytemuck::Zeroable;
+use proptest::prelude::*;
+use vixen_ecs::prelude::*;
+
+use crate::support::components::*;
+use crate::support::operations::{apply_all, fingerprint, handles, new_world, operations};
+use crate::support::{assert_mentions, seeded};
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn a_restored_world_goes_on_as_one_that_never_left(
+        [before, undone, foreign, after] in prop::array::uniform4(operations(50)),
+    ) {
+        let [mut steady, mut rolled_back, mut other] = [(); 3].map(|()| new_world());
+        apply_all(&mut steady, &before);
+        apply_all(&mut rolled_back, &before);
+        apply_all(&mut other, &foreign);
+
+        // Its buffers come from a world with other tables.
+        let mut snapshot = other.snapshot();
+        rolled_back.snapshot_into(&mut snapshot);
+        // The second restore uses the buffers that the first one left.
+        for operations in [&undone, &foreign] {
+            apply_all(&mut rolled_back, operations);
+            fingerprint(&rolled_back);
+            rolled_back.restore(&snapshot);
+        }
+        other.restore(&snapshot.clone());
+
+        let go_on = |world: &mut World| {
+            (fingerprint(world), apply_all(world, &after), handles(world).to_vec(), fingerprint(world))
+        };
+        let expected = go_on(&mut steady);
+        for world in [&mut rolled_back, &mut other] {
+            prop_assert_eq!(&go_on(world), &expected);
+            prop_assert_eq!(world.first_difference(&steady), None);
+        }
+    }
+
+    #[test]
+    fn checksums_differ_exactly_when_there_is_a_first_difference(operations in operations(30)) {
+        let (mut world, mut previous) = (new_world(), World::new());
+        for operation in operations {
+            previous.restore(&world.snapshot());
+            _ = operation.apply(&mut world);
+            let is_same = world.first_difference(&previous).is_none();
+            prop_assert_eq!(world.checksum() == previous.checksum(), is_same);
+        }
+    }
+}
+
+#[test]
+fn a_restore_rewinds_change_ticks_but_not_locals() {
+    fn note(changed: Query<&Heat, Changed<Heat>>, mut runs: Local<u32>, mut commands: Commands) {
+        *runs += 1;
+        commands.insert_resource((*runs, changed.iter().map(|heat| heat.0).sum::<u32>()));
+    }
+
+    let (mut world, mut schedule) = (World::new(), Schedule::new().add_system(note));
+    let mut frame = |world: &mut World| {
+        schedule.run(world).unwrap();
+        world.remove_resource::<(u32, u32)>().unwrap()
+    };
+    let first = world.spawn(Heat(1));
+    assert_eq!(frame(&mut world), (1, 1));
+    world.spawn(Heat(10));
+    let snapshot = world.snapshot();
+    assert_eq!(frame(&mut world), (2, 10));
+    world.insert(first, Heat(100)).unwrap();
+
+    world.restore(&snapshot);
+    assert_eq!([frame(&mut world), frame(&mut world)], [(3, 10), (4, 0)]);
+    let mut other = World::new();
+    other.restore(&snapshot);
+    assert_eq!(frame(&mut other), (5, 10));
+}
+
+#[test]
+fn only_included_resources_are_restored_and_so_is_their_absence() {
+    let mut world = World::new();
+    world.insert_resource(1_u8);
+    world.insert_resource(1_u16);
+    world.include_in_snapshots::<u8>();
+    world.include_in_snapshots::<u32>();
+    let snapshot = world.snapshot();
+    world.remove_resource::<u8>().unwrap();
+    world.insert_resource(2_u16);
+    world.insert_resource(2_u32);
+
+    let held = |world: &World| {
+        let [first, second] = [world.resource::<u8>().is_ok(), world.resource::<u32>().is_ok()];
+        (first, world.resource::<u16>().ok().copied(), second)
+    };
+    world.restore(&snapshot);
+    assert_eq!(held(&world), (true, Some(2), false));
+    let mut other = World::new();
+    other.restore(&snapshot);
+    assert_eq!(held(&other), (true, None, false));
+}
+
+#[derive(Clone, Zeroable, Component)]
+struct Route {
+    name: Text,
+    stops: List<[f32; 2]>,
+    next: Opt<Entity>,
+}
+
+/// A tank, and its two children.
+fn fixed_world() -> (World, [Entity; 3]) {
+    let mut world = World::new();
+    let tank = world.spawn_kind::<Tank>(Label::new(2)).entity();
+    let stops = [[0.5, -1.0], [2.0, 3.0]].into();
+    let route = world.spawn(Route { name: "north".into(), stops, next: tank.into() });
+    let marker = world.spawn(Frozen);
+    world.isotopes_mut().insert(tank, 7, Ammo(30)).unwrap();
+    world.set_parent(route, tank).unwrap();
+    world.set_parent(marker, tank).unwrap();
+    world.set_enabled(marker, false).unwrap();
+    (world, [tank, route, marker])
+}
+
+/// Peers compare checksums over a network, so this may change only with Vixen's version.
+#[test]
+fn a_fixed_world_has_a_fixed_checksum() {
+    assert_eq!(fixed_world().0.checksum(), 4_883_540_914_131_837_598);
+}
+
+#[test]
+fn the_first_difference_names_the_entity_the_component_and_the_field() {
+    type Edit = fn(&mut World, [Entity; 3]);
+    let (original, entities @ [tank, route, marker]) = fixed_world();
+    let edits: [(Edit, Entity, Option<&str>, Option<&str>); 9] = [
+        (
+            |world, [_, route, _]| world.get_mut::<Route>(route).unwrap().stops[1][0] = 9.0,
+            route,
+            Some("Route"),
+            Some("stops[1][0]"),
+        ),
+        (
+            |world, [_, route, _]| world.get_mut::<Route>(route).unwrap().next = Opt::None,
+            route,
+            Some("Route"),
+            Some("next"),
+        ),
+        (|world, [tank, ..]| _ = world.insert(tank, Stun(1)), tank, Some("Stun"), None),
+        (|world, [tank, ..]| _ = world.set_field(tank, "Ammo[7]", 1), tank, Some("Ammo[7]"), None),
+        (|world, [.., marker]| _ = world.remove::<Frozen>(marker), marker, Some("Frozen"), None),
+        (
+            |world, [tank, ..]| _ = world.set_component_enabled::<Mass>(tank, false),
+            tank,
+            Some("Mass"),
+            None,
+        ),
+        (|world, [.., marker]| _ = world.set_enabled(marker, true), marker, None, None),
+        (|world, [tank, ..]| _ = world.despawn(tank), tank, None, None),
+        // Only the order of the children changes.
+        (
+            |world, [tank, route, _]| {
+                _ = [Entity::NONE, tank].map(|to| world.set_parent(route, to))
+            },
+            route,
+            None,
+            None,
+        ),
+    ];
+    for (edit, entity, component, field) in edits {
+        let mut edited = fixed_world().0;
+        edit(&mut edited, entities);
+        assert_ne!(edited.checksum(), original.checksum());
+        let found = original.first_difference(&edited).unwrap();
+        assert_eq!((found.entity(), found.component(), found.field()), (entity, component, field));
+        assert_mentions(&found, &[&entity.to_string(), component.unwrap_or("")]);
+        assert_eq!(original.snapshot().first_difference(&edited.snapshot()), Some(found));
+    }
+}
