@@ -1,1 +1,143 @@
-//! Tests.
+//! What must allocate nothing, or no more than something else.
+
+mod counter;
+
+use bytemuck::Zeroable;
+use vixen_ecs::prelude::*;
+
+use counter::{Cost, cost_of};
+
+#[derive(Clone, Copy, Zeroable, Component)]
+#[vixen(tracked)]
+struct Position([f32; 3]);
+
+#[derive(Clone, Copy, Zeroable, Component)]
+struct Velocity([f32; 3]);
+
+#[derive(Clone, Copy, Zeroable, Component)]
+#[vixen(sparse)]
+struct Stunned(f32);
+
+#[derive(Clone, Copy, Zeroable, Component)]
+struct Frozen;
+
+#[derive(Clone, Copy, Zeroable, Component)]
+#[vixen(isotope = u32)]
+struct Ammo(u32);
+
+#[derive(Kind)]
+struct Ship {
+    position: Position,
+    velocity: Option<Velocity>,
+}
+
+/// The cost of `frame`, once a few runs have made its buffers.
+fn warm_cost(mut frame: impl FnMut()) -> Cost {
+    (0..3).for_each(|_| frame());
+    cost_of(frame)
+}
+
+/// Has something of every sort that a snapshot copies.
+fn busy_world() -> World {
+    let mut world = World::new();
+    let entities = world.spawn_zeroed::<(Position, Velocity)>(100);
+    for pair in entities.chunks(2).take(10) {
+        world.add::<(Stunned, Frozen)>(pair[0]).unwrap();
+        world.isotopes_mut::<Ammo>().add(pair[0], 3).unwrap();
+        world.set_parent(pair[1], pair[0]).unwrap();
+        world.set_enabled(pair[1], false).unwrap();
+    }
+    world.despawn(entities[99]).unwrap();
+    world.insert_resource(0_u64);
+    world.include_in_snapshots::<u64>();
+    world
+}
+
+#[test]
+fn the_counter_counts() {
+    assert_eq!(cost_of(|| std::hint::black_box(vec![0_u8; 9])), Cost { allocations: 1, bytes: 9 });
+}
+
+/// Its isotope key is one that `busy_world` holds, since a key that nobody holds keeps no column.
+fn churn(mut commands: Commands) {
+    for _ in 0..100 {
+        let parent = commands.spawn_kind::<Ship>(Velocity([1.0; 3])).entity();
+        let child = commands.spawn(Position([1.0; 3]));
+        commands.add::<(Frozen, Stunned)>(child);
+        commands.insert(child, Velocity([2.0; 3]));
+        commands.insert_isotope(child, 3, Ammo(1));
+        commands.remove::<Frozen>(child);
+        commands.set_parent(child, parent);
+        commands.mark_dirty(parent);
+        commands.set_component_enabled::<Velocity>(child, false);
+        commands.set_enabled(parent, false);
+        commands.despawn(parent);
+    }
+}
+
+#[test]
+fn warm_commands_allocate_nothing() {
+    let (mut world, mut schedule) = (busy_world(), Schedule::new().add_system(churn));
+    assert_eq!(warm_cost(|| schedule.run(&mut world).unwrap()), Cost::NOTHING);
+}
+
+#[test]
+fn warm_commands_allocate_nothing_to_fire_hooks() {
+    let (mut world, mut schedule) = (busy_world(), Schedule::new().add_system(churn));
+    world.on_dirty::<Position>(|_, _| {});
+    world.on_disable::<Velocity>(|_, _| {});
+    world.on_despawn(|_, _| {});
+    assert_eq!(warm_cost(|| schedule.run(&mut world).unwrap()), Cost::NOTHING);
+}
+
+#[test]
+fn a_warm_frame_allocates_nothing() {
+    fn fly(mut ships: Query<(&mut Position, &Velocity), Without<Stunned>>) {
+        ships.for_each(|(position, velocity)| position.0[0] += velocity.0[0]);
+    }
+
+    fn tally(moved: Query<&Position, Changed<Position>>, mut total: ResMut<u64>) {
+        *total += moved.iter().count() as u64;
+    }
+
+    let mut world = busy_world();
+    let mut schedule = Schedule::new().add_system(fly).add_system(tally);
+    assert_eq!(warm_cost(|| schedule.run(&mut world).unwrap()), Cost::NOTHING);
+}
+
+#[test]
+fn a_warm_snapshot_of_copy_components_allocates_nothing() {
+    let (world, mut snapshot) = (busy_world(), Snapshot::new());
+    world.snapshot_into(&mut snapshot);
+    assert_eq!(cost_of(|| world.snapshot_into(&mut snapshot)), Cost::NOTHING);
+}
+
+#[test]
+fn the_largest_isotope_key_costs_what_a_small_one_does() {
+    let cost_of_key = |key| {
+        warm_cost(|| {
+            let mut world = World::new();
+            for entity in world.spawn_zeroed::<()>(10) {
+                world.isotopes_mut::<Ammo>().add(entity, key).unwrap();
+            }
+        })
+    };
+    assert_eq!(cost_of_key(u32::MAX), cost_of_key(1));
+}
+
+#[test]
+fn a_tag_takes_no_memory() {
+    /// The difference leaves out what a table costs by itself.
+    fn bytes_for_more_rows<B: Bundle>() -> usize {
+        let bytes = |rows| warm_cost(|| drop(World::new().spawn_zeroed::<B>(rows))).bytes;
+        bytes(20_000) - bytes(10_000)
+    }
+
+    assert_eq!(bytes_for_more_rows::<(Velocity, Frozen)>(), bytes_for_more_rows::<Velocity>());
+}
+
+#[test]
+fn empty_collections_allocate_nothing() {
+    let cost = cost_of(|| (Text::zeroed().clone(), List::<u64>::zeroed().clone()));
+    assert_eq!(cost, Cost::NOTHING);
+}
