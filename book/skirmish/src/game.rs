@@ -1,0 +1,84 @@
+//! Setting a match up, and stepping it.
+
+use glam::Vec3;
+use vixen_ecs::prelude::*;
+use vixen_ecs::{Error, RunError};
+use vixen_scene::Scene;
+
+use crate::actors::{Ammo, Bot, Brain, Flag, Health, Slot, Velocity};
+use crate::level::{SpawnPoint, Transform};
+use crate::systems::{self, Match};
+use crate::transforms::WorldTransform;
+use crate::{collision, transforms};
+
+/// A world with the game's hooks, and nothing in it.
+pub fn new_world() -> World {
+    let mut world = World::new();
+    transforms::install(&mut world);
+    collision::install(&mut world);
+    world
+}
+
+/// A level that is being played.
+pub struct Game {
+    /// The level and everything in it.
+    pub world: World,
+    /// The root of the level.
+    pub level: Entity,
+    schedule: Schedule,
+}
+
+impl Game {
+    /// Loads a level.
+    pub fn new(scene: &Scene) -> Self {
+        let mut world = new_world();
+        let level = scene.spawn(&mut world).root();
+        world.insert_resource(Match { frame: 0, level, holds_fire: false });
+        world.include_in_snapshots::<Match>();
+        Self { world, level, schedule: systems::schedule() }
+    }
+
+    /// Puts a bot on each spawn point and a flag between them, and returns the bots.
+    /// A saved game has these already, and gets no more.
+    pub fn populate(&mut self) -> Result<Vec<Handle<Bot>>, Error> {
+        let points = self.world.query::<(&SpawnPoint, &WorldTransform)>();
+        let mut points: Vec<_> =
+            points.iter().map(|(point, at)| (point.index, at.0.position)).collect();
+        if points.is_empty() || self.world.query::<&Brain>().count() > 0 {
+            return Ok(Vec::new());
+        }
+        points.sort_by_key(|&(team, _)| team);
+        let bots = points
+            .iter()
+            .map(|&(team, home)| self.spawn_bot(team, home))
+            .collect::<Result<Vec<_>, _>>()?;
+        for (&bot, &rival) in bots.iter().zip(bots.iter().cycle().skip(1)) {
+            self.world.view_mut(bot)?.get_mut::<Brain>().rival = rival;
+        }
+        let base =
+            (points.iter().map(|(_, home)| home).sum::<Vec3>() / points.len() as f32).with_y(0.0);
+        let flag = self.world.spawn((Transform::at(base), Flag { base, carrier: Entity::NONE }));
+        self.world.set_parent(flag, self.level)?;
+        Ok(bots)
+    }
+
+    // ANCHOR: spawn_bot
+    fn spawn_bot(&mut self, team: u32, home: Vec3) -> Result<Handle<Bot>, Error> {
+        let world = &mut self.world;
+        let brain = Brain { team, home, rival: Handle::NONE, score: 0, detour: 0 };
+        let bot = world.spawn_kind::<Bot>((Transform::at(home), brain));
+        let entity = bot.entity();
+        world.add::<Velocity>(entity)?; // zeroes: it stands still
+        world.add_default::<Health>(entity)?; // the declared default: 100 of 100
+        world.isotopes_mut::<Ammo>().add_default(entity, Slot::Primary)?;
+        world.isotopes_mut().insert(entity, Slot::Sidearm, Ammo { rounds: 8 })?;
+        world.set_parent(entity, self.level)?;
+        Ok(bot)
+    }
+    // ANCHOR_END: spawn_bot
+
+    /// Plays one frame.
+    pub fn step(&mut self) -> Result<(), RunError> {
+        self.schedule.run(&mut self.world)
+    }
+}

@@ -1,0 +1,18 @@
+//! Skirmish: bots fight over a flag in a level from a scene file, with no window.
+
+#![forbid(unsafe_code)]
+
+pub mod actors;
+pub mod collision;
+#[cfg(feature = "editor")]
+pub mod editor;
+pub mod game;
+pub mod level;
+pub mod map;
+pub mod play;
+mod svg;
+pub mod systems;
+pub mod transforms;
+
+/// The game's own level.
+pub const COURTYARD: &str = include_str!("../levels/courtyard.ron");

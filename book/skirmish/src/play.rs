@@ -1,0 +1,109 @@
+//! The `play` command: load, simulate, save, verify and draw.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use glam::Vec3Swizzles;
+use vixen_ecs::prelude::*;
+use vixen_scene::Scene;
+
+use crate::actors::{Brain, Health, Velocity};
+use crate::collision::CollisionIndex;
+use crate::game::{Game, new_world};
+use crate::level::{Light, Transform};
+use crate::{COURTYARD, svg};
+
+const OUT: &str = "out";
+const FRAMES: u32 = 900;
+
+/// The arguments of `play`.
+#[derive(clap::Args)]
+pub struct PlayOptions {
+    /// The level, as text or binary; without one, the game's own
+    file: Option<PathBuf>,
+    /// The folder for the saved game and the picture
+    #[arg(long, value_name = "DIR", default_value = OUT)]
+    out: PathBuf,
+    /// How many frames to play, at 30 a second
+    #[arg(long, default_value_t = FRAMES)]
+    frames: u32,
+}
+
+impl Default for PlayOptions {
+    fn default() -> Self {
+        Self { file: None, out: OUT.into(), frames: FRAMES }
+    }
+}
+
+/// Plays a level, saying what happens.
+pub fn play(options: &PlayOptions) -> Result<(), Box<dyn Error>> {
+    let scene = options.file.as_ref().map_or_else(|| Scene::from_ron(COURTYARD), Scene::read)?;
+    let mut game = Game::new(&scene);
+    let intensity: f64 = game
+        .world
+        .query::<&Light>()
+        .iter()
+        .fold(0.0, |sum, light| sum + f64::from(light.intensity));
+    println!(
+        "loaded {} entities: {} collision boxes, and {} lights whose intensities sum to {intensity}",
+        scene.len(),
+        game.world.resource::<CollisionIndex>()?.count(),
+        game.world.query::<&Light>().count(),
+    );
+
+    let bots = game.populate()?;
+    println!("spawned {} bots", bots.len());
+    if let Some(bot) = bots.first().map(|bot| bot.entity()) {
+        let scratch = game.world.spawn(());
+        game.world.add::<Health>(scratch)?;
+        show::<Velocity>(&game.world, bot, "add::<Velocity>");
+        show::<Health>(&game.world, scratch, "add::<Health>");
+        show::<Health>(&game.world, bot, "add_default::<Health>");
+        game.world.despawn(scratch)?;
+    }
+
+    let mut trails = BTreeMap::<_, Vec<_>>::new();
+    for _ in 0..options.frames {
+        game.step()?;
+        for (bot, brain, transform) in game.world.query::<(Entity, &Brain, &Transform)>() {
+            trails.entry((brain.team, bot)).or_default().push(transform.position.xz());
+        }
+    }
+    println!("played {} frames", options.frames);
+    for (brain, health) in
+        trails.keys().filter_map(|&(_, bot)| game.world.query::<(&Brain, &Health)>().get(bot))
+    {
+        println!("  team {}: score {}, health {:.0}", brain.team, brain.score, health.current);
+    }
+
+    let unwritable = |error| format!("cannot write into {}: {error}", options.out.display());
+    fs::create_dir_all(&options.out).map_err(unwritable)?;
+    save_and_verify(&game, &options.out.join("saved.ron"))?;
+    let picture = options.out.join("level.svg");
+    fs::write(&picture, svg::draw(&game.world, &trails)).map_err(unwritable)?;
+    println!("drew {}", picture.display());
+    Ok(())
+}
+
+fn show<T: Component + std::fmt::Debug>(world: &World, entity: Entity, call: &str) {
+    if let Some(value) = world.get::<T>(entity) {
+        println!("  {call:<21} gave {value:?}");
+    }
+}
+
+// ANCHOR: save
+fn save_and_verify(game: &Game, path: &Path) -> Result<(), Box<dyn Error>> {
+    let saved = Scene::capture(&game.world, game.level)?;
+    saved.write(path)?;
+
+    let mut world = new_world();
+    let loaded = Scene::read(path)?.spawn(&mut world);
+    if Scene::capture(&world, loaded.root())? != saved {
+        return Err(format!("{} did not load back the same", path.display()).into());
+    }
+    println!("saved {} entities to {}, and they load back the same", saved.len(), path.display());
+    Ok(())
+}
+// ANCHOR_END: save

@@ -1,0 +1,36 @@
+//! Scenes in binary: the same contents as the text, in columns.
+//!
+//! A file whose schemas are those of this program is decoded directly (`decode`). Any other is
+//! turned into the text that it stands for (`render`) and read as that. So it loads exactly as its
+//! RON would, with the same aliases, conversions and errors, by construction.
+
+mod container;
+mod decode;
+mod encode;
+mod render;
+mod schema;
+
+use std::path::Path;
+
+pub(crate) use container::is_binary;
+pub(crate) use encode::write;
+
+use crate::{ReadOptions, Scene, SceneError, text};
+
+/// Bounds the recursion of the decoders. The limit on depth is checked on what they produce.
+const DEEPEST_RECURSION: usize = 512;
+
+pub(crate) fn read(
+    bytes: &[u8],
+    file: Option<&Path>,
+    options: &ReadOptions,
+) -> Result<Scene, SceneError> {
+    let refuse = |error| SceneError::from(error).in_file(file);
+    let container = container::Container::read(bytes).map_err(refuse)?;
+    match decode::directly(&container, options).map_err(refuse)? {
+        Some(contents) => Ok(Scene::new(contents, Vec::new())),
+        None => {
+            text::read(&render::as_text(&container, options).map_err(refuse)?, file, options, None)
+        }
+    }
+}

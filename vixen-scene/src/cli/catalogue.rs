@@ -1,0 +1,65 @@
+//! The text of the `components` subcommand.
+
+use std::fmt::Write;
+
+use vixen_ecs::__private::{Shape, Style};
+use vixen_ecs::{ComponentInfo, FieldInfo, TypeInfo, registry};
+
+use crate::text::ValueWriter;
+
+pub(super) fn describe_all() -> String {
+    registry().iter().map(describe).collect::<Vec<_>>().join("\n")
+}
+
+fn describe(component: &ComponentInfo) -> String {
+    let mut out = component.name().to_owned();
+    match &component.key_names()[..] {
+        [] if component.is_isotope() => out.push_str(" (an isotope, by integer key)"),
+        [] => {}
+        keys => _ = write!(out, " (an isotope, by key: {})", keys.join(", ")),
+    }
+    end_line(&mut out, component.type_info().docs());
+    describe_inside(&mut out, component.type_info(), &mut Vec::new());
+    let default = match component.fresh().get(0).reflect().filter(|_| component.has_default()) {
+        Some(value) => ValueWriter::default().spell(value),
+        None => "none, so a fresh one is zeroes".to_owned(),
+    };
+    out + "    default: " + &default + "\n"
+}
+
+fn end_line(out: &mut String, docs: &str) {
+    if !docs.is_empty() {
+        _ = write!(out, "  // {}", docs.split_whitespace().collect::<Vec<_>>().join(" "));
+    }
+    out.push('\n');
+}
+
+/// `around` holds the types that lead here, which gives the indent and stops a recursive type.
+fn describe_inside(out: &mut String, info: &'static TypeInfo, around: &mut Vec<&'static TypeInfo>) {
+    if let Some(element) = info.element() {
+        return describe_inside(out, element, around);
+    }
+    if around.iter().any(|outer| outer.id == info.id)
+        || matches!(info.shape, Shape::Struct(fields) if fields.style == Style::Vector)
+    {
+        return;
+    }
+    around.push(info);
+    describe_fields(out, info.fields(), around);
+    for variant in info.variants() {
+        _ = write!(out, "{}| {}", "    ".repeat(around.len()), variant.name());
+        end_line(out, variant.docs());
+        around.push(info);
+        describe_fields(out, variant.fields(), around);
+        around.pop();
+    }
+    around.pop();
+}
+
+fn describe_fields(out: &mut String, fields: &[FieldInfo], around: &mut Vec<&'static TypeInfo>) {
+    for field in fields {
+        _ = write!(out, "{}{field:?}", "    ".repeat(around.len()));
+        end_line(out, field.docs());
+        describe_inside(out, field.type_info(), around);
+    }
+}

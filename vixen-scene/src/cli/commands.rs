@@ -1,0 +1,279 @@
+//! The subcommands, each a thin layer over the library.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Args, Subcommand, ValueEnum};
+use serde_json::json;
+
+use crate::{Diagnostic, Fill, ReadOptions, SceneError, SceneFile, Severity, binary, file};
+
+#[derive(Clone, Debug, Subcommand)]
+pub(super) enum Command {
+    /// Report errors, and omitted fields that a fresh component has as other than zero
+    Check {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        /// Fail on warnings too
+        #[arg(long)]
+        deny_warnings: bool,
+        /// Print a JSON array of diagnostics to standard output
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Write the omitted fields into files
+    Fill {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        /// What to write
+        #[arg(long)]
+        with: FillWith,
+        /// Fill only this component
+        #[arg(long, value_name = "NAME")]
+        component: Option<String>,
+        #[command(flatten)]
+        limits: Limits,
+    },
+    /// Give an entity a component: its default, or else zeroes
+    Add {
+        #[command(flatten)]
+        target: Target,
+        /// Such as `Light`, or `Ammo[Primary]` for an isotope
+        component: String,
+    },
+    /// Change one value
+    Set {
+        #[command(flatten)]
+        target: Target,
+        /// Such as `Light.colour.x`
+        path: String,
+        /// In RON; a text or an id needs no quotes
+        #[arg(allow_hyphen_values = true)]
+        value: String,
+    },
+    /// Take a component from an entity
+    Remove {
+        #[command(flatten)]
+        target: Target,
+        /// Such as `Light`, or `Ammo[Primary]` for one key of an isotope
+        component: String,
+    },
+    /// Print a scene as it loads, with every field
+    Show {
+        file: PathBuf,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Convert a scene to binary
+    Cook {
+        input: PathBuf,
+        output: PathBuf,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// List the components, with their fields, doc comments and defaults
+    Components,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(super) enum FillWith {
+    /// Keep the file's meaning
+    Zeroes,
+    /// What a fresh component has
+    Defaults,
+}
+
+#[derive(Clone, Debug, Args)]
+pub(super) struct Target {
+    file: PathBuf,
+    /// The entity's id
+    id: String,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(Clone, Copy, Debug, Args)]
+pub(super) struct Reading {
+    /// Keep unknown components, with a warning
+    #[arg(long)]
+    keep_unknown: bool,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(Clone, Copy, Debug, Args)]
+pub(super) struct Limits {
+    /// The largest file to read
+    #[arg(long, value_name = "BYTES", help_heading = "Limits", default_value_t = ReadOptions::new().max_file_size)]
+    max_file_size: u64,
+    /// The deepest nesting of a value, up to 128
+    #[arg(long, value_name = "LEVELS", help_heading = "Limits", default_value_t = ReadOptions::new().max_depth)]
+    max_depth: usize,
+    /// The most memory that the components may take
+    #[arg(long, value_name = "BYTES", help_heading = "Limits", default_value_t = ReadOptions::new().max_decoded_size)]
+    max_decoded_size: u64,
+}
+
+impl Limits {
+    fn options(self) -> ReadOptions {
+        ReadOptions::new()
+            .max_file_size(self.max_file_size)
+            .max_depth(self.max_depth)
+            .max_decoded_size(self.max_decoded_size)
+    }
+}
+
+impl Reading {
+    fn options(self) -> ReadOptions {
+        self.limits.options().keep_unknown(self.keep_unknown)
+    }
+
+    fn read(self, path: &Path) -> Result<crate::Scene, SceneError> {
+        let scene = self.options().read(path)?;
+        scene.warnings().iter().for_each(complain);
+        Ok(scene)
+    }
+}
+
+impl Target {
+    fn edit(
+        self,
+        edit: impl FnOnce(&mut SceneFile, &str) -> Result<(), SceneError>,
+    ) -> Result<(), SceneError> {
+        let mut file = SceneFile::read_with(&self.file, self.limits.options())?;
+        edit(&mut file, &self.id)?;
+        file.write(&self.file)
+    }
+}
+
+impl Command {
+    pub(super) fn run(self) -> Result<ExitCode, SceneError> {
+        match self {
+            Self::Check { files, deny_warnings, json, reading } => {
+                return check(&files, reading.options(), deny_warnings, json);
+            }
+            Self::Fill { files, with, component, limits } => {
+                fill(&files, with, component.as_deref(), limits.options())?
+            }
+            Self::Add { target, component } => target.edit(|file, id| file.add(id, &component))?,
+            Self::Set { target, path, value } => {
+                target.edit(|file, id| file.set(id, &path, &value))?
+            }
+            Self::Remove { target, component } => {
+                target.edit(|file, id| file.remove(id, &component))?
+            }
+            Self::Show { file, reading } => print(reading.read(&file)?.to_ron())?,
+            Self::Cook { input, output, .. }
+                if input.canonicalize().is_ok_and(|input| {
+                    output.canonicalize().is_ok_and(|output| input == output)
+                }) =>
+            {
+                return Err(SceneError::new(
+                    "cooking a scene over itself would lose its text; name another output",
+                ));
+            }
+            Self::Cook { input, output, reading } => reading.read(&input)?.write_binary(output)?,
+            Self::Components => print(super::catalogue::describe_all())?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// A reader that has gone away, as `head` does, is no failure.
+fn print(text: impl Display) -> Result<(), SceneError> {
+    match io::stdout().write_all(text.to_string().as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(SceneError::new(format_args!("cannot print: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn complain(diagnostic: impl Display) {
+    _ = io::stderr().write_all(format!("{diagnostic}\n\n").as_bytes());
+}
+
+fn check(
+    files: &[PathBuf],
+    options: ReadOptions,
+    deny_warnings: bool,
+    as_json: bool,
+) -> Result<ExitCode, SceneError> {
+    let (mut errors, mut warnings, mut records) = (0, 0, Vec::new());
+    for path in files {
+        let checked =
+            file::read(path, &options).and_then(|bytes| match binary::is_binary(&bytes) {
+                true => options.decode(&bytes, Some(path)).map(crate::Scene::into_warnings),
+                false => SceneFile::decode(&bytes, path, options)?.check(),
+            });
+        match &checked {
+            Ok(found) => warnings += found.len(),
+            Err(error) => errors += error.diagnostics.len() + error.unlisted,
+        }
+        match checked {
+            _ if as_json => records
+                .extend(checked.unwrap_or_else(|error| error.diagnostics).iter().map(to_json)),
+            Ok(found) => found.iter().for_each(complain),
+            Err(error) => complain(error),
+        }
+    }
+    match as_json {
+        true => print(format_args!("[{}]\n", records.join(",\n")))?,
+        false => print(format_args!(
+            "checked {}: {}, {}\n",
+            counted(files.len(), "file"),
+            counted(errors, "error"),
+            counted(warnings, "warning")
+        ))?,
+    }
+    Ok(if errors > 0 || deny_warnings && warnings > 0 {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
+}
+
+fn to_json(diagnostic: &Diagnostic) -> String {
+    let record = json!({
+        "severity": if diagnostic.severity() == Severity::Error { "error" } else { "warning" },
+        "file": diagnostic.file().map(Path::to_string_lossy),
+        "line": diagnostic.line(),
+        "column": diagnostic.column(),
+        "entity": diagnostic.entity(),
+        "path": diagnostic.path(),
+        "message": diagnostic.message(),
+    });
+    record.to_string()
+}
+
+/// Writes no file unless every one can be filled.
+fn fill(
+    paths: &[PathBuf],
+    with: FillWith,
+    component: Option<&str>,
+    options: ReadOptions,
+) -> Result<(), SceneError> {
+    let with = match with {
+        FillWith::Zeroes => Fill::Zeroes,
+        FillWith::Defaults => Fill::Defaults,
+    };
+    let filled = paths.iter().map(|path| {
+        let mut file = SceneFile::read_with(path, options)?;
+        Ok((file.fill(with, component)?, file, path))
+    });
+    for (count, file, path) in filled.collect::<Result<Vec<_>, SceneError>>()? {
+        if count > 0 {
+            file.write(path)?;
+        }
+        print(format_args!("{}: filled {}\n", path.display(), counted(count, "field")))?;
+    }
+    Ok(())
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,184 @@
+//! Errors and warnings, as a compiler would give them.
+
+use std::fmt::{self, Display};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+/// Whether a [`Diagnostic`] stops a scene from loading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    /// It does not.
+    Warning,
+    /// It does.
+    Error,
+}
+
+/// One error or warning about a scene. It prints with its source line and a caret.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub(crate) severity: Severity,
+    pub(crate) message: String,
+    pub(crate) file: Option<Arc<Path>>,
+    pub(crate) entity: Option<Arc<str>>,
+    pub(crate) path: String,
+    pub(crate) place: Option<Box<Place>>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub(crate) line: usize,
+    pub(crate) column: usize,
+    /// The line, or a piece of it if it is long.
+    pub(crate) excerpt: String,
+    pub(crate) marked: Range<usize>,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(severity: Severity, message: impl Display) -> Self {
+        let message = message.to_string();
+        Self { severity, message, file: None, entity: None, path: String::new(), place: None }
+    }
+
+    pub(crate) fn error(message: impl Display) -> Self {
+        Self::new(Severity::Error, message)
+    }
+
+    pub(crate) fn warning(message: impl Display) -> Self {
+        Self::new(Severity::Warning, message)
+    }
+
+    pub(crate) fn within(self, entity: Option<Arc<str>>, path: impl Into<String>) -> Self {
+        Self { entity, path: path.into(), ..self }
+    }
+
+    /// Whether it is an error or a warning.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// The cause and the fix.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The file, if the scene came from one.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    /// The line, counted from 1. It is 0 if this is not about a place in a text.
+    pub fn line(&self) -> usize {
+        self.place.as_ref().map_or(0, |place| place.line)
+    }
+
+    /// The column in characters, counted from 1. It is 0 if this is not about a place in a text.
+    pub fn column(&self) -> usize {
+        self.place.as_ref().map_or(0, |place| place.column)
+    }
+
+    /// The id of the entity concerned, if it has one.
+    pub fn entity(&self) -> Option<&str> {
+        self.entity.as_deref()
+    }
+
+    /// The path of the field concerned, as in `Quest.steps[2].x`.
+    pub fn path(&self) -> Option<&str> {
+        Some(self.path.as_str()).filter(|path| !path.is_empty())
+    }
+
+    fn context(&self) -> Option<String> {
+        match (self.entity(), self.path()) {
+            (Some(entity), Some(path)) => Some(format!("in entity {entity:?}, at {path}")),
+            (Some(entity), None) => Some(format!("in entity {entity:?}")),
+            (None, path) => path.map(|path| format!("at {path}")),
+        }
+    }
+}
+
+impl Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let group = Group::with_title(level.primary_title(&self.message));
+        let file = self.file().map(Path::to_string_lossy);
+        let Some(Place { line, column, excerpt, marked }) = self.place.as_deref() else {
+            let note = self.context().map(|note| Level::NOTE.message(note));
+            let group = group.elements(file.map(Origin::path)).elements(note);
+            return f.write_str(&Renderer::plain().render(&[group]));
+        };
+        let mark = AnnotationKind::Primary.span(marked.clone()).label(self.context());
+        let snippet =
+            Snippet::source(excerpt).line_start(*line).path(file.unwrap_or("<scene>".into()));
+        let rendered = Renderer::plain().render(&[group.element(snippet.annotation(mark))]);
+        // The renderer counts the column within the excerpt, which may start inside its line.
+        let counted = excerpt[..marked.start].chars().count() + 1;
+        f.write_str(&rendered.replacen(
+            &format!(":{line}:{counted}\n"),
+            &format!(":{line}:{column}\n"),
+            1,
+        ))
+    }
+}
+
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
+
+/// Why a scene could not be read, captured, edited or written. It prints as a compiler would.
+///
+/// ```
+/// let error = vixen_scene::Scene::from_ron("(entities: [\n    (parnet: \"a\"),\n])").unwrap_err();
+/// let first = &error.diagnostics()[0];
+/// assert_eq!((first.line(), first.column()), (2, 6));
+/// assert!(first.message().contains("did you mean `parent`?"));
+/// ```
+#[derive(Clone, PartialEq, Eq)]
+pub struct SceneError {
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    pub(crate) unlisted: usize,
+}
+
+impl SceneError {
+    pub(crate) fn new(message: impl Display) -> Self {
+        Diagnostic::error(message).into()
+    }
+
+    pub(crate) fn in_file(mut self, file: Option<&Path>) -> Self {
+        let file = file.map(Arc::from);
+        self.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.file = file.clone());
+        self
+    }
+
+    /// The errors, in the order of the file: at least one, and at most the first 100.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+impl From<Diagnostic> for SceneError {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostics: vec![diagnostic], unlisted: 0 }
+    }
+}
+
+impl Display for SceneError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut each: Vec<_> = self.diagnostics.iter().map(Diagnostic::to_string).collect();
+        each.extend((self.unlisted > 0).then(|| format!("... and {} more errors", self.unlisted)));
+        f.write_str(&each.join("\n\n"))
+    }
+}
+
+/// The same as `Display`, so that `unwrap` and `?` in `main` are readable.
+impl fmt::Debug for SceneError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for SceneError {}
