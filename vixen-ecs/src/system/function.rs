@@ -54,10 +54,11 @@ impl<F: FnMut(&mut World)> Function<Exclusive> for F {
 macro_rules! function {
     ($($type:ident $index:tt)*) => {
         // The first bound infers the parameters. The second holds for every lifetime, which
-        // keeps a system from holding on to one.
+        // keeps a system from holding on to one. Both are on `&mut Func`, since on `Func` itself
+        // the compiler fails to match the `impl FnMut(..)` that a function returns.
         impl<Func, $($type: SystemParam),*> Function<fn($($type),*)> for Func
         where
-            Func: FnMut($($type),*) + for<'w> FnMut($($type::Item<'w>),*),
+            for<'f, 'w> &'f mut Func: FnMut($($type),*) + FnMut($($type::Item<'w>),*),
         {
             type State = <($($type,)*) as RawParam>::State;
 
@@ -70,7 +71,7 @@ macro_rules! function {
             unsafe fn call_shared<'w>(&mut self, state: &'w mut Self::State, mut frame: Frame<'w>) {
                 /// Picks the second of the two bounds.
                 #[inline]
-                fn call<$($type),*>(function: &mut impl FnMut($($type),*), params: ($($type,)*)) {
+                fn call<$($type),*>(mut function: impl FnMut($($type),*), params: ($($type,)*)) {
                     function($(params.$index),*);
                 }
                 // SAFETY: the caller's promise.
