@@ -39,7 +39,11 @@ static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
 impl ComponentType {
     #[inline(always)]
     pub fn of<T: Stored>() -> &'static Self {
-        TYPES.get_or_insert::<T>(|| Self {
+        TYPES.get_or_insert::<T>(Self::new::<T>)
+    }
+
+    pub(super) fn new<T: Stored>() -> Self {
+        Self {
             id: NEXT_ID.fetch_add(1, Relaxed),
             name: T::DESCRIPTOR.name,
             type_name: type_name::<T>(),
@@ -51,7 +55,7 @@ impl ComponentType {
             erase: |value| value.cast::<T>(),
             alone: OnceLock::new(),
             is_plain: OnceLock::new(),
-        })
+        }
     }
 
     pub fn size(&self) -> usize {

@@ -185,14 +185,12 @@ impl Storage {
             return if edge.is_open { count } else { 0 };
         }
         let [source, target] = self.tables.pair(table, edge.target);
-        if !target.is_empty() {
-            target.reserve(count);
-        }
+        target.reserve_for_all(source, &edge.fresh);
         // The slots are mended first, since dropping a leftover may panic.
         for (row, &entity) in (target.len()..).zip(source.entities()) {
             self.slots.relocate(entity, edge.target, row);
         }
-        // SAFETY: the route and the fresh columns are this edge's.
+        // SAFETY: the route and the fresh columns are this edge's, and room was reserved above.
         unsafe { source.move_all(target, &edge.route, &edge.fresh, self.tick) };
         count
     }
@@ -254,5 +252,35 @@ impl Take for Reader<'_> {
         let spot = self.spots.next().expect("the edge has a spot for each component");
         // SAFETY: the spot is the column of `T`, and `Storage::take` goes on to forget the value.
         unsafe { self.rows.column(spot.column.into()).at::<T>(self.row).read() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::alloc::Layout;
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+    use std::sync::LazyLock;
+
+    use super::*;
+    use crate::SceneRoot;
+    use crate::storage::table::EMPTY_TABLE;
+
+    /// A real type of this size would take AddressSanitizer more memory to compile than there is.
+    static VAST: LazyLock<ComponentType> = LazyLock::new(|| {
+        let mut ty = ComponentType::new::<SceneRoot>();
+        ty.element.layout = Layout::array::<u8>(isize::MAX as usize / 2).unwrap();
+        ty
+    });
+
+    #[test]
+    fn a_column_too_large_to_address_panics_before_a_table_moves() {
+        let mut storage = Storage::new();
+        let entities = storage.spawn_zeroed_in(EMPTY_TABLE, 4);
+        let attach = || storage.move_table(EMPTY_TABLE, Direction::Attach, VAST.alone());
+        assert!(catch_unwind(AssertUnwindSafe(attach)).is_err());
+        for entity in entities {
+            let (table, row) = storage.find(entity).unwrap();
+            assert_eq!(table.rows().entities().get(row), Some(&entity));
+        }
     }
 }

@@ -5,6 +5,8 @@ use std::cell::UnsafeCell;
 
 use rustc_hash::FxHashMap;
 
+use crate::unwind::FirstPanic;
+
 type AnyResource = dyn Any + Send + Sync;
 
 #[derive(Default)]
@@ -54,5 +56,17 @@ impl Resources {
     pub unsafe fn get_unchecked_mut<R: Any>(&self) -> Option<&mut R> {
         // SAFETY: the caller's promise.
         unsafe { &mut *self.0.get(&TypeId::of::<R>())?.0.get() }.downcast_mut()
+    }
+}
+
+/// Unlike a `Vec`, a map leaks the rest of its values once the `Drop` of one panics.
+impl Drop for Resources {
+    fn drop(&mut self) {
+        let mut panic = FirstPanic::default();
+        self.0.drain().for_each(|resource| _ = panic.catch(|| drop(resource)));
+        // A second panic would abort the process.
+        if !std::thread::panicking() {
+            panic.resume();
+        }
     }
 }

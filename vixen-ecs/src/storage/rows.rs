@@ -259,11 +259,23 @@ impl Rows {
         panic.resume();
     }
 
+    /// Makes the room that [`move_all`](Self::move_all) needs. This may panic, so it is a step of
+    /// its own, to be taken before anything changes.
+    pub(super) fn reserve_for_all(&mut self, source: &Rows, fresh: &[u16]) {
+        if !self.is_empty() {
+            return self.reserve(source.len());
+        }
+        // The source's capacity may be far more than a large type could be given.
+        let capacity = source.capacity.min(source.len().next_power_of_two());
+        fresh.iter().for_each(|&column| self.columns[column as usize].grow_to(capacity));
+    }
+
     /// Moves every row to the end of `target`, dropping the values that have no place there.
     /// An empty target takes over the buffers, so that no value is copied.
     ///
     /// # Safety
-    /// `route` is as in `move_row`, and `fresh` lists the target's other columns.
+    /// `route` is as in `move_row`, and `fresh` lists the target's other columns. The target has
+    /// just had [`reserve_for_all`](Self::reserve_for_all).
     pub(super) unsafe fn move_all(
         &mut self,
         target: &mut Rows,
@@ -273,12 +285,8 @@ impl Rows {
     ) {
         let (start, count) = (target.len(), self.len());
         if start == 0 {
-            for &column in fresh {
-                target.columns[column as usize].grow_to(self.capacity);
-            }
             mem::swap(&mut self.entities, &mut target.entities);
         } else {
-            target.reserve(count);
             target.entities.append(&mut self.entities);
         }
         let mut panic = FirstPanic::default();

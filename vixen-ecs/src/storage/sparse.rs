@@ -1,5 +1,7 @@
 //! Components that live outside the tables.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use super::{ComponentType, Rows, Sight, Tick};
 use crate::entity::Entity;
 use crate::unwind::FirstPanic;
@@ -36,27 +38,39 @@ impl SparseSet {
     /// Points the slot at the row that is about to be pushed.
     #[inline]
     fn link(&mut self, entity: Entity) {
-        self.rows.reserve(1);
         if entity.index() >= self.index.len() {
             self.index.resize(entity.index() + 1, ABSENT);
         }
         self.index[entity.index()] = self.rows.len() as u32;
     }
 
-    /// Adds a row for an entity that has none, and returns it.
+    /// Adds a row for an entity that has none, and returns it. This never unwinds.
     ///
     /// # Safety
     /// As [`Rows::push`].
     #[inline]
     pub(super) unsafe fn push(&mut self, entity: Entity) -> usize {
+        if self.rows.spare_room() == 0 {
+            self.grow_or_abort();
+        }
         self.link(entity);
         // SAFETY: the caller's promise.
         unsafe { self.rows.push(entity) }
     }
 
+    /// A push comes half way through a bundle, while other rows are not yet filled. So a column
+    /// that outgrows a 32-bit address space is as fatal here as one that outgrows memory.
+    #[cold]
+    fn grow_or_abort(&mut self) {
+        if catch_unwind(AssertUnwindSafe(|| self.rows.reserve(1))).is_err() {
+            std::process::abort();
+        }
+    }
+
     #[inline]
     pub(super) fn push_zeroed(&mut self, entity: Entity, tick: Tick) {
         debug_assert!(self.row(entity, Sight::All).is_none());
+        self.rows.reserve(1);
         self.link(entity);
         self.rows.extend_zeroed(&[entity], tick);
     }

@@ -56,6 +56,9 @@ impl Storage {
                 let room = rows.spare_room();
                 let places = B::places(&mut SpareRows { rows, spots: edge.spots.iter() });
                 let mut write = |bundle: B| {
+                    // An iterator's own `all` need not stop when told to. For one that does,
+                    // this repeats the test below, and the optimiser removes it.
+                    assert!(written < room, "the iterator's `all` went on after `false`");
                     // SAFETY: `written` is below `room`, and spare rows are not occupied.
                     unsafe { bundle.write(places, written) };
                     written += 1;
@@ -180,7 +183,7 @@ impl Writer<'_> {
     pub(super) unsafe fn write<B: Bundle>(mut self, bundle: B) -> B::Parts {
         let places = B::places(&mut self);
         // SAFETY: the caller's promise. A bundle's types are distinct, so finding one place did
-        // not move another, and nothing but a failed allocation, which aborts, can intervene.
+        // not move another. Nothing unwinds in between: a sparse set that cannot grow aborts.
         unsafe { bundle.write(places, 0) }
     }
 }

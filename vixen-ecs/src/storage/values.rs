@@ -3,7 +3,7 @@
 #![doc(hidden)]
 
 use std::any::Any;
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 use std::{mem, slice};
 
 use super::{Column, ComponentType};
@@ -86,7 +86,8 @@ impl Values {
     /// The memory of a type that is little-endian numbers in the order of its fields, with no
     /// padding. Its bytes are then exactly what writing each number in turn would give.
     pub fn as_plain_bytes(&self) -> Option<&[u8]> {
-        // SAFETY: every byte of a plain value belongs to a number, so it is initialised.
+        // SAFETY: every byte of a plain value belongs to a number, so it is initialised, and
+        // cannot change while `self` is shared.
         let bytes = || unsafe {
             slice::from_raw_parts(self.column.first().as_ptr(), self.len * self.ty.size())
         };
@@ -114,6 +115,7 @@ impl Values {
 
 /// Trusts no description. It asks a value for `&mut` to each of its numbers, and checks that
 /// they tile the value. Safe code could write any bits through those, so any bits are valid.
+/// It then does the same with `&`, which a `MaybeUninit` or an atomic cannot give.
 fn is_plain(ty: &'static ComponentType) -> bool {
     *ty.is_plain.get_or_init(|| {
         if cfg!(target_endian = "big") || ty.size() == 0 || Column::new(&ty.element).needs_drop() {
@@ -123,7 +125,8 @@ fn is_plain(ty: &'static ComponentType) -> bool {
         probe.push_zeroed();
         let start = probe.bytes_at(0).addr().get();
         let end = probe.get_mut(0).reflect_mut().and_then(|value| tile(value, start));
-        end == Some(start + ty.size())
+        let shared_end = || probe.get(0).reflect().and_then(|value| tile_shared(value, start));
+        end == Some(start + ty.size()) && end == shared_end()
     })
 }
 
@@ -147,6 +150,19 @@ fn tile(value: &mut dyn Reflect, mut address: usize) -> Option<usize> {
         }
         _ => None,
     }
+}
+
+/// As [`tile`], through shared references.
+fn tile_shared(value: &dyn Reflect, address: usize) -> Option<usize> {
+    macro_rules! is_one_of {
+        ($($number:ty)*) => { $((value as &dyn Any).is::<$number>())||* };
+    }
+
+    if is_one_of!(u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64) {
+        return (ptr::from_ref(value).addr() == address).then_some(address + size_of_val(value));
+    }
+    let mut children = (0..).map_while(|index| value.child(index));
+    children.try_fold(address, |address, child| tile_shared(child, address))
 }
 
 impl<T: Stored> FromIterator<T> for Values {
