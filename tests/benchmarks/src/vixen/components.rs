@@ -1,0 +1,15 @@
+//! The peers' component types, under Vixen's derive.
+
+use bytemuck::Zeroable;
+use glam::{Mat4, Vec3};
+use vixen_ecs::Component;
+
+peers::declare_row! {
+    #[derive(Zeroable, Component)]
+}
+
+peers::declare_extras! {
+    all: #[derive(Zeroable, Component)],
+    sparse: #[vixen(sparse)],
+    tracked: #[vixen(tracked)],
+}
