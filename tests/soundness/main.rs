@@ -20,4 +20,5 @@ mod ledger;
 mod operations;
 mod other_worlds;
 mod panics;
+mod payloads;
 mod zeroes;

@@ -77,14 +77,17 @@ pub use world::{
     World,
 };
 
-/// The types, traits and derives that game code names, without the errors and the iterators.
+/// Every type, trait and derive of the crate, except the errors.
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
-        Added, Bundle, Changed, Commands, Component, ComponentInfo, DefaultComponent, Difference,
-        Entity, Handle, HookId, IncludeDisabled, IntoSystem, Isotope, IsotopeKey, IsotopeWriter,
-        Isotopes, IsotopesMut, Kind, List, Local, Mut, OfKind, Opt, Or, Query, QueryData,
-        QueryFilter, ReadOnly, Reflect, Res, ResMut, SceneRoot, Schedule, Snapshot, SystemParam,
-        Text, Value, View, ViewMut, With, Without, World, WorldQuery, register_component,
+        Added, Bundle, Changed, Children, Chunked, Chunks, Commands, Component, ComponentInfo,
+        DefaultComponent, Descendants, Difference, Entity, FieldInfo, Handle, Has, HookId,
+        IncludeDisabled, IntoSystem, Isotope, IsotopeIter, IsotopeIterMut, IsotopeKey,
+        IsotopeWriter, Isotopes, IsotopesMut, IsotopesOf, Kind, KindBundle, List, Local, Mut,
+        OfKind, Opt, Or, Query, QueryData, QueryFilter, QueryIter, ReadOnly, Reflect, Registry,
+        RegistryIter, Res, ResMut, SceneRoot, Schedule, Snapshot, SystemParam, TableComponent,
+        Text, TrackedComponent, TypeInfo, Value, VariantInfo, View, ViewMut, With, Without, World,
+        WorldQuery, register_component,
     };
 }

@@ -15,9 +15,19 @@ impl FirstPanic {
         match panic::catch_unwind(AssertUnwindSafe(step)) {
             Ok(value) => Some(value),
             Err(payload) => {
-                self.0.get_or_insert(payload);
+                self.keep(payload);
                 None
             }
+        }
+    }
+
+    #[cold]
+    fn keep(&mut self, payload: Box<dyn Any + Send>) {
+        if self.0.is_none() {
+            self.0 = Some(payload);
+        } else if let Err(next) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
+            // Even a payload's `Drop` may panic, and storage relies on `catch` never unwinding.
+            std::mem::forget(next);
         }
     }
 

@@ -17,6 +17,13 @@ pub(crate) struct Origin {
     pub(crate) position: u32,
 }
 
+#[cfg(feature = "egui-0-38")]
+impl Origin {
+    /// Of an entity that was never in a file. It sorts after those that were.
+    pub(crate) const UNLOADED: Self =
+        Self { id: Opt::None, load: Entity::from_bits(u64::MAX), position: 0 };
+}
+
 // By hand, because no attribute gives the role that `clone_entity` leaves behind.
 impl Component for Origin {}
 

@@ -85,6 +85,10 @@ impl<T: Reflect> Access for List<T> {
     fn set_form(&mut self, len: usize) {
         self.as_mut_vec().resize_with(len, T::zero);
     }
+
+    fn remove_element(&mut self, index: usize) {
+        self.remove(index);
+    }
 }
 
 impl<T: Reflect> Reflect for Opt<T> {}

@@ -87,6 +87,9 @@ pub trait Access: Erased {
     /// Changes the [`form`](Self::form). The children that this creates are zero.
     fn set_form(&mut self, _form: usize) {}
 
+    /// Takes an element that exists out of a list.
+    fn remove_element(&mut self, _index: usize) {}
+
     /// Zeroes this value's own `skip` fields.
     fn zero_skipped(&mut self) {}
 }

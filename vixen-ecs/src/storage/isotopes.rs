@@ -8,6 +8,8 @@ use crate::component::{Key, Stored};
 use crate::entity::Entity;
 use crate::unwind::FirstPanic;
 
+const MOST_SPARE_COLUMNS: usize = 16;
+
 /// Every value of one isotope. Nothing here is indexed by key, so a large key costs no more
 /// than a small one.
 pub struct IsotopeSet {
@@ -17,11 +19,19 @@ pub struct IsotopeSet {
     positions: FxHashMap<Key, usize>,
     /// For each slot, its keys in order, with their rows.
     held: Vec<Vec<(Key, u32)>>,
+    /// A few emptied columns, so that a key which comes and goes allocates nothing.
+    spare: Vec<Rows>,
 }
 
 impl IsotopeSet {
     fn new(ty: &'static ComponentType) -> Self {
-        Self { ty, columns: Vec::new(), positions: FxHashMap::default(), held: Vec::new() }
+        Self {
+            ty,
+            columns: Vec::new(),
+            positions: FxHashMap::default(),
+            held: Vec::new(),
+            spare: Vec::new(),
+        }
     }
 
     pub fn column(&self, key: Key) -> Option<&Rows> {
@@ -54,7 +64,7 @@ impl IsotopeSet {
     fn push_zeroed(&mut self, entity: Entity, key: Key) {
         let at = self.search(entity, key).expect_err("the key is absent");
         let position = *self.positions.entry(key).or_insert_with(|| {
-            self.columns.push((key, Rows::new(&[self.ty])));
+            self.columns.push((key, self.spare.pop().unwrap_or_else(|| Rows::new(&[self.ty]))));
             self.columns.len() - 1
         });
         let rows = &mut self.columns[position].1;
@@ -80,6 +90,9 @@ impl IsotopeSet {
             self.positions.insert(displaced, position);
         }
         remove(&mut emptied, row as usize);
+        if self.spare.len() < MOST_SPARE_COLUMNS {
+            self.spare.push(emptied);
+        }
     }
 
     fn copy_from(&mut self, source: &Self) {
@@ -90,6 +103,7 @@ impl IsotopeSet {
         }
         self.positions.clone_from(&source.positions);
         self.held.clone_from(&source.held);
+        self.spare.retain(|_| self.ty == source.ty);
         self.ty = source.ty;
     }
 }

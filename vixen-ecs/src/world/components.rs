@@ -56,10 +56,12 @@ impl World {
             return Ok(());
         }
         // The old values are dropped last, so that a panic in a `Drop` loses no event.
-        let (mut bundle, mut _old) = (Some(bundle), None);
-        self.change(entity, &info.parts, Intent::Insert, &mut |storage| {
-            _old = bundle.take().and_then(|bundle| storage.insert(entity, info, bundle));
-        })
+        let (mut bundle, mut old) = (Some(bundle), None);
+        let outcome = self.change(entity, &info.parts, Intent::Insert, &mut |storage| {
+            old = bundle.take().and_then(|bundle| storage.insert(entity, info, bundle));
+        });
+        drop((bundle, old));
+        outcome
     }
 
     /// Detaches a component, or a whole bundle, and returns it.

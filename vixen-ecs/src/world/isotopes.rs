@@ -115,14 +115,16 @@ impl<T: Isotope> IsotopesMut<'_, T> {
     /// # Errors
     /// If `entity` is not alive.
     pub fn insert(&mut self, entity: Entity, key: T::Key, value: T) -> Result<(), Error> {
-        let (part, mut value, mut _old) = (Self::part(key), Some(value), None);
-        self.world.change(entity, &[part], Intent::Insert, &mut |storage| {
+        let (part, mut value, mut replaced) = (Self::part(key), Some(value), None);
+        let outcome = self.world.change(entity, &[part], Intent::Insert, &mut |storage| {
             let is_new = storage.add_zeroed_part(entity, part);
             let place = IsotopeWriter::exclusive(storage).into_mut(entity, key);
             let old = place.zip(value.take()).map(|(place, value)| std::mem::replace(place, value));
             // New zeroes only kept the place, and were never a value to drop.
-            if is_new { std::mem::forget(old) } else { _old = old }
-        })
+            if is_new { std::mem::forget(old) } else { replaced = old }
+        });
+        drop((value, replaced));
+        outcome
     }
 
     /// Detaches the value under `key`, and returns it.

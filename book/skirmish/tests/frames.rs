@@ -1,0 +1,95 @@
+//! What the hooks keep, and what a frame costs.
+
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use glam::Vec3;
+use skirmish::actors::{Flag, Shot, Stunned};
+use skirmish::collision::CollisionIndex;
+use skirmish::game::{Game, new_world};
+use skirmish::level::{BoxCollision, Transform};
+use skirmish::transforms::WorldTransform;
+use vixen_ecs::prelude::*;
+use vixen_scene::Scene;
+
+thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: every call is passed on to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn a_warm_frame_with_no_structural_change_allocates_nothing() {
+    let structure = |world: &World| {
+        let changing =
+            world.query::<Entity>().filtered::<Or<(With<Shot>, With<Stunned>, With<Flag>)>>();
+        changing.iter().map(|entity| (entity, world.parent(entity))).collect::<Vec<_>>()
+    };
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+        let mut game = Game::new(&Scene::from_ron(skirmish::COURTYARD).unwrap());
+        game.populate().unwrap();
+        (0..500).for_each(|_| game.step().unwrap());
+        let mut quiet_frames = 0;
+        for _ in 0..300 {
+            let (before, allocations) = (structure(&game.world), ALLOCATIONS.get());
+            game.step().unwrap();
+            let allocated = ALLOCATIONS.get() - allocations;
+            if structure(&game.world) == before {
+                assert_eq!(allocated, 0);
+                quiet_frames += 1;
+            }
+        }
+        assert!(quiet_frames > 200);
+    });
+}
+
+#[test]
+fn world_transforms_follow_parents_in_any_order_of_the_file() {
+    let text = r#"(entities: [
+        (id: "child", parent: "top", components: {Transform: (position: (1, 0, 0))}),
+        (id: "top", components: {Transform: (position: (0, 5, 0), scale: (2, 2, 2))}),
+    ])"#;
+    let mut world = new_world();
+    let level = Scene::from_ron(text).unwrap().spawn(&mut world);
+    let [child, top] = ["child", "top"].map(|id| level.entity(id).unwrap());
+    assert_eq!(world.get::<WorldTransform>(child).unwrap().0.position, Vec3::new(2.0, 5.0, 0.0));
+
+    world.get_mut::<Transform>(top).unwrap().position = Vec3::Z;
+    world.mark_dirty(top).unwrap();
+    assert_eq!(world.get::<WorldTransform>(child).unwrap().0.position, Vec3::new(2.0, 0.0, 1.0));
+}
+
+#[test]
+fn the_collision_index_follows_loading_enabling_and_removal() {
+    let mut world = new_world();
+    let level = Scene::from_ron(skirmish::COURTYARD).unwrap().spawn(&mut world);
+    let gate = level.entity("Gate").unwrap();
+    let is_shut = |world: &World| {
+        world.resource::<CollisionIndex>().unwrap().blocks(Vec3::new(-14.0, 0.0, 0.0))
+    };
+    assert!(!is_shut(&world));
+    world.set_enabled(gate, true).unwrap();
+    assert!(is_shut(&world));
+    world.remove::<BoxCollision>(gate).unwrap();
+    assert!(!is_shut(&world));
+
+    world.despawn(level.root()).unwrap();
+    assert_eq!(world.resource::<CollisionIndex>().unwrap().count(), 0);
+}

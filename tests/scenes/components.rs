@@ -1,0 +1,157 @@
+//! The components that the scene tests share. Those in the frozen samples must keep loading.
+
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
+use glam::Vec3;
+use proptest::test_runner::{Config, RngSeed};
+use vixen_ecs::prelude::*;
+use vixen_scene::{Scene, SceneInstance};
+
+pub const SAMPLE: &str = include_str!("../samples/version-1.ron");
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+pub struct Health {
+    pub current: f32,
+    pub maximum: f32,
+}
+
+impl DefaultComponent for Health {
+    fn default_value() -> Self {
+        Self { current: 100.0, maximum: 100.0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Reflect)]
+#[repr(u8)]
+pub enum Beam {
+    Spot { angle: f32, softness: f32 } = 1,
+    Point = 0,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+pub struct Light {
+    pub kind: Beam,
+    pub colour: Vec3,
+    pub flicker: Opt<f32>,
+}
+
+impl DefaultComponent for Light {
+    fn default_value() -> Self {
+        Self {
+            kind: Beam::Spot { angle: 0.5, softness: 0.25 },
+            colour: Vec3::ONE,
+            flicker: Opt::None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Zeroable, Reflect)]
+#[repr(u8)]
+pub enum Step {
+    Idle = 0,
+    Reach { at: Vec3, speed: Speed, tries: u8 },
+    Defeat(Entity),
+    Either(List<Step>, Opt<Health>),
+}
+
+#[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+pub struct Quest {
+    pub title: Text,
+    pub steps: List<Step>,
+    pub giver: Entity,
+    pub reward: Opt<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+pub struct Speed(pub f32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+pub struct Position(pub Vec3);
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+pub struct Frozen;
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+pub struct Numbers {
+    pub byte: u8,
+    pub small: i16,
+    pub wide: u128,
+    pub signed: i128,
+    pub index: usize,
+    pub double: f64,
+    pub letter: char,
+    pub flag: bool,
+    pub pair: (i8, f32),
+    pub grid: [[u8; 2]; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+#[vixen(sparse, name = "on fire")]
+pub struct Burning {
+    pub by: [Opt<Entity>; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, IsotopeKey)]
+pub enum Slot {
+    Primary,
+    #[vixen(alias = "Pistol")]
+    Sidearm,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+#[vixen(isotope = Slot)]
+pub struct Ammo {
+    pub rounds: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+#[vixen(isotope = i64)]
+pub struct Grudge(pub Entity);
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+#[vixen(transient)]
+pub struct Cache(pub u32);
+
+#[derive(Clone, Debug, Zeroable, Component)]
+pub struct Sound {
+    pub volume: u8,
+    #[vixen(skip)]
+    pub voice: Opt<Arc<u32>>,
+}
+
+#[derive(Kind)]
+pub struct Tank {
+    #[vixen(default)]
+    health: Health,
+    cache: Cache,
+    light: Option<Light>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+pub struct Escort(pub Handle<Tank>);
+
+/// A scene of one entity, `"e"`, with these components.
+pub fn one(components: &str) -> String {
+    format!("(entities: [(id: \"e\", components: {{{components}}})])")
+}
+
+pub fn load(text: &str) -> (World, SceneInstance) {
+    let mut world = World::new();
+    let level = Scene::from_ron(text).unwrap().spawn(&mut world);
+    (world, level)
+}
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// Makes a changed binary scene's length and checksum right again.
+pub fn reseal(bytes: &mut [u8]) {
+    let length = bytes.len() as u64;
+    if let Some(field) = bytes.get_mut(20..28) {
+        field.copy_from_slice(&length.to_le_bytes());
+        let checksum = xxhash_rust::xxh3::xxh3_64(&bytes[20..]);
+        bytes[12..20].copy_from_slice(&checksum.to_le_bytes());
+    }
+}

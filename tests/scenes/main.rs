@@ -1,0 +1,14 @@
+//! Scene files: reading, writing, editing, and both formats against each other.
+
+mod binary;
+mod capture;
+mod components;
+mod editing;
+mod errors;
+mod evolution;
+mod files;
+mod forms;
+mod lifecycle;
+mod limits;
+mod mutation;
+mod round_trip;
