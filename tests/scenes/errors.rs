@@ -1,11 +1,16 @@
 //! What a bad file is told. The messages are snapshots.
 
 use bytemuck::Zeroable;
-use insta::assert_snapshot;
 use vixen_ecs::prelude::*;
 use vixen_scene::{ReadOptions, Scene};
 
 use crate::components::*;
+
+macro_rules! assert_snapshot {
+    ($messages:expr) => {
+        insta::with_settings!({omit_expression => true}, { insta::assert_snapshot!($messages) })
+    };
+}
 
 fn errors(files: &[&[u8]]) -> String {
     let each = files.iter().map(|file| Scene::from_bytes(file).unwrap_err().to_string());

@@ -16,3 +16,8 @@ pub mod transforms;
 
 /// The game's own level.
 pub const COURTYARD: &str = include_str!("../levels/courtyard.ron");
+
+/// Runs the example of the project's README.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

@@ -70,13 +70,10 @@ impl Inspector {
                 .add(TextEdit::singleline(&mut text).hint_text("none").desired_width(f32::INFINITY))
                 .labelled_by(caption);
             let id = Some(Arc::from(text.as_str())).filter(|_| !text.is_empty());
-            ui.data_mut(|data| {
-                if field.has_focus() {
-                    _ = data.insert_temp(typing, text)
-                } else {
-                    data.remove::<String>(typing)
-                }
-            });
+            match field.has_focus() {
+                true => ui.data_mut(|data| _ = data.insert_temp(typing, text)),
+                false => ui.data_mut(|data| data.remove::<String>(typing)),
+            }
             if field.lost_focus() && id.as_ref() != current {
                 match id.as_ref().filter(|&id| {
                     ecs::live_entities(world).any(|other| id_of(world, other) == Some(id))

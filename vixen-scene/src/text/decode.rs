@@ -408,6 +408,6 @@ fn fits(info: &TypeInfo, node: Node<'_>) -> bool {
             _ => starts_with(fields.list.first().map(|field| field.type_info())),
         },
         Shape::Bool => matches!(node.word(), Some("true" | "false")),
-        _ => !node.is_group(),
+        _ => !node.is_group() && matches!(node.word(), None | Some("None" | "inf" | "NaN")),
     }
 }

@@ -1,0 +1,34 @@
+use std::error::Error;
+
+use vixen_ecs::prelude::*;
+use vixen_scene::Scene;
+
+use crate::components::*;
+
+#[test]
+fn loading_and_saving() -> Result<(), Box<dyn Error>> {
+    let folder = tempfile::tempdir()?;
+    let [path, save_path] = ["level.ron", "slot1.bin"].map(|name| folder.path().join(name));
+    std::fs::write(&path, include_str!("level.ron"))?;
+    let mut world = World::new();
+
+    // ANCHOR: scenes
+    let scene = Scene::read(&path)?; // checks everything
+    let level = scene.spawn(&mut world); // cannot fail, and may be repeated
+    let boss = level.entity("boss").unwrap();
+    assert_eq!(world.get::<Health>(boss).unwrap().current, 0.0); // omitted, so zero
+
+    Scene::capture(&world, level.root())?.write(&path)?;
+    // ANCHOR_END: scenes
+
+    // ANCHOR: save_game
+    Scene::capture(&world, level.root())?.write_binary(&save_path)?;
+
+    let save = Scene::read(&save_path)?; // before unloading, in case it fails
+    world.despawn(level.root())?;
+    let level = save.spawn(&mut world);
+    let player = level.entity("player").unwrap(); // a new handle, found by its id
+    // ANCHOR_END: save_game
+    assert_eq!(world.get::<Quest>(player).unwrap().title, "Ashes");
+    Ok(())
+}
