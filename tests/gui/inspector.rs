@@ -142,6 +142,7 @@ fn an_isotope_is_added_by_key() {
     let mut window = open(r#"(entities: [(id: "a", components: {Stat: {0: 5}})])"#);
     window.click("a");
     window.click("Add Component");
+    window.type_into(Role::TextInput, "Search", "stat");
     window.click("Stat[1]");
     window.click("Add Component");
     window.type_into(Role::TextInput, "Search", "Stat[40]");

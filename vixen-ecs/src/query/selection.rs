@@ -74,9 +74,11 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
 
     #[inline(always)]
     fn fetch_table(self, table: &'w Table) -> Option<Fetched<'w, D, F>> {
-        if !F::SEES_DISABLED && table.state() != State::Active {
-            return None;
-        }
+        self.fetch_terms(table).filter(|_| F::SEES_DISABLED || table.state() == State::Active)
+    }
+
+    #[inline(always)]
+    fn fetch_terms(self, table: &'w Table) -> Option<Fetched<'w, D, F>> {
         let sight = if F::SEES_DISABLED { Sight::All } else { Sight::Active };
         let fetch = <(D, F)>::fetch(self.ids, self.context, sight, table)?;
         Some(Fetched { fetch, entities: table.rows().entities() })
@@ -85,7 +87,7 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     /// One of [`tables`](Self::tables), unless it is empty.
     #[inline(always)]
     pub(super) fn fetch(self, id: TableId) -> Option<Fetched<'w, D, F>> {
-        self.fetch_table(self.context.storage.tables().get(id).filter(|t| !t.rows().is_empty())?)
+        self.fetch_terms(self.context.storage.tables().get(id).filter(|t| !t.rows().is_empty())?)
     }
 
     /// The tables that match, in order.

@@ -116,7 +116,9 @@ impl<'w, T: Component> Cells<'w, T> {
         let (values, ticks) = (NonNull::dangling(), NonNull::dangling());
         let mut cells =
             Self { values, added: ticks, changed: ticks, this_run, last_run, set: None, sight };
-        if !Self::IS_SPARSE {
+        if !Self::IS_SPARSE && !Self::IS_TRACKED && sight == Sight::Active {
+            cells.values = table.rows().start(id)?.cast();
+        } else if !Self::IS_SPARSE {
             cells.point_into(table.rows(), table.column(id, sight)?);
         } else if let Some(set) = storage.sparse_set(id) {
             cells.point_into(set.rows(), 0);

@@ -35,6 +35,8 @@ pub trait RawBundle: Sized + Send + Sync + 'static {
     type Parts: Parts;
 
     fn list_types(types: &mut Vec<&'static ComponentType>);
+    /// Whether the id of each sparse component passes `test`.
+    fn all_sparse(test: &impl Fn(usize) -> bool) -> bool;
     fn into_parts(self) -> Self::Parts;
     fn places(visitor: &mut impl Locate) -> Self::Places;
     fn take(visitor: &mut impl Take) -> Self;
@@ -150,6 +152,11 @@ impl<T: Component> RawBundle for T {
         types.push(ComponentType::of::<T>());
     }
 
+    #[inline(always)]
+    fn all_sparse(test: &impl Fn(usize) -> bool) -> bool {
+        !Self::HAS_SPARSE_PART || test(ComponentType::of::<T>().id)
+    }
+
     #[inline]
     fn into_parts(self) -> Option<T> {
         Some(self)
@@ -198,6 +205,11 @@ macro_rules! tuple {
 
             fn list_types(types: &mut Vec<&'static ComponentType>) {
                 $($type::list_types(types);)*
+            }
+
+            #[inline(always)]
+            fn all_sparse(test: &impl Fn(usize) -> bool) -> bool {
+                true $(&& $type::all_sparse(test))*
             }
 
             #[inline]

@@ -157,7 +157,9 @@ impl Column {
         // SAFETY: the caller's promise. The copy is untyped, so padding is never read as a value.
         unsafe {
             let target = self.bytes_at(row);
-            with_size(self.size, |size| target.copy_from_nonoverlapping(source, size));
+            in_pieces(self.size, |at, len| {
+                target.add(at).copy_from_nonoverlapping(source.add(at), len)
+            });
         }
     }
 
@@ -170,7 +172,7 @@ impl Column {
         // SAFETY: the caller's promise.
         unsafe {
             let target = self.bytes_at(rows.start);
-            with_size(self.size * rows.len(), |size| target.write_bytes(0, size));
+            in_pieces(self.size * rows.len(), |at, len| target.add(at).write_bytes(0, len));
         }
     }
 
@@ -210,15 +212,18 @@ impl Drop for Column {
     }
 }
 
-/// Gives `job` a constant for the common sizes, so that it becomes a move and not a call.
+/// Covers `0..size` with pieces, each a start and a length, that may overlap. The lengths are
+/// constants for the common sizes, so that `job` becomes a move and not a call. Ranges are
+/// tested, and not sizes, because a jump table predicts worse than these branches do.
 #[inline(always)]
-fn with_size(size: usize, job: impl FnOnce(usize)) {
-    match size {
-        0 => {}
-        4 => job(4),
-        8 => job(8),
-        12 => job(12),
-        16 => job(16),
-        _ => job(size),
+fn in_pieces(size: usize, job: impl Fn(usize, usize)) {
+    if (8..=16).contains(&size) {
+        job(0, 8);
+        job(size - 8, 8);
+    } else if (4..8).contains(&size) {
+        job(0, 4);
+        job(size - 4, 4);
+    } else if size > 0 {
+        job(0, size);
     }
 }

@@ -68,6 +68,7 @@ impl Edges {
 }
 
 /// The element at `index`, after growing `list` to have one.
+#[inline]
 pub(crate) fn grown_to<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
     if index >= list.len() {
         list.resize_with(index + 1, T::default);

@@ -102,14 +102,14 @@ impl Storage {
     /// Drops the values that the last restore replaced, keeping their buffers for the next.
     pub fn drop_replaced(&mut self) {
         let Image { tables, sparse, isotopes, .. } = &mut self.spare;
-        let in_tables = tables.iter_mut().map(|(_, rows)| rows);
-        let in_sets = sparse.sets.iter_mut().map(|set| &mut set.rows);
         let mut panic = FirstPanic::default();
-        for rows in
-            in_tables.chain(in_sets).chain(isotopes.rows_mut()).filter(|rows| !rows.is_empty())
-        {
-            panic.catch(|| rows.clear());
-        }
+        let mut clear = |rows: &mut Rows| {
+            if !rows.is_empty() {
+                panic.catch(|| rows.clear());
+            }
+        };
+        tables.iter_mut().map(|(_, rows)| rows).chain(isotopes.rows_mut()).for_each(&mut clear);
+        sparse.for_each_mut(|set| clear(&mut set.rows));
         panic.resume();
     }
 }

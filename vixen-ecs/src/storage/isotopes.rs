@@ -164,11 +164,8 @@ impl Storage {
         let set = self.isotopes.get_or_create(ComponentType::of::<T>());
         set.cell(entity, key)?;
         let mut value = None;
-        set.remove(entity, key, |rows, row| {
-            // SAFETY: the set is that of `T`, and the row is forgotten as soon as it is read.
-            value = Some(unsafe { rows.column(0).at::<T>(row).read() });
-            rows.forget(row);
-        });
+        // SAFETY: the set is that of `T`.
+        set.remove(entity, key, |rows, row| value = Some(unsafe { rows.take(row) }));
         value
     }
 }

@@ -9,6 +9,7 @@
 mod bundle;
 mod column;
 mod component_type;
+mod directory;
 mod edge;
 mod image;
 mod isotopes;
@@ -36,9 +37,7 @@ pub use sparse::SparseSet;
 pub use table::{Sight, State, Table, TableId, TableKey};
 pub use values::Values;
 
-use std::ptr::NonNull;
-
-use crate::component::{AnyComponent, Component, Role};
+use crate::component::{AnyComponent, Component, Key, Role};
 use crate::entity::Entity;
 use edge::Edges;
 use isotopes::IsotopeSets;
@@ -186,20 +185,31 @@ impl Storage {
         Some(unsafe { part.ty.erase(rows.column(column).bytes_at(row)).as_ref() })
     }
 
-    /// Swaps the entity's value with the one at `index` of `values`. That counts as a write.
-    pub fn exchange(&mut self, entity: Entity, key: u64, values: &mut Values, index: usize) {
-        let ty = values.component_type();
-        let (rows, column, row) =
-            self.cell_of_part(entity, Part { ty, key }).expect("the component is present");
-        let other: NonNull<u8> = values.bytes_at(index);
-        // SAFETY: both places hold a valid value of `ty`, in different allocations, and both are
-        // borrowed mutably. A tracked type's column has ticks.
-        unsafe {
-            let stored = rows.column(column).bytes_at(row);
-            std::ptr::swap_nonoverlapping(stored.as_ptr(), other.as_ptr(), ty.size());
-            if ty.tracked {
-                rows.stamp_changed(column, row, self.tick);
+    /// Swaps each of `values` with that of the entity and key that `owner` gives for its index.
+    /// That counts as a write. Owners in consecutive rows are swapped in one go.
+    pub fn exchange(&mut self, values: &mut Values, owner: impl Fn(usize) -> (Entity, Key)) {
+        let (ty, mut index) = (values.component_type(), 0);
+        while index < values.len() {
+            let (entity, key) = owner(index);
+            let (rows, column, row) =
+                self.cell_of_part(entity, Part { ty, key }).expect("the component is present");
+            let pairs = rows.entities()[row..].iter().zip(index..values.len());
+            let run =
+                pairs.take_while(|&(&entity, index)| owner(index) == (entity, key)).count().max(1);
+            // SAFETY: both runs hold valid values of `ty`, in different allocations, and both are
+            // borrowed mutably. A tracked type's column has ticks.
+            unsafe {
+                let stored = rows.column(column).bytes_at(row);
+                std::ptr::swap_nonoverlapping(
+                    stored.as_ptr(),
+                    values.bytes_at(index).as_ptr(),
+                    run * ty.size(),
+                );
+                if ty.tracked {
+                    (row..row + run).for_each(|row| rows.stamp_changed(column, row, self.tick));
+                }
             }
+            index += run;
         }
     }
 

@@ -1,5 +1,6 @@
 //! Attaching, detaching and switching: everything that moves a live entity's row.
 
+use std::mem::ManuallyDrop;
 use std::slice;
 
 use super::bundle::Take;
@@ -10,8 +11,8 @@ use super::sparse::SparseSets;
 use super::spawn::Writer;
 use super::table::Tables;
 use super::{
-    Bundle, BundleInfo, ComponentType, Direction, InfoOf, Location, Part, Rows, Sight, State,
-    Storage, TableId, TableKey,
+    Bundle, BundleInfo, ComponentType, Direction, InfoOf, Location, Part, Rows, State, Storage,
+    TableId, TableKey,
 };
 use crate::component::Component;
 use crate::entity::Entity;
@@ -47,7 +48,7 @@ unsafe fn move_entity(
 
 impl Storage {
     /// Adds or overwrites, and returns the old values. `None` if the entity is not alive.
-    #[inline]
+    #[inline(always)]
     pub fn insert<B: Bundle>(
         &mut self,
         entity: Entity,
@@ -76,7 +77,7 @@ impl Storage {
     #[inline(always)]
     pub fn add_zeroed(&mut self, entity: Entity, bundle: &BundleInfo) -> bool {
         let Some(from) = self.locate(entity) else { return false };
-        if bundle.sparse.iter().any(|ty| self.sparse.holds(entity, ty, Sight::All)) {
+        if bundle.sparse.iter().any(|ty| self.sparse.holds(entity, ty.id)) {
             return false;
         }
         if bundle.sparse.len() < bundle.types.len() {
@@ -114,36 +115,38 @@ impl Storage {
     }
 
     /// Moves the bundle out. `None` if the entity is not alive, lacks a part, or must keep one.
-    #[inline]
+    #[inline(always)]
     pub fn take<B: Bundle>(&mut self, entity: Entity, info: InfoOf<B>) -> Option<B> {
         let from = self.locate(entity)?;
-        let edge = self.edges.get(&mut self.tables, from.table, Direction::Detach, &info);
-        let is_held = |ty: &&ComponentType| self.sparse.holds(entity, ty, Sight::All);
-        if !edge.is_open || B::HAS_SPARSE_PART && !info.sparse.iter().all(is_held) {
+        if !B::all_sparse(&|id| self.sparse.holds(entity, id)) {
+            return None;
+        }
+        // Only a kind can stand in the way of a bundle that is all sparse.
+        let needs_edge = B::HAS_TABLE_PART || self.tables[from.table].has_kind();
+        let edge = needs_edge
+            .then(|| self.edges.get(&mut self.tables, from.table, Direction::Detach, &info));
+        if edge.is_some_and(|edge| !edge.is_open) {
             return None;
         }
         let (rows, row) = (self.tables[from.table].rows(), from.row as usize);
-        let (spots, sparse) = (edge.spots.iter(), &mut self.sparse);
+        let (spots, sparse) = (edge.map_or(&[][..], |edge| &edge.spots).iter(), &mut self.sparse);
         // Until the move, the table's values have two owners, so a panic must leak this one.
-        let bundle =
-            std::mem::ManuallyDrop::new(B::take(&mut Reader { rows, row, spots, sparse, entity }));
-        if B::HAS_TABLE_PART {
+        let bundle = ManuallyDrop::new(B::take(&mut Reader { rows, row, spots, sparse, entity }));
+        if let Some(edge) = edge.filter(|_| B::HAS_TABLE_PART) {
             let (parts, route) = ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
             // SAFETY: the route is this edge's, the target has no fresh columns, and the
             // leftovers are the values that were just read.
             unsafe { move_entity(parts, entity, from, edge.target, route, Leftovers::Forget) };
         }
         self.debug_check(entity);
-        Some(std::mem::ManuallyDrop::into_inner(bundle))
+        Some(ManuallyDrop::into_inner(bundle))
     }
 
     /// Drops the bundle, unless [`take`](Self::take) would refuse.
     pub fn discard(&mut self, entity: Entity, bundle: &BundleInfo) {
         let Some(from) = self.locate(entity) else { return };
         let edge = self.edges.get(&mut self.tables, from.table, Direction::Detach, bundle);
-        if !edge.is_open
-            || !bundle.sparse.iter().all(|ty| self.sparse.holds(entity, ty, Sight::All))
-        {
+        if !edge.is_open || !bundle.sparse.iter().all(|ty| self.sparse.holds(entity, ty.id)) {
             return;
         }
         let mut panic = FirstPanic::default();
@@ -244,10 +247,8 @@ impl Take for Reader<'_> {
         if const { T::DESCRIPTOR.role.is_sparse() } {
             let set = self.sparse.get_or_create(ComponentType::of::<T>());
             let row = set.unlink(self.entity).expect("the entity has the component");
-            // SAFETY: the set is that of `T`, and the row is forgotten as soon as it is read.
-            let value = unsafe { set.rows.column(0).at::<T>(row).read() };
-            set.rows.forget(row);
-            return value;
+            // SAFETY: the set is that of `T`.
+            return unsafe { set.rows.take(row) };
         }
         let spot = self.spots.next().expect("the edge has a spot for each component");
         // SAFETY: the spot is the column of `T`, and `Storage::take` goes on to forget the value.

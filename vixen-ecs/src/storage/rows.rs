@@ -7,7 +7,8 @@ use std::{mem, ptr};
 
 use super::ComponentType;
 use super::column::{Column, Element};
-use crate::component::IsCopy;
+use super::directory::Directory;
+use crate::component::{IsCopy, Stored};
 use crate::entity::Entity;
 use crate::unwind::FirstPanic;
 
@@ -32,8 +33,10 @@ pub(super) enum Leftovers {
 
 /// A tracked component's column is followed by two of ticks, added and changed. They move like
 /// any column, so an untracked component pays nothing for them.
+#[repr(C)] // What a query reads comes first, to share a cache line.
 pub struct Rows {
     entities: Vec<Entity>,
+    directory: Directory,
     /// Every column has room for this many rows.
     capacity: usize,
     columns: Box<[Column]>,
@@ -45,12 +48,25 @@ impl Rows {
         let elements = types
             .iter()
             .flat_map(|&ty| [&ty.element, &TICK, &TICK].into_iter().take(Self::width(ty)));
-        Self::from_columns(elements.map(Column::new).collect())
+        Self::from_columns(elements.map(Column::new).collect(), Directory::default())
     }
 
-    fn from_columns(columns: Box<[Column]>) -> Self {
+    fn from_columns(columns: Box<[Column]>, mut directory: Directory) -> Self {
+        directory.update(&columns);
         let needs_drop = columns.iter().any(Column::needs_drop);
-        Self { entities: Vec::new(), capacity: 0, columns, needs_drop }
+        Self { entities: Vec::new(), directory, capacity: 0, columns, needs_drop }
+    }
+
+    /// Lists columns under their components' ids, for [`start`](Self::start).
+    pub(super) fn list(&mut self, listed: Box<[(usize, usize)]>) {
+        self.directory = Directory::new(listed);
+        self.directory.update(&self.columns);
+    }
+
+    /// The place of row 0 of the component that is listed under `id`.
+    #[inline(always)]
+    pub fn start(&self, id: usize) -> Option<ptr::NonNull<u8>> {
+        self.directory.start(id)
     }
 
     /// How many columns a component of this type takes.
@@ -99,8 +115,14 @@ impl Rows {
     fn grow(&mut self, additional: usize) {
         let capacity = self.len().saturating_add(additional).max(self.capacity * 2).max(4);
         self.entities.reserve_exact(capacity - self.len());
-        self.columns.iter_mut().for_each(|column| column.grow_to(capacity));
+        (0..self.columns.len()).for_each(|column| self.grow_column(column, capacity));
         self.capacity = capacity;
+    }
+
+    /// Growing may panic, so the directory is brought up to date after each column.
+    fn grow_column(&mut self, column: usize, capacity: usize) {
+        self.columns[column].grow_to(capacity);
+        self.directory.update(&self.columns);
     }
 
     /// Adds a row and returns it.
@@ -111,6 +133,8 @@ impl Rows {
     pub(super) unsafe fn push(&mut self, entity: Entity) -> usize {
         self.reserve(1);
         let row = self.len();
+        // SAFETY: `entities` has room for `capacity` rows, which is now more than the length.
+        unsafe { std::hint::assert_unchecked(row < self.entities.capacity()) };
         self.entities.push(entity);
         row
     }
@@ -174,11 +198,25 @@ impl Rows {
         unsafe { self.take_out(row, Leftovers::Drop, |_, _| false) }
     }
 
-    /// As [`remove`](Self::remove), for a row whose values the caller has read out.
-    #[inline]
-    pub(super) fn forget(&mut self, row: usize) {
-        // SAFETY: nothing moves to a target, and leaking is safe.
-        unsafe { self.take_out(row, Leftovers::Forget, |_, _| false) }
+    /// Takes the value out of `row`, and fills the gap with the last row.
+    ///
+    /// # Safety
+    /// These are the rows of `T` alone.
+    #[inline(always)]
+    pub(super) unsafe fn take<T: Stored>(&mut self, row: usize) -> T {
+        self.entities.swap_remove(row);
+        let last = self.len();
+        // SAFETY: `row` was in bounds, and `last` is the old last row. The value is read once and
+        // then overwritten, or left beyond the end.
+        unsafe {
+            let (values, ticks) = self.columns.split_first().unwrap_unchecked();
+            let value = values.at::<T>(row).read();
+            values.at::<T>(row).copy_from(values.at(last), 1);
+            if T::DESCRIPTOR.tracked {
+                ticks.iter().for_each(|ticks| ticks.at::<Tick>(row).copy_from(ticks.at(last), 1));
+            }
+            value
+        }
     }
 
     /// Moves `row` to the end of `target`, and fills the gap with the last row.
@@ -267,7 +305,7 @@ impl Rows {
         }
         // The source's capacity may be far more than a large type could be given.
         let capacity = source.capacity.min(source.len().next_power_of_two());
-        fresh.iter().for_each(|&column| self.columns[column as usize].grow_to(capacity));
+        fresh.iter().for_each(|&column| self.grow_column(column.into(), capacity));
     }
 
     /// Moves every row to the end of `target`, dropping the values that have no place there.
@@ -306,12 +344,14 @@ impl Rows {
                 target.reset(column as usize, start..start + count, tick);
             }
         }
-        self.measure_capacity();
-        target.measure_capacity();
+        self.take_stock();
+        target.take_stock();
         panic.resume();
     }
 
-    fn measure_capacity(&mut self) {
+    /// Catches up with columns that were swapped in.
+    fn take_stock(&mut self) {
+        self.directory.update(&self.columns);
         let capacities = self.columns.iter().map(Column::capacity);
         self.capacity = capacities.fold(self.entities.capacity(), usize::min);
     }
@@ -345,7 +385,10 @@ impl Rows {
     }
 
     pub(super) fn empty_like(&self) -> Self {
-        Self::from_columns(self.columns.iter().map(Column::empty_like).collect())
+        Self::from_columns(
+            self.columns.iter().map(Column::empty_like).collect(),
+            self.directory.clone(),
+        )
     }
 
     /// Becomes a copy of `source`, in the same buffers if the types match.

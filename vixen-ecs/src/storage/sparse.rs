@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{ComponentType, Rows, Sight, Tick};
+use super::{ComponentType, Rows, Sight, Tick, grown_to};
 use crate::entity::Entity;
 use crate::unwind::FirstPanic;
 
@@ -23,12 +23,12 @@ impl SparseSet {
         Self { ty, rows: Rows::new(&[ty]), index: Vec::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn rows(&self) -> &Rows {
         &self.rows
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, entity: Entity, sight: Sight) -> Option<usize> {
         let entry = *self.index.get(entity.index())?;
         let row = if sight == Sight::All { entry & !OFF } else { entry } as usize;
@@ -36,7 +36,7 @@ impl SparseSet {
     }
 
     /// Points the slot at the row that is about to be pushed.
-    #[inline]
+    #[inline(always)]
     fn link(&mut self, entity: Entity) {
         if entity.index() >= self.index.len() {
             self.index.resize(entity.index() + 1, ABSENT);
@@ -48,7 +48,7 @@ impl SparseSet {
     ///
     /// # Safety
     /// As [`Rows::push`].
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn push(&mut self, entity: Entity) -> usize {
         if self.rows.spare_room() == 0 {
             self.grow_or_abort();
@@ -67,7 +67,7 @@ impl SparseSet {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_zeroed(&mut self, entity: Entity, tick: Tick) {
         debug_assert!(self.row(entity, Sight::All).is_none());
         self.rows.reserve(1);
@@ -75,8 +75,25 @@ impl SparseSet {
         self.rows.extend_zeroed(&[entity], tick);
     }
 
+    /// As `push_zeroed` for each, passing over an entity that has a row or comes twice.
+    pub(super) fn extend_zeroed(&mut self, mut entities: Vec<Entity>, tick: Tick) {
+        self.rows.reserve(entities.len());
+        let slots = entities.iter().map(|entity| entity.index() + 1).max().unwrap_or(0);
+        self.index.resize(self.index.len().max(slots), ABSENT);
+        let mut next_row = self.rows.len() as u32;
+        entities.retain(|entity| {
+            let is_new = self.index[entity.index()] == ABSENT;
+            if is_new {
+                self.index[entity.index()] = next_row;
+                next_row += 1;
+            }
+            is_new
+        });
+        self.rows.extend_zeroed(&entities, tick);
+    }
+
     /// Mends the index for the removal of the entity's row, which the caller must then remove.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unlink(&mut self, entity: Entity) -> Option<usize> {
         let row = self.row(entity, Sight::All)?;
         let moved = &mut self.index[self.rows.entities().last()?.index()];
@@ -85,7 +102,7 @@ impl SparseSet {
         Some(row)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn remove(&mut self, entity: Entity, panic: &mut FirstPanic) {
         if let Some(row) = self.unlink(entity) {
             panic.catch(|| self.rows.remove(row));
@@ -101,52 +118,65 @@ impl SparseSet {
 
 #[derive(Default)]
 pub(super) struct SparseSets {
-    pub(super) sets: Vec<SparseSet>,
-    /// The set of each component, by its id; out of range where there is none.
-    directory: Vec<u32>,
+    /// By the component's id.
+    sets: Vec<Option<SparseSet>>,
+    /// The ids that have a set.
+    ids: Vec<usize>,
 }
 
 impl SparseSets {
-    #[inline]
-    fn position(&self, id: usize) -> usize {
-        self.directory.get(id).map_or(usize::MAX, |&position| position as usize)
+    #[inline(always)]
+    pub(super) fn is_empty(&self) -> bool {
+        self.ids.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, id: usize) -> Option<&SparseSet> {
-        self.sets.get(self.position(id))
+        self.sets.get(id)?.as_ref()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get_or_create(&mut self, ty: &'static ComponentType) -> &mut SparseSet {
-        let position = self.position(ty.id);
-        if position < self.sets.len() { &mut self.sets[position] } else { self.create(ty) }
+        let id = ty.id;
+        if self.get(id).is_none() {
+            return self.create(ty);
+        }
+        self.sets[id].as_mut().expect("it was just found")
     }
 
     #[cold]
     fn create(&mut self, ty: &'static ComponentType) -> &mut SparseSet {
-        self.directory.resize(self.directory.len().max(ty.id + 1), ABSENT);
-        self.directory[ty.id] = self.sets.len() as u32;
-        self.sets.push_mut(SparseSet::new(ty))
+        self.ids.push(ty.id);
+        grown_to(&mut self.sets, ty.id).insert(SparseSet::new(ty))
     }
 
-    #[inline]
-    pub(super) fn holds(&self, entity: Entity, ty: &ComponentType, sight: Sight) -> bool {
-        self.get(ty.id).is_some_and(|set| set.row(entity, sight).is_some())
+    #[inline(always)]
+    pub(super) fn holds(&self, entity: Entity, id: usize) -> bool {
+        self.get(id).is_some_and(|set| set.row(entity, Sight::All).is_some())
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &SparseSet> {
+        self.ids.iter().filter_map(|&id| self.get(id))
     }
 
     pub(super) fn held_by(&self, entity: Entity) -> impl Iterator<Item = &'static ComponentType> {
-        self.sets.iter().filter(move |set| set.row(entity, Sight::All).is_some()).map(|set| set.ty)
+        self.iter().filter(move |set| set.row(entity, Sight::All).is_some()).map(|set| set.ty)
+    }
+
+    #[inline]
+    pub(super) fn for_each_mut(&mut self, mut visit: impl FnMut(&mut SparseSet)) {
+        self.ids.iter().for_each(|&id| self.sets[id].iter_mut().for_each(&mut visit));
     }
 
     pub(super) fn copy_from(&mut self, source: &Self) {
-        self.sets.truncate(source.sets.len());
-        self.sets.extend(source.sets[self.sets.len()..].iter().map(|set| SparseSet::new(set.ty)));
-        for (set, source) in self.sets.iter_mut().zip(&source.sets) {
+        self.for_each_mut(|set| {
+            set.index.clear();
+            set.rows.clear();
+        });
+        for source in source.iter() {
+            let set = self.get_or_create(source.ty);
             set.rows.copy_from(&source.rows);
             set.index.clone_from(&source.index);
-            set.ty = source.ty;
         }
-        self.directory.clone_from(&source.directory);
     }
 }

@@ -18,7 +18,7 @@ use crate::unwind::FirstPanic;
 const MOST_BYTES_ON_TRUST: usize = 1 << 28;
 
 impl Storage {
-    #[inline]
+    #[inline(always)]
     pub fn spawn<B: Bundle>(&mut self, info: InfoOf<B>, bundle: B) -> Entity {
         let edge = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, &info);
         let rows = &mut self.tables.list[edge.target as usize].rows;
@@ -90,10 +90,21 @@ impl Storage {
         let table = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, bundle).target;
         let entities = self.spawn_zeroed_in(table, count);
         for ty in &bundle.sparse {
-            let set = self.sparse.get_or_create(ty);
-            entities.iter().for_each(|&entity| set.push_zeroed(entity, self.tick));
+            self.add_zeroed_sparse(ty, entities.iter().copied());
         }
         entities
+    }
+
+    /// Attaches zeroes of a sparse type to each of `entities` that is alive and lacks it.
+    pub fn add_zeroed_sparse(
+        &mut self,
+        ty: &'static ComponentType,
+        entities: impl Iterator<Item = Entity>,
+    ) {
+        let entities: Vec<_> = entities.filter(|&entity| self.locate(entity).is_some()).collect();
+        if !entities.is_empty() {
+            self.sparse.get_or_create(ty).extend_zeroed(entities, self.tick);
+        }
     }
 
     pub fn spawn_zeroed_in(&mut self, table: TableId, count: usize) -> Vec<Entity> {
@@ -117,12 +128,12 @@ impl Storage {
         let moved = *rows.entities().last().expect("the table holds the entity");
         self.slots.relocate(moved, location.table, location.row as usize);
         self.slots.release(entity);
-        if self.sparse.sets.is_empty() && self.isotopes.is_empty() {
+        if self.sparse.is_empty() && self.isotopes.is_empty() {
             return rows.remove(location.row as usize);
         }
         let mut panic = FirstPanic::default();
         panic.catch(|| rows.remove(location.row as usize));
-        self.sparse.sets.iter_mut().for_each(|set| set.remove(entity, &mut panic));
+        self.sparse.for_each_mut(|set| set.remove(entity, &mut panic));
         self.isotopes.discard_all(entity, &mut panic);
         panic.resume();
     }

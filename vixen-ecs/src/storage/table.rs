@@ -55,14 +55,17 @@ impl TableKey {
     }
 }
 
-/// Marks a directory entry whose component is switched off, which puts it out of range.
+/// Marks an entry of `columns` whose component is switched off, which puts it out of range.
 const OFF: u16 = 1 << 15;
 
+#[repr(C, align(64))] // What a query reads comes first, to share a cache line.
 pub struct Table {
+    state: State,
+    has_kind: bool,
+    /// Its directory lists the components that are switched on.
     pub(super) rows: Rows,
     /// The column of each component, by its id; out of range where there is none.
-    directory: Box<[u16]>,
-    state: State,
+    columns: Box<[u16]>,
     pub(super) key: Arc<TableKey>,
 }
 
@@ -71,15 +74,23 @@ impl Table {
         assert!(key.types.is_sorted_by(|a, b| a < b), "a table's types are sorted and distinct");
         let kinds = key.types.iter().filter(|ty| ty.kind().is_some());
         assert!(kinds.count() <= 1, "an entity has at most one kind");
-        let rows = Rows::new(&key.types);
+        let mut rows = Rows::new(&key.types);
         assert!(rows.columns().len() < usize::from(OFF - 1), "an entity has too many components");
-        let mut directory = vec![u16::MAX; key.types.iter().map(|ty| ty.id + 1).max().unwrap_or(0)];
+        let mut columns = vec![u16::MAX; key.types.iter().map(|ty| ty.id + 1).max().unwrap_or(0)];
         let mut column = 0;
         for ty in &key.types {
-            directory[ty.id] = if key.off.contains(ty) { column | OFF } else { column };
+            columns[ty.id] = if key.off.contains(ty) { column | OFF } else { column };
             column += Rows::width(ty) as u16;
         }
-        Self { rows, directory: directory.into(), state: key.state, key }
+        let switched_on = key.types.iter().filter(|ty| columns[ty.id] & OFF == 0);
+        rows.list(switched_on.map(|ty| (ty.id, columns[ty.id].into())).collect());
+        Self {
+            state: key.state,
+            has_kind: key.kind().is_some(),
+            rows,
+            columns: columns.into(),
+            key,
+        }
     }
 
     #[inline]
@@ -96,10 +107,15 @@ impl Table {
         self.state
     }
 
+    #[inline]
+    pub(super) fn has_kind(&self) -> bool {
+        self.has_kind
+    }
+
     /// The index of the column of the component with this id.
     #[inline]
     pub fn column(&self, id: usize, sight: Sight) -> Option<usize> {
-        let entry = *self.directory.get(id)?;
+        let entry = *self.columns.get(id)?;
         let column = usize::from(if sight == Sight::All { entry & !OFF } else { entry });
         (column < self.rows.columns().len()).then_some(column)
     }

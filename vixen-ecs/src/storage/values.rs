@@ -39,6 +39,7 @@ impl Values {
         self.len == 0
     }
 
+    #[inline]
     fn reserve(&mut self, additional: usize) {
         let needed = self.len.checked_add(additional).expect("too many values");
         if needed > self.column.capacity() {

@@ -117,7 +117,9 @@ mod threads {
     use super::{Queue, Stage, Tick, World};
 
     const WORTH_THREADS: Duration = Duration::from_micros(25);
-    /// So many quick runs in a row send a stage to one thread.
+    /// One run as quick as this sends a stage to one thread.
+    const FAR_FROM_WORTH: Duration = Duration::from_micros(5);
+    /// So do this many in a row that are merely not worth threads.
     const QUICK_RUNS: u32 = 8;
     /// From then on, one run in so many is timed.
     const SAMPLING: u32 = 16;
@@ -148,6 +150,7 @@ mod threads {
             };
             self.pace.quick_runs = match work < WORTH_THREADS {
                 true if quick_runs == QUICK_RUNS + SAMPLING => QUICK_RUNS,
+                true if is_slow && work < FAR_FROM_WORTH => QUICK_RUNS,
                 true => quick_runs + 1,
                 false => 0,
             };

@@ -164,7 +164,7 @@ impl World {
     ) -> Result<(), Error> {
         self.change(entity, &[part], Intent::Insert, &mut |storage| {
             let is_new = storage.add_zeroed_part(entity, part);
-            storage.exchange(entity, part.key, &mut value, 0);
+            storage.exchange(&mut value, |_| (entity, part.key));
             if is_new {
                 value.forget();
             }

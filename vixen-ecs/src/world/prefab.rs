@@ -143,6 +143,9 @@ impl Prefab {
             }
             move_in(column, &mut world.storage, &entities);
         }
+        if parent.is_some() {
+            world.tree.reserve(&entities);
+        }
         for (&entity, described) in entities.iter().zip(&self.entities) {
             if described.is_disabled {
                 world.storage.set_state(entity, State::Off);
@@ -152,11 +155,18 @@ impl Prefab {
                 world.tree.link(entity, parent, None);
             }
         }
-        for (&top, _) in
-            entities.iter().zip(&self.entities).filter(|(_, described)| described.parent.is_none())
+        // The tops have one parent, so what they inherit is worked out once.
+        let (scene, state) = (world.scene_under(parent), world.state_if_enabled(parent));
+        for (&top, described) in
+            entities.iter().zip(&self.entities).filter(|(_, it)| it.parent.is_none())
         {
-            world.inherit(top);
-            world.inherit_below(top, true);
+            world.tree.set_scene(top, scene);
+            if state != State::Active && !described.is_disabled {
+                world.storage.set_state(top, state);
+            }
+            if world.tree.first_child(top).is_some() {
+                world.inherit_below(top, true);
+            }
         }
         entities
     }
@@ -202,20 +212,20 @@ fn move_in(
     entities: &[Entity],
 ) {
     let ty = values.component_type();
-    if !is_in_tables(ty) {
+    let entity = |owner: &Owner| entities[owner.entity as usize];
+    if ty.role.is_sparse() {
+        storage.add_zeroed_sparse(ty, owners.iter().map(entity));
+    } else if !is_in_tables(ty) {
         // In the order of the keys, so that each goes at the end of its entity's.
         let mut keyed: Vec<_> = owners.iter().collect();
         keyed.sort_by_key(|owner| owner.key);
-        for owner in keyed {
-            storage.add_zeroed_part(entities[owner.entity as usize], Part { ty, key: owner.key });
-        }
+        keyed.into_iter().for_each(|owner| {
+            _ = storage.add_zeroed_part(entity(owner), Part { ty, key: owner.key })
+        });
     }
-    for (index, owner) in owners.iter().enumerate() {
-        let entity = entities[owner.entity as usize];
-        storage.exchange(entity, owner.key, &mut values, index);
-        if owner.is_disabled {
-            storage.switch(entity, ty, false);
-        }
-    }
+    storage.exchange(&mut values, |index| (entity(&owners[index]), owners[index].key));
     values.forget();
+    for owner in owners.iter().filter(|owner| owner.is_disabled) {
+        storage.switch(entity(owner), ty, false);
+    }
 }

@@ -24,6 +24,12 @@ impl Tree {
         self.0.get(entity.index()).copied().unwrap_or_default()
     }
 
+    /// Makes room for all of `entities` at once, which is faster than one by one.
+    pub(super) fn reserve(&mut self, entities: &[Entity]) {
+        entities.iter().max().inspect(|&&last| _ = self.node_mut(last));
+    }
+
+    #[inline]
     fn node_mut(&mut self, entity: Entity) -> &mut Node {
         grown_to(&mut self.0, entity.index())
     }
@@ -45,6 +51,7 @@ impl Tree {
     }
 
     /// Says whether that was a change.
+    #[inline]
     pub(super) fn set_scene(&mut self, entity: Entity, scene: Entity) -> bool {
         let is_change = self.scene(entity) != scene;
         if is_change {
@@ -60,6 +67,7 @@ impl Tree {
     }
 
     /// Puts a parentless `child` under `parent`: before the sibling `next`, or else last.
+    #[inline]
     pub(super) fn link(&mut self, child: Entity, parent: Entity, next: Option<Entity>) {
         let behind = match next {
             Some(next) => &mut self.node_mut(next).previous,

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::DEEPEST_RECURSION;
 use super::container::{Column, Container, Input, Role, damaged};
 use super::schema::{Keys, Members, Type};
-use crate::text::literal::{push_char, push_text};
+use crate::text::literal::{push_char, push_number, push_text};
 use crate::text::{Comments, Entries, Entry, Layout};
 use crate::{Diagnostic, ReadOptions};
 
@@ -166,7 +166,7 @@ impl<'a> Renderer<'a> {
                 }
             }
             Type::Bool => write!(self.out, "{}", input.flag()?).ok()?,
-            Type::Number(numeral) => write!(self.out, "{}", numeral.read(input)?).ok()?,
+            Type::Number(numeral) => push_number(&mut self.out, numeral.read(input)?),
             Type::Char => push_char(&mut self.out, input.character()?),
             Type::Text => push_text(&mut self.out, input.text()?),
             Type::Entity => match input.index()?.checked_sub(1) {

@@ -9,7 +9,7 @@ use vixen_ecs::{Entity, Reflect, World};
 use super::label;
 use super::menus::{choose_entity, with_docs};
 
-const CAPTION_WIDTH: f32 = 120.0;
+const CAPTION_WIDTH: f32 = 140.0;
 /// How many elements of a list or an array are shown at once.
 const PAGE: usize = 50;
 

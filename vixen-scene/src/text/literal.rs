@@ -1,4 +1,17 @@
-//! Names, texts and characters as RON spells them.
+//! Numbers, names, texts and characters as RON spells them.
+
+use std::fmt::Write;
+
+use vixen_ecs::__private::Number;
+
+/// A float gets the fewest digits that read back as the same bits.
+pub(crate) fn push_number(out: &mut String, number: Number) {
+    match number {
+        Number::F32(float) => out.push_str(ryu::Buffer::new().format(float)),
+        Number::F64(float) => out.push_str(ryu::Buffer::new().format(float)),
+        integer => _ = write!(out, "{integer}"),
+    }
+}
 
 pub(crate) fn push_text(out: &mut String, text: &str) {
     if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\')) {

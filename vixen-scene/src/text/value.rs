@@ -1,12 +1,11 @@
 //! Writing one value, with every field.
 
-use std::fmt::Write;
 use std::sync::Arc;
 
 use vixen_ecs::__private::{Leaf, Shape, Style, walk};
 use vixen_ecs::Reflect;
 
-use super::literal::{push_char, push_text};
+use super::literal::{push_char, push_number, push_text};
 use crate::contents::target;
 
 #[derive(Clone, Copy, Default)]
@@ -32,7 +31,7 @@ impl ValueWriter<'_> {
         }
         match value.leaf() {
             Some(Leaf::Number(number)) => {
-                _ = write!(out, "{number}");
+                push_number(out, number);
                 if self.is_terse && out.ends_with(".0") {
                     out.truncate(out.len() - 2);
                 }

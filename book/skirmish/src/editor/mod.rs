@@ -93,7 +93,7 @@ impl Editor {
                     .default_size(210.0)
                     .show(ui, |ui| inspector.show_tree(ui, world));
                 Panel::right("details")
-                    .default_size(400.0)
+                    .min_size(400.0)
                     .show(ui, |ui| inspector.show_details(ui, world));
                 CentralPanel::no_frame().show(ui, |ui| self.view.show(ui, world, inspector));
             }
