@@ -111,7 +111,10 @@ impl World {
         apply: &mut dyn FnMut(&mut Storage),
     ) -> Result<(), Error> {
         self.permit(entity, parts, intent)?;
-        self.operate(|operation| operation.change(entity, parts, intent, apply));
+        match self.is_in_hook() || parts.iter().any(|part| self.hooks.watches(part.ty)) {
+            true => self.operate(|operation| operation.change(entity, parts, intent, apply)),
+            false => apply(&mut self.storage),
+        }
         Ok(())
     }
 
