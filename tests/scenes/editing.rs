@@ -146,6 +146,27 @@ fn a_refused_edit_says_why_and_changes_nothing() {
 }
 
 #[test]
+fn an_edit_may_mend_a_file() {
+    let mut file = SceneFile::from_ron(&one("Speed: _1"));
+    assert!(file.add("e", "Frozen").is_err());
+    file.set("e", "Speed", "1").unwrap();
+    assert_eq!(file.text(), one("Speed: 1"));
+}
+
+#[test]
+fn names_need_not_be_ascii() {
+    #[derive(Clone, bytemuck::Zeroable, vixen_ecs::Component)]
+    struct Café {
+        größe: u8,
+    }
+
+    let mut file = SceneFile::from_ron(&one("Café: Café, Mod: r#é"));
+    file.fill(Fill::Zeroes, None).unwrap();
+    file.remove("e", "Mod").unwrap();
+    assert_eq!(file.text(), one("Café: Café(größe: 0)"));
+}
+
+#[test]
 fn check_warns_where_zero_differs_from_a_fresh_component() {
     let file = SceneFile::from_ron(
         r#"(entities: [(kind: Tank, components: {Light: (kind: Spot(angle: 2)), Quest: ()}),

@@ -33,8 +33,10 @@ const COMMENTED: &str = r#"// The header.
         (
             components: {
                 Speed: 3.0, // Beside its speed.
+                // Frozen: (),
             },
         ),
+        // (id: "gone"),
     ],
 )
 // The footer.
@@ -59,7 +61,7 @@ fn comments_stay_with_what_is_still_there() {
         let comments: Vec<_> =
             saved.lines().filter_map(|line| Some(&line[line.find('/')?..])).collect();
         let expected = "// The header.|// About the first.|// Inside it.|/* About its speed. */|// After the first.|\
-                        // About one with no id.|// Beside its speed.|// The footer.";
+                        // About one with no id.|// Beside its speed.|// Frozen: (),|// (id: \"gone\"),|// The footer.";
         assert_eq!(comments.join("|"), expected);
     }
 }
@@ -75,6 +77,28 @@ fn a_comment_inside_a_value_moves_above_it() {
             .unwrap()
             .contains("// hurt\n                Health: (current: 1.0, maximum: 0.0),")
     );
+}
+
+#[test]
+fn saving_over_a_broken_file_keeps_its_comments_and_loads() {
+    let scene = Scene::from_ron(
+        r#"(entities: [(id: "e", components: {Speed: 1}), (components: {Frozen: ()})])"#,
+    )
+    .unwrap();
+    let old_files = [
+        one("Speed: 1 // kept\n") + "/* never closed",
+        one("Speed: 1, // one\nSpeed: 2, /* kept\n*/"),
+        "(entities: [(id: \"x\" oops),\n// kept\n(id: \"e\")])".to_owned(),
+        "(entities: [// kept\n(components: {Frozen: (typo: 1)})])".to_owned(),
+        "(entities: [// kept\n(id: \"renamed\", components: {Speed: 1})])".to_owned(),
+    ];
+    for old in old_files {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, &old).unwrap();
+        scene.write(&file).unwrap();
+        assert_eq!(Scene::read(&file).unwrap(), scene);
+        assert!(fs::read_to_string(&file).unwrap().contains(" kept"), "{old}");
+    }
 }
 
 #[test]

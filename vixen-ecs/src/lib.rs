@@ -73,8 +73,8 @@ pub use system::{
 };
 pub use vixen_ecs_derive::{Component, IsotopeKey, Kind, Reflect};
 pub use world::{
-    Children, Descendants, Has, HookId, IsotopesMut, Kind, KindBundle, SceneRoot, View, ViewMut,
-    World,
+    Children, Descendants, HookId, IsotopesMut, Kind, KindBundle, KindHas, SceneRoot, View,
+    ViewMut, World,
 };
 
 /// Every type, trait and derive of the crate, except the errors.
@@ -82,12 +82,12 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         Added, Bundle, Changed, Children, Chunked, Chunks, Commands, Component, ComponentInfo,
-        DefaultComponent, Descendants, Difference, Entity, FieldInfo, Handle, Has, HookId,
+        DefaultComponent, Descendants, Difference, Entity, FieldInfo, Handle, HookId,
         IncludeDisabled, IntoSystem, Isotope, IsotopeIter, IsotopeIterMut, IsotopeKey,
-        IsotopeWriter, Isotopes, IsotopesMut, IsotopesOf, Kind, KindBundle, List, Local, Mut,
-        OfKind, Opt, Or, Query, QueryData, QueryFilter, QueryIter, ReadOnly, Reflect, Registry,
-        RegistryIter, Res, ResMut, SceneRoot, Schedule, Snapshot, SystemParam, TableComponent,
-        Text, TrackedComponent, TypeInfo, Value, VariantInfo, View, ViewMut, With, Without, World,
-        WorldQuery, register_component,
+        IsotopeWriter, Isotopes, IsotopesMut, IsotopesOf, Kind, KindBundle, KindHas, List, Local,
+        Mut, OfKind, Opt, Or, Query, QueryData, QueryFilter, QueryIter, ReadOnly, Reflect,
+        Registry, RegistryIter, Res, ResMut, SceneRoot, Schedule, Snapshot, SystemParam,
+        TableComponent, Text, TrackedComponent, TypeInfo, Value, VariantInfo, View, ViewMut, With,
+        Without, World, WorldQuery, register_component,
     };
 }

@@ -5,7 +5,9 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::text::tree::shortened;
 
 /// Whether a [`Diagnostic`] stops a scene from loading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -91,7 +93,7 @@ impl Diagnostic {
     }
 
     fn context(&self) -> Option<String> {
-        match (self.entity(), self.path()) {
+        match (self.entity().map(shortened), self.path()) {
             (Some(entity), Some(path)) => Some(format!("in entity {entity:?}, at {path}")),
             (Some(entity), None) => Some(format!("in entity {entity:?}")),
             (None, path) => path.map(|path| format!("at {path}")),
@@ -105,9 +107,9 @@ impl Display for Diagnostic {
         let group = Group::with_title(level.primary_title(&self.message));
         let file = self.file().map(Path::to_string_lossy);
         let Some(Place { line, column, excerpt, marked }) = self.place.as_deref() else {
-            let note = self.context().map(|note| Level::NOTE.message(note));
-            let group = group.elements(file.map(Origin::path)).elements(note);
-            return f.write_str(&Renderer::plain().render(&[group]));
+            f.write_str(&Renderer::plain().render(&[group]))?;
+            file.map_or(Ok(()), |file| write!(f, "\n --> {file}"))?;
+            return self.context().map_or(Ok(()), |note| write!(f, "\n  = note: {note}"));
         };
         let mark = AnnotationKind::Primary.span(marked.clone()).label(self.context());
         let snippet =

@@ -110,7 +110,8 @@ fn fill_changes_no_file_unless_it_can_change_them_all() {
 fn a_cooked_level_shows_and_plays_as_its_text() {
     let desk = Desk::new();
     desk.run("cook level.ron level.bin", 0);
-    desk.run("cook level.ron ./level.ron", 1);
+    desk.run("cook level.ron level.bin", 0);
+    desk.run("cook level.bin level.ron", 1);
     assert_eq!(desk.run("show level.bin", 0), desk.run("show level.ron", 0));
     assert_eq!(
         desk.run("play level.bin --frames 90", 0),

@@ -105,6 +105,9 @@ impl Value {
             match (leaf, self, info.shape) {
                 (LeafMut::Bool(place), Self::Bool(flag), _) => *place = *flag,
                 (LeafMut::Char(place), Self::Char(character), _) => *place = *character,
+                (LeafMut::Char(place), Self::Text(text), _) if let Ok(only) = text.parse() => {
+                    *place = only
+                }
                 (LeafMut::Text(place), Self::Text(text), _) => *place = text.as_str().into(),
                 (_, &Self::Entity(entity), Shape::Entity(Some(kind))) if !is_kind(entity, kind) => {
                     return wrong(", because the entity is not of that kind");

@@ -80,7 +80,7 @@ impl Spawner<'_> {
     message = "the kind `{Self}` has no `{T}`",
     note = "add a field of type `{T}` to `{Self}`, or use the plain `Entity` from `handle.entity()`"
 )]
-pub trait Has<T: Component>: Kind {
+pub trait KindHas<T: Component>: Kind {
     #[doc(hidden)]
     type Presence: Presence;
 }
@@ -112,7 +112,7 @@ impl Presence for Optional {
 }
 
 /// A [`Bundle`] of components that the kind `K` lists.
-// The derive implements this for each component. With a blanket impl over `Has`, the compiler
+// The derive implements this for each component. With a blanket impl over `KindHas`, the compiler
 // would blame a whole tuple and not its stray member.
 #[diagnostic::on_unimplemented(
     message = "the kind `{K}` has no `{Self}`",
@@ -185,7 +185,7 @@ impl World {
 }
 
 /// `R` if the kind `K` requires `T`, and `Option<R>` if `T` is optional.
-type Found<K, T, R> = <<K as Has<T>>::Presence as Presence>::Of<R>;
+type Found<K, T, R> = <<K as KindHas<T>>::Presence as Presence>::Of<R>;
 
 /// A live entity of the kind `K`. It comes from [`World::view`].
 pub struct View<'w, K> {
@@ -198,7 +198,7 @@ impl<'w, K: Kind> View<'w, K> {
     /// `&T` for a required component, and `Option<&T>` for an optional one.
     pub fn get<T: Component>(&self) -> Found<K, T, &'w T>
     where
-        K: Has<T>,
+        K: KindHas<T>,
     {
         K::Presence::expect(self.world.get(self.entity))
     }
@@ -215,7 +215,7 @@ impl<K: Kind> ViewMut<'_, K> {
     /// As [`View::get`].
     pub fn get<T: Component>(&self) -> Found<K, T, &T>
     where
-        K: Has<T>,
+        K: KindHas<T>,
     {
         K::Presence::expect(self.world.get(self.entity))
     }
@@ -223,7 +223,7 @@ impl<K: Kind> ViewMut<'_, K> {
     /// `&mut T` for a required component, and `Option<&mut T>` for an optional one.
     pub fn get_mut<T: Component>(&mut self) -> Found<K, T, &mut T>
     where
-        K: Has<T>,
+        K: KindHas<T>,
     {
         K::Presence::expect(self.world.get_mut(self.entity))
     }

@@ -21,7 +21,9 @@ mod tree;
 pub use hierarchy::{Children, Descendants, SceneRoot};
 pub use hooks::HookId;
 pub use isotopes::IsotopesMut;
-pub use kinds::{BuildsKind, Has, Kind, KindBundle, Optional, Required, Spawner, View, ViewMut};
+pub use kinds::{
+    BuildsKind, Kind, KindBundle, KindHas, Optional, Required, Spawner, View, ViewMut,
+};
 pub use prefab::{Owner, Prefab, PrefabColumn, PrefabEntity};
 pub(crate) use tree::Tree;
 

@@ -58,8 +58,9 @@ impl World {
 impl Error {
     #[cold]
     pub(crate) fn missing_resource(name: &str) -> Self {
-        let message =
-            format_args!("the world has no resource `{name}`; call `insert_resource` first");
+        let message = format_args!(
+            "the world has no resource `{name}`; call `insert_resource` first, and for a system before the run"
+        );
         Self::new(ErrorKind::MissingResource, message)
     }
 }

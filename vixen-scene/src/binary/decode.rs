@@ -29,12 +29,12 @@ pub(super) fn directly(
         budget: Some(options.max_decoded_size),
     };
     for (column, ty) in file.columns.iter().zip(&types) {
-        let required = registry().of(ty).into_iter().flat_map(|kind| kind.required());
-        let implied: usize =
-            required.filter(|ty| !types.contains(ty)).map(ComponentType::size).sum();
-        decoder.spend(column.owners.len(), ty.size() + implied);
+        decoder.spend(column.owners.len(), ty.size());
     }
     let contents = decoder.budget.and_then(|_| decoder.contents(&types));
+    for (ty, _) in contents.iter().flat_map(Contents::missing_requirements) {
+        decoder.spend(1, ty.size());
+    }
     decoder.budget.ok_or_else(|| options.too_large_decoded())?;
     let is_shallow = |column: &PrefabColumn| Weight::of_column(column).depth <= options.max_depth;
     Ok(contents.filter(|contents| {

@@ -8,7 +8,11 @@ use vixen_ecs::{ComponentInfo, FieldInfo, TypeInfo, registry};
 use crate::text::ValueWriter;
 
 pub(super) fn describe_all() -> String {
-    registry().iter().map(describe).collect::<Vec<_>>().join("\n")
+    let kinds = registry().kinds().map(|kind| {
+        let required: Vec<_> = kind.required().map(|ty| ty.name).collect();
+        format!("{} (a kind)\n    requires: {}\n", kind.name(), required.join(", "))
+    });
+    registry().iter().map(describe).chain(kinds).collect::<Vec<_>>().join("\n")
 }
 
 fn describe(component: &ComponentInfo) -> String {

@@ -167,16 +167,7 @@ impl Command {
                 target.edit(|file, id| file.remove(id, &component))?
             }
             Self::Show { file, reading } => print(reading.read(&file)?.to_ron())?,
-            Self::Cook { input, output, .. }
-                if input.canonicalize().is_ok_and(|input| {
-                    output.canonicalize().is_ok_and(|output| input == output)
-                }) =>
-            {
-                return Err(SceneError::new(
-                    "cooking a scene over itself would lose its text; name another output",
-                ));
-            }
-            Self::Cook { input, output, reading } => reading.read(&input)?.write_binary(output)?,
+            Self::Cook { input, output, reading } => cook(&input, &output, reading)?,
             Self::Components => print(super::catalogue::describe_all())?,
         }
         Ok(ExitCode::SUCCESS)
@@ -248,6 +239,18 @@ fn to_json(diagnostic: &Diagnostic) -> String {
         "message": diagnostic.message(),
     });
     record.to_string()
+}
+
+/// `cook levels/*.ron` must not turn the second level into a copy of the first.
+fn cook(input: &Path, output: &Path, reading: Reading) -> Result<(), SceneError> {
+    let old = output.is_file().then(|| file::read(output, &reading.options())).transpose()?;
+    if old.is_some_and(|old| !old.is_empty() && !binary::is_binary(&old)) {
+        let error = SceneError::new(
+            "the output is not a binary scene, and would be lost; name another, or delete it first",
+        );
+        return Err(error.in_file(Some(output)));
+    }
+    reading.read(input)?.write_binary(output)
 }
 
 /// Writes no file unless every one can be filled.

@@ -6,7 +6,7 @@ use vixen_ecs::{TypeInfo, registry};
 use super::omissions::{entry, goes_by_name, item};
 use super::splice::{self, Splice};
 use crate::ReadOptions;
-use crate::text::literal::push_text;
+use crate::text::literal::{push_char, push_text};
 use crate::text::tree::Node;
 use crate::text::{Trace, ValueWriter, isotope_key, parse_value};
 
@@ -44,6 +44,11 @@ pub(super) fn add(trace: &Trace<'_>, name: &str) -> Edit {
 }
 
 pub(super) fn set(trace: &Trace<'_>, full_path: &str, value: &str, options: &ReadOptions) -> Edit {
+    if ["id", "parent", "kind", "disabled", "disabled_components"].contains(&full_path) {
+        return Err(format!(
+            "`{full_path}` is a key of the entity, and `set` changes only components; edit the text"
+        ));
+    }
     let (info, part, fields) =
         registry().split_path(full_path).map_err(|error| error.to_string())?;
     let sites = || trace.sites.iter().filter(|site| site.part == part);
@@ -108,9 +113,19 @@ fn literal(value: &str, field: &TypeInfo, options: &ReadOptions) -> Result<Strin
     };
     let mut text = String::new();
     match node {
+        _ if matches!(field.shape, Shape::Char)
+            && let Ok(character) = value.parse() =>
+        {
+            push_char(&mut text, character)
+        }
         _ if needs_quotes => push_text(&mut text, value),
         Ok(node) => text.push_str(node.source()),
-        Err((_, error)) => return Err(format!("`{value}` is not one value: {}", error.message())),
+        Err((_, error)) => {
+            return Err(format!(
+                "`{value}` is not one value, such as `5` or `(1, 0, 0)`: {}",
+                error.message()
+            ));
+        }
     }
     Ok(text)
 }

@@ -27,8 +27,8 @@ pub enum Fill {
 /// The text of a scene, as a person wrote it.
 ///
 /// An edit changes only the bytes that it must: comments, order, spelling, line ends, the
-/// encoding and unknown components stay. One that fails changes nothing. A file with errors
-/// cannot be edited.
+/// encoding and unknown components stay. One whose result would not load fails, and changes
+/// nothing.
 ///
 /// ```standalone_crate
 /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
@@ -146,7 +146,7 @@ impl SceneFile {
     /// An isotope's name has the key after it, as in `Ammo[Primary]`.
     ///
     /// # Errors
-    /// If the scene has errors, a name is unknown, or the entity has the component.
+    /// If the result has errors, a name is unknown, or the entity has the component.
     pub fn add(&mut self, id: &str, component: &str) -> Result<(), SceneError> {
         self.edit_entity(id, component, |trace| components::add(trace, component))
     }
@@ -155,7 +155,7 @@ impl SceneFile {
     /// given without its quotes.
     ///
     /// # Errors
-    /// If the scene has errors, the path is unknown, or the value does not fit.
+    /// If the result has errors, the path is unknown, or the value does not fit.
     pub fn set(&mut self, id: &str, path: &str, value: &str) -> Result<(), SceneError> {
         let options = self.options;
         self.edit_entity(id, path, |trace| components::set(trace, path, value, &options))
@@ -165,7 +165,7 @@ impl SceneFile {
     /// takes all its keys, unless one follows it.
     ///
     /// # Errors
-    /// If the scene has errors, or the entity lacks the component or is of a kind that needs it.
+    /// If the result has errors, or the entity lacks the component or is of a kind that needs it.
     pub fn remove(&mut self, id: &str, component: &str) -> Result<(), SceneError> {
         self.edit_entity(id, component, |trace| components::remove(trace, component))
     }
@@ -181,17 +181,20 @@ impl SceneFile {
             if trace.id.is_some_and(|other| **other == *id) {
                 outcome = Some(edit(trace));
             }
-        })?;
-        let splices = outcome.ok_or_else(|| {
+        });
+        // The edit may be what mends the file, so only its result has to load.
+        if let Some(Ok(splices)) = outcome {
+            return self.apply(splices);
+        }
+        let (scene, refusal) = (scene?, outcome.and_then(Result::err));
+        let error = refusal.map(|message| Diagnostic::error(message).within(Some(id.into()), path));
+        Err(self.refuse(error.unwrap_or_else(|| {
             let advice = match nearest(id, scene.contents.ids.iter().flatten().map(|id| &**id)) {
                 Some(nearest) => format!("did you mean {nearest:?}?"),
                 None => "`show` prints the ids".to_owned(),
             };
-            self.refuse(Diagnostic::error(format_args!("no entity has the id {id:?}; {advice}")))
-        })?;
-        self.apply(splices.map_err(|message| {
-            self.refuse(Diagnostic::error(message).within(Some(id.into()), path))
-        })?)
+            Diagnostic::error(format_args!("no entity has the id {id:?}; {advice}"))
+        })))
     }
 
     fn trace(&self, visit: &mut dyn FnMut(&Trace<'_>)) -> Result<Scene, SceneError> {

@@ -1,7 +1,7 @@
 //! Adding and removing the items of a group, in the style of the text around them.
 
 use crate::report::Span;
-use crate::text::encoding::line_end;
+
 use crate::text::lookahead::{comment_end, skip};
 use crate::text::tree::{Form, Node};
 
@@ -32,10 +32,11 @@ pub(super) fn apply(source: &str, mut splices: Vec<Splice>) -> String {
     out + &source[copied..]
 }
 
-/// The blanks before `at`, if nothing else is on its line before it.
-fn indent_of(source: &str, at: usize) -> Option<&str> {
+/// The line end and the blanks before `at`, if nothing else is on its line before it.
+fn indent_of(source: &str, at: usize) -> Option<(&'static str, &str)> {
     let before = source[..at].trim_end_matches([' ', '\t']);
-    before.ends_with('\n').then(|| &source[before.len()..at])
+    let eol = ["\r\n", "\n"].into_iter().find(|eol| before.ends_with(eol))?;
+    Some((eol, &source[before.len()..at]))
 }
 
 fn skip_blanks(source: &str, at: usize) -> usize {
@@ -64,12 +65,13 @@ fn items(group: Node<'_>) -> Vec<Span> {
 
 /// Adds items to the end of a group, or gives a bare name a group of them.
 pub(super) fn append(group: Node<'_>, new: &[String]) -> Vec<Splice> {
+    if group.form() == Form::Word {
+        return vec![insert(group.span().end, format!("({})", new.join(", ")))];
+    }
     let (source, closing) = (group.tree().source, group.span().end - 1);
-    let eol = line_end(source);
     let Some(last) = items(group).pop() else {
         return vec![match indent_of(source, closing) {
-            _ if group.form() == Form::Word => insert(closing + 1, format!("({})", new.join(", "))),
-            Some(indent) => insert(
+            Some((eol, indent)) => insert(
                 closing - indent.len(),
                 new.iter().map(|item| format!("{indent}{INDENT}{item},{eol}")).collect(),
             ),
@@ -80,7 +82,7 @@ pub(super) fn append(group: Node<'_>, new: &[String]) -> Vec<Splice> {
     match indent_of(source, last.start)
         .zip(bare_line_end(source, comma.map_or(last.end, |comma| comma + 1)))
     {
-        Some((indent, end)) => {
+        Some(((eol, indent), end)) => {
             let lines: Vec<_> = new.iter().map(|item| format!("{eol}{indent}{item}")).collect();
             match comma {
                 Some(_) => vec![insert(end, lines.join(",") + ",")],
@@ -96,9 +98,9 @@ pub(super) fn append_components(entity: Node<'_>, entries: &[String]) -> Vec<Spl
     if let Some(map) = entity.entry("components") {
         return append(map, entries);
     }
-    let (source, eol) = (entity.tree().source, line_end(entity.tree().source));
+    let source = entity.tree().source;
     let inside = match items(entity).pop().and_then(|last| indent_of(source, last.start)) {
-        Some(indent) => {
+        Some((eol, indent)) => {
             entries.iter().map(|entry| format!("{eol}{indent}{INDENT}{entry},")).collect::<String>()
                 + eol
                 + indent
@@ -126,7 +128,8 @@ pub(super) fn remove(group: Node<'_>, first: Node<'_>) -> Vec<Splice> {
         }
     }
     let after = skip_blanks(source, end);
-    if let (Some(indent), Some(eol)) = (
+    end = if indent_of(source, start).is_some() { after } else { end };
+    if let (Some((_, indent)), Some(eol)) = (
         indent_of(source, start),
         ["\n", "\r\n"].iter().find(|eol| source[after..].starts_with(**eol)),
     ) {

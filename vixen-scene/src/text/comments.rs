@@ -7,7 +7,7 @@ use vixen_ecs::registry;
 use super::parse::{Parsed, parse};
 use super::tree::Node;
 use super::write::ByEntity;
-use super::{Layout, encoding};
+use super::{Layout, encoding, lookahead};
 use crate::ReadOptions;
 use crate::contents::Contents;
 use crate::report::Span;
@@ -15,6 +15,8 @@ use crate::report::Span;
 pub(crate) struct Comments {
     pub(super) line_end: &'static str,
     pub(super) header: Vec<String>,
+    /// Those at the end of the list of entities, and those after it.
+    pub(super) closing: Vec<String>,
     pub(super) footer: Vec<String>,
     /// By the entity's index in the new scene.
     pub(super) entities: BTreeMap<usize, EntityComments>,
@@ -25,6 +27,8 @@ pub(super) struct EntityComments {
     pub(super) own: Remarks,
     /// Those inside it that belong to no component.
     pub(super) inside: Vec<String>,
+    /// Those at the end of its map of components.
+    pub(super) closing: Vec<String>,
     pub(super) components: BTreeMap<String, Remarks>,
 }
 
@@ -37,7 +41,13 @@ pub(super) struct Remarks {
 
 impl Default for Comments {
     fn default() -> Self {
-        Self { line_end: "\n", header: Vec::new(), footer: Vec::new(), entities: BTreeMap::new() }
+        Self {
+            line_end: "\n",
+            header: Vec::new(),
+            closing: Vec::new(),
+            footer: Vec::new(),
+            entities: BTreeMap::new(),
+        }
     }
 }
 
@@ -45,7 +55,7 @@ impl Default for Comments {
 struct Outline {
     id: Option<String>,
     span: Span,
-    map_start: usize,
+    map: Span,
     /// Each under today's name, and whether it is unknown.
     components: Vec<(Span, String, bool)>,
 }
@@ -64,64 +74,91 @@ impl Outline {
         Self {
             id: entity.entry("id").and_then(Node::text).map(str::to_owned),
             span: entity.span(),
-            map_start: map.map_or(usize::MAX, |map| map.span().start),
+            map: map.map_or(0..0, Node::span),
             components: components.collect(),
         }
     }
 
-    fn attach(&self, source: &str, comment: &Span, comments: &mut EntityComments) {
-        let next = self.components.partition_point(|(span, ..)| span.end <= comment.start);
+    /// The list that a comment inside this entity belongs in, unless it is kept by other means.
+    fn list_for<'a>(
+        &self,
+        at: Position,
+        comments: &'a mut EntityComments,
+    ) -> Option<&'a mut Vec<String>> {
+        let next = self.components.partition_point(|(span, ..)| span.end <= at.start);
         let previous = next.checked_sub(1).map(|index| &self.components[index]);
-        let list = match (previous, self.components.get(next)) {
+        let (name, is_trailing) = match (previous, self.components.get(next)) {
             // An unknown component is written verbatim, with the comments in it.
-            (_, Some((span, _, true))) if span.start < comment.start => return,
-            (_, Some((span, name, _))) if span.start < comment.start => {
-                &mut comments.components.entry(name.clone()).or_default().leading
-            }
-            (Some((span, name, _)), _) if trails(source, span, comment) => {
-                &mut comments.components.entry(name.clone()).or_default().trailing
-            }
-            (_, Some((_, name, _))) if self.map_start < comment.start => {
-                &mut comments.components.entry(name.clone()).or_default().leading
-            }
-            _ => &mut comments.inside,
+            (_, Some((span, _, true))) if span.start < at.start => return None,
+            (_, Some((span, name, _))) if span.start < at.start => (name, false),
+            (Some((span, name, _)), _) if at.trails(span) => (name, true),
+            _ if !self.map.contains(&at.start) => return Some(&mut comments.inside),
+            (_, Some((_, name, _))) => (name, false),
+            _ => return Some(&mut comments.closing),
         };
-        list.push(source[comment.clone()].to_owned());
+        let remarks = comments.components.entry(name.clone()).or_default();
+        Some(if is_trailing { &mut remarks.trailing } else { &mut remarks.leading })
+    }
+
+    fn component_names(&self) -> String {
+        let mut names: Vec<_> = self.components.iter().map(|(_, name, _)| name.as_str()).collect();
+        names.sort_unstable();
+        names.join(":")
     }
 }
 
-fn trails(source: &str, item: &Span, comment: &Span) -> bool {
-    !source[item.end..comment.start].contains('\n')
+/// Where a comment starts, and where its line does.
+#[derive(Clone, Copy, Default)]
+struct Position {
+    start: usize,
+    line_start: usize,
+}
+
+impl Position {
+    fn advance(&mut self, source: &str, to: usize) {
+        let line_break = source[self.start..to].rfind('\n');
+        *self = Self {
+            start: to,
+            line_start: line_break.map_or(self.line_start, |at| self.start + at + 1),
+        };
+    }
+
+    fn trails(self, item: &Span) -> bool {
+        self.line_start <= item.end
+    }
 }
 
 impl Comments {
-    /// `None` if the old file is not a scene in text.
+    /// `None` if the old file is not text.
     pub(crate) fn carry_over(old: &[u8], new: &Contents) -> Option<Self> {
         let (source, _) = encoding::decode(old, None).ok()?;
         let (options, mut outlines) = (ReadOptions::new().keep_unknown(true), Vec::new());
-        let Parsed { tree, comments: spans, .. } = parse(&source, &options, &mut |entity| {
+        let Parsed { tree, failure } = parse(&source, &options, &mut |entity| {
             outlines.push(Outline::new(entity));
             Ok(())
         });
-        let list_start =
-            tree.root()?.entry("entities").map_or(usize::MAX, |list| list.span().start);
+        let mut entities =
+            tree.root()?.entry("entities").map_or(usize::MAX..usize::MAX, Node::span);
+        // What follows a syntax error belongs to no known entity, and gathers at the end.
+        entities.end = failure.map_or(entities.end, |_| usize::MAX);
         let mut comments = Self { line_end: encoding::line_end(&source), ..Self::default() };
-        let mut by_old = BTreeMap::<usize, EntityComments>::new();
-        for span in spans.iter().filter(|span| source.get((*span).clone()).is_some()) {
+        let (mut by_old, mut at) = (BTreeMap::<usize, EntityComments>::new(), Position::default());
+        for span in lookahead::comments(source.as_bytes()) {
+            at.advance(&source, span.start);
             let next = outlines.partition_point(|outline| outline.span.end <= span.start);
             let list = match (next.checked_sub(1), outlines.get(next)) {
-                _ if span.start < list_start => &mut comments.header,
+                _ if span.start < entities.start => Some(&mut comments.header),
                 (_, Some(outline)) if outline.span.start < span.start => {
-                    outline.attach(&source, span, by_old.entry(next).or_default());
-                    continue;
+                    outline.list_for(at, by_old.entry(next).or_default())
                 }
-                (Some(previous), _) if trails(&source, &outlines[previous].span, span) => {
-                    &mut by_old.entry(previous).or_default().own.trailing
+                (Some(previous), _) if at.trails(&outlines[previous].span) => {
+                    Some(&mut by_old.entry(previous).or_default().own.trailing)
                 }
-                (_, Some(_)) => &mut by_old.entry(next).or_default().own.leading,
-                _ => &mut comments.footer,
+                (_, Some(_)) => Some(&mut by_old.entry(next).or_default().own.leading),
+                _ if span.start < entities.end => Some(&mut comments.closing),
+                _ => Some(&mut comments.footer),
             };
-            list.push(source[span.clone()].to_owned());
+            list.into_iter().for_each(|list| list.push(source[span.clone()].to_owned()));
         }
         if !by_old.is_empty() {
             let successors = match_entities(&outlines, || options.from_ron(&source).ok(), new);
@@ -134,8 +171,8 @@ impl Comments {
     }
 }
 
-/// Which new entity each old one has become. Those without an id are matched by their values,
-/// then by the names of their components, and last by order if as many are left on both sides.
+/// Which new entity each old one has become: the one with its id, or else with its values. One
+/// with no id may also be known by the names of its components, or last by its order.
 fn match_entities(
     old: &[Outline],
     read_old: impl FnOnce() -> Option<crate::Scene>,
@@ -147,29 +184,31 @@ fn match_entities(
         |entity| old[entity].id.clone(),
         |entity| new.ids[entity].as_deref().map(str::to_owned),
     );
-    if old.iter().all(|outline| outline.id.is_some()) {
+    if matching.successors.iter().all(Option::is_some) || matching.left() == 0 {
         return matching.successors;
     }
-    let Some(old_scene) = read_old() else { return matching.successors };
-    let (before, after) = (ByEntity::new(&old_scene.contents), ByEntity::new(new));
-    for with_values in [true, false] {
-        let describe = |scene: &ByEntity<'_>, entity: usize| {
-            scene.entries(entity).iter().fold(String::new(), |mut text, &entry| {
-                text.extend([entry.name, ":"]);
-                if with_values {
-                    scene.write_value(&mut text, entry);
-                }
-                text
-            })
+    let after = ByEntity::new(new);
+    if let Some(old_scene) = read_old() {
+        let before = ByEntity::new(&old_scene.contents);
+        let values = |scene: &ByEntity<'_>, entity: usize| {
+            let mut text = String::new();
+            for &entry in scene.entries(entity) {
+                text.push_str(entry.name);
+                scene.write_value(&mut text, entry);
+            }
+            Some(text).filter(|text| !text.is_empty())
         };
-        matching.pair(
-            |entity| old[entity].id.is_none().then(|| describe(&before, entity)),
-            |entity| Some(describe(&after, entity)),
-        );
+        matching.pair(|entity| values(&before, entity), |entity| values(&after, entity));
     }
+    let names =
+        |entity| after.entries(entity).iter().map(|entry| entry.name).collect::<Vec<_>>().join(":");
+    matching.pair(
+        |entity| old[entity].id.is_none().then(|| old[entity].component_names()),
+        |entity| Some(names(entity)),
+    );
     let left =
         old.iter().zip(&matching.successors).filter(|(old, new)| old.id.is_none() && new.is_none());
-    if left.count() == matching.is_taken.iter().filter(|is_taken| !**is_taken).count() {
+    if left.count() == matching.left() {
         matching.pair(|entity| old[entity].id.is_none().then(String::new), |_| Some(String::new()));
     }
     matching.successors
@@ -181,6 +220,10 @@ struct Matching {
 }
 
 impl Matching {
+    fn left(&self) -> usize {
+        self.is_taken.iter().filter(|is_taken| !**is_taken).count()
+    }
+
     /// Pairs the unmatched entities whose keys are equal, in order.
     fn pair(
         &mut self,

@@ -257,7 +257,10 @@ impl Decoder {
             (_, Style::Named) if !fields.list.is_empty() => {
                 self.expected(
                     node,
-                    format_args!("`({}: .., ..)` for `{owner}`", fields.list[0].name()),
+                    format_args!(
+                        "the fields of `{owner}` by name, as `({}: ..)`",
+                        fields.list[0].name()
+                    ),
                 );
             }
             _ => self.expected(node, format_args!("`(..)` for `{owner}`")),

@@ -41,6 +41,10 @@ impl Decoder {
                     Some(_) => {
                         format!("`{name}` is a component; put it inside `components: {{..}}`")
                     }
+                    None if name == "enabled" => {
+                        "there is no key `enabled`; to switch an entity off, write `disabled: true`"
+                            .to_owned()
+                    }
                     None => format!(
                         "the {what} has no key {}; {}",
                         key.describe(),

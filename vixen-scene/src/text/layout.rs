@@ -35,6 +35,7 @@ pub(crate) trait Layout {
         for entity in 0..self.len() {
             write_entity(self, entity, comments.entities.get(&entity).unwrap_or(&none), &mut lines);
         }
+        lines.comments(2, &comments.closing);
         lines.put(1, "],");
         lines.put(0, ")");
         lines.comments(0, &comments.footer);
@@ -61,7 +62,11 @@ impl Lines {
 
     fn finish_item(&mut self, trailing: &[String]) {
         self.out.push(',');
-        trailing.iter().for_each(|comment| self.out.extend([" ", comment]));
+        let mut separator = " ";
+        for comment in trailing {
+            self.out.extend([separator, comment]);
+            separator = if comment.starts_with("//") { self.end } else { " " };
+        }
         self.out.push_str(self.end);
     }
 
@@ -106,7 +111,7 @@ fn write_entity(
             out.push(']');
         });
     }
-    if !entries.is_empty() {
+    if !entries.is_empty() || !comments.closing.is_empty() {
         lines.put(3, "components: {");
         let none = Remarks::default();
         for &entry in entries {
@@ -117,6 +122,7 @@ fn write_entity(
             scene.write_value(&mut lines.out, entry);
             lines.finish_item(&remarks.trailing);
         }
+        lines.comments(4, &comments.closing);
         lines.put(3, "},");
     }
     lines.start(2, ")");

@@ -4,7 +4,9 @@
 //! call to make and where its value lies. ron alone judges the syntax, so on a broken file these
 //! functions need only stay in bounds.
 
-/// The end of the comment that starts at `at`, without its line end.
+use crate::report::Span;
+
+/// The end of the comment that starts at `at`, without its line end. `None` if it is not closed.
 pub(crate) fn comment_end(source: &[u8], at: usize) -> Option<usize> {
     match source.get(at..)? {
         [b'/', b'/', rest @ ..] => {
@@ -13,8 +15,9 @@ pub(crate) fn comment_end(source: &[u8], at: usize) -> Option<usize> {
         }
         [b'/', b'*', ..] => {
             let (mut at, mut depth) = (at + 2, 1_usize);
-            while depth > 0 && at < source.len() {
+            while depth > 0 {
                 (at, depth) = match source[at..] {
+                    [] => return None,
                     [b'/', b'*', ..] => (at + 2, depth + 1),
                     [b'*', b'/', ..] => (at + 2, depth - 1),
                     _ => (at + 1, depth),
@@ -24,6 +27,29 @@ pub(crate) fn comment_end(source: &[u8], at: usize) -> Option<usize> {
         }
         _ => None,
     }
+}
+
+/// Every comment of a text, even a broken one, up to one that is not closed.
+pub(super) fn comments(source: &[u8]) -> impl Iterator<Item = Span> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = at;
+            at = match source.get(start..)? {
+                [] => return None,
+                [b'/', b'/' | b'*', ..] => {
+                    at = comment_end(source, start).unwrap_or(usize::MAX);
+                    return Some(start..at).filter(|_| at != usize::MAX);
+                }
+                [b'"' | b'\'', ..] => quoted_end(source, start),
+                [b'r', ..] if raw_string_hashes(source, start).is_some() => {
+                    quoted_end(source, start)
+                }
+                [first, ..] if is_word_start(*first) => word_end(source, start).max(start + 1),
+                _ => start + 1,
+            };
+        }
+    })
 }
 
 /// The length of the white space character at `at`, or 0.
@@ -37,21 +63,16 @@ fn space_len(source: &[u8], at: usize) -> usize {
     }
 }
 
-/// The start of the next token, at or after `at`. It shows `on_comment` what it passes.
+/// The start of the next token, at or after `at`.
 #[inline]
-pub(crate) fn skip_noting(
-    source: &[u8],
-    mut at: usize,
-    mut on_comment: impl FnMut(usize, usize),
-) -> usize {
+pub(crate) fn skip(source: &[u8], mut at: usize) -> usize {
     loop {
         match source.get(at) {
             Some(b' ' | b'\n') => at += 1,
-            Some(b'/') => {
-                let Some(end) = comment_end(source, at) else { return at };
-                on_comment(at, end);
-                at = end;
-            }
+            Some(b'/') => match comment_end(source, at) {
+                Some(end) => at = end,
+                None => return at,
+            },
             Some(b'!'..=b'~') => return at,
             _ => match space_len(source, at) {
                 0 => return at,
@@ -59,11 +80,6 @@ pub(crate) fn skip_noting(
             },
         }
     }
-}
-
-#[inline]
-pub(crate) fn skip(source: &[u8], at: usize) -> usize {
-    skip_noting(source, at, |_, _| {})
 }
 
 #[inline]
@@ -85,13 +101,11 @@ pub(super) fn is_word_start(byte: u8) -> bool {
 
 #[inline]
 pub(super) fn word_end(source: &[u8], at: usize) -> usize {
-    if source[at..].starts_with(b"r#") {
-        return number_end(source, at + 2);
-    }
-    run_end(source, at, |index, byte| {
-        byte.is_ascii_alphanumeric()
-            || byte == b'_'
-            || !byte.is_ascii() && space_len(source, index) == 0
+    let is_raw = source[at..].starts_with(b"r#");
+    run_end(source, at + if is_raw { 2 } else { 0 }, |index, byte| match byte {
+        b'.' | b'+' | b'-' => is_raw,
+        0x80.. => space_len(source, index) == 0,
+        _ => byte.is_ascii_alphanumeric() || byte == b'_',
     })
 }
 
@@ -110,7 +124,7 @@ pub(super) fn raw_string_hashes(source: &[u8], at: usize) -> Option<usize> {
     (source[at] == b'r' && source.get(quote) == Some(&b'"')).then_some(quote - at - 1)
 }
 
-/// The end of the string or character that starts at `at`, and that ron has accepted.
+/// The end of the string or character that starts at `at`.
 pub(super) fn quoted_end(source: &[u8], at: usize) -> usize {
     let hashes = raw_string_hashes(source, at);
     let opening = at + hashes.map_or(0, |hashes| hashes + 1);

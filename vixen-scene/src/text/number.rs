@@ -26,6 +26,9 @@ pub(super) fn parse(token: &str, wanted: NumberType) -> Result<Number, Misfit> {
 }
 
 fn parse_any_spelling(token: &str, wanted: NumberType) -> Result<Number, Misfit> {
+    if token.starts_with('_') {
+        return Err(Misfit::NotANumber);
+    }
     let token = token.replace('_', "");
     let (is_negative, digits) = (token.starts_with('-'), token.trim_start_matches(['+', '-']));
     let radix = [("0x", 16), ("0o", 8), ("0b", 2)]

@@ -28,7 +28,7 @@ type OnEntity<'a> = &'a mut dyn FnMut(Node<'_>) -> Result<(), Failure>;
 pub(super) struct Parsed<'s> {
     /// Everything but the entities. After a failure, it has the entity that was being read.
     pub(super) tree: Tree<'s>,
-    pub(super) comments: Vec<Span>,
+
     pub(super) failure: Option<Failure>,
 }
 
@@ -40,7 +40,7 @@ pub(super) fn parse<'s>(
 ) -> Parsed<'s> {
     let tree = Tree { source, records: Vec::new() };
     let mut parser = Parser {
-        parsed: Parsed { tree, comments: Vec::new(), failure: None },
+        parsed: Parsed { tree, failure: None },
         at: 0,
         depth: 0,
         is_in_entities: false,
@@ -66,8 +66,18 @@ fn failure(span: Span, message: impl fmt::Display) -> Failure {
     (span, Diagnostic::error(message))
 }
 
-fn ron_failure(at: usize, error: &ron::Error) -> Failure {
-    let mut message = error.to_string();
+const ENDS_EARLY: &str = "the file ends too early; is it cut, or a bracket missing?";
+
+fn ron_failure(source: &str, at: usize, error: &ron::Error) -> Failure {
+    use ron::Error::{ExpectedComma, ExpectedIdentifier, SuggestRawIdentifier};
+    let mut message = match error {
+        ExpectedComma | ExpectedIdentifier if at == source.len() => {
+            return failure(at..at, ENDS_EARLY);
+        }
+        ExpectedComma => "expected a comma, or the bracket that closes this group".to_owned(),
+        SuggestRawIdentifier(_) => "expected a name, of letters, digits and underscores".to_owned(),
+        other => other.to_string(),
+    };
     message.truncate(message.floor_char_boundary(200));
     message.get_mut(..1).map(str::make_ascii_lowercase);
     failure(at..at + 1, format_args!("this is not valid RON: {message}"))
@@ -92,24 +102,15 @@ impl<'s> Parser<'s, '_> {
         let mut ron = ron::Deserializer::from_str_with_options(source, &options).map_err(
             |error| match error.code {
                 ron::Error::NoSuchExtension(_) => other_extension(start),
-                code => ron_failure(start, &code),
+                code => ron_failure(source, start, &code),
             },
         )?;
         if !(ron.extensions() - Extensions::IMPLICIT_SOME).is_empty() {
             return Err(other_extension(start));
         }
-        self.note_comments_before(source.len() - ron.remainder().len());
+        self.at = source.len() - ron.remainder().len();
         let result = self.deserialize(&mut ron).and_then(|()| ron.end());
-        self.skip();
-        result.map_err(|error| ron_failure(source.len() - ron.remainder().len(), &error))
-    }
-
-    /// Passes the attributes at the top of the file, which ron has already read.
-    fn note_comments_before(&mut self, end: usize) {
-        while self.skip() < end {
-            let is_quote = self.bytes()[self.at] == b'"';
-            self.at = if is_quote { quoted_end(self.bytes(), self.at) } else { self.at + 1 };
-        }
+        result.map_err(|error| ron_failure(source, source.len() - ron.remainder().len(), &error))
     }
 
     fn bytes(&self) -> &'s [u8] {
@@ -118,8 +119,7 @@ impl<'s> Parser<'s, '_> {
 
     #[inline]
     fn skip(&mut self) -> usize {
-        let (source, comments) = (self.bytes(), &mut self.parsed.comments);
-        self.at = lookahead::skip_noting(source, self.at, |start, end| comments.push(start..end));
+        self.at = lookahead::skip(self.bytes(), self.at);
         self.at
     }
 
@@ -246,10 +246,7 @@ impl<'s> DeserializeSeed<'s> for &mut Parser<'s, '_> {
             Some(_) => {
                 Err(self.fail(failure(at..at + 1, "this is not valid RON: expected a value")))
             }
-            None => Err(self.fail(failure(
-                at..at,
-                "the file ends too early; is it cut, or a bracket missing?",
-            ))),
+            None => Err(self.fail(failure(at..at, ENDS_EARLY))),
         }
     }
 }

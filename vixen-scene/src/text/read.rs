@@ -80,7 +80,7 @@ fn build<'a>(
     mut tracer: Option<Tracer<'_>>,
 ) -> Result<Builder<'a>, SceneError> {
     let mut builder = Builder::new(options, Decoder::new(budget, tracer.is_some()));
-    let Parsed { tree, failure, .. } = parse(source, options, &mut |node| {
+    let Parsed { tree, failure } = parse(source, options, &mut |node| {
         builder.entity(node);
         let Builder { contents, decoder, .. } = &mut builder;
         if decoder.decoded > options.max_decoded_size {
