@@ -32,22 +32,28 @@
 // The derives name this crate, also when they are used inside it.
 extern crate self as vixen_ecs;
 
-mod collections;
-mod component;
 mod entity;
 mod error;
-mod probe;
-mod query;
-mod reflect;
-mod registry;
-mod snapshot;
-mod storage;
 mod suggest;
-mod system;
 mod tuples;
 mod type_map;
 mod unwind;
+
+// The layers, each of which uses only those above it.
+mod collections;
+mod component;
+mod reflect;
+
+mod storage;
+
+mod probe;
+mod query;
+mod registry;
+
 mod world;
+
+mod snapshot;
+mod system;
 
 #[doc(hidden)]
 #[path = "hidden.rs"]

@@ -3,19 +3,25 @@
 //! Every structural call has one shape. If no hook can be concerned it goes straight to storage;
 //! otherwise it runs as an [`Operation`](operation::Operation), the only place that fires hooks.
 
-mod bulk;
-mod by_name;
+// In the order in which the documentation of `World` lists their methods.
+mod basics;
+mod spawn;
+
 mod components;
 mod despawn;
-mod enabling;
+
+mod bulk;
 mod hierarchy;
+
+mod enabling;
 mod hooks;
 mod isotopes;
 mod kinds;
+mod resources;
+
+mod by_name;
 mod operation;
 mod prefab;
-mod resources;
-mod spawn;
 mod tree;
 
 pub use hierarchy::{Children, Descendants, SceneRoot};
@@ -27,10 +33,6 @@ pub use kinds::{
 pub use prefab::{Owner, Prefab, PrefabColumn, PrefabEntity};
 pub(crate) use tree::Tree;
 
-use std::fmt;
-
-use crate::entity::Entity;
-use crate::query::{Query, QueryData, ReadOnly, WorldQuery};
 use crate::storage::{Resources, Storage, Tick};
 use hooks::Hooks;
 use operation::Lifecycle;
@@ -64,61 +66,4 @@ pub struct World {
     pub(crate) last_runs: Vec<(u64, Tick)>,
     hooks: Hooks,
     lifecycle: Lifecycle,
-}
-
-impl World {
-    /// An empty world.
-    pub fn new() -> Self {
-        Self {
-            storage: Storage::new(),
-            tree: Tree::default(),
-            resources: Resources::default(),
-            last_runs: Vec::new(),
-            hooks: Hooks::default(),
-            lifecycle: Lifecycle::default(),
-        }
-    }
-
-    /// How many entities are alive, the disabled ones included.
-    pub fn len(&self) -> usize {
-        self.storage.slots().live()
-    }
-
-    /// Whether no entity is alive.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    /// Whether `entity` is alive.
-    #[inline]
-    pub fn contains(&self, entity: Entity) -> bool {
-        self.storage.locate(entity).is_some()
-    }
-
-    /// A read-only [`Query`].
-    #[inline]
-    pub fn query<D: ReadOnly>(&self) -> WorldQuery<'_, D> {
-        Query::shared(&self.storage)
-    }
-
-    /// A [`Query`] that may write.
-    ///
-    /// # Panics
-    /// If `D` writes a type and borrows it again, as `(&mut A, &A)` does.
-    #[inline]
-    pub fn query_mut<D: QueryData>(&mut self) -> WorldQuery<'_, D> {
-        Query::exclusive(&mut self.storage)
-    }
-}
-
-impl Default for World {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl fmt::Debug for World {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("World").field("len", &self.len()).finish_non_exhaustive()
-    }
 }
