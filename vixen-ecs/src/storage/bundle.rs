@@ -28,6 +28,8 @@ impl<T: Component> Bundle for T {}
 pub trait RawBundle: Sized + Send + Sync + 'static {
     const HAS_TABLE_PART: bool;
     const HAS_SPARSE_PART: bool;
+    /// The [`name_bit`] of each component.
+    const NAME_BITS: u64;
 
     /// A [`Place`] for each component.
     type Places: Copy;
@@ -46,6 +48,15 @@ pub trait RawBundle: Sized + Send + Sync + 'static {
     /// # Safety
     /// Each such place is writable, and holds a value if it says that it is occupied.
     unsafe fn write(self, places: Self::Places, offset: usize) -> Self::Parts;
+}
+
+/// One of 64 bits, known at compile time. Two sets of types whose bits do not meet share no type.
+pub const fn name_bit(name: &str) -> u64 {
+    let (mut hash, mut bytes) = (0_u64, name.as_bytes());
+    while let [first, rest @ ..] = bytes {
+        (hash, bytes) = ((hash ^ *first as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15), rest);
+    }
+    1 << (hash >> 58)
 }
 
 pub trait Locate {
@@ -144,6 +155,7 @@ impl BundleInfo {
 impl<T: Component> RawBundle for T {
     const HAS_TABLE_PART: bool = !Self::HAS_SPARSE_PART;
     const HAS_SPARSE_PART: bool = T::DESCRIPTOR.role.is_sparse();
+    const NAME_BITS: u64 = name_bit(T::DESCRIPTOR.name);
 
     type Places = Place<T>;
     type Parts = Option<T>;
@@ -199,6 +211,7 @@ macro_rules! tuple {
         impl<$($type: Bundle),*> RawBundle for ($($type,)*) {
             const HAS_TABLE_PART: bool = false $(|| $type::HAS_TABLE_PART)*;
             const HAS_SPARSE_PART: bool = false $(|| $type::HAS_SPARSE_PART)*;
+            const NAME_BITS: u64 = 0 $(| $type::NAME_BITS)*;
 
             type Places = ($($type::Places,)*);
             type Parts = ($($type::Parts,)*);

@@ -24,7 +24,7 @@ impl World {
     #[inline]
     pub fn add<B: Bundle>(&mut self, entity: Entity) -> Result<(), Error> {
         let info = InfoOf::<B>::get();
-        if self.is_quiet(&info) && self.storage.add_zeroed(entity, &info) {
+        if self.is_quiet_for(info) && self.storage.add_zeroed(entity, &info) {
             return Ok(());
         }
         self.change(entity, &info.parts, Intent::Add, &mut |storage| {
@@ -51,7 +51,7 @@ impl World {
     #[inline]
     pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
         let info = InfoOf::<B>::get();
-        if self.is_quiet(&info) && self.contains(entity) {
+        if self.is_quiet_for(info) && self.contains(entity) {
             self.storage.insert(entity, info, bundle);
             return Ok(());
         }
@@ -71,7 +71,7 @@ impl World {
     #[inline]
     pub fn remove<B: Bundle>(&mut self, entity: Entity) -> Result<B, Error> {
         let info = InfoOf::<B>::get();
-        if self.is_quiet(&info)
+        if self.is_quiet_for(info)
             && let Some(bundle) = self.storage.take(entity, info)
         {
             return Ok(bundle);

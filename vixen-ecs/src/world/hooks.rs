@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::{SceneRoot, World};
-use crate::component::{Component, Key};
+use crate::component::{Component, Key, Stored};
 use crate::entity::Entity;
-use crate::storage::{BundleInfo, ComponentType, Storage, TableId, grown_to};
+use crate::storage::{Bundle, BundleInfo, ComponentType, Storage, TableId, grown_to, name_bit};
 
 /// Names a hook, for [`World::remove_hook`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,6 +55,8 @@ pub(super) struct Hooks {
     lists: Vec<[Vec<(u64, Callback)>; EVENTS]>,
     registered: Vec<(HookId, List)>,
     count_by_event: [usize; EVENTS],
+    /// The `name_bit` of every type that has had a hook.
+    name_bits: u64,
     /// The watched types that live outside the tables.
     loose: Vec<&'static ComponentType>,
     /// By id, whether a bundle or a table is free of watched types, once that is known.
@@ -73,6 +75,7 @@ impl Hooks {
         let id = HookId(NEXT_ID.fetch_add(1, Relaxed));
         grown_to(&mut self.lists, list.owner())[list.event as usize].push((id.0, callback));
         self.registered.push((id, list));
+        self.name_bits |= list.ty.map_or(0, |ty| name_bit(ty.name));
         self.count_by_event[list.event as usize] += 1;
         self.reconsider(list.ty);
         id
@@ -128,6 +131,12 @@ impl Hooks {
         self.lists.get(ty.id + 1).is_some_and(|lists| lists.iter().any(|list| !list.is_empty()))
     }
 
+    /// True only if the bundle is ignored. It is a single test, and right for most bundles.
+    #[inline(always)]
+    pub(super) fn surely_ignores<B: Bundle>(&self) -> bool {
+        (self.name_bits | const { name_bit(SceneRoot::DESCRIPTOR.name) }) & B::NAME_BITS == 0
+    }
+
     #[inline(always)]
     pub(super) fn ignores_bundle(&mut self, bundle: &BundleInfo) -> bool {
         match self.quiet_bundles.get(bundle.id) {
@@ -150,6 +159,9 @@ impl Hooks {
         entity: Entity,
         table: TableId,
     ) -> bool {
+        if self.name_bits == 0 {
+            return true;
+        }
         let is_quiet = match self.quiet_tables.get(table as usize) {
             Some(&Some(is_quiet)) => is_quiet,
             _ => self.learn_table(storage, table),

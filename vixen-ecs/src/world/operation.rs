@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::World;
 use super::hooks::{Callback, Delivery, Event, List};
 use crate::entity::Entity;
-use crate::storage::{BundleInfo, Part, State};
+use crate::storage::{Bundle, BundleInfo, InfoOf, Part, State};
 use crate::unwind::FirstPanic;
 
 const DEEPEST_NESTING: usize = 128;
@@ -87,9 +87,15 @@ impl World {
     }
 
     /// Whether the bundle can go straight to storage.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn is_quiet(&mut self, bundle: &BundleInfo) -> bool {
         self.lifecycle.depth == 0 && self.hooks.ignores_bundle(bundle)
+    }
+
+    /// As [`is_quiet`](Self::is_quiet), and faster for knowing the type.
+    #[inline(always)]
+    pub(super) fn is_quiet_for<B: Bundle>(&mut self, bundle: InfoOf<B>) -> bool {
+        self.lifecycle.depth == 0 && self.hooks.surely_ignores::<B>() || self.is_quiet(&bundle)
     }
 
     /// Whether the entity is alive, and all that it holds can go straight to storage.
