@@ -28,8 +28,6 @@ impl<T: Component> Bundle for T {}
 pub trait RawBundle: Sized + Send + Sync + 'static {
     const HAS_TABLE_PART: bool;
     const HAS_SPARSE_PART: bool;
-    /// The [`name_bit`] of each component.
-    const NAME_BITS: u64;
 
     /// A [`Place`] for each component.
     type Places: Copy;
@@ -37,6 +35,8 @@ pub trait RawBundle: Sized + Send + Sync + 'static {
     type Parts: Parts;
 
     fn list_types(types: &mut Vec<&'static ComponentType>);
+    /// Whether any component's [`name_bucket`] is marked.
+    fn meets(marked: &[bool; NAME_BUCKETS]) -> bool;
     /// Whether the id of each sparse component passes `test`.
     fn all_sparse(test: &impl Fn(usize) -> bool) -> bool;
     fn into_parts(self) -> Self::Parts;
@@ -50,13 +50,15 @@ pub trait RawBundle: Sized + Send + Sync + 'static {
     unsafe fn write(self, places: Self::Places, offset: usize) -> Self::Parts;
 }
 
-/// One of 64 bits, known at compile time. Two sets of types whose bits do not meet share no type.
-pub const fn name_bit(name: &str) -> u64 {
+pub const NAME_BUCKETS: usize = 1024;
+
+/// A hash that is known at compile time, which a type's id is not.
+pub const fn name_bucket(name: &str) -> usize {
     let (mut hash, mut bytes) = (0_u64, name.as_bytes());
     while let [first, rest @ ..] = bytes {
         (hash, bytes) = ((hash ^ *first as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15), rest);
     }
-    1 << (hash >> 58)
+    (hash >> (u64::BITS - NAME_BUCKETS.ilog2())) as usize
 }
 
 pub trait Locate {
@@ -155,13 +157,17 @@ impl BundleInfo {
 impl<T: Component> RawBundle for T {
     const HAS_TABLE_PART: bool = !Self::HAS_SPARSE_PART;
     const HAS_SPARSE_PART: bool = T::DESCRIPTOR.role.is_sparse();
-    const NAME_BITS: u64 = name_bit(T::DESCRIPTOR.name);
 
     type Places = Place<T>;
     type Parts = Option<T>;
 
     fn list_types(types: &mut Vec<&'static ComponentType>) {
         types.push(ComponentType::of::<T>());
+    }
+
+    #[inline(always)]
+    fn meets(marked: &[bool; NAME_BUCKETS]) -> bool {
+        marked[const { name_bucket(T::DESCRIPTOR.name) }]
     }
 
     #[inline(always)]
@@ -211,13 +217,17 @@ macro_rules! tuple {
         impl<$($type: Bundle),*> RawBundle for ($($type,)*) {
             const HAS_TABLE_PART: bool = false $(|| $type::HAS_TABLE_PART)*;
             const HAS_SPARSE_PART: bool = false $(|| $type::HAS_SPARSE_PART)*;
-            const NAME_BITS: u64 = 0 $(| $type::NAME_BITS)*;
 
             type Places = ($($type::Places,)*);
             type Parts = ($($type::Parts,)*);
 
             fn list_types(types: &mut Vec<&'static ComponentType>) {
                 $($type::list_types(types);)*
+            }
+
+            #[inline(always)]
+            fn meets(marked: &[bool; NAME_BUCKETS]) -> bool {
+                false $(| $type::meets(marked))*
             }
 
             #[inline(always)]

@@ -23,7 +23,7 @@ mod spawn;
 mod table;
 mod values;
 
-pub use bundle::{Bundle, BundleInfo, InfoOf, Parts, name_bit};
+pub use bundle::{Bundle, BundleInfo, InfoOf, NAME_BUCKETS, Parts, name_bucket};
 pub use column::Column;
 pub use component_type::{ComponentType, Part};
 pub use edge::Direction;

@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::{SceneRoot, World};
 use crate::component::{Component, Key, Stored};
 use crate::entity::Entity;
-use crate::storage::{Bundle, BundleInfo, ComponentType, Storage, TableId, grown_to, name_bit};
+use crate::storage::{
+    Bundle, BundleInfo, ComponentType, NAME_BUCKETS, Storage, TableId, grown_to, name_bucket,
+};
 
 /// Names a hook, for [`World::remove_hook`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,13 +57,23 @@ pub(super) struct Hooks {
     lists: Vec<[Vec<(u64, Callback)>; EVENTS]>,
     registered: Vec<(HookId, List)>,
     count_by_event: [usize; EVENTS],
-    /// The `name_bit` of every type that has had a hook.
-    name_bits: u64,
+    suspects: Suspects,
     /// The watched types that live outside the tables.
     loose: Vec<&'static ComponentType>,
     /// By id, whether a bundle or a table is free of watched types, once that is known.
     quiet_bundles: Vec<Option<bool>>,
     quiet_tables: Vec<Option<bool>>,
+}
+
+/// Marks the `name_bucket` of every type that is watched, or once was.
+struct Suspects([bool; NAME_BUCKETS]);
+
+impl Default for Suspects {
+    fn default() -> Self {
+        let mut marked = [false; NAME_BUCKETS];
+        marked[name_bucket(SceneRoot::DESCRIPTOR.name)] = true;
+        Self(marked)
+    }
 }
 
 impl List {
@@ -75,7 +87,7 @@ impl Hooks {
         let id = HookId(NEXT_ID.fetch_add(1, Relaxed));
         grown_to(&mut self.lists, list.owner())[list.event as usize].push((id.0, callback));
         self.registered.push((id, list));
-        self.name_bits |= list.ty.map_or(0, |ty| name_bit(ty.name));
+        list.ty.inspect(|ty| self.suspects.0[name_bucket(ty.name)] = true);
         self.count_by_event[list.event as usize] += 1;
         self.reconsider(list.ty);
         id
@@ -131,10 +143,10 @@ impl Hooks {
         self.lists.get(ty.id + 1).is_some_and(|lists| lists.iter().any(|list| !list.is_empty()))
     }
 
-    /// True only if the bundle is ignored. It is a single test, and right for most bundles.
+    /// True only if the bundle is ignored. It looks nothing up, and is right for most bundles.
     #[inline(always)]
     pub(super) fn surely_ignores<B: Bundle>(&self) -> bool {
-        (self.name_bits | const { name_bit(SceneRoot::DESCRIPTOR.name) }) & B::NAME_BITS == 0
+        !B::meets(&self.suspects.0)
     }
 
     #[inline(always)]
@@ -159,7 +171,7 @@ impl Hooks {
         entity: Entity,
         table: TableId,
     ) -> bool {
-        if self.name_bits == 0 {
+        if self.registered.is_empty() {
             return true;
         }
         let is_quiet = match self.quiet_tables.get(table as usize) {
