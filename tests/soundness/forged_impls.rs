@@ -13,8 +13,8 @@ use vixen_ecs::prelude::*;
 use crate::fixture::Number;
 use crate::ledger::{Ledger, Token, token};
 
-const fn descriptor<T>(role: Role, reflection: Option<Reflection<T>>) -> Descriptor<T> {
-    Descriptor { name: "Forged", role, tracked: true, reflection, is_copy: || None }
+const fn descriptor<T: 'static>(role: Role, reflection: Option<Reflection<T>>) -> Descriptor<T> {
+    Descriptor { name: "Forged", role, tracked: true, reflection, is_copy: || None, id: None }
 }
 
 /// Claims to be a `u32`, and can back that with a `&mut u32`.

@@ -85,6 +85,13 @@ fn implement(
         None => quote!(None),
         Some(_) => quote!(Some(::vixen_ecs::__private::Reflection::EVIDENCE)),
     };
+    let id = match is_generic {
+        true => quote!(None),
+        false => quote!(Some({
+            static __VIXEN_ID: ::vixen_ecs::__private::IdCell<#ident> = ::vixen_ecs::__private::IdCell::empty();
+            &__VIXEN_ID
+        })),
+    };
     let descriptor = quote! {
         const DESCRIPTOR: ::vixen_ecs::__private::Descriptor<Self> = ::vixen_ecs::__private::Descriptor {
             name: #name,
@@ -95,6 +102,7 @@ fn implement(
                 use ::vixen_ecs::__private::{HasCopy as _, NoCopy as _};
                 (&::vixen_ecs::__private::Probe::<Self>::NEW).copy_evidence()
             },
+            id: ::core::option::Option::#id,
         };
     };
     items.push(implement(quote!(__private::Stored), descriptor));

@@ -133,7 +133,8 @@ impl Contents {
 
 fn sort_rows(column: &mut PrefabColumn) {
     let place = |owner: &Owner| (owner.entity, owner.key);
-    if column.owners.is_sorted_by_key(place) {
+    let has_one_each = column.owners.is_sorted_by(|a, b| a.entity < b.entity);
+    if has_one_each || column.owners.is_sorted_by_key(place) {
         return;
     }
     let mut rows: Vec<_> = (0..column.owners.len()).collect();

@@ -34,6 +34,7 @@ impl Stored for Origin {
         tracked: false,
         reflection: None,
         is_copy: || None,
+        id: None,
     };
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use vixen_ecs::__private::{Owner, PrefabColumn, next_entity};
+use vixen_ecs::__private::{Owner, PrefabColumn, Values, next_entity};
 use vixen_ecs::{Entity, Opt, World};
 
 use crate::contents::{Contents, target};
@@ -85,23 +85,26 @@ impl Scene {
     /// Every value and reference is in place before the first hook. It may be repeated.
     pub fn spawn(&self, world: &mut World) -> SceneInstance {
         let Contents { prefab, ids, unknowns } = &self.contents;
-        let mut prefab = prefab.clone();
         let load = next_entity(world);
         let owner = |entity| Owner { entity, ..Owner::default() };
-        prefab.columns.push(PrefabColumn {
-            values: ids
-                .iter()
-                .zip(0..)
-                .map(|(id, position)| Origin { id: id.clone().into(), load, position })
-                .collect(),
+        let origin = |(position, id): (usize, &Option<Arc<str>>)| Origin {
+            id: id.clone().into(),
+            load,
+            position: position as u32,
+        };
+        let origins = PrefabColumn {
+            values: Values::collect(ids.iter().enumerate().map(origin)),
             owners: (0..ids.len() as u32).map(owner).collect(),
-        });
-        prefab.columns.push(PrefabColumn {
-            values: unknowns.iter().map(|(_, kept)| Unknowns(Opt::Some(kept.clone()))).collect(),
+        };
+        let kept = unknowns.iter().map(|(_, kept)| Unknowns(Opt::Some(kept.clone())));
+        let unknowns = PrefabColumn {
+            values: Values::collect(kept),
             owners: unknowns.iter().map(|&(entity, _)| owner(entity)).collect(),
-        });
+        };
         let (root, entities) =
-            prefab.spawn_scene(world, &|reference, spawned| spawned[target(reference)]);
+            prefab.spawn_scene(world, [origins, unknowns], &|reference, spawned| {
+                spawned[target(reference)]
+            });
         let positions = self.positions.get_or_init(|| {
             Arc::new(
                 ids.iter()

@@ -7,6 +7,7 @@
 
 use std::any::Any;
 use std::marker::PhantomData;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use bytemuck::Zeroable;
 
@@ -22,13 +23,36 @@ pub trait Stored: Zeroable + Clone + Send + Sync + 'static {
     const DESCRIPTOR: Descriptor<Self>;
 }
 
-pub struct Descriptor<T> {
+pub struct Descriptor<T: 'static> {
     pub name: &'static str,
     pub role: Role,
     pub tracked: bool,
     /// `None` for a transient type.
     pub reflection: Option<Reflection<T>>,
     pub is_copy: fn() -> Option<IsCopy<T>>,
+    /// `None` for a generic type, which can have no static of its own.
+    pub id: Option<&'static IdCell<T>>,
+}
+
+/// Remembers the id that storage gave to `T`. Invariant, so that it cannot serve another type.
+pub struct IdCell<T>(AtomicUsize, PhantomData<fn(T) -> T>);
+
+impl<T> IdCell<T> {
+    const UNKNOWN: usize = usize::MAX;
+
+    pub const fn empty() -> Self {
+        Self(AtomicUsize::new(Self::UNKNOWN), PhantomData)
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self) -> Option<usize> {
+        Some(self.0.load(Relaxed)).filter(|&id| id != Self::UNKNOWN)
+    }
+
+    pub(crate) fn set(&self, id: usize) -> usize {
+        self.0.store(id, Relaxed);
+        id
+    }
 }
 
 /// Where a type's values live, and what they stand for.

@@ -45,6 +45,7 @@ impl<K: DeclaresKind> Stored for KindTag<K> {
         tracked: false,
         reflection: None,
         is_copy: || Some(IsCopy::EVIDENCE),
+        id: None,
     };
 }
 

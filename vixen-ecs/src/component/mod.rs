@@ -6,7 +6,7 @@ mod kind;
 
 use bytemuck::Zeroable;
 
-pub use descriptor::{AnyComponent, Descriptor, IsCopy, Reflection, Role, Stored};
+pub use descriptor::{AnyComponent, Descriptor, IdCell, IsCopy, Reflection, Role, Stored};
 pub use isotope::{Isotope, IsotopeKey, Key, KeyCodec, KeyName, KeyShape};
 pub use kind::{DeclaresKind, Handle, KindInfo, KindTag};
 

@@ -1,14 +1,14 @@
 //! The terms that a query hands out.
 
 use std::ops::{Deref, DerefMut, Range};
-use std::ptr::NonNull;
 use std::{fmt, slice};
 
 use super::access::{TypeKey, Use};
-use super::term::{Cells, Context, Term, declare_borrows, needs_component};
+use super::processor::Processor;
+use super::term::{Cells, Context, Fetcher, Term, declare_borrows, fetcher, needs_component};
 use crate::component::{Component, TableComponent};
 use crate::entity::Entity;
-use crate::storage::{Sight, Storage, Table, Tick};
+use crate::storage::{Sight, Storage, Tick};
 use crate::tuples::for_each_tuple;
 
 /// What a [`Query`](crate::Query) hands out: [`Entity`], `&T`, `&mut T`, [`Mut<T>`], an `Option`
@@ -40,10 +40,10 @@ pub trait QueryData: Term {
     ///
     /// # Safety
     /// The term is not sparse, the caller may borrow `rows` of the fetched table as the term
-    /// declares, and `job` uses only those rows.
+    /// declares, `job` uses only those rows, and the program runs on a `Cpu`.
     #[doc(hidden)]
     #[inline(always)]
-    unsafe fn isolate<'w>(
+    unsafe fn isolate<'w, Cpu: Processor>(
         fetch: Self::Fetch<'w>,
         _rows: Range<usize>,
         job: impl FnOnce(Self::Fetch<'w>),
@@ -79,8 +79,8 @@ impl Term for Entity {
     fn ids() {}
 
     #[inline(always)]
-    fn fetch(_: (), _: Context<'_>, _: Sight, _: &Table) -> Option<()> {
-        Some(())
+    fn fetcher<'w>(_: (), _: Context<'w>, _: Sight) -> impl Fetcher<Self::Fetch<'w>> {
+        |_| Some(())
     }
 }
 
@@ -159,26 +159,24 @@ impl<T: Component> QueryData for &mut T {
     }
 
     #[inline(always)]
-    unsafe fn isolate<'w>(
+    unsafe fn isolate<'w, Cpu: Processor>(
         mut cells: Self::Fetch<'w>,
         rows: Range<usize>,
         job: impl FnOnce(Self::Fetch<'w>),
     ) {
-        /// Rust marks a `&mut` as unaliased only where it is an argument of a real call.
-        #[inline(never)]
-        fn unaliased<T>(values: &mut [T], job: impl FnOnce(NonNull<T>)) {
-            job(NonNull::from(values).cast());
-        }
-
         // SAFETY: the caller may write these rows, and `job` reaches them only through the
         // pointer derived here, which is moved back to row 0 within the same allocation.
         unsafe {
             let values =
                 slice::from_raw_parts_mut(cells.values.add(rows.start).as_ptr(), rows.len());
-            unaliased(values, move |first| {
-                cells.values = first.sub(rows.start);
-                job(cells);
-            });
+            Cpu::unaliased(
+                values,
+                #[inline(always)]
+                move |first| {
+                    cells.values = first.sub(rows.start);
+                    job(cells);
+                },
+            );
         }
     }
 }
@@ -284,13 +282,13 @@ impl<D: QueryData> Term for Option<D> {
     }
 
     #[inline(always)]
-    fn fetch<'w>(
+    fn fetcher<'w>(
         ids: D::Ids,
         context: Context<'w>,
         sight: Sight,
-        table: &'w Table,
-    ) -> Option<Self::Fetch<'w>> {
-        Some(D::fetch(ids, context, sight, table))
+    ) -> impl Fetcher<Self::Fetch<'w>> {
+        let fetch = D::fetcher(ids, context, sight);
+        fetcher!(|table| Some(fetch(table)))
     }
 }
 
@@ -319,7 +317,7 @@ impl<D: QueryData> QueryData for Option<D> {
 macro_rules! isolate_each {
     ($fetch:ident $rows:ident $job:ident) => { $job($fetch) };
     ($fetch:ident $rows:ident $job:ident $type:ident $index:tt $($rest:tt)*) => {
-        $type::isolate($fetch.$index, $rows.clone(), move |isolated| {
+        $type::isolate::<Cpu>($fetch.$index, $rows.clone(), #[inline(always)] move |isolated| {
             $fetch.$index = isolated;
             isolate_each!($fetch $rows $job $($rest)*)
         })
@@ -349,7 +347,7 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
-            unsafe fn isolate<'w>(mut fetch: Self::Fetch<'w>, rows: Range<usize>, job: impl FnOnce(Self::Fetch<'w>)) {
+            unsafe fn isolate<'w, Cpu: Processor>(mut fetch: Self::Fetch<'w>, rows: Range<usize>, job: impl FnOnce(Self::Fetch<'w>)) {
                 // SAFETY: the caller's promise covers each element.
                 unsafe { isolate_each!(fetch rows job $($type $index)*) }
             }

@@ -1,19 +1,16 @@
 //! The tuned loops behind `for_each` and `par_for_each`.
-//!
-//! For SSE2, the default x86-64 target, LLVM vectorises a loop over 12-byte structs badly. So the
-//! loop, with the user's closure inlined, is compiled again for AVX2 and chosen at run time.
-//! Other processors get blocks of four rows, which vectorise without shuffles. Rust never fuses
-//! or reorders floating-point operations, so every path gives the same bits.
 
 use std::ops::Range;
 
+use super::processor::{Portable, Processor};
 use super::selection::{Fetched, Selection};
 use super::{QueryData, QueryFilter};
+use crate::storage::TableId;
 
-const BLOCK: usize = 4;
+/// Gives the rows to visit in a table of some length.
+trait Window: Fn(usize) -> Range<usize> {}
 
-/// Rows to visit, none of them twice.
-type Span<'w, D, F> = (Fetched<'w, D, F>, Range<usize>);
+impl<W: Fn(usize) -> Range<usize>> Window for W {}
 
 /// # Safety
 /// The caller may borrow every matching row as `D` declares, for `'w`.
@@ -28,25 +25,9 @@ pub(super) unsafe fn for_each<'w, D: QueryData, F: QueryFilter>(
             Some(holders) => {
                 holders.iter().filter_map(|&e| selection.find(e)).for_each(|row| visit(row.item()));
             }
-            None => run(whole_tables(selection), visit),
+            None => run(selection, selection.tables(), |len| 0..len, visit),
         }
     }
-}
-
-#[inline(always)]
-fn whole_tables<'w, D: QueryData, F: QueryFilter>(
-    selection: Selection<'w, D, F>,
-) -> impl Iterator<Item = Span<'w, D, F>> {
-    let mut ids = selection.tables().iter();
-    std::iter::from_fn(
-        #[inline(always)]
-        move || loop {
-            if let Some(table) = selection.fetch(*ids.next()?) {
-                let rows = 0..table.entities.len();
-                return Some((table, rows));
-            }
-        },
-    )
 }
 
 #[cfg(not(feature = "parallel"))]
@@ -71,35 +52,118 @@ pub(super) unsafe fn par_for_each<'w, D: QueryData, F: QueryFilter>(
     }
     let total: usize = selection.lengths(selection.tables()).sum();
     let job_size = total.div_ceil(rayon::current_num_threads() * JOBS_PER_THREAD).max(1);
-    selection.tables().par_iter().for_each(|&id| {
-        let len = selection.fetch(id).map_or(0, |table| table.entities.len());
+    selection.tables().par_chunks(1).for_each(|table| {
+        let len: usize = selection.lengths(table).sum();
         (0..len.div_ceil(job_size)).into_par_iter().for_each(|job| {
-            let rows = job * job_size..len.min((job + 1) * job_size);
+            let window = |len: usize| job * job_size..len.min((job + 1) * job_size);
             // SAFETY: the caller's promise, and no two jobs share a row.
-            unsafe { run(selection.fetch(id).map(|table| (table, rows)).into_iter(), &visit) }
+            unsafe { run(selection, table, window, &visit) }
         });
     });
 }
 
 /// # Safety
-/// The spans lie within their tables, and the caller may borrow their matching rows as `D`
-/// declares, for `'w`.
+/// `tables` match and are distinct, and `window` lies within each. The caller may borrow its
+/// matching rows as `D` declares, for `'w`.
 #[inline(always)]
 unsafe fn run<'w, D: QueryData, F: QueryFilter>(
-    spans: impl Iterator<Item = Span<'w, D, F>>,
+    selection: Selection<'w, D, F>,
+    tables: &[TableId],
+    window: impl Window,
     visit: impl FnMut(D::Item<'w>),
 ) {
     // SAFETY: the caller's promise. AVX2 is used only once detected, and blocks only where
     // nothing is sparse.
     unsafe {
         if Selection::<D, F>::TESTS_ROWS {
-            return row_by_row(spans, visit);
+            return row_by_row(selection, tables, window, visit);
         }
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         if std::arch::is_x86_feature_detected!("avx2") {
-            return with_avx2(spans, visit);
+            return with_avx2(selection, tables, window, visit);
         }
-        in_blocks(spans, visit);
+        portably(selection, tables, window, visit);
+    }
+}
+
+/// # Safety
+/// As [`run`].
+#[inline(always)]
+unsafe fn row_by_row<'w, D: QueryData, F: QueryFilter>(
+    selection: Selection<'w, D, F>,
+    tables: &[TableId],
+    window: impl Window,
+    mut visit: impl FnMut(D::Item<'w>),
+) {
+    let fetch = selection.fetcher();
+    for &id in tables {
+        let Some(table) = fetch(id) else { continue };
+        for row in window(table.entities.len()) {
+            // SAFETY: the caller's promise.
+            unsafe { visit_row(&table, row, &mut visit) }
+        }
+    }
+}
+
+/// # Safety
+/// As [`in_blocks`], on a processor with AVX2.
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+#[target_feature(enable = "avx2")]
+unsafe fn with_avx2<'w, D: QueryData, F: QueryFilter>(
+    selection: Selection<'w, D, F>,
+    tables: &[TableId],
+    window: impl Window,
+    visit: impl FnMut(D::Item<'w>),
+) {
+    // SAFETY: the caller's promise.
+    unsafe { in_blocks::<super::processor::Avx2, D, F>(selection, tables, window, visit) }
+}
+
+/// # Safety
+/// As [`in_blocks`], on any processor.
+#[inline(never)]
+unsafe fn portably<'w, D: QueryData, F: QueryFilter>(
+    selection: Selection<'w, D, F>,
+    tables: &[TableId],
+    window: impl Window,
+    visit: impl FnMut(D::Item<'w>),
+) {
+    // SAFETY: the caller's promise.
+    unsafe { in_blocks::<Portable, D, F>(selection, tables, window, visit) }
+}
+
+/// # Safety
+/// As [`run`]; `D` is not sparse, and the program runs on a `Cpu`.
+#[inline(always)]
+unsafe fn in_blocks<'w, Cpu: Processor, D: QueryData, F: QueryFilter>(
+    selection: Selection<'w, D, F>,
+    tables: &[TableId],
+    window: impl Window,
+    mut visit: impl FnMut(D::Item<'w>),
+) {
+    let fetch = selection.fetcher();
+    for &id in tables {
+        let Some(Fetched { fetch: (data, filter), entities }) = fetch(id) else { continue };
+        let (visit, rows) = (&mut visit, window(entities.len()));
+        // SAFETY: the caller's promise, and the job visits each of `rows` once.
+        unsafe {
+            D::isolate::<Cpu>(
+                data,
+                rows.clone(),
+                #[inline(always)]
+                move |data| {
+                    let table = Fetched::<D, F> { fetch: (data, filter), entities };
+                    let Range { mut start, end } = rows;
+                    while Cpu::BLOCK > 1 && end - start >= Cpu::BLOCK {
+                        (0..Cpu::BLOCK).for_each(|offset| visit_row(&table, start + offset, visit));
+                        start += Cpu::BLOCK;
+                    }
+                    for row in start..end {
+                        visit_row(&table, row, visit);
+                    }
+                },
+            );
+        }
     }
 }
 
@@ -115,56 +179,6 @@ unsafe fn visit_row<'w, D: QueryData, F: QueryFilter>(
     unsafe {
         if let Some(row) = table.test(*table.entities.get_unchecked(row), row) {
             visit(row.item());
-        }
-    }
-}
-
-/// # Safety
-/// As [`run`].
-#[inline(always)]
-unsafe fn row_by_row<'w, D: QueryData, F: QueryFilter>(
-    spans: impl Iterator<Item = Span<'w, D, F>>,
-    mut visit: impl FnMut(D::Item<'w>),
-) {
-    for (table, rows) in spans {
-        for row in rows {
-            // SAFETY: the caller's promise.
-            unsafe { visit_row(&table, row, &mut visit) }
-        }
-    }
-}
-
-/// # Safety
-/// As [`run`], on a processor with AVX2.
-#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-#[target_feature(enable = "avx2")]
-unsafe fn with_avx2<'w, D: QueryData, F: QueryFilter>(
-    spans: impl Iterator<Item = Span<'w, D, F>>,
-    visit: impl FnMut(D::Item<'w>),
-) {
-    // SAFETY: the caller's promise.
-    unsafe { row_by_row(spans, visit) }
-}
-
-/// # Safety
-/// As [`run`], and `D` is not sparse.
-#[inline(never)]
-unsafe fn in_blocks<'w, D: QueryData, F: QueryFilter>(
-    spans: impl Iterator<Item = Span<'w, D, F>>,
-    mut visit: impl FnMut(D::Item<'w>),
-) {
-    for (Fetched { fetch: (data, filter), entities }, rows) in spans {
-        let (visit, Range { mut start, end }) = (&mut visit, rows.clone());
-        // SAFETY: the caller's promise, and the job visits each of `rows` once.
-        unsafe {
-            D::isolate(data, rows, move |data| {
-                let table = Fetched::<D, F> { fetch: (data, filter), entities };
-                while end - start >= BLOCK {
-                    (0..BLOCK).for_each(|offset| visit_row(&table, start + offset, visit));
-                    start += BLOCK;
-                }
-                (start..end).for_each(|row| visit_row(&table, row, visit));
-            });
         }
     }
 }
@@ -198,7 +212,7 @@ mod tests {
 
             let query = blocked.query_mut::<(&mut Position, &mut Velocity)>();
             // SAFETY: the query borrows the world mutably, and is not used otherwise.
-            unsafe { in_blocks(whole_tables(query.selection), step) };
+            unsafe { portably(query.selection, query.selection.tables(), |len| 0..len, step) };
             chosen.query_mut::<(&mut Position, &mut Velocity)>().for_each(step);
             assert_eq!(blocked.checksum(), chosen.checksum());
         }

@@ -4,10 +4,10 @@ use std::marker::PhantomData;
 
 use super::Chunked;
 use super::access::{TypeKey, Use};
-use super::term::{Cells, Context, Term, declare_borrows, needs_component};
+use super::term::{Cells, Context, Fetcher, Term, declare_borrows, fetcher, needs_component};
 use crate::component::{Component, DeclaresKind, KindTag, TableComponent, TrackedComponent};
 use crate::entity::Entity;
-use crate::storage::{Sight, Storage, Table};
+use crate::storage::{Sight, Storage};
 use crate::tuples::for_each_tuple;
 
 /// What narrows a [`Query`](crate::Query): [`With`], [`Without`], [`Or`], [`OfKind`],
@@ -68,14 +68,9 @@ impl<T: Component> Term for Without<T> {
     }
 
     #[inline(always)]
-    fn fetch<'w>(
-        id: usize,
-        context: Context<'w>,
-        sight: Sight,
-        table: &'w Table,
-    ) -> Option<Self::Fetch<'w>> {
-        let cells = Cells::fetch(id, context, sight, table);
-        (Self::IS_SPARSE || cells.is_none()).then_some(cells)
+    fn fetcher<'w>(id: usize, context: Context<'w>, sight: Sight) -> impl Fetcher<Self::Fetch<'w>> {
+        let fetch = Cells::fetcher(id, context, sight);
+        fetcher!(|table| Some(fetch(table)).filter(|cells| Self::IS_SPARSE || cells.is_none()))
     }
 
     #[inline(always)]
@@ -116,8 +111,8 @@ impl Term for IncludeDisabled {
     fn ids() {}
 
     #[inline(always)]
-    fn fetch(_: (), _: Context<'_>, _: Sight, _: &Table) -> Option<()> {
-        Some(())
+    fn fetcher<'w>(_: (), _: Context<'w>, _: Sight) -> impl Fetcher<Self::Fetch<'w>> {
+        |_| Some(())
     }
 }
 
@@ -182,9 +177,12 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
-            fn fetch<'w>(ids: Self::Ids, context: Context<'w>, sight: Sight, table: &'w Table) -> Option<Self::Fetch<'w>> {
-                let each = ($($type::fetch(ids.$index, context, sight, table),)*);
-                (false $(|| each.$index.is_some())*).then_some(each)
+            fn fetcher<'w>(ids: Self::Ids, context: Context<'w>, sight: Sight) -> impl Fetcher<Self::Fetch<'w>> {
+                let fetchers = ($($type::fetcher(ids.$index, context, sight),)*);
+                fetcher!(|table| {
+                    let each = ($(fetchers.$index(table),)*);
+                    (false $(|| each.$index.is_some())*).then_some(each)
+                })
             }
 
             #[inline(always)]

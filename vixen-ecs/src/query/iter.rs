@@ -58,7 +58,7 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for Chunks<'w, D, F> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let table = self.tables.find_map(|&id| self.selection.fetch(id))?;
+        let table = self.tables.by_ref().copied().find_map(self.selection.fetcher())?;
         // SAFETY: `new` checked that every row matches, and each table comes once.
         Some(unsafe { D::chunk(table.fetch.0, table.entities) })
     }

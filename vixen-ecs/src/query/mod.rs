@@ -11,6 +11,7 @@ mod each;
 mod filter;
 mod isotopes;
 mod iter;
+mod processor;
 mod selection;
 mod term;
 

@@ -2,10 +2,10 @@
 
 use std::slice;
 
-use super::term::{Context, Term};
+use super::term::{Context, Fetcher, Term, fetcher};
 use super::{QueryData, QueryFilter};
 use crate::entity::Entity;
-use crate::storage::{Sight, State, Table, TableId};
+use crate::storage::{Location, Sight, State, TableId};
 
 /// A query without its rights. It is `Copy`, so making an item from it is `unsafe`.
 pub(super) struct Selection<'w, D: Term, F: Term> {
@@ -13,9 +13,11 @@ pub(super) struct Selection<'w, D: Term, F: Term> {
     ids: (D::Ids, F::Ids),
 }
 
+type Fetch<'w, D, F> = (<D as Term>::Fetch<'w>, <F as Term>::Fetch<'w>);
+
 /// A matching table.
 pub(super) struct Fetched<'w, D: Term, F: Term> {
-    pub(super) fetch: (D::Fetch<'w>, F::Fetch<'w>),
+    pub(super) fetch: Fetch<'w, D, F>,
     pub(super) entities: &'w [Entity],
 }
 
@@ -49,12 +51,23 @@ impl<'w, D: Term, F: Term> Fetched<'w, D, F> {
     /// `entity` is at `row` of this table.
     #[inline(always)]
     pub(super) unsafe fn test(&self, entity: Entity, row: usize) -> Option<Row<'w, D>> {
-        // SAFETY: the entity is at the row and admitted. A selection comes from a query, which
-        // may read the ticks of the rows that it admits.
-        let is_match = <(D, F)>::admits(self.fetch, entity)
-            && unsafe { F::is_recent(self.fetch.1, entity, row) };
-        is_match.then_some(Row { fetch: self.fetch.0, entity, row })
+        // SAFETY: the caller's promise.
+        unsafe { test_row::<D, F>(self.fetch, entity, row) }
     }
+}
+
+/// # Safety
+/// `entity` is at `row` of the fetched table.
+#[inline(always)]
+unsafe fn test_row<'w, D: Term, F: Term>(
+    fetch: Fetch<'w, D, F>,
+    entity: Entity,
+    row: usize,
+) -> Option<Row<'w, D>> {
+    // SAFETY: the entity is at the row and admitted. A selection comes from a query, which may
+    // read the ticks of the rows that it admits.
+    let is_match = <(D, F)>::admits(fetch, entity) && unsafe { F::is_recent(fetch.1, entity, row) };
+    is_match.then_some(Row { fetch: fetch.0, entity, row })
 }
 
 impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
@@ -72,30 +85,40 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
         self.context
     }
 
+    /// `None` unless the table exists and matches.
     #[inline(always)]
-    fn fetch_table(self, table: &'w Table) -> Option<Fetched<'w, D, F>> {
-        self.fetch_terms(table).filter(|_| F::SEES_DISABLED || table.state() == State::Active)
+    fn fetch_if_matching(self, id: TableId) -> Option<Fetch<'w, D, F>> {
+        let table = || self.context.storage.tables().get(id);
+        let is_visible = match F::SEES_DISABLED {
+            true => table().is_some(),
+            false => <(D, F)>::VETS_TABLE || table()?.state() == State::Active,
+        };
+        self.terms_fetcher()(id).filter(|_| is_visible)
     }
 
     #[inline(always)]
-    fn fetch_terms(self, table: &'w Table) -> Option<Fetched<'w, D, F>> {
+    fn terms_fetcher(self) -> impl Fetcher<Fetch<'w, D, F>> {
         let sight = if F::SEES_DISABLED { Sight::All } else { Sight::Active };
-        let fetch = <(D, F)>::fetch(self.ids, self.context, sight, table)?;
-        Some(Fetched { fetch, entities: table.rows().entities() })
+        <(D, F)>::fetcher(self.ids, self.context, sight)
     }
 
-    /// One of [`tables`](Self::tables), unless it is empty.
+    /// Fetches from one of [`tables`](Self::tables), unless it is empty.
     #[inline(always)]
-    pub(super) fn fetch(self, id: TableId) -> Option<Fetched<'w, D, F>> {
-        self.fetch_terms(self.context.storage.tables().get(id).filter(|t| !t.rows().is_empty())?)
+    pub(super) fn fetcher(self) -> impl Fetcher<Fetched<'w, D, F>> {
+        let (tables, terms) = (self.context.storage.tables().as_slice(), self.terms_fetcher());
+        fetcher!(|id| {
+            let entities = tables.get(id as usize)?.rows().entities();
+            Some(Fetched { fetch: terms(id)?, entities }).filter(|_| !entities.is_empty())
+        })
     }
 
     /// The tables that match, in order.
     #[inline(always)]
     pub(super) fn tables(self) -> &'w [TableId] {
-        let tables = self.context.storage.tables();
-        tables.matching::<(D::Key, F::Key)>(move |table| {
-            Selection::<D, F> { context: self.context, ids: self.ids }.fetch_table(table).is_some()
+        let storage = self.context.storage;
+        // The test starts afresh, so that a hit in the cache need not copy `self` for it.
+        storage.tables().matching::<(D::Key, F::Key)>(move |id| {
+            Self::new(Context::outside_systems(storage)).fetch_if_matching(id).is_some()
         })
     }
 
@@ -123,9 +146,9 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
 
     #[inline(always)]
     pub(super) fn find(self, entity: Entity) -> Option<Row<'w, D>> {
-        let (table, row) = self.context.storage.find(entity)?;
-        // SAFETY: storage says that the entity is at this row.
-        unsafe { self.fetch_table(table)?.test(entity, row) }
+        let Location { table, row } = self.context.storage.locate_or_vacant(entity)?;
+        // SAFETY: the table exists if it matches, and then storage says that the entity is there.
+        unsafe { test_row::<D, F>(self.fetch_if_matching(table)?, entity, row as usize) }
     }
 
     pub(super) fn count(self) -> usize {
@@ -170,7 +193,7 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for Cursor<'w, D, F> {
             }
             let selection = self.selection;
             match self.tables.next() {
-                Some(&id) => (self.current, self.row) = (selection.fetch(id), 0),
+                Some(&id) => (self.current, self.row) = (selection.fetcher()(id), 0),
                 None if Selection::<D, F>::IS_SPARSE => {
                     return self.holders.find_map(|&entity| selection.find(entity));
                 }

@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 use super::access::{TypeKey, Use};
 use crate::component::Component;
 use crate::entity::Entity;
-use crate::storage::{ComponentType, Rows, Sight, SparseSet, Storage, Table, Tick};
+use crate::storage::{ComponentType, Rows, Sight, SparseSet, Storage, TableId, Tick};
 use crate::tuples::for_each_tuple;
 
 #[derive(Clone, Copy)]
@@ -24,6 +24,24 @@ impl<'w> Context<'w> {
     }
 }
 
+/// Fetches from a table. Whether that gives `None` depends on the table's key alone, so it can be
+/// cached.
+pub trait Fetcher<Fetch>: Fn(TableId) -> Option<Fetch> + Copy {}
+
+impl<Fetch, F: Fn(TableId) -> Option<Fetch> + Copy> Fetcher<Fetch> for F {}
+
+/// Makes a [`Fetcher`] that is always inlined. Left to itself, the optimiser finds it too large.
+macro_rules! fetcher {
+    (|$table:ident| $body:expr) => {
+        std::convert::identity(
+            #[inline(always)]
+            move |$table: $crate::storage::TableId| $body,
+        )
+    };
+}
+
+pub(super) use fetcher;
+
 /// A row matches if its table can be fetched, it is admitted, and it is recent, in that order.
 /// The order matters: another thread may be writing the ticks of a row that is not admitted.
 pub trait Term {
@@ -39,18 +57,19 @@ pub trait Term {
     const IS_SPARSE: bool = false;
     const IS_TIMED: bool = false;
     const SEES_DISABLED: bool = false;
+    /// Whether, with `Sight::Active`, it fetches only from tables that exist and are active.
+    const VETS_TABLE: bool = false;
 
     fn declare(visit: &mut impl FnMut(Use, TypeKey));
 
     fn ids() -> Self::Ids;
 
-    /// Whether this is `None` depends on the table's key alone, so it can be cached.
-    fn fetch<'w>(
+    /// Looks up what is the same for every table, so that a loop over tables need not.
+    fn fetcher<'w>(
         ids: Self::Ids,
         context: Context<'w>,
         sight: Sight,
-        table: &'w Table,
-    ) -> Option<Self::Fetch<'w>>;
+    ) -> impl Fetcher<Self::Fetch<'w>>;
 
     /// The holders of the rarest sparse component that every match must have.
     #[inline]
@@ -102,29 +121,30 @@ impl<'w, T: Component> Cells<'w, T> {
 
     #[inline(always)]
     pub(super) fn id() -> usize {
-        ComponentType::of::<T>().id
+        ComponentType::id_of::<T>()
     }
 
     #[inline(always)]
-    pub(super) fn fetch(
-        id: usize,
-        context: Context<'w>,
-        sight: Sight,
-        table: &'w Table,
-    ) -> Option<Self> {
+    pub(super) fn fetcher(id: usize, context: Context<'w>, sight: Sight) -> impl Fetcher<Self> {
         let Context { storage, this_run, last_run } = context;
         let (values, ticks) = (NonNull::dangling(), NonNull::dangling());
-        let mut cells =
+        let mut common =
             Self { values, added: ticks, changed: ticks, this_run, last_run, set: None, sight };
-        if !Self::IS_SPARSE && !Self::IS_TRACKED && sight == Sight::Active {
-            cells.values = table.rows().start(id)?.cast();
-        } else if !Self::IS_SPARSE {
-            cells.point_into(table.rows(), table.column(id, sight)?);
-        } else if let Some(set) = storage.sparse_set(id) {
-            cells.point_into(set.rows(), 0);
-            cells.set = Some(set);
+        if Self::IS_SPARSE {
+            common.set = storage.sparse_set(id).inspect(|set| common.point_into(set.rows(), 0));
         }
-        Some(cells)
+        let active_start = storage.tables().active_starts(id);
+        fetcher!(|table| {
+            let mut cells = common;
+            if !Self::IS_SPARSE && sight == Sight::Active {
+                cells.values = active_start(table)?.cast();
+            }
+            if !Self::IS_SPARSE && (sight == Sight::All || Self::IS_TRACKED) {
+                let table = storage.tables().get(table)?;
+                cells.point_into(table.rows(), table.column(id, sight)?);
+            }
+            Some(cells)
+        })
     }
 
     #[inline(always)]
@@ -165,6 +185,7 @@ macro_rules! needs_component {
         type Fetch<'w> = Cells<'w, $component>;
 
         const IS_SPARSE: bool = Cells::<$component>::IS_SPARSE;
+        const VETS_TABLE: bool = !Self::IS_SPARSE;
 
         #[inline(always)]
         fn declare(visit: &mut impl FnMut(Use, TypeKey)) {
@@ -177,8 +198,8 @@ macro_rules! needs_component {
         }
 
         #[inline(always)]
-        fn fetch<'w>(id: usize, context: Context<'w>, sight: Sight, table: &'w Table) -> Option<Self::Fetch<'w>> {
-            Cells::fetch(id, context, sight, table)
+        fn fetcher<'w>(id: usize, context: Context<'w>, sight: Sight) -> impl Fetcher<Self::Fetch<'w>> {
+            Cells::fetcher(id, context, sight)
         }
 
         #[inline]
@@ -217,6 +238,7 @@ macro_rules! tuple {
             const IS_SPARSE: bool = false $(|| $type::IS_SPARSE)*;
             const IS_TIMED: bool = false $(|| $type::IS_TIMED)*;
             const SEES_DISABLED: bool = false $(|| $type::SEES_DISABLED)*;
+            const VETS_TABLE: bool = false $(|| $type::VETS_TABLE)*;
 
             #[inline(always)]
             fn declare(visit: &mut impl FnMut(Use, TypeKey)) {
@@ -229,8 +251,9 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
-            fn fetch<'w>(ids: Self::Ids, context: Context<'w>, sight: Sight, table: &'w Table) -> Option<Self::Fetch<'w>> {
-                Some(($($type::fetch(ids.$index, context, sight, table)?,)*))
+            fn fetcher<'w>(ids: Self::Ids, context: Context<'w>, sight: Sight) -> impl Fetcher<Self::Fetch<'w>> {
+                let each = ($($type::fetcher(ids.$index, context, sight),)*);
+                fetcher!(|table| Some(($(each.$index(table)?,)*)))
             }
 
             #[inline]

@@ -28,12 +28,19 @@ impl<T: Component> Bundle for T {}
 pub trait RawBundle: Sized + Send + Sync + 'static {
     const HAS_TABLE_PART: bool;
     const HAS_SPARSE_PART: bool;
+    const IS_TUPLE: bool = false;
 
     /// A [`Place`] for each component.
     type Places: Copy;
     /// An `Option` of each component.
     type Parts: Parts;
 
+    fn info() -> &'static BundleInfo;
+    /// The id in [`info`](Self::info), which one component has without a lookup.
+    #[inline(always)]
+    fn id() -> usize {
+        Self::info().id
+    }
     fn list_types(types: &mut Vec<&'static ComponentType>);
     /// Whether any component's [`name_bucket`] is marked.
     fn meets(marked: &[bool; NAME_BUCKETS]) -> bool;
@@ -41,7 +48,8 @@ pub trait RawBundle: Sized + Send + Sync + 'static {
     fn all_sparse(test: &impl Fn(usize) -> bool) -> bool;
     fn into_parts(self) -> Self::Parts;
     fn places(visitor: &mut impl Locate) -> Self::Places;
-    fn take(visitor: &mut impl Take) -> Self;
+    /// Stops at the first component that is missing, and drops those before it.
+    fn take(visitor: &mut impl Take) -> Option<Self>;
 
     /// Writes each component `offset` rows past its place, and returns what was there.
     ///
@@ -66,7 +74,7 @@ pub trait Locate {
 }
 
 pub trait Take {
-    fn take<T: Component>(&mut self) -> T;
+    fn take<T: Component>(&mut self) -> Option<T>;
 }
 
 /// Components that can be picked out by type.
@@ -90,6 +98,7 @@ impl<T> Clone for Place<T> {
 
 /// A bundle at run time. Like a [`ComponentType`], it exists once in the process.
 pub struct BundleInfo {
+    /// Even for one component, and odd for a tuple.
     pub id: usize,
     /// In the bundle's order.
     pub types: Box<[&'static ComponentType]>,
@@ -98,21 +107,35 @@ pub struct BundleInfo {
     pub(super) sparse: Box<[&'static ComponentType]>,
 }
 
-static BUNDLES: TypeMap<BundleInfo> = TypeMap::new();
-static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
+static TUPLES: TypeMap<BundleInfo> = TypeMap::new();
+static NEXT_TUPLE_ID: AtomicUsize = AtomicUsize::new(1);
 
-/// The [`BundleInfo`] of `B`, looked up once for a whole operation.
-pub struct InfoOf<B>(&'static BundleInfo, PhantomData<fn(B) -> B>);
+/// A [`BundleInfo`] whose id is at hand, although the rest may take a lookup.
+pub(super) trait BundleRef: Copy + Deref<Target = BundleInfo> {
+    fn id(self) -> usize;
+}
+
+impl BundleRef for &BundleInfo {
+    #[inline(always)]
+    fn id(self) -> usize {
+        self.id
+    }
+}
+
+impl<B: Bundle> BundleRef for InfoOf<B> {
+    #[inline(always)]
+    fn id(self) -> usize {
+        self.0
+    }
+}
+
+/// The [`BundleInfo`] of `B`. Making one shows that `B` names no type twice.
+pub struct InfoOf<B>(usize, PhantomData<fn(B) -> B>);
 
 impl<B: Bundle> InfoOf<B> {
     #[inline(always)]
     pub fn get() -> Self {
-        let info = BUNDLES.get_or_insert::<B>(|| {
-            let mut types = Vec::new();
-            B::list_types(&mut types);
-            BundleInfo::new(types)
-        });
-        Self(info, PhantomData)
+        Self(B::id(), PhantomData)
     }
 }
 
@@ -124,17 +147,27 @@ impl<B> Clone for InfoOf<B> {
     }
 }
 
-impl<B> Deref for InfoOf<B> {
+impl<B: Bundle> Deref for InfoOf<B> {
     type Target = BundleInfo;
 
     #[inline(always)]
     fn deref(&self) -> &BundleInfo {
-        self.0
+        B::info()
     }
 }
 
 impl BundleInfo {
-    pub(super) fn new(types: Vec<&'static ComponentType>) -> Self {
+    pub(super) fn of_one(ty: &'static ComponentType) -> Self {
+        Self::new(2 * ty.id, vec![ty])
+    }
+
+    fn of_tuple<B: Bundle>() -> Self {
+        let mut types = Vec::new();
+        B::list_types(&mut types);
+        Self::new(NEXT_TUPLE_ID.fetch_add(2, Relaxed), types)
+    }
+
+    fn new(id: usize, types: Vec<&'static ComponentType>) -> Self {
         for (index, ty) in types.iter().enumerate() {
             let name = ty.type_name;
             assert!(!types[..index].contains(ty), "a bundle names `{name}` twice; remove one");
@@ -142,7 +175,7 @@ impl BundleInfo {
         let sparse = types.iter().copied().filter(|ty| ty.role.is_sparse()).collect();
         let mut parts: Box<[_]> = types.iter().copied().map(Part::from).collect();
         parts.sort();
-        Self { id: NEXT_ID.fetch_add(1, Relaxed), types: types.into(), parts, sparse }
+        Self { id, types: types.into(), parts, sparse }
     }
 
     pub fn has_sparse_part(&self) -> bool {
@@ -161,6 +194,16 @@ impl<T: Component> RawBundle for T {
     type Places = Place<T>;
     type Parts = Option<T>;
 
+    #[inline(always)]
+    fn info() -> &'static BundleInfo {
+        ComponentType::of::<T>().alone()
+    }
+
+    #[inline(always)]
+    fn id() -> usize {
+        2 * ComponentType::id_of::<T>()
+    }
+
     fn list_types(types: &mut Vec<&'static ComponentType>) {
         types.push(ComponentType::of::<T>());
     }
@@ -172,7 +215,7 @@ impl<T: Component> RawBundle for T {
 
     #[inline(always)]
     fn all_sparse(test: &impl Fn(usize) -> bool) -> bool {
-        !Self::HAS_SPARSE_PART || test(ComponentType::of::<T>().id)
+        !Self::HAS_SPARSE_PART || test(ComponentType::id_of::<T>())
     }
 
     #[inline]
@@ -186,7 +229,7 @@ impl<T: Component> RawBundle for T {
     }
 
     #[inline(always)]
-    fn take(visitor: &mut impl Take) -> T {
+    fn take(visitor: &mut impl Take) -> Option<T> {
         visitor.take()
     }
 
@@ -217,9 +260,15 @@ macro_rules! tuple {
         impl<$($type: Bundle),*> RawBundle for ($($type,)*) {
             const HAS_TABLE_PART: bool = false $(|| $type::HAS_TABLE_PART)*;
             const HAS_SPARSE_PART: bool = false $(|| $type::HAS_SPARSE_PART)*;
+            const IS_TUPLE: bool = true;
 
             type Places = ($($type::Places,)*);
             type Parts = ($($type::Parts,)*);
+
+            #[inline(always)]
+            fn info() -> &'static BundleInfo {
+                TUPLES.get_or_insert::<Self>(BundleInfo::of_tuple::<Self>)
+            }
 
             fn list_types(types: &mut Vec<&'static ComponentType>) {
                 $($type::list_types(types);)*
@@ -246,8 +295,8 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
-            fn take(visitor: &mut impl Take) -> Self {
-                ($($type::take(visitor),)*)
+            fn take(visitor: &mut impl Take) -> Option<Self> {
+                Some(($($type::take(visitor)?,)*))
             }
 
             #[inline(always)]

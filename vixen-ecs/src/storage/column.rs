@@ -98,6 +98,10 @@ impl Column {
         self.element.drop.is_some()
     }
 
+    pub(super) fn is_copy(&self) -> bool {
+        self.element.clone.is_none()
+    }
+
     fn layout(&self, capacity: usize) -> Layout {
         let align = self.element.layout.align().max(VECTOR_ALIGNMENT);
         let layout = self.size.checked_mul(capacity).map(|n| Layout::from_size_align(n, align));

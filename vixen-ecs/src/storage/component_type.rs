@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::BundleInfo;
 use super::column::Element;
-use crate::component::{AnyComponent, Key, KeyShape, KindInfo, Role, Stored};
+use crate::component::{AnyComponent, IdCell, Key, KeyShape, KindInfo, Role, Stored};
 use crate::reflect::TypeInfo;
 use crate::type_map::TypeMap;
 
@@ -40,6 +40,20 @@ impl ComponentType {
     #[inline(always)]
     pub fn of<T: Stored>() -> &'static Self {
         TYPES.get_or_insert::<T>(Self::new::<T>)
+    }
+
+    /// The id of `T`, which for most types is one load away.
+    #[inline(always)]
+    pub fn id_of<T: Stored>() -> usize {
+        #[cold]
+        fn learn<T: Stored>(cell: &IdCell<T>) -> usize {
+            cell.set(ComponentType::of::<T>().id)
+        }
+
+        match T::DESCRIPTOR.id {
+            Some(cell) => cell.get().unwrap_or_else(|| learn(cell)),
+            None => Self::of::<T>().id,
+        }
     }
 
     pub(super) fn new<T: Stored>() -> Self {
@@ -77,8 +91,9 @@ impl ComponentType {
     }
 
     /// The bundle of this type alone.
+    #[inline]
     pub(crate) fn alone(&'static self) -> &'static BundleInfo {
-        self.alone.get_or_init(|| BundleInfo::new(vec![self]))
+        self.alone.get_or_init(|| BundleInfo::of_one(self))
     }
 
     pub(super) fn erase(&self, value: NonNull<u8>) -> NonNull<dyn AnyComponent> {

@@ -1,17 +1,13 @@
-//! Where each component's values start, one load away from its id.
+//! Where each component's values start, in every table.
 
 use std::ptr::NonNull;
 
-use super::Column;
+use super::{Sight, State, Table, TableId, grown_to};
 
-/// A query needs only this from a table, which keeps many small tables and lookups by handle fast.
-#[derive(Clone, Default)]
-pub(super) struct Directory {
-    /// By the component's id.
-    starts: Box<[Option<NonNull<u8>>]>,
-    /// The id and the column of each component that is listed.
-    listed: Box<[(usize, usize)]>,
-}
+/// Indexed by the component's id, and then by table. It lists only what is active, so a query
+/// that finds a component here need not look at the table at all.
+#[derive(Default)]
+pub(super) struct Directory(Vec<Vec<Option<NonNull<u8>>>>);
 
 // SAFETY: these are addresses of `Send + Sync` values, and every use of them is `unsafe`.
 unsafe impl Send for Directory {}
@@ -19,20 +15,23 @@ unsafe impl Send for Directory {}
 unsafe impl Sync for Directory {}
 
 impl Directory {
-    pub(super) fn new(listed: Box<[(usize, usize)]>) -> Self {
-        let len = listed.iter().map(|&(id, _)| id + 1).max().unwrap_or(0);
-        Self { starts: vec![None; len].into(), listed }
-    }
-
-    /// To be called whenever a column may have moved.
-    pub(super) fn update(&mut self, columns: &[Column]) {
-        for &(id, column) in &self.listed {
-            self.starts[id] = Some(columns[column].first());
+    /// To be called whenever a column of the table may have moved.
+    pub(super) fn list(&mut self, id: TableId, table: &Table) {
+        for ty in &table.key().types {
+            if let Some(start) = active_start(table, ty.id) {
+                *grown_to(grown_to(&mut self.0, ty.id), id as usize) = Some(start);
+            }
         }
     }
 
     #[inline(always)]
-    pub(super) fn start(&self, id: usize) -> Option<NonNull<u8>> {
-        *self.starts.get(id)?
+    pub(super) fn starts(&self, component: usize) -> &[Option<NonNull<u8>>] {
+        self.0.get(component).map_or(&[], Vec::as_slice)
     }
+}
+
+/// What the directory should say of a component in a table.
+pub(super) fn active_start(table: &Table, component: usize) -> Option<NonNull<u8>> {
+    let column = table.column(component, Sight::Active).filter(|_| table.state() == State::Active);
+    Some(table.rows().column(column?).first())
 }

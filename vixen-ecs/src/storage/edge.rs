@@ -1,5 +1,6 @@
 //! Where an entity goes when it gains or loses a bundle, worked out once for each table.
 
+use super::bundle::BundleRef;
 use super::rows::NOWHERE;
 use super::table::Tables;
 use super::{BundleInfo, Rows, Sight, Table, TableId};
@@ -40,17 +41,17 @@ impl Edges {
         tables: &mut Tables,
         source: TableId,
         direction: Direction,
-        bundle: &BundleInfo,
+        bundle: impl BundleRef,
     ) -> &Edge {
-        if self.find(source, direction, bundle).is_none() {
+        if self.find(source, direction, bundle.id()).is_none() {
             return self.insert(tables, source, direction, bundle);
         }
-        self.find(source, direction, bundle).expect("it was just found")
+        self.find(source, direction, bundle.id()).expect("it was just found")
     }
 
     #[inline(always)]
-    fn find(&self, source: TableId, direction: Direction, bundle: &BundleInfo) -> Option<&Edge> {
-        self.0.get(bundle.id)?[direction as usize].get(source as usize)?.as_deref()
+    fn find(&self, source: TableId, direction: Direction, bundle: usize) -> Option<&Edge> {
+        self.0.get(bundle)?[direction as usize].get(source as usize)?.as_deref()
     }
 
     #[cold]
@@ -59,10 +60,10 @@ impl Edges {
         tables: &mut Tables,
         source: TableId,
         direction: Direction,
-        bundle: &BundleInfo,
+        bundle: impl BundleRef,
     ) -> &Edge {
-        let by_source = &mut grown_to(&mut self.0, bundle.id)[direction as usize];
-        let edge = Edge::new(tables, source, direction, bundle);
+        let by_source = &mut grown_to(&mut self.0, bundle.id())[direction as usize];
+        let edge = Edge::new(tables, source, direction, &bundle);
         grown_to(by_source, source as usize).insert(Box::new(edge))
     }
 }

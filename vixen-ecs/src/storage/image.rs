@@ -34,12 +34,12 @@ impl Image {
 
     /// Gives `tables` an entry for each table of `storage`, keeping the buffers that fit.
     fn align_with(&mut self, storage: &Storage) {
-        let tables = &storage.tables.list;
+        let tables = storage.tables.as_slice();
         let is_same =
             |((key, _), table): &(&(Arc<TableKey>, Rows), &super::Table)| *key == table.key;
         self.tables.truncate(self.tables.iter().zip(tables).take_while(is_same).count());
         let missing = tables[self.tables.len()..].iter();
-        self.tables.extend(missing.map(|table| (table.key.clone(), table.rows.empty_like())));
+        self.tables.extend(missing.map(|table| (table.key.clone(), table.rows().empty_like())));
     }
 
     fn copy_all_but_tables(&mut self, slots: &Slots, sparse: &SparseSets, isotopes: &IsotopeSets) {
@@ -54,8 +54,8 @@ impl Storage {
     /// a `Clone` leaves no half-written image behind.
     pub fn copy_into(&self, mut image: Image) -> Image {
         image.align_with(self);
-        for ((_, rows), table) in image.tables.iter_mut().zip(&self.tables.list) {
-            rows.copy_from(&table.rows);
+        for ((_, rows), table) in image.tables.iter_mut().zip(self.tables.as_slice()) {
+            rows.copy_from(table.rows());
         }
         image.copy_all_but_tables(&self.slots, &self.sparse, &self.isotopes);
         image.tick = self.tick;
@@ -81,8 +81,8 @@ impl Storage {
                 entities.for_each(|(row, &entity)| staged.slots.relocate(entity, own_id, row));
             }
         }
-        for (table, (_, rows)) in self.tables.list.iter_mut().zip(&mut staged.tables) {
-            mem::swap(&mut table.rows, rows);
+        for (id, (_, staged)) in (0..).zip(&mut staged.tables) {
+            self.tables.rebuild([id], |[rows]| mem::swap(rows, staged));
         }
         mem::swap(&mut self.slots, &mut staged.slots);
         mem::swap(&mut self.sparse, &mut staged.sparse);

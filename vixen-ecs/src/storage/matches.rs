@@ -32,20 +32,29 @@ impl MatchCache {
     pub(super) fn get<K: 'static>(
         &self,
         tables: &[Table],
-        test: impl Fn(&Table) -> bool,
+        test: impl Fn(TableId) -> bool,
     ) -> &[TableId] {
         let entry = self.entries.get_or_insert::<K>(Entry::default);
-        &entry.current.get_or_init(|| self.refresh(entry, tables, &test)).ids
+        &entry.current.get().unwrap_or_else(move || self.current(entry, tables, &{ test })).ids
     }
 
     #[cold]
-    fn refresh(&self, entry: &Entry, tables: &[Table], test: &dyn Fn(&Table) -> bool) -> Matches {
+    fn current<'a>(
+        &self,
+        entry: &'a Entry,
+        tables: &[Table],
+        test: &dyn Fn(TableId) -> bool,
+    ) -> &'a Matches {
+        entry.current.get_or_init(|| self.refresh(entry, tables, test))
+    }
+
+    fn refresh(&self, entry: &Entry, tables: &[Table], test: &dyn Fn(TableId) -> bool) -> Matches {
         self.has_current.store(true, Relaxed);
         let Matches { mut ids, tables_tested } =
             mem::take(&mut *entry.expired.lock().unwrap_or_else(PoisonError::into_inner));
         let key = |id: &TableId| tables[*id as usize].key();
         let untested = tables_tested as TableId..tables.len() as TableId;
-        let new: Vec<_> = untested.filter(|&id| test(&tables[id as usize])).collect();
+        let new: Vec<_> = untested.filter(|&id| test(id)).collect();
         if let [id] = new[..] {
             ids.insert(ids.partition_point(|other| key(other) < key(&id)), id);
         } else if !new.is_empty() {

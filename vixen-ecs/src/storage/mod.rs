@@ -37,6 +37,9 @@ pub use sparse::SparseSet;
 pub use table::{Sight, State, Table, TableId, TableKey};
 pub use values::Values;
 
+use std::borrow::Cow;
+use std::mem::ManuallyDrop;
+
 use crate::component::{AnyComponent, Component, Key, Role};
 use crate::entity::Entity;
 use edge::Edges;
@@ -83,6 +86,12 @@ impl Storage {
     #[inline]
     pub fn locate(&self, entity: Entity) -> Option<Location> {
         self.slots.locate(entity)
+    }
+
+    /// As [`locate`](Self::locate), but a slot that is vacant may give a table that does not exist.
+    #[inline]
+    pub fn locate_or_vacant(&self, entity: Entity) -> Option<Location> {
+        self.slots.locate_or_vacant(entity)
     }
 
     /// The table and the row of a live entity.
@@ -133,7 +142,7 @@ impl Storage {
 
     #[inline]
     fn cell_of<T: Component>(&self, entity: Entity) -> Option<(&Rows, usize, usize)> {
-        let id = ComponentType::of::<T>().id;
+        let id = ComponentType::id_of::<T>();
         self.cell(entity, id, const { T::DESCRIPTOR.role.is_sparse() }, Sight::All)
     }
 
@@ -185,32 +194,51 @@ impl Storage {
         Some(unsafe { part.ty.erase(rows.column(column).bytes_at(row)).as_ref() })
     }
 
-    /// Swaps each of `values` with that of the entity and key that `owner` gives for its index.
-    /// That counts as a write. Owners in consecutive rows are swapped in one go.
-    pub fn exchange(&mut self, values: &mut Values, owner: impl Fn(usize) -> (Entity, Key)) {
+    /// Swaps the one value in `value` with the entity's. That counts as a write.
+    pub fn exchange(&mut self, value: &mut Values, entity: Entity, key: Key) {
+        let ty = value.component_type();
+        let (rows, column, row) =
+            self.cell_of_part(entity, Part { ty, key }).expect("the component is present");
+        // SAFETY: both places hold valid values of `ty`, in different allocations, and both are
+        // borrowed mutably. A tracked type's column has ticks.
+        unsafe {
+            let stored = rows.column(column).bytes_at(row);
+            std::ptr::swap_nonoverlapping(stored.as_ptr(), value.bytes_at(0).as_ptr(), ty.size());
+            if ty.tracked {
+                rows.stamp_changed(column, row, self.tick);
+            }
+        }
+    }
+
+    /// Puts each of `values` in the place of the entity and key that `owner` gives for its index.
+    /// The zeroes that kept the places are not dropped.
+    pub fn fill(&mut self, values: Cow<'_, Values>, owner: impl Fn(usize) -> (Entity, Key)) {
+        // From here on the values are storage's, so a panic must leak the rest.
+        let mut values = ManuallyDrop::new(if values.is_copy() {
+            values
+        } else {
+            Cow::Owned(values.into_owned())
+        });
         let (ty, mut index) = (values.component_type(), 0);
         while index < values.len() {
             let (entity, key) = owner(index);
             let (rows, column, row) =
                 self.cell_of_part(entity, Part { ty, key }).expect("the component is present");
-            let pairs = rows.entities()[row..].iter().zip(index..values.len());
+            let later = rows.entities()[row + 1..].iter().zip(index + 1..values.len());
             let run =
-                pairs.take_while(|&(&entity, index)| owner(index) == (entity, key)).count().max(1);
-            // SAFETY: both runs hold valid values of `ty`, in different allocations, and both are
-            // borrowed mutably. A tracked type's column has ticks.
+                1 + later.take_while(|&(&entity, index)| owner(index) == (entity, key)).count();
+            // SAFETY: both runs hold valid values of `ty`, in different allocations, and the rows
+            // are borrowed mutably. The values are `Copy`, or are owned and never used again.
             unsafe {
                 let stored = rows.column(column).bytes_at(row);
-                std::ptr::swap_nonoverlapping(
-                    stored.as_ptr(),
-                    values.bytes_at(index).as_ptr(),
-                    run * ty.size(),
-                );
-                if ty.tracked {
-                    (row..row + run).for_each(|row| rows.stamp_changed(column, row, self.tick));
-                }
+                stored.copy_from_nonoverlapping(values.bytes_at(index), run * ty.size());
             }
             index += run;
         }
+        if let Cow::Owned(values) = &mut *values {
+            values.forget();
+        }
+        drop(ManuallyDrop::into_inner(values));
     }
 
     /// Appends everything that the entity holds, by name and then by key.

@@ -34,14 +34,13 @@ unsafe fn move_entity(
     if from.table == target {
         return from.row as usize;
     }
-    let [source, destination] = tables.pair(from.table, target);
-    destination.reserve(1);
+    let [source, destination] = tables.for_move(from.table, target);
     let row = destination.len();
     // The slots are mended first, since dropping a leftover may panic.
     let displaced = *source.entities().last().expect("the table holds the entity");
     slots.relocate(displaced, from.table, from.row as usize);
     slots.relocate(entity, target, row);
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller's promise, and there is room.
     unsafe { source.move_row(from.row as usize, destination, route, leftovers) };
     row
 }
@@ -58,7 +57,7 @@ impl Storage {
         let from = self.locate(entity)?;
         let (mut table, mut row, mut spots) = (from.table, from.row as usize, &[][..]);
         if B::HAS_TABLE_PART {
-            let edge = self.edges.get(&mut self.tables, from.table, Direction::Attach, &info);
+            let edge = self.edges.get(&mut self.tables, from.table, Direction::Attach, info);
             let (parts, route) = ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
             // SAFETY: the route is this edge's, and the writer below fills the fresh columns.
             row =
@@ -118,20 +117,21 @@ impl Storage {
     #[inline(always)]
     pub fn take<B: Bundle>(&mut self, entity: Entity, info: InfoOf<B>) -> Option<B> {
         let from = self.locate(entity)?;
-        if !B::all_sparse(&|id| self.sparse.holds(entity, id)) {
+        // A tuple must be known to be whole before any of it is read.
+        if B::IS_TUPLE && !B::all_sparse(&|id| self.sparse.holds(entity, id)) {
             return None;
         }
         // Only a kind can stand in the way of a bundle that is all sparse.
         let needs_edge = B::HAS_TABLE_PART || self.tables[from.table].has_kind();
         let edge = needs_edge
-            .then(|| self.edges.get(&mut self.tables, from.table, Direction::Detach, &info));
+            .then(|| self.edges.get(&mut self.tables, from.table, Direction::Detach, info));
         if edge.is_some_and(|edge| !edge.is_open) {
             return None;
         }
         let (rows, row) = (self.tables[from.table].rows(), from.row as usize);
         let (spots, sparse) = (edge.map_or(&[][..], |edge| &edge.spots).iter(), &mut self.sparse);
         // Until the move, the table's values have two owners, so a panic must leak this one.
-        let bundle = ManuallyDrop::new(B::take(&mut Reader { rows, row, spots, sparse, entity }));
+        let bundle = ManuallyDrop::new(B::take(&mut Reader { rows, row, spots, sparse, entity })?);
         if let Some(edge) = edge.filter(|_| B::HAS_TABLE_PART) {
             let (parts, route) = ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
             // SAFETY: the route is this edge's, the target has no fresh columns, and the
@@ -187,14 +187,15 @@ impl Storage {
         if !edge.is_open || edge.target == table {
             return if edge.is_open { count } else { 0 };
         }
-        let [source, target] = self.tables.pair(table, edge.target);
-        target.reserve_for_all(source, &edge.fresh);
-        // The slots are mended first, since dropping a leftover may panic.
-        for (row, &entity) in (target.len()..).zip(source.entities()) {
-            self.slots.relocate(entity, edge.target, row);
-        }
-        // SAFETY: the route and the fresh columns are this edge's, and room was reserved above.
-        unsafe { source.move_all(target, &edge.route, &edge.fresh, self.tick) };
+        self.tables.rebuild([table, edge.target], |[source, target]| {
+            target.reserve_for_all(source, &edge.fresh);
+            // The slots are mended first, since dropping a leftover may panic.
+            for (row, &entity) in (target.len()..).zip(source.entities()) {
+                self.slots.relocate(entity, edge.target, row);
+            }
+            // SAFETY: the route and the fresh columns are this edge's, and room was just made.
+            unsafe { source.move_all(target, &edge.route, &edge.fresh, self.tick) }
+        });
         count
     }
 
@@ -232,7 +233,7 @@ impl Storage {
     }
 }
 
-/// Reads a bundle out of an entity that has all of it. Only [`Storage::take`] makes one.
+/// Reads a bundle out of an entity whose table has its part. Only [`Storage::take`] makes one.
 struct Reader<'a> {
     rows: &'a Rows,
     row: usize,
@@ -243,16 +244,13 @@ struct Reader<'a> {
 
 impl Take for Reader<'_> {
     #[inline(always)]
-    fn take<T: Component>(&mut self) -> T {
+    fn take<T: Component>(&mut self) -> Option<T> {
         if const { T::DESCRIPTOR.role.is_sparse() } {
-            let set = self.sparse.get_or_create(ComponentType::of::<T>());
-            let row = set.unlink(self.entity).expect("the entity has the component");
-            // SAFETY: the set is that of `T`.
-            return unsafe { set.rows.take(row) };
+            return self.sparse.take(self.entity);
         }
         let spot = self.spots.next().expect("the edge has a spot for each component");
         // SAFETY: the spot is the column of `T`, and `Storage::take` goes on to forget the value.
-        unsafe { self.rows.column(spot.column.into()).at::<T>(self.row).read() }
+        Some(unsafe { self.rows.column(spot.column.into()).at::<T>(self.row).read() })
     }
 }
 

@@ -7,7 +7,6 @@ use std::{mem, ptr};
 
 use super::ComponentType;
 use super::column::{Column, Element};
-use super::directory::Directory;
 use crate::component::{IsCopy, Stored};
 use crate::entity::Entity;
 use crate::unwind::FirstPanic;
@@ -33,10 +32,8 @@ pub(super) enum Leftovers {
 
 /// A tracked component's column is followed by two of ticks, added and changed. They move like
 /// any column, so an untracked component pays nothing for them.
-#[repr(C)] // What a query reads comes first, to share a cache line.
 pub struct Rows {
     entities: Vec<Entity>,
-    directory: Directory,
     /// Every column has room for this many rows.
     capacity: usize,
     columns: Box<[Column]>,
@@ -48,25 +45,12 @@ impl Rows {
         let elements = types
             .iter()
             .flat_map(|&ty| [&ty.element, &TICK, &TICK].into_iter().take(Self::width(ty)));
-        Self::from_columns(elements.map(Column::new).collect(), Directory::default())
+        Self::from_columns(elements.map(Column::new).collect())
     }
 
-    fn from_columns(columns: Box<[Column]>, mut directory: Directory) -> Self {
-        directory.update(&columns);
+    fn from_columns(columns: Box<[Column]>) -> Self {
         let needs_drop = columns.iter().any(Column::needs_drop);
-        Self { entities: Vec::new(), directory, capacity: 0, columns, needs_drop }
-    }
-
-    /// Lists columns under their components' ids, for [`start`](Self::start).
-    pub(super) fn list(&mut self, listed: Box<[(usize, usize)]>) {
-        self.directory = Directory::new(listed);
-        self.directory.update(&self.columns);
-    }
-
-    /// The place of row 0 of the component that is listed under `id`.
-    #[inline(always)]
-    pub fn start(&self, id: usize) -> Option<ptr::NonNull<u8>> {
-        self.directory.start(id)
+        Self { entities: Vec::new(), capacity: 0, columns, needs_drop }
     }
 
     /// How many columns a component of this type takes.
@@ -115,25 +99,19 @@ impl Rows {
     fn grow(&mut self, additional: usize) {
         let capacity = self.len().saturating_add(additional).max(self.capacity * 2).max(4);
         self.entities.reserve_exact(capacity - self.len());
-        (0..self.columns.len()).for_each(|column| self.grow_column(column, capacity));
+        self.columns.iter_mut().for_each(|column| column.grow_to(capacity));
         self.capacity = capacity;
-    }
-
-    /// Growing may panic, so the directory is brought up to date after each column.
-    fn grow_column(&mut self, column: usize, capacity: usize) {
-        self.columns[column].grow_to(capacity);
-        self.directory.update(&self.columns);
     }
 
     /// Adds a row and returns it.
     ///
     /// # Safety
-    /// The caller fills every column of the row before anything can panic or read it.
+    /// There is room for it. Every column of it is filled already, or is before anything can
+    /// panic or read it.
     #[inline]
     pub(super) unsafe fn push(&mut self, entity: Entity) -> usize {
-        self.reserve(1);
         let row = self.len();
-        // SAFETY: `entities` has room for `capacity` rows, which is now more than the length.
+        // SAFETY: `entities` has room for `capacity` rows, which is more than the length.
         unsafe { std::hint::assert_unchecked(row < self.entities.capacity()) };
         self.entities.push(entity);
         row
@@ -184,7 +162,8 @@ impl Rows {
     }
 
     /// # Safety
-    /// `column` is that of a tracked component, and `row` exists and is the caller's alone.
+    /// `column` is that of a tracked component, and `row` is below the capacity and the caller's
+    /// alone.
     #[inline]
     pub(super) unsafe fn stamp_changed(&self, column: usize, row: usize, tick: Tick) {
         // SAFETY: the caller's promise; the changed ticks are two columns on.
@@ -204,14 +183,15 @@ impl Rows {
     /// These are the rows of `T` alone.
     #[inline(always)]
     pub(super) unsafe fn take<T: Stored>(&mut self, row: usize) -> T {
-        self.entities.swap_remove(row);
-        let last = self.len();
-        // SAFETY: `row` was in bounds, and `last` is the old last row. The value is read once and
-        // then overwritten, or left beyond the end.
+        // SAFETY: the first column holds `T`, and the ticks follow if it is tracked. `row` was in
+        // bounds, and `last` is the old last row. The value is read once and then overwritten, or
+        // left beyond the end.
         unsafe {
             let (values, ticks) = self.columns.split_first().unwrap_unchecked();
-            let value = values.at::<T>(row).read();
-            values.at::<T>(row).copy_from(values.at(last), 1);
+            let (values, last) = (values.first::<T>(), self.len().wrapping_sub(1));
+            self.entities.swap_remove(row);
+            let value = values.add(row).read();
+            values.add(row).copy_from(values.add(last), 1);
             if T::DESCRIPTOR.tracked {
                 ticks.iter().for_each(|ticks| ticks.at::<Tick>(row).copy_from(ticks.at(last), 1));
             }
@@ -222,9 +202,9 @@ impl Rows {
     /// Moves `row` to the end of `target`, and fills the gap with the last row.
     ///
     /// # Safety
-    /// `route` gives, for each column, the target's column of the same type or `NOWHERE`. The
-    /// caller fills the target's other columns before anything can panic or read them, so there
-    /// are none if leftovers are dropped.
+    /// The target has room. `route` gives, for each column, the target's column of the same type
+    /// or `NOWHERE`. The caller fills the target's other columns before anything can panic or read
+    /// them, so there are none if leftovers are dropped.
     #[inline(always)]
     pub(super) unsafe fn move_row(
         &mut self,
@@ -305,7 +285,7 @@ impl Rows {
         }
         // The source's capacity may be far more than a large type could be given.
         let capacity = source.capacity.min(source.len().next_power_of_two());
-        fresh.iter().for_each(|&column| self.grow_column(column.into(), capacity));
+        fresh.iter().for_each(|&column| self.columns[usize::from(column)].grow_to(capacity));
     }
 
     /// Moves every row to the end of `target`, dropping the values that have no place there.
@@ -351,7 +331,6 @@ impl Rows {
 
     /// Catches up with columns that were swapped in.
     fn take_stock(&mut self) {
-        self.directory.update(&self.columns);
         let capacities = self.columns.iter().map(Column::capacity);
         self.capacity = capacities.fold(self.entities.capacity(), usize::min);
     }
@@ -385,10 +364,7 @@ impl Rows {
     }
 
     pub(super) fn empty_like(&self) -> Self {
-        Self::from_columns(
-            self.columns.iter().map(Column::empty_like).collect(),
-            self.directory.clone(),
-        )
+        Self::from_columns(self.columns.iter().map(Column::empty_like).collect())
     }
 
     /// Becomes a copy of `source`, in the same buffers if the types match.

@@ -3,12 +3,15 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{ComponentType, Rows, Sight, Tick, grown_to};
+use crate::component::Component;
 use crate::entity::Entity;
 use crate::unwind::FirstPanic;
 
 /// Marks an entry whose component is switched off, which puts it out of range.
 const OFF: u32 = 1 << 31;
 const ABSENT: u32 = u32::MAX;
+/// The index grows by this many slots at a time.
+const INDEX_STEP: usize = 64;
 
 /// The values of one type. It goes by slot alone, so callers pass only live entities.
 pub struct SparseSet {
@@ -35,51 +38,54 @@ impl SparseSet {
         (row < self.rows.len()).then_some(row)
     }
 
-    /// Points the slot at the row that is about to be pushed.
+    /// Makes the room that [`push`](Self::push) needs. This never unwinds.
     #[inline(always)]
-    fn link(&mut self, entity: Entity) {
-        if entity.index() >= self.index.len() {
-            self.index.resize(entity.index() + 1, ABSENT);
+    pub(super) fn make_room(&mut self, entity: Entity) {
+        if self.rows.spare_room() == 0 || entity.index() >= self.index.len() {
+            self.grow_or_abort(entity);
         }
-        self.index[entity.index()] = self.rows.len() as u32;
     }
 
-    /// Adds a row for an entity that has none, and returns it. This never unwinds.
-    ///
-    /// # Safety
-    /// As [`Rows::push`].
-    #[inline(always)]
-    pub(super) unsafe fn push(&mut self, entity: Entity) -> usize {
-        if self.rows.spare_room() == 0 {
-            self.grow_or_abort();
-        }
-        self.link(entity);
-        // SAFETY: the caller's promise.
-        unsafe { self.rows.push(entity) }
-    }
-
-    /// A push comes half way through a bundle, while other rows are not yet filled. So a column
+    /// Room is made half way through a bundle, while other rows are not yet filled. So a column
     /// that outgrows a 32-bit address space is as fatal here as one that outgrows memory.
     #[cold]
-    fn grow_or_abort(&mut self) {
-        if catch_unwind(AssertUnwindSafe(|| self.rows.reserve(1))).is_err() {
+    fn grow_or_abort(&mut self, entity: Entity) {
+        if catch_unwind(AssertUnwindSafe(|| self.reserve(1, entity.index() + 1))).is_err() {
             std::process::abort();
         }
+    }
+
+    #[inline]
+    fn reserve(&mut self, rows: usize, slots: usize) {
+        self.rows.reserve(rows);
+        if slots > self.index.len() {
+            self.index.resize(slots.next_multiple_of(INDEX_STEP), ABSENT);
+        }
+    }
+
+    /// Adds a row for an entity that has none.
+    ///
+    /// # Safety
+    /// There is room for the entity. The rest is as in [`Rows::push`].
+    #[inline(always)]
+    pub(super) unsafe fn push(&mut self, entity: Entity) {
+        let entry = &mut self.index[entity.index()];
+        // SAFETY: the caller's promise.
+        *entry = unsafe { self.rows.push(entity) } as u32;
     }
 
     #[inline(always)]
     pub(super) fn push_zeroed(&mut self, entity: Entity, tick: Tick) {
         debug_assert!(self.row(entity, Sight::All).is_none());
-        self.rows.reserve(1);
-        self.link(entity);
+        self.reserve(1, entity.index() + 1);
+        self.index[entity.index()] = self.rows.len() as u32;
         self.rows.extend_zeroed(&[entity], tick);
     }
 
     /// As `push_zeroed` for each, passing over an entity that has a row or comes twice.
     pub(super) fn extend_zeroed(&mut self, mut entities: Vec<Entity>, tick: Tick) {
-        self.rows.reserve(entities.len());
         let slots = entities.iter().map(|entity| entity.index() + 1).max().unwrap_or(0);
-        self.index.resize(self.index.len().max(slots), ABSENT);
+        self.reserve(entities.len(), slots);
         let mut next_row = self.rows.len() as u32;
         entities.retain(|entity| {
             let is_new = self.index[entity.index()] == ABSENT;
@@ -92,21 +98,24 @@ impl SparseSet {
         self.rows.extend_zeroed(&entities, tick);
     }
 
-    /// Mends the index for the removal of the entity's row, which the caller must then remove.
+    /// Mends the index for the removal of the entity's row, and has `remove` remove it.
     #[inline(always)]
-    pub(super) fn unlink(&mut self, entity: Entity) -> Option<usize> {
+    fn unlink<R>(
+        &mut self,
+        entity: Entity,
+        remove: impl FnOnce(&mut Rows, usize) -> R,
+    ) -> Option<R> {
         let row = self.row(entity, Sight::All)?;
-        let moved = &mut self.index[self.rows.entities().last()?.index()];
-        *moved = *moved & OFF | row as u32;
-        self.index[entity.index()] = ABSENT;
-        Some(row)
+        let (index, moved) = (&mut self.index[..], self.rows.entities().last()?.index());
+        let removed = remove(&mut self.rows, row);
+        index[moved] = index[moved] & OFF | row as u32;
+        index[entity.index()] = ABSENT;
+        Some(removed)
     }
 
     #[inline(always)]
     pub(super) fn remove(&mut self, entity: Entity, panic: &mut FirstPanic) {
-        if let Some(row) = self.unlink(entity) {
-            panic.catch(|| self.rows.remove(row));
-        }
+        self.unlink(entity, |rows, row| panic.catch(|| rows.remove(row)));
     }
 
     pub(super) fn switch(&mut self, entity: Entity, on: bool) {
@@ -137,7 +146,20 @@ impl SparseSets {
 
     #[inline(always)]
     pub(super) fn get_or_create(&mut self, ty: &'static ComponentType) -> &mut SparseSet {
-        let id = ty.id;
+        self.find_or_create(ty.id, || ty)
+    }
+
+    #[inline(always)]
+    pub(super) fn of<T: Component>(&mut self) -> &mut SparseSet {
+        self.find_or_create(ComponentType::id_of::<T>(), ComponentType::of::<T>)
+    }
+
+    #[inline(always)]
+    fn find_or_create(
+        &mut self,
+        id: usize,
+        ty: impl FnOnce() -> &'static ComponentType,
+    ) -> &mut SparseSet {
         if self.get(id).is_none() {
             return self.create(ty);
         }
@@ -145,9 +167,17 @@ impl SparseSets {
     }
 
     #[cold]
-    fn create(&mut self, ty: &'static ComponentType) -> &mut SparseSet {
+    fn create(&mut self, ty: impl FnOnce() -> &'static ComponentType) -> &mut SparseSet {
+        let ty = ty();
         self.ids.push(ty.id);
         grown_to(&mut self.sets, ty.id).insert(SparseSet::new(ty))
+    }
+
+    #[inline(always)]
+    pub(super) fn take<T: Component>(&mut self, entity: Entity) -> Option<T> {
+        let set = self.sets.get_mut(ComponentType::id_of::<T>())?.as_mut()?;
+        // SAFETY: the set is that of `T`.
+        set.unlink(entity, |rows, row| unsafe { rows.take(row) })
     }
 
     #[inline(always)]

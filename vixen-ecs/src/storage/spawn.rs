@@ -20,16 +20,16 @@ const MOST_BYTES_ON_TRUST: usize = 1 << 28;
 impl Storage {
     #[inline(always)]
     pub fn spawn<B: Bundle>(&mut self, info: InfoOf<B>, bundle: B) -> Entity {
-        let edge = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, &info);
-        let rows = &mut self.tables.list[edge.target as usize].rows;
-        rows.reserve(1);
-        let entity = self.slots.allocate(edge.target, rows.len());
-        // SAFETY: the table's columns are exactly those of the bundle, and the writer fills them
-        // all. The entity is new, so no place is occupied.
+        let edge = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, info);
+        let rows = self.tables.with_room(edge.target, 1);
+        let row = rows.len();
+        let entity = self.slots.allocate(edge.target, row);
+        // SAFETY: there is room. The table's columns are exactly those of the bundle, and the
+        // writer fills them all. The entity is new, so no place is occupied.
         unsafe {
-            let row = rows.push(entity);
             let (spots, sparse, tick) = (edge.spots.iter(), &mut self.sparse, self.tick);
             Writer { rows, row, spots, sparse, entity, tick, is_new: true }.write(bundle);
+            rows.push(entity);
         }
         self.debug_check(entity);
         entity
@@ -44,15 +44,14 @@ impl Storage {
             bundles.for_each(|bundle| all.push(bundle));
             return all.into_iter().map(|bundle| self.spawn(info, bundle)).collect();
         }
-        let edge = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, &info);
-        let rows = &mut self.tables.list[edge.target as usize].rows;
-        let start = rows.len();
+        let edge = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, info);
+        let start = self.tables[edge.target].rows().len();
         // The values go into spare rows, and become entities only once the iterator is done.
         let mut written = 0;
         let mut panic = FirstPanic::default();
         let entities = panic.catch(|| {
             while let Some(first) = bundles.next() {
-                rows.reserve(expected.max(written + 1));
+                let rows = self.tables.with_room(edge.target, expected.max(written + 1));
                 let room = rows.spare_room();
                 let places = B::places(&mut SpareRows { rows, spots: edge.spots.iter() });
                 let mut write = |bundle: B| {
@@ -70,7 +69,7 @@ impl Storage {
             }
             self.slots.allocate_many(edge.target, start, written)
         });
-        let new = start..start + written;
+        let (rows, new) = (self.tables.with_room(edge.target, 0), start..start + written);
         // SAFETY: the bundle filled every column of the new rows but the ticks, which need no
         // drop. Growing kept their bytes.
         unsafe {
@@ -90,18 +89,14 @@ impl Storage {
         let table = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, bundle).target;
         let entities = self.spawn_zeroed_in(table, count);
         for ty in &bundle.sparse {
-            self.add_zeroed_sparse(ty, entities.iter().copied());
+            self.add_zeroed_sparse(ty, entities.clone());
         }
         entities
     }
 
     /// Attaches zeroes of a sparse type to each of `entities` that is alive and lacks it.
-    pub fn add_zeroed_sparse(
-        &mut self,
-        ty: &'static ComponentType,
-        entities: impl Iterator<Item = Entity>,
-    ) {
-        let entities: Vec<_> = entities.filter(|&entity| self.locate(entity).is_some()).collect();
+    pub fn add_zeroed_sparse(&mut self, ty: &'static ComponentType, mut entities: Vec<Entity>) {
+        entities.retain(|&entity| self.locate(entity).is_some());
         if !entities.is_empty() {
             self.sparse.get_or_create(ty).extend_zeroed(entities, self.tick);
         }
@@ -109,8 +104,7 @@ impl Storage {
 
     pub fn spawn_zeroed_in(&mut self, table: TableId, count: usize) -> Vec<Entity> {
         self.slots.assert_room(count);
-        let rows = &mut self.tables.list[table as usize].rows;
-        rows.reserve(count);
+        let rows = self.tables.with_room(table, count);
         let entities = self.slots.allocate_many(table, rows.len(), count);
         rows.extend_zeroed(&entities, self.tick);
         entities
@@ -124,7 +118,7 @@ impl Storage {
     #[inline]
     pub fn despawn(&mut self, entity: Entity) {
         let Some(location) = self.locate(entity) else { return };
-        let rows = &mut self.tables.list[location.table as usize].rows;
+        let rows = self.tables.with_room(location.table, 0);
         let moved = *rows.entities().last().expect("the table holds the entity");
         self.slots.relocate(moved, location.table, location.row as usize);
         self.slots.release(entity);
@@ -188,8 +182,8 @@ impl Writer<'_> {
     /// Returns the values that were overwritten.
     ///
     /// # Safety
-    /// `spots` are those of an attaching edge of `B` that leads to `rows`. `row` is that of the
-    /// live `entity`, is the caller's alone, and holds values in the columns of the edge's source.
+    /// `spots` are those of an attaching edge of `B` that leads to `rows`. `row` is, or is about
+    /// to be, that of the live `entity`. It is the caller's alone, and holds values in the columns of the edge's source.
     #[inline(always)]
     pub(super) unsafe fn write<B: Bundle>(mut self, bundle: B) -> B::Parts {
         let places = B::places(&mut self);
@@ -202,26 +196,47 @@ impl Writer<'_> {
 impl Locate for Writer<'_> {
     #[inline(always)]
     fn locate<T: Component>(&mut self) -> Place<T> {
-        let (rows, column, row, is_occupied) = if const { T::DESCRIPTOR.role.is_sparse() } {
-            let set = self.sparse.get_or_create(ComponentType::of::<T>());
-            let old_row = set.row(self.entity, Sight::All);
-            // SAFETY: `Writer::write` fills the value next, and the ticks are filled below.
-            let row = old_row.unwrap_or_else(|| unsafe { set.push(self.entity) });
-            (&set.rows, 0, row, old_row.is_some())
-        } else {
-            let spot = self.spots.next().expect("the edge has a spot for each component");
-            (self.rows, spot.column.into(), self.row, !self.is_new && spot.is_in_source)
-        };
-        // SAFETY: the column is that of `T`, followed by ticks if `T` is tracked, and the row is
-        // the writer's alone.
-        unsafe {
-            if T::DESCRIPTOR.tracked {
-                if !is_occupied {
-                    rows.column(column + 1).at::<Tick>(row).write(self.tick);
+        if const { T::DESCRIPTOR.role.is_sparse() } {
+            let set = self.sparse.of::<T>();
+            // SAFETY: the set is that of `T`, and its rows are the writer's alone. A new row has
+            // room, and `Writer::write` fills its value next.
+            return unsafe {
+                if let Some(row) = set.row(self.entity, Sight::All) {
+                    return stamped_place(&set.rows, 0, row, true, self.tick);
                 }
-                rows.stamp_changed(column, row, self.tick);
-            }
-            Place { value: rows.column(column).at(row), is_occupied }
+                set.make_room(self.entity);
+                let place = stamped_place(&set.rows, 0, set.rows.len(), false, self.tick);
+                set.push(self.entity);
+                place
+            };
         }
+        let spot = self.spots.next().expect("the edge has a spot for each component");
+        let is_occupied = !self.is_new && spot.is_in_source;
+        // SAFETY: the spot is the column of `T`, and the row is the writer's alone.
+        unsafe { stamped_place(self.rows, spot.column.into(), self.row, is_occupied, self.tick) }
+    }
+}
+
+/// The place of a value that is about to be written. Its ticks are filled here.
+///
+/// # Safety
+/// `column` is that of `T`, and `row` is below the capacity and the caller's alone.
+#[inline(always)]
+unsafe fn stamped_place<T: Component>(
+    rows: &Rows,
+    column: usize,
+    row: usize,
+    is_occupied: bool,
+    tick: Tick,
+) -> Place<T> {
+    // SAFETY: the caller's promise, and ticks follow the column if `T` is tracked.
+    unsafe {
+        if T::DESCRIPTOR.tracked {
+            if !is_occupied {
+                rows.column(column + 1).at::<Tick>(row).write(tick);
+            }
+            rows.stamp_changed(column, row, tick);
+        }
+        Place { value: rows.column(column).at(row), is_occupied }
     }
 }

@@ -1,11 +1,14 @@
 //! Tables: the rows of all entities that have the same components and the same flags.
 
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::directory::{Directory, active_start};
 use super::matches::MatchCache;
 use super::{ComponentType, Rows};
+use crate::unwind::FirstPanic;
 
 pub type TableId = u32;
 
@@ -58,12 +61,10 @@ impl TableKey {
 /// Marks an entry of `columns` whose component is switched off, which puts it out of range.
 const OFF: u16 = 1 << 15;
 
-#[repr(C, align(64))] // What a query reads comes first, to share a cache line.
 pub struct Table {
     state: State,
     has_kind: bool,
-    /// Its directory lists the components that are switched on.
-    pub(super) rows: Rows,
+    rows: Rows,
     /// The column of each component, by its id; out of range where there is none.
     columns: Box<[u16]>,
     pub(super) key: Arc<TableKey>,
@@ -74,7 +75,7 @@ impl Table {
         assert!(key.types.is_sorted_by(|a, b| a < b), "a table's types are sorted and distinct");
         let kinds = key.types.iter().filter(|ty| ty.kind().is_some());
         assert!(kinds.count() <= 1, "an entity has at most one kind");
-        let mut rows = Rows::new(&key.types);
+        let rows = Rows::new(&key.types);
         assert!(rows.columns().len() < usize::from(OFF - 1), "an entity has too many components");
         let mut columns = vec![u16::MAX; key.types.iter().map(|ty| ty.id + 1).max().unwrap_or(0)];
         let mut column = 0;
@@ -82,8 +83,6 @@ impl Table {
             columns[ty.id] = if key.off.contains(ty) { column | OFF } else { column };
             column += Rows::width(ty) as u16;
         }
-        let switched_on = key.types.iter().filter(|ty| columns[ty.id] & OFF == 0);
-        rows.list(switched_on.map(|ty| (ty.id, columns[ty.id].into())).collect());
         Self {
             state: key.state,
             has_kind: key.kind().is_some(),
@@ -123,7 +122,8 @@ impl Table {
 
 /// Tables are never removed, so an id stays valid.
 pub struct Tables {
-    pub(super) list: Vec<Table>,
+    list: Vec<Table>,
+    directory: Directory,
     ids: FxHashMap<Arc<TableKey>, TableId>,
     matches: MatchCache,
     /// Kept so that switching a flag allocates nothing.
@@ -134,6 +134,7 @@ impl Tables {
     pub(super) fn new() -> Self {
         let mut tables = Self {
             list: Vec::new(),
+            directory: Directory::default(),
             ids: FxHashMap::default(),
             matches: MatchCache::default(),
             scratch: TableKey::default(),
@@ -147,9 +148,28 @@ impl Tables {
         self.list.get(id as usize)
     }
 
+    #[inline]
+    pub fn as_slice(&self) -> &[Table] {
+        &self.list
+    }
+
+    /// Gives the place of a component's row 0 in a table, if that exists and both are active.
+    #[inline(always)]
+    pub fn active_starts(
+        &self,
+        component: usize,
+    ) -> impl Fn(TableId) -> Option<NonNull<u8>> + Copy {
+        let starts = self.directory.starts(component);
+        move |id| {
+            let start = starts.get(id as usize).copied().flatten();
+            debug_assert!(start == self.get(id).and_then(|table| active_start(table, component)));
+            start
+        }
+    }
+
     /// The tables that pass `test`, in order. `K` identifies the test, whose results are cached.
     #[inline]
-    pub fn matching<K: 'static>(&self, test: impl Fn(&Table) -> bool) -> &[TableId] {
+    pub fn matching<K: 'static>(&self, test: impl Fn(TableId) -> bool) -> &[TableId] {
         self.matches.get::<K>(&self.list, test)
     }
 
@@ -159,7 +179,7 @@ impl Tables {
             return id;
         }
         let (id, key) = (self.list.len() as TableId, Arc::new(key.clone()));
-        self.list.push(Table::new(key.clone()));
+        self.directory.list(id, self.list.push_mut(Table::new(key.clone())));
         self.ids.insert(key, id);
         self.matches.expire();
         id
@@ -182,11 +202,45 @@ impl Tables {
         id
     }
 
-    /// The rows of two different tables.
-    #[inline]
-    pub(super) fn pair(&mut self, first: TableId, second: TableId) -> [&mut Rows; 2] {
-        let pair = self.list.get_disjoint_mut([first as usize, second as usize]);
-        pair.expect("the tables exist and differ").map(|table| &mut table.rows)
+    /// The table's rows, with room for `additional` more. They must not be grown further: only
+    /// this and [`rebuild`](Self::rebuild) keep the directory up to date.
+    #[inline(always)]
+    pub(super) fn with_room(&mut self, id: TableId, additional: usize) -> &mut Rows {
+        if self[id].rows.spare_room() < additional {
+            return self.grow(id, additional);
+        }
+        &mut self.list[id as usize].rows
+    }
+
+    #[cold]
+    fn grow(&mut self, id: TableId, additional: usize) -> &mut Rows {
+        self.rebuild([id], |[rows]| rows.reserve(additional));
+        &mut self.list[id as usize].rows
+    }
+
+    /// The rows of two different tables, with room for one to move from the first to the second.
+    #[inline(always)]
+    pub(super) fn for_move(&mut self, source: TableId, target: TableId) -> [&mut Rows; 2] {
+        self.with_room(target, 1);
+        self.rows_mut([source, target])
+    }
+
+    /// Lends the rows of different tables to `edit`, which may move their columns, or panic.
+    pub(super) fn rebuild<const N: usize>(
+        &mut self,
+        ids: [TableId; N],
+        edit: impl FnOnce([&mut Rows; N]),
+    ) {
+        let mut panic = FirstPanic::default();
+        panic.catch(|| edit(self.rows_mut(ids)));
+        ids.into_iter().for_each(|id| self.directory.list(id, &self.list[id as usize]));
+        panic.resume();
+    }
+
+    #[inline(always)]
+    fn rows_mut<const N: usize>(&mut self, ids: [TableId; N]) -> [&mut Rows; N] {
+        let tables = self.list.get_disjoint_mut(ids.map(|id| id as usize));
+        tables.expect("the tables exist and differ").map(|table| &mut table.rows)
     }
 }
 

@@ -24,7 +24,19 @@ impl Values {
     }
 
     pub fn one<T: Stored>(value: T) -> Self {
-        Self::from_iter([value])
+        Self::collect([value].into_iter())
+    }
+
+    /// Takes as many of `items` as they say that they are.
+    pub fn collect<T: Stored>(items: impl ExactSizeIterator<Item = T>) -> Self {
+        let (mut values, len) = (Self::new(ComponentType::of::<T>()), items.len());
+        values.reserve(len);
+        for (row, item) in (0..len).zip(items) {
+            // SAFETY: the column holds `T`, and the row is the first spare one.
+            unsafe { values.column.at::<T>(row).write(item) };
+            values.len = row + 1;
+        }
+        values
     }
 
     pub fn component_type(&self) -> &'static ComponentType {
@@ -33,6 +45,11 @@ impl Values {
 
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    /// Whether the type is `Copy`.
+    pub fn is_copy(&self) -> bool {
+        self.column.is_copy()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -79,8 +96,8 @@ impl Values {
         self.len += 1;
     }
 
-    /// Empties the list without dropping the values, which only kept places for others.
-    pub fn forget(&mut self) {
+    /// Empties the list without dropping the values.
+    pub(super) fn forget(&mut self) {
         self.len = 0;
     }
 
@@ -164,19 +181,6 @@ fn tile_shared(value: &dyn Reflect, address: usize) -> Option<usize> {
     }
     let mut children = (0..).map_while(|index| value.child(index));
     children.try_fold(address, |address, child| tile_shared(child, address))
-}
-
-impl<T: Stored> FromIterator<T> for Values {
-    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let mut values = Self::new(ComponentType::of::<T>());
-        for item in items {
-            values.reserve(1);
-            // SAFETY: the column holds `T`, and the row is spare.
-            unsafe { values.column.at::<T>(values.len).write(item) };
-            values.len += 1;
-        }
-        values
-    }
 }
 
 impl Clone for Values {

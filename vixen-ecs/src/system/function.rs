@@ -6,6 +6,9 @@ use std::any::type_name;
 
 use super::access::{Claim, SystemAccess};
 use super::param::{Frame, RawParam, SystemParam};
+use super::queue::Queue;
+use crate::query::Context;
+use crate::storage::Tick;
 use crate::tuples::for_each_tuple;
 use crate::world::World;
 
@@ -87,7 +90,13 @@ for_each_tuple!(function);
 pub(super) trait System {
     /// # Safety
     /// As [`RawParam::fetch`], for the length of the call.
-    unsafe fn run_shared(&mut self, frame: Frame<'_>);
+    unsafe fn run_shared(
+        &mut self,
+        world: &World,
+        this_run: Tick,
+        last_run: Tick,
+        queue: Option<&mut Queue>,
+    );
 
     fn run_exclusive(&mut self, world: &mut World);
 }
@@ -95,18 +104,27 @@ pub(super) trait System {
 pub(super) struct Bound<Marker, F: Function<Marker>> {
     function: F,
     state: F::State,
+    name: &'static str,
 }
 
 impl<Marker, F: Function<Marker>> Bound<Marker, F> {
     /// Panics if the function's own parameters clash.
     pub(super) fn new(function: F) -> (Self, SystemAccess) {
         let mut access = SystemAccess::new(type_name::<F>());
-        (Self { function, state: F::declare(&mut access) }, access)
+        (Self { function, state: F::declare(&mut access), name: access.name }, access)
     }
 }
 
 impl<Marker, F: Function<Marker>> System for Bound<Marker, F> {
-    unsafe fn run_shared(&mut self, frame: Frame<'_>) {
+    unsafe fn run_shared(
+        &mut self,
+        world: &World,
+        this_run: Tick,
+        last_run: Tick,
+        queue: Option<&mut Queue>,
+    ) {
+        let context = Context { storage: &world.storage, this_run, last_run };
+        let frame = Frame { context, resources: &world.resources, queue, system: self.name };
         // SAFETY: the caller's promise.
         unsafe { self.function.call_shared(&mut self.state, frame) }
     }

@@ -6,10 +6,9 @@ use std::fmt;
 
 use super::IntoSystem;
 use super::function::{Bound, System};
-use super::param::Frame;
 use super::queue::Queue;
 use crate::error::Error;
-use crate::query::{Context, TypeKey};
+use crate::query::TypeKey;
 use crate::unwind::FirstPanic;
 use crate::world::World;
 
@@ -104,16 +103,8 @@ impl World {
         let mut failures = Vec::new();
         system.run_exclusive(self);
         run_then_apply(self, &mut Queue::default(), &mut failures, |world, queue| {
-            let (context, resources) = (Context::outside_systems(&world.storage), &world.resources);
             // SAFETY: the world is borrowed mutably, and this is the only system.
-            unsafe {
-                system.run_shared(Frame {
-                    context,
-                    resources,
-                    queue: Some(queue),
-                    system: access.name,
-                })
-            }
+            unsafe { system.run_shared(world, world.storage.tick, 0, Some(queue)) }
         });
         RunError::unless_empty(failures)
     }

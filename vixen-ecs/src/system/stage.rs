@@ -6,9 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::access::SystemAccess;
 use super::function::System;
-use super::param::Frame;
 use super::queue::Queue;
-use crate::query::Context;
 use crate::storage::Tick;
 use crate::world::World;
 
@@ -47,11 +45,8 @@ impl Entry {
             true => self.search(world).map_or(0, |at| world.last_runs[at].1),
             false => 0,
         };
-        let context =
-            Context { storage: &world.storage, this_run: first_tick + self.position, last_run };
-        let frame = Frame { context, resources: &world.resources, queue, system: self.access.name };
         // SAFETY: the caller's promise.
-        unsafe { self.system.run_shared(frame) }
+        unsafe { self.system.run_shared(world, first_tick + self.position, last_run, queue) }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Working with components by their names, as an editor does.
 
+use std::borrow::Cow;
+
 use super::World;
 use super::components::Intent;
 use crate::entity::Entity;
@@ -156,18 +158,16 @@ impl World {
     }
 
     /// Attaches the one value in `value`, or overwrites with it.
-    pub(crate) fn put(
-        &mut self,
-        entity: Entity,
-        part: Part,
-        mut value: Values,
-    ) -> Result<(), Error> {
+    pub(crate) fn put(&mut self, entity: Entity, part: Part, value: Values) -> Result<(), Error> {
+        // An old value waits here, so that it is dropped last.
+        let mut held = Some(value);
         self.change(entity, &[part], Intent::Insert, &mut |storage| {
-            let is_new = storage.add_zeroed_part(entity, part);
-            storage.exchange(&mut value, |_| (entity, part.key));
-            if is_new {
-                value.forget();
+            let Some(mut value) = held.take() else { return };
+            if storage.add_zeroed_part(entity, part) {
+                return storage.fill(Cow::Owned(value), |_| (entity, part.key));
             }
+            storage.exchange(&mut value, entity, part.key);
+            held = Some(value);
         })
     }
 }

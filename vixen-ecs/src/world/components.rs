@@ -55,6 +55,12 @@ impl World {
             self.storage.insert(entity, info, bundle);
             return Ok(());
         }
+        self.insert_with_care(entity, bundle)
+    }
+
+    #[cold]
+    fn insert_with_care<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
+        let info = InfoOf::<B>::get();
         // The old values are dropped last, so that a panic in a `Drop` loses no event.
         let (mut bundle, mut old) = (Some(bundle), None);
         let outcome = self.change(entity, &info.parts, Intent::Insert, &mut |storage| {
@@ -76,7 +82,12 @@ impl World {
         {
             return Ok(bundle);
         }
-        let mut bundle = None;
+        self.remove_with_care(entity)
+    }
+
+    #[cold]
+    fn remove_with_care<B: Bundle>(&mut self, entity: Entity) -> Result<B, Error> {
+        let (info, mut bundle) = (InfoOf::<B>::get(), None);
         self.change(entity, &info.parts, Intent::Remove, &mut |storage| {
             bundle = storage.take(entity, info)
         })?;

@@ -21,6 +21,7 @@ mod resources;
 
 mod by_name;
 mod operation;
+mod placing;
 mod prefab;
 mod tree;
 

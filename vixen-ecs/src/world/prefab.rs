@@ -2,14 +2,17 @@
 
 #![doc(hidden)]
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use super::operation::Change;
+use super::placing::place;
 use super::{SceneRoot, World};
-use crate::component::{Key, Role};
+use crate::component::Key;
 use crate::entity::Entity;
 use crate::reflect::walk;
-use crate::storage::{ComponentType, InfoOf, Part, State, Storage, TableKey, Values, grown_to};
+use crate::storage::{ComponentType, InfoOf, Values, grown_to};
 
 /// Parents form no cycle, and no entity holds a part twice.
 #[derive(Clone, Default)]
@@ -41,7 +44,7 @@ pub struct Owner {
 }
 
 /// Gives the new target of a reference, from the old one and the spawned entities.
-type Remap<'a> = &'a dyn Fn(Entity, &[Entity]) -> Entity;
+pub(super) type Remap<'a> = &'a dyn Fn(Entity, &[Entity]) -> Entity;
 
 impl PrefabColumn {
     pub fn new(ty: &'static ComponentType) -> Self {
@@ -52,9 +55,13 @@ impl PrefabColumn {
         self.values.component_type()
     }
 
+    pub(super) fn can_refer_to_entities(&self) -> bool {
+        self.ty().info.is_some_and(walk::can_refer_to_entities)
+    }
+
     /// Replaces every entity reference in the values, but `Entity::NONE`.
     pub fn remap(&mut self, mut remap: impl FnMut(Entity) -> Entity) {
-        if self.ty().info.is_some_and(walk::can_refer_to_entities) {
+        if self.can_refer_to_entities() {
             for index in 0..self.values.len() {
                 if let Some(value) = self.values.get_mut(index).reflect_mut() {
                     walk::remap_entities(value, &mut remap);
@@ -105,20 +112,33 @@ impl Prefab {
         parent: Option<Entity>,
         remap: Option<Remap<'_>>,
     ) -> Vec<Entity> {
-        let entities = self.place(world, parent, remap);
+        let columns = self.columns.into_iter().map(Cow::Owned).collect();
+        let entities = place(world, &self.entities, columns, parent, remap);
         if !entities.iter().all(|&entity| world.is_quiet_entity(entity)) {
             world.announce(&entities);
         }
         entities
     }
 
-    /// Spawns a new [`SceneRoot`] and the entities under it, and returns both.
-    pub fn spawn_scene(self, world: &mut World, remap: Remap<'_>) -> (Entity, Vec<Entity>) {
+    /// Spawns a new [`SceneRoot`] and a copy of the entities under it, and returns both.
+    /// They also get the columns in `extra`.
+    pub fn spawn_scene(
+        &self,
+        world: &mut World,
+        extra: impl IntoIterator<Item = PrefabColumn>,
+        remap: Remap<'_>,
+    ) -> (Entity, Vec<Entity>) {
+        // Every `Clone` runs before the world changes.
+        let own = self.columns.iter().map(|column| match column.values.is_copy() {
+            true => Cow::Borrowed(column),
+            false => Cow::Owned(column.clone()),
+        });
+        let columns: Vec<_> = own.chain(extra.into_iter().map(Cow::Owned)).collect();
         let root = world.storage.spawn(InfoOf::get(), SceneRoot);
         let mut types =
-            self.columns.iter().map(PrefabColumn::ty).chain([ComponentType::of::<SceneRoot>()]);
+            columns.iter().map(|column| column.ty()).chain([ComponentType::of::<SceneRoot>()]);
         let is_heard = world.is_in_hook() || types.any(|ty| world.hooks.has_any_for(ty));
-        let entities = self.place(world, Some(root), Some(remap));
+        let entities = place(world, &self.entities, columns, Some(root), Some(remap));
         if is_heard {
             world.operate(|operation| {
                 operation.plan_entity(root, Change::Attached);
@@ -127,105 +147,5 @@ impl Prefab {
             });
         }
         (root, entities)
-    }
-
-    /// Puts everything in place. No user code runs here, and no hook.
-    fn place(
-        self,
-        world: &mut World,
-        parent: Option<Entity>,
-        remap: Option<Remap<'_>>,
-    ) -> Vec<Entity> {
-        let entities = self.spawn_rows(&mut world.storage);
-        for mut column in self.columns {
-            if let Some(remap) = remap {
-                column.remap(|target| remap(target, &entities));
-            }
-            move_in(column, &mut world.storage, &entities);
-        }
-        if parent.is_some() {
-            world.tree.reserve(&entities);
-        }
-        for (&entity, described) in entities.iter().zip(&self.entities) {
-            if described.is_disabled {
-                world.storage.set_state(entity, State::Off);
-            }
-            if let Some(parent) = described.parent.map(|index| entities[index as usize]).or(parent)
-            {
-                world.tree.link(entity, parent, None);
-            }
-        }
-        // The tops have one parent, so what they inherit is worked out once.
-        let (scene, state) = (world.scene_under(parent), world.state_if_enabled(parent));
-        for (&top, described) in
-            entities.iter().zip(&self.entities).filter(|(_, it)| it.parent.is_none())
-        {
-            world.tree.set_scene(top, scene);
-            if state != State::Active && !described.is_disabled {
-                world.storage.set_state(top, state);
-            }
-            if world.tree.first_child(top).is_some() {
-                world.inherit_below(top, true);
-            }
-        }
-        entities
-    }
-
-    /// Spawns each entity straight into its table, with zeroes to keep the places.
-    fn spawn_rows(&self, storage: &mut Storage) -> Vec<Entity> {
-        // Each column splits the groups of entities that have had the same types so far.
-        // A group is the one that it came from, and one more type.
-        let mut groups: Vec<Option<(usize, &'static ComponentType)>> = vec![None];
-        let mut group_of = vec![0; self.entities.len()];
-        for column in self.columns.iter().filter(|column| is_in_tables(column.ty())) {
-            let mut split = vec![None; groups.len()];
-            for owner in &column.owners {
-                let group = &mut group_of[owner.entity as usize];
-                *group = *split[*group].get_or_insert_with(|| {
-                    groups.push(Some((*group, column.ty())));
-                    groups.len() - 1
-                });
-            }
-        }
-        let mut tables = vec![None; groups.len()];
-        let mut entities = Vec::with_capacity(group_of.len());
-        for run in group_of.chunk_by(|a, b| a == b) {
-            let table = *tables[run[0]].get_or_insert_with(|| {
-                let chain = std::iter::successors(groups[run[0]], |&(from, _)| groups[from]);
-                let mut types: Vec<_> = chain.map(|(_, ty)| ty).collect();
-                types.sort();
-                storage.table_for(&TableKey { types, ..TableKey::default() })
-            });
-            entities.extend(storage.spawn_zeroed_in(table, run.len()));
-        }
-        entities
-    }
-}
-
-fn is_in_tables(ty: &ComponentType) -> bool {
-    matches!(ty.role, Role::Table | Role::Kind(_))
-}
-
-fn move_in(
-    PrefabColumn { mut values, owners }: PrefabColumn,
-    storage: &mut Storage,
-    entities: &[Entity],
-) {
-    let ty = values.component_type();
-    let entity = |owner: &Owner| entities[owner.entity as usize];
-    if ty.role.is_sparse() {
-        storage.add_zeroed_sparse(ty, owners.iter().map(entity));
-    } else if !is_in_tables(ty) {
-        // In the order of the keys, so that each goes at the end of its entity's.
-        let mut keyed: Vec<_> = owners.iter().collect();
-        keyed.sort_by_key(|owner| owner.key);
-        keyed.into_iter().for_each(|owner| {
-            _ = storage.add_zeroed_part(entity(owner), Part { ty, key: owner.key })
-        });
-    }
-    storage.exchange(&mut values, |index| (entity(&owners[index]), owners[index].key));
-    values.forget();
-    for owner in owners.iter().filter(|owner| owner.is_disabled) {
-        storage.switch(entity(owner), ty, false);
     }
 }

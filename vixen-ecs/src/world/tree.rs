@@ -82,6 +82,25 @@ impl Tree {
         (node.parent, node.previous, node.next) = (parent, previous, next.unwrap_or_default());
     }
 
+    /// Puts `children`, which have no links yet, last under `parent`, and in `scene`.
+    pub(super) fn append(
+        &mut self,
+        children: impl Iterator<Item = Entity>,
+        parent: Entity,
+        scene: Entity,
+    ) {
+        let mut children = children.peekable();
+        let Some(first) = children.peek().copied() else { return };
+        self.link(first, parent, None);
+        let mut previous = self.node(first).previous;
+        while let Some(child) = children.next() {
+            let next = children.peek().copied().unwrap_or_default();
+            *self.node_mut(child) = Node { parent, previous, next, scene, ..Node::default() };
+            previous = child;
+        }
+        self.node_mut(parent).last_child = previous;
+    }
+
     pub(super) fn unlink(&mut self, child: Entity) {
         let Node { parent, previous, next, .. } = self.node(child);
         if parent.is_none() {

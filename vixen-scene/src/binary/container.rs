@@ -256,7 +256,8 @@ impl<'a> Column<'a> {
 
         let most_disabled = u8::from(matches!(role, Role::Component | Role::Unknown));
         let places = (0..owners.len()).map(|row| (owners[row].entity.get(), column.key(row)));
-        let is_valid = places.is_sorted_by(|a, b| a < b)
+        let has_one_each = owners.is_sorted_by(|a, b| a.entity.get() < b.entity.get());
+        let is_valid = (has_one_each || places.is_sorted_by(|a, b| a < b))
             && owners.last().is_some_and(|last| (last.entity.get() as usize) < entity_count)
             && owners.iter().all(|owner| owner.is_disabled <= most_disabled)
             && (role == Role::Kind || owners.len() <= column.values.0.len());

@@ -1,0 +1,47 @@
+//! The processors that a loop is compiled for.
+//!
+//! For SSE2, the default x86-64 target, LLVM vectorises a loop over 12-byte structs badly. So the
+//! loop, with the user's closure inlined, is compiled again for AVX2 and chosen at run time.
+//! Other processors get blocks of four rows, which vectorise without shuffles. Rust never fuses
+//! or reorders floating-point operations, so every path gives the same bits.
+
+use std::ptr::NonNull;
+
+pub trait Processor {
+    /// How many rows make one turn of the loop.
+    const BLOCK: usize;
+
+    /// Calls `job` with the start of `values`. Rust tells the optimiser that a `&mut` overlaps
+    /// nothing only where it is an argument of a call, which Rust itself must not inline.
+    ///
+    /// # Safety
+    /// This is the processor that the program runs on.
+    unsafe fn unaliased<T>(values: &mut [T], job: impl FnOnce(NonNull<T>));
+}
+
+/// Every processor is one.
+pub(super) struct Portable;
+
+impl Processor for Portable {
+    const BLOCK: usize = 4;
+
+    #[inline(never)]
+    unsafe fn unaliased<T>(values: &mut [T], job: impl FnOnce(NonNull<T>)) {
+        job(NonNull::from(values).cast());
+    }
+}
+
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+pub(super) struct Avx2;
+
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+impl Processor for Avx2 {
+    const BLOCK: usize = 1;
+
+    // The feature stops Rust from inlining this. LLVM then may, and it keeps what it was told.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    unsafe fn unaliased<T>(values: &mut [T], job: impl FnOnce(NonNull<T>)) {
+        job(NonNull::from(values).cast());
+    }
+}
