@@ -133,7 +133,7 @@ impl Comments {
     pub(crate) fn carry_over(old: &[u8], new: &Contents) -> Option<Self> {
         let (source, _) = encoding::decode(old, None).ok()?;
         let (options, mut outlines) = (ReadOptions::new().keep_unknown(true), Vec::new());
-        let Parsed { tree, failure } = parse(&source, &options, &mut |entity| {
+        let Parsed { tree, failure } = parse(&source, &source, &options, &mut |entity| {
             outlines.push(Outline::new(entity));
             Ok(())
         });

@@ -29,27 +29,24 @@ pub(crate) fn comment_end(source: &[u8], at: usize) -> Option<usize> {
     }
 }
 
+/// The end of the comment, string or word that starts at `at`; otherwise of the one byte. It lies
+/// beyond the text for a comment that is not closed.
+#[inline]
+pub(super) fn piece_end(source: &[u8], at: usize) -> usize {
+    match source[at..] {
+        [b'/', b'/' | b'*', ..] => comment_end(source, at).unwrap_or(usize::MAX),
+        [b'"' | b'\'', ..] => quoted_end(source, at),
+        [b'r', ..] if raw_string_hashes(source, at).is_some() => quoted_end(source, at),
+        [first, ..] if is_word_start(first) => word_end(source, at).max(at + 1),
+        _ => at + 1,
+    }
+}
+
 /// Every comment of a text, even a broken one, up to one that is not closed.
 pub(super) fn comments(source: &[u8]) -> impl Iterator<Item = Span> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let start = at;
-            at = match source.get(start..)? {
-                [] => return None,
-                [b'/', b'/' | b'*', ..] => {
-                    at = comment_end(source, start).unwrap_or(usize::MAX);
-                    return Some(start..at).filter(|_| at != usize::MAX);
-                }
-                [b'"' | b'\'', ..] => quoted_end(source, start),
-                [b'r', ..] if raw_string_hashes(source, start).is_some() => {
-                    quoted_end(source, start)
-                }
-                [first, ..] if is_word_start(*first) => word_end(source, start).max(start + 1),
-                _ => start + 1,
-            };
-        }
-    })
+    let piece = |at: usize| (at < source.len()).then(|| at..piece_end(source, at));
+    std::iter::successors(piece(0), move |last| piece(last.end))
+        .filter(|span| matches!(source.get(span.clone()), Some([b'/', b'/' | b'*', ..])))
 }
 
 /// The length of the white space character at `at`, or 0.

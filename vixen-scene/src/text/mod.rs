@@ -4,6 +4,7 @@
 //! offsets (`parse`, `tree`). `entity` walks an entity's keys, and `decode` fills in each value.
 
 mod comments;
+mod decimals;
 mod decode;
 pub(crate) mod encoding;
 mod entity;

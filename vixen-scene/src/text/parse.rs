@@ -12,6 +12,7 @@ use serde::de::{
     VariantAccess, Visitor,
 };
 
+use super::decimals;
 use super::lookahead::{
     self, has_field_names, is_word_start, number_end, quoted_end, raw_string_hashes, word_end,
 };
@@ -33,8 +34,11 @@ pub(super) struct Parsed<'s> {
 }
 
 /// Parses a scene. Each entity goes to `on_entity` and is then forgotten, to save memory.
+///
+/// `for_ron` is `source`, or what [`decimals::emptied`] makes of it.
 pub(super) fn parse<'s>(
     source: &'s str,
+    for_ron: &'s str,
     options: &ReadOptions,
     on_entity: OnEntity<'_>,
 ) -> Parsed<'s> {
@@ -42,12 +46,13 @@ pub(super) fn parse<'s>(
     let mut parser = Parser {
         parsed: Parsed { tree, failure: None },
         at: 0,
+        left_out: (for_ron.len() < source.len()).then_some(0),
         depth: 0,
         is_in_entities: false,
         options,
         on_entity,
     };
-    if let Err(failure) = parser.run() {
+    if let Err(failure) = parser.run(for_ron) {
         let Parsed { tree, failure: first, .. } = &mut parser.parsed;
         first.get_or_insert(failure);
         let end = tree.records.len();
@@ -58,7 +63,7 @@ pub(super) fn parse<'s>(
 
 /// Parses a text that is one value.
 pub(crate) fn parse_value<'s>(source: &'s str, options: &ReadOptions) -> Result<Tree<'s>, Failure> {
-    let parsed = parse(source, options, &mut |_| Ok(()));
+    let parsed = parse(source, source, options, &mut |_| Ok(()));
     parsed.failure.map_or(Ok(parsed.tree), Err)
 }
 
@@ -87,6 +92,8 @@ struct Parser<'s, 'a> {
     parsed: Parsed<'s>,
     /// Follows ron's own position.
     at: usize,
+    /// How many of the bytes before `at` are not in ron's text, unless it has them all.
+    left_out: Option<usize>,
     depth: usize,
     is_in_entities: bool,
     options: &'a ReadOptions,
@@ -94,12 +101,12 @@ struct Parser<'s, 'a> {
 }
 
 impl<'s> Parser<'s, '_> {
-    fn run(&mut self) -> Result<(), Failure> {
+    fn run(&mut self, for_ron: &'s str) -> Result<(), Failure> {
         let source = self.parsed.tree.source;
         let start = self.skip();
         // Depth is counted here, where the limit means the same for every kind of bracket.
         let options = ron::Options::default().without_recursion_limit();
-        let mut ron = ron::Deserializer::from_str_with_options(source, &options).map_err(
+        let mut ron = ron::Deserializer::from_str_with_options(for_ron, &options).map_err(
             |error| match error.code {
                 ron::Error::NoSuchExtension(_) => other_extension(start),
                 code => ron_failure(source, start, &code),
@@ -108,9 +115,10 @@ impl<'s> Parser<'s, '_> {
         if !(ron.extensions() - Extensions::IMPLICIT_SOME).is_empty() {
             return Err(other_extension(start));
         }
-        self.at = source.len() - ron.remainder().len();
+        self.at = for_ron.len() - ron.remainder().len();
         let result = self.deserialize(&mut ron).and_then(|()| ron.end());
-        result.map_err(|error| ron_failure(source, source.len() - ron.remainder().len(), &error))
+        let at = for_ron.len() - ron.remainder().len() + self.left_out.unwrap_or(0);
+        result.map_err(|error| ron_failure(source, at, &error))
     }
 
     fn bytes(&self) -> &'s [u8] {
@@ -157,6 +165,32 @@ impl<'s> Parser<'s, '_> {
             false => ron.deserialize_any(IgnoredAny)?,
         };
         self.leaf(Form::Number, end, Cow::Borrowed(""));
+        Ok(())
+    }
+
+    /// Records the inside of the group that was just entered, if it is left out of ron's text.
+    fn plain_decimals(&mut self) {
+        let Some(left_out) = self.left_out else { return };
+        let (inside, records) = (self.at, self.parsed.tree.records.len());
+        let closing = decimals::group(self.bytes(), inside - 1, |span| {
+            self.at = span.start;
+            self.leaf(Form::Number, span.end, Cow::Borrowed(""));
+        });
+        if closing.is_none() {
+            self.parsed.tree.records.truncate(records);
+        }
+        self.at = closing.unwrap_or(inside);
+        self.left_out = Some(left_out + self.at - inside);
+    }
+
+    /// Hands over, and forgets, what has been read of the list of entities at `list`.
+    fn flush_entities(&mut self, list: usize) -> Result<(), Failure> {
+        let (tree, mut entity) = (&mut self.parsed.tree, list + 1);
+        while let Some(record) = tree.records.get(entity) {
+            (self.on_entity)(tree.node(entity))?;
+            entity = record.after;
+        }
+        tree.records.truncate(list + 1);
         Ok(())
     }
 
@@ -276,15 +310,16 @@ impl<'s> Visitor<'s> for Group<'_, 's, '_> {
         let is_entities = parser.depth == 2
             && parser.is_in_entities
             && parser.parsed.tree.records[index].form == Form::List;
-        while items.next_element_seed(&mut *parser)?.is_some() {
-            parser.pass(b',');
+        parser.plain_decimals();
+        loop {
             if is_entities {
-                (parser.on_entity)(parser.parsed.tree.node(index + 1))
-                    .map_err(|failure| parser.fail(failure))?;
-                parser.parsed.tree.records.truncate(index + 1);
+                parser.flush_entities(index).map_err(|failure| parser.fail(failure))?;
             }
+            if items.next_element_seed(&mut *parser)?.is_none() {
+                return Ok(());
+            }
+            parser.pass(b',');
         }
-        Ok(())
     }
 
     fn visit_map<A: MapAccess<'s>>(mut self, mut entries: A) -> Result<(), A::Error> {

@@ -10,7 +10,7 @@ use super::decode::Decoder;
 use super::entity::Builder;
 use super::parse::{Failure, Parsed, parse};
 use super::tree::{Form, Node, Tree, shortened};
-use super::{VERSION, lookahead, number};
+use super::{VERSION, decimals, lookahead, number};
 use crate::contents::{Contents, reflected};
 use crate::report::{Report, fatal};
 use crate::{Diagnostic, ReadOptions, Scene, SceneError};
@@ -80,7 +80,8 @@ fn build<'a>(
     mut tracer: Option<Tracer<'_>>,
 ) -> Result<Builder<'a>, SceneError> {
     let mut builder = Builder::new(options, Decoder::new(budget, tracer.is_some()));
-    let Parsed { tree, failure } = parse(source, options, &mut |node| {
+    let for_ron = decimals::emptied(source);
+    let Parsed { tree, failure } = parse(source, &for_ron, options, &mut |node| {
         builder.entity(node);
         let Builder { contents, decoder, .. } = &mut builder;
         if decoder.decoded > options.max_decoded_size {
