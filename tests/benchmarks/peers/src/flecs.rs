@@ -57,7 +57,10 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::Memory => memory(size).into_iter().collect(),
         // flecs detects changes to tables, not to entities.
         Workload::Changed => vec![],
-        Workload::Snapshot | Workload::LoadRon | Workload::SaveRon | Workload::LoadBinary => vec![],
+        Workload::Snapshot { .. }
+        | Workload::LoadRon
+        | Workload::SaveRon
+        | Workload::LoadBinary => vec![],
     }
 }
 

@@ -29,7 +29,7 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::AddToAll => vec![add_to_all(size)],
         Workload::Get => vec![get(size)],
         Workload::Despawn => vec![despawn(size, delete_each), despawn(size, delete_in_bulk)],
-        Workload::Snapshot => vec![snapshot(size)],
+        Workload::Snapshot { .. } => vec![snapshot(size)],
         Workload::Frame => frame(size),
         Workload::Changed => vec![changed(size)],
         Workload::Memory => vec![memory(size)],

@@ -33,8 +33,8 @@ pub enum Workload {
     Get,
     /// Despawn every row, in a shuffled order.
     Despawn,
-    /// Copy a world of rows, not for the first time.
-    Snapshot,
+    /// Copy a world of rows, not for the first time. Only hecs can gain by giving them new handles.
+    Snapshot { keeps_handles: bool },
     /// Run [`SYSTEMS_PER_GAUGE`] systems for each gauge type, over [`ENTITIES_PER_GAUGE`] entities.
     Frame,
     /// Find the hundredth of the rows whose `Health` has changed since the last look.
@@ -73,7 +73,9 @@ impl Workload {
             Self::Bounce | Self::AddRemove(_) | Self::AddRemoveSparse => 10_000,
             Self::SpawnBatch | Self::SpawnEach | Self::SpawnDeferred => 10_000,
             Self::LoadRon | Self::SaveRon | Self::LoadBinary => 10_000,
-            Self::AddToAll | Self::Get | Self::Despawn | Self::Snapshot | Self::Changed => 100_000,
+            Self::AddToAll | Self::Get | Self::Despawn | Self::Snapshot { .. } | Self::Changed => {
+                100_000
+            }
             Self::Memory => 1_000_000,
         }
     }

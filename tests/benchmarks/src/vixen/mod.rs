@@ -40,7 +40,7 @@ pub fn run(workload: Workload, mut world: World) -> Sample {
             let (world, entities) = with_rows(world, size);
             despawn(world, &shuffled(entities))
         }
-        Workload::Snapshot => snapshot(world, size),
+        Workload::Snapshot { .. } => snapshot(world, size),
         Workload::Frame => frame(world, size),
         Workload::Changed => changed(world, size),
         Workload::LoadRon => scenes::load_ron(world, size),

@@ -75,7 +75,7 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         #[cfg(not(feature = "bevy-scenes"))]
         Workload::LoadRon | Workload::SaveRon => vec![],
         Workload::Memory => vec![memory(size)],
-        Workload::Snapshot | Workload::LoadBinary => vec![],
+        Workload::Snapshot { .. } | Workload::LoadBinary => vec![],
     }
 }
 

@@ -34,7 +34,7 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::AddToAll => vec![add_to_all(size)],
         Workload::Get => vec![get(size)],
         Workload::Despawn => vec![despawn(size)],
-        Workload::Snapshot => vec![snapshot(size)],
+        Workload::Snapshot { .. } => vec![snapshot(size)],
         Workload::Memory => vec![memory(size)],
         Workload::SpawnDeferred | Workload::Frame | Workload::Changed => vec![],
         Workload::LoadRon | Workload::SaveRon | Workload::LoadBinary => vec![],

@@ -43,7 +43,7 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::AddToAll => vec![add_to_all(size)],
         Workload::Get => vec![get(size)],
         Workload::Despawn => vec![despawn(size)],
-        Workload::Snapshot => vec![snapshot(size)],
+        Workload::Snapshot { keeps_handles } => vec![snapshot(size, keeps_handles)],
         Workload::Changed => vec![changed(size)],
         Workload::LoadRon => vec![scenes::load_ron(size)],
         Workload::SaveRon => vec![scenes::save_ron(size)],
@@ -199,7 +199,7 @@ fn despawn(size: usize) -> Sample {
 }
 
 /// hecs has no snapshots. Its examples clone a world through column batches, as this does.
-fn snapshot(size: usize) -> Sample {
+fn snapshot(size: usize, keeps_handles: bool) -> Sample {
     fn copy_rows(table: &Archetype) -> ColumnBatch {
         let batch = row_batch_type().into_batch(table.len());
         write_column(&batch, &table.get::<&Transform>().unwrap());
@@ -213,8 +213,16 @@ fn snapshot(size: usize) -> Sample {
     warm(|| {
         let mut copy = World::new();
         let tables = world.archetypes().filter(|table| !table.is_empty());
-        time(|| tables.for_each(|table| _ = copy.spawn_column_batch(copy_rows(table))))
-            .checked(checksum_of_rows(&mut copy))
+        let copy_table = |table: &Archetype| {
+            if !keeps_handles {
+                return drop(copy.spawn_column_batch(copy_rows(table)));
+            }
+            // SAFETY: the ids are those of live entities of this world.
+            let handle = |&id| unsafe { world.find_entity_from_id(id) };
+            let handles: Vec<_> = table.ids().iter().map(handle).collect();
+            copy.spawn_column_batch_at(&handles, copy_rows(table));
+        };
+        time(|| tables.for_each(copy_table)).checked(checksum_of_rows(&mut copy))
     })
 }
 
