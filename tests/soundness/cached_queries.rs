@@ -7,12 +7,13 @@ use crate::ledger::{Ledger, token};
 
 type Path = fn(&mut World, Entity);
 
-/// Each makes a table with `Dense`, given an entity that has `Dense` and `Number`.
+/// Each makes or grows a table with `Dense`, given an entity that has `Dense` and `Number`.
 const PATHS: &[Path] = &[
     |world, _| _ = world.spawn(Dense(token())),
     |world, _| _ = world.spawn_batch([Dense(token())]),
     |world, _| _ = world.spawn_batch([full()]),
     |world, _| _ = world.spawn_zeroed::<Dense>(2),
+    |world, _| _ = world.spawn_zeroed::<(Dense, Number)>(1000),
     |world, _| _ = world.spawn_kind::<Unit>(Extra(token())),
     |world, entity| world.add::<Extra>(entity).unwrap(),
     |world, entity| world.add_default::<Extra>(entity).unwrap(),
@@ -53,6 +54,12 @@ fn a_cached_query_sees_tables_made_by_every_path() {
             let holders = everyone(world).into_iter().filter(|&e| world.has::<Dense>(e)).count();
             let mut query = world.query_mut::<&mut Dense>().filtered::<IncludeDisabled>();
             assert_eq!(query.chunks().flatten().count(), holders, "path {index}");
+            // A query finds a column through the directory, and `World::get` through the table.
+            for entity in everyone(world).into_iter().filter(|&e| world.is_active::<Dense>(e)) {
+                let places = [world.query::<&Dense>().get(entity), world.get(entity)];
+                let [by_query, by_world] = places.map(|dense| std::ptr::from_ref(dense.unwrap()));
+                assert_eq!(by_query, by_world, "path {index}");
+            }
             world.insert_resource(0_usize);
             schedule.run(world).unwrap();
             assert_eq!(world.resource(), Ok(&holders), "path {index}");

@@ -7,7 +7,7 @@ use peers::Sample;
 use crate::Result;
 
 const LEAST_ROUNDS: usize = 5;
-const TIME_FOR_MORE_ROUNDS: Duration = Duration::from_millis(1200);
+const TIME_FOR_MORE_ROUNDS: Duration = Duration::from_secs(4);
 
 /// Counts rounds: a few, and more while they are cheap.
 pub fn rounds() -> impl Iterator<Item = usize> {

@@ -1,8 +1,13 @@
 //! What counts as a change, and since when.
 
+use std::sync::Mutex;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
 use vixen_ecs::prelude::*;
 
 use crate::support::components::*;
+use crate::support::seeded;
 
 /// How many entities each run of [`note`] has found.
 type Counts = Vec<usize>;
@@ -71,4 +76,31 @@ fn each_system_sees_what_changed_since_it_last_ran_and_world_run_sees_all() {
     seldom.run(&mut world).unwrap();
     world.run(note::<Changed<Heat>>).unwrap();
     assert_eq!(world.resource::<Counts>().unwrap(), &[3, 3, 1, 1, 2, 3]);
+}
+
+/// What `for_each` and `par_for_each` find, each in order.
+type Found = [Vec<u32>; 2];
+
+fn find_changed(mut heats: Query<Mut<Heat>, Changed<Heat>>, mut found: ResMut<Found>) {
+    let (mut in_turn, in_parallel) = (Vec::new(), Mutex::new(Vec::new()));
+    heats.for_each(|heat| in_turn.push(heat.0));
+    heats.par_for_each(|heat| in_parallel.lock().unwrap().push(heat.0));
+    *found = [in_turn, in_parallel.into_inner().unwrap()];
+    found[1].sort();
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn the_tuned_loops_find_the_changed_rows_of_a_long_table(is_written in vec(any::<bool>(), 0..2_000)) {
+        let (mut world, mut schedule) = (World::new(), Schedule::new().add_system(find_changed));
+        let entities = world.spawn_batch((0..is_written.len() as u32).map(Heat));
+        world.insert_resource(Found::default());
+        schedule.run(&mut world).unwrap();
+        let written = entities.into_iter().zip(is_written).filter(|&(_, is_written)| is_written);
+        let written: Vec<_> = written.map(|(entity, _)| world.get_mut::<Heat>(entity).unwrap().0).collect();
+        schedule.run(&mut world).unwrap();
+        prop_assert_eq!(world.resource::<Found>().unwrap(), &[written.clone(), written]);
+    }
 }

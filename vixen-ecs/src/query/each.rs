@@ -7,6 +7,9 @@ use super::selection::{Fetched, Selection};
 use super::{QueryData, QueryFilter};
 use crate::storage::TableId;
 
+/// Most rows have not changed, so `Added` and `Changed` test this many without a branch.
+const TICKS_AT_ONCE: usize = 32;
+
 /// Gives the rows to visit in a table of some length.
 trait Window: Fn(usize) -> Range<usize> {}
 
@@ -75,7 +78,7 @@ unsafe fn run<'w, D: QueryData, F: QueryFilter>(
     // SAFETY: the caller's promise. AVX2 is used only once detected, and blocks only where
     // nothing is sparse.
     unsafe {
-        if Selection::<D, F>::TESTS_ROWS {
+        if Selection::<D, F>::IS_SPARSE {
             return row_by_row(selection, tables, window, visit);
         }
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -133,7 +136,7 @@ unsafe fn portably<'w, D: QueryData, F: QueryFilter>(
 }
 
 /// # Safety
-/// As [`run`]; `D` is not sparse, and the program runs on a `Cpu`.
+/// As [`run`]; nothing is sparse, and the program runs on a `Cpu`.
 #[inline(always)]
 unsafe fn in_blocks<'w, Cpu: Processor, D: QueryData, F: QueryFilter>(
     selection: Selection<'w, D, F>,
@@ -153,16 +156,42 @@ unsafe fn in_blocks<'w, Cpu: Processor, D: QueryData, F: QueryFilter>(
                 #[inline(always)]
                 move |data| {
                     let table = Fetched::<D, F> { fetch: (data, filter), entities };
-                    let Range { mut start, end } = rows;
-                    while Cpu::BLOCK > 1 && end - start >= Cpu::BLOCK {
-                        (0..Cpu::BLOCK).for_each(|offset| visit_row(&table, start + offset, visit));
-                        start += Cpu::BLOCK;
-                    }
-                    for row in start..end {
-                        visit_row(&table, row, visit);
-                    }
+                    visit_rows::<Cpu, D, F>(&table, rows, visit);
                 },
             );
+        }
+    }
+}
+
+/// # Safety
+/// As [`in_blocks`], for `rows` of the one table.
+#[inline(always)]
+unsafe fn visit_rows<'w, Cpu: Processor, D: QueryData, F: QueryFilter>(
+    table: &Fetched<'w, D, F>,
+    Range { mut start, end }: Range<usize>,
+    visit: &mut impl FnMut(D::Item<'w>),
+) {
+    // SAFETY: the caller's promise, and each row is visited at most once.
+    unsafe {
+        while F::IS_TIMED && end - start >= TICKS_AT_ONCE {
+            let mut matches = 0_u64;
+            for offset in 0..TICKS_AT_ONCE {
+                let row = start + offset;
+                let is_match = table.test(*table.entities.get_unchecked(row), row).is_some();
+                matches |= u64::from(is_match) << offset;
+            }
+            while matches != 0 {
+                visit_row(table, start + matches.trailing_zeros() as usize, visit);
+                matches &= matches - 1;
+            }
+            start += TICKS_AT_ONCE;
+        }
+        while !F::IS_TIMED && Cpu::BLOCK > 1 && end - start >= Cpu::BLOCK {
+            (0..Cpu::BLOCK).for_each(|offset| visit_row(table, start + offset, visit));
+            start += Cpu::BLOCK;
+        }
+        for row in start..end {
+            visit_row(table, row, visit);
         }
     }
 }

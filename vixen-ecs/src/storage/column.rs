@@ -7,8 +7,8 @@ use std::{mem, slice};
 
 use crate::component::IsCopy;
 
-/// A 256-bit load from an aligned column never straddles two cache lines.
-const VECTOR_ALIGNMENT: usize = 32;
+/// Columns start on one, so that a short column fills few, and no vector load straddles two.
+const CACHE_LINE: usize = 64;
 
 type DropFn = unsafe fn(NonNull<u8>, usize);
 type CloneFn = unsafe fn(NonNull<u8>, NonNull<u8>, usize);
@@ -103,7 +103,7 @@ impl Column {
     }
 
     fn layout(&self, capacity: usize) -> Layout {
-        let align = self.element.layout.align().max(VECTOR_ALIGNMENT);
+        let align = self.element.layout.align().max(CACHE_LINE);
         let layout = self.size.checked_mul(capacity).map(|n| Layout::from_size_align(n, align));
         layout.and_then(Result::ok).expect("a column cannot hold so many values")
     }
