@@ -1,17 +1,18 @@
 //! Losing `Send` or `Sync` would break users without a word from the compiler.
 
 use std::cell::Cell;
+use std::fmt::Debug;
 use std::thread;
 
 use vixen_ecs::*;
 
 use crate::fixture::{Dense, Keyed, Number, Sparse, Tracked, Unit};
 
-/// Fails to compile unless each type is `Send + Sync`.
-macro_rules! assert_send_and_sync {
-    ($($type:ty),* $(,)?) => {
+/// Fails to compile unless each type has the bounds.
+macro_rules! assert_bounds {
+    ([$($bounds:tt)*] $($type:ty),* $(,)?) => {
         const _: () = {
-            const fn check<T: Send + Sync>() {}
+            const fn check<T: $($bounds)*>() {}
             $(check::<$type>();)*
         };
     };
@@ -21,12 +22,14 @@ type Data = (Entity, &'static mut Dense, Option<&'static Sparse>, Mut<'static, T
 type Filter = (Or<(With<Dense>, Without<Sparse>, OfKind<Unit>)>, IncludeDisabled);
 type Timed = (Added<Tracked>, Changed<Tracked>);
 
-assert_send_and_sync! {
+assert_bounds! { [Send + Sync] Data, Filter, Timed }
+
+assert_bounds! {
+    [Send + Sync + Debug]
     World, Entity, Handle<Unit>, HookId, SceneRoot, Snapshot, Difference,
     Error, ErrorKind, RunError, RunFailure,
     Text, List<u8>, Opt<u8>, Value,
     TypeInfo, FieldInfo, VariantInfo, ComponentInfo, Registry, RegistryIter,
-    Data, Filter, Timed,
     Query<Data, Timed>, WorldQuery<Data, Filter>, QueryIter<Data, Filter>, Chunks<&mut Dense>,
     Isotopes<Keyed>, IsotopesMut<Keyed>, IsotopeWriter<Keyed>,
     IsotopesOf<Keyed>, IsotopeIter<Keyed>, IsotopeIterMut<Keyed>,

@@ -34,6 +34,7 @@ extern crate self as vixen_ecs;
 
 mod entity;
 mod error;
+mod opaque;
 mod suggest;
 mod tuples;
 mod type_map;

@@ -10,11 +10,6 @@ use crate::storage::TableId;
 /// Most rows have not changed, so `Added` and `Changed` test this many without a branch.
 const TICKS_AT_ONCE: usize = 32;
 
-/// Gives the rows to visit in a table of some length.
-trait Window: Fn(usize) -> Range<usize> {}
-
-impl<W: Fn(usize) -> Range<usize>> Window for W {}
-
 /// # Safety
 /// The caller may borrow every matching row as `D` declares, for `'w`.
 #[inline]
@@ -28,7 +23,9 @@ pub(super) unsafe fn for_each<'w, D: QueryData, F: QueryFilter>(
             Some(holders) => {
                 holders.iter().filter_map(|&e| selection.find(e)).for_each(|row| visit(row.item()));
             }
-            None => run(selection, selection.tables(), |len| 0..len, visit),
+            None => {
+                Pass { selection, tables: selection.tables(), window: |len| 0..len, visit }.run()
+            }
         }
     }
 }
@@ -55,116 +52,107 @@ pub(super) unsafe fn par_for_each<'w, D: QueryData, F: QueryFilter>(
     }
     let total: usize = selection.lengths(selection.tables()).sum();
     let job_size = total.div_ceil(rayon::current_num_threads() * JOBS_PER_THREAD).max(1);
-    selection.tables().par_chunks(1).for_each(|table| {
-        let len: usize = selection.lengths(table).sum();
+    selection.tables().par_chunks(1).for_each(|tables| {
+        let len: usize = selection.lengths(tables).sum();
         (0..len.div_ceil(job_size)).into_par_iter().for_each(|job| {
             let window = |len: usize| job * job_size..len.min((job + 1) * job_size);
             // SAFETY: the caller's promise, and no two jobs share a row.
-            unsafe { run(selection, table, window, &visit) }
+            unsafe { Pass { selection, tables, window, visit: &visit }.run() }
         });
     });
 }
 
-/// # Safety
-/// `tables` match and are distinct, and `window` lies within each. The caller may borrow its
-/// matching rows as `D` declares, for `'w`.
-#[inline(always)]
-unsafe fn run<'w, D: QueryData, F: QueryFilter>(
+/// A loop that is about to run.
+struct Pass<'w, D: QueryData, F: QueryFilter, Window, Visit> {
     selection: Selection<'w, D, F>,
-    tables: &[TableId],
-    window: impl Window,
-    visit: impl FnMut(D::Item<'w>),
-) {
-    // SAFETY: the caller's promise. AVX2 is used only once detected, and blocks only where
-    // nothing is sparse.
-    unsafe {
-        if Selection::<D, F>::IS_SPARSE {
-            return row_by_row(selection, tables, window, visit);
-        }
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        if std::arch::is_x86_feature_detected!("avx2") {
-            return with_avx2(selection, tables, window, visit);
-        }
-        portably(selection, tables, window, visit);
-    }
+    tables: &'w [TableId],
+    /// Gives the rows to visit in a table of some length.
+    window: Window,
+    visit: Visit,
 }
 
-/// # Safety
-/// As [`run`].
-#[inline(always)]
-unsafe fn row_by_row<'w, D: QueryData, F: QueryFilter>(
-    selection: Selection<'w, D, F>,
-    tables: &[TableId],
-    window: impl Window,
-    mut visit: impl FnMut(D::Item<'w>),
-) {
-    let fetch = selection.fetcher();
-    for &id in tables {
-        let Some(table) = fetch(id) else { continue };
-        for row in window(table.entities.len()) {
-            // SAFETY: the caller's promise.
-            unsafe { visit_row(&table, row, &mut visit) }
-        }
-    }
-}
-
-/// # Safety
-/// As [`in_blocks`], on a processor with AVX2.
-#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-#[target_feature(enable = "avx2")]
-unsafe fn with_avx2<'w, D: QueryData, F: QueryFilter>(
-    selection: Selection<'w, D, F>,
-    tables: &[TableId],
-    window: impl Window,
-    visit: impl FnMut(D::Item<'w>),
-) {
-    // SAFETY: the caller's promise.
-    unsafe { in_blocks::<super::processor::Avx2, D, F>(selection, tables, window, visit) }
-}
-
-/// # Safety
-/// As [`in_blocks`], on any processor.
-#[inline(never)]
-unsafe fn portably<'w, D: QueryData, F: QueryFilter>(
-    selection: Selection<'w, D, F>,
-    tables: &[TableId],
-    window: impl Window,
-    visit: impl FnMut(D::Item<'w>),
-) {
-    // SAFETY: the caller's promise.
-    unsafe { in_blocks::<Portable, D, F>(selection, tables, window, visit) }
-}
-
-/// # Safety
-/// As [`run`]; nothing is sparse, and the program runs on a `Cpu`.
-#[inline(always)]
-unsafe fn in_blocks<'w, Cpu: Processor, D: QueryData, F: QueryFilter>(
-    selection: Selection<'w, D, F>,
-    tables: &[TableId],
-    window: impl Window,
-    mut visit: impl FnMut(D::Item<'w>),
-) {
-    let fetch = selection.fetcher();
-    for &id in tables {
-        let Some(Fetched { fetch: (data, filter), entities }) = fetch(id) else { continue };
-        let (visit, rows) = (&mut visit, window(entities.len()));
-        // SAFETY: the caller's promise, and the job visits each of `rows` once.
+impl<'w, D: QueryData, F: QueryFilter, Window, Visit> Pass<'w, D, F, Window, Visit>
+where
+    Window: Fn(usize) -> Range<usize>,
+    Visit: FnMut(D::Item<'w>),
+{
+    /// # Safety
+    /// The tables match and are distinct, and the window is a range within each. The caller may
+    /// borrow its matching rows as `D` declares, for `'w`.
+    #[inline(always)]
+    unsafe fn run(self) {
+        // SAFETY: the caller's promise. AVX2 is used only once detected, and blocks only where
+        // nothing is sparse.
         unsafe {
-            D::isolate::<Cpu>(
-                data,
-                rows.clone(),
-                #[inline(always)]
-                move |data| {
-                    let table = Fetched::<D, F> { fetch: (data, filter), entities };
-                    visit_rows::<Cpu, D, F>(&table, rows, visit);
-                },
-            );
+            if Selection::<D, F>::IS_SPARSE {
+                return self.row_by_row();
+            }
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            if std::arch::is_x86_feature_detected!("avx2") {
+                return self.with_avx2();
+            }
+            self.portably();
+        }
+    }
+
+    /// # Safety
+    /// As [`run`](Self::run).
+    #[inline(always)]
+    unsafe fn row_by_row(mut self) {
+        let fetch = self.selection.fetcher();
+        for &id in self.tables {
+            let Some(table) = fetch(id) else { continue };
+            for row in (self.window)(table.entities.len()) {
+                // SAFETY: the caller's promise.
+                unsafe { visit_row(&table, row, &mut self.visit) }
+            }
+        }
+    }
+
+    /// # Safety
+    /// As [`in_blocks`](Self::in_blocks), on a processor with AVX2.
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    #[target_feature(enable = "avx2")]
+    unsafe fn with_avx2(self) {
+        // SAFETY: the caller's promise.
+        unsafe { self.in_blocks::<super::processor::Avx2>() }
+    }
+
+    /// # Safety
+    /// As [`in_blocks`](Self::in_blocks), on any processor.
+    #[inline(never)]
+    unsafe fn portably(self) {
+        // SAFETY: the caller's promise.
+        unsafe { self.in_blocks::<Portable>() }
+    }
+
+    /// # Safety
+    /// As [`run`](Self::run); nothing is sparse, and the program runs on a `Cpu`.
+    #[inline(always)]
+    unsafe fn in_blocks<Cpu: Processor>(self) {
+        let Self { selection, tables, window, mut visit } = self;
+        let fetch = selection.fetcher();
+        for &id in tables {
+            let Some(Fetched { fetch: (data, filter), entities }) = fetch(id) else { continue };
+            let (visit, rows) = (&mut visit, window(entities.len()));
+            // SAFETY: the caller's promise, and the job uses only `rows`.
+            unsafe {
+                D::isolate::<Cpu>(
+                    data,
+                    rows.clone(),
+                    #[inline(always)]
+                    move |data| {
+                        let table = Fetched::<D, F> { fetch: (data, filter), entities };
+                        visit_rows::<Cpu, D, F>(&table, rows, visit);
+                    },
+                );
+            }
         }
     }
 }
 
 /// # Safety
-/// As [`in_blocks`], for `rows` of the one table.
+/// As [`Pass::in_blocks`], for `rows` of the one table.
 #[inline(always)]
 unsafe fn visit_rows<'w, Cpu: Processor, D: QueryData, F: QueryFilter>(
     table: &Fetched<'w, D, F>,
@@ -197,7 +185,7 @@ unsafe fn visit_rows<'w, Cpu: Processor, D: QueryData, F: QueryFilter>(
 }
 
 /// # Safety
-/// As [`run`], for the one row.
+/// As [`Pass::run`], for the one row.
 #[inline(always)]
 unsafe fn visit_row<'w, D: QueryData, F: QueryFilter>(
     table: &Fetched<'w, D, F>,
@@ -240,8 +228,9 @@ mod tests {
             chosen.spawn_batch((0..len).map(row));
 
             let query = blocked.query_mut::<(&mut Position, &mut Velocity)>();
+            let (selection, tables) = (query.selection, query.selection.tables());
             // SAFETY: the query borrows the world mutably, and is not used otherwise.
-            unsafe { portably(query.selection, query.selection.tables(), |len| 0..len, step) };
+            unsafe { Pass { selection, tables, window: |len| 0..len, visit: step }.portably() };
             chosen.query_mut::<(&mut Position, &mut Velocity)>().for_each(step);
             assert_eq!(blocked.checksum(), chosen.checksum());
         }

@@ -6,6 +6,7 @@ use std::ptr::NonNull;
 
 use crate::component::{Isotope, Key, KeyCodec};
 use crate::entity::Entity;
+use crate::opaque::debug_by_name;
 use crate::storage::{ComponentType, IsotopeSet, Rows, State, Storage};
 
 /// Reads the values of an [`Isotope`]. It comes from [`World::isotopes`](crate::World::isotopes),
@@ -169,3 +170,9 @@ impl<'w, T: Isotope> Iterator for IsotopeIterMut<'w, T> {
 }
 
 impl<T: Isotope> FusedIterator for IsotopeIterMut<'_, T> {}
+
+debug_by_name!(Isotopes<'w, T>);
+debug_by_name!(IsotopeWriter<'w, T>);
+debug_by_name!(IsotopesOf<'w, T>);
+debug_by_name!(IsotopeIter<'w, T>);
+debug_by_name!(IsotopeIterMut<'w, T>);

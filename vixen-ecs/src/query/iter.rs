@@ -5,6 +5,7 @@ use std::slice;
 
 use super::selection::{Cursor, Selection};
 use super::{QueryData, QueryFilter};
+use crate::opaque::debug_by_name;
 use crate::storage::TableId;
 
 /// The items of a [`Query`](crate::Query), entity by entity.
@@ -65,3 +66,6 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for Chunks<'w, D, F> {
 }
 
 impl<D: QueryData, F: QueryFilter> FusedIterator for Chunks<'_, D, F> {}
+
+debug_by_name!(QueryIter<'w, D: QueryData, F: QueryFilter>);
+debug_by_name!(Chunks<'w, D: QueryData, F: QueryFilter>);

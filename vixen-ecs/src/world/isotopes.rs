@@ -9,6 +9,7 @@ use super::{HookId, World};
 use crate::component::{DefaultComponent, Isotope, KeyCodec};
 use crate::entity::Entity;
 use crate::error::Error;
+use crate::opaque::debug_by_name;
 use crate::query::{IsotopeIter, IsotopeIterMut, IsotopeWriter, Isotopes, IsotopesOf};
 use crate::storage::{ComponentType, Part};
 
@@ -141,3 +142,5 @@ impl<T: Isotope> IsotopesMut<'_, T> {
 
     for_each_hook!(isotope_hook);
 }
+
+debug_by_name!(IsotopesMut<'w, T>);

@@ -8,6 +8,7 @@ use super::World;
 use crate::component::{Component, DeclaresKind, Handle, KindTag};
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind};
+use crate::opaque::debug_by_name;
 use crate::storage::{Bundle, InfoOf, Parts, Storage};
 use crate::tuples::for_each_tuple;
 
@@ -228,3 +229,6 @@ impl<K: Kind> ViewMut<'_, K> {
         K::Presence::expect(self.world.get_mut(self.entity))
     }
 }
+
+debug_by_name!(View<'w, K>);
+debug_by_name!(ViewMut<'w, K>);
