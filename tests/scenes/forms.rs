@@ -170,3 +170,22 @@ fn no_default_of_any_sort_is_consulted() {
         Scene::from_bytes(&Scene::capture_world(&world).unwrap().to_bytes()).unwrap().to_ron();
     assert!(saved.contains("(given: 1, omitted: 0)") && saved.contains("(given: 0, omitted: 0)"));
 }
+
+#[test]
+fn numbers_in_a_raw_text_stay_after_every_kind_of_white_space() {
+    #[derive(Clone, bytemuck::Zeroable, Component)]
+    struct Signpost {
+        path: Text,
+        text: Text,
+        at: (u8, u8),
+    }
+
+    for space in [' ', '\u{85}', '\u{200e}', '\u{200f}', '\u{2028}', '\u{2029}'] {
+        let fields = format!(r##"path:{space}r"C:\", text:{space}r#"say "(1, 2)""#, at: (3, 4)"##);
+        let text = format!("(entities: [(components: {{Signpost: ({fields})}})])");
+        let mut world = World::new();
+        Scene::from_ron(&text).unwrap().spawn(&mut world);
+        let sign = world.query::<&Signpost>().single().unwrap();
+        assert_eq!((&*sign.path, &*sign.text, sign.at), (r"C:\", r#"say "(1, 2)""#, (3, 4)));
+    }
+}

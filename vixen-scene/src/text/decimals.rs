@@ -99,6 +99,7 @@ mod tests {
     const LEAVES: &[&str] = &[
         "1.", ".5", "+1", "1_0", "1E3", "1e+3", "0x1F", "2f32", "inf", "None", "r#a.b", "'('", "'\"'",
         "\"(1, 2)\"", "\"\\\"(1)\"", "r#\"\"(1)\"#", "/* (1) /* \" */ */ 2", "// (1\n2",
+        "\u{2028}r#\"\"(1)\"#", "\u{85}r\"\\\"", "\u{200e}é",
     ];
     const DAMAGE: &str = r#"[()\[\]{},:."'/*#eb0 \n\r\u{2028}é-]{0,2}"#;
 
@@ -149,7 +150,7 @@ mod tests {
         fn ron_would_have_said_the_same(value in value(), damage in vec((any::<Index>(), DAMAGE), 0..2)) {
             let mut source = format!("(entities: {value}, after: [{value}])");
             for (at, damage) in damage {
-                source.insert_str(at.index(source.len()), &damage);
+                source.insert_str(source.floor_char_boundary(at.index(source.len())), &damage);
             }
             prop_assert_eq!(outcome(&source, &emptied(&source)), outcome(&source, &source));
         }

@@ -29,14 +29,15 @@ pub(crate) fn comment_end(source: &[u8], at: usize) -> Option<usize> {
     }
 }
 
-/// The end of the comment, string or word that starts at `at`; otherwise of the one byte. It lies
-/// beyond the text for a comment that is not closed.
+/// The end of the comment, string, word or space that starts at `at`; otherwise of the one byte. It
+/// lies beyond the text for a comment that is not closed.
 #[inline]
 pub(super) fn piece_end(source: &[u8], at: usize) -> usize {
     match source[at..] {
         [b'/', b'/' | b'*', ..] => comment_end(source, at).unwrap_or(usize::MAX),
         [b'"' | b'\'', ..] => quoted_end(source, at),
         [b'r', ..] if raw_string_hashes(source, at).is_some() => quoted_end(source, at),
+        [0x80..=0xFF, ..] if space_len(source, at) > 0 => at + space_len(source, at),
         [first, ..] if is_word_start(first) => word_end(source, at).max(at + 1),
         _ => at + 1,
     }
