@@ -126,3 +126,18 @@ fn two_types_of_one_name_work_in_code_but_not_in_files() {
         assert_eq!(error.diagnostics()[0].message().matches("::Twin`").count(), 2, "{error}");
     }
 }
+
+#[test]
+fn habits_from_rust_get_their_own_advice() {
+    for (components, advice) in [
+        ("{Speed: Mood::Idle}", "no `::`"),
+        ("{game::Speed: 1}", "no `::`"),
+        ("{Speed: (current = 1)}", "not `=`"),
+        ("{Speed = 1}", "not `=`"),
+        ("{Frozen}", "`Frozen: ()`"),
+    ] {
+        let error =
+            Scene::from_ron(&format!("(entities: [(components: {components})])")).unwrap_err();
+        assert!(error.diagnostics()[0].message().contains(advice), "{error}");
+    }
+}

@@ -151,3 +151,12 @@ fn a_write_goes_through_links_and_keeps_permissions() {
     assert_eq!(fs::read_to_string(&real).unwrap(), SAMPLE);
     assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn a_missing_file_is_told_from_a_damaged_one() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("save.ron");
+    assert_eq!(Scene::read(&path).unwrap_err().io_error_kind(), Some(std::io::ErrorKind::NotFound));
+    fs::write(&path, "(entities: [").unwrap();
+    assert_eq!(Scene::read(&path).unwrap_err().io_error_kind(), None);
+}

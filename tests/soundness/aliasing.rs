@@ -150,7 +150,7 @@ fn systems_that_alias_never_share_a_stage() {
     let schedule = Schedule::new().add_system(writer).add_system(values).add_system(ticks);
     let schedule = schedule.add_system(isotopes).add_system(resource);
     for reader in ["values", "ticks", "isotopes", "resource"] {
-        assert!(schedule.conflict("writer", reader).is_some(), "{reader}");
+        assert!(schedule.conflict("writer", reader).unwrap().is_some(), "{reader}");
         assert!(schedule.to_string().split_once("stage 2").unwrap().1.contains(reader));
     }
 }

@@ -44,7 +44,7 @@ macro_rules! poses_as_a_number {
                 u32::type_info()
             }
 
-            fn zero() -> Self {
+            fn reflected_zero() -> Self {
                 Self::zeroed()
             }
 

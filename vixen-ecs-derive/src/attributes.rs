@@ -29,10 +29,13 @@ impl Attributes {
             attribute.parse_nested_meta(|meta| {
                 let word = meta.path.require_ident()?.to_string();
                 if !allowed.contains(&word.as_str()) {
-                    let allowed = allowed.join("`, `");
-                    return Err(meta.error(format!(
-                        "`{word}` is not an attribute of {place}; expected one of `{allowed}`"
-                    )));
+                    let advice = match word == "default" {
+                        true => "a component declares one with `impl DefaultComponent`".to_owned(),
+                        false => format!("expected one of `{}`", allowed.join("`, `")),
+                    };
+                    return Err(
+                        meta.error(format!("`{word}` is not an attribute of {place}; {advice}"))
+                    );
                 }
                 if word != "alias" && seen.contains(&word) {
                     return Err(meta.error(format!("`{word}` is given twice")));

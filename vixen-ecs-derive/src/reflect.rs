@@ -257,7 +257,7 @@ impl<'a> Reflected<'a> {
                     }
                 }
 
-                fn zero() -> Self {
+                fn reflected_zero() -> Self {
                     #zero
                 }
 

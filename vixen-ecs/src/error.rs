@@ -56,7 +56,7 @@ pub enum ErrorKind {
     DuplicateEntity,
     /// The world has no such resource.
     MissingResource,
-    /// No component, key, field or variant has that name.
+    /// No component, key, field, variant or system has that name.
     UnknownName,
     /// Two types have that name.
     AmbiguousName,

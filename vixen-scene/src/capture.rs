@@ -136,7 +136,7 @@ fn capture(world: &World, mut entities: Vec<Entity>) -> Result<Scene, SceneError
     if !errors.is_empty() {
         let unlisted = errors.len().saturating_sub(MOST_ERRORS);
         errors.truncate(MOST_ERRORS);
-        return Err(SceneError { diagnostics: errors, unlisted });
+        return Err(SceneError::of_many(errors, unlisted));
     }
     assign_ids(&mut contents, &needs_id);
     let scene = Scene::new(contents, warnings);

@@ -1,6 +1,7 @@
 //! Errors and warnings, as a compiler would give them.
 
 use std::fmt::{self, Display};
+use std::io;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -143,11 +144,22 @@ impl fmt::Debug for Diagnostic {
 pub struct SceneError {
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) unlisted: usize,
+    io_kind: Option<io::ErrorKind>,
 }
 
 impl SceneError {
     pub(crate) fn new(message: impl Display) -> Self {
         Diagnostic::error(message).into()
+    }
+
+    /// `unlisted` more errors follow those given.
+    pub(crate) fn of_many(diagnostics: Vec<Diagnostic>, unlisted: usize) -> Self {
+        Self { diagnostics, unlisted, io_kind: None }
+    }
+
+    pub(crate) fn of_io(action: &str, error: &io::Error) -> Self {
+        let message = format_args!("cannot {action} the file: {error}");
+        Self { io_kind: Some(error.kind()), ..Self::new(message) }
     }
 
     pub(crate) fn in_file(mut self, file: Option<&Path>) -> Self {
@@ -160,11 +172,17 @@ impl SceneError {
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }
+
+    /// The system's reason, if the file could not be read or written. That tells a save game which
+    /// is not there from one which is damaged.
+    pub fn io_error_kind(&self) -> Option<io::ErrorKind> {
+        self.io_kind
+    }
 }
 
 impl From<Diagnostic> for SceneError {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self { diagnostics: vec![diagnostic], unlisted: 0 }
+        Self::of_many(vec![diagnostic], 0)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{ReadOptions, SceneError};
 const MOST_LINKS: usize = 40;
 
 pub(crate) fn read(path: &Path, options: &ReadOptions) -> Result<Vec<u8>, SceneError> {
-    let failed = |error: io::Error| SceneError::new(format_args!("cannot read the file: {error}"));
+    let failed = |error| SceneError::of_io("read", &error);
     let attempt = || {
         let file = File::open(path).map_err(failed)?;
         let size = file.metadata().map_err(failed)?.len();
@@ -44,9 +44,7 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), SceneError> {
         file.write_all(bytes)?;
         file.commit()
     };
-    attempt().map_err(|error| {
-        SceneError::new(format_args!("cannot write the file: {error}")).in_file(Some(path))
-    })
+    attempt().map_err(|error| SceneError::of_io("write", &error).in_file(Some(path)))
 }
 
 /// Unlike `canonicalize`, this works when the last target does not exist yet.

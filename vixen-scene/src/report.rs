@@ -49,10 +49,7 @@ impl Report {
         file: Option<&Path>,
     ) -> Result<Vec<Diagnostic>, SceneError> {
         if self.has_errors() {
-            return Err(SceneError {
-                diagnostics: place(self.errors, source, file),
-                unlisted: self.unlisted,
-            });
+            return Err(SceneError::of_many(place(self.errors, source, file), self.unlisted));
         }
         self.warnings.sort_by_key(|(span, _)| span.start);
         Ok(place(self.warnings, source, file))
@@ -66,7 +63,7 @@ pub(crate) fn fatal(
     span: Span,
     error: Diagnostic,
 ) -> SceneError {
-    SceneError { diagnostics: place(vec![(span, error)], source, file), unlisted: 0 }
+    SceneError::of_many(place(vec![(span, error)], source, file), 0)
 }
 
 fn place(sorted: Vec<(Span, Diagnostic)>, source: &str, file: Option<&Path>) -> Vec<Diagnostic> {

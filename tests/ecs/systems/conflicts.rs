@@ -15,7 +15,7 @@ macro_rules! check_pairs {
         fn second(_: $second) {}
 
         let pair = stringify!($first, $second);
-        let conflict = Schedule::new().add_system(first).add_system(second).conflict("first", "second");
+        let conflict = Schedule::new().add_system(first).add_system(second).conflict("first", "second").unwrap();
         match $contested {
             Some(name) => {
                 assert_mentions(conflict.expect(pair), &[name]);
@@ -84,4 +84,25 @@ stage 3
     after show: one takes `&mut World`
 ";
     assert_eq!(printed, expected);
+}
+
+#[test]
+fn a_misspelt_system_is_not_taken_for_one_without_conflicts() {
+    fn bleed(_: Commands) {}
+
+    let conflict = Schedule::new().add_system(bleed).conflict("bleed", "bleeed");
+    crate::support::assert_refused(
+        conflict,
+        vixen_ecs::ErrorKind::UnknownName,
+        &["`bleeed`", "mean `bleed`"],
+    );
+}
+
+#[test]
+fn the_advice_fits_the_parameters_that_conflict() {
+    let refusal = panic_message(|| World::new().run(|_: Commands, _: Commands| {}));
+    assert!(refusal.contains("take it once") && !refusal.contains("Without"), "{refusal}");
+    let apart =
+        |_: Query<&mut Mass, With<Frozen>>, _: Query<&Mass, (Without<Frozen>, IncludeDisabled)>| {};
+    assert_mentions(panic_message(|| World::new().run(apart)), &["Mass", "`IncludeDisabled`"]);
 }

@@ -7,7 +7,7 @@
 
 use std::any::Any;
 use std::marker::PhantomData;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bytemuck::Zeroable;
 
@@ -46,11 +46,11 @@ impl<T> IdCell<T> {
 
     #[inline(always)]
     pub(crate) fn get(&self) -> Option<usize> {
-        Some(self.0.load(Relaxed)).filter(|&id| id != Self::UNKNOWN)
+        Some(self.0.load(Ordering::Acquire)).filter(|&id| id != Self::UNKNOWN)
     }
 
     pub(crate) fn set(&self, id: usize) -> usize {
-        self.0.store(id, Relaxed);
+        self.0.store(id, Ordering::Release);
         id
     }
 }

@@ -67,6 +67,11 @@ impl<K> Handle<K> {
         Self { entity, kind: PhantomData }
     }
 
+    /// Whether this is [`Handle::NONE`].
+    pub const fn is_none(self) -> bool {
+        self.entity.is_none()
+    }
+
     /// The plain handle, for every call that is not about kinds.
     pub const fn entity(self) -> Entity {
         self.entity
@@ -80,7 +85,7 @@ impl<K: DeclaresKind> Access for Handle<K> {
         &const { TypeInfo::builtin::<Self>("Handle", Shape::Entity(Some(K::KIND_INFO.id))) }
     }
 
-    fn zero() -> Self {
+    fn reflected_zero() -> Self {
         Self::NONE
     }
 

@@ -79,6 +79,7 @@ impl QueryAccess {
     }
 
     /// The name of a type that one writes and the other borrows, on an entity that both may match.
+    /// Ticks never keep two queries apart: a loop borrows the rows that are not recent, too.
     pub fn clash(&self, other: &Self) -> Option<&'static str> {
         let pairs = || self.uses.iter().flat_map(|a| other.uses.iter().map(move |b| (*a, *b)));
         let is_disjoint = !self.sees_disabled

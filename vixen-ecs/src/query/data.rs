@@ -54,8 +54,11 @@ pub trait QueryData: Term {
 
 /// Terms that write nothing, and so work through `&World` and `&Query`.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` writes, so it needs exclusive access",
-    note = "use `query_mut`, and then `iter_mut`, `get_mut`, `single_mut` or `for_each`"
+    message = "`{Self}` is not a read-only term, such as `Entity` or `&T` of a component",
+    note = "a query that writes needs `iter_mut`, `get_mut`, `single_mut` or `for_each`, and \
+            outside a system `query_mut`",
+    note = "a component needs `#[derive(Clone, Zeroable, Component)]`, and an isotope is read \
+            through `isotopes`"
 )]
 pub trait ReadOnly: QueryData {}
 
@@ -165,7 +168,8 @@ impl<T: Component> QueryData for &mut T {
         job: impl FnOnce(Self::Fetch<'w>),
     ) {
         // SAFETY: the caller may write these rows, and `job` reaches them only through the
-        // pointer derived here, which is moved back to row 0 within the same allocation.
+        // pointer derived here, which is moved back to row 0 within the same allocation. So
+        // do the items that it keeps, and while they live no other slice covers their rows.
         unsafe {
             let values =
                 slice::from_raw_parts_mut(cells.values.add(rows.start).as_ptr(), rows.len());

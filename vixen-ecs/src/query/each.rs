@@ -11,7 +11,7 @@ use crate::storage::TableId;
 const TICKS_AT_ONCE: usize = 32;
 
 /// # Safety
-/// The caller may borrow every matching row as `D` declares, for `'w`.
+/// The caller may borrow every admitted row, recent or not, as `D` declares, for `'w`.
 #[inline]
 pub(super) unsafe fn for_each<'w, D: QueryData, F: QueryFilter>(
     selection: Selection<'w, D, F>,
@@ -77,8 +77,8 @@ where
     Visit: FnMut(D::Item<'w>),
 {
     /// # Safety
-    /// The tables match and are distinct, and the window is a range within each. The caller may
-    /// borrow its matching rows as `D` declares, for `'w`.
+    /// The tables match and are distinct, and the window rises and lies within each. The caller
+    /// may borrow its admitted rows, recent or not, as `D` declares, for `'w`.
     #[inline(always)]
     unsafe fn run(self) {
         // SAFETY: the caller's promise. AVX2 is used only once detected, and blocks only where
@@ -135,7 +135,8 @@ where
         for &id in tables {
             let Some(Fetched { fetch: (data, filter), entities }) = fetch(id) else { continue };
             let (visit, rows) = (&mut visit, window(entities.len()));
-            // SAFETY: the caller's promise, and the job uses only `rows`.
+            // SAFETY: the caller's promise; with nothing sparse, every row is admitted. The job
+            // uses only `rows`, and a filter never reads values.
             unsafe {
                 D::isolate::<Cpu>(
                     data,
@@ -159,7 +160,8 @@ unsafe fn visit_rows<'w, Cpu: Processor, D: QueryData, F: QueryFilter>(
     Range { mut start, end }: Range<usize>,
     visit: &mut impl FnMut(D::Item<'w>),
 ) {
-    // SAFETY: the caller's promise, and each row is visited at most once.
+    // SAFETY: the caller's promise, and every row here lies in `start..end`. A row is visited at
+    // most once, and its ticks are not read after that.
     unsafe {
         while F::IS_TIMED && end - start >= TICKS_AT_ONCE {
             let mut matches = 0_u64;

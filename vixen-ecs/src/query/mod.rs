@@ -52,6 +52,23 @@ use selection::Selection;
 /// assert_eq!(world.query::<&Position>().get(runner).unwrap().0, 2.0);
 /// assert_eq!(world.query::<&Position>().iter().map(|p| p.0).sum::<f32>(), 2.0);
 /// ```
+///
+/// `Origin` tells a system's query from a [`WorldQuery`]. A helper that serves both leaves it open:
+///
+/// ```
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+/// # #[derive(Clone, Zeroable, Component)] struct Mass(u32);
+/// fn total<Origin>(masses: &Query<&Mass, impl QueryFilter, Origin>) -> u32 {
+///     masses.iter().map(|mass| mass.0).sum()
+/// }
+///
+/// let mut world = World::new();
+/// world.spawn(Mass(3));
+/// assert_eq!(total(&world.query()), 3);
+/// world.run(|masses: Query<&Mass>| assert_eq!(total(&masses), 3))?;
+/// # Ok::<(), vixen_ecs::RunError>(())
+/// ```
+#[must_use = "a query does nothing until it is asked"]
 pub struct Query<'w, D: QueryData, F: QueryFilter = (), Origin = InSystem> {
     selection: Selection<'w, D, F>,
     origin: PhantomData<Origin>,
@@ -62,6 +79,11 @@ pub type WorldQuery<'w, D, F = ()> = Query<'w, D, F, OfWorld>;
 
 pub struct InSystem;
 pub struct OfWorld;
+
+/// For a `const` block, which has the compiler name the call that made the mistake.
+pub(crate) const fn refuse_timed<F: QueryFilter>() {
+    assert!(!F::IS_TIMED, "`Added` and `Changed` work only in the `Query` that a system takes");
+}
 
 impl<'w, D: QueryData> WorldQuery<'w, D> {
     #[inline]
@@ -90,7 +112,7 @@ impl<'w, D: QueryData, F: QueryFilter> WorldQuery<'w, D, F> {
     /// A system's query has no such method: it would read what the system never declared.
     #[inline]
     pub fn filtered<G: QueryFilter>(self) -> WorldQuery<'w, D, (F, G)> {
-        const { assert!(!G::IS_TIMED, "`Added` and `Changed` work only in a system's `Query`") };
+        const { refuse_timed::<G>() };
         // SAFETY: this query borrows the whole world, and a filter only reads.
         unsafe { Query::new(self.selection.context()) }
     }
@@ -98,8 +120,8 @@ impl<'w, D: QueryData, F: QueryFilter> WorldQuery<'w, D, F> {
 
 impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
     /// # Safety
-    /// `D` does not alias itself. For `'w` and on the matching rows, nothing else writes what
-    /// `D` and `F` read, or uses what `D` writes.
+    /// `D` does not alias itself. For `'w` and on the rows that it admits, whatever their ticks,
+    /// nothing else writes what `D` and `F` read, or uses what `D` writes.
     #[inline]
     pub(crate) unsafe fn new(context: Context<'w>) -> Self {
         Self { selection: Selection::new(context), origin: PhantomData }

@@ -147,7 +147,8 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     #[inline(always)]
     pub(super) fn find(self, entity: Entity) -> Option<Row<'w, D>> {
         let Location { table, row } = self.context.storage.locate_or_vacant(entity)?;
-        // SAFETY: the table exists if it matches, and then storage says that the entity is there.
+        // SAFETY: a vacant slot's table is in neither the list nor the directory, and a match has
+        // been found in one of them. So the entity is alive, and at this row.
         unsafe { test_row::<D, F>(self.fetch_if_matching(table)?, entity, row as usize) }
     }
 

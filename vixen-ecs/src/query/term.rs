@@ -57,7 +57,8 @@ pub trait Term {
     const IS_SPARSE: bool = false;
     const IS_TIMED: bool = false;
     const SEES_DISABLED: bool = false;
-    /// Whether, with `Sight::Active`, it fetches only from tables that exist and are active.
+    /// Whether, with `Sight::Active`, it fetches only from tables that the directory lists.
+    /// Soundness rests on this being false for a term that can match without a column.
     const VETS_TABLE: bool = false;
 
     fn declare(visit: &mut impl FnMut(Use, TypeKey));

@@ -20,7 +20,7 @@ macro_rules! vectors {
                 &const { TypeInfo::builtin::<Self>(stringify!($type), Shape::Struct(FIELDS)) }
             }
 
-            fn zero() -> Self {
+            fn reflected_zero() -> Self {
                 bytemuck::Zeroable::zeroed()
             }
 

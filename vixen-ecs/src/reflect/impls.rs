@@ -16,7 +16,7 @@ macro_rules! leaves {
                 &const { TypeInfo::builtin::<Self>(stringify!($type), $shape) }
             }
 
-            fn zero() -> Self {
+            fn reflected_zero() -> Self {
                 bytemuck::Zeroable::zeroed()
             }
 
@@ -58,8 +58,8 @@ impl<T: Reflect, const N: usize> Access for [T; N] {
         &const { TypeInfo::builtin::<Self>("", Shape::Array(T::type_info, N)) }
     }
 
-    fn zero() -> Self {
-        std::array::from_fn(|_| T::zero())
+    fn reflected_zero() -> Self {
+        std::array::from_fn(|_| T::reflected_zero())
     }
 
     elements!();
@@ -72,7 +72,7 @@ impl<T: Reflect> Access for List<T> {
         &const { TypeInfo::builtin::<Self>("List", Shape::List(T::type_info)) }
     }
 
-    fn zero() -> Self {
+    fn reflected_zero() -> Self {
         Self::new()
     }
 
@@ -83,7 +83,7 @@ impl<T: Reflect> Access for List<T> {
     }
 
     fn set_form(&mut self, len: usize) {
-        self.as_mut_vec().resize_with(len, T::zero);
+        self.as_mut_vec().resize_with(len, T::reflected_zero);
     }
 
     fn remove_element(&mut self, index: usize) {
@@ -98,7 +98,7 @@ impl<T: Reflect> Access for Opt<T> {
         &const { TypeInfo::builtin::<Self>("Opt", Shape::Opt(T::type_info)) }
     }
 
-    fn zero() -> Self {
+    fn reflected_zero() -> Self {
         Self::None
     }
 
@@ -117,7 +117,7 @@ impl<T: Reflect> Access for Opt<T> {
     fn set_form(&mut self, len: usize) {
         match len {
             0 => *self = Self::None,
-            _ => _ = self.get_or_insert_with(T::zero),
+            _ => _ = self.get_or_insert_with(T::reflected_zero),
         }
     }
 }
@@ -129,7 +129,7 @@ impl<T: ?Sized + 'static> Access for PhantomData<T> {
         <()>::type_info()
     }
 
-    fn zero() -> Self {
+    fn reflected_zero() -> Self {
         Self
     }
 }
@@ -147,8 +147,8 @@ macro_rules! tuple {
                 }
             }
 
-            fn zero() -> Self {
-                ($($type::zero(),)*)
+            fn reflected_zero() -> Self {
+                ($($type::reflected_zero(),)*)
             }
 
             fn child(&self, index: usize) -> Option<&dyn Reflect> {

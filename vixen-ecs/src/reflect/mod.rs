@@ -58,7 +58,7 @@ pub trait Access: Erased {
     where
         Self: Sized;
 
-    fn zero() -> Self
+    fn reflected_zero() -> Self
     where
         Self: Sized;
 
@@ -106,7 +106,7 @@ impl<T: Access> Erased for T {
     }
 
     fn set_zero(&mut self) {
-        *self = T::zero();
+        *self = T::reflected_zero();
     }
 }
 

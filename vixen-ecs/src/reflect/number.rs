@@ -117,7 +117,7 @@ macro_rules! numbers {
                     &const { TypeInfo::builtin::<Self>(stringify!($type), SHAPE) }
                 }
 
-                fn zero() -> Self {
+                fn reflected_zero() -> Self {
                     Self::default()
                 }
 

@@ -119,6 +119,7 @@ impl fmt::Debug for Snapshot {
 /// are called inside one.
 impl World {
     /// A copy of the world.
+    #[must_use]
     pub fn snapshot(&self) -> Snapshot {
         let mut snapshot = Snapshot::new();
         self.snapshot_into(&mut snapshot);

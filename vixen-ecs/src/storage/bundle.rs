@@ -35,11 +35,11 @@ pub trait RawBundle: Sized + Send + Sync + 'static {
     /// An `Option` of each component.
     type Parts: Parts;
 
-    fn info() -> &'static BundleInfo;
-    /// The id in [`info`](Self::info), which one component has without a lookup.
+    fn bundle_info() -> &'static BundleInfo;
+    /// The id in [`bundle_info`](Self::bundle_info), which one component has without a lookup.
     #[inline(always)]
-    fn id() -> usize {
-        Self::info().id
+    fn bundle_id() -> usize {
+        Self::bundle_info().id
     }
     fn list_types(types: &mut Vec<&'static ComponentType>);
     /// Whether any component's [`name_bucket`] is marked.
@@ -135,7 +135,7 @@ pub struct InfoOf<B>(usize, PhantomData<fn(B) -> B>);
 impl<B: Bundle> InfoOf<B> {
     #[inline(always)]
     pub fn get() -> Self {
-        Self(B::id(), PhantomData)
+        Self(B::bundle_id(), PhantomData)
     }
 }
 
@@ -152,7 +152,7 @@ impl<B: Bundle> Deref for InfoOf<B> {
 
     #[inline(always)]
     fn deref(&self) -> &BundleInfo {
-        B::info()
+        B::bundle_info()
     }
 }
 
@@ -195,12 +195,12 @@ impl<T: Component> RawBundle for T {
     type Parts = Option<T>;
 
     #[inline(always)]
-    fn info() -> &'static BundleInfo {
+    fn bundle_info() -> &'static BundleInfo {
         ComponentType::of::<T>().alone()
     }
 
     #[inline(always)]
-    fn id() -> usize {
+    fn bundle_id() -> usize {
         2 * ComponentType::id_of::<T>()
     }
 
@@ -266,7 +266,7 @@ macro_rules! tuple {
             type Parts = ($($type::Parts,)*);
 
             #[inline(always)]
-            fn info() -> &'static BundleInfo {
+            fn bundle_info() -> &'static BundleInfo {
                 TUPLES.get_or_insert::<Self>(BundleInfo::of_tuple::<Self>)
             }
 

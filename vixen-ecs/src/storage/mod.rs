@@ -2,7 +2,8 @@
 //!
 //! The invariant that everything rests on: a live entity's slot names the table and the row
 //! that hold it, every row's entity is live, and every column holds a valid value in every row.
-//! No user code (`Drop`, `Clone`, an iterator) runs while that is untrue.
+//! User code (`Drop`, `Clone`, an iterator) cannot reach storage while that is untrue, and its
+//! panic is held until it is true again.
 
 #![allow(unsafe_code)]
 

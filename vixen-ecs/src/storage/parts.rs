@@ -71,8 +71,9 @@ impl Storage {
             let later = rows.entities()[row + 1..].iter().zip(index + 1..values.len());
             let run =
                 1 + later.take_while(|&(&entity, index)| owner(index) == (entity, key)).count();
-            // SAFETY: both runs hold valid values of `ty`, in different allocations, and the rows
-            // are borrowed mutably. The values are `Copy`, or are owned and never used again.
+            // SAFETY: the `zip` keeps the run within the rows and the values. Both hold valid
+            // values of `ty`, in different allocations, and the rows are borrowed mutably. The
+            // values are `Copy`, or are owned and never used again.
             unsafe {
                 let stored = rows.column(column).bytes_at(row);
                 stored.copy_from_nonoverlapping(values.bytes_at(index), run * ty.size());

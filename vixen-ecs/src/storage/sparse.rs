@@ -98,7 +98,7 @@ impl SparseSet {
         self.rows.extend_zeroed(&entities, tick);
     }
 
-    /// Mends the index for the removal of the entity's row, and has `remove` remove it.
+    /// Has `remove`, which must not unwind, remove the entity's row, and mends the index.
     #[inline(always)]
     fn unlink<R>(
         &mut self,

@@ -183,12 +183,14 @@ impl Writer<'_> {
     ///
     /// # Safety
     /// `spots` are those of an attaching edge of `B` that leads to `rows`. `row` is, or is about
-    /// to be, that of the live `entity`. It is the caller's alone, and holds values in the columns of the edge's source.
+    /// to be, that of the live `entity`. It is below the capacity and the caller's alone, and
+    /// holds values in the columns of the edge's source.
     #[inline(always)]
     pub(super) unsafe fn write<B: Bundle>(mut self, bundle: B) -> B::Parts {
         let places = B::places(&mut self);
         // SAFETY: the caller's promise. A bundle's types are distinct, so finding one place did
-        // not move another. Nothing unwinds in between: a sparse set that cannot grow aborts.
+        // not move another. Nothing unwinds in between: the types are known already, and a sparse
+        // set that cannot grow aborts.
         unsafe { bundle.write(places, 0) }
     }
 }

@@ -32,7 +32,8 @@ impl Values {
         let (mut values, len) = (Self::new(ComponentType::of::<T>()), items.len());
         values.reserve(len);
         for (row, item) in (0..len).zip(items) {
-            // SAFETY: the column holds `T`, and the row is the first spare one.
+            // SAFETY: the column holds `T`, and the row is the first spare one. The range keeps it
+            // within the room, whatever the iterator does.
             unsafe { values.column.at::<T>(row).write(item) };
             values.len = row + 1;
         }

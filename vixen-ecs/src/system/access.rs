@@ -52,17 +52,20 @@ impl SystemAccess {
 
     pub(super) fn claim(&mut self, claim: Claim) {
         if let Some(name) = self.claims.iter().find_map(|earlier| earlier.clash(&claim)) {
-            self.refuse(name);
+            let advice = match claim {
+                Claim::Query(_) => {
+                    "merge the queries, or keep them apart with `With` and `Without`, \
+                     which works only if neither has `IncludeDisabled`"
+                }
+                _ => "take it once",
+            };
+            self.refuse(name, advice);
         }
         self.claims.push(claim);
     }
 
-    pub(super) fn refuse(&self, name: &str) -> ! {
-        panic!(
-            "the system `{}` borrows `{name}` twice, and writes it; ask for it once, \
-             or keep two queries apart with `With` and `Without`",
-            self.name
-        )
+    pub(super) fn refuse(&self, name: &str, advice: &str) -> ! {
+        panic!("the system `{}` borrows `{name}` twice, and writes it; {advice}", self.name)
     }
 
     pub(super) fn clash(&self, other: &Self) -> Option<&'static str> {

@@ -6,7 +6,7 @@ use super::queue::{Command, Queue};
 use crate::component::{Component, DefaultComponent, Handle, Isotope};
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::query::QueryFilter;
+use crate::query::{QueryFilter, refuse_timed};
 use crate::storage::{Bundle, InfoOf, Storage};
 use crate::unwind::FirstPanic;
 use crate::world::{Kind, KindBundle, World};
@@ -143,16 +143,19 @@ impl<'w> Commands<'w> {
 
     /// Queues [`World::add_all`].
     pub fn add_all<B: Bundle, F: QueryFilter + 'static>(&mut self) {
+        const { refuse_timed::<F>() };
         self.queue(|world| _ = world.add_all::<B, F>());
     }
 
     /// Queues [`World::remove_all`].
     pub fn remove_all<B: Bundle, F: QueryFilter + 'static>(&mut self) {
+        const { refuse_timed::<F>() };
         self.queue(|world| _ = world.remove_all::<B, F>());
     }
 
     /// Queues [`World::despawn_all`].
     pub fn despawn_all<F: QueryFilter + 'static>(&mut self) {
+        const { refuse_timed::<F>() };
         self.queue(|world| _ = world.despawn_all::<F>());
     }
 

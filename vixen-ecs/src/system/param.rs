@@ -51,7 +51,8 @@ impl<D: QueryData, F: QueryFilter> RawParam for Query<'_, D, F> {
 
     fn declare(access: &mut SystemAccess) {
         access.is_timed |= F::IS_TIMED;
-        let query = QueryAccess::of::<D, F>().unwrap_or_else(|name| access.refuse(name));
+        let query = QueryAccess::of::<D, F>()
+            .unwrap_or_else(|name| access.refuse(name, "name it once in the query"));
         access.claim(Claim::Query(query));
     }
 

@@ -13,7 +13,7 @@ use crate::unwind::FirstPanic;
 use crate::world::World;
 
 /// What went wrong in a run: the commands that failed, or the resources that were missing.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct RunError(Vec<RunFailure>);
 
 /// One entry of a [`RunError`].
@@ -64,6 +64,13 @@ impl fmt::Display for RunFailure {
 impl fmt::Display for RunError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.iter().map(RunFailure::to_string).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+/// The same as `Display`, so that `unwrap` and `?` in `main` are readable.
+impl fmt::Debug for RunError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -2,13 +2,16 @@
 
 use std::fmt;
 
+use super::access::SystemAccess;
 use super::function::Bound;
 use super::queue::Queue;
 use super::run::run_then_apply;
 use super::stage::{Entry, Stage};
 use super::{IntoSystem, RunError, RunFailure};
+use crate::error::{Error, ErrorKind};
 use crate::query::TypeKey;
 use crate::storage::Tick;
+use crate::suggest::advice;
 use crate::world::World;
 
 /// Systems that run together, once for each call of [`run`](Self::run).
@@ -39,8 +42,8 @@ use crate::world::World;
 /// schedule.run(&mut world)?;
 /// schedule.run(&mut world)?;
 /// assert!(world.is_empty());
-/// assert!(schedule.conflict("burn", "explode").unwrap().contains("Fuse"));
-/// # Ok::<(), vixen_ecs::RunError>(())
+/// assert!(schedule.conflict("burn", "explode")?.unwrap().contains("Fuse"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Default)]
 #[must_use = "a schedule does nothing until it is run"]
@@ -151,20 +154,25 @@ impl Schedule {
         RunError::unless_empty(failures)
     }
 
-    /// Why two systems cannot run side by side, or `None` if they can or a name is unknown.
+    /// Why two systems cannot run side by side, or `None` if they can.
     /// A name is the function's, with or without its module path.
-    pub fn conflict(&self, first: &str, second: &str) -> Option<String> {
-        let named = |name: &str| {
-            let mut entries = self.stages().flatten();
-            entries.find(|entry| {
-                entry
-                    .access
-                    .name
-                    .strip_suffix(name)
-                    .is_some_and(|path| path.is_empty() || path.ends_with("::"))
-            })
+    ///
+    /// # Errors
+    /// If no system has one of the names.
+    pub fn conflict(&self, first: &str, second: &str) -> Result<Option<String>, Error> {
+        Ok(self.named(first)?.clash(self.named(second)?).map(explain))
+    }
+
+    fn named(&self, name: &str) -> Result<&SystemAccess, Error> {
+        let all: Vec<_> = self.stages().flatten().map(|entry| &entry.access).collect();
+        let has_name = |access: &&SystemAccess| {
+            let path = access.name.strip_suffix(name);
+            path.is_some_and(|path| path.is_empty() || path.ends_with("::"))
         };
-        Some(explain(named(first)?.access.clash(&named(second)?.access)?))
+        all.iter().copied().find(has_name).ok_or_else(|| {
+            let advice = advice(name, all.iter().filter_map(|it| it.name.rsplit("::").next()));
+            Error::new(ErrorKind::UnknownName, format_args!("unknown system `{name}`; {advice}"))
+        })
     }
 
     fn stages(&self) -> impl Iterator<Item = &[Entry]> {

@@ -3,7 +3,7 @@
 use super::World;
 use super::components::Intent;
 use crate::entity::Entity;
-use crate::query::QueryFilter;
+use crate::query::{QueryFilter, refuse_timed};
 use crate::storage::{Bundle, BundleInfo, Direction, InfoOf, TableId};
 use crate::unwind::FirstPanic;
 
@@ -25,12 +25,14 @@ impl World {
     /// assert_eq!(world.remove_all::<Force, ()>(), 1000);
     /// ```
     pub fn add_all<B: Bundle, F: QueryFilter>(&mut self) -> usize {
+        const { refuse_timed::<F>() };
         self.change_all::<F>(&InfoOf::<B>::get(), Direction::Attach)
     }
 
     /// Drops the component of every entity that passes `F`, and returns how many that was.
     /// It passes over those that [`remove`](Self::remove) would refuse.
     pub fn remove_all<B: Bundle, F: QueryFilter>(&mut self) -> usize {
+        const { refuse_timed::<F>() };
         self.change_all::<F>(&InfoOf::<B>::get(), Direction::Detach)
     }
 

@@ -46,7 +46,7 @@ impl World {
         self.put(entity, part, info.fresh())
     }
 
-    /// Drops a component.
+    /// Drops a component, or one key of an isotope.
     ///
     /// # Errors
     /// If the name is unknown or ambiguous, and as [`remove`](Self::remove).
@@ -62,7 +62,7 @@ impl World {
     /// # Errors
     /// If the name is unknown, ambiguous or an isotope's, and as
     /// [`set_component_enabled`](Self::set_component_enabled).
-    pub fn set_enabled_by_name(
+    pub fn set_component_enabled_by_name(
         &mut self,
         entity: Entity,
         name: &str,
@@ -78,10 +78,11 @@ impl World {
     }
 
     /// Whether the entity has the component, and its own flag is on.
-    pub fn is_enabled_by_name(&self, entity: Entity, name: &str) -> bool {
-        registry()
-            .part(name)
-            .is_ok_and(|(_, part)| self.storage.is_switched_on(entity, part) == Some(true))
+    ///
+    /// # Errors
+    /// If the name is unknown or ambiguous.
+    pub fn is_component_enabled_by_name(&self, entity: Entity, name: &str) -> Result<bool, Error> {
+        Ok(self.storage.is_switched_on(entity, registry().part(name)?.1) == Some(true))
     }
 
     /// The names of the entity's components, sorted, without the transient ones.

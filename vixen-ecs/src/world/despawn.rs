@@ -5,7 +5,7 @@ use super::hooks::Event;
 use super::operation::{Change, Operation};
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::query::QueryFilter;
+use crate::query::{QueryFilter, refuse_timed};
 
 /// # Despawning
 ///
@@ -33,6 +33,7 @@ impl World {
     /// Ends every entity that passes `F`, with its descendants, and returns how many passed.
     /// Like a query, it passes over disabled entities unless `F` has `IncludeDisabled`.
     pub fn despawn_all<F: QueryFilter>(&mut self) -> usize {
+        const { refuse_timed::<F>() };
         let entities: Vec<_> = self.query::<Entity>().filtered::<F>().iter().collect();
         self.despawn_trees(&entities);
         entities.len()

@@ -33,6 +33,7 @@ impl World {
 }
 
 /// Every call for the values of one [`Isotope`]. It comes from [`World::isotopes_mut`].
+/// A system cannot add or remove at once, so it takes an [`IsotopeWriter`] instead.
 ///
 /// The calls mean what those of [`World`] do, for one key.
 pub struct IsotopesMut<'w, T> {

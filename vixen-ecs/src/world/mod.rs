@@ -40,9 +40,9 @@ use operation::Lifecycle;
 
 /// Entities, their components and their hierarchy, with resources and hooks.
 ///
-/// A call that depends on the world's contents returns a `Result`, and changes nothing when it
-/// fails. A mistake in the program's text, such as one type twice in a bundle, panics with the
-/// type's name before any data is touched.
+/// A change that the world's contents may rule out returns a `Result`, and changes nothing when it
+/// fails. A lookup such as [`get`](Self::get) returns an `Option`. A mistake in the program's text,
+/// such as one type twice in a bundle, panics with the type's name before any data is touched.
 ///
 /// ```
 /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};

@@ -1,4 +1,5 @@
-//! Putting a prefab's entities into a world. No user code runs here, and no hook.
+//! Putting a prefab's entities into a world. No `Clone` or `Drop` of a component runs here, and no
+//! hook.
 
 use std::borrow::Cow;
 

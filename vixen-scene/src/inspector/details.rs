@@ -122,7 +122,8 @@ impl Inspector {
         );
         let header = state.show_header(ui, |ui| {
             if !info.is_isotope()
-                && let Some(on) = enable_box(ui, world.is_enabled_by_name(entity, name), name)
+                && let Ok(is_on) = world.is_component_enabled_by_name(entity, name)
+                && let Some(on) = enable_box(ui, is_on, name)
             {
                 requests.push((Edit::EnableComponent(entity, name.to_owned(), on), None));
             }

@@ -77,7 +77,7 @@ impl Edit {
         Ok(match ecs::clone_part(world, entity, registry().part(&name)?.1) {
             Some(value) => Self::Put {
                 entity,
-                is_enabled: world.is_enabled_by_name(entity, &name),
+                is_enabled: world.is_component_enabled_by_name(entity, &name)?,
                 name,
                 value,
             },
@@ -95,7 +95,7 @@ impl Edit {
                 let reverse = Self::restoring(world, entity, name.clone())?;
                 ecs::put(world, entity, registry().part(&name)?.1.key, value)?;
                 if !is_enabled {
-                    world.set_enabled_by_name(entity, &name, false)?;
+                    world.set_component_enabled_by_name(entity, &name, false)?;
                 }
                 reverse
             }
@@ -107,7 +107,7 @@ impl Edit {
                 world.set_enabled(entity, on).map(|()| Self::EnableEntity(entity, !on))?
             }
             Self::EnableComponent(entity, name, on) => world
-                .set_enabled_by_name(entity, &name, on)
+                .set_component_enabled_by_name(entity, &name, on)
                 .map(|()| Self::EnableComponent(entity, name, !on))?,
             Self::Rename(entity, id) => {
                 let mut origin = world.get::<Origin>(entity).cloned().unwrap_or(Origin::UNLOADED);

@@ -72,12 +72,22 @@ fn failure(span: Span, message: impl fmt::Display) -> Failure {
 }
 
 const ENDS_EARLY: &str = "the file ends too early; is it cut, or a bracket missing?";
+const NO_PATHS: &str =
+    "a name has no `::`; write a type or a variant alone, as `Idle`, and a vector as `(1, 2)`";
 
 fn ron_failure(source: &str, at: usize, error: &ron::Error) -> Failure {
-    use ron::Error::{ExpectedComma, ExpectedIdentifier, SuggestRawIdentifier};
+    use ron::Error::{ExpectedComma, ExpectedIdentifier, ExpectedMapColon, SuggestRawIdentifier};
+    let rest = source.get(at..).unwrap_or_default();
     let mut message = match error {
         ExpectedComma | ExpectedIdentifier if at == source.len() => {
             return failure(at..at, ENDS_EARLY);
+        }
+        ExpectedComma if rest.starts_with("::") => NO_PATHS.to_owned(),
+        ExpectedComma | ExpectedMapColon if rest.starts_with('=') => {
+            "a name is followed by `:`, not `=`".to_owned()
+        }
+        ExpectedMapColon => {
+            "expected a colon and a value; a tag is written as `Frozen: ()`".to_owned()
         }
         ExpectedComma => "expected a comma, or the bracket that closes this group".to_owned(),
         SuggestRawIdentifier(_) => "expected a name, of letters, digits and underscores".to_owned(),
@@ -118,7 +128,12 @@ impl<'s> Parser<'s, '_> {
         self.at = for_ron.len() - ron.remainder().len();
         let result = self.deserialize(&mut ron).and_then(|()| ron.end());
         let at = for_ron.len() - ron.remainder().len() + self.left_out.unwrap_or(0);
-        result.map_err(|error| ron_failure(source, at, &error))
+        result.map_err(|error| ron_failure(source, at, &error))?;
+        // Otherwise ron and the lookahead differ over where a string is, and it may have changed.
+        let is_in_step = at == source.len();
+        is_in_step
+            .then_some(())
+            .ok_or_else(|| failure(0..1, "Vixen misread this file; report it as a bug"))
     }
 
     fn bytes(&self) -> &'s [u8] {
@@ -277,6 +292,8 @@ impl<'s> DeserializeSeed<'s> for &mut Parser<'s, '_> {
                 self.leaf(Form::Word, end, word);
                 Ok(())
             }
+            Some(b':') if source[..at].ends_with(b":") => Err(self
+                .fail(failure(at - 1..at + 1, format_args!("this is not valid RON: {NO_PATHS}")))),
             Some(_) => {
                 Err(self.fail(failure(at..at + 1, "this is not valid RON: expected a value")))
             }
