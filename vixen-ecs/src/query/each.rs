@@ -133,7 +133,9 @@ where
         let Self { selection, tables, window, mut visit } = self;
         let fetch = selection.fetcher();
         for &id in tables {
-            let Some(Fetched { fetch: (data, filter), entities }) = fetch(id) else { continue };
+            // SAFETY: the table matched, and whether it can be fetched depends on its key alone.
+            let Fetched { fetch: (data, filter), entities } =
+                unsafe { fetch(id).unwrap_unchecked() };
             let (visit, rows) = (&mut visit, window(entities.len()));
             // SAFETY: the caller's promise; with nothing sparse, every row is admitted. The job
             // uses only `rows`, and a filter never reads values.

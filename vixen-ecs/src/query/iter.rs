@@ -59,7 +59,8 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for Chunks<'w, D, F> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let table = self.tables.by_ref().copied().find_map(self.selection.fetcher())?;
+        let mut tables = self.tables.by_ref().copied().filter_map(self.selection.fetcher());
+        let table = tables.find(|table| !table.entities.is_empty())?;
         // SAFETY: `new` checked that every row matches, and each table comes once.
         Some(unsafe { D::chunk(table.fetch.0, table.entities) })
     }

@@ -102,13 +102,13 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
         <(D, F)>::fetcher(self.ids, self.context, sight)
     }
 
-    /// Fetches from one of [`tables`](Self::tables), unless it is empty.
+    /// Fetches from one of [`tables`](Self::tables), which always succeeds.
     #[inline(always)]
     pub(super) fn fetcher(self) -> impl Fetcher<Fetched<'w, D, F>> {
         let (tables, terms) = (self.context.storage.tables().as_slice(), self.terms_fetcher());
         fetcher!(|id| {
             let entities = tables.get(id as usize)?.rows().entities();
-            Some(Fetched { fetch: terms(id)?, entities }).filter(|_| !entities.is_empty())
+            Some(Fetched { fetch: terms(id)?, entities })
         })
     }
 

@@ -118,8 +118,8 @@ impl Slots {
         let rows = (first_row + reused) as u32..(first_row + count) as u32;
         entities.extend((first_index..first_index + rows.len() as u32).map(|i| Entity::new(i, 1)));
         self.live += rows.len();
-        self.slots
-            .extend(rows.map(|row| Slot { generation: 1, location: Location { table, row } }));
+        let slot = move |row| Slot { generation: 1, location: Location { table, row } };
+        self.slots.extend(rows.map(slot));
         entities
     }
 
