@@ -77,6 +77,9 @@ impl Contents {
 
     /// The entities that close a cycle of parents, one for each cycle.
     pub(crate) fn cycles(&self) -> Vec<usize> {
+        if self.prefab.entities.iter().all(|entity| entity.parent.is_none()) {
+            return Vec::new();
+        }
         let mut first_reached_from = vec![usize::MAX; self.len()];
         let climbs = (0..self.len()).filter_map(|start| {
             let mut at = start;

@@ -85,22 +85,18 @@ impl Slots {
     }
 
     #[inline]
-    fn take(&mut self, location: Location) -> Entity {
+    pub(super) fn allocate(&mut self, table: TableId, row: usize) -> Entity {
+        let location = Location { table, row: row as u32 };
         let Some(index) = self.free.pop() else {
             self.assert_room(1);
             self.slots.push(Slot { generation: 1, location });
+            self.live += 1;
             return Entity::new(self.slots.len() as u32 - 1, 1);
         };
+        self.live += 1;
         let slot = &mut self.slots[index as usize];
         slot.location = location;
         Entity::new(index, slot.generation)
-    }
-
-    #[inline]
-    pub(super) fn allocate(&mut self, table: TableId, row: usize) -> Entity {
-        let entity = self.take(Location { table, row: row as u32 });
-        self.live += 1;
-        entity
     }
 
     /// The handles that `count` calls of `allocate` would give, for consecutive rows.
@@ -146,10 +142,16 @@ impl Slots {
         }
     }
 
-    /// Sets aside the handle that `peek(0)` gives.
-    #[inline]
-    pub(super) fn hold(&mut self) -> Entity {
-        self.take(Location::HELD)
+    /// Sets aside the first `count` handles that `peek` gives.
+    pub(super) fn hold(&mut self, count: usize) {
+        self.assert_room(count);
+        let reused = count.min(self.free.len());
+        let slots = &mut self.slots[..];
+        for index in self.free.drain(self.free.len() - reused..) {
+            slots[index as usize].location = Location::HELD;
+        }
+        let new = Slot { generation: 1, location: Location::HELD };
+        self.slots.resize(self.slots.len() + count - reused, new);
     }
 
     /// Makes a held handle the one that the next spawn returns. False if it is not held.

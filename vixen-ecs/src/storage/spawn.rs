@@ -132,10 +132,9 @@ impl Storage {
         panic.resume();
     }
 
-    /// Sets aside the handle that the next spawn would return.
-    #[inline]
-    pub fn hold_handle(&mut self) -> Entity {
-        self.slots.hold()
+    /// Sets aside the handles that the next `count` spawns would return.
+    pub fn hold_handles(&mut self, count: usize) {
+        self.slots.hold(count);
     }
 
     /// Makes a held handle the one that the next spawn returns. False if it is not held.

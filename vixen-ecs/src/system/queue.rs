@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::collections::VecDeque;
+use std::mem;
 
 use rustc_hash::FxHashMap;
 
@@ -26,8 +27,8 @@ pub struct Queue {
     lanes: Vec<Box<dyn Lane>>,
     lane_by_type: FxHashMap<TypeId, usize>,
     order: Vec<Run>,
-    /// The handles that spawns have returned, which storage has yet to set aside.
-    promised: Vec<Entity>,
+    /// How many handles spawns have returned, which storage has yet to set aside.
+    promised: usize,
 }
 
 /// Consecutive commands of one type, from one system.
@@ -90,7 +91,9 @@ impl Queue {
     /// The handle of the next spawn. Nothing else spawns while systems run, so it is certain.
     #[inline]
     pub(super) fn promise(&mut self, storage: &Storage) -> Entity {
-        *self.promised.push_mut(storage.slots().peek(self.promised.len()))
+        let entity = storage.slots().peek(self.promised);
+        self.promised += 1;
+        entity
     }
 
     /// Applies every command, in order. A panic in one goes on once the rest have been applied.
@@ -99,10 +102,7 @@ impl Queue {
             return;
         }
         // Set aside first, so that hooks that spawn get other handles.
-        for promised in self.promised.drain(..) {
-            let held = world.storage.hold_handle();
-            debug_assert_eq!(held, promised);
-        }
+        world.storage.hold_handles(mem::take(&mut self.promised));
         let mut panic = FirstPanic::default();
         for run in self.order.drain(..) {
             self.lanes[run.lane].apply(&run, world, failures, &mut panic);
@@ -112,8 +112,11 @@ impl Queue {
 
     /// Drops every command. The handles that were promised never come alive.
     pub(super) fn discard(&mut self, world: &mut World, panic: &mut FirstPanic) {
-        self.promised.iter().for_each(|_| _ = world.storage.hold_handle());
-        self.promised.drain(..).for_each(|entity| world.storage.revoke_handle(entity));
+        let count = mem::take(&mut self.promised);
+        let promised: Vec<_> =
+            (0..count).map(|skipped| world.storage.slots().peek(skipped)).collect();
+        world.storage.hold_handles(count);
+        promised.into_iter().for_each(|entity| world.storage.revoke_handle(entity));
         self.order.clear();
         self.lanes.iter_mut().for_each(|lane| _ = panic.catch(|| lane.clear()));
     }

@@ -3,11 +3,13 @@
 //! ron takes ten times as long over a number as converting it does. So it is given a text in which
 //! these groups are empty. Any other spelling, and every mistake, is still ron's to judge.
 
+use std::borrow::Cow;
+
 use super::lookahead::piece_end;
 use crate::report::Span;
 
 /// `source`, with nothing between the brackets of each group of plain decimals.
-pub(super) fn emptied(source: &str) -> String {
+pub(super) fn emptied(source: &str) -> Cow<'_, str> {
     // The brackets of a leading attribute are no group.
     let body = ron::Deserializer::from_str(source).map_or(0, |ron| ron.remainder().len());
     let (bytes, mut at) = (source.as_bytes(), source.len() - body);
@@ -19,7 +21,7 @@ pub(super) fn emptied(source: &str) -> String {
         }
         at = piece_end(bytes, at);
     }
-    text + &source[copied..]
+    if copied == 0 { source.into() } else { (text + &source[copied..]).into() }
 }
 
 /// The closing bracket, if a group of plain decimals opens at `opening`. Until it is known not to,
