@@ -7,6 +7,8 @@ use super::selection::{Fetched, Selection};
 use super::{QueryData, QueryFilter};
 use crate::storage::TableId;
 
+const BLOCK: usize = 4;
+
 /// Most rows have not changed, so `Added` and `Changed` test this many without a branch.
 const TICKS_AT_ONCE: usize = 32;
 
@@ -178,9 +180,18 @@ unsafe fn visit_rows<'w, Cpu: Processor, D: QueryData, F: QueryFilter>(
             }
             start += TICKS_AT_ONCE;
         }
-        while !F::IS_TIMED && Cpu::BLOCK > 1 && end - start >= Cpu::BLOCK {
-            (0..Cpu::BLOCK).for_each(|offset| visit_row(table, start + offset, visit));
-            start += Cpu::BLOCK;
+        if !F::IS_TIMED && end - start <= Cpu::MOST_IN_BLOCKS {
+            while end - start >= BLOCK {
+                for offset in 0..BLOCK {
+                    visit_row(table, start + offset, visit);
+                }
+                start += BLOCK;
+            }
+            // A loop of its own, so that the optimiser knows it to be short.
+            for row in start..end {
+                visit_row(table, row, visit);
+            }
+            return;
         }
         for row in start..end {
             visit_row(table, row, visit);
@@ -225,7 +236,7 @@ mod tests {
             velocity.0[1] -= 0.157;
         }
 
-        for len in 0..40 {
+        for len in 0..70 {
             let [mut blocked, mut chosen] = [World::new(), World::new()];
             let row = |n| (Position([n as f32 / 7.0; 3]), Velocity([0.1, n as f32 / 3.0, -9.7]));
             blocked.spawn_batch((0..len).map(row));

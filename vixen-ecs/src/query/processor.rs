@@ -2,14 +2,15 @@
 //!
 //! For SSE2, the default x86-64 target, LLVM vectorises a loop over 12-byte structs badly. So the
 //! loop, with the user's closure inlined, is compiled again for AVX2 and chosen at run time.
-//! Other processors get blocks of four rows, which vectorise without shuffles. Rust never fuses
-//! or reorders floating-point operations, so every path gives the same bits.
+//! Other processors, and short tables, get blocks of four rows, which vectorise without shuffles.
+//! Rust never fuses or reorders floating-point operations, so every path gives the same bits.
 
 use std::ptr::NonNull;
 
 pub trait Processor {
-    /// How many rows make one turn of the loop.
-    const BLOCK: usize;
+    /// Up to so many rows go in blocks. More are left to the optimiser, whose loops are the better
+    /// ones with AVX2, but are slow to start.
+    const MOST_IN_BLOCKS: usize;
 
     /// Calls `job` with the start of `values`. Rust tells the optimiser that a `&mut` overlaps
     /// nothing only where it is an argument of a call, which Rust itself must not inline.
@@ -23,7 +24,7 @@ pub trait Processor {
 pub(super) struct Portable;
 
 impl Processor for Portable {
-    const BLOCK: usize = 4;
+    const MOST_IN_BLOCKS: usize = usize::MAX;
 
     #[inline(never)]
     unsafe fn unaliased<T>(values: &mut [T], job: impl FnOnce(NonNull<T>)) {
@@ -36,7 +37,7 @@ pub(super) struct Avx2;
 
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 impl Processor for Avx2 {
-    const BLOCK: usize = 1;
+    const MOST_IN_BLOCKS: usize = 31;
 
     // The feature stops Rust from inlining this. LLVM then may, and it keeps what it was told.
     #[inline]
