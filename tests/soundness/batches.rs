@@ -107,6 +107,11 @@ fn a_count_that_cannot_fit_panics_and_changes_nothing() {
     let before = everyone(&world);
     for count in [usize::MAX, u32::MAX as usize, 1 << 31] {
         assert!(panic_of(|| world.spawn_zeroed::<Full>(count)).contains("cannot hold"));
+        let system = |mut commands: Commands| {
+            commands.spawn(());
+            commands.spawn_zeroed::<Full>(count);
+        };
+        assert!(panic_of(|| world.run(system)).contains("cannot hold"));
     }
     assert_eq!(everyone(&world), before);
     use_up(ledger, [world]);

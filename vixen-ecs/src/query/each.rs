@@ -7,6 +7,7 @@ use super::selection::{Fetched, Selection};
 use super::{QueryData, QueryFilter};
 use crate::storage::TableId;
 
+/// How many rows make one turn of the loop that goes in blocks.
 const BLOCK: usize = 4;
 
 /// Most rows have not changed, so `Added` and `Changed` test this many without a branch.

@@ -25,7 +25,7 @@ impl<'w> Context<'w> {
 }
 
 /// Fetches from a table. Whether that gives `None` depends on the table's key alone, so it can be
-/// cached.
+/// cached. Soundness rests on that: a cached match is fetched unchecked.
 pub trait Fetcher<Fetch>: Fn(TableId) -> Option<Fetch> + Copy {}
 
 impl<Fetch, F: Fn(TableId) -> Option<Fetch> + Copy> Fetcher<Fetch> for F {}
@@ -45,7 +45,8 @@ pub(super) use fetcher;
 /// A row matches if its table can be fetched, it is admitted, and it is recent, in that order.
 /// The order matters: another thread may be writing the ticks of a row that is not admitted.
 pub trait Term {
-    /// The term without its lifetimes, to key the cache of matches.
+    /// The term without its lifetimes, to key the cache of matches. Terms with one key must fetch
+    /// from the same tables.
     type Key: 'static;
     /// The ids of its components, looked up once for a query.
     type Ids: Copy + Send + Sync;

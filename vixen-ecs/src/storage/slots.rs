@@ -79,7 +79,7 @@ impl Slots {
     }
 
     #[inline]
-    pub(super) fn assert_room(&self, count: usize) {
+    pub fn assert_room(&self, count: usize) {
         let room = MOST_SLOTS - self.slots.len() + self.free.len();
         assert!(count <= room, "a world cannot hold more than {MOST_SLOTS} entities");
     }
@@ -212,5 +212,18 @@ mod tests {
         first.iter().for_each(|&entity| slots.release(entity));
         let foretold: Vec<_> = (0..5).map(|skipped| slots.peek(skipped)).collect();
         assert_eq!(slots.allocate_many(0, 0, 5), foretold);
+    }
+
+    #[test]
+    fn holding_sets_aside_the_foretold_handles_and_no_others() {
+        for count in 0..6 {
+            let mut slots = Slots::default();
+            let first = slots.allocate_many(0, 0, 3);
+            first.iter().for_each(|&entity| slots.release(entity));
+            let foretold: Vec<_> = (0..=count).map(|skipped| slots.peek(skipped)).collect();
+            slots.hold(count);
+            assert_eq!(slots.allocate(0, 0), foretold[count]);
+            assert!(foretold[..count].iter().all(|&entity| slots.offer(entity)));
+        }
     }
 }

@@ -75,7 +75,7 @@ impl<'w> Commands<'w> {
         count: usize,
         spawn: impl FnOnce(&mut World) -> R + Send + Sync + 'static,
     ) -> Vec<Entity> {
-        let entities: Vec<_> = (0..count).map(|_| self.queue.promise(self.storage)).collect();
+        let entities = self.queue.promise_many(self.storage, count);
         let promised = entities.clone();
         self.push(move |world: &mut World| spawn_as(world, &promised, |world| Ok(spawn(world))));
         entities

@@ -96,6 +96,12 @@ impl Queue {
         entity
     }
 
+    /// The handles of the next `count` spawns. If they cannot fit, it panics and promises none.
+    pub(super) fn promise_many(&mut self, storage: &Storage, count: usize) -> Vec<Entity> {
+        storage.slots().assert_room(self.promised.saturating_add(count));
+        (0..count).map(|_| self.promise(storage)).collect()
+    }
+
     /// Applies every command, in order. A panic in one goes on once the rest have been applied.
     pub(super) fn apply(&mut self, world: &mut World, failures: &mut Vec<RunFailure>) {
         if self.order.is_empty() {
