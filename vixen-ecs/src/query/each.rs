@@ -182,15 +182,21 @@ unsafe fn visit_rows<'w, Cpu: Processor, D: QueryData, F: QueryFilter>(
             start += TICKS_AT_ONCE;
         }
         if !F::IS_TIMED && end - start <= Cpu::MOST_IN_BLOCKS {
-            while end - start >= BLOCK {
+            // The constant bounds tell the optimiser that these loops are short.
+            for _ in 0..Cpu::MOST_IN_BLOCKS / BLOCK {
+                if end - start < BLOCK {
+                    break;
+                }
                 for offset in 0..BLOCK {
                     visit_row(table, start + offset, visit);
                 }
                 start += BLOCK;
             }
-            // A loop of its own, so that the optimiser knows it to be short.
-            for row in start..end {
-                visit_row(table, row, visit);
+            for offset in 0..BLOCK - 1 {
+                if start + offset == end {
+                    break;
+                }
+                visit_row(table, start + offset, visit);
             }
             return;
         }
