@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::lookahead::piece_end;
+use super::lookahead::{piece_end, skip};
 use crate::report::Span;
 
 /// `source`, with nothing between the brackets of each group of plain decimals.
@@ -19,7 +19,7 @@ pub(super) fn emptied(source: &str) -> Cow<'_, str> {
             text.push_str(&source[copied..=at]);
             (at, copied) = (closing, closing);
         }
-        at = piece_end(bytes, at);
+        at = skip(bytes, piece_end(bytes, at));
     }
     if copied == 0 { source.into() } else { (text + &source[copied..]).into() }
 }

@@ -101,6 +101,7 @@ impl Decoder {
         self.decoded <= self.budget
     }
 
+    #[inline(always)]
     pub(super) fn note(&mut self, node: Option<Node<'_>>, omitted: impl Iterator<Item = usize>) {
         if let (Some(sites), Some((part, row))) = (&mut self.sites, self.part) {
             let route = self.route.iter().map(|&(index, _)| index).collect();
@@ -214,7 +215,7 @@ impl Decoder {
         let info = target.info();
         if fields.style == Style::Newtype {
             let inner = fields.list[0].type_info();
-            if !fits(inner, node) && node.is_group() && is_named_as(info, node) {
+            if node.is_group() && is_named_as(info, node) && !fits(inner, node) {
                 node = node.unnamed();
             }
             let is_wrapper =
