@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Prints the time and the peak memory of reading scenes of growing size, and of refusing ones that
-# pass a limit. Each is one run of the sample game, under a cap of 2 GiB. It needs GNU time.
+# pass a limit. Each is the quickest of three runs of the sample game, under a cap of 2 GiB.
+# It needs GNU time.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -15,9 +16,12 @@ generate() {
 }
 
 measure() {
-    (ulimit -v $((2 << 20)) && command time -qf '%e %M' -o "$scratch/cost" "$game" "$@") \
-        >/dev/null 2>&1 || [ $? = 1 ]
-    awk '{ printf " %.2f s, %d MB |", $1, $2 / 1000 + 0.5 }' "$scratch/cost"
+    : >"$scratch/costs"
+    for _ in 1 2 3; do
+        (ulimit -v $((2 << 20)) && command time -aqf '%e %M' -o "$scratch/costs" "$game" "$@") \
+            >/dev/null 2>&1 || [ $? = 1 ]
+    done
+    sort -n "$scratch/costs" | awk 'NR == 1 { printf " %.2f s, %d MB |", $1, $2 / 1000 + 0.5 }'
 }
 
 row() {
