@@ -1,10 +1,9 @@
 //! What the hooks keep, and what a frame costs.
 
-#![allow(unsafe_code)]
+#[path = "../../../tests/allocations/counter.rs"]
+mod counter;
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
+use counter::{Cost, cost_of};
 use glam::Vec3;
 use skirmish::actors::{Flag, Shot, Stunned};
 use skirmish::collision::CollisionIndex;
@@ -13,27 +12,6 @@ use skirmish::level::{BoxCollision, Transform};
 use skirmish::transforms::WorldTransform;
 use vixen_ecs::prelude::*;
 use vixen_scene::Scene;
-
-thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: every call is passed on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn a_warm_frame_with_no_structural_change_allocates_nothing() {
@@ -48,11 +26,10 @@ fn a_warm_frame_with_no_structural_change_allocates_nothing() {
         (0..500).for_each(|_| game.step().unwrap());
         let mut quiet_frames = 0;
         for _ in 0..300 {
-            let (before, allocations) = (structure(&game.world), ALLOCATIONS.get());
-            game.step().unwrap();
-            let allocated = ALLOCATIONS.get() - allocations;
+            let before = structure(&game.world);
+            let cost = cost_of(|| game.step().unwrap());
             if structure(&game.world) == before {
-                assert_eq!(allocated, 0);
+                assert_eq!(cost, Cost::NOTHING);
                 quiet_frames += 1;
             }
         }
