@@ -3,7 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use vixen_ecs::__private::{self as ecs, ComponentType, Part, Prefab, PrefabColumn, path, walk};
+use vixen_ecs::__private::{
+    self as ecs, Attachment, Batch, BatchColumn, ComponentType, path, walk,
+};
 use vixen_ecs::{Entity, IncludeDisabled, SceneRoot, With, World, registry};
 
 use crate::contents::{Contents, file_name, is_of_kind, reference, references, reflected};
@@ -38,26 +40,28 @@ fn is_saved(ty: &ComponentType) -> bool {
 }
 
 fn is_bare(world: &World, root: Entity) -> bool {
-    let mut parts = Vec::new();
-    ecs::parts(world, root, &mut parts);
+    let mut attachments = Vec::new();
+    ecs::attachments(world, root, &mut attachments);
     world.parent(root).is_none()
         && world.is_active::<SceneRoot>(root)
-        && parts.iter().filter(|part| is_saved(part.ty)).count() == 1
+        && attachments.iter().filter(|attachment| is_saved(attachment.ty)).count() == 1
         && unknowns_of(world, root).is_none()
 }
 
 /// Calls `visit` with the holder, the component and the target of each reference in the world.
-pub(crate) fn for_each_reference(world: &World, mut visit: impl FnMut(Entity, Part, Entity)) {
-    let (mut parts, mut route, mut can_refer) = (Vec::new(), Vec::new(), HashMap::new());
+pub(crate) fn for_each_reference(world: &World, mut visit: impl FnMut(Entity, Attachment, Entity)) {
+    let (mut attachments, mut route, mut can_refer) = (Vec::new(), Vec::new(), HashMap::new());
     for entity in ecs::live_entities(world) {
-        ecs::parts(world, entity, &mut parts);
-        for part in parts.drain(..) {
+        ecs::attachments(world, entity, &mut attachments);
+        for attachment in attachments.drain(..) {
             if *can_refer
-                .entry(part.ty)
-                .or_insert_with(|| part.ty.info.is_some_and(walk::can_refer_to_entities))
-                && let Some(value) = ecs::reflected(world, entity, part)
+                .entry(attachment.ty)
+                .or_insert_with(|| attachment.ty.info.is_some_and(walk::can_refer_to_entities))
+                && let Some(value) = ecs::reflected(world, entity, attachment)
             {
-                references(value, &mut route, &mut |target, _, _| visit(entity, part, target));
+                references(value, &mut route, &mut |target, _, _| {
+                    visit(entity, attachment, target)
+                });
             }
         }
     }
@@ -90,20 +94,20 @@ fn capture(world: &World, mut entities: Vec<Entity>) -> Result<Scene, SceneError
         .zip(0..)
         .filter_map(|(&entity, at)| Some((at, unknowns_of(world, entity)?.clone())));
     let mut contents = Contents {
-        prefab: Prefab::capture(world, &entities, is_saved),
+        batch: Batch::capture(world, &entities, is_saved),
         ids: entities.iter().map(|&entity| id_of(world, entity).cloned()).collect(),
         unknowns: unknowns.collect(),
     };
     let mut needs_id = vec![false; entities.len()];
     contents
-        .prefab
+        .batch
         .entities
         .iter()
         .filter_map(|entity| entity.parent)
         .for_each(|parent| needs_id[parent as usize] = true);
 
     let (mut errors, mut warnings, kinds) = (Vec::new(), Vec::new(), contents.kinds());
-    for column in &mut contents.prefab.columns {
+    for column in &mut contents.batch.columns {
         let Some(name) = checked_name(column.ty()).map_err(|error| errors.push(error)).ok() else {
             continue;
         };
@@ -115,7 +119,7 @@ fn capture(world: &World, mut entities: Vec<Entity>) -> Result<Scene, SceneError
             let (value, holder) = (reflected(column, row), entities[owner.entity as usize]);
             references(value, &mut Vec::new(), &mut |target, kind, route| {
                 let place = |diagnostic: Diagnostic| {
-                    let path = Part { ty: column.ty(), key: owner.key }.spell(name)
+                    let path = Attachment { ty: column.ty(), key: owner.key }.spell(name)
                         + &path::spell(value, route);
                     diagnostic.within(id_of(world, holder).cloned(), path)
                 };
@@ -154,7 +158,7 @@ fn checked_name(ty: &ComponentType) -> Result<&'static str, Diagnostic> {
     found.map(|_| name).map_err(Diagnostic::error)
 }
 
-fn zero_skipped(column: &mut PrefabColumn) {
+fn zero_skipped(column: &mut BatchColumn) {
     if column.ty().info.is_some_and(|info| walk::can_contain(info, |info| info.skips)) {
         for row in 0..column.values.len() {
             if let Some(value) = column.values.get_mut(row).reflect_mut() {
@@ -195,7 +199,7 @@ fn assign_ids(contents: &mut Contents, needs_id: &[bool]) {
 fn check_limits(scene: &Scene) -> Result<(), Diagnostic> {
     let (limits, contents) = (ReadOptions::new(), &scene.contents);
     let mut total = Weight::default();
-    for column in &contents.prefab.columns {
+    for column in &contents.batch.columns {
         let (weight, name) =
             (Weight::of_column(column), file_name(column.ty()).unwrap_or_default());
         if weight.depth > limits.max_depth {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use vixen_ecs::__private::{
-    ComponentType, KindId, Leaf, Owner, Prefab, PrefabColumn, Shape, Values, walk,
+    Batch, BatchColumn, ComponentType, KindId, Leaf, Owner, Shape, Values, walk,
 };
 use vixen_ecs::{Entity, Reflect, registry};
 
@@ -13,7 +13,7 @@ use crate::origin::Unknown;
 pub(crate) struct Contents {
     /// After `settle`, its columns go by name, and their rows by entity and key.
     /// A reference in it is made by [`reference`].
-    pub(crate) prefab: Prefab,
+    pub(crate) batch: Batch,
     /// One for each entity. The ids are distinct, and every parent and target has one.
     pub(crate) ids: Vec<Option<Arc<str>>>,
     /// By entity, for those that have any.
@@ -35,7 +35,7 @@ pub(crate) fn file_name(ty: &ComponentType) -> Option<&'static str> {
     Some(registry().of(ty)?.name())
 }
 
-pub(crate) fn reflected(column: &PrefabColumn, row: usize) -> &dyn Reflect {
+pub(crate) fn reflected(column: &BatchColumn, row: usize) -> &dyn Reflect {
     column.values.get(row).reflect().expect("a component with a name is reflected")
 }
 
@@ -63,13 +63,13 @@ pub(crate) fn is_of_kind(tag: Option<&ComponentType>, kind: KindId) -> bool {
 
 impl Contents {
     pub(crate) fn len(&self) -> usize {
-        self.prefab.entities.len()
+        self.batch.entities.len()
     }
 
     /// The tag of each entity's kind.
     pub(crate) fn kinds(&self) -> Vec<Option<&'static ComponentType>> {
         let mut kinds = vec![None; self.len()];
-        for column in self.prefab.columns.iter().filter(|column| column.ty().kind().is_some()) {
+        for column in self.batch.columns.iter().filter(|column| column.ty().kind().is_some()) {
             column.owners.iter().for_each(|owner| kinds[owner.entity as usize] = Some(column.ty()));
         }
         kinds
@@ -77,7 +77,7 @@ impl Contents {
 
     /// The entities that close a cycle of parents, one for each cycle.
     pub(crate) fn cycles(&self) -> Vec<usize> {
-        if self.prefab.entities.iter().all(|entity| entity.parent.is_none()) {
+        if self.batch.entities.iter().all(|entity| entity.parent.is_none()) {
             return Vec::new();
         }
         let mut first_reached_from = vec![usize::MAX; self.len()];
@@ -85,7 +85,7 @@ impl Contents {
             let mut at = start;
             while first_reached_from[at] == usize::MAX {
                 first_reached_from[at] = start;
-                at = self.prefab.entities[at].parent? as usize;
+                at = self.batch.entities[at].parent? as usize;
             }
             (first_reached_from[at] == start).then_some(at)
         });
@@ -94,7 +94,7 @@ impl Contents {
 
     /// Each component that a kind requires and its entity lacks.
     pub(crate) fn missing_requirements(&self) -> Vec<(&'static ComponentType, u32)> {
-        let columns = &self.prefab.columns;
+        let columns = &self.batch.columns;
         let mut missing = Vec::new();
         for tags in columns {
             for ty in registry().of(tags.ty()).into_iter().flat_map(|kind| kind.required()) {
@@ -119,22 +119,22 @@ impl Contents {
     /// Adds zeroes for what kinds require, and puts everything in the order of a file.
     pub(crate) fn settle(mut self) -> Self {
         for (ty, entity) in self.missing_requirements() {
-            let columns = &mut self.prefab.columns;
+            let columns = &mut self.batch.columns;
             let column = match columns.iter().position(|column| column.ty() == ty) {
                 Some(position) => &mut columns[position],
-                None => columns.push_mut(PrefabColumn::new(ty)),
+                None => columns.push_mut(BatchColumn::new(ty)),
             };
             column.values.push_zeroed();
             column.owners.push(Owner { entity, ..Owner::default() });
         }
-        self.prefab.columns.retain(|column| !column.owners.is_empty());
-        self.prefab.columns.iter_mut().for_each(sort_rows);
-        self.prefab.columns.sort_by_key(|column| (file_name(column.ty()), column.ty()));
+        self.batch.columns.retain(|column| !column.owners.is_empty());
+        self.batch.columns.iter_mut().for_each(sort_rows);
+        self.batch.columns.sort_by_key(|column| (file_name(column.ty()), column.ty()));
         self
     }
 }
 
-fn sort_rows(column: &mut PrefabColumn) {
+fn sort_rows(column: &mut BatchColumn) {
     let place = |owner: &Owner| (owner.entity, owner.key);
     let has_one_each = column.owners.is_sorted_by(|a, b| a.entity < b.entity);
     if has_one_each || column.owners.is_sorted_by_key(place) {
@@ -144,5 +144,5 @@ fn sort_rows(column: &mut PrefabColumn) {
     rows.sort_by_key(|&row| place(&column.owners[row]));
     let mut values = Values::new(column.ty());
     rows.iter().for_each(|&row| values.push_clone(column.values.get(row)));
-    *column = PrefabColumn { values, owners: rows.iter().map(|&row| column.owners[row]).collect() };
+    *column = BatchColumn { values, owners: rows.iter().map(|&row| column.owners[row]).collect() };
 }

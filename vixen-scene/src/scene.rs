@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use vixen_ecs::__private::{Owner, PrefabColumn, Values, next_entity};
+use vixen_ecs::__private::{BatchColumn, Owner, Values, next_entity};
 use vixen_ecs::{Entity, Opt, World};
 
 use crate::contents::{Contents, target};
@@ -84,7 +84,7 @@ impl Scene {
     /// Puts the entities into `world`, under a new [`SceneRoot`](vixen_ecs::SceneRoot).
     /// Every value and reference is in place before the first hook. It may be repeated.
     pub fn spawn(&self, world: &mut World) -> SceneInstance {
-        let Contents { prefab, ids, unknowns } = &self.contents;
+        let Contents { batch, ids, unknowns } = &self.contents;
         let load = next_entity(world);
         let owner = |entity| Owner { entity, ..Owner::default() };
         let origin = |(position, id): (usize, &Option<Arc<str>>)| Origin {
@@ -92,17 +92,17 @@ impl Scene {
             load,
             position: position as u32,
         };
-        let origins = PrefabColumn {
+        let origins = BatchColumn {
             values: Values::collect(ids.iter().enumerate().map(origin)),
             owners: (0..ids.len() as u32).map(owner).collect(),
         };
         let kept = unknowns.iter().map(|(_, kept)| Unknowns(Opt::Some(kept.clone())));
-        let unknowns = PrefabColumn {
+        let unknowns = BatchColumn {
             values: Values::collect(kept),
             owners: unknowns.iter().map(|&(entity, _)| owner(entity)).collect(),
         };
         let (root, entities) =
-            prefab.spawn_scene(world, [origins, unknowns], &|reference, spawned| {
+            batch.spawn_scene(world, [origins, unknowns], &|reference, spawned| {
                 spawned[target(reference)]
             });
         let positions = self.positions.get_or_init(|| {

@@ -1,6 +1,6 @@
 //! How values measure against the reader's limits.
 
-use vixen_ecs::__private::{Leaf, PrefabColumn, Shape, Style, walk};
+use vixen_ecs::__private::{BatchColumn, Leaf, Shape, Style, walk};
 use vixen_ecs::Reflect;
 
 use crate::contents::reflected;
@@ -58,7 +58,7 @@ impl Weight {
         weight
     }
 
-    pub(crate) fn of_column(column: &PrefabColumn) -> Self {
+    pub(crate) fn of_column(column: &BatchColumn) -> Self {
         let (ty, count) = (column.ty(), column.owners.len());
         let mut weight = Self { bytes: (ty.size() * count) as u64, ..Self::default() };
         let Some(info) = ty.info else { return weight };

@@ -4,7 +4,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::entity::Entity;
 use crate::reflect::{Leaf, Number, Reflect, Shape, walk};
-use crate::storage::Part;
+use crate::storage::Attachment;
 use crate::world::World;
 
 /// What a checksum sees of an entity, apart from its components.
@@ -23,19 +23,19 @@ impl World {
     /// and resources are left out, and all NaNs count as one.
     pub fn checksum(&self) -> u64 {
         let mut hasher = Hasher::default();
-        let mut parts = Vec::new();
+        let mut attachments = Vec::new();
         for entity in self.storage.slots().iter() {
             let Standing { is_enabled, parent, next_sibling } = self.standing(entity);
-            self.checked_parts(entity, &mut parts);
+            self.checked_attachments(entity, &mut attachments);
             hasher.numbers([entity.to_bits(), parent.to_bits(), next_sibling.to_bits()]);
-            hasher.numbers([is_enabled.into(), parts.len() as u64]);
-            for &part in &parts {
-                hasher.text(part.ty.name);
+            hasher.numbers([is_enabled.into(), attachments.len() as u64]);
+            for &attachment in &attachments {
+                hasher.text(attachment.ty.name);
                 hasher.numbers([
-                    part.key,
-                    (self.storage.is_switched_on(entity, part) == Some(true)).into(),
+                    attachment.key,
+                    (self.storage.is_switched_on(entity, attachment) == Some(true)).into(),
                 ]);
-                if let Some(value) = self.reflected(entity, part) {
+                if let Some(value) = self.reflected(entity, attachment) {
                     hasher.value(value);
                 }
             }
@@ -51,15 +51,16 @@ impl World {
         }
     }
 
-    /// Replaces `parts` with the entity's kind and reflected components.
-    pub(super) fn checked_parts(&self, entity: Entity, parts: &mut Vec<Part>) {
-        parts.clear();
-        self.storage.parts(entity, parts);
-        parts.retain(|part| part.ty.info.is_some() || part.ty.kind().is_some());
+    /// Replaces `attachments` with the entity's kind and reflected components.
+    pub(super) fn checked_attachments(&self, entity: Entity, attachments: &mut Vec<Attachment>) {
+        attachments.clear();
+        self.storage.attachments(entity, attachments);
+        attachments
+            .retain(|attachment| attachment.ty.info.is_some() || attachment.ty.kind().is_some());
     }
 
-    pub(crate) fn reflected(&self, entity: Entity, part: Part) -> Option<&dyn Reflect> {
-        self.storage.get_part(entity, part)?.reflect()
+    pub(crate) fn reflected(&self, entity: Entity, attachment: Attachment) -> Option<&dyn Reflect> {
+        self.storage.get_attachment(entity, attachment)?.reflect()
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use crate::entity::Entity;
 use crate::reflect::{Value, path, walk};
-use crate::storage::Part;
+use crate::storage::Attachment;
 use crate::world::World;
 
 /// The first thing that differs between two worlds. It comes from [`World::first_difference`].
@@ -67,12 +67,14 @@ impl World {
         entities.dedup();
         entities.into_iter().find_map(|entity| {
             own_difference([self, other], entity).or_else(|| {
-                let [mut parts, mut others] = [Vec::new(), Vec::new()];
-                self.checked_parts(entity, &mut parts);
-                other.checked_parts(entity, &mut others);
-                parts.append(&mut others);
-                parts.sort();
-                parts.into_iter().find_map(|part| part_difference([self, other], entity, part))
+                let [mut attachments, mut others] = [Vec::new(), Vec::new()];
+                self.checked_attachments(entity, &mut attachments);
+                other.checked_attachments(entity, &mut others);
+                attachments.append(&mut others);
+                attachments.sort();
+                attachments
+                    .into_iter()
+                    .find_map(|attachment| attachment_difference([self, other], entity, attachment))
             })
         })
     }
@@ -104,23 +106,28 @@ fn own_difference(worlds: [&World; 2], entity: Entity) -> Option<Difference> {
     .or_else(|| compare(entity, "its next sibling", standings().map(|it| it.next_sibling)))
 }
 
-fn part_difference(worlds: [&World; 2], entity: Entity, part: Part) -> Option<Difference> {
-    let states = worlds.map(|world| match world.storage.is_switched_on(entity, part) {
+fn attachment_difference(
+    worlds: [&World; 2],
+    entity: Entity,
+    attachment: Attachment,
+) -> Option<Difference> {
+    let states = worlds.map(|world| match world.storage.is_switched_on(entity, attachment) {
         None => "absent",
         Some(true) => "present",
         Some(false) => "disabled",
     });
-    let mut difference = compare(entity, &format!("`{part}`"), states).or_else(|| {
+    let mut difference = compare(entity, &format!("`{attachment}`"), states).or_else(|| {
         let [left, right] =
-            [worlds[0].reflected(entity, part)?, worlds[1].reflected(entity, part)?];
+            [worlds[0].reflected(entity, attachment)?, worlds[1].reflected(entity, attachment)?];
         let route = walk::first_difference(left, right)?;
         let field = path::spell(left, &route);
         let [left, right] =
             [path::follow(left, &route)?, path::follow(right, &route)?].map(Value::of);
-        let mut difference = Difference::new(entity, format_args!("`{part}{field}`"), left, right);
+        let mut difference =
+            Difference::new(entity, format_args!("`{attachment}{field}`"), left, right);
         difference.field = (!field.is_empty()).then(|| field.trim_start_matches('.').to_owned());
         Some(difference)
     })?;
-    difference.component = Some(part.to_string());
+    difference.component = Some(attachment.to_string());
     Some(difference)
 }

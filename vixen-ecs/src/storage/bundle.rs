@@ -6,7 +6,7 @@ use std::ops::Deref;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::{ComponentType, Part};
+use super::{Attachment, ComponentType};
 use crate::component::Component;
 use crate::tuples::for_each_tuple;
 use crate::type_map::TypeMap;
@@ -26,14 +26,14 @@ impl<T: Component> Bundle for T {}
 
 /// Every method visits the same components in the same order, which storage relies on.
 pub trait RawBundle: Sized + Send + Sync + 'static {
-    const HAS_TABLE_PART: bool;
-    const HAS_SPARSE_PART: bool;
+    const HAS_TABLE_COMPONENT: bool;
+    const HAS_SPARSE_COMPONENT: bool;
     const IS_TUPLE: bool = false;
 
     /// A [`Place`] for each component.
     type Places: Copy;
     /// An `Option` of each component.
-    type Parts: Parts;
+    type BundlePieces: BundlePieces;
 
     fn bundle_info() -> &'static BundleInfo;
     /// The id in [`bundle_info`](Self::bundle_info), which one component has without a lookup.
@@ -46,7 +46,7 @@ pub trait RawBundle: Sized + Send + Sync + 'static {
     fn meets(marked: &[bool; NAME_BUCKETS]) -> bool;
     /// Whether the id of each sparse component passes `test`.
     fn all_sparse(test: &impl Fn(usize) -> bool) -> bool;
-    fn into_parts(self) -> Self::Parts;
+    fn into_bundle_pieces(self) -> Self::BundlePieces;
     fn places(visitor: &mut impl Locate) -> Self::Places;
     /// Stops at the first component that is missing, and drops those before it.
     fn take(visitor: &mut impl Take) -> Option<Self>;
@@ -55,7 +55,7 @@ pub trait RawBundle: Sized + Send + Sync + 'static {
     ///
     /// # Safety
     /// Each such place is writable, and holds a value if it says that it is occupied.
-    unsafe fn write(self, places: Self::Places, offset: usize) -> Self::Parts;
+    unsafe fn write(self, places: Self::Places, offset: usize) -> Self::BundlePieces;
 }
 
 pub const NAME_BUCKETS: usize = 1024;
@@ -79,7 +79,7 @@ pub trait Take {
 
 /// Components that can be picked out by type.
 #[doc(hidden)]
-pub trait Parts {
+pub trait BundlePieces {
     fn pick<T: Component>(&mut self) -> Option<T>;
 }
 
@@ -103,7 +103,7 @@ pub struct BundleInfo {
     /// In the bundle's order.
     pub types: Box<[&'static ComponentType]>,
     /// The same, by name.
-    pub parts: Box<[Part]>,
+    pub attachments: Box<[Attachment]>,
     pub(super) sparse: Box<[&'static ComponentType]>,
 }
 
@@ -173,12 +173,12 @@ impl BundleInfo {
             assert!(!types[..index].contains(ty), "a bundle names `{name}` twice; remove one");
         }
         let sparse = types.iter().copied().filter(|ty| ty.role.is_sparse()).collect();
-        let mut parts: Box<[_]> = types.iter().copied().map(Part::from).collect();
-        parts.sort();
-        Self { id, types: types.into(), parts, sparse }
+        let mut attachments: Box<[_]> = types.iter().copied().map(Attachment::from).collect();
+        attachments.sort();
+        Self { id, types: types.into(), attachments, sparse }
     }
 
-    pub fn has_sparse_part(&self) -> bool {
+    pub fn has_sparse_component(&self) -> bool {
         !self.sparse.is_empty()
     }
 
@@ -188,11 +188,11 @@ impl BundleInfo {
 }
 
 impl<T: Component> RawBundle for T {
-    const HAS_TABLE_PART: bool = !Self::HAS_SPARSE_PART;
-    const HAS_SPARSE_PART: bool = T::DESCRIPTOR.role.is_sparse();
+    const HAS_TABLE_COMPONENT: bool = !Self::HAS_SPARSE_COMPONENT;
+    const HAS_SPARSE_COMPONENT: bool = T::DESCRIPTOR.role.is_sparse();
 
     type Places = Place<T>;
-    type Parts = Option<T>;
+    type BundlePieces = Option<T>;
 
     #[inline(always)]
     fn bundle_info() -> &'static BundleInfo {
@@ -215,11 +215,11 @@ impl<T: Component> RawBundle for T {
 
     #[inline(always)]
     fn all_sparse(test: &impl Fn(usize) -> bool) -> bool {
-        !Self::HAS_SPARSE_PART || test(ComponentType::id_of::<T>())
+        !Self::HAS_SPARSE_COMPONENT || test(ComponentType::id_of::<T>())
     }
 
     #[inline]
-    fn into_parts(self) -> Option<T> {
+    fn into_bundle_pieces(self) -> Option<T> {
         Some(self)
     }
 
@@ -245,7 +245,7 @@ impl<T: Component> RawBundle for T {
     }
 }
 
-impl<C: Component> Parts for Option<C> {
+impl<C: Component> BundlePieces for Option<C> {
     #[inline]
     fn pick<T: Component>(&mut self) -> Option<T> {
         (self as &mut dyn Any).downcast_mut::<Option<T>>()?.take()
@@ -258,12 +258,12 @@ macro_rules! tuple {
 
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit, clippy::ptr_arg)]
         impl<$($type: Bundle),*> RawBundle for ($($type,)*) {
-            const HAS_TABLE_PART: bool = false $(|| $type::HAS_TABLE_PART)*;
-            const HAS_SPARSE_PART: bool = false $(|| $type::HAS_SPARSE_PART)*;
+            const HAS_TABLE_COMPONENT: bool = false $(|| $type::HAS_TABLE_COMPONENT)*;
+            const HAS_SPARSE_COMPONENT: bool = false $(|| $type::HAS_SPARSE_COMPONENT)*;
             const IS_TUPLE: bool = true;
 
             type Places = ($($type::Places,)*);
-            type Parts = ($($type::Parts,)*);
+            type BundlePieces = ($($type::BundlePieces,)*);
 
             #[inline(always)]
             fn bundle_info() -> &'static BundleInfo {
@@ -285,8 +285,8 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn into_parts(self) -> Self::Parts {
-                ($(self.$index.into_parts(),)*)
+            fn into_bundle_pieces(self) -> Self::BundlePieces {
+                ($(self.$index.into_bundle_pieces(),)*)
             }
 
             #[inline(always)]
@@ -300,13 +300,13 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
-            unsafe fn write(self, places: Self::Places, offset: usize) -> Self::Parts {
+            unsafe fn write(self, places: Self::Places, offset: usize) -> Self::BundlePieces {
                 // SAFETY: the caller's promise covers each element.
                 unsafe { ($(self.$index.write(places.$index, offset),)*) }
             }
         }
 
-        impl<$($type: Parts),*> Parts for ($($type,)*) {
+        impl<$($type: BundlePieces),*> BundlePieces for ($($type,)*) {
             #[inline]
             fn pick<T: Component>(&mut self) -> Option<T> {
                 None$(.or_else(|| self.$index.pick()))*

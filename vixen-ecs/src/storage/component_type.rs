@@ -133,12 +133,12 @@ impl PartialOrd for ComponentType {
 
 /// One of the things that an entity holds: a component, or an isotope under a key.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Part {
+pub struct Attachment {
     pub ty: &'static ComponentType,
     pub key: Key,
 }
 
-impl Part {
+impl Attachment {
     #[inline]
     pub fn of<T: Stored>() -> Self {
         ComponentType::of::<T>().into()
@@ -153,14 +153,14 @@ impl Part {
     }
 }
 
-impl From<&'static ComponentType> for Part {
+impl From<&'static ComponentType> for Attachment {
     #[inline]
     fn from(ty: &'static ComponentType) -> Self {
         Self { ty, key: 0 }
     }
 }
 
-impl fmt::Display for Part {
+impl fmt::Display for Attachment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.spell(self.ty.name))
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::edge::grown_to;
-use super::{ComponentType, Part, Rows, Storage};
+use super::{Attachment, ComponentType, Rows, Storage};
 use crate::component::{Key, Stored};
 use crate::entity::Entity;
 use crate::unwind::FirstPanic;
@@ -127,16 +127,18 @@ impl IsotopeSets {
         }
     }
 
-    pub(super) fn held_by(&self, entity: Entity) -> impl Iterator<Item = Part> {
-        self.0.iter().flat_map(move |set| set.keys_of(entity).map(|key| Part { ty: set.ty, key }))
+    pub(super) fn held_by(&self, entity: Entity) -> impl Iterator<Item = Attachment> {
+        self.0
+            .iter()
+            .flat_map(move |set| set.keys_of(entity).map(|key| Attachment { ty: set.ty, key }))
     }
 
-    pub(super) fn push_zeroed(&mut self, entity: Entity, part: Part) {
-        self.get_or_create(part.ty).push_zeroed(entity, part.key);
+    pub(super) fn push_zeroed(&mut self, entity: Entity, attachment: Attachment) {
+        self.get_or_create(attachment.ty).push_zeroed(entity, attachment.key);
     }
 
-    pub(super) fn discard(&mut self, entity: Entity, part: Part) {
-        self.get_or_create(part.ty).remove(entity, part.key, Rows::remove);
+    pub(super) fn discard(&mut self, entity: Entity, attachment: Attachment) {
+        self.get_or_create(attachment.ty).remove(entity, attachment.key, Rows::remove);
     }
 
     pub(super) fn discard_all(&mut self, entity: Entity, panic: &mut FirstPanic) {

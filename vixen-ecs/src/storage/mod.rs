@@ -7,6 +7,7 @@
 
 #![allow(unsafe_code)]
 
+mod attachments;
 mod bundle;
 mod column;
 mod component_type;
@@ -16,7 +17,6 @@ mod image;
 mod isotopes;
 mod matches;
 mod moves;
-mod parts;
 mod resources;
 mod rows;
 mod slots;
@@ -25,9 +25,9 @@ mod spawn;
 mod table;
 mod values;
 
-pub use bundle::{Bundle, BundleInfo, InfoOf, NAME_BUCKETS, Parts, name_bucket};
+pub use bundle::{Bundle, BundleInfo, BundlePieces, InfoOf, NAME_BUCKETS, name_bucket};
 pub use column::Column;
-pub use component_type::{ComponentType, Part};
+pub use component_type::{Attachment, ComponentType};
 pub use edge::Direction;
 pub(crate) use edge::grown_to;
 pub use image::Image;

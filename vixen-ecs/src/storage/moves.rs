@@ -11,8 +11,8 @@ use super::sparse::SparseSets;
 use super::spawn::Writer;
 use super::table::Tables;
 use super::{
-    Bundle, BundleInfo, ComponentType, Direction, InfoOf, Location, Part, Rows, State, Storage,
-    TableId, TableKey,
+    Attachment, Bundle, BundleInfo, ComponentType, Direction, InfoOf, Location, Rows, State,
+    Storage, TableId, TableKey,
 };
 use crate::component::Component;
 use crate::entity::Entity;
@@ -53,15 +53,17 @@ impl Storage {
         entity: Entity,
         info: InfoOf<B>,
         bundle: B,
-    ) -> Option<B::Parts> {
+    ) -> Option<B::BundlePieces> {
         let from = self.locate(entity)?;
         let (mut table, mut row, mut spots) = (from.table, from.row as usize, &[][..]);
-        if B::HAS_TABLE_PART {
+        if B::HAS_TABLE_COMPONENT {
             let edge = self.edges.get(&mut self.tables, from.table, Direction::Attach, info);
-            let (parts, route) = ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
+            let (attachments, route) =
+                ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
             // SAFETY: the route is this edge's, and the writer below fills the fresh columns.
-            row =
-                unsafe { move_entity(parts, entity, from, edge.target, route, Leftovers::Forget) };
+            row = unsafe {
+                move_entity(attachments, entity, from, edge.target, route, Leftovers::Forget)
+            };
             (table, spots) = (edge.target, &edge.spots);
         }
         let (rows, spots, sparse) = (self.tables[table].rows(), spots.iter(), &mut self.sparse);
@@ -72,7 +74,7 @@ impl Storage {
         Some(old)
     }
 
-    /// Attaches zeroes. False if the entity is not alive or has a part of the bundle.
+    /// Attaches zeroes. False if the entity is not alive or has a component of the bundle.
     #[inline(always)]
     pub fn add_zeroed(&mut self, entity: Entity, bundle: &BundleInfo) -> bool {
         let Some(from) = self.locate(entity) else { return false };
@@ -84,10 +86,12 @@ impl Storage {
             if !edge.is_open {
                 return false;
             }
-            let (parts, route) = ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
+            let (attachments, route) =
+                ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
             // SAFETY: the route is this edge's, and its fresh columns are filled at once.
             unsafe {
-                let row = move_entity(parts, entity, from, edge.target, route, Leftovers::Forget);
+                let row =
+                    move_entity(attachments, entity, from, edge.target, route, Leftovers::Forget);
                 let rows = self.tables[edge.target].rows();
                 edge.fresh
                     .iter()
@@ -102,18 +106,18 @@ impl Storage {
     }
 
     /// As [`add_zeroed`](Self::add_zeroed), for a component or an isotope.
-    pub fn add_zeroed_part(&mut self, entity: Entity, part: Part) -> bool {
-        if part.ty.key_shape().is_none() {
-            return self.add_zeroed(entity, part.ty.alone());
+    pub fn add_zeroed_attachment(&mut self, entity: Entity, attachment: Attachment) -> bool {
+        if attachment.ty.key_shape().is_none() {
+            return self.add_zeroed(entity, attachment.ty.alone());
         }
-        let has_room = self.locate(entity).is_some() && !self.has(entity, part);
+        let has_room = self.locate(entity).is_some() && !self.has(entity, attachment);
         if has_room {
-            self.isotopes.push_zeroed(entity, part);
+            self.isotopes.push_zeroed(entity, attachment);
         }
         has_room
     }
 
-    /// Moves the bundle out. `None` if the entity is not alive, lacks a part, or must keep one.
+    /// Moves the bundle out. `None` if the entity is not alive, lacks a component, or must keep one.
     #[inline(always)]
     pub fn take<B: Bundle>(&mut self, entity: Entity, info: InfoOf<B>) -> Option<B> {
         let from = self.locate(entity)?;
@@ -122,7 +126,7 @@ impl Storage {
             return None;
         }
         // Only a kind can stand in the way of a bundle that is all sparse.
-        let needs_edge = B::HAS_TABLE_PART || self.tables[from.table].has_kind();
+        let needs_edge = B::HAS_TABLE_COMPONENT || self.tables[from.table].has_kind();
         let edge = needs_edge
             .then(|| self.edges.get(&mut self.tables, from.table, Direction::Detach, info));
         if edge.is_some_and(|edge| !edge.is_open) {
@@ -132,11 +136,14 @@ impl Storage {
         let (spots, sparse) = (edge.map_or(&[][..], |edge| &edge.spots).iter(), &mut self.sparse);
         // Until the move, the table's values have two owners, so a panic must leak this one.
         let bundle = ManuallyDrop::new(B::take(&mut Reader { rows, row, spots, sparse, entity })?);
-        if let Some(edge) = edge.filter(|_| B::HAS_TABLE_PART) {
-            let (parts, route) = ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
+        if let Some(edge) = edge.filter(|_| B::HAS_TABLE_COMPONENT) {
+            let (attachments, route) =
+                ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
             // SAFETY: the route is this edge's, the target has no fresh columns, and the
             // leftovers are the values that were just read.
-            unsafe { move_entity(parts, entity, from, edge.target, route, Leftovers::Forget) };
+            unsafe {
+                move_entity(attachments, entity, from, edge.target, route, Leftovers::Forget)
+            };
         }
         self.debug_check(entity);
         Some(ManuallyDrop::into_inner(bundle))
@@ -150,10 +157,11 @@ impl Storage {
             return;
         }
         let mut panic = FirstPanic::default();
-        let (parts, route) = ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
+        let (attachments, route) =
+            ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
         // SAFETY: the route is this edge's, and the target has no fresh columns.
         panic.catch(|| unsafe {
-            move_entity(parts, entity, from, edge.target, route, Leftovers::Drop)
+            move_entity(attachments, entity, from, edge.target, route, Leftovers::Drop)
         });
         for ty in &bundle.sparse {
             self.sparse.get_or_create(ty).remove(entity, &mut panic);
@@ -163,10 +171,10 @@ impl Storage {
     }
 
     /// As [`discard`](Self::discard), for a component or an isotope.
-    pub fn discard_part(&mut self, entity: Entity, part: Part) {
-        match part.ty.key_shape() {
-            None => self.discard(entity, part.ty.alone()),
-            Some(_) if self.has(entity, part) => self.isotopes.discard(entity, part),
+    pub fn discard_attachment(&mut self, entity: Entity, attachment: Attachment) {
+        match attachment.ty.key_shape() {
+            None => self.discard(entity, attachment.ty.alone()),
+            Some(_) if self.has(entity, attachment) => self.isotopes.discard(entity, attachment),
             Some(_) => {}
         }
     }
@@ -224,16 +232,23 @@ impl Storage {
     fn relabel(&mut self, entity: Entity, edit: impl FnOnce(&mut TableKey)) {
         let Some(from) = self.locate(entity) else { return };
         let target = self.tables.relabelled(from.table, edit);
-        let parts = (&mut self.slots, &mut self.tables);
+        let attachments = (&mut self.slots, &mut self.tables);
         // SAFETY: the tables have the same types, and so the same columns.
         unsafe {
-            move_entity(parts, entity, from, target, |column| column as u16, Leftovers::Forget)
+            move_entity(
+                attachments,
+                entity,
+                from,
+                target,
+                |column| column as u16,
+                Leftovers::Forget,
+            )
         };
         self.debug_check(entity);
     }
 }
 
-/// Reads a bundle out of an entity whose table has its part. Only [`Storage::take`] makes one.
+/// Reads a bundle out of an entity whose table has its components. Only [`Storage::take`] makes one.
 struct Reader<'a> {
     rows: &'a Rows,
     row: usize,

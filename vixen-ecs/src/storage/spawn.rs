@@ -39,7 +39,7 @@ impl Storage {
     pub fn spawn_batch<B: Bundle>(&mut self, mut bundles: impl Iterator<Item = B>) -> Vec<Entity> {
         let info = InfoOf::<B>::get();
         let expected = bundles.size_hint().0.min(MOST_BYTES_ON_TRUST / (size_of::<B>() + 8));
-        if B::HAS_SPARSE_PART {
+        if B::HAS_SPARSE_COMPONENT {
             let mut all = Vec::with_capacity(expected);
             bundles.for_each(|bundle| all.push(bundle));
             return all.into_iter().map(|bundle| self.spawn(info, bundle)).collect();
@@ -185,7 +185,7 @@ impl Writer<'_> {
     /// to be, that of the live `entity`. It is below the capacity and the caller's alone, and
     /// holds values in the columns of the edge's source.
     #[inline(always)]
-    pub(super) unsafe fn write<B: Bundle>(mut self, bundle: B) -> B::Parts {
+    pub(super) unsafe fn write<B: Bundle>(mut self, bundle: B) -> B::BundlePieces {
         let places = B::places(&mut self);
         // SAFETY: the caller's promise. A bundle's types are distinct, so finding one place did
         // not move another. Nothing unwinds in between: the types are known already, and a sparse

@@ -37,7 +37,7 @@ impl World {
     }
 
     fn change_all<F: QueryFilter>(&mut self, bundle: &BundleInfo, direction: Direction) -> usize {
-        let moves_tables = self.is_quiet(bundle) && !bundle.has_sparse_part();
+        let moves_tables = self.is_quiet(bundle) && !bundle.has_sparse_component();
         let query = self.query::<Entity>().filtered::<F>();
         match query.whole_tables().filter(|_| moves_tables) {
             Some(tables) => self.move_tables(tables.to_vec(), bundle, direction, F::SEES_DISABLED),
@@ -78,14 +78,15 @@ impl World {
             let mut count = 0;
             for entity in entities {
                 let world = &mut *operation.world;
-                let is_off = |&part| world.storage.is_switched_on(entity, part) == Some(false);
-                if world.refusal(entity, &bundle.parts, intent).is_some()
-                    || !sees_disabled && bundle.parts.iter().any(is_off)
+                let is_off =
+                    |&attachment| world.storage.is_switched_on(entity, attachment) == Some(false);
+                if world.refusal(entity, &bundle.attachments, intent).is_some()
+                    || !sees_disabled && bundle.attachments.iter().any(is_off)
                 {
                     continue;
                 }
-                let parts = if is_quiet { &[][..] } else { &bundle.parts };
-                operation.change(entity, parts, intent, &mut |storage| match direction {
+                let attachments = if is_quiet { &[][..] } else { &bundle.attachments };
+                operation.change(entity, attachments, intent, &mut |storage| match direction {
                     Direction::Attach => _ = storage.add_zeroed(entity, bundle),
                     Direction::Detach => storage.discard(entity, bundle),
                 });

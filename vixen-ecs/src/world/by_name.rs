@@ -8,7 +8,7 @@ use crate::entity::Entity;
 use crate::error::{Error, ErrorKind};
 use crate::reflect::{KindId, Reflect, Value, path};
 use crate::registry::{ComponentInfo, registry};
-use crate::storage::{Part, Values};
+use crate::storage::{Attachment, Values};
 
 /// # Editing by name
 ///
@@ -41,9 +41,9 @@ impl World {
     /// # Errors
     /// If the name is unknown or ambiguous, and as [`add`](Self::add).
     pub fn add_fresh(&mut self, entity: Entity, name: &str) -> Result<(), Error> {
-        let (info, part) = registry().part(name)?;
-        self.permit(entity, &[part], Intent::Add)?;
-        self.put(entity, part, info.fresh())
+        let (info, attachment) = registry().attachment(name)?;
+        self.permit(entity, &[attachment], Intent::Add)?;
+        self.put(entity, attachment, info.fresh())
     }
 
     /// Drops a component, or one key of an isotope.
@@ -51,9 +51,9 @@ impl World {
     /// # Errors
     /// If the name is unknown or ambiguous, and as [`remove`](Self::remove).
     pub fn remove_by_name(&mut self, entity: Entity, name: &str) -> Result<(), Error> {
-        let (_, part) = registry().part(name)?;
-        self.change(entity, &[part], Intent::Remove, &mut |storage| {
-            storage.discard_part(entity, part)
+        let (_, attachment) = registry().attachment(name)?;
+        self.change(entity, &[attachment], Intent::Remove, &mut |storage| {
+            storage.discard_attachment(entity, attachment)
         })
     }
 
@@ -68,13 +68,13 @@ impl World {
         name: &str,
         enabled: bool,
     ) -> Result<(), Error> {
-        let (info, part) = registry().part(name)?;
+        let (info, attachment) = registry().attachment(name)?;
         if info.is_isotope() {
             let message =
                 format_args!("`{name}` is an isotope, which has no flag; disable its entity");
             return Err(Error::new(ErrorKind::WrongValue, message));
         }
-        self.switch(entity, part, enabled)
+        self.switch(entity, attachment, enabled)
     }
 
     /// Whether the entity has the component, and its own flag is on.
@@ -82,18 +82,20 @@ impl World {
     /// # Errors
     /// If the name is unknown or ambiguous.
     pub fn is_component_enabled_by_name(&self, entity: Entity, name: &str) -> Result<bool, Error> {
-        Ok(self.storage.is_switched_on(entity, registry().part(name)?.1) == Some(true))
+        Ok(self.storage.is_switched_on(entity, registry().attachment(name)?.1) == Some(true))
     }
 
     /// The names of the entity's components, sorted, without the transient ones.
     pub fn component_names(&self, entity: Entity) -> Vec<String> {
-        let mut parts = Vec::new();
-        self.storage.parts(entity, &mut parts);
-        let mut named: Vec<_> =
-            parts.iter().filter_map(|part| Some((registry().of(part.ty)?.name(), part))).collect();
-        named.retain(|(_, part)| part.ty.kind().is_none());
+        let mut attachments = Vec::new();
+        self.storage.attachments(entity, &mut attachments);
+        let mut named: Vec<_> = attachments
+            .iter()
+            .filter_map(|attachment| Some((registry().of(attachment.ty)?.name(), attachment)))
+            .collect();
+        named.retain(|(_, attachment)| attachment.ty.kind().is_none());
         named.sort();
-        named.into_iter().map(|(name, part)| part.spell(name)).collect()
+        named.into_iter().map(|(name, attachment)| attachment.spell(name)).collect()
     }
 
     /// The name of the entity's [`Kind`](trait@crate::Kind), if it has one.
@@ -106,7 +108,8 @@ impl World {
         let has_room = |info: &&ComponentInfo| {
             let ty = info.component_type();
             let keys = ty.key_shape().map_or(1, |shape| shape.count());
-            (0..keys).any(|key| self.refusal(entity, &[Part { ty, key }], Intent::Add).is_none())
+            (0..keys)
+                .any(|key| self.refusal(entity, &[Attachment { ty, key }], Intent::Add).is_none())
         };
         registry().iter().filter(|_| self.contains(entity)).filter(has_room).collect()
     }
@@ -130,9 +133,11 @@ impl World {
         path: &str,
         value: impl Into<Value>,
     ) -> Result<(), Error> {
-        let (part, _, route) = self.resolve(entity, path)?;
-        let mut draft = Values::new(part.ty);
-        draft.push_clone(self.storage.get_part(entity, part).expect("the part was resolved"));
+        let (attachment, _, route) = self.resolve(entity, path)?;
+        let mut draft = Values::new(attachment.ty);
+        draft.push_clone(
+            self.storage.get_attachment(entity, attachment).expect("the attachment was resolved"),
+        );
         let field =
             draft.get_mut(0).reflect_mut().and_then(|draft| path::follow_mut(draft, &route));
         let is_kind = |target, kind: KindId| {
@@ -141,33 +146,40 @@ impl World {
         };
         let written = value.into().write(field.expect("the route was resolved"), &is_kind);
         written.map_err(|error| error.within(entity, path))?;
-        self.put(entity, part, draft)
+        self.put(entity, attachment, draft)
     }
 
     fn resolve(
         &self,
         entity: Entity,
         path: &str,
-    ) -> Result<(Part, &dyn Reflect, Vec<usize>), Error> {
-        let (_, part, fields) = registry().split_path(path)?;
-        self.expect_part(entity, part)?;
-        let component =
-            self.storage.get_part(entity, part).and_then(|component| component.reflect());
+    ) -> Result<(Attachment, &dyn Reflect, Vec<usize>), Error> {
+        let (_, attachment, fields) = registry().split_path(path)?;
+        self.expect_attachment(entity, attachment)?;
+        let component = self
+            .storage
+            .get_attachment(entity, attachment)
+            .and_then(|component| component.reflect());
         let component = component.expect("a registered component is reflected");
         let route = path::resolve(component, fields).map_err(|error| error.within(entity, path))?;
-        Ok((part, component, route))
+        Ok((attachment, component, route))
     }
 
     /// Attaches the one value in `value`, or overwrites with it.
-    pub(crate) fn put(&mut self, entity: Entity, part: Part, value: Values) -> Result<(), Error> {
+    pub(crate) fn put(
+        &mut self,
+        entity: Entity,
+        attachment: Attachment,
+        value: Values,
+    ) -> Result<(), Error> {
         // An old value waits here, so that it is dropped last.
         let mut held = Some(value);
-        self.change(entity, &[part], Intent::Insert, &mut |storage| {
+        self.change(entity, &[attachment], Intent::Insert, &mut |storage| {
             let Some(mut value) = held.take() else { return };
-            if storage.add_zeroed_part(entity, part) {
-                return storage.fill(Cow::Owned(value), |_| (entity, part.key));
+            if storage.add_zeroed_attachment(entity, attachment) {
+                return storage.fill(Cow::Owned(value), |_| (entity, attachment.key));
             }
-            storage.exchange(&mut value, entity, part.key);
+            storage.exchange(&mut value, entity, attachment.key);
             held = Some(value);
         })
     }

@@ -5,7 +5,7 @@ use super::operation::{Change, Operation};
 use crate::component::{Component, DefaultComponent};
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind};
-use crate::storage::{Bundle, InfoOf, Part, Storage};
+use crate::storage::{Attachment, Bundle, InfoOf, Storage};
 
 /// What a call wants to do with a component.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +27,7 @@ impl World {
         if self.is_quiet_for(info) && self.storage.add_zeroed(entity, &info) {
             return Ok(());
         }
-        self.change(entity, &info.parts, Intent::Add, &mut |storage| {
+        self.change(entity, &info.attachments, Intent::Add, &mut |storage| {
             _ = storage.add_zeroed(entity, &info)
         })
     }
@@ -40,7 +40,7 @@ impl World {
         &mut self,
         entity: Entity,
     ) -> Result<(), Error> {
-        self.permit(entity, &[Part::of::<T>()], Intent::Add)?;
+        self.permit(entity, &[Attachment::of::<T>()], Intent::Add)?;
         self.insert(entity, T::default_value())
     }
 
@@ -63,7 +63,7 @@ impl World {
         let info = InfoOf::<B>::get();
         // The old values are dropped last, so that a panic in a `Drop` loses no event.
         let (mut bundle, mut old) = (Some(bundle), None);
-        let outcome = self.change(entity, &info.parts, Intent::Insert, &mut |storage| {
+        let outcome = self.change(entity, &info.attachments, Intent::Insert, &mut |storage| {
             old = bundle.take().and_then(|bundle| storage.insert(entity, info, bundle));
         });
         drop((bundle, old));
@@ -73,7 +73,7 @@ impl World {
     /// Detaches a component, or a whole bundle, and returns it.
     ///
     /// # Errors
-    /// If `entity` is not alive, lacks a part of the bundle, or is of a kind that requires one.
+    /// If `entity` is not alive, lacks a component of the bundle, or is of a kind that requires one.
     #[inline]
     pub fn remove<B: Bundle>(&mut self, entity: Entity) -> Result<B, Error> {
         let info = InfoOf::<B>::get();
@@ -88,7 +88,7 @@ impl World {
     #[cold]
     fn remove_with_care<B: Bundle>(&mut self, entity: Entity) -> Result<B, Error> {
         let (info, mut bundle) = (InfoOf::<B>::get(), None);
-        self.change(entity, &info.parts, Intent::Remove, &mut |storage| {
+        self.change(entity, &info.attachments, Intent::Remove, &mut |storage| {
             bundle = storage.take(entity, info)
         })?;
         Ok(bundle.expect("the removal was permitted"))
@@ -117,33 +117,35 @@ impl World {
     pub(super) fn change(
         &mut self,
         entity: Entity,
-        parts: &[Part],
+        attachments: &[Attachment],
         intent: Intent,
         apply: &mut dyn FnMut(&mut Storage),
     ) -> Result<(), Error> {
-        self.permit(entity, parts, intent)?;
-        match self.is_in_hook() || parts.iter().any(|part| self.hooks.watches(part.ty)) {
-            true => self.operate(|operation| operation.change(entity, parts, intent, apply)),
+        self.permit(entity, attachments, intent)?;
+        match self.is_in_hook()
+            || attachments.iter().any(|attachment| self.hooks.watches(attachment.ty))
+        {
+            true => self.operate(|operation| operation.change(entity, attachments, intent, apply)),
             false => apply(&mut self.storage),
         }
         Ok(())
     }
 
-    /// Why the world would refuse, and over which part.
+    /// Why the world would refuse, and over which attachment.
     pub(super) fn refusal(
         &self,
         entity: Entity,
-        parts: &[Part],
+        attachments: &[Attachment],
         intent: Intent,
     ) -> Option<(ErrorKind, usize)> {
         let Some((table, _)) = self.storage.find(entity) else {
             return Some((ErrorKind::NoSuchEntity, 0));
         };
-        parts.iter().enumerate().find_map(|(index, &part)| {
-            let kind = match (self.storage.has(entity, part), intent) {
-                (true, _) if self.is_detaching(entity, part) => ErrorKind::Detaching,
+        attachments.iter().enumerate().find_map(|(index, &attachment)| {
+            let kind = match (self.storage.has(entity, attachment), intent) {
+                (true, _) if self.is_detaching(entity, attachment) => ErrorKind::Detaching,
                 (true, Intent::Add) => ErrorKind::AlreadyPresent,
-                (true, Intent::Remove) if table.key().requires(part.ty) => {
+                (true, Intent::Remove) if table.key().requires(attachment.ty) => {
                     ErrorKind::RequiredByKind
                 }
                 (false, Intent::Remove) => ErrorKind::MissingComponent,
@@ -157,11 +159,11 @@ impl World {
     pub(super) fn permit(
         &self,
         entity: Entity,
-        parts: &[Part],
+        attachments: &[Attachment],
         intent: Intent,
     ) -> Result<(), Error> {
-        let Some((kind, index)) = self.refusal(entity, parts, intent) else { return Ok(()) };
-        let name = parts.get(index).map_or("()".to_owned(), Part::to_string);
+        let Some((kind, index)) = self.refusal(entity, attachments, intent) else { return Ok(()) };
+        let name = attachments.get(index).map_or("()".to_owned(), Attachment::to_string);
         let about = |predicate: String| Error::about(entity, kind, predicate);
         Err(match kind {
             ErrorKind::AlreadyPresent => Error::already_present(entity, name),
@@ -189,24 +191,24 @@ impl Operation<'_> {
     pub(super) fn change(
         &mut self,
         entity: Entity,
-        parts: &[Part],
+        attachments: &[Attachment],
         intent: Intent,
         apply: &mut dyn FnMut(&mut Storage),
     ) {
-        for &part in parts {
+        for &attachment in attachments {
             let change = match intent {
                 Intent::Remove => Change::Detaching,
-                _ if self.world.storage.has(entity, part) => Change::Overwritten,
+                _ if self.world.storage.has(entity, attachment) => Change::Overwritten,
                 _ => Change::Attached,
             };
-            self.plan(entity, part, change);
+            self.plan(entity, attachment, change);
         }
         if intent == Intent::Remove {
             self.run();
-            parts.iter().for_each(|&part| self.forget(entity, part));
+            attachments.iter().for_each(|&attachment| self.forget(entity, attachment));
         }
         self.panic.catch(|| apply(&mut self.world.storage));
-        if parts.contains(&Part::of::<super::SceneRoot>()) {
+        if attachments.contains(&Attachment::of::<super::SceneRoot>()) {
             self.plan_descendants(entity, Change::Rescoped);
             self.world.inherit_below(entity, false);
         }

@@ -6,7 +6,7 @@ use super::operation::Change;
 use crate::component::Component;
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::storage::{Part, State};
+use crate::storage::{Attachment, State};
 
 /// # Enabling
 ///
@@ -58,27 +58,31 @@ impl World {
         entity: Entity,
         enabled: bool,
     ) -> Result<(), Error> {
-        self.switch(entity, Part::of::<T>(), enabled)
+        self.switch(entity, Attachment::of::<T>(), enabled)
     }
 
     pub(super) fn switch(
         &mut self,
         entity: Entity,
-        part: Part,
+        attachment: Attachment,
         enabled: bool,
     ) -> Result<(), Error> {
-        self.expect_part(entity, part)?;
+        self.expect_attachment(entity, attachment)?;
         self.operate(|operation| {
-            operation.plan(entity, part, Change::Switched);
-            operation.world.storage.switch(entity, part.ty, enabled);
+            operation.plan(entity, attachment, Change::Switched);
+            operation.world.storage.switch(entity, attachment.ty, enabled);
         });
         Ok(())
     }
 
-    pub(super) fn expect_part(&self, entity: Entity, part: Part) -> Result<(), Error> {
-        match (self.contains(entity), self.storage.has(entity, part)) {
-            (false, _) => Err(Error::no_such_entity(entity, format_args!("have `{part}`"))),
-            (_, false) => Err(Error::missing_component(entity, part)),
+    pub(super) fn expect_attachment(
+        &self,
+        entity: Entity,
+        attachment: Attachment,
+    ) -> Result<(), Error> {
+        match (self.contains(entity), self.storage.has(entity, attachment)) {
+            (false, _) => Err(Error::no_such_entity(entity, format_args!("have `{attachment}`"))),
+            (_, false) => Err(Error::missing_component(entity, attachment)),
             _ => Ok(()),
         }
     }
@@ -90,7 +94,7 @@ impl World {
 
     /// Whether the entity has a `T` whose own flag is on.
     pub fn is_component_enabled<T: Component>(&self, entity: Entity) -> bool {
-        self.storage.is_switched_on(entity, Part::of::<T>()) == Some(true)
+        self.storage.is_switched_on(entity, Attachment::of::<T>()) == Some(true)
     }
 
     /// Whether the entity and all its ancestors are enabled.
@@ -100,6 +104,6 @@ impl World {
 
     /// Whether the entity has a `T` that is enabled, as are the entity and all its ancestors.
     pub fn is_active<T: Component>(&self, entity: Entity) -> bool {
-        self.storage.is_active(entity, Part::of::<T>())
+        self.storage.is_active(entity, Attachment::of::<T>())
     }
 }

@@ -38,24 +38,24 @@ pub(super) type Callback = Arc<dyn Fn(&mut World, Entity, Key) + Send + Sync>;
 
 /// The hooks of one event, for one type or for none.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct List {
+pub(super) struct Topic {
     pub(super) ty: Option<&'static ComponentType>,
     pub(super) event: Event,
 }
 
-/// How far an event has got through its list. It goes by id, since hooks may change the list.
+/// How far an event has got through its hooks. It goes by id, since they may add and remove some.
 #[derive(Clone, Copy)]
 pub(super) struct Delivery {
-    list: List,
+    topic: Topic,
     next: u64,
     last: u64,
 }
 
 #[derive(Default)]
 pub(super) struct Hooks {
-    /// Indexed by `List::owner` and then by event; each in the order of registration.
+    /// Indexed by `Topic::owner` and then by event; each in the order of registration.
     lists: Vec<[Vec<(u64, Callback)>; EVENTS]>,
-    registered: Vec<(HookId, List)>,
+    registered: Vec<(HookId, Topic)>,
     count_by_event: [usize; EVENTS],
     suspects: Suspects,
     /// The watched types that live outside the tables.
@@ -76,30 +76,30 @@ impl Default for Suspects {
     }
 }
 
-impl List {
+impl Topic {
     fn owner(self) -> usize {
         self.ty.map_or(0, |ty| ty.id + 1)
     }
 }
 
 impl Hooks {
-    pub(super) fn add(&mut self, list: List, callback: Callback) -> HookId {
+    pub(super) fn add(&mut self, topic: Topic, callback: Callback) -> HookId {
         let id = HookId(NEXT_ID.fetch_add(1, Relaxed));
-        grown_to(&mut self.lists, list.owner())[list.event as usize].push((id.0, callback));
-        self.registered.push((id, list));
-        list.ty.inspect(|ty| self.suspects.0[name_bucket(ty.name)] = true);
-        self.count_by_event[list.event as usize] += 1;
-        self.reconsider(list.ty);
+        grown_to(&mut self.lists, topic.owner())[topic.event as usize].push((id.0, callback));
+        self.registered.push((id, topic));
+        topic.ty.inspect(|ty| self.suspects.0[name_bucket(ty.name)] = true);
+        self.count_by_event[topic.event as usize] += 1;
+        self.reconsider(topic.ty);
         id
     }
 
     fn remove(&mut self, id: HookId) -> Option<Callback> {
         let at = self.registered.binary_search_by_key(&id.0, |(id, _)| id.0).ok()?;
-        let (_, list) = self.registered.remove(at);
-        let hooks = &mut self.lists[list.owner()][list.event as usize];
+        let (_, topic) = self.registered.remove(at);
+        let hooks = &mut self.lists[topic.owner()][topic.event as usize];
         let (_, callback) = hooks.remove(hooks.partition_point(|(other, _)| *other < id.0));
-        self.count_by_event[list.event as usize] -= 1;
-        self.reconsider(list.ty);
+        self.count_by_event[topic.event as usize] -= 1;
+        self.reconsider(topic.ty);
         Some(callback)
     }
 
@@ -112,17 +112,17 @@ impl Hooks {
         }
     }
 
-    fn hooks(&self, list: List) -> &[(u64, Callback)] {
-        self.lists.get(list.owner()).map_or(&[], |lists| &lists[list.event as usize])
+    fn hooks(&self, topic: Topic) -> &[(u64, Callback)] {
+        self.lists.get(topic.owner()).map_or(&[], |lists| &lists[topic.event as usize])
     }
 
     /// Starts an event, for the hooks that are registered now.
-    pub(super) fn begin(&self, list: List) -> Option<Delivery> {
-        Some(Delivery { list, next: 0, last: self.hooks(list).last()?.0 })
+    pub(super) fn begin(&self, topic: Topic) -> Option<Delivery> {
+        Some(Delivery { topic, next: 0, last: self.hooks(topic).last()?.0 })
     }
 
     pub(super) fn advance(&self, delivery: &mut Delivery) -> Option<Callback> {
-        let hooks = self.hooks(delivery.list);
+        let hooks = self.hooks(delivery.topic);
         let (id, callback) = hooks.get(hooks.partition_point(|(id, _)| *id < delivery.next))?;
         delivery.next = id + 1;
         (*id <= delivery.last).then(|| callback.clone())
@@ -140,7 +140,7 @@ impl Hooks {
     }
 
     pub(super) fn has_any_for(&self, ty: &ComponentType) -> bool {
-        self.lists.get(ty.id + 1).is_some_and(|lists| lists.iter().any(|list| !list.is_empty()))
+        self.lists.get(ty.id + 1).is_some_and(|lists| lists.iter().any(|topic| !topic.is_empty()))
     }
 
     /// True only if the bundle is ignored. It looks nothing up, and is right for most bundles.
@@ -242,8 +242,8 @@ macro_rules! component_hook {
             &mut self,
             hook: impl Fn(&mut World, Entity) + Send + Sync + 'static,
         ) -> HookId {
-            let list = List { ty: Some(ComponentType::of::<T>()), event: Event::$event };
-            self.hooks.add(list, Arc::new(move |world, entity, _| hook(world, entity)))
+            let topic = Topic { ty: Some(ComponentType::of::<T>()), event: Event::$event };
+            self.hooks.add(topic, Arc::new(move |world, entity, _| hook(world, entity)))
         }
     };
 }
@@ -279,8 +279,8 @@ impl World {
         &mut self,
         hook: impl Fn(&mut World, Entity) + Send + Sync + 'static,
     ) -> HookId {
-        let list = List { ty: None, event: Event::Despawn };
-        self.hooks.add(list, Arc::new(move |world, entity, _| hook(world, entity)))
+        let topic = Topic { ty: None, event: Event::Despawn };
+        self.hooks.add(topic, Arc::new(move |world, entity, _| hook(world, entity)))
     }
 
     /// Unregisters a hook, and says whether it was registered.

@@ -4,14 +4,14 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::components::Intent;
-use super::hooks::{Event, List, for_each_hook};
+use super::hooks::{Event, Topic, for_each_hook};
 use super::{HookId, World};
 use crate::component::{DefaultComponent, Isotope, KeyCodec};
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::opaque::debug_by_name;
 use crate::query::{IsotopeIter, IsotopeIterMut, IsotopeWriter, Isotopes, IsotopesOf};
-use crate::storage::{ComponentType, Part};
+use crate::storage::{Attachment, ComponentType};
 
 /// # Isotopes
 impl World {
@@ -25,9 +25,13 @@ impl World {
         IsotopesMut { world: self, isotope: PhantomData }
     }
 
-    pub(super) fn add_part(&mut self, entity: Entity, part: Part) -> Result<(), Error> {
-        self.change(entity, &[part], Intent::Add, &mut |storage| {
-            _ = storage.add_zeroed_part(entity, part)
+    pub(super) fn add_attachment(
+        &mut self,
+        entity: Entity,
+        attachment: Attachment,
+    ) -> Result<(), Error> {
+        self.change(entity, &[attachment], Intent::Add, &mut |storage| {
+            _ = storage.add_zeroed_attachment(entity, attachment)
         })
     }
 }
@@ -45,15 +49,15 @@ macro_rules! isotope_hook {
     ($(#[$docs:meta])* $name:ident $event:ident) => {
         $(#[$docs])*
         pub fn $name(&mut self, hook: impl Fn(&mut World, Entity, T::Key) + Send + Sync + 'static) -> HookId {
-            let list = List { ty: Some(ComponentType::of::<T>()), event: Event::$event };
-            self.world.hooks.add(list, Arc::new(move |world, entity, key| hook(world, entity, T::Key::decode_key(key))))
+            let topic = Topic { ty: Some(ComponentType::of::<T>()), event: Event::$event };
+            self.world.hooks.add(topic, Arc::new(move |world, entity, key| hook(world, entity, T::Key::decode_key(key))))
         }
     };
 }
 
 impl<T: Isotope> IsotopesMut<'_, T> {
-    fn part(key: T::Key) -> Part {
-        Part { ty: ComponentType::of::<T>(), key: key.encode_key() }
+    fn attachment(key: T::Key) -> Attachment {
+        Attachment { ty: ComponentType::of::<T>(), key: key.encode_key() }
     }
 
     /// As [`Isotopes::get`].
@@ -89,7 +93,8 @@ impl<T: Isotope> IsotopesMut<'_, T> {
         if self.get(entity, key).is_none() {
             self.add(entity, key)?;
         }
-        self.get_mut(entity, key).ok_or_else(|| Error::missing_component(entity, Self::part(key)))
+        self.get_mut(entity, key)
+            .ok_or_else(|| Error::missing_component(entity, Self::attachment(key)))
     }
 
     /// Attaches zeroes under `key`.
@@ -97,7 +102,7 @@ impl<T: Isotope> IsotopesMut<'_, T> {
     /// # Errors
     /// If `entity` is not alive, or has the key already.
     pub fn add(&mut self, entity: Entity, key: T::Key) -> Result<(), Error> {
-        self.world.add_part(entity, Self::part(key))
+        self.world.add_attachment(entity, Self::attachment(key))
     }
 
     /// Attaches the [declared default](DefaultComponent) under `key`.
@@ -108,7 +113,7 @@ impl<T: Isotope> IsotopesMut<'_, T> {
     where
         T: DefaultComponent,
     {
-        self.world.permit(entity, &[Self::part(key)], Intent::Add)?;
+        self.world.permit(entity, &[Self::attachment(key)], Intent::Add)?;
         self.insert(entity, key, T::default_value())
     }
 
@@ -117,9 +122,9 @@ impl<T: Isotope> IsotopesMut<'_, T> {
     /// # Errors
     /// If `entity` is not alive.
     pub fn insert(&mut self, entity: Entity, key: T::Key, value: T) -> Result<(), Error> {
-        let (part, mut value, mut replaced) = (Self::part(key), Some(value), None);
-        let outcome = self.world.change(entity, &[part], Intent::Insert, &mut |storage| {
-            let is_new = storage.add_zeroed_part(entity, part);
+        let (attachment, mut value, mut replaced) = (Self::attachment(key), Some(value), None);
+        let outcome = self.world.change(entity, &[attachment], Intent::Insert, &mut |storage| {
+            let is_new = storage.add_zeroed_attachment(entity, attachment);
             let place = IsotopeWriter::exclusive(storage).into_mut(entity, key);
             let old = place.zip(value.take()).map(|(place, value)| std::mem::replace(place, value));
             // New zeroes only kept the place, and were never a value to drop.
@@ -134,9 +139,9 @@ impl<T: Isotope> IsotopesMut<'_, T> {
     /// # Errors
     /// If `entity` is not alive, or lacks the key.
     pub fn remove(&mut self, entity: Entity, key: T::Key) -> Result<T, Error> {
-        let (part, mut value) = (Self::part(key), None);
-        self.world.change(entity, &[part], Intent::Remove, &mut |storage| {
-            value = storage.take_isotope(entity, part.key)
+        let (attachment, mut value) = (Self::attachment(key), None);
+        self.world.change(entity, &[attachment], Intent::Remove, &mut |storage| {
+            value = storage.take_isotope(entity, attachment.key)
         })?;
         Ok(value.expect("the removal was permitted"))
     }

@@ -9,7 +9,7 @@ use crate::component::{Component, DeclaresKind, Handle, KindTag};
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind};
 use crate::opaque::debug_by_name;
-use crate::storage::{Bundle, InfoOf, Parts, Storage};
+use crate::storage::{Bundle, BundlePieces, InfoOf, Storage};
 use crate::tuples::for_each_tuple;
 
 /// A fixed set of components that an entity is spawned with, and keeps.
@@ -55,7 +55,7 @@ pub trait Kind: BuildsKind {}
 #[doc(hidden)]
 pub trait BuildsKind: DeclaresKind {
     /// Fills in what is not given, and then spawns.
-    fn build(given: &mut impl Parts, spawner: Spawner<'_>) -> Entity;
+    fn build(given: &mut impl BundlePieces, spawner: Spawner<'_>) -> Entity;
 }
 
 /// The part of a world that a kind's derive may use.
@@ -133,13 +133,13 @@ for_each_tuple!(tuple);
 impl World {
     /// Makes an entity of the kind `K`, from `given` and from what the kind says of the rest.
     pub fn spawn_kind<K: Kind>(&mut self, given: impl KindBundle<K>) -> Handle<K> {
-        fn into_parts<B: Bundle>(bundle: B) -> impl Parts {
+        fn into_bundle_pieces<B: Bundle>(bundle: B) -> impl BundlePieces {
             // Looking the bundle up is what refuses a type that is given twice.
             InfoOf::<B>::get();
-            bundle.into_parts()
+            bundle.into_bundle_pieces()
         }
 
-        let entity = K::build(&mut into_parts(given), Spawner(&mut self.storage));
+        let entity = K::build(&mut into_bundle_pieces(given), Spawner(&mut self.storage));
         if !self.is_quiet_entity(entity) {
             self.announce(&[entity]);
         }

@@ -19,19 +19,19 @@ mod isotopes;
 mod kinds;
 mod resources;
 
+mod batch;
 mod by_name;
 mod operation;
 mod placing;
-mod prefab;
 mod tree;
 
+pub use batch::{Batch, BatchColumn, BatchEntity, Owner};
 pub use hierarchy::{Children, Descendants, SceneRoot};
 pub use hooks::HookId;
 pub use isotopes::IsotopesMut;
 pub use kinds::{
     BuildsKind, Kind, KindBundle, KindHas, Optional, Required, Spawner, View, ViewMut,
 };
-pub use prefab::{Owner, Prefab, PrefabColumn, PrefabEntity};
 pub(crate) use tree::Tree;
 
 use crate::storage::{Resources, Storage, Tick};

@@ -13,9 +13,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::World;
-use super::hooks::{Callback, Delivery, Event, List};
+use super::hooks::{Callback, Delivery, Event, Topic};
 use crate::entity::Entity;
-use crate::storage::{Bundle, BundleInfo, InfoOf, Part, State};
+use crate::storage::{Attachment, Bundle, BundleInfo, InfoOf, State};
 use crate::unwind::FirstPanic;
 
 const DEEPEST_NESTING: usize = 128;
@@ -35,7 +35,7 @@ pub(super) enum Change {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum Progress {
     OwedAdd,
     Attached,
     Gone,
@@ -43,8 +43,8 @@ enum Stage {
 
 struct Life {
     entity: Entity,
-    part: Part,
-    stage: Stage,
+    attachment: Attachment,
+    progress: Progress,
     is_detaching: bool,
     /// The scene that it has entered and not left.
     scene: Entity,
@@ -65,10 +65,10 @@ pub(super) struct Lifecycle {
     /// Names the innermost hook that is running.
     hook_name: &'static str,
     lives: Vec<Life>,
-    life_index: FxHashMap<(Entity, Part), usize>,
+    life_index: FxHashMap<(Entity, Attachment), usize>,
     /// A stack of plans, the innermost last.
     steps: Vec<(usize, Change)>,
-    scratch: Vec<Part>,
+    scratch: Vec<Attachment>,
     pub(super) despawning: FxHashSet<Entity>,
     pub(super) deferred: VecDeque<Entity>,
 }
@@ -110,10 +110,10 @@ impl World {
         self.is_in_hook() && self.lifecycle.despawning.contains(&entity)
     }
 
-    pub(super) fn is_detaching(&self, entity: Entity, part: Part) -> bool {
+    pub(super) fn is_detaching(&self, entity: Entity, attachment: Attachment) -> bool {
         let Lifecycle { lives, life_index, .. } = &self.lifecycle;
         self.is_in_hook()
-            && life_index.get(&(entity, part)).is_some_and(|&life| lives[life].is_detaching)
+            && life_index.get(&(entity, attachment)).is_some_and(|&life| lives[life].is_detaching)
     }
 
     /// Runs `body`, and then its plan. The first panic, of a hook or of a `Drop`, goes on only
@@ -156,7 +156,7 @@ impl Operation<'_> {
             if lifecycle.depth == 1 {
                 // One by one, because clearing a map costs as much as its capacity.
                 for life in lifecycle.lives.drain(..) {
-                    lifecycle.life_index.remove(&(life.entity, life.part));
+                    lifecycle.life_index.remove(&(life.entity, life.attachment));
                 }
                 if let Some(entity) = lifecycle.deferred.pop_front() {
                     aborted.catch(|| self.despawn_tree(entity));
@@ -171,19 +171,19 @@ impl Operation<'_> {
     }
 
     /// Plans the events of a change that is about to be made, or of a component that is new.
-    pub(super) fn plan(&mut self, entity: Entity, part: Part, change: Change) {
+    pub(super) fn plan(&mut self, entity: Entity, attachment: Attachment, change: Change) {
         let World { lifecycle, storage, tree, .. } = &mut *self.world;
-        let life = *lifecycle.life_index.entry((entity, part)).or_insert_with(|| {
-            let (stage, scene) = match change {
-                Change::Attached => (Stage::OwedAdd, Entity::NONE),
-                _ => (Stage::Attached, tree.scene(entity)),
+        let life = *lifecycle.life_index.entry((entity, attachment)).or_insert_with(|| {
+            let (progress, scene) = match change {
+                Change::Attached => (Progress::OwedAdd, Entity::NONE),
+                _ => (Progress::Attached, tree.scene(entity)),
             };
             let is_active = storage.state(entity) == Some(State::Active)
-                && storage.is_switched_on(entity, part) != Some(false);
+                && storage.is_switched_on(entity, attachment) != Some(false);
             let life = Life {
                 entity,
-                part,
-                stage,
+                attachment,
+                progress,
                 is_detaching: false,
                 scene,
                 is_active,
@@ -201,14 +201,14 @@ impl Operation<'_> {
         // A type with no hooks needs a life only where hooks must be kept from upsetting it.
         let plans_all = self.world.lifecycle.depth > 1
             || matches!(change, Change::Attached | Change::Detaching);
-        let mut parts = mem::take(&mut self.world.lifecycle.scratch);
-        self.world.storage.parts(entity, &mut parts);
-        for part in parts.drain(..) {
-            if plans_all || self.world.hooks.watches(part.ty) {
-                self.plan(entity, part, change);
+        let mut attachments = mem::take(&mut self.world.lifecycle.scratch);
+        self.world.storage.attachments(entity, &mut attachments);
+        for attachment in attachments.drain(..) {
+            if plans_all || self.world.hooks.watches(attachment.ty) {
+                self.plan(entity, attachment, change);
             }
         }
-        self.world.lifecycle.scratch = parts;
+        self.world.lifecycle.scratch = attachments;
     }
 
     /// Plans `change` for the descendants of `top`, parents first.
@@ -226,10 +226,10 @@ impl Operation<'_> {
     }
 
     /// Notes that a component which was planned as detaching has left storage.
-    pub(super) fn forget(&mut self, entity: Entity, part: Part) {
+    pub(super) fn forget(&mut self, entity: Entity, attachment: Attachment) {
         let lifecycle = &mut self.world.lifecycle;
-        if let Some(life) = lifecycle.life_index.remove(&(entity, part)) {
-            lifecycle.lives[life].stage = Stage::Gone;
+        if let Some(life) = lifecycle.life_index.remove(&(entity, attachment)) {
+            lifecycle.lives[life].progress = Progress::Gone;
         }
     }
 
@@ -276,28 +276,28 @@ impl Operation<'_> {
 
     fn is_attached(&self, life: usize) -> bool {
         let life = &self.world.lifecycle.lives[life];
-        life.stage != Stage::Gone && !life.is_detaching
+        life.progress != Progress::Gone && !life.is_detaching
     }
 
     /// Runs the `on_add` that is still owed, and the rest of an interrupted paired event.
     fn catch_up(&mut self, life: usize) {
-        if self.life(life).stage == Stage::OwedAdd {
-            self.life(life).stage = Stage::Attached;
+        if self.life(life).progress == Progress::OwedAdd {
+            self.life(life).progress = Progress::Attached;
             return self.begin_paired(life, Event::Add);
         }
         loop {
             let World { lifecycle, hooks, .. } = &mut *self.world;
-            let Life { entity, part, ref mut unfinished, .. } = lifecycle.lives[life];
+            let Life { entity, attachment, ref mut unfinished, .. } = lifecycle.lives[life];
             match unfinished.as_mut().and_then(|delivery| hooks.advance(delivery)) {
-                Some(hook) => self.call(&hook, entity, Some(part)),
+                Some(hook) => self.call(&hook, entity, Some(attachment)),
                 None => return *unfinished = None,
             }
         }
     }
 
     fn begin_paired(&mut self, life: usize, event: Event) {
-        let list = List { ty: Some(self.life(life).part.ty), event };
-        self.life(life).unfinished = self.world.hooks.begin(list);
+        let topic = Topic { ty: Some(self.life(life).attachment.ty), event };
+        self.life(life).unfinished = self.world.hooks.begin(topic);
         self.catch_up(life);
     }
 
@@ -323,8 +323,9 @@ impl Operation<'_> {
     }
 
     fn follow_activity(&mut self, life: usize) {
-        let Life { entity, part, is_active: was_active, .. } = *self.life(life);
-        if self.is_attached(life) && self.world.storage.is_active(entity, part) != was_active {
+        let Life { entity, attachment, is_active: was_active, .. } = *self.life(life);
+        if self.is_attached(life) && self.world.storage.is_active(entity, attachment) != was_active
+        {
             self.life(life).is_active = !was_active;
             self.begin_paired(life, if was_active { Event::Disable } else { Event::Enable });
         }
@@ -332,19 +333,20 @@ impl Operation<'_> {
 
     /// Fires an event that has no counterpart, and drops it if the component goes.
     fn notify(&mut self, life: usize, event: Event) {
-        let Life { entity, part, .. } = *self.life(life);
-        let Some(mut delivery) = self.world.hooks.begin(List { ty: Some(part.ty), event }) else {
+        let Life { entity, attachment, .. } = *self.life(life);
+        let Some(mut delivery) = self.world.hooks.begin(Topic { ty: Some(attachment.ty), event })
+        else {
             return;
         };
         while self.is_attached(life)
             && let Some(hook) = self.world.hooks.advance(&mut delivery)
         {
-            self.call(&hook, entity, Some(part));
+            self.call(&hook, entity, Some(attachment));
         }
     }
 
     pub(super) fn notify_despawn(&mut self, entity: Entity) {
-        let Some(mut delivery) = self.world.hooks.begin(List { ty: None, event: Event::Despawn })
+        let Some(mut delivery) = self.world.hooks.begin(Topic { ty: None, event: Event::Despawn })
         else {
             return;
         };
@@ -353,8 +355,8 @@ impl Operation<'_> {
         }
     }
 
-    fn call(&mut self, hook: &Callback, entity: Entity, part: Option<Part>) {
-        let name = part.map_or("on_despawn", |part| part.ty.type_name);
+    fn call(&mut self, hook: &Callback, entity: Entity, attachment: Option<Attachment>) {
+        let name = attachment.map_or("on_despawn", |attachment| attachment.ty.type_name);
         let world = &mut *self.world;
         if world.lifecycle.is_muted {
             return;
@@ -365,7 +367,7 @@ impl Operation<'_> {
                 world.lifecycle.is_muted = true;
                 panic!("hooks are nested more than {DEEPEST_NESTING} deep, at `{name}`; does one trigger itself?");
             }
-            hook(world, entity, part.map_or(0, |part| part.key));
+            hook(world, entity, attachment.map_or(0, |attachment| attachment.key));
         });
         if !self.has_its_world() {
             self.orphaned.store(true, Relaxed);

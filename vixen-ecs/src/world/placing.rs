@@ -1,19 +1,19 @@
-//! Putting a prefab's entities into a world. No `Clone` or `Drop` of a component runs here, and no
+//! Putting a batch's entities into a world. No `Clone` or `Drop` of a component runs here, and no
 //! hook.
 
 use std::borrow::Cow;
 
 use super::World;
-use super::prefab::{Owner, PrefabColumn, PrefabEntity, Remap};
+use super::batch::{BatchColumn, BatchEntity, Owner, Remap};
 use crate::component::Role;
 use crate::entity::Entity;
-use crate::storage::{ComponentType, Part, State, Storage, TableKey, Values};
+use crate::storage::{Attachment, ComponentType, State, Storage, TableKey, Values};
 
 /// A column is borrowed only if its type is `Copy`.
 pub(super) fn place(
     world: &mut World,
-    described: &[PrefabEntity],
-    columns: Vec<Cow<'_, PrefabColumn>>,
+    described: &[BatchEntity],
+    columns: Vec<Cow<'_, BatchColumn>>,
     parent: Option<Entity>,
     remap: Option<Remap<'_>>,
 ) -> Vec<Entity> {
@@ -23,10 +23,10 @@ pub(super) fn place(
             column.to_mut().remap(|target| remap(target, &entities));
         }
         match column {
-            Cow::Borrowed(PrefabColumn { values, owners }) => {
+            Cow::Borrowed(BatchColumn { values, owners }) => {
                 move_in(&mut world.storage, Cow::Borrowed(values), owners, &entities)
             }
-            Cow::Owned(PrefabColumn { values, owners }) => {
+            Cow::Owned(BatchColumn { values, owners }) => {
                 move_in(&mut world.storage, Cow::Owned(values), &owners, &entities)
             }
         }
@@ -39,7 +39,7 @@ pub(super) fn place(
 fn spawn_rows(
     storage: &mut Storage,
     count: usize,
-    columns: &[Cow<'_, PrefabColumn>],
+    columns: &[Cow<'_, BatchColumn>],
 ) -> Vec<Entity> {
     let (shared, partial): (Vec<_>, Vec<_>) = columns
         .iter()
@@ -88,7 +88,7 @@ fn move_in(storage: &mut Storage, values: Cow<'_, Values>, owners: &[Owner], ent
         let mut keyed: Vec<_> = owners.iter().collect();
         keyed.sort_by_key(|owner| owner.key);
         keyed.into_iter().for_each(|owner| {
-            _ = storage.add_zeroed_part(entity(owner), Part { ty, key: owner.key })
+            _ = storage.add_zeroed_attachment(entity(owner), Attachment { ty, key: owner.key })
         });
     }
     storage.fill(values, |index| (entity(&owners[index]), owners[index].key));
@@ -98,12 +98,7 @@ fn move_in(storage: &mut Storage, values: Cow<'_, Values>, owners: &[Owner], ent
 }
 
 /// Builds the hierarchy, and sets what each entity inherits through it.
-fn link(
-    world: &mut World,
-    described: &[PrefabEntity],
-    entities: &[Entity],
-    parent: Option<Entity>,
-) {
+fn link(world: &mut World, described: &[BatchEntity], entities: &[Entity], parent: Option<Entity>) {
     let all = || entities.iter().copied().zip(described);
     let tops = || all().filter(|(_, described)| described.parent.is_none());
     // The tops have one parent, so what they inherit is worked out once.

@@ -1,7 +1,7 @@
 //! Making entities.
 
 use super::operation::Change;
-use super::{Prefab, World};
+use super::{Batch, World};
 use crate::component::Role;
 use crate::entity::Entity;
 use crate::error::Error;
@@ -60,8 +60,8 @@ impl World {
         if let Some(parent) = parent.filter(|&parent| self.is_despawning(parent)) {
             return Err(Error::despawning(parent, "children"));
         }
-        let prefab = Prefab::capture(self, &[entity], |ty| !matches!(ty.role, Role::Identity));
-        Ok(prefab.spawn_under(self, parent, None)[0])
+        let batch = Batch::capture(self, &[entity], |ty| !matches!(ty.role, Role::Identity));
+        Ok(batch.spawn_under(self, parent, None)[0])
     }
 
     /// Fires the hooks of entities that storage has just made.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use vixen_ecs::__private::{
-    ComponentType, LeafMut, Owner, PrefabColumn, PrefabEntity, Shape, Values,
+    BatchColumn, BatchEntity, ComponentType, LeafMut, Owner, Shape, Values,
 };
 use vixen_ecs::{Reflect, registry};
 
@@ -36,9 +36,9 @@ pub(super) fn directly(
         decoder.spend(1, ty.size());
     }
     decoder.budget.ok_or_else(|| options.too_large_decoded())?;
-    let is_shallow = |column: &PrefabColumn| Weight::of_column(column).depth <= options.max_depth;
+    let is_shallow = |column: &BatchColumn| Weight::of_column(column).depth <= options.max_depth;
     Ok(contents.filter(|contents| {
-        contents.prefab.columns.iter().all(is_shallow) && contents.cycles().is_empty()
+        contents.batch.columns.iter().all(is_shallow) && contents.cycles().is_empty()
     }))
 }
 
@@ -88,12 +88,12 @@ impl Decoder<'_> {
             ids: file.ids.iter().map(|id| id.map(Arc::from)).collect(),
             ..Contents::default()
         };
-        let entities = file.entities.iter().map(|entity| PrefabEntity {
+        let entities = file.entities.iter().map(|entity| BatchEntity {
             parent: entity.parent(),
             is_disabled: entity.is_disabled == 1,
         });
-        contents.prefab.entities = entities.collect();
-        contents.prefab.columns = file
+        contents.batch.entities = entities.collect();
+        contents.batch.columns = file
             .columns
             .iter()
             .zip(types)
@@ -102,7 +102,7 @@ impl Decoder<'_> {
         Some(contents)
     }
 
-    fn column(&mut self, column: &Column<'_>, ty: &'static ComponentType) -> Option<PrefabColumn> {
+    fn column(&mut self, column: &Column<'_>, ty: &'static ComponentType) -> Option<BatchColumn> {
         let owners = column.owners.iter().enumerate();
         let owners: Vec<_> = owners
             .map(|(row, owner)| Owner {
@@ -116,7 +116,7 @@ impl Decoder<'_> {
             return None;
         }
         if let Some(values) = Values::from_plain_bytes(ty, owners.len(), column.values.0) {
-            return Some(PrefabColumn { values, owners });
+            return Some(BatchColumn { values, owners });
         }
         let (mut values, mut input) = (Values::new(ty), column.values);
         for _ in &owners {
@@ -124,7 +124,7 @@ impl Decoder<'_> {
                 self.value(value, &mut input, DEEPEST_RECURSION)?;
             }
         }
-        input.0.is_empty().then_some(PrefabColumn { values, owners })
+        input.0.is_empty().then_some(BatchColumn { values, owners })
     }
 
     fn value(

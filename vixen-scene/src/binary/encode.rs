@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use vixen_ecs::__private::{Leaf, Owner, PrefabColumn, Shape, walk};
+use vixen_ecs::__private::{BatchColumn, Leaf, Owner, Shape, walk};
 use vixen_ecs::Reflect;
 use zerocopy::{FromBytes, IntoBytes};
 
@@ -15,7 +15,7 @@ use crate::contents::{Contents, file_name, reflected, target};
 
 pub(crate) fn write(contents: &Contents) -> Vec<u8> {
     let mut out = vec![0; size_of::<Header>()];
-    for (entity, id) in contents.prefab.entities.iter().zip(&contents.ids) {
+    for (entity, id) in contents.batch.entities.iter().zip(&contents.ids) {
         let record = EntityRecord {
             parent: entity.parent.map_or(0, |parent| parent + 1).into(),
             id_len: id.as_ref().map_or(0, |id| id.len() as u32 + 1).into(),
@@ -26,7 +26,7 @@ pub(crate) fn write(contents: &Contents) -> Vec<u8> {
     contents.ids.iter().flatten().for_each(|id| out.extend(id.as_bytes()));
 
     let mut column_count = 0_u32;
-    for column in &contents.prefab.columns {
+    for column in &contents.batch.columns {
         if let Some(name) = file_name(column.ty()) {
             push_known(&mut out, name, column);
             column_count += 1;
@@ -63,7 +63,7 @@ pub(crate) fn write(contents: &Contents) -> Vec<u8> {
     out
 }
 
-fn push_known(out: &mut Vec<u8>, name: &str, column: &PrefabColumn) {
+fn push_known(out: &mut Vec<u8>, name: &str, column: &BatchColumn) {
     let Some(schema) = Schema::of(column.ty()) else {
         return push_column(out, Role::Kind, name, &[], &column.owners, &[]);
     };

@@ -1,6 +1,6 @@
 //! Adding, setting and removing a component of one entity.
 
-use vixen_ecs::__private::{ComponentType, Part, Shape, Style, path};
+use vixen_ecs::__private::{Attachment, ComponentType, Shape, Style, path};
 use vixen_ecs::{TypeInfo, registry};
 
 use super::omissions::{entry, goes_by_name, item};
@@ -26,14 +26,14 @@ fn find_entry<'t>(
 }
 
 pub(super) fn add(trace: &Trace<'_>, name: &str) -> Edit {
-    let (info, part) = registry().part(name).map_err(|error| error.to_string())?;
-    if trace.sites.iter().any(|site| site.part == part && site.node.is_some()) {
+    let (info, attachment) = registry().attachment(name).map_err(|error| error.to_string())?;
+    if trace.sites.iter().any(|site| site.attachment == attachment && site.node.is_some()) {
         return Err(format!("the entity already has `{name}`; use `set` to change it"));
     }
     let value =
         ValueWriter::default().spell(info.fresh().get(0).reflect().expect("it is registered"));
-    let key = part.ty.key_shape().map(|shape| shape.spell(part.key));
-    Ok(match (key, find_entry(trace, |key| type_named(key) == Some(part.ty))) {
+    let key = attachment.ty.key_shape().map(|shape| shape.spell(attachment.key));
+    Ok(match (key, find_entry(trace, |key| type_named(key) == Some(attachment.ty))) {
         (Some(key), Some((_, map))) => splice::append(map, &[format!("{key}: {value}")]),
         (Some(key), None) => splice::append_components(
             trace.node,
@@ -49,11 +49,12 @@ pub(super) fn set(trace: &Trace<'_>, full_path: &str, value: &str, options: &Rea
             "`{full_path}` is a key of the entity, and `set` changes only components; edit the text"
         ));
     }
-    let (info, part, fields) =
+    let (info, attachment, fields) =
         registry().split_path(full_path).map_err(|error| error.to_string())?;
-    let sites = || trace.sites.iter().filter(|site| site.part == part);
-    let first =
-        sites().next().ok_or_else(|| missing(&part.spell(info.name())) + "; use `add` first")?;
+    let sites = || trace.sites.iter().filter(|site| site.attachment == attachment);
+    let first = sites()
+        .next()
+        .ok_or_else(|| missing(&attachment.spell(info.name())) + "; use `add` first")?;
     let component = trace.component(first);
     let route = path::resolve(component, fields).map_err(|error| error.to_string())?;
     let text =
@@ -141,8 +142,8 @@ pub(super) fn remove(trace: &Trace<'_>, name: &str) -> Edit {
     if known.is_some() || find_entry(trace, is_named).is_some() {
         return remove_entry(trace, is_named).ok_or_else(|| missing(name));
     }
-    let (_, part) = registry().part(name).map_err(|error| error.to_string())?;
-    remove_key(trace, part).ok_or_else(|| missing(name))
+    let (_, attachment) = registry().attachment(name).map_err(|error| error.to_string())?;
+    remove_key(trace, attachment).ok_or_else(|| missing(name))
 }
 
 fn remove_entry(trace: &Trace<'_>, is_named: impl Fn(Node<'_>) -> bool) -> Option<Vec<Splice>> {
@@ -158,10 +159,10 @@ fn remove_entry(trace: &Trace<'_>, is_named: impl Fn(Node<'_>) -> bool) -> Optio
     Some(splices)
 }
 
-fn remove_key(trace: &Trace<'_>, part: Part) -> Option<Vec<Splice>> {
-    let is_named = |key: Node<'_>| type_named(key) == Some(part.ty);
-    let ((_, map), shape) = (find_entry(trace, is_named)?, part.ty.key_shape()?);
-    let (key, _) = map.entries().find(|&(key, _)| isotope_key(shape, key) == Ok(part.key))?;
+fn remove_key(trace: &Trace<'_>, attachment: Attachment) -> Option<Vec<Splice>> {
+    let is_named = |key: Node<'_>| type_named(key) == Some(attachment.ty);
+    let ((_, map), shape) = (find_entry(trace, is_named)?, attachment.ty.key_shape()?);
+    let (key, _) = map.entries().find(|&(key, _)| isotope_key(shape, key) == Ok(attachment.key))?;
     if map.entries().count() > 1 {
         Some(splice::remove(map, key))
     } else {

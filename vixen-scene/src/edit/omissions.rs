@@ -23,10 +23,13 @@ impl Fresh {
     /// variant, or in a list.
     fn at<'a>(&'a mut self, site: &Site, mut loaded: &dyn Reflect) -> Option<&'a dyn Reflect> {
         let declared = || {
-            registry().of(site.part.ty).filter(|info| info.has_default()).map(ComponentInfo::fresh)
+            registry()
+                .of(site.attachment.ty)
+                .filter(|info| info.has_default())
+                .map(ComponentInfo::fresh)
         };
         let mut fresh =
-            self.0.entry(site.part.ty).or_insert_with(declared).as_ref()?.get(0).reflect()?;
+            self.0.entry(site.attachment.ty).or_insert_with(declared).as_ref()?.get(0).reflect()?;
         let is_alike = |a: &dyn Reflect, b: &dyn Reflect| {
             a.form() == b.form() && !matches!(a.info().shape, Shape::List(_))
         };
@@ -50,7 +53,7 @@ pub(super) fn warn(trace: &Trace<'_>, fresh: &mut Fresh, report: &mut Report) {
         else {
             continue;
         };
-        let name = file_name(site.part.ty).unwrap_or_default();
+        let name = file_name(site.attachment.ty).unwrap_or_default();
         let node = site
             .node
             .map(|index| trace.node.tree().node(index))
@@ -68,7 +71,7 @@ pub(super) fn warn(trace: &Trace<'_>, fresh: &mut Fresh, report: &mut Report) {
                 ));
                 report.warn(
                     node.span(),
-                    warning.within(trace.id.cloned(), site.part.spell(name) + &field),
+                    warning.within(trace.id.cloned(), site.attachment.spell(name) + &field),
                 );
             }
         };
@@ -92,7 +95,8 @@ pub(super) fn fill(
     splices: &mut Vec<Splice>,
 ) -> usize {
     let (mut entries, mut count) = (Vec::new(), 0);
-    let is_chosen = |site: &&Site| only.is_none_or(|only| only.component_type() == site.part.ty);
+    let is_chosen =
+        |site: &&Site| only.is_none_or(|only| only.component_type() == site.attachment.ty);
     for site in trace.sites.iter().filter(has_omissions).filter(is_chosen) {
         let component = trace.component(site);
         let Some(loaded) = path::follow(component, &site.route) else { continue };
@@ -103,7 +107,7 @@ pub(super) fn fill(
         };
         let Some(node) = site.node.map(|index| trace.node.tree().node(index)) else {
             entries.push(entry(
-                file_name(site.part.ty).unwrap_or_default(),
+                file_name(site.attachment.ty).unwrap_or_default(),
                 &ValueWriter::default().spell(source),
             ));
             continue;

@@ -106,7 +106,7 @@ impl Inspector {
 
     fn component(&self, ui: &mut Ui, world: &World, name: &str, requests: &mut Vec<Request>) {
         let entity = self.selected;
-        let (info, part) = match registry().part(name) {
+        let (info, attachment) = match registry().attachment(name) {
             Ok(found) => found,
             Err(ambiguity) => {
                 ui.colored_label(ui.visuals().error_fg_color, ambiguity.to_string());
@@ -148,7 +148,7 @@ impl Inspector {
         });
         header.body_unindented(|ui| {
             // The widgets change a copy, which is then put in as `insert` would, with its hooks.
-            let Some(mut draft) = ecs::clone_part(world, entity, part) else { return };
+            let Some(mut draft) = ecs::clone_attachment(world, entity, attachment) else { return };
             let mut editor = FieldEditor { world, root: self.root, changed_by: None };
             if let Some(value) = draft.get_mut(0).reflect_mut() {
                 editor.component(ui, value);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use vixen_ecs::__private::{self as ecs, Prefab, PrefabEntity, Values, walk};
+use vixen_ecs::__private::{self as ecs, Batch, BatchEntity, Values, walk};
 use vixen_ecs::{Entity, Error, World, registry};
 
 use crate::capture::for_each_reference;
@@ -29,7 +29,7 @@ pub(super) enum Edit {
     Delete(Entity),
     /// `former` are the handles that the entities had.
     Spawn {
-        prefab: Prefab,
+        batch: Batch,
         former: Vec<Entity>,
         position: Position,
     },
@@ -64,9 +64,9 @@ fn remap_value(value: &mut Values, renamed: &HashMap<Entity, Entity>) {
 
 impl Edit {
     pub(super) fn create(parent: Entity) -> Self {
-        let prefab = Prefab { entities: vec![PrefabEntity::default()], columns: Vec::new() };
+        let batch = Batch { entities: vec![BatchEntity::default()], columns: Vec::new() };
         Self::Spawn {
-            prefab,
+            batch,
             former: Vec::new(),
             position: Position { parent, before: Entity::NONE },
         }
@@ -74,7 +74,7 @@ impl Edit {
 
     /// The edit that gives a component the state that it has now.
     fn restoring(world: &World, entity: Entity, name: String) -> Result<Self, Error> {
-        Ok(match ecs::clone_part(world, entity, registry().part(&name)?.1) {
+        Ok(match ecs::clone_attachment(world, entity, registry().attachment(&name)?.1) {
             Some(value) => Self::Put {
                 entity,
                 is_enabled: world.is_component_enabled_by_name(entity, &name)?,
@@ -93,7 +93,7 @@ impl Edit {
             }
             Self::Put { entity, name, value, is_enabled } => {
                 let reverse = Self::restoring(world, entity, name.clone())?;
-                ecs::put(world, entity, registry().part(&name)?.1.key, value)?;
+                ecs::put(world, entity, registry().attachment(&name)?.1.key, value)?;
                 if !is_enabled {
                     world.set_component_enabled_by_name(entity, &name, false)?;
                 }
@@ -126,17 +126,17 @@ impl Edit {
                     .filter(|&entity| world.contains(entity))
                     .chain(world.descendants(entity))
                     .collect();
-                let (prefab, position) =
-                    (Prefab::capture(world, &former, |_| true), Position::of(world, entity));
-                world.despawn(entity).map(|()| Self::Spawn { prefab, former, position })?
+                let (batch, position) =
+                    (Batch::capture(world, &former, |_| true), Position::of(world, entity));
+                world.despawn(entity).map(|()| Self::Spawn { batch, former, position })?
             }
-            Self::Spawn { prefab, former, position } => {
+            Self::Spawn { batch, former, position } => {
                 let indices: HashMap<_, _> = former.iter().copied().zip(0..).collect();
                 let remap = |target, spawned: &[Entity]| {
                     indices.get(&target).map_or(target, |&index: &usize| spawned[index])
                 };
                 let parent = Some(position.parent).filter(|&parent| world.contains(parent));
-                let spawned = prefab.spawn_under(world, parent, Some(&remap));
+                let spawned = batch.spawn_under(world, parent, Some(&remap));
                 ecs::move_before(world, spawned[0], position.before);
                 renamed.extend(former.into_iter().zip(spawned.iter().copied()));
                 Self::Delete(spawned[0])
@@ -160,9 +160,9 @@ impl Edit {
             Self::Move(entity, Position { parent, before }) => {
                 [entity, parent, before].into_iter().for_each(rename)
             }
-            Self::Spawn { prefab, position: Position { parent, before }, .. } => {
+            Self::Spawn { batch, position: Position { parent, before }, .. } => {
                 [parent, before].into_iter().for_each(rename);
-                prefab.columns.iter_mut().for_each(|column| {
+                batch.columns.iter_mut().for_each(|column| {
                     column.remap(|target| *renamed.get(&target).unwrap_or(&target))
                 });
             }
@@ -248,15 +248,15 @@ impl History {
 
 fn redirect_references(world: &mut World, renamed: &HashMap<Entity, Entity>) {
     let mut holders = Vec::new();
-    for_each_reference(world, |entity, part, target| {
-        holders.extend(renamed.contains_key(&target).then_some((entity, part)))
+    for_each_reference(world, |entity, attachment, target| {
+        holders.extend(renamed.contains_key(&target).then_some((entity, attachment)))
     });
     holders.dedup();
-    for (entity, part) in holders {
+    for (entity, attachment) in holders {
         // A hook of an earlier holder may have removed this one.
-        if let Some(mut value) = ecs::clone_part(world, entity, part) {
+        if let Some(mut value) = ecs::clone_attachment(world, entity, attachment) {
             remap_value(&mut value, renamed);
-            _ = ecs::put(world, entity, part.key, value);
+            _ = ecs::put(world, entity, attachment.key, value);
         }
     }
 }

@@ -46,8 +46,14 @@ fn free_names(info: &ComponentInfo, held: &[String], search: &str) -> Vec<String
     match &info.key_names()[..] {
         [] if !info.is_isotope() => vec![info.name().to_owned()],
         // Integer keys are too many to list: offer the one that is typed, or else the lowest.
-        [] => match registry().part(search).ok().filter(|(typed, _)| typed.name() == info.name()) {
-            Some((_, part)) => Vec::from_iter(Some(part.spell(info.name())).filter(is_free)),
+        [] => match registry()
+            .attachment(search)
+            .ok()
+            .filter(|(typed, _)| typed.name() == info.name())
+        {
+            Some((_, attachment)) => {
+                Vec::from_iter(Some(attachment.spell(info.name())).filter(is_free))
+            }
             None => (0_u64..).map(|key| keyed(&key.to_string())).filter(is_free).take(1).collect(),
         },
         keys => keys.iter().map(|key| keyed(key)).filter(is_free).collect(),

@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 use std::sync::Arc;
 
 use vixen_ecs::__private::{
-    Fields, KindId, LeafMut, NumberMut, NumberType, Part, Shape, Style, advice,
+    Attachment, Fields, KindId, LeafMut, NumberMut, NumberType, Shape, Style, advice,
 };
 use vixen_ecs::{Entity, Reflect, TypeInfo};
 
@@ -38,7 +38,7 @@ pub(super) struct Decoder {
     pub(super) entity: u32,
     pub(super) id: Option<Arc<str>>,
     /// The component and its row, or else the entity's key that is being read.
-    pub(super) part: Option<(Part, usize)>,
+    pub(super) attachment: Option<(Attachment, usize)>,
     pub(super) key: &'static str,
     route: Vec<(usize, Label)>,
 }
@@ -49,7 +49,9 @@ impl Decoder {
     }
 
     fn path(&self) -> String {
-        let start = self.part.map(|(part, _)| part.spell(file_name(part.ty).unwrap_or_default()));
+        let start = self
+            .attachment
+            .map(|(attachment, _)| attachment.spell(file_name(attachment.ty).unwrap_or_default()));
         self.route.iter().fold(
             start.unwrap_or_else(|| self.key.to_owned()),
             |mut path, &(index, label)| {
@@ -103,10 +105,10 @@ impl Decoder {
 
     #[inline(always)]
     pub(super) fn note(&mut self, node: Option<Node<'_>>, omitted: impl Iterator<Item = usize>) {
-        if let (Some(sites), Some((part, row))) = (&mut self.sites, self.part) {
+        if let (Some(sites), Some((attachment, row))) = (&mut self.sites, self.attachment) {
             let route = self.route.iter().map(|&(index, _)| index).collect();
             sites.push(Site {
-                part,
+                attachment,
                 row,
                 route,
                 node: node.map(|node| node.index),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use vixen_ecs::__private::{
-    ComponentType, Key, KeyShape, NumberType, Owner, Part, PrefabColumn, PrefabEntity, advice,
+    Attachment, BatchColumn, BatchEntity, ComponentType, Key, KeyShape, NumberType, Owner, advice,
 };
 use vixen_ecs::registry;
 
@@ -101,7 +101,7 @@ impl<'a> Builder<'a> {
         let parent = parent.and_then(|node| decoder.reference(node, None));
         decoder.key = "disabled";
         let is_disabled = disabled.is_some_and(|node| decoder.flag(node));
-        self.contents.prefab.entities.push(PrefabEntity { parent, is_disabled });
+        self.contents.batch.entities.push(BatchEntity { parent, is_disabled });
         self.contents.ids.push(decoder.id.clone());
 
         self.held.clear();
@@ -167,7 +167,7 @@ impl<'a> Builder<'a> {
     fn component(&mut self, ty: &'static ComponentType, node: Option<Node<'_>>) {
         self.held.push(ty);
         let (Some(shape), Some(map)) = (ty.key_shape(), node) else {
-            return self.part(ty.into(), node);
+            return self.attachment(ty.into(), node);
         };
         let name = file_name(ty).unwrap_or_default();
         if map.form() != Form::Map {
@@ -182,7 +182,7 @@ impl<'a> Builder<'a> {
         for (key, value) in map.entries() {
             match isotope_key(shape, key) {
                 Ok(parsed) if seen.insert(parsed) => {
-                    self.part(Part { ty, key: parsed }, Some(value))
+                    self.attachment(Attachment { ty, key: parsed }, Some(value))
                 }
                 Ok(_) => self.decoder.error_at(key, Some(name), || {
                     format!("the key {} is given twice; remove one", key.describe())
@@ -198,38 +198,43 @@ impl<'a> Builder<'a> {
     fn column(&mut self, ty: &'static ComponentType) -> (usize, bool) {
         self.columns.resize(self.columns.len().max(ty.id + 1), None);
         *self.columns[ty.id].get_or_insert_with(|| {
-            self.contents.prefab.columns.push(PrefabColumn::new(ty));
+            self.contents.batch.columns.push(BatchColumn::new(ty));
             let may_be_deep = ty
                 .info
                 .is_some_and(|info| !nests_within(info, self.options.max_depth.saturating_sub(1)));
-            (self.contents.prefab.columns.len() - 1, may_be_deep)
+            (self.contents.batch.columns.len() - 1, may_be_deep)
         })
     }
 
     /// Adds a zeroed value, and fills it from `node` if there is one.
-    fn part(&mut self, part: Part, node: Option<Node<'_>>) {
-        if !self.decoder.spend(part.ty.size()) {
+    fn attachment(&mut self, attachment: Attachment, node: Option<Node<'_>>) {
+        if !self.decoder.spend(attachment.ty.size()) {
             return;
         }
-        let (column, may_be_deep) = self.column(part.ty);
-        let (column, decoder) = (&mut self.contents.prefab.columns[column], &mut self.decoder);
-        decoder.part = Some((part, column.owners.len()));
-        column.owners.push(Owner { entity: decoder.entity, key: part.key, is_disabled: false });
+        let (column, may_be_deep) = self.column(attachment.ty);
+        let (column, decoder) = (&mut self.contents.batch.columns[column], &mut self.decoder);
+        decoder.attachment = Some((attachment, column.owners.len()));
+        column.owners.push(Owner {
+            entity: decoder.entity,
+            key: attachment.key,
+            is_disabled: false,
+        });
         match (column.values.push_zeroed().reflect_mut(), node) {
             (Some(value), Some(node)) => {
                 decoder.value(value, node);
                 // Saving spells out what was omitted or implicit, which may nest deeper.
                 if may_be_deep
-                    && Weight::within(value).depth + usize::from(part.ty.key_shape().is_some())
+                    && Weight::within(value).depth
+                        + usize::from(attachment.ty.key_shape().is_some())
                         > self.options.max_depth
                 {
                     decoder.error(node, || self.options.too_deep().message);
                 }
             }
-            (Some(_), None) if file_name(part.ty).is_some() => decoder.note(None, 0..0),
+            (Some(_), None) if file_name(attachment.ty).is_some() => decoder.note(None, 0..0),
             _ => {}
         }
-        decoder.part = None;
+        decoder.attachment = None;
     }
 
     fn kind(&mut self, node: Node<'_>) {
@@ -246,7 +251,7 @@ impl<'a> Builder<'a> {
                     .unwrap_or_default()
             });
         };
-        self.part(kind.component_type().into(), None);
+        self.attachment(kind.component_type().into(), None);
         for ty in kind.required() {
             if !self.held.contains(&ty) {
                 self.component(ty, None);
@@ -271,7 +276,7 @@ impl<'a> Builder<'a> {
                     }
                     Some(Ok(ty)) if self.held.contains(&ty) => {
                         let (column, _) = self.column(ty);
-                        Ok(self.contents.prefab.columns[column]
+                        Ok(self.contents.batch.columns[column]
                             .owners
                             .last_mut()
                             .map(|owner| &mut owner.is_disabled))

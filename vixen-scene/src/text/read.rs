@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use vixen_ecs::__private::{NumberType, Part};
+use vixen_ecs::__private::{Attachment, NumberType};
 use vixen_ecs::Reflect;
 
 use super::decode::Decoder;
@@ -22,7 +22,7 @@ const GROWTH_ON_TRUST: u64 = 16;
 
 /// Where a value is written, and which of its children are not.
 pub(crate) struct Site {
-    pub(crate) part: Part,
+    pub(crate) attachment: Attachment,
     pub(crate) row: usize,
     pub(crate) route: Vec<usize>,
     /// `None` for a component that is there only because a kind requires it.
@@ -44,7 +44,8 @@ pub(crate) type Tracer<'a> = &'a mut dyn FnMut(&Trace<'_>, &mut Report);
 impl Trace<'_> {
     /// The component of `site`, as loaded. Its references are not resolved yet.
     pub(crate) fn component(&self, site: &Site) -> &dyn Reflect {
-        let column = self.contents.prefab.columns.iter().find(|column| column.ty() == site.part.ty);
+        let column =
+            self.contents.batch.columns.iter().find(|column| column.ty() == site.attachment.ty);
         reflected(column.expect("a site has a value"), site.row)
     }
 }

@@ -86,7 +86,7 @@ impl Ids {
                 _ => {}
             }
         }
-        for entity in &mut contents.prefab.entities {
+        for entity in &mut contents.batch.entities {
             entity.parent = entity.parent.and_then(bearer);
         }
         for entity in contents.cycles() {
@@ -97,7 +97,7 @@ impl Ids {
             });
         }
         if !report.has_errors() {
-            for column in &mut contents.prefab.columns {
+            for column in &mut contents.batch.columns {
                 column.remap(|name| bearer(target(name) as u32).map(reference).unwrap_or_default());
             }
         }

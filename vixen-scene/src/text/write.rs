@@ -12,7 +12,7 @@ pub(super) struct ByEntity<'a> {
 
 impl<'a> ByEntity<'a> {
     pub(super) fn new(contents: &'a Contents) -> Self {
-        let (columns, mut entries) = (&contents.prefab.columns, Vec::new());
+        let (columns, mut entries) = (&contents.batch.columns, Vec::new());
         for (index, column) in
             columns.iter().enumerate().filter(|(_, column)| column.ty().kind().is_none())
         {
@@ -56,11 +56,11 @@ impl Layout for ByEntity<'_> {
     }
 
     fn parent(&self, entity: usize) -> Option<usize> {
-        Some(self.contents.prefab.entities[entity].parent? as usize)
+        Some(self.contents.batch.entities[entity].parent? as usize)
     }
 
     fn is_disabled(&self, entity: usize) -> bool {
-        self.contents.prefab.entities[entity].is_disabled
+        self.contents.batch.entities[entity].is_disabled
     }
 
     fn kind(&self, entity: usize) -> Option<&str> {
@@ -73,7 +73,7 @@ impl Layout for ByEntity<'_> {
 
     fn write_value(&self, out: &mut String, entry: Entry<'_>) {
         let (columns, writer) = (
-            &self.contents.prefab.columns,
+            &self.contents.batch.columns,
             ValueWriter { ids: &self.contents.ids, ..ValueWriter::default() },
         );
         match columns.get(entry.column).map(|column| (column, column.ty().key_shape())) {

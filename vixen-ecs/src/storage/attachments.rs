@@ -3,46 +3,58 @@
 use std::borrow::Cow;
 use std::mem::ManuallyDrop;
 
-use super::{ComponentType, Part, Rows, Sight, State, Storage, Values};
+use super::{Attachment, ComponentType, Rows, Sight, State, Storage, Values};
 use crate::component::{AnyComponent, Key, Role};
 use crate::entity::Entity;
 
 impl Storage {
-    fn cell_of_part(&self, entity: Entity, part: Part) -> Option<(&Rows, usize, usize)> {
-        if let Role::Isotope(_) = part.ty.role {
-            let (rows, row) = self.isotopes.get(part.ty)?.cell(entity, part.key)?;
+    fn cell_of_attachment(
+        &self,
+        entity: Entity,
+        attachment: Attachment,
+    ) -> Option<(&Rows, usize, usize)> {
+        if let Role::Isotope(_) = attachment.ty.role {
+            let (rows, row) = self.isotopes.get(attachment.ty)?.cell(entity, attachment.key)?;
             return Some((rows, 0, row));
         }
-        self.cell(entity, part.ty.id, part.ty.role.is_sparse(), Sight::All)
+        self.cell(entity, attachment.ty.id, attachment.ty.role.is_sparse(), Sight::All)
     }
 
-    pub fn has(&self, entity: Entity, part: Part) -> bool {
-        self.cell_of_part(entity, part).is_some()
+    pub fn has(&self, entity: Entity, attachment: Attachment) -> bool {
+        self.cell_of_attachment(entity, attachment).is_some()
     }
 
     /// The component's own flag, or `None` if it is absent. An isotope has no flag of its own.
-    pub fn is_switched_on(&self, entity: Entity, part: Part) -> Option<bool> {
-        self.has(entity, part).then(|| {
-            part.ty.key_shape().is_some()
-                || self.cell(entity, part.ty.id, part.ty.role.is_sparse(), Sight::Active).is_some()
+    pub fn is_switched_on(&self, entity: Entity, attachment: Attachment) -> Option<bool> {
+        self.has(entity, attachment).then(|| {
+            attachment.ty.key_shape().is_some()
+                || self
+                    .cell(entity, attachment.ty.id, attachment.ty.role.is_sparse(), Sight::Active)
+                    .is_some()
         })
     }
 
-    pub fn is_active(&self, entity: Entity, part: Part) -> bool {
-        self.state(entity) == Some(State::Active) && self.is_switched_on(entity, part) == Some(true)
+    pub fn is_active(&self, entity: Entity, attachment: Attachment) -> bool {
+        self.state(entity) == Some(State::Active)
+            && self.is_switched_on(entity, attachment) == Some(true)
     }
 
-    pub fn get_part(&self, entity: Entity, part: Part) -> Option<&dyn AnyComponent> {
-        let (rows, column, row) = self.cell_of_part(entity, part)?;
-        // SAFETY: as in `get`; the column is the one of `part.ty`.
-        Some(unsafe { part.ty.erase(rows.column(column).bytes_at(row)).as_ref() })
+    pub fn get_attachment(
+        &self,
+        entity: Entity,
+        attachment: Attachment,
+    ) -> Option<&dyn AnyComponent> {
+        let (rows, column, row) = self.cell_of_attachment(entity, attachment)?;
+        // SAFETY: as in `get`; the column is the one of `attachment.ty`.
+        Some(unsafe { attachment.ty.erase(rows.column(column).bytes_at(row)).as_ref() })
     }
 
     /// Swaps the one value in `value` with the entity's. That counts as a write.
     pub fn exchange(&mut self, value: &mut Values, entity: Entity, key: Key) {
         let ty = value.component_type();
-        let (rows, column, row) =
-            self.cell_of_part(entity, Part { ty, key }).expect("the component is present");
+        let (rows, column, row) = self
+            .cell_of_attachment(entity, Attachment { ty, key })
+            .expect("the component is present");
         // SAFETY: both places hold valid values of `ty`, in different allocations, and both are
         // borrowed mutably. A tracked type's column has ticks.
         unsafe {
@@ -66,8 +78,9 @@ impl Storage {
         let (ty, mut index) = (values.component_type(), 0);
         while index < values.len() {
             let (entity, key) = owner(index);
-            let (rows, column, row) =
-                self.cell_of_part(entity, Part { ty, key }).expect("the component is present");
+            let (rows, column, row) = self
+                .cell_of_attachment(entity, Attachment { ty, key })
+                .expect("the component is present");
             let later = rows.entities()[row + 1..].iter().zip(index + 1..values.len());
             let run =
                 1 + later.take_while(|&(&entity, index)| owner(index) == (entity, key)).count();
@@ -87,15 +100,15 @@ impl Storage {
     }
 
     /// Appends everything that the entity holds, by name and then by key.
-    pub fn parts(&self, entity: Entity, parts: &mut Vec<Part>) {
+    pub fn attachments(&self, entity: Entity, attachments: &mut Vec<Attachment>) {
         let Some((table, _)) = self.find(entity) else { return };
-        let start = parts.len();
-        parts.extend(table.key().types.iter().map(|&ty| Part::from(ty)));
-        let in_table = parts.len();
-        parts.extend(self.sparse.held_by(entity).map(Part::from));
-        parts.extend(self.isotopes.held_by(entity));
-        if parts.len() > in_table {
-            parts[start..].sort_unstable();
+        let start = attachments.len();
+        attachments.extend(table.key().types.iter().map(|&ty| Attachment::from(ty)));
+        let in_table = attachments.len();
+        attachments.extend(self.sparse.held_by(entity).map(Attachment::from));
+        attachments.extend(self.isotopes.held_by(entity));
+        if attachments.len() > in_table {
+            attachments[start..].sort_unstable();
         }
     }
 

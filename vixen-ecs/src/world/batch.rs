@@ -14,23 +14,23 @@ use crate::entity::Entity;
 use crate::reflect::walk;
 use crate::storage::{ComponentType, InfoOf, Values, grown_to};
 
-/// Parents form no cycle, and no entity holds a part twice.
+/// Parents form no cycle, and no entity holds an attachment twice.
 #[derive(Clone, Default)]
-pub struct Prefab {
-    pub entities: Vec<PrefabEntity>,
+pub struct Batch {
+    pub entities: Vec<BatchEntity>,
     /// At most one for each type.
-    pub columns: Vec<PrefabColumn>,
+    pub columns: Vec<BatchColumn>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct PrefabEntity {
+pub struct BatchEntity {
     /// An index into the entities. Siblings keep their order.
     pub parent: Option<u32>,
     pub is_disabled: bool,
 }
 
 #[derive(Clone)]
-pub struct PrefabColumn {
+pub struct BatchColumn {
     pub values: Values,
     /// One for each value.
     pub owners: Vec<Owner>,
@@ -46,7 +46,7 @@ pub struct Owner {
 /// Gives the new target of a reference, from the old one and the spawned entities.
 pub(super) type Remap<'a> = &'a dyn Fn(Entity, &[Entity]) -> Entity;
 
-impl PrefabColumn {
+impl BatchColumn {
     pub fn new(ty: &'static ComponentType) -> Self {
         Self { values: Values::new(ty), owners: Vec::new() }
     }
@@ -71,7 +71,7 @@ impl PrefabColumn {
     }
 }
 
-impl Prefab {
+impl Batch {
     /// Clones the types that `keeps` accepts from live `entities`. References stay as they are.
     pub fn capture(
         world: &World,
@@ -81,28 +81,28 @@ impl Prefab {
         let has_parents = entities.iter().any(|&entity| world.parent(entity).is_some());
         let indices: FxHashMap<_, _> =
             entities.iter().copied().zip(0..).take_while(|_| has_parents).collect();
-        let mut prefab = Self::default();
-        let (mut positions, mut parts) = (Vec::new(), Vec::new());
+        let mut batch = Self::default();
+        let (mut positions, mut attachments) = (Vec::new(), Vec::new());
         for (&entity, index) in entities.iter().zip(0..) {
             let parent = world.parent(entity).and_then(|parent| indices.get(&parent).copied());
-            prefab.entities.push(PrefabEntity { parent, is_disabled: !world.is_enabled(entity) });
-            world.storage.parts(entity, &mut parts);
-            for part in parts.drain(..).filter(|part| keeps(part.ty)) {
-                let position = *grown_to::<Option<usize>>(&mut positions, part.ty.id)
+            batch.entities.push(BatchEntity { parent, is_disabled: !world.is_enabled(entity) });
+            world.storage.attachments(entity, &mut attachments);
+            for attachment in attachments.drain(..).filter(|attachment| keeps(attachment.ty)) {
+                let position = *grown_to::<Option<usize>>(&mut positions, attachment.ty.id)
                     .get_or_insert_with(|| {
-                        prefab.columns.push(PrefabColumn::new(part.ty));
-                        prefab.columns.len() - 1
+                        batch.columns.push(BatchColumn::new(attachment.ty));
+                        batch.columns.len() - 1
                     });
-                let column = &mut prefab.columns[position];
-                column
-                    .values
-                    .push_clone(world.storage.get_part(entity, part).expect("it was listed"));
-                let is_disabled = world.storage.is_switched_on(entity, part) == Some(false);
-                column.owners.push(Owner { entity: index, key: part.key, is_disabled });
+                let column = &mut batch.columns[position];
+                column.values.push_clone(
+                    world.storage.get_attachment(entity, attachment).expect("it was listed"),
+                );
+                let is_disabled = world.storage.is_switched_on(entity, attachment) == Some(false);
+                column.owners.push(Owner { entity: index, key: attachment.key, is_disabled });
             }
         }
-        prefab.columns.sort_by_key(PrefabColumn::ty);
-        prefab
+        batch.columns.sort_by_key(BatchColumn::ty);
+        batch
     }
 
     /// Spawns the entities, with the parentless ones under `parent`, which must be alive.
@@ -125,7 +125,7 @@ impl Prefab {
     pub fn spawn_scene(
         &self,
         world: &mut World,
-        extra: impl IntoIterator<Item = PrefabColumn>,
+        extra: impl IntoIterator<Item = BatchColumn>,
         remap: Remap<'_>,
     ) -> (Entity, Vec<Entity>) {
         // Every `Clone` runs before the world changes.
