@@ -17,6 +17,8 @@ impl Cost {
 
 thread_local! {
     static SPENT: Cell<Cost> = const { Cell::new(Cost::NOTHING) };
+    /// The bytes that are held now, and the most that were.
+    static HELD: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
 }
 
 /// What `job` allocates on this thread, whether or not it frees it again.
@@ -24,6 +26,19 @@ pub fn cost_of<R>(job: impl FnOnce() -> R) -> Cost {
     SPENT.set(Cost::NOTHING);
     job();
     SPENT.get()
+}
+
+/// The most bytes that `job` holds at once on this thread. A buffer that grows counts twice.
+pub fn peak_of<R>(job: impl FnOnce() -> R) -> usize {
+    HELD.set((0, 0));
+    job();
+    HELD.get().1 as usize
+}
+
+fn hold(bytes: isize) {
+    let (held, peak) = HELD.get();
+    let held = held.saturating_add(bytes);
+    HELD.set((held, peak.max(held)));
 }
 
 struct Counting;
@@ -38,11 +53,13 @@ unsafe impl GlobalAlloc for Counting {
         let Cost { allocations, bytes } = SPENT.get();
         SPENT
             .set(Cost { allocations: allocations + 1, bytes: bytes.saturating_add(layout.size()) });
+        hold(layout.size() as isize);
         // SAFETY: the caller's promise.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        hold(-(layout.size() as isize));
         // SAFETY: the caller's promise, and the pointer came from `System`.
         unsafe { System.dealloc(pointer, layout) }
     }

@@ -1,6 +1,7 @@
 //! What must allocate nothing, or no more than something else.
 
 mod counter;
+mod reading;
 
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;

@@ -114,3 +114,21 @@ fn a_bad_file_shows_its_errors_until_it_is_mended() {
     window.click("Reload");
     assert!(window.query_by_label("lamp").is_some());
 }
+
+#[test]
+fn saving_changes_only_what_was_edited_even_after_a_delete_is_undone() {
+    let (mut window, path, _folder) = open(LEVEL);
+    let saved = |window: &mut Harness<'_, Editor>| {
+        window.click("Save");
+        fs::read_to_string(&path).unwrap()
+    };
+    assert_eq!(saved(&mut window), LEVEL);
+    window.click("crate");
+    window.click("Delete");
+    assert!(saved(&mut window).contains("// The only crate.\n    (id: \"lamp\")"));
+    window.click("Undo");
+    assert_eq!(saved(&mut window), LEVEL);
+
+    window.type_into(Role::TextInput, "id", "box");
+    assert_eq!(saved(&mut window), LEVEL.replace("\"crate\"", "\"box\""));
+}

@@ -77,7 +77,7 @@ fn a_file_that_is_no_scene_is_told_why() {
         b"{\"entities\": []}",
         b"(entities: [\n<<<<<<< HEAD\n(),\n=======\n>>>>>>> theirs\n])",
         b"(entities: [(novelty: 1)], version: 2)",
-        b"#![enable(unwrap_newtypes)]\n(entities: [])",
+        b"#![enable(unwrap_everything)]\n(entities: [])",
         b"(entities: [(id: \"e\", components: {Health: (current: 1 maximum: 2)})])",
         b"(entities: [(id: \"e\", components: {Health: (current: ",
     ]));
@@ -139,5 +139,26 @@ fn habits_from_rust_get_their_own_advice() {
         let error =
             Scene::from_ron(&format!("(entities: [(components: {components})])")).unwrap_err();
         assert!(error.diagnostics()[0].message().contains(advice), "{error}");
+    }
+}
+
+#[test]
+fn advice_is_found_among_many_long_ids() {
+    let id = |n: u64| {
+        format!(
+            "{:032x}-big",
+            u128::from(n).wrapping_mul(0x9E37_79B9_7F4A_7C15_F39C_C060_5CED_C835)
+        )
+    };
+    let typo = |n| id(n).replace("-big", "-bug");
+    let entities = (0..20_000).map(|n| match n {
+        ..100 => format!("(parent: {:?}),", typo(10_000 + n / 2)),
+        _ => format!("(id: {:?}),", id(n)),
+    });
+    let error =
+        Scene::from_ron(&format!("(entities: [{}])", entities.collect::<String>())).unwrap_err();
+    assert_eq!(error.diagnostics().len(), 100);
+    for (diagnostic, n) in error.diagnostics().iter().zip(0..) {
+        assert!(diagnostic.message().ends_with(&format!("did you mean {:?}?", id(10_000 + n / 2))));
     }
 }

@@ -160,3 +160,69 @@ fn a_missing_file_is_told_from_a_damaged_one() {
     fs::write(&path, "(entities: [").unwrap();
     assert_eq!(Scene::read(&path).unwrap_err().io_error_kind(), None);
 }
+
+#[test]
+fn attributes_and_a_comment_before_an_unknown_value_are_kept() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let head = "// A level.\n#![type = \"Level\"]\n#![enable(unwrap_newtypes)]\n";
+    fs::write(&file, head.to_owned() + &one("FromAMod: // note\n(power: /* own */ 1), Speed: 1"))
+        .unwrap();
+    let options = vixen_scene::ReadOptions::new().keep_unknown(true);
+    let scene = options.read(&file).unwrap();
+    scene.write(&file).unwrap();
+    let expected = scene.to_ron().replace("FromAMod", "// note\n                FromAMod");
+    assert_eq!(fs::read_to_string(&file).unwrap(), head.to_owned() + &expected);
+    assert_eq!(options.read(&file).unwrap(), scene);
+}
+
+#[test]
+fn the_longest_names_can_be_written() {
+    let (folder, scene) = (tempdir().unwrap(), Scene::from_ron(SAMPLE).unwrap());
+    let path = folder.path().join("x".repeat(250));
+    scene.write(&path).unwrap();
+    assert_eq!(Scene::read(&path).unwrap(), scene);
+}
+
+/// It runs itself again as another user, which only root can do.
+#[cfg(unix)]
+#[test]
+fn another_users_file_keeps_its_group_or_is_left_alone() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+    use std::os::unix::process::CommandExt;
+
+    let files =
+        [("shared", 1001, 2000, 0o660), ("theirs", 1001, 2000, 0o644), ("lent", 1002, 3000, 0o640)];
+    if std::env::var_os("VIXEN_AS_TEAMMATE").is_some() {
+        let saved = files.map(|(name, ..)| Scene::from_ron(SAMPLE).unwrap().write(name).is_ok());
+        return assert_eq!(saved, [true, false, false]);
+    }
+    let folder = tempdir().unwrap();
+    // New files take the folder's group, as they would otherwise take the user's own.
+    if chown(&folder, Some(1002), Some(1002)).is_err() {
+        return eprintln!("skipped, since it needs root");
+    }
+    fs::set_permissions(&folder, fs::Permissions::from_mode(0o2775)).unwrap();
+    for (name, user, group, mode) in files {
+        let path = folder.path().join(name);
+        fs::write(&path, "old").unwrap();
+        chown(&path, Some(user), Some(group)).unwrap();
+        fs::set_permissions(&path, fs::Permissions::from_mode(mode)).unwrap();
+    }
+    // The user may not reach this program where it is. A copy that this process made could still
+    // be open in a child of another test, and so could not be run.
+    let (program, copy) = (std::env::current_exe().unwrap(), folder.path().join("test"));
+    assert!(std::process::Command::new("cp").args([&program, &copy]).status().unwrap().success());
+    let mut teammate = std::process::Command::new(copy);
+    teammate.arg("another_users_file").env("VIXEN_AS_TEAMMATE", "1").current_dir(&folder);
+    let output = teammate.uid(1002).gid(2000).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+
+    for ((name, _, group, mode), text) in files.into_iter().zip([SAMPLE, "old", "old"]) {
+        let (path, after) =
+            (folder.path().join(name), fs::metadata(folder.path().join(name)).unwrap());
+        assert_eq!(
+            (after.gid(), after.mode() & 0o777, &*fs::read_to_string(path).unwrap()),
+            (group, mode, text)
+        );
+    }
+}

@@ -189,3 +189,58 @@ fn numbers_in_a_raw_text_stay_after_every_kind_of_white_space() {
         assert_eq!((&*sign.path, &*sign.text, sign.at), (r"C:\", r#"say "(1, 2)""#, (3, 4)));
     }
 }
+
+#[test]
+fn brackets_around_an_option_are_the_newtypes_own() {
+    #[derive(Clone, bytemuck::Zeroable, Component)]
+    struct Target(Opt<(Entity, f32)>);
+
+    #[derive(Clone, bytemuck::Zeroable, Component)]
+    struct Dest(Opt<glam::Vec2>);
+
+    assert_all_mean("Target: None", &["Target: (None)", "Target: Target(None)"]);
+    assert_all_mean(
+        "Target: Some((None, 0.0))",
+        &["Target: (None, 0)", "Target: ((None, 0))", "Target: (Some(()))"],
+    );
+    assert_all_mean("Dest: None", &["Dest: (None)"]);
+    assert_all_mean("Dest: Some((1.0, 0.0))", &["Dest: (1)", "Dest: ((1, 0))", "Dest: Some(1, 0)"]);
+}
+
+#[test]
+fn bytes_and_the_widest_integers_have_rons_spellings() {
+    #[derive(Clone, bytemuck::Zeroable, Component)]
+    struct Blob(List<u8>, [u8; 2], u128);
+
+    assert_all_mean(
+        "Blob: ([97, 98], (34, 0), 18446744073709551616)",
+        &[
+            r#"Blob: (b"ab", b"\x22", 0x10000000000000000)"#,
+            r##"Blob: ([b'a', b'b'], br#"""#, 18446744073709551616u128)"##,
+        ],
+    );
+    assert!(Scene::from_ron(&one(r#"Blob: ([], b"abc")"#)).is_err());
+}
+
+#[test]
+fn a_matrix_may_be_one_run_of_numbers() {
+    #[derive(Clone, bytemuck::Zeroable, Component)]
+    struct Skew(glam::Mat2);
+
+    assert_all_mean(
+        "Skew: ((1.0, 2.0), (3.0, 4.0))",
+        &["Skew: (1, 2, 3, 4)", "Skew: ((1, 2, 3, 4))", "Skew: Mat2(1, 2, 3, 4)"],
+    );
+    assert!(Scene::from_ron(&one("Skew: (1, 2, 3)")).is_err());
+
+    let mut file = vixen_scene::SceneFile::from_ron(&one("Skew: (1, 2, 3, 4)"));
+    file.set("e", "Skew.y_axis.x", "9").unwrap();
+    assert_eq!(file.text(), one("Skew: ((1.0, 2.0), (9, 4.0))"));
+}
+
+#[test]
+fn the_keys_of_an_entity_may_be_options() {
+    let options = r#"(entities: [(id: Some("a"), parent: None, kind: None), (id: None, parent: Some("a"), kind: Some(Tank))])"#;
+    let plain = r#"(entities: [(id: "a"), (parent: "a", kind: Tank)])"#;
+    assert_eq!(Scene::from_ron(options).unwrap(), Scene::from_ron(plain).unwrap());
+}

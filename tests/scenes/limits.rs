@@ -61,6 +61,7 @@ fn capture_refuses_what_the_reader_would() {
     let mut world = World::new();
     world.spawn((0..17).fold(Nest(Opt::None), |inner, _| Nest(Opt::Some([inner].into()))));
     assert_names(Scene::capture_world(&world), "32", "max_depth");
+    assert!(ReadOptions::new().max_depth(34).capture_world(&world).is_ok());
 }
 
 #[test]
@@ -89,4 +90,52 @@ fn a_hierarchy_of_any_depth_fits() {
     assert_eq!(Scene::capture(&world, level.root()).unwrap().len(), 30_000);
     world.despawn(level.root()).unwrap();
     assert!(world.is_empty());
+}
+
+#[test]
+fn what_was_read_with_a_higher_limit_can_be_saved_with_it() {
+    let (options, mut world) = (ReadOptions::new().max_depth(64), World::new());
+    let scene = options.from_ron(&nested(34)).unwrap();
+    let root = scene.spawn(&mut world).root();
+    assert_eq!(Scene::capture(&world, root).unwrap(), scene);
+    assert_eq!(options.from_ron(&Scene::capture_world(&world).unwrap().to_ron()).unwrap(), scene);
+    assert_names(ReadOptions::new().capture(&world, root), "32", "max_depth");
+}
+
+#[test]
+fn a_file_that_the_reader_would_refuse_is_not_written() {
+    #[derive(Clone, Zeroable, Component)]
+    struct Ledger(List<u64>);
+
+    // Each number is three bytes as text, and eight in binary.
+    let mut world = World::new();
+    world.spawn(Ledger(vec![0; 1000].into()));
+    let scene = ReadOptions::new().max_file_size(4096).capture_world(&world).unwrap();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let old = format!("// {}\n()", "long ".repeat(400));
+    std::fs::write(&file, &old).unwrap();
+    for written in [scene.write_binary(&file), scene.write(&file)] {
+        assert_names(written.map(|()| scene.clone()), "4 KiB", "max_file_size");
+    }
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), old);
+}
+
+#[test]
+fn a_small_file_of_huge_components_is_not_written_out() {
+    #[derive(Clone, Zeroable, Reflect)]
+    #[repr(u8)]
+    enum Tile {
+        ThisNameIsSoLongThatAFewMillionTilesAreMoreThanAFileMayHoldWhichKeepsTheTestQuickEvenInABuildThatIsNotOptimisedAtAll =
+            0,
+    }
+
+    #[derive(Clone, Zeroable, Component)]
+    struct Floor([Tile; 65536]);
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let text = format!("(entities: [{}])", "(components: {Floor: ()}),".repeat(2800));
+    std::fs::write(&file, &text).unwrap();
+    let scene = Scene::read(&file).unwrap();
+    assert_names(scene.write(&file).map(|()| scene), "512 MiB", "max_file_size");
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), text);
 }

@@ -2,9 +2,12 @@
 //!
 //! `VIXEN_MUTATIONS` sets how many cases each test tries.
 
+use std::cell::Cell;
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
+use proptest::test_runner::TestRunner;
 use vixen_ecs::prelude::*;
 use vixen_scene::{Fill, ReadOptions, Scene, SceneFile};
 
@@ -58,6 +61,10 @@ const TOKENS: &[&str] = &[
     "id: \"x\",",
     "(),",
     "X",
+    "b\"a\"",
+    "b'",
+    "..=",
+    "#![enable(unwrap_newtypes, unwrap_variant_newtypes)]",
 ];
 
 #[derive(Clone, Debug)]
@@ -94,10 +101,14 @@ fn mutate(mut bytes: Vec<u8>, mutations: Vec<Mutation>) -> Vec<u8> {
     bytes
 }
 
-fn assert_settles(bytes: &[u8]) {
+/// Says whether the file was accepted.
+fn assert_settles(bytes: &[u8]) -> bool {
     let scene = match OPTIONS.from_bytes(bytes) {
         Ok(scene) => scene,
-        Err(error) => return assert!(error.to_string().starts_with("error: ")),
+        Err(error) => {
+            assert!(error.to_string().starts_with("error: "));
+            return false;
+        }
     };
     let (text, mut world) = (scene.to_ron(), World::new());
     let root = scene.spawn(&mut world).root();
@@ -106,29 +117,60 @@ fn assert_settles(bytes: &[u8]) {
     assert_eq!(OPTIONS.from_bytes(&scene.to_bytes()).unwrap().to_ron(), text);
     if let Ok(source) = str::from_utf8(bytes) {
         let mut file = SceneFile::from_ron(source);
+        file.sync(&mut world, root).unwrap();
+        assert_eq!(file.text(), source);
         file.fill(Fill::Zeroes, None).unwrap();
         assert_eq!(OPTIONS.from_ron(file.text()).unwrap().to_ron(), text);
         assert_eq!(file.fill(Fill::Defaults, None).unwrap(), 0);
     }
+    true
 }
 
-fn cases() -> u32 {
+pub fn cases() -> u32 {
     std::env::var("VIXEN_MUTATIONS").map_or(2_000, |cases| cases.parse().unwrap())
 }
 
-proptest! {
-    #![proptest_config(seeded(cases()))]
+/// A reader that refused everything would settle too, so some mutants must be accepted.
+fn assert_mutants_settle(
+    original: &[u8],
+    mutations: impl Strategy<Value = Vec<Mutation>>,
+    repair: fn(&mut [u8]),
+) {
+    let accepted = Cell::new(0);
+    let property = |mutations| {
+        let mut bytes = mutate(original.to_vec(), mutations);
+        repair(&mut bytes);
+        accepted.update(|count| count + u32::from(assert_settles(&bytes) && bytes != original));
+        Ok(())
+    };
+    assert!(assert_settles(original));
+    TestRunner::new(seeded(cases())).run(&mutations, property).unwrap();
+    assert!(accepted.get() > cases() / 200, "only {} mutants were accepted", accepted.get());
+}
 
-    #[test]
-    fn damaged_text(mutations in mutations((0..16_usize, prop_oneof![Just(""), select(TOKENS)].prop_map(Vec::from)))) {
-        let compact: Vec<_> = SAMPLE.lines().map(str::trim).collect();
-        assert_settles(&mutate(compact.join("\n").into(), mutations));
-    }
+fn of_text() -> impl Strategy<Value = Vec<Mutation>> {
+    mutations((0..16_usize, prop_oneof![Just(""), select(TOKENS)].prop_map(Vec::from)))
+}
 
-    #[test]
-    fn damaged_binary(mutations in mutations(prop_oneof![0..3_u8, any::<u8>(), Just(0xFF)].prop_map(|byte| (1, vec![byte])))) {
-        let mut bytes = mutate(include_bytes!("../samples/version-1.bin").to_vec(), mutations);
-        reseal(&mut bytes);
-        assert_settles(&bytes);
-    }
+#[test]
+fn damaged_text() {
+    let compact: Vec<_> = SAMPLE.lines().map(str::trim).collect();
+    assert_mutants_settle(compact.join("\n").as_bytes(), of_text(), |_| {});
+}
+
+#[test]
+fn damaged_text_as_people_and_ron_write_it() {
+    let text = r#"(entities: [ // one
+(id: Some("a"), kind: None, components: {Position: ([1]), Speed: Speed(), Mod: (0..5, b'a')}),
+(parent: "a", kind: Tank, components: {Light: (kind: Spot, flicker: 2), /* two */ Grudge: {1: ("a")},
+Quest: (steps: [Either([Defeat], Some(current: 1)), Reach(at: (y: 0x1), speed: (2))], reward: Some)}),
+(components: {Numbers: (grid: [b"a"], pair: (1)), "on fire": (by: ("a"))}, disabled_components: [Numbers])
+])"#;
+    assert_mutants_settle(text.as_bytes(), of_text(), |_| {});
+}
+
+#[test]
+fn damaged_binary() {
+    let byte = prop_oneof![0..3_u8, any::<u8>(), Just(0xFF)].prop_map(|byte| (1, vec![byte]));
+    assert_mutants_settle(include_bytes!("../samples/version-1.bin"), mutations(byte), reseal);
 }

@@ -68,20 +68,29 @@ impl<'a> Case<'a> {
         self.fields.iter().filter(|field| !field.attributes.skip)
     }
 
-    fn describe_fields(&self, is_variant: bool) -> TokenStream {
-        let style = match self.saved().count() {
-            _ if self.is_named => quote!(Named),
-            1 if !is_variant => quote!(Newtype),
-            _ => quote!(Tuple),
-        };
-        let list = self.saved().map(|Field { name, ty, attributes: Attributes { aliases, docs, .. }, .. }| {
+    fn describe_each(&self) -> impl Iterator<Item = TokenStream> {
+        self.saved().map(|Field { name, ty, attributes: Attributes { aliases, docs, .. }, .. }| {
             let info = quote_spanned!(ty.span()=> ::vixen_ecs::__private::type_info::<#ty>);
             quote!(::vixen_ecs::FieldInfo { name: #name, aliases: &[#(#aliases),*], docs: #docs, info: #info })
-        });
+        })
+    }
+
+    fn describe_fields(&self) -> TokenStream {
+        let style = if self.is_named { quote!(Named) } else { quote!(Tuple) };
+        let list = self.describe_each();
         quote!(::vixen_ecs::__private::Fields {
             style: ::vixen_ecs::__private::Style::#style,
             list: &const { [#(#list),*] },
         })
+    }
+
+    fn struct_shape(&self) -> TokenStream {
+        if !self.is_named && self.saved().count() == 1 {
+            let field = self.describe_each();
+            return quote!(Newtype(&const { #(#field)* }));
+        }
+        let fields = self.describe_fields();
+        quote!(Struct(#fields))
     }
 
     /// The arms of a match on `(self, index)` that give each saved field.
@@ -96,13 +105,13 @@ impl<'a> Case<'a> {
 
     fn zero(&self) -> TokenStream {
         let path = &self.path;
-        let fields =
-            self.fields.iter().map(|Field { member, ty, attributes, .. }| match attributes.skip {
-                true => {
-                    quote_spanned!(ty.span()=> #member: ::vixen_ecs::__private::Zeroable::zeroed())
-                }
-                false => quote_spanned!(ty.span()=> #member: ::vixen_ecs::__private::zero::<#ty>()),
-            });
+        let fields = self.fields.iter().map(|Field { member, ty, attributes, .. }| {
+            if attributes.skip {
+                quote_spanned!(ty.span()=> #member: ::vixen_ecs::__private::Zeroable::zeroed())
+            } else {
+                quote_spanned!(ty.span()=> #member: ::vixen_ecs::__private::zero::<#ty>())
+            }
+        });
         quote!(#path { #(#fields),* })
     }
 
@@ -155,8 +164,10 @@ impl<'a> Reflected<'a> {
 
     pub fn check_types(&self, is_reflected: bool) -> Result<()> {
         // Only the zero variant of a transient enum need be zeroable, and bytemuck checks that.
-        let checked = self.fields().filter(|_| is_reflected || !self.is_enum);
-        let errors = checked.filter_map(|field| {
+        if self.is_enum && !is_reflected {
+            return Ok(());
+        }
+        let errors = self.fields().filter_map(|field| {
             twins::check(field.ty, is_reflected && !field.attributes.skip).err()
         });
         let combined = errors.reduce(|mut first, next| {
@@ -190,12 +201,11 @@ impl<'a> Reflected<'a> {
 
     fn shape(&self) -> TokenStream {
         if !self.is_enum {
-            let fields = self.cases[0].describe_fields(false);
-            return quote!(Struct(#fields));
+            return self.cases[0].struct_shape();
         }
         let variants = self.cases.iter().map(|case| {
             let (name, Attributes { aliases, docs, .. }) = (&case.name, &case.attributes);
-            let fields = case.describe_fields(true);
+            let fields = case.describe_fields();
             quote!(::vixen_ecs::VariantInfo { name: #name, aliases: &[#(#aliases),*], docs: #docs, fields: #fields })
         });
         quote!(Enum(&const { [#(#variants),*] }))
@@ -213,7 +223,7 @@ impl<'a> Reflected<'a> {
             fn set_form(&mut self, __form: usize) {
                 match __form {
                     _ if __form == ::vixen_ecs::__private::Access::form(self) => {}
-                    #(#indices => *self = #zeroes,)*
+                    #(#indices => ::vixen_ecs::__private::zero::replace(self, || #zeroes),)*
                     _ => {}
                 }
             }
@@ -228,11 +238,25 @@ impl<'a> Reflected<'a> {
         let shape = self.shape();
         let child_arms: Vec<_> = self.cases.iter().map(Case::child_arms).collect();
         let enum_members = self.is_enum.then(|| self.enum_members());
-        let zero = match self.is_enum || input.generics.params.is_empty() {
-            true => quote_spanned!(ident.span()=> ::vixen_ecs::__private::Zeroable::zeroed()),
-            // Asking for `Self: Zeroable` would ask the same of every user of a type parameter.
-            false => self.cases[0].zero(),
+        // Asking for `Self: Zeroable` would ask the same of every user of a type parameter.
+        let is_zeroable = self.is_enum || input.generics.params.is_empty();
+        let zero = if is_zeroable {
+            quote_spanned!(ident.span()=> ::vixen_ecs::__private::zero::zeroed::<Self>())
+        } else {
+            self.cases[0].zero()
         };
+        let zeroes = is_zeroable.then(|| {
+            quote_spanned! {ident.span()=>
+                fn reflected_zeroes<__N: ::vixen_ecs::__private::zero::Nesting>(
+                    __len: usize,
+                ) -> ::core::option::Option<::std::boxed::Box<dyn ::core::any::Any>> {
+                    ::vixen_ecs::__private::zero::on_heap::<__N, Self>(__len)
+                }
+            }
+        });
+        // ron writes a struct under its name in Rust.
+        let rust_name = attributes.name.is_some().then(|| ident.unraw().to_string());
+        let aliases = aliases.iter().chain(&rust_name);
         let skips = self.fields().any(|field| field.attributes.skip);
         let skipped_arms = self.cases.iter().map(Case::zero_skipped_arm);
         let zero_skipped =
@@ -269,6 +293,7 @@ impl<'a> Reflected<'a> {
                     match (self, __index) { #(#child_arms)* _ => ::core::option::Option::None }
                 }
 
+                #zeroes
                 #enum_members
                 #zero_skipped
             }

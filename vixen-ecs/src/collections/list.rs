@@ -18,7 +18,7 @@ use super::Opt;
 /// waypoints.clear();
 /// assert_eq!(waypoints, List::new());
 /// ```
-#[derive(Clone, Zeroable)]
+#[derive(Zeroable)]
 #[zeroable(bound = "")]
 pub struct List<T>(Opt<Vec<T>>);
 
@@ -71,6 +71,21 @@ impl<T> List<T> {
     /// Removes every element, keeping the allocation.
     pub fn clear(&mut self) {
         self.truncate(0);
+    }
+}
+
+impl<T: Clone> Clone for List<T> {
+    fn clone(&self) -> Self {
+        // Unoptimised, `Vec::clone` has four copies of an element on the stack, unless it can copy
+        // the bytes. A loop has fewer, but an element that is larger still needs the copy of bytes.
+        if const { size_of::<T>() < 64 << 10 || size_of::<T>() > 640 << 10 } {
+            return Self(self.0.clone());
+        }
+        let mut clones = Vec::with_capacity(self.len());
+        for element in self {
+            clones.push(element.clone());
+        }
+        clones.into()
     }
 }
 

@@ -10,7 +10,7 @@ use bytemuck::Zeroable;
 
 use super::{Component, Descriptor, IsCopy, Role, Stored};
 use crate::entity::Entity;
-use crate::reflect::{Access, KindId, Leaf, LeafMut, Reflect, Shape, TypeInfo};
+use crate::reflect::{Access, KindId, Leaf, LeafMut, LeafType, Reflect, Shape, TypeInfo, zero};
 
 #[doc(hidden)]
 pub trait DeclaresKind: 'static {
@@ -82,12 +82,19 @@ impl<K: DeclaresKind> Reflect for Handle<K> {}
 
 impl<K: DeclaresKind> Access for Handle<K> {
     fn type_info() -> &'static TypeInfo {
-        &const { TypeInfo::builtin::<Self>("Handle", Shape::Entity(Some(K::KIND_INFO.id))) }
+        &const {
+            TypeInfo::builtin::<Self>(
+                "Handle",
+                Shape::Leaf(LeafType::Entity(Some(K::KIND_INFO.id))),
+            )
+        }
     }
 
     fn reflected_zero() -> Self {
         Self::NONE
     }
+
+    zero::is_zeroable!();
 
     fn leaf(&self) -> Option<Leaf<'_>> {
         self.entity.leaf()

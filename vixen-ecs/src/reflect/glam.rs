@@ -2,7 +2,7 @@
 
 use glam::*;
 
-use super::{Access, FieldInfo, Fields, Reflect, Shape, Style, TypeInfo};
+use super::{Access, FieldInfo, Fields, Reflect, Shape, Style, TypeInfo, zero};
 
 macro_rules! vectors {
     ($fields:tt: $($type:ident of $element:ty),*) => {
@@ -23,6 +23,8 @@ macro_rules! vectors {
             fn reflected_zero() -> Self {
                 bytemuck::Zeroable::zeroed()
             }
+
+            zero::is_zeroable!();
 
             fn child(&self, index: usize) -> Option<&dyn Reflect> {
                 match index {

@@ -1,8 +1,12 @@
 //! `Reflect` for the language's types and Vixen's own.
 
+use std::any::Any;
 use std::marker::PhantomData;
 
-use super::{Access, FieldInfo, Fields, Leaf, LeafMut, Reflect, Shape, Style, TypeInfo};
+use super::zero::{self, InArray, Nesting};
+use super::{
+    Access, Erased, FieldInfo, Fields, Leaf, LeafMut, LeafType, Reflect, Shape, Style, TypeInfo,
+};
 use crate::collections::{List, Opt, Text};
 use crate::entity::Entity;
 use crate::tuples::for_each_tuple;
@@ -13,12 +17,14 @@ macro_rules! leaves {
 
         impl Access for $type {
             fn type_info() -> &'static TypeInfo {
-                &const { TypeInfo::builtin::<Self>(stringify!($type), $shape) }
+                &const { TypeInfo::builtin::<Self>(stringify!($type), Shape::Leaf($shape)) }
             }
 
             fn reflected_zero() -> Self {
                 bytemuck::Zeroable::zeroed()
             }
+
+            zero::is_zeroable!();
 
             fn leaf(&self) -> Option<Leaf<'_>> {
                 Some(Leaf::$variant($read(self)))
@@ -32,10 +38,10 @@ macro_rules! leaves {
 }
 
 leaves! {
-    bool: Shape::Bool, Bool, bool::clone;
-    char: Shape::Char, Char, char::clone;
-    Text: Shape::Text, Text, Text::as_str;
-    Entity: Shape::Entity(None), Entity, Entity::clone;
+    bool: LeafType::Bool, Bool, bool::clone;
+    char: LeafType::Char, Char, char::clone;
+    Text: LeafType::Text, Text, Text::as_str;
+    Entity: LeafType::Entity(None), Entity, Entity::clone;
 }
 
 /// The children of anything that derefs to a slice.
@@ -59,7 +65,11 @@ impl<T: Reflect, const N: usize> Access for [T; N] {
     }
 
     fn reflected_zero() -> Self {
-        std::array::from_fn(|_| T::reflected_zero())
+        zero::array()
+    }
+
+    fn reflected_zeroes<Outer: Nesting>(len: usize) -> Option<Box<dyn Any>> {
+        T::reflected_zeroes::<InArray<Outer, N>>(len)
     }
 
     elements!();
@@ -76,6 +86,8 @@ impl<T: Reflect> Access for List<T> {
         Self::new()
     }
 
+    zero::is_zeroable!();
+
     elements!();
 
     fn form(&self) -> usize {
@@ -83,7 +95,7 @@ impl<T: Reflect> Access for List<T> {
     }
 
     fn set_form(&mut self, len: usize) {
-        self.as_mut_vec().resize_with(len, T::reflected_zero);
+        zero::resize(self.as_mut_vec(), len);
     }
 
     fn remove_element(&mut self, index: usize) {
@@ -102,12 +114,14 @@ impl<T: Reflect> Access for Opt<T> {
         Self::None
     }
 
+    zero::is_zeroable!();
+
     fn child(&self, index: usize) -> Option<&dyn Reflect> {
-        Some(self.as_ref().filter(|_| index == 0)?)
+        if index == 0 { Some(self.as_ref()?) } else { None }
     }
 
     fn child_mut(&mut self, index: usize) -> Option<&mut dyn Reflect> {
-        Some(self.as_mut().filter(|_| index == 0)?)
+        if index == 0 { Some(self.as_mut()?) } else { None }
     }
 
     fn form(&self) -> usize {
@@ -115,9 +129,10 @@ impl<T: Reflect> Access for Opt<T> {
     }
 
     fn set_form(&mut self, len: usize) {
-        match len {
-            0 => *self = Self::None,
-            _ => _ = self.get_or_insert_with(T::reflected_zero),
+        if len == 0 {
+            self.set_zero();
+        } else if self.is_none() {
+            *self = Self::Some(T::reflected_zero());
         }
     }
 }
@@ -126,7 +141,11 @@ impl<T: ?Sized + 'static> Reflect for PhantomData<T> {}
 
 impl<T: ?Sized + 'static> Access for PhantomData<T> {
     fn type_info() -> &'static TypeInfo {
-        <()>::type_info()
+        // It is `()`, but for the name that ron may write for it.
+        &const {
+            let shape = Shape::Struct(Fields { style: Style::Tuple, list: &[] });
+            TypeInfo { aliases: &["PhantomData"], ..TypeInfo::builtin::<()>("", shape) }
+        }
     }
 
     fn reflected_zero() -> Self {

@@ -1,7 +1,7 @@
 //! The description of a reflected type.
 
 use std::any::TypeId;
-use std::fmt;
+use std::{fmt, slice};
 
 use super::NumberType;
 
@@ -44,16 +44,24 @@ type InfoFn = fn() -> &'static TypeInfo;
 #[derive(Clone, Copy)]
 #[doc(hidden)]
 pub enum Shape {
-    Bool,
-    Char,
-    Number(NumberType),
-    Text,
-    Entity(Option<KindId>),
+    Leaf(LeafType),
+    /// A tuple struct of one field.
+    Newtype(&'static FieldInfo),
     Struct(Fields),
     Enum(&'static [VariantInfo]),
     Array(InfoFn, usize),
     List(InfoFn),
     Opt(InfoFn),
+}
+
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub enum LeafType {
+    Bool,
+    Char,
+    Number(NumberType),
+    Text,
+    Entity(Option<KindId>),
 }
 
 #[derive(Clone, Copy)]
@@ -76,8 +84,6 @@ pub struct Fields {
 pub enum Style {
     Named,
     Tuple,
-    /// A tuple struct of one field, written as that field.
-    Newtype,
     /// Written by position, and read by position or by name.
     Vector,
 }
@@ -121,16 +127,16 @@ impl TypeInfo {
     pub fn fields(&self) -> &'static [FieldInfo] {
         match self.shape {
             Shape::Struct(fields) => fields.list,
-            _ => &[],
+            Shape::Newtype(field) => slice::from_ref(field),
+            Shape::Leaf(_) | Shape::Enum(_) | Shape::Array(..) | Shape::List(_) | Shape::Opt(_) => {
+                &[]
+            }
         }
     }
 
     /// The variants of an enum; otherwise none.
     pub fn variants(&self) -> &'static [VariantInfo] {
-        match self.shape {
-            Shape::Enum(variants) => variants,
-            _ => &[],
-        }
+        if let Shape::Enum(variants) = self.shape { variants } else { &[] }
     }
 
     /// What an array, a `List` or an `Opt` holds.
@@ -139,26 +145,49 @@ impl TypeInfo {
             Shape::Array(element, _) | Shape::List(element) | Shape::Opt(element) => {
                 Some(element())
             }
-            _ => None,
+            Shape::Leaf(_) | Shape::Newtype(_) | Shape::Struct(_) | Shape::Enum(_) => None,
         }
     }
-}
 
-impl Shape {
-    /// The fields of a struct, or of the variant at `form`.
+    /// The type of every child that a value can have.
+    #[doc(hidden)]
+    pub fn inner_types(&self) -> impl Iterator<Item = &'static TypeInfo> + use<> {
+        let in_variants = self.variants().iter().flat_map(VariantInfo::fields);
+        self.fields().iter().chain(in_variants).map(FieldInfo::type_info).chain(self.element())
+    }
+
+    /// What a newtype or an `Opt` holds, and may be written as.
+    #[doc(hidden)]
     #[inline]
-    pub fn fields(&self, form: usize) -> Option<Fields> {
-        match self {
-            Self::Struct(fields) => Some(*fields),
-            Self::Enum(variants) => Some(variants[form].fields),
-            _ => None,
+    pub fn wrapped(&self) -> Option<&'static TypeInfo> {
+        match self.shape {
+            Shape::Newtype(field) => Some(field.type_info()),
+            Shape::Opt(inner) => Some(inner()),
+            Shape::Leaf(_)
+            | Shape::Struct(_)
+            | Shape::Enum(_)
+            | Shape::Array(..)
+            | Shape::List(_) => None,
         }
+    }
+
+    /// The type inside all of its newtypes and `Opt`s.
+    #[doc(hidden)]
+    pub fn unwrapped(&self) -> &Self {
+        self.wrapped().map_or(self, Self::unwrapped)
     }
 
     /// The index of the variant with this name or alias.
+    #[doc(hidden)]
     pub fn variant(&self, name: &str) -> Option<usize> {
-        let Self::Enum(variants) = self else { return None };
-        variants.iter().position(|variant| variant.name == name || variant.aliases.contains(&name))
+        let mut variants = self.variants().iter();
+        variants.position(|variant| variant.name == name || variant.aliases.contains(&name))
+    }
+
+    /// The kind that a `Handle` asks for.
+    #[doc(hidden)]
+    pub fn handle_kind(&self) -> Option<KindId> {
+        if let Shape::Leaf(LeafType::Entity(kind)) = self.shape { kind } else { None }
     }
 }
 
@@ -218,12 +247,14 @@ impl fmt::Display for TypeInfo {
         match self.shape {
             Shape::Array(element, len) => write!(f, "[{}; {len}]", element()),
             Shape::List(element) | Shape::Opt(element) => write!(f, "{}<{}>", self.name, element()),
-            Shape::Entity(Some(kind)) => write!(f, "Handle<{}>", kind.name),
+            Shape::Leaf(LeafType::Entity(Some(kind))) => write!(f, "Handle<{}>", kind.name),
             Shape::Struct(fields) if self.name.is_empty() => {
                 let types: Vec<_> = fields.list.iter().map(|f| f.type_info().to_string()).collect();
                 write!(f, "({})", types.join(", "))
             }
-            _ => f.write_str(self.name),
+            Shape::Leaf(_) | Shape::Newtype(_) | Shape::Struct(_) | Shape::Enum(_) => {
+                f.write_str(self.name)
+            }
         }
     }
 }

@@ -1,17 +1,24 @@
 //! A safe description of a type, and safe access to its fields.
 
+// A new shape must not fall into an arm that was written for others.
+#![warn(clippy::wildcard_enum_match_arm)]
+
+pub(crate) mod assign;
 #[cfg(feature = "glam-0-34")]
 mod glam;
 mod impls;
 mod info;
+pub(crate) mod look;
 mod number;
 pub(crate) mod path;
+pub(crate) mod print;
 mod value;
 pub(crate) mod walk;
+pub(crate) mod zero;
 
 use std::any::Any;
 
-pub use info::{FieldInfo, Fields, KindId, Shape, Style, TypeInfo, VariantInfo};
+pub use info::{FieldInfo, Fields, KindId, LeafType, Shape, Style, TypeInfo, VariantInfo};
 pub use number::{Number, NumberMut, NumberType};
 pub use value::Value;
 
@@ -62,6 +69,14 @@ pub trait Access: Erased {
     where
         Self: Sized;
 
+    /// What [`zero::on_heap`] gives, for a type that the compiler knows to be `Zeroable`.
+    fn reflected_zeroes<N: zero::Nesting>(_len: usize) -> Option<Box<dyn Any>>
+    where
+        Self: Sized,
+    {
+        None
+    }
+
     fn leaf(&self) -> Option<Leaf<'_>> {
         None
     }
@@ -94,7 +109,7 @@ pub trait Access: Erased {
     fn zero_skipped(&mut self) {}
 }
 
-/// The parts of [`Access`] that need `Self: Sized`, for use through `dyn`.
+/// The members of [`Access`] that need `Self: Sized`, for use through `dyn`.
 pub trait Erased: Any {
     fn info(&self) -> &'static TypeInfo;
     fn set_zero(&mut self);
@@ -106,16 +121,16 @@ impl<T: Access> Erased for T {
     }
 
     fn set_zero(&mut self) {
-        *self = T::reflected_zero();
+        zero::overwrite(self);
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 #[doc(hidden)]
 pub enum Leaf<'a> {
     Bool(bool),
     Char(char),
-    Number(Number),
+    Number(Number, NumberType),
     Text(&'a str),
     Entity(Entity),
 }

@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use super::{Access, Leaf, LeafMut, Reflect, Shape, TypeInfo};
+use super::{Access, Leaf, LeafMut, LeafType, Reflect, Shape, TypeInfo, zero};
 
 /// A number, widened without loss.
 #[derive(Clone, Copy)]
@@ -21,8 +21,8 @@ impl Number {
         match self {
             Self::Signed(number) => number as u128,
             Self::Unsigned(number) => number,
-            _ if self.to_f64().is_nan() => u128::MAX,
-            _ => self.to_f64().to_bits().into(),
+            Self::F32(_) | Self::F64(_) if self.to_f64().is_nan() => u128::MAX,
+            Self::F32(_) | Self::F64(_) => self.to_f64().to_bits().into(),
         }
     }
 
@@ -39,7 +39,7 @@ impl Number {
         match self {
             Self::Signed(number) => T::try_from(number).ok(),
             Self::Unsigned(number) => T::try_from(number).ok(),
-            _ => {
+            Self::F32(_) | Self::F64(_) => {
                 let whole = self.to_f64() as i128;
                 let is_exact = whole as f64 == self.to_f64() && whole != i128::MAX;
                 is_exact.then(|| T::try_from(whole).ok())?
@@ -55,6 +55,12 @@ impl Number {
             Self::F64(number) => number as f32,
         };
         (narrowed.is_finite() == self.to_f64().is_finite()).then_some(narrowed)
+    }
+}
+
+impl PartialEq for Number {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
     }
 }
 
@@ -100,6 +106,19 @@ macro_rules! numbers {
                 }
             }
 
+            pub fn get(&self) -> Number {
+                match self {
+                    $(Self::$variant(place) => Number::$wide(**place as _)),*
+                }
+            }
+
+            #[inline]
+            pub fn number_type(&self) -> NumberType {
+                match self {
+                    $(Self::$variant(_) => NumberType::$variant),*
+                }
+            }
+
             /// The address and size of the number.
             pub(crate) fn extent(self) -> (usize, usize) {
                 match self {
@@ -113,7 +132,7 @@ macro_rules! numbers {
 
             impl Access for $type {
                 fn type_info() -> &'static TypeInfo {
-                    const SHAPE: Shape = Shape::Number(NumberType::$variant);
+                    const SHAPE: Shape = Shape::Leaf(LeafType::Number(NumberType::$variant));
                     &const { TypeInfo::builtin::<Self>(stringify!($type), SHAPE) }
                 }
 
@@ -121,8 +140,10 @@ macro_rules! numbers {
                     Self::default()
                 }
 
+                zero::is_zeroable!();
+
                 fn leaf(&self) -> Option<Leaf<'_>> {
-                    Some(Leaf::Number(Number::$wide(*self as _)))
+                    Some(Leaf::Number(Number::$wide(*self as _), NumberType::$variant))
                 }
 
                 fn leaf_mut(&mut self) -> Option<LeafMut<'_>> {

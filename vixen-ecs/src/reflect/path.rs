@@ -7,9 +7,10 @@
 
 use std::fmt::Write;
 
-use super::{Reflect, Shape, Style};
+use super::look::{Group, child};
+use super::{Reflect, Style, VariantInfo};
 use crate::error::{Error, ErrorKind};
-use crate::suggest;
+use crate::suggest::advice;
 
 /// The names and indices in `path`, which dots or brackets separate.
 pub fn segments(path: &str) -> impl Iterator<Item = &str> {
@@ -22,7 +23,7 @@ pub fn resolve(mut value: &dyn Reflect, path: &str) -> Result<Vec<usize>, Error>
         loop {
             let (index, is_named) = step(value, segment)?;
             route.push(index);
-            value = value.child(index).expect("`step` gives the index of a child");
+            value = child(value, index);
             if is_named {
                 break;
             }
@@ -33,34 +34,30 @@ pub fn resolve(mut value: &dyn Reflect, path: &str) -> Result<Vec<usize>, Error>
 
 /// The child to go to for `segment`, and whether that child is the one that it names.
 fn step(value: &dyn Reflect, segment: &str) -> Result<(usize, bool), Error> {
+    let unknown = |owner: String, problem: &str| {
+        let message = format_args!("`{owner}` has no field `{segment}`; {problem}");
+        Error::new(ErrorKind::UnknownName, message)
+    };
     let info = value.info();
-    let problem = match (info.shape, info.shape.fields(value.form())) {
-        (_, Some(fields)) if fields.style == Style::Newtype => {
-            let inner = fields.list[0].type_info().shape;
-            let is_indexed = matches!(inner, Shape::Array(..) | Shape::List(_));
+    let group = Group::of(value).ok_or_else(|| unknown(info.to_string(), "it has no fields"))?;
+    let position = segment.parse().ok().filter(|&index| index < group.count());
+    let found = match group {
+        Group::Newtype => {
+            let is_indexed =
+                matches!(Group::of(child(value, 0)), Some(Group::Array(_) | Group::List(_)));
             return Ok((0, segment == "0" && !is_indexed));
         }
-        (_, Some(fields)) => {
-            let by_position = segment.parse().ok().filter(|&index| index < fields.list.len());
-            match fields.position(segment).or(by_position.filter(|_| fields.style != Style::Named))
-            {
-                Some(index) => return Ok((index, true)),
-                None => suggest::advice(segment, fields.names()),
-            }
+        Group::Opt(true) => return Ok((0, false)),
+        Group::Opt(false) => Err("it is `None`, so set it as a whole".to_owned()),
+        Group::Struct(fields) | Group::Variant(_, &VariantInfo { fields, .. }) => {
+            let position = if fields.style == Style::Named { None } else { position };
+            fields.position(segment).or(position).ok_or_else(|| advice(segment, fields.names()))
         }
-        (Shape::Opt(_), _) if value.form() == 1 => return Ok((0, false)),
-        (Shape::Opt(_), _) => "it is `None`, so set it as a whole".to_owned(),
-        (Shape::Array(..) | Shape::List(_), _) => match segment.parse() {
-            Ok(index) if value.child(index).is_some() => return Ok((index, true)),
-            _ => format!("expected an index below {}", super::walk::children(value).count()),
-        },
-        _ => "it has no fields".to_owned(),
+        Group::Array(len) | Group::List(len) => {
+            position.ok_or_else(|| format!("expected an index below {len}"))
+        }
     };
-    let message = match info.variants().get(value.form()) {
-        Some(variant) => format!("`{}` has no field `{segment}`; {problem}", variant.name),
-        None => format!("`{info}` has no field `{segment}`; {problem}"),
-    };
-    Err(Error::new(ErrorKind::UnknownName, message))
+    found.map(|index| (index, true)).map_err(|problem| unknown(group.owner(info), &problem))
 }
 
 pub fn follow<'a>(value: &'a dyn Reflect, route: &[usize]) -> Option<&'a dyn Reflect> {
@@ -75,14 +72,8 @@ pub fn follow_mut<'a>(value: &'a mut dyn Reflect, route: &[usize]) -> Option<&'a
 pub fn spell(mut value: &dyn Reflect, route: &[usize]) -> String {
     let mut path = String::new();
     for &index in route {
-        let shape = value.info().shape;
-        _ = match (shape, shape.fields(value.form())) {
-            (Shape::Opt(_), _) => Ok(()),
-            (_, Some(fields)) if fields.style == Style::Newtype => Ok(()),
-            (_, Some(fields)) => write!(path, ".{}", fields.list[index].name),
-            _ => write!(path, "[{index}]"),
-        };
-        let Some(child) = value.child(index) else { break };
+        let Some((group, child)) = Group::of(value).zip(value.child(index)) else { break };
+        _ = write!(path, "{}", group.label(index));
         value = child;
     }
     path

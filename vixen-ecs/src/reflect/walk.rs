@@ -1,54 +1,106 @@
-//! Walks over whole reflected values.
+//! Walks over whole reflected values, and over their types.
 
 #![doc(hidden)]
 
 use std::any::TypeId;
 
-use super::{Leaf, LeafMut, Reflect, Shape, TypeInfo};
+use super::look::{Group, Look, Trail, child_mut, children, look};
+use super::{KindId, Leaf, LeafMut, LeafType, Reflect, Shape, TypeInfo};
 use crate::entity::Entity;
 
-/// The children of `value`, in order.
-pub fn children(value: &dyn Reflect) -> impl Iterator<Item = &dyn Reflect> {
-    (0..).map_while(|index| value.child(index))
-}
-
 /// Visits `value` and everything inside it, parents first.
-pub fn visit_mut(value: &mut dyn Reflect, visit: &mut dyn FnMut(&mut dyn Reflect)) {
-    visit(value);
-    for index in 0.. {
-        let Some(child) = value.child_mut(index) else { break };
-        visit_mut(child, visit);
+pub fn visit(value: &dyn Reflect, trail: &Trail, each: &mut impl FnMut(&dyn Reflect, &Trail)) {
+    each(value, trail);
+    if let Some(group) = Group::of(value) {
+        for (index, child) in children(value).enumerate() {
+            visit(child, &trail.then(group.label(index)), each);
+        }
     }
 }
 
-/// Replaces every entity reference inside `value` but `Entity::NONE`.
-pub fn remap_entities(value: &mut dyn Reflect, remap: &mut dyn FnMut(Entity) -> Entity) {
-    visit_mut(value, &mut |value| match value.leaf_mut() {
-        Some(LeafMut::Entity(entity)) if !entity.is_none() => *entity = remap(*entity),
-        _ => {}
+/// As [`visit`].
+pub fn visit_mut(
+    value: &mut dyn Reflect,
+    trail: &Trail,
+    each: &mut impl FnMut(&mut dyn Reflect, &Trail),
+) {
+    each(value, trail);
+    if let Some(group) = Group::of(value) {
+        for index in 0..group.count() {
+            visit_mut(child_mut(value, index), &trail.then(group.label(index)), each);
+        }
+    }
+}
+
+/// Visits every entity reference inside `value` but `Entity::NONE`.
+pub fn references(value: &dyn Reflect, mut each: impl FnMut(Entity, &Trail)) {
+    visit(value, &Trail::START, &mut |value, trail| {
+        if let Some(Leaf::Entity(entity)) = value.leaf()
+            && !entity.is_none()
+        {
+            each(entity, trail);
+        }
+    });
+}
+
+/// Replaces the same references. `remap` is also told the kind that a `Handle` asks for.
+pub fn remap_references(
+    value: &mut dyn Reflect,
+    mut remap: impl FnMut(Entity, Option<KindId>, &Trail) -> Entity,
+) {
+    visit_mut(value, &Trail::START, &mut |value, trail| {
+        let info = value.info();
+        if let Some(LeafMut::Entity(entity)) = value.leaf_mut()
+            && !entity.is_none()
+        {
+            *entity = remap(*entity, info.handle_kind(), trail);
+        }
     });
 }
 
 /// The way to the first place where two values of one type differ, as indices of children.
-pub fn first_difference(left: &dyn Reflect, right: &dyn Reflect) -> Option<Vec<usize>> {
-    let is_same = match (left.leaf(), right.leaf()) {
-        (Some(Leaf::Bool(left)), Some(Leaf::Bool(right))) => left == right,
-        (Some(Leaf::Char(left)), Some(Leaf::Char(right))) => left == right,
-        (Some(Leaf::Text(left)), Some(Leaf::Text(right))) => left == right,
-        (Some(Leaf::Entity(left)), Some(Leaf::Entity(right))) => left == right,
-        (Some(Leaf::Number(left)), Some(Leaf::Number(right))) => {
-            left.identity() == right.identity()
-        }
-        _ => left.form() == right.form(),
+/// `is_same` compares references.
+pub fn first_difference(
+    left: &dyn Reflect,
+    right: &dyn Reflect,
+    is_same: &impl Fn(Entity, Entity) -> bool,
+) -> Option<Vec<usize>> {
+    let starts_alike = match (look(left), right.leaf()) {
+        (Look::Leaf(Leaf::Entity(left)), Some(Leaf::Entity(right))) => is_same(left, right),
+        (Look::Leaf(left), right) => Some(left) == right,
+        (Look::Group(_), _) => left.form() == right.form(),
     };
-    if !is_same {
+    if !starts_alike {
         return Some(Vec::new());
     }
     children(left).zip(children(right)).enumerate().find_map(|(index, (left, right))| {
-        let mut route = first_difference(left, right)?;
+        let mut route = first_difference(left, right, is_same)?;
         route.insert(0, index);
         Some(route)
     })
+}
+
+/// Feeds `value` to a hash, in a way that no machine changes. `identify` numbers references.
+pub fn hash(value: &dyn Reflect, identify: &impl Fn(Entity) -> u64, feed: &mut impl FnMut(&[u8])) {
+    let mut word = |word: u64| feed(&word.to_le_bytes());
+    match look(value) {
+        Look::Leaf(Leaf::Bool(flag)) => word(flag.into()),
+        Look::Leaf(Leaf::Char(character)) => word(character.into()),
+        Look::Leaf(Leaf::Entity(entity)) => word(identify(entity)),
+        Look::Leaf(Leaf::Number(number, ty)) if ty.is_float() => word(number.identity() as u64),
+        Look::Leaf(Leaf::Number(number, _)) => feed(&number.identity().to_le_bytes()),
+        Look::Leaf(Leaf::Text(text)) => {
+            word(text.len() as u64);
+            feed(text.as_bytes());
+        }
+        Look::Group(group) => {
+            match group {
+                Group::Variant(..) | Group::List(_) | Group::Opt(_) => word(value.form() as u64),
+                Group::Newtype | Group::Struct(_) | Group::Array(_) => {}
+            }
+            children(value).for_each(|child| hash(child, identify, feed));
+        }
+    }
 }
 
 /// Whether `info` or any type that it can contain passes `test`.
@@ -61,14 +113,12 @@ pub fn can_contain(info: &'static TypeInfo, test: impl Fn(&TypeInfo) -> bool) ->
         }
         if !seen.contains(&info.id) {
             seen.push(info.id);
-            let in_variants = info.variants().iter().flat_map(|variant| variant.fields());
-            pending.extend(info.fields().iter().chain(in_variants).map(|field| field.type_info()));
-            pending.extend(info.element());
+            pending.extend(info.inner_types());
         }
     }
     false
 }
 
 pub fn can_refer_to_entities(info: &'static TypeInfo) -> bool {
-    can_contain(info, |info| matches!(info.shape, Shape::Entity(_)))
+    can_contain(info, |info| matches!(info.shape, Shape::Leaf(LeafType::Entity(_))))
 }

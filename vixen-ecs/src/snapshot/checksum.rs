@@ -3,7 +3,7 @@
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::entity::Entity;
-use crate::reflect::{Leaf, Number, Reflect, Shape, walk};
+use crate::reflect::{Reflect, walk};
 use crate::storage::Attachment;
 use crate::world::World;
 
@@ -58,10 +58,6 @@ impl World {
         attachments
             .retain(|attachment| attachment.ty.info.is_some() || attachment.ty.kind().is_some());
     }
-
-    pub(crate) fn reflected(&self, entity: Entity, attachment: Attachment) -> Option<&dyn Reflect> {
-        self.storage.get_attachment(entity, attachment)?.reflect()
-    }
 }
 
 #[derive(Default)]
@@ -78,21 +74,6 @@ impl Hasher {
     }
 
     fn value(&mut self, value: &dyn Reflect) {
-        match value.leaf() {
-            Some(Leaf::Bool(flag)) => self.numbers([flag.into()]),
-            Some(Leaf::Char(character)) => self.numbers([character.into()]),
-            Some(Leaf::Number(float @ (Number::F32(_) | Number::F64(_)))) => {
-                self.numbers([float.identity() as u64])
-            }
-            Some(Leaf::Number(integer)) => self.0.update(&integer.identity().to_le_bytes()),
-            Some(Leaf::Text(text)) => self.text(text),
-            Some(Leaf::Entity(entity)) => self.numbers([entity.to_bits()]),
-            None => {
-                if !matches!(value.info().shape, Shape::Struct(_) | Shape::Array(..)) {
-                    self.numbers([value.form() as u64]);
-                }
-                walk::children(value).for_each(|child| self.value(child));
-            }
-        }
+        walk::hash(value, &Entity::to_bits, &mut |bytes| self.0.update(bytes));
     }
 }

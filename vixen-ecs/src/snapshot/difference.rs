@@ -119,7 +119,7 @@ fn attachment_difference(
     let mut difference = compare(entity, &format!("`{attachment}`"), states).or_else(|| {
         let [left, right] =
             [worlds[0].reflected(entity, attachment)?, worlds[1].reflected(entity, attachment)?];
-        let route = walk::first_difference(left, right)?;
+        let route = walk::first_difference(left, right, &|left, right| left == right)?;
         let field = path::spell(left, &route);
         let [left, right] =
             [path::follow(left, &route)?, path::follow(right, &route)?].map(Value::of);

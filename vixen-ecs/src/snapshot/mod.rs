@@ -44,6 +44,7 @@ struct Contents {
     image: Image,
     tree: Tree,
     last_runs: Vec<(u64, Tick)>,
+    loads: u64,
     resources: Vec<(Copier, Option<Box<AnyResource>>)>,
 }
 
@@ -134,6 +135,7 @@ impl World {
         contents.image = self.storage.copy_into(contents.image);
         contents.tree.copy_from(&self.tree);
         contents.last_runs.clone_from(&self.last_runs);
+        contents.loads = self.loads;
         let included = self.resources.get::<Included>().map_or(&[][..], |included| &included.0);
         contents.resources.truncate(included.len());
         contents
@@ -158,6 +160,7 @@ impl World {
         self.storage.restore(&contents.image);
         self.tree.copy_from(&contents.tree);
         self.last_runs.clone_from(&contents.last_runs);
+        self.loads = contents.loads;
         // What is replaced is dropped only now, when a panic can no longer leave half a world.
         let mut panic = FirstPanic::default();
         for (copier, resource) in resources {

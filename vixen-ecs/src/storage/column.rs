@@ -1,9 +1,9 @@
 //! Raw memory for values of one type.
 
 use std::alloc::{self, Layout};
+use std::mem;
 use std::ops::Range;
 use std::ptr::{self, NonNull};
-use std::{mem, slice};
 
 use crate::component::IsCopy;
 
@@ -43,13 +43,31 @@ unsafe fn drop_values<T>(first: NonNull<u8>, count: usize) {
 /// # Safety
 /// `source` points to `count` valid values of `T`, and `target` to separate room for as many.
 unsafe fn clone_values<T: Clone>(source: NonNull<u8>, target: NonNull<u8>, count: usize) {
-    // SAFETY: the caller's promise; the room is viewed as uninitialised.
-    let (source, target) = unsafe {
-        let room = target.cast::<mem::MaybeUninit<T>>().as_ptr();
-        let values = source.cast::<T>().as_ptr();
-        (slice::from_raw_parts(values, count), slice::from_raw_parts_mut(room, count))
-    };
-    target.write_clone_of_slice(source);
+    struct Made<T> {
+        first: NonNull<T>,
+        count: usize,
+    }
+
+    impl<T> Drop for Made<T> {
+        fn drop(&mut self) {
+            // SAFETY: so many clones were written there, and after a panic nobody owns them.
+            unsafe { drop_values::<T>(self.first.cast(), self.count) }
+        }
+    }
+
+    // Unoptimised, `write_clone_of_slice` copies each value on the stack often enough to overflow.
+    let mut made = Made { first: target.cast::<T>(), count: 0 };
+    while made.count < count {
+        // SAFETY: the caller's promise, and the index is below `count`.
+        unsafe {
+            ptr::write(
+                made.first.add(made.count).as_ptr(),
+                source.cast::<T>().add(made.count).as_ref().clone(),
+            )
+        };
+        made.count += 1;
+    }
+    mem::forget(made);
 }
 
 /// An allocation. Its owner knows which rows hold values, and drops them.

@@ -55,7 +55,7 @@ impl BatchColumn {
         self.values.component_type()
     }
 
-    pub(super) fn can_refer_to_entities(&self) -> bool {
+    pub fn can_refer_to_entities(&self) -> bool {
         self.ty().info.is_some_and(walk::can_refer_to_entities)
     }
 
@@ -64,7 +64,7 @@ impl BatchColumn {
         if self.can_refer_to_entities() {
             for index in 0..self.values.len() {
                 if let Some(value) = self.values.get_mut(index).reflect_mut() {
-                    walk::remap_entities(value, &mut remap);
+                    walk::remap_references(value, |target, _, _| remap(target));
                 }
             }
         }
@@ -79,8 +79,10 @@ impl Batch {
         keeps: impl Fn(&'static ComponentType) -> bool,
     ) -> Self {
         let has_parents = entities.iter().any(|&entity| world.parent(entity).is_some());
-        let indices: FxHashMap<_, _> =
-            entities.iter().copied().zip(0..).take_while(|_| has_parents).collect();
+        let mut indices = FxHashMap::default();
+        if has_parents {
+            indices.extend(entities.iter().copied().zip(0..));
+        }
         let mut batch = Self::default();
         let (mut positions, mut attachments) = (Vec::new(), Vec::new());
         for (&entity, index) in entities.iter().zip(0..) {
@@ -129,9 +131,8 @@ impl Batch {
         remap: Remap<'_>,
     ) -> (Entity, Vec<Entity>) {
         // Every `Clone` runs before the world changes.
-        let own = self.columns.iter().map(|column| match column.values.is_copy() {
-            true => Cow::Borrowed(column),
-            false => Cow::Owned(column.clone()),
+        let own = self.columns.iter().map(|column| {
+            if column.values.is_copy() { Cow::Borrowed(column) } else { Cow::Owned(column.clone()) }
         });
         let columns: Vec<_> = own.chain(extra.into_iter().map(Cow::Owned)).collect();
         let root = world.storage.spawn(InfoOf::get(), SceneRoot);

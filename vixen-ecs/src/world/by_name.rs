@@ -111,7 +111,11 @@ impl World {
             (0..keys)
                 .any(|key| self.refusal(entity, &[Attachment { ty, key }], Intent::Add).is_none())
         };
-        registry().iter().filter(|_| self.contains(entity)).filter(has_room).collect()
+        if self.contains(entity) {
+            registry().iter().filter(has_room).collect()
+        } else {
+            Vec::new()
+        }
     }
 
     /// The value at a path, which may be a whole component.
@@ -156,13 +160,13 @@ impl World {
     ) -> Result<(Attachment, &dyn Reflect, Vec<usize>), Error> {
         let (_, attachment, fields) = registry().split_path(path)?;
         self.expect_attachment(entity, attachment)?;
-        let component = self
-            .storage
-            .get_attachment(entity, attachment)
-            .and_then(|component| component.reflect());
-        let component = component.expect("a registered component is reflected");
+        let component = self.reflected(entity, attachment).expect("a named component is reflected");
         let route = path::resolve(component, fields).map_err(|error| error.within(entity, path))?;
         Ok((attachment, component, route))
+    }
+
+    pub(crate) fn reflected(&self, entity: Entity, attachment: Attachment) -> Option<&dyn Reflect> {
+        self.storage.get_attachment(entity, attachment)?.reflect()
     }
 
     /// Attaches the one value in `value`, or overwrites with it.

@@ -4,7 +4,7 @@
 //! otherwise it runs as an [`Operation`](operation::Operation), the only place that fires hooks.
 
 // In the order in which the documentation of `World` lists their methods.
-mod basics;
+mod queries;
 mod spawn;
 
 mod components;
@@ -34,6 +34,9 @@ pub use kinds::{
 };
 pub(crate) use tree::Tree;
 
+use std::fmt;
+
+use crate::entity::Entity;
 use crate::storage::{Resources, Storage, Tick};
 use hooks::Hooks;
 use operation::Lifecycle;
@@ -65,6 +68,51 @@ pub struct World {
     pub(crate) resources: Resources,
     /// When each system that looks for changes last ran, sorted by the system's id.
     pub(crate) last_runs: Vec<(u64, Tick)>,
+    /// How many scenes have been spawned, which puts them in order.
+    pub(crate) loads: u64,
     hooks: Hooks,
     lifecycle: Lifecycle,
+}
+
+impl World {
+    /// An empty world.
+    pub fn new() -> Self {
+        Self {
+            storage: Storage::new(),
+            tree: Tree::default(),
+            resources: Resources::default(),
+            last_runs: Vec::new(),
+            loads: 0,
+            hooks: Hooks::default(),
+            lifecycle: Lifecycle::default(),
+        }
+    }
+
+    /// How many entities are alive, the disabled ones included.
+    pub fn len(&self) -> usize {
+        self.storage.slots().live()
+    }
+
+    /// Whether no entity is alive.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether `entity` is alive.
+    #[inline]
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.storage.locate(entity).is_some()
+    }
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World").field("len", &self.len()).finish_non_exhaustive()
+    }
 }

@@ -12,7 +12,7 @@ use zerocopy::little_endian::{U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::schema::Schema;
-use crate::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 /// No text starts so, and a transfer that changes line ends or drops the high bit damages it.
 pub(super) const MAGIC: [u8; 8] = *b"\x89VXS\r\n\x1a\n";
@@ -44,7 +44,7 @@ pub(super) struct EntityRecord {
 #[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]
 pub(super) struct ColumnHeader {
-    pub(super) role: u8,
+    pub(super) content: u8,
     pub(super) name_len: U32,
     pub(super) schema_len: U32,
     pub(super) row_count: U32,
@@ -58,8 +58,9 @@ pub(super) struct OwnerRecord {
     pub(super) is_disabled: u8,
 }
 
+/// What a column holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum Content {
     Component = 0,
     Isotope = 1,
     /// It has no schema and no values.
@@ -152,7 +153,7 @@ pub(super) struct Container<'a> {
 }
 
 pub(super) struct Column<'a> {
-    pub(super) role: Role,
+    pub(super) content: Content,
     pub(super) name: &'a str,
     pub(super) schema: Option<Schema<'a>>,
     /// Strictly rising, by entity and then by key.
@@ -235,18 +236,21 @@ impl<'a> Container<'a> {
 impl<'a> Column<'a> {
     fn read(input: &mut Input<'a>, entity_count: usize) -> Option<Self> {
         let header: ColumnHeader = input.read()?;
-        let role = *[Role::Component, Role::Isotope, Role::Kind, Role::Unknown]
-            .get(usize::from(header.role))?;
+        let content = *[Content::Component, Content::Isotope, Content::Kind, Content::Unknown]
+            .get(usize::from(header.content))?;
         let name = input.text_of(header.name_len.get().into())?;
         let schema = Input(input.bytes(header.schema_len.get().into())?);
-        let schema = match role {
-            Role::Component | Role::Isotope => Some(Schema::read(schema, role == Role::Isotope)?),
-            Role::Kind | Role::Unknown => None,
+        let schema = match content {
+            Content::Component | Content::Isotope => {
+                Some(Schema::read(schema, content == Content::Isotope)?)
+            }
+            Content::Kind | Content::Unknown => None,
         };
         let owners = input.table(header.row_count.get())?;
-        let keys = input.table(if role == Role::Isotope { header.row_count.get() } else { 0 })?;
+        let keys =
+            input.table(if content == Content::Isotope { header.row_count.get() } else { 0 })?;
         let column = Self {
-            role,
+            content,
             name,
             schema,
             owners,
@@ -254,13 +258,13 @@ impl<'a> Column<'a> {
             values: Input(input.bytes(header.values_len.get())?),
         };
 
-        let most_disabled = u8::from(matches!(role, Role::Component | Role::Unknown));
+        let most_disabled = u8::from(matches!(content, Content::Component | Content::Unknown));
         let places = (0..owners.len()).map(|row| (owners[row].entity.get(), column.key(row)));
         let has_one_each = owners.is_sorted_by(|a, b| a.entity.get() < b.entity.get());
         let is_valid = (has_one_each || places.is_sorted_by(|a, b| a < b))
             && owners.last().is_some_and(|last| (last.entity.get() as usize) < entity_count)
             && owners.iter().all(|owner| owner.is_disabled <= most_disabled)
-            && (role == Role::Kind || owners.len() <= column.values.0.len());
+            && (content == Content::Kind || owners.len() <= column.values.0.len());
         is_valid.then_some(column)
     }
 

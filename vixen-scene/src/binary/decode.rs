@@ -3,31 +3,26 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use vixen_ecs::__private::{
-    BatchColumn, BatchEntity, ComponentType, LeafMut, Owner, Shape, Values,
-};
-use vixen_ecs::{Reflect, registry};
+use vixen_ecs::__private::walk::{self, Group};
+use vixen_ecs::__private::{BatchColumn, BatchEntity, ComponentType, LeafMut, Owner, Values};
+use vixen_ecs::{Reflect, TypeInfo, registry};
 
 use super::DEEPEST_RECURSION;
-use super::container::{Column, Container, Input, Role};
-use super::schema::{Numeral, Schema};
-use crate::contents::{Contents, is_of_kind, reference};
-use crate::weight::Weight;
-use crate::{Diagnostic, ReadOptions};
+use super::container::{Column, Container, Content, Input};
+use super::schema::{Numeral, Schema, has_native_numbers};
+use crate::contents::{Contents, Measure, is_of_kind, reference};
+use crate::diagnostic::{Diagnostic, Limits};
 
 /// `None` if the types differ or anything is amiss. Reading it as text then says what.
 pub(super) fn directly(
     file: &Container<'_>,
-    options: &ReadOptions,
+    limits: Limits,
 ) -> Result<Option<Contents>, Diagnostic> {
     let Some(types) = file.columns.iter().map(current_type).collect::<Option<Vec<_>>>() else {
         return Ok(None);
     };
-    let mut decoder = Decoder {
-        file,
-        kinds: vec![None; file.entities.len()],
-        budget: Some(options.max_decoded_size),
-    };
+    let mut decoder =
+        Decoder { file, kinds: vec![None; file.entities.len()], budget: Some(limits.decoded_size) };
     for (column, ty) in file.columns.iter().zip(&types) {
         decoder.spend(column.owners.len(), ty.size());
     }
@@ -35,8 +30,8 @@ pub(super) fn directly(
     for (ty, _) in contents.iter().flat_map(Contents::missing_requirements) {
         decoder.spend(1, ty.size());
     }
-    decoder.budget.ok_or_else(|| options.too_large_decoded())?;
-    let is_shallow = |column: &BatchColumn| Weight::of_column(column).depth <= options.max_depth;
+    decoder.budget.ok_or_else(|| limits.too_large_decoded())?;
+    let is_shallow = |column: &BatchColumn| Measure::of_column(column).depth <= limits.depth;
     Ok(contents.filter(|contents| {
         contents.batch.columns.iter().all(is_shallow) && contents.cycles().is_empty()
     }))
@@ -44,10 +39,10 @@ pub(super) fn directly(
 
 /// The type that the column was written from, if it is unchanged.
 fn current_type(column: &Column<'_>) -> Option<&'static ComponentType> {
-    let found = match column.role {
-        Role::Kind => registry().find_kind(column.name),
-        Role::Component | Role::Isotope => registry().find(column.name),
-        Role::Unknown => None,
+    let found = match column.content {
+        Content::Kind => registry().find_kind(column.name),
+        Content::Component | Content::Isotope => registry().find(column.name),
+        Content::Unknown => None,
     };
     Some(found?.ok()?.component_type()).filter(|ty| Schema::of(ty) == column.schema)
 }
@@ -74,7 +69,8 @@ impl Decoder<'_> {
 
     fn contents(&mut self, types: &[&'static ComponentType]) -> Option<Contents> {
         let file = self.file;
-        let tagged = file.columns.iter().zip(types).filter(|(column, _)| column.role == Role::Kind);
+        let tagged =
+            file.columns.iter().zip(types).filter(|(column, _)| column.content == Content::Kind);
         let mut tags = tagged.flat_map(|(column, &tag)| {
             column.owners.iter().map(move |owner| (owner.entity.get() as usize, tag))
         });
@@ -115,7 +111,9 @@ impl Decoder<'_> {
         {
             return None;
         }
-        if let Some(values) = Values::from_plain_bytes(ty, owners.len(), column.values.0) {
+        if has_native_numbers(ty)
+            && let Some(values) = Values::from_plain_bytes(ty, owners.len(), column.values.0)
+        {
             return Some(BatchColumn { values, owners });
         }
         let (mut values, mut input) = (Values::new(ty), column.values);
@@ -133,37 +131,47 @@ impl Decoder<'_> {
         input: &mut Input<'_>,
         levels: usize,
     ) -> Option<()> {
-        let shape = value.info().shape;
-        let is_empty = value.child(0).is_none();
-        match (value.leaf_mut(), shape) {
-            (Some(LeafMut::Number(place)), Shape::Number(ty)) => {
-                place.set(Numeral::of(ty).read(input)?).then_some(())?
-            }
-            (Some(LeafMut::Bool(place)), _) => *place = input.flag()?,
-            (Some(LeafMut::Char(place)), _) => *place = input.character()?,
-            (Some(LeafMut::Text(place)), _) => {
-                *place = input.text().filter(|text| self.spend(text.len(), 1).is_some())?.into()
-            }
-            (Some(LeafMut::Entity(place)), Shape::Entity(kind)) => {
-                if let Some(entity) = input.index()?.checked_sub(1) {
-                    self.file
-                        .id(entity)
-                        .filter(|_| kind.is_none_or(|kind| is_of_kind(self.kinds[entity], kind)))?;
-                    *place = reference(entity as u32);
-                }
-            }
-            (_, Shape::Enum(variants)) => {
-                value.set_form(input.index().filter(|&index| index < variants.len())?)
-            }
-            (_, Shape::List(element)) => value
-                .set_form(input.count().filter(|&len| self.spend(len, element().size).is_some())?),
-            (_, Shape::Opt(_)) => value.set_form(input.flag()?.into()),
-            _ if is_empty => _ = input.read::<u8>()?,
-            _ => {}
+        let info = value.info();
+        if let Some(place) = value.leaf_mut() {
+            return self.leaf(place, info, input);
         }
-        for index in 0.. {
-            let Some(child) = value.child_mut(index) else { break };
-            self.value(child, input, levels.checked_sub(1)?)?;
+        let form = match Group::of(value)? {
+            Group::Variant(..) => input.index().filter(|&index| index < info.variants().len())?,
+            Group::List(_) => {
+                let len = input.count()?;
+                self.spend(len, info.element()?.size).map(|_| len)?
+            }
+            Group::Opt(_) => input.flag()?.into(),
+            group @ (Group::Newtype | Group::Struct(_) | Group::Array(_)) => {
+                input.bytes((group.count() == 0).into()).map(|_| 0)?
+            }
+        };
+        value.set_form(form);
+        (0..Group::of(value)?.count()).try_for_each(|index| {
+            self.value(walk::child_mut(value, index), input, levels.checked_sub(1)?)
+        })
+    }
+
+    fn leaf(&mut self, place: LeafMut<'_>, info: &TypeInfo, input: &mut Input<'_>) -> Option<()> {
+        match place {
+            LeafMut::Number(place) => {
+                let number = Numeral::of(place.number_type()).read(input)?;
+                place.set(number).then_some(())?;
+            }
+            LeafMut::Bool(place) => *place = input.flag()?,
+            LeafMut::Char(place) => *place = input.character()?,
+            LeafMut::Text(place) => {
+                let text = input.text()?;
+                self.spend(text.len(), 1)?;
+                *place = text.into();
+            }
+            LeafMut::Entity(place) => {
+                let Some(entity) = input.index()?.checked_sub(1) else { return Some(()) };
+                self.file.id(entity)?;
+                let fits =
+                    info.handle_kind().is_none_or(|kind| is_of_kind(self.kinds[entity], kind));
+                *place = fits.then(|| reference(entity as u32))?;
+            }
         }
         Some(())
     }

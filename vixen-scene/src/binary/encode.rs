@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use vixen_ecs::__private::{BatchColumn, Leaf, Owner, Shape, walk};
+use vixen_ecs::__private::walk::{self, Group, Look};
+use vixen_ecs::__private::{BatchColumn, Leaf, Owner};
 use vixen_ecs::Reflect;
 use zerocopy::{FromBytes, IntoBytes};
 
 use super::container::{
-    self, ColumnHeader, EntityRecord, Header, MAGIC, OwnerRecord, Role, VERSION, push_count,
+    self, ColumnHeader, Content, EntityRecord, Header, MAGIC, OwnerRecord, VERSION, push_count,
     push_index, push_text,
 };
-use super::schema::{Numeral, Schema};
+use super::schema::{Numeral, Schema, has_native_numbers};
 use crate::contents::{Contents, file_name, reflected, target};
 
 pub(crate) fn write(contents: &Contents) -> Vec<u8> {
@@ -33,17 +34,13 @@ pub(crate) fn write(contents: &Contents) -> Vec<u8> {
         }
     }
     let mut unknowns = BTreeMap::<&str, (Vec<Owner>, Vec<u8>)>::new();
-    for (entity, unknown) in contents
-        .unknowns
-        .iter()
-        .flat_map(|(entity, kept)| kept.iter().map(|unknown| (*entity, unknown)))
-    {
+    for (entity, unknown) in contents.unknowns() {
         let (owners, texts) = unknowns.entry(&unknown.name).or_default();
         owners.push(Owner { entity, key: 0, is_disabled: unknown.is_disabled });
         push_text(texts, &unknown.text);
     }
     for (name, (owners, texts)) in unknowns {
-        push_column(&mut out, Role::Unknown, name, &[], &owners, &texts);
+        push_column(&mut out, Content::Unknown, name, &[], &owners, &texts);
         column_count += 1;
     }
 
@@ -65,21 +62,22 @@ pub(crate) fn write(contents: &Contents) -> Vec<u8> {
 
 fn push_known(out: &mut Vec<u8>, name: &str, column: &BatchColumn) {
     let Some(schema) = Schema::of(column.ty()) else {
-        return push_column(out, Role::Kind, name, &[], &column.owners, &[]);
+        return push_column(out, Content::Kind, name, &[], &column.owners, &[]);
     };
     let (mut described, mut encoded) = (Vec::new(), Vec::new());
     schema.push(&mut described);
-    let values = column.values.as_plain_bytes().unwrap_or_else(|| {
+    let plain = if has_native_numbers(column.ty()) { column.values.as_plain_bytes() } else { None };
+    let values = plain.unwrap_or_else(|| {
         (0..column.owners.len()).for_each(|row| push_value(&mut encoded, reflected(column, row)));
         &encoded
     });
-    let role = if schema.keys.is_some() { Role::Isotope } else { Role::Component };
-    push_column(out, role, name, &described, &column.owners, values);
+    let content = if schema.keys.is_some() { Content::Isotope } else { Content::Component };
+    push_column(out, content, name, &described, &column.owners, values);
 }
 
 fn push_column(
     out: &mut Vec<u8>,
-    role: Role,
+    content: Content,
     name: &str,
     schema: &[u8],
     owners: &[Owner],
@@ -88,7 +86,7 @@ fn push_column(
     let [name_len, schema_len, row_count] =
         [name.len(), schema.len(), owners.len()].map(|len| (len as u32).into());
     let header = ColumnHeader {
-        role: role as u8,
+        content: content as u8,
         name_len,
         schema_len,
         row_count,
@@ -101,27 +99,27 @@ fn push_column(
                 .as_bytes(),
         );
     }
-    if role == Role::Isotope {
+    if content == Content::Isotope {
         out.extend(owners.iter().flat_map(|owner| owner.key.to_le_bytes()));
     }
     out.extend(values);
 }
 
 fn push_value(out: &mut Vec<u8>, value: &dyn Reflect) {
-    match (value.leaf(), value.info().shape) {
-        (Some(Leaf::Number(number)), Shape::Number(ty)) => Numeral::of(ty).push(out, number),
-        (Some(Leaf::Bool(flag)), _) => out.push(flag.into()),
-        (Some(Leaf::Char(character)), _) => push_index(out, character as usize),
-        (Some(Leaf::Text(text)), _) => push_text(out, text),
-        (Some(Leaf::Entity(entity)), _) => {
+    match walk::look(value) {
+        Look::Leaf(Leaf::Number(number, ty)) => Numeral::of(ty).push(out, number),
+        Look::Leaf(Leaf::Bool(flag)) | Look::Group(Group::Opt(flag)) => out.push(flag.into()),
+        Look::Leaf(Leaf::Char(character)) => push_index(out, character as usize),
+        Look::Leaf(Leaf::Text(text)) => push_text(out, text),
+        Look::Leaf(Leaf::Entity(entity)) => {
             push_index(out, if entity.is_none() { 0 } else { target(entity) + 1 })
         }
-        (_, Shape::Enum(_)) => push_index(out, value.form()),
-        (_, Shape::List(_)) => push_count(out, value.form()),
-        (_, Shape::Opt(_)) => out.push(value.form() as u8),
+        Look::Group(Group::Variant(index, _)) => push_index(out, index),
+        Look::Group(Group::List(len)) => push_count(out, len),
         // Every value takes a byte, so that a count can be checked against the bytes left.
-        _ if value.child(0).is_none() => out.push(0),
-        _ => {}
+        Look::Group(group @ (Group::Newtype | Group::Struct(_) | Group::Array(_))) => {
+            out.extend((group.count() == 0).then_some(0));
+        }
     }
     walk::children(value).for_each(|child| push_value(out, child));
 }

@@ -2,7 +2,9 @@
 
 use std::any::TypeId;
 
-use vixen_ecs::__private::{ComponentType, Fields, KeyShape, Number, NumberType, Shape, Style};
+use vixen_ecs::__private::{
+    ComponentType, Fields, KeyShape, LeafType, Number, NumberType, Shape, Style, walk,
+};
 use vixen_ecs::TypeInfo;
 
 use super::container::{Input, push_count, push_index, push_text};
@@ -70,7 +72,7 @@ impl Numeral {
         let bits = match number {
             Number::F32(number) => number.to_bits().into(),
             Number::F64(number) => number.to_bits().into(),
-            integer => integer.identity(),
+            Number::Signed(_) | Number::Unsigned(_) => number.identity(),
         };
         out.extend(&bits.to_le_bytes()[..self.1.into()]);
     }
@@ -88,6 +90,14 @@ impl Numeral {
             _ => return None,
         })
     }
+}
+
+/// Whether this machine holds the type's numbers as the file does, so that a column of nothing
+/// else can be copied.
+pub(super) fn has_native_numbers(ty: &ComponentType) -> bool {
+    let has_other_width = |info: &TypeInfo| matches!(info.shape, Shape::Leaf(LeafType::Number(ty)) if usize::from(Numeral::of(ty).1) != info.size);
+    cfg!(target_endian = "little")
+        && ty.info.is_some_and(|info| !walk::can_contain(info, has_other_width))
 }
 
 /// Numbers types in the order in which they are met.
@@ -108,16 +118,20 @@ impl Numbering {
             .iter()
             .map(|field| (name(field.name()), self.index(field.type_info())))
             .collect();
-        Members { is_newtype: fields.style == Style::Newtype, list }
+        Members { is_newtype: false, list }
     }
 
     fn describe(&mut self, info: &TypeInfo) -> Type<'static> {
         match info.shape {
-            Shape::Bool => Type::Bool,
-            Shape::Char => Type::Char,
-            Shape::Text => Type::Text,
-            Shape::Entity(_) => Type::Entity,
-            Shape::Number(number) => Type::Number(Numeral::of(number)),
+            Shape::Leaf(LeafType::Bool) => Type::Bool,
+            Shape::Leaf(LeafType::Char) => Type::Char,
+            Shape::Leaf(LeafType::Text) => Type::Text,
+            Shape::Leaf(LeafType::Entity(_)) => Type::Entity,
+            Shape::Leaf(LeafType::Number(number)) => Type::Number(Numeral::of(number)),
+            Shape::Newtype(field) => Type::Struct(Members {
+                is_newtype: true,
+                list: vec![("", self.index(field.type_info()))],
+            }),
             Shape::Struct(fields) => Type::Struct(self.members(fields)),
             Shape::Enum(variants) => Type::Enum(
                 variants
@@ -172,10 +186,12 @@ impl<'a> Schema<'a> {
     }
 
     pub(super) fn read(mut input: Input<'a>, has_keys: bool) -> Option<Self> {
-        let keys = match has_keys {
-            false => None,
-            true if input.flag()? => Some(Keys::Named(read_list(&mut input, Input::text)?)),
-            true => Some(Keys::Integer(i64::from_le_bytes(input.read()?))),
+        let keys = if !has_keys {
+            None
+        } else if input.flag()? {
+            Some(Keys::Named(read_list(&mut input, Input::text)?))
+        } else {
+            Some(Keys::Integer(i64::from_le_bytes(input.read()?)))
         };
         let types = read_list(&mut input, Type::read)?;
         input.0.is_empty().then_some(Self { keys, types })

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use vixen_ecs::__private::{Shape, Style};
 use vixen_ecs::{ComponentInfo, FieldInfo, TypeInfo, registry};
 
-use crate::text::ValueWriter;
+use crate::contents::Printer;
 
 pub(super) fn describe_all() -> String {
     let kinds = registry().kinds().map(|kind| {
@@ -24,9 +24,9 @@ fn describe(component: &ComponentInfo) -> String {
     }
     end_line(&mut out, component.type_info().docs());
     describe_inside(&mut out, component.type_info(), &mut Vec::new());
-    let default = match component.fresh().get(0).reflect().filter(|_| component.has_default()) {
-        Some(value) => ValueWriter::default().spell(value),
-        None => "none, so a fresh one is zeroes".to_owned(),
+    let default = match component.fresh().get(0).reflect() {
+        Some(value) if component.has_default() => Printer::PLAIN.spell(value),
+        _ => "none, so a fresh one is zeroes".to_owned(),
     };
     out + "    default: " + &default + "\n"
 }

@@ -8,7 +8,8 @@ use std::process::ExitCode;
 use clap::{Args, Subcommand, ValueEnum};
 use serde_json::json;
 
-use crate::{Diagnostic, Fill, ReadOptions, SceneError, SceneFile, Severity, binary, file};
+use crate::scene::disk;
+use crate::{Diagnostic, Fill, ReadOptions, SceneError, SceneFile, Severity, binary};
 
 #[derive(Clone, Debug, Subcommand)]
 pub(super) enum Command {
@@ -36,7 +37,7 @@ pub(super) enum Command {
         #[arg(long, value_name = "NAME")]
         component: Option<String>,
         #[command(flatten)]
-        limits: Limits,
+        limits: LimitFlags,
     },
     /// Give an entity a component: its default, or else zeroes
     Add {
@@ -93,7 +94,7 @@ pub(super) struct Target {
     /// The entity's id
     id: String,
     #[command(flatten)]
-    limits: Limits,
+    limits: LimitFlags,
 }
 
 #[derive(Clone, Copy, Debug, Args)]
@@ -102,23 +103,23 @@ pub(super) struct Reading {
     #[arg(long)]
     keep_unknown: bool,
     #[command(flatten)]
-    limits: Limits,
+    limits: LimitFlags,
 }
 
 #[derive(Clone, Copy, Debug, Args)]
-pub(super) struct Limits {
+pub(super) struct LimitFlags {
     /// The largest file to read
-    #[arg(long, value_name = "BYTES", help_heading = "Limits", default_value_t = ReadOptions::new().max_file_size)]
+    #[arg(long, value_name = "BYTES", help_heading = "Limits", default_value_t = ReadOptions::new().limits.file_size)]
     max_file_size: u64,
     /// The deepest nesting of a value, up to 128
-    #[arg(long, value_name = "LEVELS", help_heading = "Limits", default_value_t = ReadOptions::new().max_depth)]
+    #[arg(long, value_name = "LEVELS", help_heading = "Limits", default_value_t = ReadOptions::new().limits.depth)]
     max_depth: usize,
     /// The most memory that the components may take
-    #[arg(long, value_name = "BYTES", help_heading = "Limits", default_value_t = ReadOptions::new().max_decoded_size)]
+    #[arg(long, value_name = "BYTES", help_heading = "Limits", default_value_t = ReadOptions::new().limits.decoded_size)]
     max_decoded_size: u64,
 }
 
-impl Limits {
+impl LimitFlags {
     fn options(self) -> ReadOptions {
         ReadOptions::new()
             .max_file_size(self.max_file_size)
@@ -196,11 +197,7 @@ fn check(
 ) -> Result<ExitCode, SceneError> {
     let (mut errors, mut warnings, mut records) = (0, 0, Vec::new());
     for path in files {
-        let checked =
-            file::read(path, &options).and_then(|bytes| match binary::is_binary(&bytes) {
-                true => options.decode(&bytes, Some(path)).map(crate::Scene::into_warnings),
-                false => SceneFile::decode(&bytes, path, options)?.check(),
-            });
+        let checked = check_file(path, options);
         match &checked {
             Ok(found) => warnings += found.len(),
             Err(error) => errors += error.diagnostics.len() + error.unlisted,
@@ -212,20 +209,28 @@ fn check(
             Err(error) => complain(error),
         }
     }
-    match as_json {
-        true => print(format_args!("[{}]\n", records.join(",\n")))?,
-        false => print(format_args!(
-            "checked {}: {}, {}\n",
-            counted(files.len(), "file"),
-            counted(errors, "error"),
-            counted(warnings, "warning")
-        ))?,
+    if as_json {
+        print(format_args!("[{}]\n", records.join(",\n")))?;
+    } else {
+        let counts = [(files.len(), "file"), (errors, "error"), (warnings, "warning")];
+        let [files, errors, warnings] = counts.map(|(count, noun)| counted(count, noun));
+        print(format_args!("checked {files}: {errors}, {warnings}\n"))?;
     }
     Ok(if errors > 0 || deny_warnings && warnings > 0 {
         ExitCode::FAILURE
     } else {
         ExitCode::SUCCESS
     })
+}
+
+fn check_file(path: &Path, options: ReadOptions) -> Result<Vec<Diagnostic>, SceneError> {
+    let bytes = disk::read(path, options.limits)?;
+    if binary::is_binary(&bytes) {
+        return binary::read(&bytes, Some(path), options).map(|(_, warnings)| warnings);
+    }
+    let file = SceneFile::decode(&bytes, path, options)?;
+    drop(bytes);
+    file.check()
 }
 
 fn to_json(diagnostic: &Diagnostic) -> String {
@@ -243,7 +248,7 @@ fn to_json(diagnostic: &Diagnostic) -> String {
 
 /// `cook levels/*.ron` must not turn the second level into a copy of the first.
 fn cook(input: &Path, output: &Path, reading: Reading) -> Result<(), SceneError> {
-    let old = output.is_file().then(|| file::read(output, &reading.options())).transpose()?;
+    let old = output.is_file().then(|| disk::read(output, reading.options().limits)).transpose()?;
     if old.is_some_and(|old| !old.is_empty() && !binary::is_binary(&old)) {
         let error = SceneError::new(
             "the output is not a binary scene, and would be lost; name another, or delete it first",

@@ -12,7 +12,7 @@ use super::history::{Edit, Position};
 use super::menus::{add_component, choose_entity, with_docs};
 use super::tree::enable_box;
 use super::{Inspector, label};
-use crate::origin::{id_of, unknowns_of};
+use crate::scene::origin::{id_of, is_id_taken, unknowns_of};
 
 /// An edit, and the widget whose drag or typing it belongs to.
 type Request = (Edit, Option<Id>);
@@ -65,24 +65,22 @@ impl Inspector {
             let typing = ui.scope_id().with("typing");
             let mut text = ui
                 .data(|data| data.get_temp(typing))
-                .unwrap_or_else(|| current.map(Arc::to_string).unwrap_or_default());
+                .unwrap_or_else(|| current.unwrap_or_default().to_owned());
             let field = ui
                 .add(TextEdit::singleline(&mut text).hint_text("none").desired_width(f32::INFINITY))
                 .labelled_by(caption);
-            let id = Some(Arc::from(text.as_str())).filter(|_| !text.is_empty());
-            match field.has_focus() {
-                true => ui.data_mut(|data| _ = data.insert_temp(typing, text)),
-                false => ui.data_mut(|data| data.remove::<String>(typing)),
-            }
-            if field.lost_focus() && id.as_ref() != current {
-                match id.as_ref().filter(|&id| {
-                    ecs::live_entities(world).any(|other| id_of(world, other) == Some(id))
-                }) {
-                    Some(taken) => {
-                        self.refusal = Some(format!("another entity has the id {taken:?}"))
-                    }
-                    None => requests.push((Edit::Rename(entity, id), None)),
+            if field.lost_focus() && text != current.unwrap_or_default() {
+                let id = (!text.is_empty()).then(|| Arc::from(text.as_str()));
+                if id.is_some() && is_id_taken(world, entity, &text) {
+                    self.refusal = Some(format!("another entity has the id {text:?}"));
+                } else {
+                    requests.push((Edit::Rename(entity, id), None));
                 }
+            }
+            if field.has_focus() {
+                ui.data_mut(|data| _ = data.insert_temp(typing, text));
+            } else {
+                ui.data_mut(|data| data.remove::<String>(typing));
             }
         });
         row(ui, "parent", "", |ui, caption| {

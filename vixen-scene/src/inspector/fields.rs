@@ -3,8 +3,9 @@
 use egui::{
     Align, ComboBox, DragValue, Id, Label, Layout, Response, Role, TextEdit, Ui, WidgetInfo, vec2,
 };
-use vixen_ecs::__private::{Fields, Leaf, LeafMut, Number, NumberMut, Shape, Style, walk};
-use vixen_ecs::{Entity, Reflect, World};
+use vixen_ecs::__private::walk::{self, Group};
+use vixen_ecs::__private::{Leaf, LeafMut, Number, NumberMut, Style};
+use vixen_ecs::{Entity, Reflect, VariantInfo, World};
 
 use super::label;
 use super::menus::{choose_entity, with_docs};
@@ -33,30 +34,28 @@ pub(super) struct FieldEditor<'w> {
     pub(super) changed_by: Option<Id>,
 }
 
-/// Whether it is shown as what it holds, as an `Opt` and a tuple struct of one field are.
 fn is_transparent(value: &dyn Reflect) -> bool {
-    matches!(
-        value.info().shape,
-        Shape::Opt(_) | Shape::Struct(Fields { style: Style::Newtype, .. })
-    )
+    Group::of(value).is_some_and(Group::is_transparent)
 }
 
 /// Whether it is a few numbers that fit side by side.
 fn is_short_vector(value: &dyn Reflect) -> bool {
-    let has_no_names = matches!(
-        value.info().shape,
-        Shape::Array(..) | Shape::Struct(Fields { style: Style::Vector, .. })
-    );
+    let has_no_names = Group::of(value).is_some_and(|group| match group {
+        Group::Array(_) => true,
+        Group::Struct(fields) => fields.style == Style::Vector,
+        Group::Newtype | Group::Variant(..) | Group::List(_) | Group::Opt(_) => false,
+    });
     has_no_names
         && value.child(4).is_none()
-        && walk::children(value).all(|child| matches!(child.leaf(), Some(Leaf::Number(_))))
+        && walk::children(value).all(|child| matches!(child.leaf(), Some(Leaf::Number(..))))
 }
 
 impl FieldEditor<'_> {
     pub(super) fn component(&mut self, ui: &mut Ui, value: &mut dyn Reflect) {
-        match value.info().shape {
-            Shape::Struct(fields) if fields.style != Style::Newtype => self.below(ui, value),
-            _ => self.field(ui, "value", "", value),
+        if let Some(Group::Struct(_)) = Group::of(value) {
+            self.below(ui, value);
+        } else {
+            self.field(ui, "value", "", value);
         }
     }
 
@@ -76,18 +75,26 @@ impl FieldEditor<'_> {
 
     /// The part of a value that goes on its own row.
     fn beside(&mut self, ui: &mut Ui, caption: Id, value: &mut dyn Reflect) {
-        let (info, form) = (value.info(), value.form());
-        let number =
-            if let Some(Leaf::Number(number)) = value.leaf() { Some(number) } else { None };
-        match (value.leaf_mut(), number, info.shape) {
-            (Some(LeafMut::Number(place)), Some(number), _) => {
-                self.number(ui, caption, place, number)
+        let Some(group) = Group::of(value) else { return self.leaf(ui, caption, value) };
+        self.form(ui, caption, value, group);
+        if group.is_transparent() || is_short_vector(value) {
+            for index in 0.. {
+                let Some(child) = value.child_mut(index) else { break };
+                self.beside(ui, caption, child);
             }
-            (Some(LeafMut::Bool(flag)), ..) => {
+        }
+    }
+
+    fn leaf(&mut self, ui: &mut Ui, caption: Id, value: &mut dyn Reflect) {
+        let kind = value.info().handle_kind();
+        let Some(place) = value.leaf_mut() else { return };
+        match place {
+            LeafMut::Number(place) => self.number(ui, caption, place),
+            LeafMut::Bool(flag) => {
                 let response = ui.add(egui::Checkbox::without_text(flag)).labelled_by(caption);
                 self.note(&response, response.changed());
             }
-            (Some(LeafMut::Text(text)), ..) => {
+            LeafMut::Text(text) => {
                 let field = if text.contains('\n') {
                     TextEdit::multiline(text.as_mut_string())
                 } else {
@@ -96,7 +103,7 @@ impl FieldEditor<'_> {
                 let response = ui.add(field.desired_width(f32::INFINITY)).labelled_by(caption);
                 self.note(&response, response.changed());
             }
-            (Some(LeafMut::Char(character)), ..) => {
+            LeafMut::Char(character) => {
                 let mut text = character.to_string().replace('\0', "");
                 let response = ui
                     .add(TextEdit::singleline(&mut text).desired_width(24.0))
@@ -109,7 +116,7 @@ impl FieldEditor<'_> {
                         .unwrap_or('\0');
                 }
             }
-            (Some(LeafMut::Entity(entity)), _, Shape::Entity(kind)) => {
+            LeafMut::Entity(entity) => {
                 let button = ui.button(label(self.world, *entity)).labelled_by(caption);
                 let accepts =
                     |other| kind.is_none_or(|kind| self.world.kind_name(other) == Some(kind.name));
@@ -117,8 +124,14 @@ impl FieldEditor<'_> {
                     choose_entity(&button, self.world, self.root, accepts).unwrap_or(*entity);
                 self.note(&button, std::mem::replace(entity, chosen) != chosen);
             }
-            (.., Shape::Enum(variants)) => {
-                let mut chosen = form;
+        }
+    }
+
+    /// The widget that decides which children a value has.
+    fn form(&mut self, ui: &mut Ui, caption: Id, value: &mut dyn Reflect, group: Group) {
+        match group {
+            Group::Variant(form, _) => {
+                let (mut chosen, variants) = (form, value.info().variants());
                 let combo = ComboBox::from_id_salt("variant")
                     .selected_text(variants[form].name())
                     .show_ui(ui, |ui| {
@@ -132,32 +145,27 @@ impl FieldEditor<'_> {
                 self.note(&combo.response.labelled_by(caption), chosen != form);
                 value.set_form(chosen);
             }
-            (.., Shape::Opt(_)) => {
-                let mut is_some = form == 1;
+            Group::Opt(was_some) => {
+                let mut is_some = was_some;
                 let response = ui
-                    .checkbox(&mut is_some, if form == 1 { "" } else { "None" })
+                    .checkbox(&mut is_some, if was_some { "" } else { "None" })
                     .labelled_by(caption);
                 self.note(&response, response.changed());
                 value.set_form(is_some.into());
             }
-            (.., Shape::List(_)) => {
-                ui.weak(format!("{form} in all"));
+            Group::List(len) => {
+                ui.weak(format!("{len} in all"));
                 let response = ui.small_button("Add element");
                 if self.note(&response, response.clicked()) {
-                    value.set_form(form + 1);
+                    value.set_form(len + 1);
                 }
             }
-            _ => {}
-        }
-        if is_transparent(value) || is_short_vector(value) {
-            for index in 0.. {
-                let Some(child) = value.child_mut(index) else { break };
-                self.beside(ui, caption, child);
-            }
+            Group::Newtype | Group::Struct(_) | Group::Array(_) => {}
         }
     }
 
-    fn number(&mut self, ui: &mut Ui, caption: Id, place: NumberMut<'_>, number: Number) {
+    fn number(&mut self, ui: &mut Ui, caption: Id, place: NumberMut<'_>) {
+        let number = place.get();
         // The text is the exact value, which an `f64` is not for the widest integers.
         let (text, typed) = (number.to_string(), std::cell::Cell::new(None));
         let (is_float, shown) =
@@ -180,11 +188,11 @@ impl FieldEditor<'_> {
                 input.trim().parse().ok()
             });
         let response = ui.add(widget).labelled_by(caption);
-        let new = typed.get().filter(|_| !is_float).unwrap_or(Number::F64(if is_float {
-            edited
+        let new = if is_float {
+            Number::F64(edited)
         } else {
-            edited.round()
-        }));
+            typed.get().unwrap_or(Number::F64(edited.round()))
+        };
         let is_new = match typed.get() {
             Some(typed) if !is_float => typed.to_string() != text,
             _ => response.changed() && new.to_f64().to_bits() != shown.to_bits(),
@@ -194,24 +202,20 @@ impl FieldEditor<'_> {
 
     /// The rows of a value's children.
     fn below(&mut self, ui: &mut Ui, value: &mut dyn Reflect) {
-        if is_transparent(value) {
-            return value.child_mut(0).into_iter().for_each(|inner| self.below(ui, inner));
-        }
-        let Some(fields) = value.info().shape.fields(value.form()) else {
-            return self.elements(ui, value);
-        };
-        for (index, field) in fields.list.iter().enumerate() {
-            if let Some(child) = value.child_mut(index) {
-                self.field(ui, field.name(), field.docs(), child);
+        match Group::of(value) {
+            Some(Group::Newtype | Group::Opt(true)) => self.below(ui, walk::child_mut(value, 0)),
+            Some(Group::Struct(fields) | Group::Variant(_, &VariantInfo { fields, .. })) => {
+                for (index, field) in fields.list.iter().enumerate() {
+                    self.field(ui, field.name(), field.docs(), walk::child_mut(value, index));
+                }
             }
+            Some(Group::Array(len)) => self.elements(ui, value, len, false),
+            Some(Group::List(len)) => self.elements(ui, value, len, true),
+            Some(Group::Opt(false)) | None => {}
         }
     }
 
-    fn elements(&mut self, ui: &mut Ui, value: &mut dyn Reflect) {
-        let (len, is_list) = match value.info().shape {
-            Shape::Array(_, len) => (len, false),
-            _ => (value.form(), true),
-        };
+    fn elements(&mut self, ui: &mut Ui, value: &mut dyn Reflect, len: usize, is_list: bool) {
         let (page, mut removed) = (ui.scope_id().with("page"), None);
         let mut first = ui
             .data(|data| data.get_temp(page))
@@ -245,7 +249,9 @@ impl FieldEditor<'_> {
                 }
             });
         }
-        removed.inspect(|&index| value.remove_element(index));
+        if let Some(index) = removed {
+            value.remove_element(index);
+        }
     }
 }
 

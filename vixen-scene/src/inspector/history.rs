@@ -6,8 +6,8 @@ use std::sync::Arc;
 use vixen_ecs::__private::{self as ecs, Batch, BatchEntity, Values, walk};
 use vixen_ecs::{Entity, Error, World, registry};
 
-use crate::capture::for_each_reference;
-use crate::origin::Origin;
+use crate::scene::capture::for_each_reference;
+use crate::scene::origin::replace_id;
 
 /// The entity that an edit has brought into the world, or why it was refused.
 pub(super) type Outcome = Result<Option<Entity>, String>;
@@ -58,7 +58,7 @@ impl Position {
 
 fn remap_value(value: &mut Values, renamed: &HashMap<Entity, Entity>) {
     if let Some(value) = value.get_mut(0).reflect_mut() {
-        walk::remap_entities(value, &mut |target| *renamed.get(&target).unwrap_or(&target));
+        walk::remap_references(value, |target, _, _| *renamed.get(&target).unwrap_or(&target));
     }
 }
 
@@ -109,11 +109,7 @@ impl Edit {
             Self::EnableComponent(entity, name, on) => world
                 .set_component_enabled_by_name(entity, &name, on)
                 .map(|()| Self::EnableComponent(entity, name, !on))?,
-            Self::Rename(entity, id) => {
-                let mut origin = world.get::<Origin>(entity).cloned().unwrap_or(Origin::UNLOADED);
-                let old = std::mem::replace(&mut origin.id, id.into());
-                world.insert(entity, origin).map(|()| Self::Rename(entity, old.into()))?
-            }
+            Self::Rename(entity, id) => Self::Rename(entity, replace_id(world, entity, id)?),
             Self::Move(entity, Position { parent, before }) => {
                 let reverse = Self::Move(entity, Position::of(world, entity));
                 world.set_parent(entity, parent)?;

@@ -12,7 +12,7 @@ use egui::{Button, CentralPanel, Key, KeyboardShortcut, Modifiers, Panel, Ui};
 use vixen_ecs::__private::live_entities;
 use vixen_ecs::{Entity, World};
 
-use crate::origin::id_of;
+use crate::id_of;
 use history::{Edit, History};
 
 const UNDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Z);
@@ -159,9 +159,10 @@ impl std::fmt::Debug for Inspector {
 
 /// The entities at the top of the tree.
 fn tops(world: &World, root: Entity) -> Vec<Entity> {
-    match root.is_none() {
-        true => live_entities(world).filter(|&entity| world.parent(entity).is_none()).collect(),
-        false => world.children(root).collect(),
+    if root.is_none() {
+        live_entities(world).filter(|&entity| world.parent(entity).is_none()).collect()
+    } else {
+        world.children(root).collect()
     }
 }
 

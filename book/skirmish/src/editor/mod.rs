@@ -123,19 +123,17 @@ impl Editor {
     fn toolbar(&mut self, ui: &mut Ui) {
         let save_key = ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S));
         if ui.add_enabled(self.document.is_ok(), Button::new("Save")).clicked() || save_key {
-            match self
-                .document
-                .as_ref()
-                .is_ok_and(|document| document.has_changed_on_disk(&self.path))
-            {
-                true => self.question = Some(Question::Overwrite),
-                false => self.save(),
+            if self.document.as_ref().is_ok_and(|it| it.has_changed_on_disk(&self.path)) {
+                self.question = Some(Question::Overwrite);
+            } else {
+                self.save();
             }
         }
         if ui.button("Reload").clicked() {
-            match self.is_modified() {
-                true => self.question = Some(Question::Reload),
-                false => *self = Self::new(self.path.clone()),
+            if self.is_modified() {
+                self.question = Some(Question::Reload);
+            } else {
+                *self = Self::new(self.path.clone());
             }
         }
         if let Ok(Document { world, inspector, .. }) = &mut self.document {

@@ -39,7 +39,9 @@ impl View {
         let to_ground =
             |screen: Pos2| *centre + Vec2::new(screen.x - middle.x, screen.y - middle.y) / scale;
 
-        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+        if response.clicked()
+            && let Some(pointer) = response.interact_pointer_pos()
+        {
             let hit = figures.iter().rfind(|figure| {
                 !figure.entity.is_none() && figure.outline.contains(to_ground(pointer))
             });

@@ -1,0 +1,60 @@
+//! The memory that reading takes, for good files and for bad ones.
+
+use bytemuck::Zeroable;
+use vixen_ecs::prelude::*;
+use vixen_scene::{Fill, ReadOptions, Scene, SceneFile};
+
+use crate::counter::peak_of;
+
+#[derive(Clone, Zeroable, Component)]
+struct Long {
+    bytes: List<u8>,
+    pairs: List<(u8, u8)>,
+    links: List<Entity>,
+}
+
+#[derive(Clone, Copy, Zeroable, Component)]
+struct Chunk([u8; 65536]);
+
+fn file_of(text: &str, options: ReadOptions) -> SceneFile {
+    let path = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&path, text).unwrap();
+    SceneFile::read_with(&path, options).unwrap()
+}
+
+#[test]
+fn one_long_list_is_read_checked_or_refused_within_8_times_its_text() {
+    let (usual, tight) = (ReadOptions::new(), ReadOptions::new().max_decoded_size(1000));
+    let same = |item: &str| item.repeat(100_000);
+    let missing = (0..50_000).map(|n| format!("\"{n}\",")).collect();
+    let cases = [
+        ("Long", "bytes", same("0,"), usual, true),
+        ("Long", "bytes", same("0,"), tight, false),
+        ("Long", "bytes", same("x,"), usual, false),
+        ("Long", "pairs", same("(0,0),"), usual, true),
+        ("Long", "links", same("\"z\","), usual, true),
+        ("Long", "links", missing, usual, false),
+        ("Unknown", "texts", same("\"a\","), usual.keep_unknown(true), true),
+    ];
+    for (name, field, items, options, is_valid) in cases {
+        let text =
+            format!("(entities: [(components: {{{name}: ({field}: [{items}])}}), (id: \"z\")])");
+        let file = file_of(&text, options);
+        let reading = peak_of(|| assert_eq!(options.from_ron(&text).is_ok(), is_valid));
+        let checking = peak_of(|| assert_eq!(file.check().is_ok(), is_valid));
+        // The text itself is one of the eight.
+        assert!(reading.max(checking) < 7 * text.len(), "{field}: {reading}, {checking}");
+    }
+}
+
+#[test]
+fn fill_gives_up_as_soon_as_the_text_is_too_long() {
+    let text = format!("(entities: [{}])", "(components: {Chunk: ()}),".repeat(500));
+    let mut file = file_of(&text, ReadOptions::new().max_file_size(1 << 20));
+    let loading = peak_of(|| Scene::from_ron(&text).unwrap());
+    let filling = peak_of(|| {
+        assert!(file.fill(Fill::Zeroes, None).unwrap_err().to_string().contains("1 MiB"));
+    });
+    assert!(filling < loading + (8 << 20), "{filling}, {loading}");
+    assert_eq!(file.text(), text);
+}

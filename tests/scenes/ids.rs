@@ -1,0 +1,85 @@
+//! Reading and setting ids, and who keeps one that two entities have.
+
+use vixen_ecs::prelude::*;
+use vixen_scene::{ReadOptions, Scene, id_of, set_id};
+
+use crate::components::*;
+
+#[test]
+fn an_instance_lists_its_ids_in_the_order_of_the_file() {
+    let (world, level) = load(SAMPLE);
+    assert!(level.ids().map(|(id, _)| id).eq(["gun", "player", "boss"]));
+    assert!(level.ids().all(|(id, entity)| id_of(&world, entity) == Some(id)));
+    assert_eq!(
+        [level.root(), level.entities()[3], Entity::NONE].map(|it| id_of(&world, it)),
+        [None; 3]
+    );
+}
+
+#[test]
+fn an_id_is_set_unless_the_scene_has_it_already() {
+    let (mut world, level) = load(SAMPLE);
+    let twin = Scene::from_ron(SAMPLE).unwrap().spawn(&mut world);
+    let boss = level.entity("boss").unwrap();
+    assert!(set_id(&mut world, boss, "gun").unwrap_err().to_string().contains("another entity"));
+    set_id(&mut world, boss, "boss").unwrap();
+    set_id(&mut world, boss, "king").unwrap();
+    set_id(&mut world, twin.entities()[0], "king").unwrap();
+    assert!(Scene::capture(&world, level.root()).unwrap().to_ron().contains("Escort: \"king\""));
+
+    world.despawn(boss).unwrap();
+    assert!(set_id(&mut world, boss, "ghost").is_err());
+    assert_eq!(id_of(&world, boss), None);
+}
+
+#[test]
+fn the_scene_that_was_loaded_first_keeps_an_id_whatever_slots_are_reused() {
+    let door = |speed| Scene::from_ron(&one(&format!("Speed: {speed}"))).unwrap();
+    let mut first = World::new();
+    let passer_by = first.spawn(());
+    let level = door(1).spawn(&mut first);
+    first.despawn(passer_by).unwrap();
+
+    let mut restored = World::new();
+    restored.restore(&first.snapshot());
+    for mut world in [first, restored] {
+        let annex = door(2).spawn(&mut world);
+        world.set_parent(annex.root(), level.root()).unwrap();
+        // Even as an earlier sibling, the later door does not take it.
+        for door in [annex.entities()[0], level.entities()[0]] {
+            world.set_parent(door, annex.root()).unwrap();
+        }
+        let (saved, ids) = load(&Scene::capture(&world, level.root()).unwrap().to_ron());
+        assert_eq!(saved.get(ids.entity("e").unwrap()), Some(&Speed(1.0)));
+    }
+}
+
+#[test]
+fn an_unknown_component_that_loses_its_target_to_another_instance_is_reported() {
+    let text = r#"(entities: [(id: "door", components: {Modded: ("key", "red")}), (id: "key")])"#;
+    let (scene, mut world) =
+        (ReadOptions::new().keep_unknown(true).from_ron(text).unwrap(), World::new());
+    scene.spawn(&mut world);
+    assert_eq!(Scene::capture_world(&world).unwrap().warnings(), []);
+
+    scene.spawn(&mut world);
+    let saved = Scene::capture_world(&world).unwrap();
+    let [warning] = saved.warnings() else { panic!("{:?}", saved.warnings()) };
+    assert!(warning.message().contains("`Modded` mentions \"key\""), "{warning}");
+}
+
+#[test]
+fn a_new_id_is_none_that_an_unknown_component_mentions() {
+    let id_of_parent = |mention: &str| {
+        let text = format!("(entities: [(), (), (components: {{Modded: r\"{mention}\"}})])");
+        let mut world = World::new();
+        let level =
+            ReadOptions::new().keep_unknown(true).from_ron(&text).unwrap().spawn(&mut world);
+        world.set_parent(level.entities()[1], level.entities()[0]).unwrap();
+        let saved = Scene::capture_world(&world).unwrap().spawn(&mut world);
+        saved.ids().next().unwrap().0.to_owned()
+    };
+    let usual = id_of_parent("a");
+    assert_eq!(id_of_parent("b"), usual);
+    assert_ne!(id_of_parent(&usual), usual);
+}

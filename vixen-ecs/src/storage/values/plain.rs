@@ -1,0 +1,87 @@
+//! Values that are nothing but numbers, and so can be lent and made as bytes.
+
+use std::any::Any;
+use std::ptr::{self, NonNull};
+use std::slice;
+
+use super::Values;
+use crate::reflect::look::children;
+use crate::reflect::{LeafMut, Reflect, Shape};
+use crate::storage::{Column, ComponentType};
+
+impl Values {
+    /// The memory of a type that is numbers in the order of its fields, with no
+    /// padding.
+    pub fn as_plain_bytes(&self) -> Option<&[u8]> {
+        // SAFETY: every byte of a plain value belongs to a number, so it is initialised, and
+        // cannot change while `self` is shared.
+        let bytes = || unsafe {
+            slice::from_raw_parts(self.column.first().as_ptr(), self.len * self.ty.size())
+        };
+        is_plain(self.ty).then(bytes)
+    }
+
+    /// The reverse of [`as_plain_bytes`](Self::as_plain_bytes). `None` if the type is not plain,
+    /// or the bytes are not `count` values.
+    pub fn from_plain_bytes(
+        ty: &'static ComponentType,
+        count: usize,
+        bytes: &[u8],
+    ) -> Option<Self> {
+        (is_plain(ty) && count.checked_mul(ty.size()) == Some(bytes.len())).then(|| {
+            let mut values = Self::new(ty);
+            values.reserve(count);
+            let source = NonNull::from(bytes).cast::<u8>();
+            // SAFETY: there is room for the bytes, and any bytes make a valid plain value.
+            unsafe { values.column.first::<u8>().copy_from_nonoverlapping(source, bytes.len()) };
+            values.len = count;
+            values
+        })
+    }
+}
+
+/// Trusts no description. It asks a value for `&mut` to each of its numbers, and checks that
+/// they tile the value. Safe code could write any bits through those, so any bits are valid.
+/// It then does the same with `&`, which a `MaybeUninit` or an atomic cannot give.
+fn is_plain(ty: &'static ComponentType) -> bool {
+    *ty.is_plain.get_or_init(|| {
+        if ty.size() == 0 || Column::new(&ty.element).needs_drop() {
+            return false;
+        }
+        let mut probe = Values::new(ty);
+        probe.push_zeroed();
+        let start = probe.bytes_at(0).addr().get();
+        let end = probe.get_mut(0).reflect_mut().and_then(|value| tile(value, start));
+        let shared_end = || probe.get(0).reflect().and_then(|value| tile_shared(value, start));
+        end == Some(start + ty.size()) && end == shared_end()
+    })
+}
+
+/// The address after `value`, if it is all numbers that follow one another from `address`.
+fn tile(value: &mut dyn Reflect, mut address: usize) -> Option<usize> {
+    if let Some(LeafMut::Number(number)) = value.leaf_mut() {
+        let (start, size) = number.extent();
+        return (start == address).then_some(address + size);
+    }
+    match value.info().shape {
+        Shape::Newtype(_) | Shape::Struct(_) | Shape::Array(..) => value.child(0)?,
+        Shape::Leaf(_) | Shape::Enum(_) | Shape::List(_) | Shape::Opt(_) => return None,
+    };
+    for index in 0.. {
+        let Some(child) = value.child_mut(index) else { break };
+        address = tile(child, address)?;
+    }
+    Some(address)
+}
+
+/// As [`tile`], through shared references.
+fn tile_shared(value: &dyn Reflect, address: usize) -> Option<usize> {
+    macro_rules! is_one_of {
+        ($($number:ty)*) => { $((value as &dyn Any).is::<$number>())||* };
+    }
+
+    if is_one_of!(u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64) {
+        return (ptr::from_ref(value).addr() == address).then_some(address + size_of_val(value));
+    }
+    children(value).try_fold(address, |address, child| tile_shared(child, address))
+}

@@ -1,0 +1,191 @@
+//! The columns, seen one entity at a time, as text has them.
+
+use std::ops::Range;
+
+use vixen_ecs::__private::walk::{self, Notation};
+use vixen_ecs::__private::{BatchColumn, ComponentType, Key};
+use vixen_ecs::Reflect;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+
+use super::{Contents, Printer, file_name, id_of_target, reflected};
+use crate::document::{Comments, Keys, Writer};
+
+/// A component that an entity holds, with all its keys if it is an isotope.
+#[derive(Clone)]
+pub(crate) struct Held<'a, V = HeldValue<'a>> {
+    pub(crate) name: &'a str,
+    pub(crate) is_disabled: bool,
+    pub(crate) value: V,
+}
+
+#[derive(Clone)]
+pub(crate) enum HeldValue<'a> {
+    Rows(&'a BatchColumn, Range<usize>),
+    Unknown(&'a str),
+}
+
+impl<'a> Held<'a> {
+    pub(crate) fn ty(&self) -> Option<&'static ComponentType> {
+        if let HeldValue::Rows(column, _) = self.value { Some(column.ty()) } else { None }
+    }
+
+    /// In the order of their keys.
+    pub(crate) fn values(&self) -> impl Iterator<Item = (Key, &'a dyn Reflect)> + use<'a> {
+        let rows = match self.value.clone() {
+            HeldValue::Rows(column, rows) => {
+                Some(rows.map(move |row| (column.owners[row].key, reflected(column, row))))
+            }
+            HeldValue::Unknown(_) => None,
+        };
+        rows.into_iter().flatten()
+    }
+
+    pub(crate) fn get(&self, key: Key) -> Option<&'a dyn Reflect> {
+        let HeldValue::Rows(column, rows) = &self.value else { return None };
+        let found = column.owners[rows.clone()].binary_search_by_key(&key, |owner| owner.key);
+        Some(reflected(column, rows.start + found.ok()?))
+    }
+
+    pub(crate) fn print(&self, out: &mut String, printer: Printer<'_>) -> Option<()> {
+        match &self.value {
+            HeldValue::Unknown(text) => out.push_str(text),
+            HeldValue::Rows(column, rows) => match column.ty().key_shape() {
+                None => printer.print(out, reflected(column, rows.start))?,
+                Some(shape) => {
+                    let keys: Vec<_> = self.values().map(|(key, _)| shape.spell(key)).collect();
+                    Notation::Curly.print(out, keys.iter().map(String::as_str), |out, index| {
+                        printer.print(out, reflected(column, rows.start + index))
+                    })?;
+                }
+            },
+        }
+        Some(())
+    }
+}
+
+/// Components, grouped by entity and sorted by name.
+pub(crate) struct Holdings<'a, V> {
+    all: Vec<Held<'a, V>>,
+    /// Where each entity's components start, and where the last one's end.
+    starts: Vec<usize>,
+}
+
+impl<'a, V> Holdings<'a, V> {
+    pub(crate) fn new(entity_count: usize, mut held: Vec<(u32, Held<'a, V>)>) -> Self {
+        // The sort is stable, and each column is already a sorted run.
+        held.sort_by_key(|&(entity, _)| entity);
+        let mut starts = vec![0; entity_count + 1];
+        held.iter().for_each(|&(entity, _)| starts[entity as usize + 1] += 1);
+        (0..entity_count).for_each(|entity| starts[entity + 1] += starts[entity]);
+        let mut all: Vec<_> = held.into_iter().map(|(_, held)| held).collect();
+        starts.windows(2).for_each(|range| all[range[0]..range[1]].sort_by_key(|held| held.name));
+        Self { all, starts }
+    }
+
+    pub(crate) fn of(&self, entity: usize) -> &[Held<'a, V>] {
+        &self.all[self.starts[entity]..self.starts[entity + 1]]
+    }
+
+    pub(crate) fn disabled(&self, entity: usize) -> Vec<&'a str> {
+        self.of(entity).iter().filter(|held| held.is_disabled).map(|held| held.name).collect()
+    }
+}
+
+pub(crate) struct ByEntity<'a> {
+    pub(crate) contents: &'a Contents,
+    kinds: Vec<Option<&'static ComponentType>>,
+    holdings: Holdings<'a, HeldValue<'a>>,
+}
+
+impl<'a> ByEntity<'a> {
+    pub(crate) fn new(contents: &'a Contents) -> Self {
+        let mut held = Vec::new();
+        for column in contents.batch.columns.iter().filter(|column| column.ty().kind().is_none()) {
+            let Some(name) = file_name(column.ty()) else { continue };
+            let mut rows = 0..0;
+            for owners in column.owners.chunk_by(|a, b| a.entity == b.entity) {
+                rows = rows.end..rows.end + owners.len();
+                let value = HeldValue::Rows(column, rows.clone());
+                held.push((
+                    owners[0].entity,
+                    Held { name, is_disabled: owners[0].is_disabled, value },
+                ));
+            }
+        }
+        held.extend(contents.unknowns().map(|(entity, unknown)| {
+            let value = HeldValue::Unknown(&unknown.text);
+            (entity, Held { name: &unknown.name, is_disabled: unknown.is_disabled, value })
+        }));
+        Self { contents, kinds: contents.kinds(), holdings: Holdings::new(contents.len(), held) }
+    }
+
+    pub(crate) fn held(&self, entity: usize) -> &[Held<'a>] {
+        self.holdings.of(entity)
+    }
+
+    pub(crate) fn find(&self, entity: usize, name: &str) -> Option<&Held<'a>> {
+        let held = self.held(entity);
+        Some(&held[held.binary_search_by_key(&name, |held| held.name).ok()?])
+    }
+
+    pub(crate) fn keys(&self, entity: usize) -> Keys<'a> {
+        let (ids, described) = (&self.contents.ids, self.contents.batch.entities[entity]);
+        Keys {
+            id: ids[entity].as_deref(),
+            parent: described.parent.and_then(|parent| ids[parent as usize].as_deref()),
+            kind: self.kinds[entity].map(|tag| tag.name),
+            is_disabled: described.is_disabled,
+            disabled_components: self.holdings.disabled(entity),
+        }
+    }
+
+    pub(crate) fn printer(&self, room: u64) -> Printer<'a> {
+        Printer { ids: &self.contents.ids, room, ..Printer::PLAIN }
+    }
+
+    /// A hash of the entity's components, in which a reference counts by its id.
+    pub(crate) fn fingerprint(&self, entity: usize) -> u64 {
+        let mut hasher = Xxh3Default::new();
+        let identify = |target| {
+            id_of_target(&self.contents.ids, target).map_or(0, |id| xxh3_64(id.as_bytes()))
+        };
+        for held in self.held(entity) {
+            hasher.update(held.name.as_bytes());
+            if let HeldValue::Unknown(text) = held.value {
+                hasher.update(text.as_bytes());
+            }
+            for (key, value) in held.values() {
+                hasher.update(&key.to_le_bytes());
+                walk::hash(value, &identify, &mut |bytes| hasher.update(bytes));
+            }
+        }
+        hasher.digest()
+    }
+
+    /// `None` if the writer's text grows longer than `room`.
+    pub(crate) fn write(
+        &self,
+        writer: &mut Writer<'_>,
+        entity: usize,
+        comments: &Comments,
+        room: u64,
+    ) -> Option<()> {
+        let (held, comments) = (self.held(entity), comments.entities.get(&entity));
+        writer.entity(
+            &self.keys(entity),
+            comments,
+            held.iter().map(|held| held.name),
+            |out, index| held[index].print(out, self.printer(room)),
+        )?;
+        (writer.out.len() as u64 <= room).then_some(())
+    }
+
+    /// The whole scene, unless it is longer than `room`.
+    pub(crate) fn to_text(&self, comments: &Comments, room: u64) -> Option<String> {
+        let mut entities = 0..self.contents.len();
+        Writer::scene(comments, |writer| {
+            entities.try_for_each(|entity| self.write(writer, entity, comments, room))
+        })
+        .filter(|text| text.len() as u64 <= room)
+    }
+}

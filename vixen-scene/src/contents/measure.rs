@@ -1,0 +1,115 @@
+//! How values measure against the limits.
+
+use vixen_ecs::__private::walk::{self, Group, Look};
+use vixen_ecs::__private::{BatchColumn, Leaf, LeafType, Shape};
+use vixen_ecs::{Reflect, TypeInfo};
+
+use super::{ByEntity, Contents, file_name, reflected};
+use crate::diagnostic::{Diagnostic, Limits};
+use crate::document::Comments;
+
+/// The widest that a number or a `char` is written.
+const WIDEST_LEAF: u64 = 42;
+/// `\u{7f}` for one byte.
+const WIDEST_ESCAPE: u64 = 6;
+/// More than the keys, brackets and indentation around an entity or a component.
+const WIDEST_FRAME: u64 = 200;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Measure {
+    /// In memory, with what lists and texts hold.
+    bytes: u64,
+    /// An upper bound on its length as text, apart from the ids that it mentions.
+    text: u64,
+    references: u64,
+    /// How deeply its brackets nest as text.
+    pub(crate) depth: usize,
+}
+
+impl Measure {
+    fn add(&mut self, other: Self, times: u64) {
+        self.bytes += other.bytes * times;
+        self.text += other.text * times;
+        self.references += other.references * times;
+        self.depth = self.depth.max(other.depth);
+    }
+
+    /// The measure of a value, without its own bytes.
+    pub(crate) fn within(value: &dyn Reflect) -> Self {
+        let mut measure = Self { text: WIDEST_LEAF, ..Self::default() };
+        match walk::look(value) {
+            Look::Leaf(Leaf::Bool(_) | Leaf::Char(_) | Leaf::Number(..)) => {}
+            Look::Leaf(Leaf::Entity(_)) => measure.references = 1,
+            Look::Leaf(Leaf::Text(text)) => {
+                measure.bytes = text.len() as u64;
+                measure.text += measure.bytes * WIDEST_ESCAPE;
+            }
+            Look::Group(group) => {
+                walk::children(value).for_each(|child| measure.add(Self::within(child), 1));
+                let [name, opening, _] = group.notation().frame(group.count());
+                measure.text += group.names().chain([name]).map(str::len).sum::<usize>() as u64;
+                measure.depth += opening.len();
+                if let (Group::List(len), Some(element)) = (group, value.info().element()) {
+                    measure.bytes += (len * element.size) as u64;
+                }
+            }
+        }
+        measure
+    }
+
+    pub(crate) fn of_column(column: &BatchColumn) -> Self {
+        let (ty, count) = (column.ty(), column.owners.len());
+        let mut measure = Self { bytes: (ty.size() * count) as u64, ..Self::default() };
+        let Some(info) = ty.info else { return measure };
+        if walk::can_contain(info, varies) {
+            (0..count).for_each(|row| measure.add(Self::within(reflected(column, row)), 1));
+        } else if count > 0 {
+            measure.add(Self::within(reflected(column, 0)), count as u64);
+        }
+        // An isotope's values stand inside a map.
+        measure.depth += usize::from(ty.key_shape().is_some());
+        measure
+    }
+}
+
+/// Whether two values of the type can measure differently, apart from what their children do.
+fn varies(info: &TypeInfo) -> bool {
+    match info.shape {
+        Shape::Leaf(LeafType::Text) | Shape::Enum(_) | Shape::List(_) | Shape::Opt(_) => true,
+        Shape::Leaf(
+            LeafType::Bool | LeafType::Char | LeafType::Number(_) | LeafType::Entity(_),
+        ) => false,
+        Shape::Newtype(_) | Shape::Struct(_) | Shape::Array(..) => false,
+    }
+}
+
+impl Contents {
+    /// Refuses what a reader with these limits would refuse as text.
+    pub(crate) fn check_limits(&self, limits: Limits) -> Result<(), Diagnostic> {
+        let mut total = Measure::default();
+        for column in &self.batch.columns {
+            let (measure, name) =
+                (Measure::of_column(column), file_name(column.ty()).unwrap_or(""));
+            if measure.depth > limits.depth {
+                return Err(limits.too_deep().within(None, name));
+            }
+            total.add(measure, 1);
+            total.text += (WIDEST_FRAME + 2 * name.len() as u64) * column.owners.len() as u64;
+        }
+        if total.bytes > limits.decoded_size {
+            return Err(limits.too_large_decoded());
+        }
+        let widest_id = self.ids.iter().flatten().map(|id| id.len() as u64 * WIDEST_ESCAPE).max();
+        let kept = self
+            .unknowns()
+            .map(|(_, it)| WIDEST_FRAME + (it.text.len() + 2 * it.name.len()) as u64);
+        let entities = self.len() as u64;
+        let bound = widest_id
+            .unwrap_or(0)
+            .saturating_mul(total.references + 2 * entities)
+            .saturating_add(total.text + (entities + 1) * WIDEST_FRAME + kept.sum::<u64>());
+        // Printing the text only to measure it is kept for a scene that may be too long.
+        let print = || ByEntity::new(self).to_text(&Comments::NONE, limits.file_size);
+        if bound <= limits.file_size || print().is_some() { Ok(()) } else { Err(limits.too_long()) }
+    }
+}

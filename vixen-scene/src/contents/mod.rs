@@ -1,0 +1,164 @@
+//! What a scene holds, whichever format it came from: decoded entities, in columns.
+
+mod by_entity;
+mod diff;
+mod measure;
+mod print;
+
+use std::fmt::{self, Display};
+use std::sync::Arc;
+
+use vixen_ecs::__private::walk::Trail;
+use vixen_ecs::__private::{Attachment, Batch, BatchColumn, ComponentType, KindId, Owner, Values};
+use vixen_ecs::{Entity, Reflect, registry};
+
+pub(crate) use by_entity::{ByEntity, Held, HeldValue, Holdings};
+pub(crate) use diff::{Diff, Sameness};
+pub(crate) use measure::Measure;
+pub(crate) use print::{Printer, push_number};
+
+#[derive(Clone, Default)]
+pub(crate) struct Contents {
+    /// After `settle`, its columns go by name, and their rows by entity and key.
+    /// A reference in it is made by [`reference`].
+    pub(crate) batch: Batch,
+    /// One for each entity. The ids are distinct, and every parent and target has one.
+    pub(crate) ids: Vec<Option<Arc<str>>>,
+    /// By entity, for those that have any, and then by name.
+    pub(crate) unknowns: Vec<(u32, Arc<[Unknown]>)>,
+}
+
+/// A component that this program does not know, as the file had it.
+#[derive(Clone)]
+pub(crate) struct Unknown {
+    pub(crate) name: String,
+    pub(crate) text: String,
+    pub(crate) is_disabled: bool,
+}
+
+/// Stands for the entity at `index`, until the scene is spawned.
+pub(crate) fn reference(index: u32) -> Entity {
+    Entity::from_bits(u64::from(index) + (1 << 32))
+}
+
+/// The reverse of [`reference`].
+pub(crate) fn target(reference: Entity) -> usize {
+    reference.to_bits() as u32 as usize
+}
+
+/// The id that a reference is written as, unless it is `None` or leads nowhere.
+pub(crate) fn id_of_target(ids: &[Option<Arc<str>>], reference: Entity) -> Option<&str> {
+    if reference.is_none() { None } else { ids.get(target(reference))?.as_deref() }
+}
+
+/// The type's name in files. A transient component that a kind requires has none.
+pub(crate) fn file_name(ty: &ComponentType) -> Option<&'static str> {
+    Some(registry().of(ty)?.name())
+}
+
+pub(crate) fn reflected(column: &BatchColumn, row: usize) -> &dyn Reflect {
+    column.values.get(row).reflect().expect("a component with a name is reflected")
+}
+
+/// The path of a place in a component. It is spelt only when it is printed.
+pub(crate) fn path_of(attachment: Attachment, trail: &Trail<'_>) -> impl Display {
+    let name = move || file_name(attachment.ty).unwrap_or_default();
+    fmt::from_fn(move |f| write!(f, "{}{trail}", attachment.spell(name())))
+}
+
+pub(crate) fn is_of_kind(tag: Option<&ComponentType>, kind: KindId) -> bool {
+    tag.and_then(ComponentType::kind).is_some_and(|actual| actual.id.type_id == kind.type_id)
+}
+
+impl Contents {
+    pub(crate) fn len(&self) -> usize {
+        self.batch.entities.len()
+    }
+
+    /// Each unknown component, with its entity.
+    pub(crate) fn unknowns(&self) -> impl Iterator<Item = (u32, &Unknown)> {
+        self.unknowns
+            .iter()
+            .flat_map(|(entity, kept)| kept.iter().map(|unknown| (*entity, unknown)))
+    }
+
+    /// The tag of each entity's kind.
+    pub(crate) fn kinds(&self) -> Vec<Option<&'static ComponentType>> {
+        let mut kinds = vec![None; self.len()];
+        for column in self.batch.columns.iter().filter(|column| column.ty().kind().is_some()) {
+            column.owners.iter().for_each(|owner| kinds[owner.entity as usize] = Some(column.ty()));
+        }
+        kinds
+    }
+
+    /// The entities that close a cycle of parents, one for each cycle.
+    pub(crate) fn cycles(&self) -> Vec<usize> {
+        if self.batch.entities.iter().all(|entity| entity.parent.is_none()) {
+            return Vec::new();
+        }
+        let mut first_reached_from = vec![usize::MAX; self.len()];
+        let climbs = (0..self.len()).filter_map(|start| {
+            let mut at = start;
+            while first_reached_from[at] == usize::MAX {
+                first_reached_from[at] = start;
+                at = self.batch.entities[at].parent? as usize;
+            }
+            (first_reached_from[at] == start).then_some(at)
+        });
+        climbs.collect()
+    }
+
+    /// Each component that a kind requires and its entity lacks.
+    pub(crate) fn missing_requirements(&self) -> Vec<(&'static ComponentType, u32)> {
+        let columns = &self.batch.columns;
+        let mut missing = Vec::new();
+        for tags in columns {
+            for ty in registry().of(tags.ty()).into_iter().flat_map(|kind| kind.required()) {
+                let held = columns
+                    .iter()
+                    .find(|column| column.ty() == ty)
+                    .map_or(&[][..], |column| &column.owners);
+                let lacks =
+                    |entity: &u32| held.binary_search_by_key(entity, |owner| owner.entity).is_err();
+                missing.extend(
+                    tags.owners
+                        .iter()
+                        .map(|owner| owner.entity)
+                        .filter(lacks)
+                        .map(|entity| (ty, entity)),
+                );
+            }
+        }
+        missing
+    }
+
+    /// Adds zeroes for what kinds require, and puts everything in the order of a file.
+    pub(crate) fn settle(mut self) -> Self {
+        for (ty, entity) in self.missing_requirements() {
+            let columns = &mut self.batch.columns;
+            let column = match columns.iter().position(|column| column.ty() == ty) {
+                Some(position) => &mut columns[position],
+                None => columns.push_mut(BatchColumn::new(ty)),
+            };
+            column.values.push_zeroed();
+            column.owners.push(Owner { entity, ..Owner::default() });
+        }
+        self.batch.columns.retain(|column| !column.owners.is_empty());
+        self.batch.columns.iter_mut().for_each(sort_rows);
+        self.batch.columns.sort_by_key(|column| (file_name(column.ty()), column.ty()));
+        self
+    }
+}
+
+fn sort_rows(column: &mut BatchColumn) {
+    let place = |owner: &Owner| (owner.entity, owner.key);
+    let has_one_each = column.owners.is_sorted_by(|a, b| a.entity < b.entity);
+    if has_one_each || column.owners.is_sorted_by_key(place) {
+        return;
+    }
+    let mut rows: Vec<_> = (0..column.owners.len()).collect();
+    rows.sort_by_key(|&row| place(&column.owners[row]));
+    let mut values = Values::new(column.ty());
+    rows.iter().for_each(|&row| values.push_clone(column.values.get(row)));
+    *column = BatchColumn { values, owners: rows.iter().map(|&row| column.owners[row]).collect() };
+}

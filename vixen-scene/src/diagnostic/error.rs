@@ -1,0 +1,84 @@
+//! The error of every call that can fail.
+
+use std::fmt::{self, Display};
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Diagnostic;
+
+/// How many errors one call lists.
+pub(crate) const MOST_ERRORS: usize = 100;
+
+/// Why a scene could not be read, captured, edited or written. It prints as a compiler would.
+///
+/// ```
+/// let error = vixen_scene::Scene::from_ron("(entities: [\n    (parnet: \"a\"),\n])").unwrap_err();
+/// let first = &error.diagnostics()[0];
+/// assert_eq!((first.line(), first.column()), (2, 6));
+/// assert!(first.message().contains("did you mean `parent`?"));
+/// ```
+#[derive(Clone, PartialEq, Eq)]
+pub struct SceneError {
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    pub(crate) unlisted: usize,
+    io_kind: Option<io::ErrorKind>,
+}
+
+impl SceneError {
+    pub(crate) fn new(message: impl Display) -> Self {
+        Diagnostic::error(message).into()
+    }
+
+    /// `unlisted` more errors follow those given.
+    pub(crate) fn of_many(mut diagnostics: Vec<Diagnostic>, mut unlisted: usize) -> Self {
+        unlisted += diagnostics.len().saturating_sub(MOST_ERRORS);
+        diagnostics.truncate(MOST_ERRORS);
+        Self { diagnostics, unlisted, io_kind: None }
+    }
+
+    pub(crate) fn of_io(action: &str, error: &io::Error) -> Self {
+        let message = format_args!("cannot {action} the file: {error}");
+        Self { io_kind: Some(error.kind()), ..Self::new(message) }
+    }
+
+    pub(crate) fn in_file(mut self, file: Option<&Path>) -> Self {
+        let file = file.map(Arc::from);
+        self.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.file = file.clone());
+        self
+    }
+
+    /// The errors, in the order of the file: at least one, and at most the first 100.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The system's reason, if the file could not be read or written. That tells a save game which
+    /// is not there from one which is damaged.
+    pub fn io_error_kind(&self) -> Option<io::ErrorKind> {
+        self.io_kind
+    }
+}
+
+impl From<Diagnostic> for SceneError {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::of_many(vec![diagnostic], 0)
+    }
+}
+
+impl Display for SceneError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut each: Vec<_> = self.diagnostics.iter().map(Diagnostic::to_string).collect();
+        each.extend((self.unlisted > 0).then(|| format!("... and {} more errors", self.unlisted)));
+        f.write_str(&each.join("\n\n"))
+    }
+}
+
+/// The same as `Display`, so that `unwrap` and `?` in `main` are readable.
+impl fmt::Debug for SceneError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for SceneError {}

@@ -1,0 +1,104 @@
+//! Collecting diagnostics by offset, and placing them all in one sweep of the text.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::error::MOST_ERRORS;
+use super::{Diagnostic, Place, SceneError};
+
+pub(crate) type Span = Range<usize>;
+/// An error that ends the reading.
+pub(crate) type Failure = (Span, Diagnostic);
+
+/// How much of a line is kept on either side of a mark. Without a bound, a file of one line
+/// would be copied for each diagnostic.
+const EXCERPT_REACH: usize = 160;
+
+/// A text, and the file that its diagnostics name.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'s> {
+    pub(crate) text: &'s str,
+    pub(crate) file: Option<&'s Path>,
+}
+
+impl Source<'_> {
+    pub(crate) fn fail(self, failure: Failure) -> SceneError {
+        SceneError::of_many(place(vec![failure], self), 0)
+    }
+}
+
+/// The diagnostics of one text.
+#[derive(Default)]
+pub(crate) struct Report {
+    /// The id of the entity that the next diagnostics are about.
+    pub(crate) entity: Option<Arc<str>>,
+    /// Sorted, and only the first `MOST_ERRORS` in the text.
+    errors: Vec<(Span, Diagnostic)>,
+    unlisted: usize,
+    warnings: Vec<(Span, Diagnostic)>,
+}
+
+impl Report {
+    /// `describe` runs only for an error that will be listed, since finding advice is slow.
+    pub(crate) fn error<M: Display>(
+        &mut self,
+        span: Span,
+        path: impl Display,
+        describe: impl FnOnce() -> M,
+    ) {
+        let at = self.errors.partition_point(|(other, _)| other.start <= span.start);
+        if at < MOST_ERRORS {
+            let error = Diagnostic::error(describe()).within(self.entity.clone(), path);
+            self.errors.insert(at, (span, error));
+        }
+        if at == MOST_ERRORS || self.errors.len() > MOST_ERRORS {
+            self.errors.truncate(MOST_ERRORS);
+            self.unlisted += 1;
+        }
+    }
+
+    pub(crate) fn warn(&mut self, span: Span, path: impl Display, message: impl Display) {
+        self.warnings.push((span, Diagnostic::warning(message).within(self.entity.clone(), path)));
+    }
+
+    pub(crate) fn has_errors(&self) -> bool {
+        !self.errors.is_empty()
+    }
+
+    /// The warnings, unless there are errors.
+    pub(crate) fn finish(mut self, source: Source<'_>) -> Result<Vec<Diagnostic>, SceneError> {
+        if self.has_errors() {
+            return Err(SceneError::of_many(place(self.errors, source), self.unlisted));
+        }
+        self.warnings.sort_by_key(|(span, _)| span.start);
+        Ok(place(self.warnings, source))
+    }
+}
+
+fn place(
+    sorted: Vec<(Span, Diagnostic)>,
+    Source { text: source, file }: Source<'_>,
+) -> Vec<Diagnostic> {
+    let file = file.map(Arc::from);
+    let (mut swept, mut line, mut line_start, mut column) = (0, 1, 0, 1);
+    let placed = sorted.into_iter().map(|(span, diagnostic)| {
+        let start = source.floor_char_boundary(span.start);
+        let passed = &source[swept..start];
+        if let Some(last_break) = passed.rfind('\n') {
+            line += passed.bytes().filter(|&byte| byte == b'\n').count();
+            (line_start, column) = (swept + last_break + 1, 1);
+        }
+        column += source[swept.max(line_start)..start].chars().count();
+        swept = start;
+
+        let from = source.ceil_char_boundary(line_start.max(start.saturating_sub(EXCERPT_REACH)));
+        let ahead = &source[start..source.floor_char_boundary(start + EXCERPT_REACH)];
+        let to = start + ahead.find(['\r', '\n']).unwrap_or(ahead.len());
+        let marked = start - from..source.floor_char_boundary(span.end.clamp(start, to)) - from;
+        let place = Place { line, column, excerpt: source[from..to].to_owned(), marked };
+        Diagnostic { file: file.clone(), place: Some(Box::new(place)), ..diagnostic }
+    });
+    placed.collect()
+}

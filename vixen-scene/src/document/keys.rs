@@ -1,0 +1,86 @@
+//! The keys of a scene and of its entities.
+
+use vixen_ecs::__private::advice;
+use vixen_ecs::registry;
+
+use crate::diagnostic::{Report, shortened};
+use crate::syntax::{Form, Node};
+
+/// An entity as it is written. A key that is `None` is absent, and `Some(..)` is optional.
+#[derive(Clone, Copy)]
+pub(crate) struct WrittenEntity<'t> {
+    pub(crate) node: Node<'t>,
+    pub(crate) id: Option<Node<'t>>,
+    pub(crate) parent: Option<Node<'t>>,
+    pub(crate) kind: Option<Node<'t>>,
+    pub(crate) disabled: Option<Node<'t>>,
+    pub(crate) disabled_components: Option<Node<'t>>,
+    pub(crate) components: Option<Node<'t>>,
+    has_valid_keys: bool,
+}
+
+impl<'t> WrittenEntity<'t> {
+    /// In the order in which they are written.
+    pub(crate) const KEYS: [&'static str; 6] =
+        ["id", "parent", "kind", "disabled", "disabled_components", "components"];
+
+    pub(crate) fn new(node: Node<'t>) -> Self {
+        let (mut values, mut has_valid_keys) = ([None; 6], is_struct(node));
+        for (key, value) in node.entries() {
+            match Self::KEYS.iter().position(|&known| key.name() == Some(known)) {
+                Some(index) if values[index].is_none() => values[index] = Some(value),
+                _ => has_valid_keys = false,
+            }
+        }
+        let [id, parent, kind, disabled, disabled_components, components] =
+            values.map(|value| value?.implicit_some());
+        Self { node, id, parent, kind, disabled, disabled_components, components, has_valid_keys }
+    }
+
+    /// Reports the keys that are unknown or repeated.
+    pub(crate) fn check(&self, report: &mut Report) {
+        if !self.has_valid_keys {
+            check(self.node, "entity", &Self::KEYS, report);
+        }
+    }
+
+    /// The name and the value of each component.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (Node<'t>, Node<'t>)> + use<'t> {
+        self.components.into_iter().flat_map(Node::entries)
+    }
+}
+
+/// It may have any name, since a tool may write it from a struct of its own.
+fn is_struct(node: Node<'_>) -> bool {
+    node.form == Form::Fields || node.form == Form::Tuple && node.is_empty()
+}
+
+/// Reports what keeps `node` from being a `what`, which has some of `keys`.
+pub(super) fn check(node: Node<'_>, what: &str, keys: &[&str], report: &mut Report) {
+    if !is_struct(node) {
+        let wanted = format_args!("the {what}, as `({}: .., ..)`", keys[0]);
+        return report.error(node.span(), "", || node.unexpected(wanted));
+    }
+    let mut seen = Vec::new();
+    for (key, _) in node.entries() {
+        let name = key.name().unwrap_or_default();
+        if keys.contains(&name) && !seen.contains(&name) {
+            seen.push(name);
+            continue;
+        }
+        report.error(key.span(), shortened(name), || match name {
+            _ if keys.contains(&name) => format!("`{name}` is given twice; remove one"),
+            _ if registry().find(name).is_some() => {
+                format!("`{name}` is a component; put it inside `components: {{..}}`")
+            }
+            "enabled" => {
+                "there is no key `enabled`; to switch an entity off, write `disabled: true`".into()
+            }
+            _ => format!(
+                "the {what} has no key {}; {}",
+                key.describe(),
+                advice(name, keys.iter().copied())
+            ),
+        });
+    }
+}

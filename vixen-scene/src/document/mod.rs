@@ -1,0 +1,113 @@
+//! What one file says: its entities, their keys, their values as written, and its comments.
+//! Nothing here knows the type of a value.
+
+mod comments;
+mod keys;
+mod outline;
+mod splice;
+mod writer;
+
+pub(crate) use comments::Comments;
+pub(crate) use keys::WrittenEntity;
+pub(crate) use outline::{Outline, Row, Slot};
+pub(crate) use splice::{Splices, entry};
+pub(crate) use writer::{Keys, Writer};
+
+use crate::diagnostic::{Diagnostic, Failure, Limits, Report, SceneError, Source, shortened};
+use crate::syntax::{self, Form, Node, Stream, Tree, cause, number};
+
+/// The version that is written, and the newest that is read.
+const VERSION: u32 = 1;
+const INDENT: &str = "    ";
+
+pub(crate) struct Document<'s> {
+    pub(crate) tree: Tree<'s>,
+}
+
+impl<'s> Document<'s> {
+    /// Parses a scene, and hands each entity to `each` as soon as it is read.
+    /// If it `forgets`, the document has no entities afterwards.
+    pub(crate) fn stream(
+        source: Source<'s>,
+        limits: Limits,
+        forgets: bool,
+        each: &mut dyn FnMut(Node<'_>) -> Result<(), Failure>,
+    ) -> Result<Self, SceneError> {
+        let (tree, failure) =
+            syntax::parse(source.text, limits, Some(Stream { key: "entities", forgets, each }));
+        let document = Self { tree };
+        // A newer version may have another syntax, so it outranks every other error.
+        let failure = document
+            .newer_version()
+            .or_else(|| cause::no_scene(source.text))
+            .or_else(|| failure.map(|failure| document.locate(failure)));
+        failure.map_or(Ok(document), |failure| Err(source.fail(failure)))
+    }
+
+    pub(crate) fn parse(source: Source<'s>, limits: Limits) -> Result<Self, SceneError> {
+        Self::stream(source, limits, false, &mut |_| Ok(()))
+    }
+
+    /// As much of a text as comes before its first syntax error.
+    pub(crate) fn salvage(text: &'s str, limits: Limits) -> Self {
+        Self { tree: syntax::parse(text, limits, None).0 }
+    }
+
+    /// The list of entities.
+    pub(crate) fn list(&self) -> Option<Node<'_>> {
+        self.tree.root()?.entry("entities").filter(|list| list.form == Form::List)
+    }
+
+    pub(crate) fn entities(&self) -> impl Iterator<Item = WrittenEntity<'_>> {
+        self.list().into_iter().flat_map(Node::children).map(WrittenEntity::new)
+    }
+
+    /// Reports what is wrong outside the entities.
+    pub(crate) fn check(&self, report: &mut Report) {
+        let root = self.tree.root().expect("the text was parsed");
+        report.entity = None;
+        keys::check(root, "scene", &["entities", "version"], report);
+        if let Some((node, number)) = self.version()
+            && number != Some(VERSION.into())
+        {
+            report.error(node.span(), "version", || {
+                node.unexpected(format_args!("the version `{VERSION}`"))
+            });
+        }
+        if let Some(node) = root.entry("entities").filter(|node| node.form != Form::List) {
+            report.error(node.span(), "entities", || {
+                node.unexpected("a list of entities, as `[..]`")
+            });
+        }
+    }
+
+    fn version(&self) -> Option<(Node<'_>, Option<f64>)> {
+        let node = self.tree.root()?.entry("version")?.implicit_some()?;
+        Some((node, number::float(node.source()).ok()))
+    }
+
+    fn newer_version(&self) -> Option<Failure> {
+        let (node, _) = self.version().filter(|&(_, number)| number > Some(VERSION.into()))?;
+        let message = format_args!(
+            "the scene is of version {}, which is newer than this program reads ({VERSION}); update the program",
+            shortened(node.source())
+        );
+        Some((node.span(), Diagnostic::error(message).within(None, "version")))
+    }
+
+    /// Adds the entity and the path at which the reading stopped.
+    fn locate(&self, (span, error): Failure) -> Failure {
+        let last = self.entities().last();
+        let entity = last.filter(|it| it.node.is_unfinished() || it.node.span() == span);
+        let (mut names, mut group) = (Vec::new(), entity.and_then(|entity| entity.components));
+        while let Some(open) = group.filter(|node| node.is_unfinished()) {
+            if open.is_keyed() {
+                let key = open.children().step_by(2).last().and_then(Node::label);
+                names.extend(key.map(|key| shortened(&key).into_owned()));
+            }
+            group = open.children().last();
+        }
+        let id = entity.and_then(|entity| entity.id?.text()).map(Into::into);
+        (span, error.within(id, names.join(".")))
+    }
+}

@@ -1,0 +1,172 @@
+//! Changing a text in the style of what is around the change, and leaving the rest alone.
+
+use super::{INDENT, WrittenEntity};
+use crate::diagnostic::Span;
+use crate::syntax::literal::{push_name, spelt};
+use crate::syntax::trivia::{bare_line_end, comma_after, indent_of, skip_blanks};
+use crate::syntax::{Form, Node};
+
+/// Replacements of spans of one text.
+#[derive(Default)]
+pub(crate) struct Splices {
+    list: Vec<(Span, String)>,
+    /// The length of all the new text.
+    pub(crate) added: usize,
+}
+
+/// `Name: value`, for a map of components.
+pub(crate) fn entry(name: &str, value: &str) -> String {
+    spelt(push_name, name) + ": " + value
+}
+
+/// The items of a group, each with its key if it has one.
+fn items(group: Node<'_>) -> Vec<Span> {
+    if group.is_keyed() {
+        group.entries().map(|(key, value)| key.span().start..value.span().end).collect()
+    } else {
+        group.children().map(Node::span).collect()
+    }
+}
+
+impl Splices {
+    /// The `span` of `source`, which holds every change, with the changes made.
+    /// Insertions at one place keep the order in which they were given.
+    pub(crate) fn apply(mut self, source: &str, span: Span) -> String {
+        self.list.sort_by_key(|(span, _)| (span.start, span.end));
+        let (mut out, mut copied) = (String::with_capacity(span.len() + self.added), span.start);
+        for (span, text) in self.list {
+            out.extend([&source[copied..span.start.max(copied)], &text]);
+            copied = copied.max(span.end);
+        }
+        out + &source[copied..span.end]
+    }
+
+    fn splice(&mut self, span: Span, text: String) {
+        self.added += text.len();
+        self.list.push((span, text));
+    }
+
+    pub(crate) fn insert(&mut self, at: usize, text: String) {
+        self.splice(at..at, text);
+    }
+
+    /// A value that shares the brackets of a name goes inside them.
+    pub(crate) fn replace(&mut self, node: Node<'_>, text: String) {
+        self.splice(if node.hides_name { node.inside() } else { node.span() }, text);
+    }
+
+    /// Adds items to the end of a group, or gives a bare name a group of them.
+    pub(crate) fn append(&mut self, group: Node<'_>, new: Vec<String>) {
+        self.regroup(group, |_| false, new.into_iter().map(|item| (usize::MAX, item)).collect());
+    }
+
+    /// Removes some of a group's items, by index, and adds others. Each new one has the index of
+    /// the item that it goes before, and those do not fall.
+    pub(crate) fn regroup(
+        &mut self,
+        group: Node<'_>,
+        is_removed: impl Fn(usize) -> bool,
+        new: Vec<(usize, String)>,
+    ) {
+        let (source, items) = (group.tree.source, items(group));
+        let kept: Vec<_> = (0..items.len()).filter(|&index| !is_removed(index)).collect();
+        let kept_before = |index: usize| kept.partition_point(|&other| other < index);
+        let previous = |index| Some(items[*kept[..kept_before(index)].last()?].clone());
+        for index in (0..items.len()).filter(|&index| is_removed(index)) {
+            let neighbour = index.checked_sub(1).map(|index| items[index].end);
+            self.remove(source, items[index].clone(), neighbour, previous(index).map(|it| it.end));
+        }
+        for run in new.chunk_by(|(a, _), (b, _)| kept_before(*a) == kept_before(*b)) {
+            let texts: Vec<_> = run.iter().map(|(_, text)| text.as_str()).collect();
+            match (previous(run[0].0), kept.first()) {
+                (Some(previous), _) => self.insert_after(source, previous, &texts),
+                (None, Some(&first)) => self.insert_before(source, items[first].start, &texts),
+                (None, None) => self.insert_into_empty(group, &texts),
+            }
+        }
+    }
+
+    fn insert_after(&mut self, source: &str, item: Span, new: &[&str]) {
+        let comma = comma_after(source, item.end);
+        let line_end = bare_line_end(source, comma.map_or(item.end, |comma| comma + 1));
+        let Some(((eol, indent), end)) = indent_of(source, item.start).zip(line_end) else {
+            return self.insert(item.end, format!(", {}", new.join(", ")));
+        };
+        let lines = format!("{eol}{indent}{}", new.join(&format!(",{eol}{indent}")));
+        self.insert(item.end, if comma.is_some() { "" } else { "," }.to_owned());
+        self.insert(end, lines + if comma.is_some() { "," } else { "" });
+    }
+
+    fn insert_before(&mut self, source: &str, at: usize, new: &[&str]) {
+        let (eol, indent) = indent_of(source, at).unwrap_or(("", " "));
+        self.insert(at, new.iter().map(|item| format!("{item},{eol}{indent}")).collect());
+    }
+
+    fn insert_into_empty(&mut self, group: Node<'_>, new: &[&str]) {
+        if group.form == Form::Word {
+            return self.insert(group.span().end, format!("({})", new.join(", ")));
+        }
+        let closing = group.inside().end;
+        match indent_of(group.tree.source, closing) {
+            Some((eol, indent)) => {
+                let lines = new.iter().map(|item| format!("{indent}{INDENT}{item},{eol}"));
+                self.insert(closing - indent.len(), lines.collect());
+            }
+            None => self.insert(closing, new.join(", ")),
+        }
+    }
+
+    /// Removes an item, and its line if it had one to itself. Comments around it stay.
+    /// `neighbour` is the end of the item before it, and `kept` that of the last one that stays.
+    fn remove(&mut self, source: &str, item: Span, neighbour: Option<usize>, kept: Option<usize>) {
+        let Span { mut start, mut end } = item;
+        let is_close = |before: usize| source[before..item.start].trim_matches([' ', '\t']) == ",";
+        match comma_after(source, end) {
+            Some(comma) if comma == skip_blanks(source, end) => {
+                end = skip_blanks(source, comma + 1)
+            }
+            Some(comma) => self.splice(comma..comma + 1, String::new()),
+            // The last item of a line takes the comma after what is left of it.
+            None if neighbour.is_some_and(is_close) => {
+                let kept = kept.filter(|&kept| !source[kept..start].contains(['/', '\n']));
+                start = kept.unwrap_or(start);
+            }
+            None => {}
+        }
+        if let Some((_, indent)) = indent_of(source, start) {
+            end = skip_blanks(source, end);
+            if let Some(eol) = ["\n", "\r\n"].iter().find(|eol| source[end..].starts_with(**eol)) {
+                (start, end) = (start - indent.len(), end + eol.len());
+            }
+        }
+        self.splice(start..end, String::new());
+    }
+
+    /// Adds entries to an entity's components, which it may not have yet.
+    pub(crate) fn add_components(&mut self, entity: &WrittenEntity<'_>, entries: Vec<String>) {
+        match (entity.components, entity.node.entry("components")) {
+            _ if entries.is_empty() => {}
+            (Some(map), _) => self.append(map, entries),
+            (None, Some(none)) => self.replace(none, entity.new_map(&entries, None)),
+            (None, None) => {
+                let map = entity.new_map(&entries, None);
+                self.append(entity.node, vec![format!("components: {map}")]);
+            }
+        }
+    }
+}
+
+impl WrittenEntity<'_> {
+    /// A map of components for this entity. It has a line for each if the entity's keys have, or
+    /// else if the line end and the indent are given in `otherwise`.
+    pub(crate) fn new_map(&self, entries: &[String], otherwise: Option<(&str, &str)>) -> String {
+        let last = items(self.node).pop();
+        match last.and_then(|last| indent_of(self.node.tree.source, last.start)).or(otherwise) {
+            Some((eol, indent)) => {
+                let lines = entries.iter().map(|entry| format!("{eol}{indent}{INDENT}{entry},"));
+                format!("{{{}{eol}{indent}}}", lines.collect::<String>())
+            }
+            None => format!("{{{}}}", entries.join(", ")),
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! Making a scene from a world.
+
+use std::collections::{HashMap, HashSet};
+
+use vixen_ecs::__private::walk::{self, Trail};
+use vixen_ecs::__private::{self as ecs, Attachment, Batch, BatchColumn, ComponentType};
+use vixen_ecs::{Entity, IncludeDisabled, SceneRoot, With, World, registry};
+
+use super::origin::{Origin, limits_of, unknowns_of};
+use super::{Scene, ids};
+use crate::contents::{Contents, file_name, is_of_kind, path_of, reference};
+use crate::diagnostic::{Diagnostic, Limits, SceneError};
+use crate::resolve::ReadOptions;
+
+impl ReadOptions {
+    /// The options that every scene in `world` could be read with.
+    pub(super) fn of(world: &World) -> Self {
+        Self { limits: limits_of(world), ..Self::new() }
+    }
+
+    /// As [`Scene::capture`], for a reader that has these limits.
+    pub fn capture(&self, world: &World, root: Entity) -> Result<Scene, SceneError> {
+        capture(world, &mut under(world, root)?, self.limits)
+    }
+
+    /// As [`Scene::capture_world`], for a reader that has these limits.
+    pub fn capture_world(&self, world: &World) -> Result<Scene, SceneError> {
+        capture(world, &mut everything(world), self.limits)
+    }
+}
+
+/// The descendants of `root`, each parent before its children.
+pub(super) fn under(world: &World, root: Entity) -> Result<Vec<Entity>, SceneError> {
+    if !world.contains(root) {
+        return Err(SceneError::new(format_args!(
+            "cannot capture under entity {root}, which is not alive"
+        )));
+    }
+    Ok(world.descendants(root).collect())
+}
+
+fn everything(world: &World) -> Vec<Entity> {
+    let roots = world.query::<Entity>().filtered::<(With<SceneRoot>, IncludeDisabled)>();
+    let mut left_out: HashSet<_> = roots.iter().filter(|&root| is_bare(world, root)).collect();
+    if !left_out.is_empty() {
+        for_each_reference(world, |_, _, target| _ = left_out.remove(&target));
+    }
+    ecs::live_entities(world).filter(|entity| !left_out.contains(entity)).collect()
+}
+
+fn is_saved(ty: &ComponentType) -> bool {
+    ty.info.is_some() || ty.kind().is_some()
+}
+
+fn is_bare(world: &World, root: Entity) -> bool {
+    let mut attachments = Vec::new();
+    ecs::attachments(world, root, &mut attachments);
+    world.parent(root).is_none()
+        && world.is_active::<SceneRoot>(root)
+        && attachments.iter().filter(|attachment| is_saved(attachment.ty)).count() == 1
+        && unknowns_of(world, root).is_none()
+}
+
+/// Calls `visit` with the holder, the component and the target of each reference in the world.
+pub(crate) fn for_each_reference(world: &World, mut visit: impl FnMut(Entity, Attachment, Entity)) {
+    let (mut attachments, mut can_refer) = (Vec::new(), HashMap::new());
+    for entity in ecs::live_entities(world) {
+        ecs::attachments(world, entity, &mut attachments);
+        for attachment in attachments.drain(..) {
+            let ty = attachment.ty;
+            if *can_refer
+                .entry(ty)
+                .or_insert_with(|| ty.info.is_some_and(walk::can_refer_to_entities))
+                && let Some(value) = ecs::reflected(world, entity, attachment)
+            {
+                walk::references(value, |target, _| visit(entity, attachment, target));
+            }
+        }
+    }
+}
+
+/// Loaded entities keep the order of their file and the rest follow by slot, except that
+/// siblings trade places until they stand in the order of their parent's children.
+fn order_as_in_file(world: &World, entities: &mut [Entity]) {
+    entities.sort_by_cached_key(|&entity| {
+        let Origin { load, position, .. } = *Origin::of(world, entity);
+        (load, position, entity)
+    });
+    let mut siblings = HashMap::new();
+    for entity in entities {
+        if let Some(parent) = world.parent(*entity) {
+            let children = siblings.entry(parent).or_insert_with(|| world.children(parent));
+            *entity = children.next().expect("all siblings are saved");
+        }
+    }
+}
+
+/// It puts `entities` in the order that they have in the scene.
+pub(super) fn capture(
+    world: &World,
+    entities: &mut [Entity],
+    limits: Limits,
+) -> Result<Scene, SceneError> {
+    order_as_in_file(world, entities);
+    let unknowns = entities
+        .iter()
+        .zip(0..)
+        .filter_map(|(&it, at)| Some((at, unknowns_of(world, it)?.clone())));
+    let batch = Batch::capture(world, entities, is_saved);
+    let mut contents = Contents { batch, ids: Vec::new(), unknowns: unknowns.collect() };
+    let mut links = Links::new(world, entities, &contents);
+    for column in &mut contents.batch.columns {
+        match check_name(column.ty()) {
+            Ok(()) => links.follow(column),
+            Err(error) => links.errors.push(error),
+        }
+        zero_skipped(column);
+    }
+    let Links { origins, referrers, errors, mut warnings, .. } = links;
+    if !errors.is_empty() {
+        return Err(SceneError::of_many(errors, 0));
+    }
+    let mut contents = contents.settle();
+    warnings.extend(ids::settle(&mut contents, &origins, &referrers));
+    contents.check_limits(limits)?;
+    Ok(Scene::new(contents, warnings, limits))
+}
+
+/// Turns handles into references within the scene.
+struct Links<'a> {
+    world: &'a World,
+    entities: &'a [Entity],
+    origins: Vec<&'a Origin>,
+    positions: HashMap<Entity, u32>,
+    kinds: Vec<Option<&'static ComponentType>>,
+    /// For each entity, the first that names it, as its parent or in a component.
+    referrers: Vec<Option<u32>>,
+    errors: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl<'a> Links<'a> {
+    fn new(world: &'a World, entities: &'a [Entity], contents: &Contents) -> Self {
+        let mut referrers = vec![None; entities.len()];
+        for (entity, child) in contents.batch.entities.iter().zip(0..) {
+            if let Some(parent) = entity.parent {
+                referrers[parent as usize].get_or_insert(child);
+            }
+        }
+        Self {
+            world,
+            entities,
+            origins: entities.iter().map(|&entity| Origin::of(world, entity)).collect(),
+            positions: entities.iter().copied().zip(0..).collect(),
+            kinds: contents.kinds(),
+            referrers,
+            errors: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    fn follow(&mut self, column: &mut BatchColumn) {
+        if !column.can_refer_to_entities() {
+            return;
+        }
+        let ty = column.ty();
+        for (row, owner) in column.owners.iter().enumerate() {
+            let value = column.values.get_mut(row).reflect_mut().expect("it has references");
+            let (holder, id) =
+                (self.entities[owner.entity as usize], &self.origins[owner.entity as usize].id);
+            walk::remap_references(value, |target, kind, trail| {
+                let place = |it: Diagnostic| {
+                    it.within(id.clone().into(), path_of(Attachment { ty, key: owner.key }, trail))
+                };
+                let Some(&at) = self.positions.get(&target) else {
+                    if self.world.contains(target) {
+                        let target = super::id_of(self.world, target)
+                            .map_or(target.to_string(), |id| format!("{target}, {id:?}"));
+                        self.warnings.push(place(Diagnostic::warning(format_args!(
+                            "entity {holder} refers to {target}, which is not being saved, so the reference is written as `None`"
+                        ))));
+                    }
+                    return Entity::NONE;
+                };
+                if let Some(kind) = kind.filter(|&kind| !is_of_kind(self.kinds[at as usize], kind))
+                {
+                    self.errors.push(place(Diagnostic::error(format_args!(
+                        "entity {holder} has a handle to {target}, which is not a `{}`; is it of another world?", kind.name
+                    ))));
+                }
+                self.referrers[at as usize].get_or_insert(owner.entity);
+                reference(at)
+            });
+        }
+    }
+}
+
+/// Refuses a type unless the reader will know it, and no other, by its name.
+fn check_name(ty: &ComponentType) -> Result<(), Diagnostic> {
+    let name = file_name(ty).ok_or_else(|| {
+        let type_name = ty.type_name;
+        Diagnostic::error(format_args!("`{type_name}` is generic, so it has no name in files; add `register_component!({type_name}, \"Name\");`"))
+    })?;
+    let found = if ty.kind().is_some() { registry().kind(name) } else { registry().get(name) };
+    found.map(drop).map_err(Diagnostic::error)
+}
+
+fn zero_skipped(column: &mut BatchColumn) {
+    if column.ty().info.is_some_and(|info| walk::can_contain(info, |info| info.skips)) {
+        for row in 0..column.values.len() {
+            if let Some(value) = column.values.get_mut(row).reflect_mut() {
+                walk::visit_mut(value, &Trail::START, &mut |value, _| value.zero_skipped());
+            }
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! RON text as a tree with spans. Nothing else drives ron or scans text, and nothing here knows
+//! what a component is.
+
+pub(crate) mod cause;
+pub(crate) mod encoding;
+pub(crate) mod literal;
+pub(crate) mod number;
+mod parse;
+mod token;
+mod tree;
+pub(crate) mod trivia;
+
+pub(crate) use parse::{Stream, parse};
+pub(crate) use token::{Form, texts};
+pub(crate) use tree::{Children, Node, Tree};
