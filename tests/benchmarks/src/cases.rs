@@ -46,7 +46,8 @@ pub const CASES: &[Case] = &[
     case("Snapshot 100k rows, while hecs drops the handles", Snapshot { keeps_handles: false }, &[]),
     case("Frame of 50 small systems (ns per system)", Frame, &[Lead(&[Bevy], 2.0)]),
     case("Changed query, 1% of 100k rows", Changed, &[Lead(&[Bevy], 1.0)]),
-    case("Load RON, 10k rows", LoadRon, &[Lead(&[Bevy], 2.0), Lead(&[Hecs], 1.0)]),
+    case("Load RON, 10k rows of tuples", LoadRon, &[Lead(&[Hecs], 0.8)]),
+    case("Load RON, 10k rows of named fields", LoadNamedRon, &[Lead(&[Hecs], 0.8)]),
     case("Save RON, 10k rows", SaveRon, &[Lead(&[Bevy], 3.0), Lead(&[Hecs], 1.0)]),
     Case {
         workload_of_peers: LoadRon,

@@ -44,6 +44,48 @@ macro_rules! declare_row {
     };
 }
 
+/// Declares four vectors that are structs with named fields, as much of a game's own data is.
+#[macro_export]
+macro_rules! declare_pose {
+    ($(#[$derive:meta])*) => {
+        $crate::declare_pose!(@ $(#[$derive])* Place);
+        $crate::declare_pose!(@ $(#[$derive])* Facing);
+        $crate::declare_pose!(@ $(#[$derive])* Drift);
+        $crate::declare_pose!(@ $(#[$derive])* Extent);
+
+        pub type Pose = (Place, Facing, Drift, Extent);
+        pub type PoseRef<'a> = (&'a Place, &'a Facing, &'a Drift, &'a Extent);
+
+        pub fn poses(count: usize) -> impl ExactSizeIterator<Item = Pose> {
+            (0..count).map(|index| {
+                let [a, b, c, d] = [0, 1, 2, 3].map(|it| $crate::workload::floats(index, it));
+                (a.into(), b.into(), c.into(), d.into())
+            })
+        }
+    };
+    (@ $(#[$derive:meta])* $name:ident) => {
+        #[derive(Clone, Copy)]
+        $(#[$derive])*
+        pub struct $name {
+            x: f32,
+            y: f32,
+            z: f32,
+        }
+
+        impl From<[f32; 3]> for $name {
+            fn from([x, y, z]: [f32; 3]) -> Self {
+                Self { x, y, z }
+            }
+        }
+
+        impl $crate::checksum::Digest for $name {
+            fn digest(&self) -> u64 {
+                $crate::checksum::Digest::digest(&[self.x, self.y, self.z])
+            }
+        }
+    };
+}
+
 /// Declares the components that are not in a row, beside those of [`declare_row`].
 #[macro_export]
 macro_rules! declare_extras {
@@ -123,6 +165,10 @@ declare_row! {
     #[derive(Bevy, Flecs, Shipyard, Serialize, Deserialize, bytemuck::Pod, bytemuck::Zeroable)]
     #[serde(transparent)]
     #[repr(transparent)]
+}
+
+declare_pose! {
+    #[derive(Serialize, Deserialize)]
 }
 
 declare_extras! {

@@ -59,6 +59,7 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::Changed => vec![],
         Workload::Snapshot { .. }
         | Workload::LoadRon
+        | Workload::LoadNamedRon
         | Workload::SaveRon
         | Workload::LoadBinary => vec![],
     }

@@ -33,7 +33,11 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::Frame => frame(size),
         Workload::Changed => vec![changed(size)],
         Workload::Memory => vec![memory(size)],
-        Workload::SpawnDeferred | Workload::LoadRon | Workload::SaveRon | Workload::LoadBinary => {
+        Workload::SpawnDeferred
+        | Workload::LoadRon
+        | Workload::LoadNamedRon
+        | Workload::SaveRon
+        | Workload::LoadBinary => {
             vec![]
         }
     }

@@ -41,6 +41,8 @@ pub enum Workload {
     Changed,
     /// From RON text to live rows.
     LoadRon,
+    /// The same, for entities of four vectors that are structs with named fields.
+    LoadNamedRon,
     /// From live rows to RON text.
     SaveRon,
     /// From bytes to live rows.
@@ -72,7 +74,7 @@ impl Workload {
             Self::Invert => 1_000,
             Self::Bounce | Self::AddRemove(_) | Self::AddRemoveSparse => 10_000,
             Self::SpawnBatch | Self::SpawnEach | Self::SpawnDeferred => 10_000,
-            Self::LoadRon | Self::SaveRon | Self::LoadBinary => 10_000,
+            Self::LoadRon | Self::LoadNamedRon | Self::SaveRon | Self::LoadBinary => 10_000,
             Self::AddToAll | Self::Get | Self::Despawn | Self::Snapshot { .. } | Self::Changed => {
                 100_000
             }

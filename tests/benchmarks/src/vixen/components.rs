@@ -8,6 +8,10 @@ peers::declare_row! {
     #[derive(Zeroable, Component)]
 }
 
+peers::declare_pose! {
+    #[derive(Zeroable, Component)]
+}
+
 peers::declare_extras! {
     all: #[derive(Zeroable, Component)],
     sparse: #[vixen(sparse)],

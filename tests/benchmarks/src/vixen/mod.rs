@@ -44,6 +44,7 @@ pub fn run(workload: Workload, mut world: World) -> Sample {
         Workload::Frame => frame(world, size),
         Workload::Changed => changed(world, size),
         Workload::LoadRon => scenes::load_ron(world, size),
+        Workload::LoadNamedRon => scenes::load_named_ron(world, size),
         Workload::SaveRon => scenes::save_ron(world, size),
         Workload::LoadBinary => scenes::load_binary(world, size),
         Workload::Memory => memory(world, size),

@@ -1,14 +1,24 @@
 //! Saving and loading in Vixen.
 
+use peers::checksum::Checksum;
 use peers::sample::{Sample, time};
 use vixen_ecs::World;
 use vixen_scene::Scene;
 
+use super::components::{PoseRef, poses};
 use super::{checksum_of_rows, with_rows};
 
 pub fn load_ron(world: World, size: usize) -> Sample {
     let text = scene_of_rows(size).to_ron();
     load(world, || Scene::from_ron(&text).unwrap())
+}
+
+pub fn load_named_ron(mut world: World, size: usize) -> Sample {
+    let mut saved = World::new();
+    saved.spawn_batch(poses(size));
+    let text = Scene::capture_world(&saved).unwrap().to_ron();
+    time(|| Scene::from_ron(&text).unwrap().spawn(&mut world))
+        .checked(Checksum::of(world.query::<PoseRef>()))
 }
 
 pub fn load_binary(world: World, size: usize) -> Sample {

@@ -71,9 +71,11 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         #[cfg(feature = "bevy-scenes")]
         Workload::LoadRon => vec![scenes::load_ron(size)],
         #[cfg(feature = "bevy-scenes")]
+        Workload::LoadNamedRon => vec![scenes::load_named_ron(size)],
+        #[cfg(feature = "bevy-scenes")]
         Workload::SaveRon => vec![scenes::save_ron(size)],
         #[cfg(not(feature = "bevy-scenes"))]
-        Workload::LoadRon | Workload::SaveRon => vec![],
+        Workload::LoadRon | Workload::LoadNamedRon | Workload::SaveRon => vec![],
         Workload::Memory => vec![memory(size)],
         Workload::Snapshot { .. } | Workload::LoadBinary => vec![],
     }

@@ -11,8 +11,8 @@ use bevy_world_serialization::DynamicWorldBuilder;
 use bevy_world_serialization::serde::{DynamicWorldSerializer, WorldDeserializer};
 
 use crate::checksum::Checksum;
-use crate::declare_row;
 use crate::sample::{Sample, time};
+use crate::{declare_pose, declare_row};
 
 // bevy reflects only its own version of glam. The short path spares it a long name for each value.
 declare_row! {
@@ -21,9 +21,24 @@ declare_row! {
     #[type_path = "game"]
 }
 
+declare_pose! {
+    #[derive(Component, Reflect)]
+    #[reflect(Component)]
+    #[type_path = "game"]
+}
+
+pub fn load_named_ron(size: usize) -> Sample {
+    let (mut registry, mut saved, mut world) = (TypeRegistry::new(), World::new(), World::new());
+    registry.register::<Pose>();
+    saved.spawn_batch(poses(size));
+    let text = to_ron::<Place>(&mut saved, &registry);
+    time(|| spawn_ron(&text, &mut world, &registry))
+        .checked(Checksum::of(world.query::<PoseRef>().iter(&world)))
+}
+
 pub fn load_ron(size: usize) -> Sample {
     let registry = registry();
-    let text = to_ron(&mut with_rows(size), &registry);
+    let text = to_ron::<Position>(&mut with_rows(size), &registry);
     let mut world = World::new();
     time(|| spawn_ron(&text, &mut world, &registry)).checked(checksum_of_rows(&mut world))
 }
@@ -31,7 +46,7 @@ pub fn load_ron(size: usize) -> Sample {
 pub fn save_ron(size: usize) -> Sample {
     let registry = registry();
     let mut world = with_rows(size);
-    time(|| to_ron(&mut world, &registry)).checked_by(|text| {
+    time(|| to_ron::<Position>(&mut world, &registry)).checked_by(|text| {
         let mut loaded = World::new();
         spawn_ron(&text, &mut loaded, &registry);
         checksum_of_rows(&mut loaded)
@@ -55,8 +70,8 @@ fn checksum_of_rows(world: &mut World) -> Checksum {
 }
 
 /// Without white space, which is the faster form to write and to read.
-fn to_ron(world: &mut World, registry: &TypeRegistry) -> String {
-    let mut rows = world.query_filtered::<Entity, With<Position>>();
+fn to_ron<Marker: Component>(world: &mut World, registry: &TypeRegistry) -> String {
+    let mut rows = world.query_filtered::<Entity, With<Marker>>();
     let builder = DynamicWorldBuilder::from_world(world, registry);
     let scene = builder.extract_entities(rows.iter(world)).build();
     ron::to_string(&DynamicWorldSerializer::new(&scene, registry)).unwrap()

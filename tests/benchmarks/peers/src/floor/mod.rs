@@ -37,7 +37,9 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::Snapshot { .. } => vec![snapshot(size)],
         Workload::Memory => vec![memory(size)],
         Workload::SpawnDeferred | Workload::Frame | Workload::Changed => vec![],
-        Workload::LoadRon | Workload::SaveRon | Workload::LoadBinary => vec![],
+        Workload::LoadRon | Workload::LoadNamedRon | Workload::SaveRon | Workload::LoadBinary => {
+            vec![]
+        }
     }
 }
 

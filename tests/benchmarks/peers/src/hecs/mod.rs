@@ -45,6 +45,7 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::Despawn => vec![despawn(size)],
         Workload::Snapshot { keeps_handles } => vec![snapshot(size, keeps_handles)],
         Workload::Changed => vec![changed(size)],
+        Workload::LoadNamedRon => vec![scenes::load_named_ron(size)],
         Workload::LoadRon => vec![scenes::load_ron(size)],
         Workload::SaveRon => vec![scenes::save_ron(size)],
         Workload::LoadBinary => vec![scenes::load_binary(size)],

@@ -1,4 +1,4 @@
-//! Saving and loading in hecs, through serde code written for just the components of a row.
+//! Saving and loading in hecs, through serde code written for just the components that are saved.
 
 use hecs::serialize::{column, row};
 use hecs::{Archetype, ColumnBatchBuilder, ColumnBatchType, EntityBuilder, EntityRef, World};
@@ -7,17 +7,25 @@ use serde::ser::{SerializeMap, SerializeTuple};
 use serde::{Deserialize, Serialize};
 
 use super::{checksum_of_rows, row_batch_type, with_rows};
+use crate::checksum::Checksum;
 use crate::components::*;
 use crate::sample::{Sample, time};
 
 pub fn load_ron(size: usize) -> Sample {
-    let text = to_ron(&with_rows(size).0);
-    time(|| from_ron(&text)).checked_by(|mut world| checksum_of_rows(&mut world))
+    let text = to_ron(&with_rows(size).0, Rows);
+    time(|| from_ron(&text, Rows)).checked_by(|mut world| checksum_of_rows(&mut world))
+}
+
+pub fn load_named_ron(size: usize) -> Sample {
+    let mut saved = World::new();
+    saved.extend(poses(size));
+    let text = to_ron(&saved, Poses);
+    time(|| from_ron(&text, Poses)).checked_by(|mut it| Checksum::of(it.query_mut::<PoseRef>()))
 }
 
 pub fn save_ron(size: usize) -> Sample {
     let (world, _) = with_rows(size);
-    time(|| to_ron(&world)).checked_by(|text| checksum_of_rows(&mut from_ron(&text)))
+    time(|| to_ron(&world, Rows)).checked_by(|text| checksum_of_rows(&mut from_ron(&text, Rows)))
 }
 
 pub fn load_binary(size: usize) -> Sample {
@@ -31,58 +39,57 @@ pub fn load_binary(size: usize) -> Sample {
 }
 
 /// Without white space, which is the faster form to write and to read.
-fn to_ron(world: &World) -> String {
+fn to_ron(world: &World, mut context: impl row::SerializeContext) -> String {
     let mut text = String::new();
-    row::serialize(world, &mut Rows, &mut ron::Serializer::new(&mut text, None).unwrap()).unwrap();
+    row::serialize(world, &mut context, &mut ron::Serializer::new(&mut text, None).unwrap())
+        .unwrap();
     text
 }
 
-fn from_ron(text: &str) -> World {
-    row::deserialize(&mut Rows, &mut ron::Deserializer::from_str(text).unwrap()).unwrap()
+fn from_ron(text: &str, mut context: impl row::DeserializeContext) -> World {
+    row::deserialize(&mut context, &mut ron::Deserializer::from_str(text).unwrap()).unwrap()
 }
 
-/// The context of all four directions.
-struct Rows;
+/// Declares the context that saves and loads these components, one entity at a time.
+macro_rules! context {
+    ($context:ident, $names:ident: $($component:ident)*) => {
+        struct $context;
 
-#[derive(Serialize, Deserialize)]
-enum Name {
-    Transform,
-    Position,
-    Rotation,
-    Velocity,
-}
-
-impl row::SerializeContext for Rows {
-    fn serialize_entity<S: SerializeMap>(
-        &mut self,
-        entity: EntityRef<'_>,
-        mut map: S,
-    ) -> Result<S::Ok, S::Error> {
-        row::try_serialize::<Transform, _, _>(&entity, &Name::Transform, &mut map)?;
-        row::try_serialize::<Position, _, _>(&entity, &Name::Position, &mut map)?;
-        row::try_serialize::<Rotation, _, _>(&entity, &Name::Rotation, &mut map)?;
-        row::try_serialize::<Velocity, _, _>(&entity, &Name::Velocity, &mut map)?;
-        map.end()
-    }
-}
-
-impl row::DeserializeContext for Rows {
-    fn deserialize_entity<'de, M: MapAccess<'de>>(
-        &mut self,
-        mut map: M,
-        entity: &mut EntityBuilder,
-    ) -> Result<(), M::Error> {
-        while let Some(name) = map.next_key()? {
-            match name {
-                Name::Transform => entity.add::<Transform>(map.next_value()?),
-                Name::Position => entity.add::<Position>(map.next_value()?),
-                Name::Rotation => entity.add::<Rotation>(map.next_value()?),
-                Name::Velocity => entity.add::<Velocity>(map.next_value()?),
-            };
+        #[derive(Serialize, Deserialize)]
+        enum $names {
+            $($component),*
         }
-        Ok(())
-    }
+
+        impl row::SerializeContext for $context {
+            fn serialize_entity<S: SerializeMap>(
+                &mut self,
+                entity: EntityRef<'_>,
+                mut map: S,
+            ) -> Result<S::Ok, S::Error> {
+                $(row::try_serialize::<$component, _, _>(&entity, &$names::$component, &mut map)?;)*
+                map.end()
+            }
+        }
+
+        impl row::DeserializeContext for $context {
+            fn deserialize_entity<'de, M: MapAccess<'de>>(
+                &mut self,
+                mut map: M,
+                entity: &mut EntityBuilder,
+            ) -> Result<(), M::Error> {
+                while let Some(name) = map.next_key()? {
+                    match name {
+                        $($names::$component => entity.add::<$component>(map.next_value()?),)*
+                    };
+                }
+                Ok(())
+            }
+        }
+    };
 }
+
+context!(Rows, RowName: Transform Position Rotation Velocity);
+context!(Poses, PoseName: Place Facing Drift Extent);
 
 // Every table holds rows, so the binary form names no component.
 impl column::SerializeContext for Rows {
