@@ -29,9 +29,10 @@ impl Attributes {
             attribute.parse_nested_meta(|meta| {
                 let word = meta.path.require_ident()?.to_string();
                 if !allowed.contains(&word.as_str()) {
-                    let advice = match word == "default" {
-                        true => "a component declares one with `impl DefaultComponent`".to_owned(),
-                        false => format!("expected one of `{}`", allowed.join("`, `")),
+                    let advice = if word == "default" {
+                        "a component declares one with `impl DefaultComponent`".to_owned()
+                    } else {
+                        format!("expected one of `{}`", allowed.join("`, `"))
                     };
                     return Err(
                         meta.error(format!("`{word}` is not an attribute of {place}; {advice}"))

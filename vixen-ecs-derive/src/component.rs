@@ -28,7 +28,9 @@ pub fn expand(input: &DeriveInput) -> Expansion {
 /// The type's fields, unless it is transient.
 fn check<'a>(input: &'a DeriveInput, attributes: &Attributes) -> Result<Option<Reflected<'a>>> {
     let Attributes { transient, sparse, tracked, isotope, .. } = attributes;
-    if let Some(key) = isotope.as_ref().filter(|_| *sparse || *tracked) {
+    if let Some(key) = isotope
+        && (*sparse || *tracked)
+    {
         return Err(Error::new_spanned(
             key,
             "an isotope has columns of its own, so it cannot be `sparse` or `tracked`",
@@ -85,12 +87,13 @@ fn implement(
         None => quote!(None),
         Some(_) => quote!(Some(::vixen_ecs::__private::Reflection::EVIDENCE)),
     };
-    let id = match is_generic {
-        true => quote!(None),
-        false => quote!(Some({
+    let id = if is_generic {
+        quote!(None)
+    } else {
+        quote!(Some({
             static __VIXEN_ID: ::vixen_ecs::__private::IdCell<#ident> = ::vixen_ecs::__private::IdCell::empty();
             &__VIXEN_ID
-        })),
+        }))
     };
     let descriptor = quote! {
         const DESCRIPTOR: ::vixen_ecs::__private::Descriptor<Self> = ::vixen_ecs::__private::Descriptor {

@@ -76,9 +76,10 @@ impl Entity {
 
 impl fmt::Display for Entity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.is_none() {
-            true => f.write_str("NONE"),
-            false => write!(f, "{}v{}", self.index, self.generation),
+        if self.is_none() {
+            f.write_str("NONE")
+        } else {
+            write!(f, "{}v{}", self.index, self.generation)
         }
     }
 }

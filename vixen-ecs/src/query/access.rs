@@ -89,8 +89,11 @@ impl QueryAccess {
                 (Use::OfKind, Use::OfKind) => a.id != b.id,
                 _ => false,
             });
+        if is_disjoint {
+            return None;
+        }
         let clash =
             pairs().find(|((first, a), (second, b))| a.id == b.id && first.clashes_with(*second));
-        clash.filter(|_| !is_disjoint).map(|((_, key), _)| key.name)
+        clash.map(|((_, key), _)| key.name)
     }
 }

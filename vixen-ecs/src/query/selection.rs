@@ -89,11 +89,12 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     #[inline(always)]
     fn fetch_if_matching(self, id: TableId) -> Option<Fetch<'w, D, F>> {
         let table = || self.context.storage.tables().get(id);
-        let is_visible = match F::SEES_DISABLED {
-            true => table().is_some(),
-            false => <(D, F)>::VETS_TABLE || table()?.state() == State::Active,
+        let is_visible = if F::SEES_DISABLED {
+            table().is_some()
+        } else {
+            <(D, F)>::VETS_TABLE || table()?.state() == State::Active
         };
-        self.terms_fetcher()(id).filter(|_| is_visible)
+        if is_visible { self.terms_fetcher()(id) } else { None }
     }
 
     #[inline(always)]
@@ -153,10 +154,7 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     }
 
     pub(super) fn count(self) -> usize {
-        match Self::TESTS_ROWS {
-            true => self.cursor().count(),
-            false => self.lengths(self.tables()).sum(),
-        }
+        if Self::TESTS_ROWS { self.cursor().count() } else { self.lengths(self.tables()).sum() }
     }
 
     #[inline(always)]

@@ -132,8 +132,11 @@ impl<'w, T: Component> Cells<'w, T> {
         let (values, ticks) = (NonNull::dangling(), NonNull::dangling());
         let mut common =
             Self { values, added: ticks, changed: ticks, this_run, last_run, set: None, sight };
-        if Self::IS_SPARSE {
-            common.set = storage.sparse_set(id).inspect(|set| common.point_into(set.rows(), 0));
+        if Self::IS_SPARSE
+            && let Some(set) = storage.sparse_set(id)
+        {
+            common.set = Some(set);
+            common.point_into(set.rows(), 0);
         }
         let active_start = storage.tables().active_starts(id);
         fetcher!(|table| {

@@ -32,6 +32,8 @@ impl Directory {
 
 /// What the directory should say of a component in a table.
 pub(super) fn active_start(table: &Table, component: usize) -> Option<NonNull<u8>> {
-    let column = table.column(component, Sight::Active).filter(|_| table.state() == State::Active);
-    Some(table.rows().column(column?).first())
+    if table.state() != State::Active {
+        return None;
+    }
+    Some(table.rows().column(table.column(component, Sight::Active)?).first())
 }

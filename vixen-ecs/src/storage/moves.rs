@@ -136,7 +136,9 @@ impl Storage {
         let (spots, sparse) = (edge.map_or(&[][..], |edge| &edge.spots).iter(), &mut self.sparse);
         // Until the move, the table's values have two owners, so a panic must leak this one.
         let bundle = ManuallyDrop::new(B::take(&mut Reader { rows, row, spots, sparse, entity })?);
-        if let Some(edge) = edge.filter(|_| B::HAS_TABLE_COMPONENT) {
+        if B::HAS_TABLE_COMPONENT
+            && let Some(edge) = edge
+        {
             let (attachments, route) =
                 ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
             // SAFETY: the route is this edge's, the target has no fresh columns, and the

@@ -145,9 +145,10 @@ impl Rows {
         let column = &self.columns[column];
         // SAFETY: the caller's promise, and the test shows the column's type.
         unsafe {
-            match column.holds(&TICK) {
-                true => rows.for_each(|row| column.at::<Tick>(row).write(tick)),
-                false => column.zero(rows),
+            if column.holds(&TICK) {
+                rows.for_each(|row| column.at::<Tick>(row).write(tick));
+            } else {
+                column.zero(rows);
             }
         }
     }

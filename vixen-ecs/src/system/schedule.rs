@@ -112,9 +112,10 @@ impl Schedule {
         }
         let segment = self.segments.last_mut().expect("there is an open segment");
         let entry = Entry::new(Box::new(system), access, segment.system_count);
-        match entry.access.is_exclusive() {
-            true => segment.exclusive = Some(entry),
-            false => segment.push(entry),
+        if entry.access.is_exclusive() {
+            segment.exclusive = Some(entry);
+        } else {
+            segment.push(entry);
         }
         self
     }

@@ -41,9 +41,10 @@ impl Entry {
     /// Nothing that clashes with this system uses the world meanwhile.
     #[inline]
     unsafe fn run(&mut self, world: &World, first_tick: Tick, queue: Option<&mut Queue>) {
-        let last_run = match self.access.is_timed {
-            true => self.search(world).map_or(0, |at| world.last_runs[at].1),
-            false => 0,
+        let last_run = if self.access.is_timed {
+            self.search(world).map_or(0, |at| world.last_runs[at].1)
+        } else {
+            0
         };
         // SAFETY: the caller's promise.
         unsafe { self.system.run_shared(world, first_tick + self.position, last_run, queue) }
@@ -143,11 +144,12 @@ mod threads {
                 self.run_in_turn(world, first_tick, queue);
                 Duration::ZERO
             };
-            self.pace.quick_runs = match work < WORTH_THREADS {
-                true if quick_runs == QUICK_RUNS + SAMPLING => QUICK_RUNS,
-                true if is_slow && work < FAR_FROM_WORTH => QUICK_RUNS,
-                true => quick_runs + 1,
-                false => 0,
+            self.pace.quick_runs = if work >= WORTH_THREADS {
+                0
+            } else if quick_runs == QUICK_RUNS + SAMPLING || is_slow && work < FAR_FROM_WORTH {
+                QUICK_RUNS
+            } else {
+                quick_runs + 1
             };
         }
 

@@ -39,9 +39,10 @@ impl World {
     fn change_all<F: QueryFilter>(&mut self, bundle: &BundleInfo, direction: Direction) -> usize {
         let moves_tables = self.is_quiet(bundle) && !bundle.has_sparse_component();
         let query = self.query::<Entity>().filtered::<F>();
-        match query.whole_tables().filter(|_| moves_tables) {
-            Some(tables) => self.move_tables(tables.to_vec(), bundle, direction, F::SEES_DISABLED),
-            None => self.change_each(query.iter().collect(), bundle, direction, F::SEES_DISABLED),
+        if moves_tables && let Some(tables) = query.whole_tables() {
+            self.move_tables(tables.to_vec(), bundle, direction, F::SEES_DISABLED)
+        } else {
+            self.change_each(query.iter().collect(), bundle, direction, F::SEES_DISABLED)
         }
     }
 

@@ -122,11 +122,12 @@ impl World {
         apply: &mut dyn FnMut(&mut Storage),
     ) -> Result<(), Error> {
         self.permit(entity, attachments, intent)?;
-        match self.is_in_hook()
+        if self.is_in_hook()
             || attachments.iter().any(|attachment| self.hooks.watches(attachment.ty))
         {
-            true => self.operate(|operation| operation.change(entity, attachments, intent, apply)),
-            false => apply(&mut self.storage),
+            self.operate(|operation| operation.change(entity, attachments, intent, apply));
+        } else {
+            apply(&mut self.storage);
         }
         Ok(())
     }

@@ -86,9 +86,9 @@ impl Operation<'_> {
                 lifecycle.despawning.remove(&at);
             }
             self.panic.catch(|| storage.despawn(at));
-            match parent.filter(|_| at != top) {
-                Some(parent) => at = tree.first_leaf(parent),
-                None => return,
+            match parent {
+                Some(parent) if at != top => at = tree.first_leaf(parent),
+                _ => return,
             }
         }
     }

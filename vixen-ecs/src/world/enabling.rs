@@ -80,11 +80,13 @@ impl World {
         entity: Entity,
         attachment: Attachment,
     ) -> Result<(), Error> {
-        match (self.contains(entity), self.storage.has(entity, attachment)) {
-            (false, _) => Err(Error::no_such_entity(entity, format_args!("have `{attachment}`"))),
-            (_, false) => Err(Error::missing_component(entity, attachment)),
-            _ => Ok(()),
+        if !self.contains(entity) {
+            return Err(Error::no_such_entity(entity, format_args!("have `{attachment}`")));
         }
+        if !self.storage.has(entity, attachment) {
+            return Err(Error::missing_component(entity, attachment));
+        }
+        Ok(())
     }
 
     /// Whether the entity is alive and its own flag is on.

@@ -87,7 +87,9 @@ impl Hooks {
         let id = HookId(NEXT_ID.fetch_add(1, Relaxed));
         grown_to(&mut self.lists, topic.owner())[topic.event as usize].push((id.0, callback));
         self.registered.push((id, topic));
-        topic.ty.inspect(|ty| self.suspects.0[name_bucket(ty.name)] = true);
+        if let Some(ty) = topic.ty {
+            self.suspects.0[name_bucket(ty.name)] = true;
+        }
         self.count_by_event[topic.event as usize] += 1;
         self.reconsider(topic.ty);
         id

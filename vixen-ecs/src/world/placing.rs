@@ -19,7 +19,9 @@ pub(super) fn place(
 ) -> Vec<Entity> {
     let entities = spawn_rows(&mut world.storage, described.len(), &columns);
     for mut column in columns {
-        if let Some(remap) = remap.filter(|_| column.can_refer_to_entities()) {
+        if let Some(remap) = remap
+            && column.can_refer_to_entities()
+        {
             column.to_mut().remap(|target| remap(target, &entities));
         }
         match column {
@@ -117,7 +119,10 @@ fn link(world: &mut World, described: &[BatchEntity], entities: &[Entity], paren
             has_depth = true;
         }
     }
-    for (top, described) in tops().take_while(|_| has_depth || state != State::Active) {
+    if !has_depth && state == State::Active {
+        return;
+    }
+    for (top, described) in tops() {
         if state != State::Active && !described.is_disabled {
             world.storage.set_state(top, state);
         }

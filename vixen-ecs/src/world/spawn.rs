@@ -73,6 +73,6 @@ impl World {
     }
 
     pub(super) fn expect_alive(&self, entity: Entity, action: &str) -> Result<(), Error> {
-        self.contains(entity).then_some(()).ok_or_else(|| Error::no_such_entity(entity, action))
+        if self.contains(entity) { Ok(()) } else { Err(Error::no_such_entity(entity, action)) }
     }
 }

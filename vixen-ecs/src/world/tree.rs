@@ -26,7 +26,9 @@ impl Tree {
 
     /// Makes room for all of `entities` at once, which is faster than one by one.
     pub(super) fn reserve(&mut self, entities: &[Entity]) {
-        entities.iter().max().inspect(|&&last| _ = self.node_mut(last));
+        if let Some(&last) = entities.iter().max() {
+            self.node_mut(last);
+        }
     }
 
     #[inline]
@@ -121,7 +123,7 @@ impl Tree {
     /// What follows `at` in a parents-first walk under `top`. It passes over the descendants of
     /// `at` unless `descend`.
     pub(super) fn after(&self, top: Entity, mut at: Entity, descend: bool) -> Option<Entity> {
-        if let Some(child) = self.first_child(at).filter(|_| descend) {
+        if descend && let Some(child) = self.first_child(at) {
             return Some(child);
         }
         while at != top {
