@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut, Range};
 use std::{fmt, slice};
 
-use super::access::{TypeKey, Use};
+use super::footprint::{TypeKey, Use};
 use super::processor::Processor;
 use super::term::{Cells, Context, Fetcher, Term, declare_borrows, fetcher, needs_component};
 use crate::component::{Component, TableComponent};
@@ -144,7 +144,7 @@ impl<T: Component> QueryData for &mut T {
 
     #[inline(always)]
     unsafe fn item<'w>(cells: Self::Fetch<'w>, entity: Entity, row: usize) -> &'w mut T {
-        // SAFETY: `Mut<T>` declares the same access.
+        // SAFETY: `Mut<T>` declares the same uses.
         unsafe { Mut::<T>::item(cells, entity, row) }.into_inner()
     }
 

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::Chunked;
-use super::access::{TypeKey, Use};
+use super::footprint::{TypeKey, Use};
 use super::term::{Cells, Context, Fetcher, Term, declare_borrows, fetcher, needs_component};
 use crate::component::{Component, DeclaresKind, KindTag, TableComponent, TrackedComponent};
 use crate::entity::Entity;

@@ -1,23 +1,23 @@
 //! Finding entities by their components, and borrowing those components.
 //!
 //! A [`Query`] is made only by someone who has shown that it may use what its terms declare:
-//! `World::query`, `World::query_mut`, or a system whose access was checked.
+//! `World::query`, `World::query_mut`, or a system whose claims were checked.
 
 #![allow(unsafe_code)]
 
-mod access;
 mod data;
 mod each;
 mod filter;
+mod footprint;
 mod isotopes;
 mod iter;
 mod processor;
 mod selection;
 mod term;
 
-pub use access::{QueryAccess, TypeKey};
 pub use data::{Chunked, Mut, QueryData, ReadOnly};
 pub use filter::{Added, Changed, IncludeDisabled, OfKind, Or, QueryFilter, With, Without};
+pub use footprint::{Footprint, TypeKey};
 pub use isotopes::{IsotopeIter, IsotopeIterMut, IsotopeWriter, Isotopes, IsotopesOf};
 pub use iter::{Chunks, QueryIter};
 pub use term::Context;
@@ -98,8 +98,8 @@ impl<'w, D: QueryData> WorldQuery<'w, D> {
 
     #[inline]
     pub(crate) fn exclusive(storage: &'w mut Storage) -> Self {
-        if let Some(name) = access::aliased::<D>() {
-            access::refuse_alias(type_name::<D>(), name);
+        if let Some(name) = footprint::aliased::<D>() {
+            footprint::refuse_alias(type_name::<D>(), name);
         }
         // SAFETY: the terms do not alias, and the whole storage is borrowed mutably for `'w`.
         unsafe { Self::new(Context::outside_systems(storage)) }

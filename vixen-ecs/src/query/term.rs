@@ -2,7 +2,7 @@
 
 use std::ptr::NonNull;
 
-use super::access::{TypeKey, Use};
+use super::footprint::{TypeKey, Use};
 use crate::component::Component;
 use crate::entity::Entity;
 use crate::storage::{ComponentType, Rows, Sight, SparseSet, Storage, TableId, Tick};

@@ -4,7 +4,7 @@
 
 use std::any::type_name;
 
-use super::access::{Claim, SystemAccess};
+use super::claims::{Claim, Claims};
 use super::param::{Frame, RawParam, SystemParam};
 use super::queue::Queue;
 use crate::query::Context;
@@ -31,7 +31,7 @@ impl<Marker, F: Function<Marker>> IntoSystem<Marker> for F {}
 pub trait Function<Marker> {
     type State: Send + 'static;
 
-    fn declare(access: &mut SystemAccess) -> Self::State;
+    fn declare(claims: &mut Claims) -> Self::State;
 
     /// # Safety
     /// As [`RawParam::fetch`], for the length of the call.
@@ -45,8 +45,8 @@ pub struct Exclusive;
 impl<F: FnMut(&mut World)> Function<Exclusive> for F {
     type State = ();
 
-    fn declare(access: &mut SystemAccess) {
-        access.claim(Claim::World);
+    fn declare(claims: &mut Claims) {
+        claims.add(Claim::World);
     }
 
     fn call_exclusive(&mut self, world: &mut World) {
@@ -65,8 +65,8 @@ macro_rules! function {
         {
             type State = <($($type,)*) as RawParam>::State;
 
-            fn declare(access: &mut SystemAccess) -> Self::State {
-                <($($type,)*)>::declare(access)
+            fn declare(claims: &mut Claims) -> Self::State {
+                <($($type,)*)>::declare(claims)
             }
 
             #[inline]
@@ -109,9 +109,9 @@ pub(super) struct Bound<Marker, F: Function<Marker>> {
 
 impl<Marker, F: Function<Marker>> Bound<Marker, F> {
     /// Panics if the function's own parameters clash.
-    pub(super) fn new(function: F) -> (Self, SystemAccess) {
-        let mut access = SystemAccess::new(type_name::<F>());
-        (Self { function, state: F::declare(&mut access), name: access.name }, access)
+    pub(super) fn new(function: F) -> (Self, Claims) {
+        let mut claims = Claims::new(type_name::<F>());
+        (Self { function, state: F::declare(&mut claims), name: claims.name }, claims)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Functions that declare what they use, and running them.
 
-mod access;
+mod claims;
 mod commands;
 mod function;
 mod param;

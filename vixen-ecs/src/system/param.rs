@@ -6,11 +6,11 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use super::Commands;
-use super::access::{Claim, SystemAccess};
+use super::claims::{Claim, Claims};
 use super::queue::Queue;
 use crate::component::Isotope;
 use crate::query::{
-    Context, IsotopeWriter, Isotopes, Query, QueryAccess, QueryData, QueryFilter, TypeKey,
+    Context, Footprint, IsotopeWriter, Isotopes, Query, QueryData, QueryFilter, TypeKey,
 };
 use crate::storage::Resources;
 use crate::tuples::for_each_tuple;
@@ -28,7 +28,7 @@ pub trait RawParam {
     type State: Send + 'static;
     type Item<'w>;
 
-    fn declare(access: &mut SystemAccess) -> Self::State;
+    fn declare(claims: &mut Claims) -> Self::State;
 
     /// # Safety
     /// For `'w`, nothing that clashes with the declared claims uses the world.
@@ -49,11 +49,11 @@ impl<D: QueryData, F: QueryFilter> RawParam for Query<'_, D, F> {
     type State = ();
     type Item<'w> = Query<'w, D, F>;
 
-    fn declare(access: &mut SystemAccess) {
-        access.is_timed |= F::IS_TIMED;
-        let query = QueryAccess::of::<D, F>()
-            .unwrap_or_else(|name| access.refuse(name, "name it once in the query"));
-        access.claim(Claim::Query(query));
+    fn declare(claims: &mut Claims) {
+        claims.is_timed |= F::IS_TIMED;
+        let footprint = Footprint::of::<D, F>()
+            .unwrap_or_else(|name| claims.refuse(name, "name it once in the query"));
+        claims.add(Claim::Query(footprint));
     }
 
     #[inline]
@@ -83,8 +83,8 @@ macro_rules! resource_param {
             type State = ();
             type Item<'w> = Option<$param<'w, R>>;
 
-            fn declare(access: &mut SystemAccess) {
-                access.claim(Claim::Resource {
+            fn declare(claims: &mut Claims) {
+                claims.add(Claim::Resource {
                     key: TypeKey::of::<R>(),
                     writes: $writes,
                     is_required: false,
@@ -105,8 +105,8 @@ macro_rules! resource_param {
             type State = ();
             type Item<'w> = $param<'w, R>;
 
-            fn declare(access: &mut SystemAccess) {
-                access.claim(Claim::Resource {
+            fn declare(claims: &mut Claims) {
+                claims.add(Claim::Resource {
                     key: TypeKey::of::<R>(),
                     writes: $writes,
                     is_required: true,
@@ -160,7 +160,7 @@ impl<S: Default + Send + 'static> RawParam for Local<'_, S> {
     type State = S;
     type Item<'w> = Local<'w, S>;
 
-    fn declare(_: &mut SystemAccess) -> S {
+    fn declare(_: &mut Claims) -> S {
         S::default()
     }
 
@@ -176,8 +176,8 @@ impl RawParam for Commands<'_> {
     type State = ();
     type Item<'w> = Commands<'w>;
 
-    fn declare(access: &mut SystemAccess) {
-        access.claim(Claim::Commands);
+    fn declare(claims: &mut Claims) {
+        claims.add(Claim::Commands);
     }
 
     #[inline]
@@ -193,8 +193,8 @@ impl<T: Isotope> RawParam for Isotopes<'_, T> {
     type State = ();
     type Item<'w> = Isotopes<'w, T>;
 
-    fn declare(access: &mut SystemAccess) {
-        access.claim(Claim::Isotope { key: TypeKey::of::<T>(), writes: false });
+    fn declare(claims: &mut Claims) {
+        claims.add(Claim::Isotope { key: TypeKey::of::<T>(), writes: false });
     }
 
     unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
@@ -208,8 +208,8 @@ impl<T: Isotope> RawParam for IsotopeWriter<'_, T> {
     type State = ();
     type Item<'w> = IsotopeWriter<'w, T>;
 
-    fn declare(access: &mut SystemAccess) {
-        access.claim(Claim::Isotope { key: TypeKey::of::<T>(), writes: true });
+    fn declare(claims: &mut Claims) {
+        claims.add(Claim::Isotope { key: TypeKey::of::<T>(), writes: true });
     }
 
     unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
@@ -227,8 +227,8 @@ macro_rules! tuple {
             type State = ($($type::State,)*);
             type Item<'w> = ($($type::Item<'w>,)*);
 
-            fn declare(access: &mut SystemAccess) -> Self::State {
-                ($($type::declare(access),)*)
+            fn declare(claims: &mut Claims) -> Self::State {
+                ($($type::declare(claims),)*)
             }
 
             #[inline]

@@ -102,10 +102,10 @@ impl World {
     /// # Panics
     /// If the system's own parameters conflict.
     pub fn run<Marker>(&mut self, system: impl IntoSystem<Marker>) -> Result<(), RunError> {
-        let (mut system, access) = Bound::new(system);
-        let missing = access
+        let (mut system, claims) = Bound::new(system);
+        let missing = claims
             .required_resources()
-            .filter_map(|key| RunFailure::if_missing(self, key, access.name));
+            .filter_map(|key| RunFailure::if_missing(self, key, claims.name));
         RunError::unless_empty(missing.collect())?;
         let mut failures = Vec::new();
         system.run_exclusive(self);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::access::SystemAccess;
+use super::claims::Claims;
 use super::function::Bound;
 use super::queue::Queue;
 use super::run::run_then_apply;
@@ -74,12 +74,12 @@ impl Segment {
 
     /// Each system goes into the stage after the last one that it conflicts with.
     fn push(&mut self, entry: Entry) {
-        for key in entry.access.required_resources() {
+        for key in entry.claims.required_resources() {
             if !self.resources.iter().any(|(known, _)| known.id == key.id) {
-                self.resources.push((key, entry.access.name));
+                self.resources.push((key, entry.claims.name));
             }
         }
-        let after = self.stages.iter().rposition(|stage| stage.clashes_with(&entry.access));
+        let after = self.stages.iter().rposition(|stage| stage.clashes_with(&entry.claims));
         crate::storage::grown_to(&mut self.stages, after.map_or(0, |stage| stage + 1)).push(entry);
         self.system_count += 1;
     }
@@ -106,13 +106,13 @@ impl Schedule {
         mut self,
         system: impl IntoSystem<Marker> + Send + 'static,
     ) -> Self {
-        let (system, access) = Bound::new(system);
+        let (system, claims) = Bound::new(system);
         if self.segments.last().is_none_or(|segment| segment.exclusive.is_some()) {
             self.segments.push(Segment::default());
         }
         let segment = self.segments.last_mut().expect("there is an open segment");
-        let entry = Entry::new(Box::new(system), access, segment.system_count);
-        if entry.access.is_exclusive() {
+        let entry = Entry::new(Box::new(system), claims, segment.system_count);
+        if entry.claims.is_exclusive() {
             segment.exclusive = Some(entry);
         } else {
             segment.push(entry);
@@ -164,10 +164,10 @@ impl Schedule {
         Ok(self.named(first)?.clash(self.named(second)?).map(explain))
     }
 
-    fn named(&self, name: &str) -> Result<&SystemAccess, Error> {
-        let all: Vec<_> = self.stages().flatten().map(|entry| &entry.access).collect();
-        let has_name = |access: &&SystemAccess| {
-            let path = access.name.strip_suffix(name);
+    fn named(&self, name: &str) -> Result<&Claims, Error> {
+        let all: Vec<_> = self.stages().flatten().map(|entry| &entry.claims).collect();
+        let has_name = |claims: &&Claims| {
+            let path = claims.name.strip_suffix(name);
             path.is_some_and(|path| path.is_empty() || path.ends_with("::"))
         };
         all.iter().copied().find(has_name).ok_or_else(|| {
@@ -194,11 +194,11 @@ impl fmt::Display for Schedule {
         let mut previous: &[Entry] = &[];
         for (stage, number) in self.stages().zip(1..) {
             writeln!(f, "stage {number}")?;
-            for Entry { access, .. } in stage {
-                writeln!(f, "  {}", access.name)?;
+            for Entry { claims, .. } in stage {
+                writeln!(f, "  {}", claims.name)?;
                 for earlier in previous {
-                    if let Some(contested) = earlier.access.clash(access) {
-                        writeln!(f, "    after {}: {}", earlier.access.name, explain(contested))?;
+                    if let Some(contested) = earlier.claims.clash(claims) {
+                        writeln!(f, "    after {}: {}", earlier.claims.name, explain(contested))?;
                     }
                 }
             }

@@ -4,7 +4,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::access::SystemAccess;
+use super::claims::Claims;
 use super::function::System;
 use super::queue::Queue;
 use crate::storage::Tick;
@@ -14,7 +14,7 @@ static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
 pub(super) struct Entry {
     pub(super) system: Box<dyn System + Send>,
-    pub(super) access: SystemAccess,
+    pub(super) claims: Claims,
     /// Names it in a world's record of last runs.
     id: u64,
     /// How many ticks after its segment's first it runs, whichever thread gets there first.
@@ -23,13 +23,9 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    pub(super) fn new(
-        system: Box<dyn System + Send>,
-        access: SystemAccess,
-        position: Tick,
-    ) -> Self {
-        let (id, takes_commands) = (NEXT_ID.fetch_add(1, Relaxed), access.takes_commands());
-        Self { system, access, id, position, takes_commands }
+    pub(super) fn new(system: Box<dyn System + Send>, claims: Claims, position: Tick) -> Self {
+        let (id, takes_commands) = (NEXT_ID.fetch_add(1, Relaxed), claims.takes_commands());
+        Self { system, claims, id, position, takes_commands }
     }
 
     /// Where its last run is, or belongs, in the world's record.
@@ -41,7 +37,7 @@ impl Entry {
     /// Nothing that clashes with this system uses the world meanwhile.
     #[inline]
     unsafe fn run(&mut self, world: &World, first_tick: Tick, queue: Option<&mut Queue>) {
-        let last_run = if self.access.is_timed {
+        let last_run = if self.claims.is_timed {
             self.search(world).map_or(0, |at| world.last_runs[at].1)
         } else {
             0
@@ -65,13 +61,13 @@ impl Stage {
         &self.entries
     }
 
-    pub(super) fn clashes_with(&self, access: &SystemAccess) -> bool {
-        self.entries.iter().any(|entry| entry.access.clash(access).is_some())
+    pub(super) fn clashes_with(&self, claims: &Claims) -> bool {
+        self.entries.iter().any(|entry| entry.claims.clash(claims).is_some())
     }
 
     pub(super) fn push(&mut self, entry: Entry) {
-        assert!(!self.clashes_with(&entry.access));
-        self.has_timed |= entry.access.is_timed;
+        assert!(!self.clashes_with(&entry.claims));
+        self.has_timed |= entry.claims.is_timed;
         self.entries.push(entry);
     }
 
@@ -82,7 +78,7 @@ impl Stage {
         self.run_in_turn(world, first_tick, queue);
 
         if self.has_timed {
-            for entry in self.entries.iter().filter(|entry| entry.access.is_timed) {
+            for entry in self.entries.iter().filter(|entry| entry.claims.is_timed) {
                 let record = (entry.id, first_tick + entry.position);
                 match entry.search(world) {
                     Ok(at) => world.last_runs[at] = record,

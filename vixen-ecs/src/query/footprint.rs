@@ -65,13 +65,13 @@ pub fn refuse_alias(query: &str, name: &str) -> ! {
     panic!("the query `{query}` writes `{name}` and borrows it again; name it once")
 }
 
-pub struct QueryAccess {
+pub struct Footprint {
     uses: Vec<(Use, TypeKey)>,
     sees_disabled: bool,
 }
 
-impl QueryAccess {
-    /// The access of a query, or the name of a type that its own terms alias.
+impl Footprint {
+    /// The footprint of a query, or the name of a type that its own terms alias.
     pub fn of<D: Term, F: Term>() -> Result<Self, &'static str> {
         let mut uses = Vec::new();
         <(D, F)>::declare(&mut |how, key| uses.push((how, key)));

@@ -1,10 +1,10 @@
 //! What a system uses, and whether two systems can run side by side.
 
-use crate::query::{QueryAccess, TypeKey};
+use crate::query::{Footprint, TypeKey};
 
 /// What one parameter uses.
 pub enum Claim {
-    Query(QueryAccess),
+    Query(Footprint),
     Resource {
         key: TypeKey,
         writes: bool,
@@ -38,20 +38,20 @@ impl Claim {
 }
 
 /// The claims of one system, which never clash with each other.
-pub struct SystemAccess {
+pub struct Claims {
     pub(super) name: &'static str,
-    claims: Vec<Claim>,
+    all: Vec<Claim>,
     /// Whether it looks for changes, and so needs to know when it last ran.
     pub(super) is_timed: bool,
 }
 
-impl SystemAccess {
+impl Claims {
     pub(super) fn new(name: &'static str) -> Self {
-        Self { name, claims: Vec::new(), is_timed: false }
+        Self { name, all: Vec::new(), is_timed: false }
     }
 
-    pub(super) fn claim(&mut self, claim: Claim) {
-        if let Some(name) = self.claims.iter().find_map(|earlier| earlier.clash(&claim)) {
+    pub(super) fn add(&mut self, claim: Claim) {
+        if let Some(name) = self.all.iter().find_map(|earlier| earlier.clash(&claim)) {
             let advice = match claim {
                 Claim::Query(_) => {
                     "merge the queries, or keep them apart with `With` and `Without`, \
@@ -61,7 +61,7 @@ impl SystemAccess {
             };
             self.refuse(name, advice);
         }
-        self.claims.push(claim);
+        self.all.push(claim);
     }
 
     pub(super) fn refuse(&self, name: &str, advice: &str) -> ! {
@@ -72,21 +72,19 @@ impl SystemAccess {
         if self.is_exclusive() || other.is_exclusive() {
             return Some("World");
         }
-        self.claims
-            .iter()
-            .find_map(|claim| other.claims.iter().find_map(|other| claim.clash(other)))
+        self.all.iter().find_map(|claim| other.all.iter().find_map(|other| claim.clash(other)))
     }
 
     pub(super) fn is_exclusive(&self) -> bool {
-        matches!(self.claims[..], [Claim::World])
+        matches!(self.all[..], [Claim::World])
     }
 
     pub(super) fn takes_commands(&self) -> bool {
-        self.claims.iter().any(|claim| matches!(claim, Claim::Commands))
+        self.all.iter().any(|claim| matches!(claim, Claim::Commands))
     }
 
     pub(super) fn required_resources(&self) -> impl Iterator<Item = TypeKey> {
-        self.claims.iter().filter_map(|claim| match claim {
+        self.all.iter().filter_map(|claim| match claim {
             Claim::Resource { key, is_required: true, .. } => Some(*key),
             _ => None,
         })
