@@ -24,7 +24,8 @@ use crate::unwind::FirstPanic;
 /// `from` is the location of `entity`, and the rest is as in [`Rows::move_row`].
 #[inline(always)]
 unsafe fn move_entity(
-    (slots, tables): (&mut Slots, &mut Tables),
+    slots: &mut Slots,
+    tables: &mut Tables,
     entity: Entity,
     from: Location,
     target: TableId,
@@ -58,11 +59,11 @@ impl Storage {
         let (mut table, mut row, mut spots) = (from.table, from.row as usize, &[][..]);
         if B::HAS_TABLE_COMPONENT {
             let edge = self.edges.get(&mut self.tables, from.table, Direction::Attach, info);
-            let (attachments, route) =
-                ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
+            let (slots, tables) = (&mut self.slots, &mut self.tables);
+            let route = |column| edge.route[column];
             // SAFETY: the route is this edge's, and the writer below fills the fresh columns.
             row = unsafe {
-                move_entity(attachments, entity, from, edge.target, route, Leftovers::Forget)
+                move_entity(slots, tables, entity, from, edge.target, route, Leftovers::Forget)
             };
             (table, spots) = (edge.target, &edge.spots);
         }
@@ -86,12 +87,12 @@ impl Storage {
             if !edge.is_open {
                 return false;
             }
-            let (attachments, route) =
-                ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
+            let (slots, tables) = (&mut self.slots, &mut self.tables);
+            let route = |column| edge.route[column];
             // SAFETY: the route is this edge's, and its fresh columns are filled at once.
             unsafe {
                 let row =
-                    move_entity(attachments, entity, from, edge.target, route, Leftovers::Forget);
+                    move_entity(slots, tables, entity, from, edge.target, route, Leftovers::Forget);
                 let rows = self.tables[edge.target].rows();
                 edge.fresh
                     .iter()
@@ -139,12 +140,12 @@ impl Storage {
         if B::HAS_TABLE_COMPONENT
             && let Some(edge) = edge
         {
-            let (attachments, route) =
-                ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
+            let (slots, tables) = (&mut self.slots, &mut self.tables);
+            let route = |column| edge.route[column];
             // SAFETY: the route is this edge's, the target has no fresh columns, and the
             // leftovers are the values that were just read.
             unsafe {
-                move_entity(attachments, entity, from, edge.target, route, Leftovers::Forget)
+                move_entity(slots, tables, entity, from, edge.target, route, Leftovers::Forget)
             };
         }
         self.debug_check(entity);
@@ -159,11 +160,11 @@ impl Storage {
             return;
         }
         let mut panic = FirstPanic::default();
-        let (attachments, route) =
-            ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
+        let (slots, tables) = (&mut self.slots, &mut self.tables);
+        let route = |column| edge.route[column];
         // SAFETY: the route is this edge's, and the target has no fresh columns.
         panic.catch(|| unsafe {
-            move_entity(attachments, entity, from, edge.target, route, Leftovers::Drop)
+            move_entity(slots, tables, entity, from, edge.target, route, Leftovers::Drop)
         });
         for ty in &bundle.sparse {
             self.sparse.get_or_create(ty).remove(entity, &mut panic);
@@ -234,18 +235,10 @@ impl Storage {
     fn relabel(&mut self, entity: Entity, edit: impl FnOnce(&mut TableKey)) {
         let Some(from) = self.locate(entity) else { return };
         let target = self.tables.relabelled(from.table, edit);
-        let attachments = (&mut self.slots, &mut self.tables);
+        let (slots, tables) = (&mut self.slots, &mut self.tables);
+        let route = |column| column as u16;
         // SAFETY: the tables have the same types, and so the same columns.
-        unsafe {
-            move_entity(
-                attachments,
-                entity,
-                from,
-                target,
-                |column| column as u16,
-                Leftovers::Forget,
-            )
-        };
+        unsafe { move_entity(slots, tables, entity, from, target, route, Leftovers::Forget) };
         self.debug_check(entity);
     }
 }

@@ -54,7 +54,7 @@ pub(super) struct Delivery {
 #[derive(Default)]
 pub(super) struct Hooks {
     /// Indexed by `Topic::owner` and then by event; each in the order of registration.
-    lists: Vec<[Vec<(u64, Callback)>; EVENTS]>,
+    by_topic: Vec<[Vec<(u64, Callback)>; EVENTS]>,
     registered: Vec<(HookId, Topic)>,
     count_by_event: [usize; EVENTS],
     suspects: Suspects,
@@ -85,7 +85,7 @@ impl Topic {
 impl Hooks {
     pub(super) fn add(&mut self, topic: Topic, callback: Callback) -> HookId {
         let id = HookId(NEXT_ID.fetch_add(1, Relaxed));
-        grown_to(&mut self.lists, topic.owner())[topic.event as usize].push((id.0, callback));
+        grown_to(&mut self.by_topic, topic.owner())[topic.event as usize].push((id.0, callback));
         self.registered.push((id, topic));
         if let Some(ty) = topic.ty {
             self.suspects.0[name_bucket(ty.name)] = true;
@@ -98,7 +98,7 @@ impl Hooks {
     fn remove(&mut self, id: HookId) -> Option<Callback> {
         let at = self.registered.binary_search_by_key(&id.0, |(id, _)| id.0).ok()?;
         let (_, topic) = self.registered.remove(at);
-        let hooks = &mut self.lists[topic.owner()][topic.event as usize];
+        let hooks = &mut self.by_topic[topic.owner()][topic.event as usize];
         let (_, callback) = hooks.remove(hooks.partition_point(|(other, _)| *other < id.0));
         self.count_by_event[topic.event as usize] -= 1;
         self.reconsider(topic.ty);
@@ -115,7 +115,7 @@ impl Hooks {
     }
 
     fn hooks(&self, topic: Topic) -> &[(u64, Callback)] {
-        self.lists.get(topic.owner()).map_or(&[], |lists| &lists[topic.event as usize])
+        self.by_topic.get(topic.owner()).map_or(&[], |by_event| &by_event[topic.event as usize])
     }
 
     /// Starts an event, for the hooks that are registered now.
@@ -142,7 +142,9 @@ impl Hooks {
     }
 
     pub(super) fn has_any_for(&self, ty: &ComponentType) -> bool {
-        self.lists.get(ty.id + 1).is_some_and(|lists| lists.iter().any(|topic| !topic.is_empty()))
+        self.by_topic
+            .get(ty.id + 1)
+            .is_some_and(|by_event| by_event.iter().any(|hooks| !hooks.is_empty()))
     }
 
     /// True only if the bundle is ignored. It looks nothing up, and is right for most bundles.
