@@ -11,6 +11,7 @@ mod attachments;
 mod bundle;
 mod column;
 mod component_type;
+mod despawn;
 mod directory;
 mod edge;
 mod image;
@@ -24,6 +25,7 @@ mod sparse;
 mod spawn;
 mod table;
 mod values;
+mod writer;
 
 pub use bundle::{Bundle, BundleInfo, BundlePieces, InfoOf, NAME_BUCKETS, name_bucket};
 pub use column::Column;
@@ -80,6 +82,10 @@ impl Storage {
     #[inline]
     pub fn tables(&self) -> &Tables {
         &self.tables
+    }
+
+    pub fn table_for(&mut self, key: &TableKey) -> TableId {
+        self.tables.id_of(key)
     }
 
     #[inline]

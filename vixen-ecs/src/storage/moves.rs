@@ -8,8 +8,8 @@ use super::edge::Spot;
 use super::rows::Leftovers;
 use super::slots::Slots;
 use super::sparse::SparseSets;
-use super::spawn::Writer;
 use super::table::Tables;
+use super::writer::Writer;
 use super::{
     Attachment, Bundle, BundleInfo, ComponentType, Direction, InfoOf, Location, Rows, State,
     Storage, TableId, TableKey,
@@ -116,6 +116,14 @@ impl Storage {
             self.isotopes.push_zeroed(entity, attachment);
         }
         has_room
+    }
+
+    /// Attaches zeroes of a sparse type to each of `entities` that is alive and lacks it.
+    pub fn add_zeroed_sparse(&mut self, ty: &'static ComponentType, mut entities: Vec<Entity>) {
+        entities.retain(|&entity| self.locate(entity).is_some());
+        if !entities.is_empty() {
+            self.sparse.get_or_create(ty).extend_zeroed(entities, self.tick);
+        }
     }
 
     /// Moves the bundle out. `None` if the entity is not alive, lacks a component, or must keep one.

@@ -1,6 +1,6 @@
 //! Which handles are alive, and where their rows are.
 
-use super::TableId;
+use super::{Storage, TableId};
 use crate::entity::Entity;
 
 /// Leaves a bit of a row's number free for sparse sets.
@@ -143,7 +143,7 @@ impl Slots {
     }
 
     /// Sets aside the first `count` handles that `peek` gives.
-    pub(super) fn hold(&mut self, count: usize) {
+    fn hold(&mut self, count: usize) {
         self.assert_room(count);
         let reused = count.min(self.free.len());
         let slots = &mut self.slots[..];
@@ -156,7 +156,7 @@ impl Slots {
 
     /// Makes a held handle the one that the next spawn returns. False if it is not held.
     #[inline]
-    pub(super) fn offer(&mut self, entity: Entity) -> bool {
+    fn offer(&mut self, entity: Entity) -> bool {
         let is_held = self.locate_or_vacant(entity).is_some_and(Location::is_held);
         if is_held {
             self.slots[entity.index()].location = Location::FREE;
@@ -166,7 +166,7 @@ impl Slots {
     }
 
     /// Makes sure that a handle which was held, and never spawned, never comes alive.
-    pub(super) fn revoke(&mut self, entity: Entity) {
+    fn revoke(&mut self, entity: Entity) {
         match self.locate_or_vacant(entity) {
             Some(location) if location.is_held() => self.recycle(entity.index()),
             // It was offered, so it is near the end of the free list.
@@ -184,6 +184,25 @@ impl Slots {
         self.slots.clone_from(&source.slots);
         self.free.clone_from(&source.free);
         self.live = source.live;
+    }
+}
+
+/// Holding handles makes and ends no entity, so it is the one change to slots that others may make.
+impl Storage {
+    /// As [`Slots::hold`].
+    pub fn hold_handles(&mut self, count: usize) {
+        self.slots.hold(count);
+    }
+
+    /// As [`Slots::offer`].
+    #[inline]
+    pub fn offer_handle(&mut self, entity: Entity) -> bool {
+        self.slots.offer(entity)
+    }
+
+    /// As [`Slots::revoke`].
+    pub fn revoke_handle(&mut self, entity: Entity) {
+        self.slots.revoke(entity);
     }
 }
 

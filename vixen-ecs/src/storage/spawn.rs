@@ -1,15 +1,12 @@
-//! Making and ending rows.
+//! Making entities and their rows.
 
 use std::slice;
 
 use super::bundle::{Locate, Place};
 use super::edge::Spot;
-use super::sparse::SparseSets;
 use super::table::EMPTY_TABLE;
-use super::{
-    Bundle, BundleInfo, ComponentType, Direction, InfoOf, Rows, Sight, Storage, TableId, TableKey,
-    Tick,
-};
+use super::writer::Writer;
+use super::{Bundle, BundleInfo, Direction, InfoOf, Rows, Storage, TableId};
 use crate::component::Component;
 use crate::entity::Entity;
 use crate::unwind::FirstPanic;
@@ -94,58 +91,12 @@ impl Storage {
         entities
     }
 
-    /// Attaches zeroes of a sparse type to each of `entities` that is alive and lacks it.
-    pub fn add_zeroed_sparse(&mut self, ty: &'static ComponentType, mut entities: Vec<Entity>) {
-        entities.retain(|&entity| self.locate(entity).is_some());
-        if !entities.is_empty() {
-            self.sparse.get_or_create(ty).extend_zeroed(entities, self.tick);
-        }
-    }
-
     pub fn spawn_zeroed_in(&mut self, table: TableId, count: usize) -> Vec<Entity> {
         self.slots.assert_room(count);
         let rows = self.tables.with_room(table, count);
         let entities = self.slots.allocate_many(table, rows.len(), count);
         rows.extend_zeroed(&entities, self.tick);
         entities
-    }
-
-    pub fn table_for(&mut self, key: &TableKey) -> TableId {
-        self.tables.id_of(key)
-    }
-
-    /// Does nothing if the entity is not alive. A panic in a `Drop` comes once it is gone.
-    #[inline]
-    pub fn despawn(&mut self, entity: Entity) {
-        let Some(location) = self.locate(entity) else { return };
-        let rows = self.tables.with_room(location.table, 0);
-        let moved = *rows.entities().last().expect("the table holds the entity");
-        self.slots.relocate(moved, location.table, location.row as usize);
-        self.slots.release(entity);
-        if self.sparse.is_empty() && self.isotopes.is_empty() {
-            return rows.remove(location.row as usize);
-        }
-        let mut panic = FirstPanic::default();
-        panic.catch(|| rows.remove(location.row as usize));
-        self.sparse.for_each_mut(|set| set.remove(entity, &mut panic));
-        self.isotopes.discard_all(entity, &mut panic);
-        panic.resume();
-    }
-
-    /// Sets aside the handles that the next `count` spawns would return.
-    pub fn hold_handles(&mut self, count: usize) {
-        self.slots.hold(count);
-    }
-
-    /// Makes a held handle the one that the next spawn returns. False if it is not held.
-    #[inline]
-    pub fn offer_handle(&mut self, entity: Entity) -> bool {
-        self.slots.offer(entity)
-    }
-
-    /// Makes sure that a handle which was held, and never spawned, never comes alive.
-    pub fn revoke_handle(&mut self, entity: Entity) {
-        self.slots.revoke(entity);
     }
 }
 
@@ -162,82 +113,5 @@ impl Locate for SpareRows<'_> {
         // SAFETY: the spot is the column of `T`, and the length is at most the capacity.
         let value = unsafe { self.rows.column(spot.column.into()).at(self.rows.len()) };
         Place { value, is_occupied: false }
-    }
-}
-
-/// Puts a bundle into an entity's row and into the sparse sets.
-pub(super) struct Writer<'a> {
-    pub(super) rows: &'a Rows,
-    pub(super) row: usize,
-    pub(super) spots: slice::Iter<'a, Spot>,
-    pub(super) sparse: &'a mut SparseSets,
-    pub(super) entity: Entity,
-    pub(super) tick: Tick,
-    /// Spares a spawn the tests for old values.
-    pub(super) is_new: bool,
-}
-
-impl Writer<'_> {
-    /// Returns the values that were overwritten.
-    ///
-    /// # Safety
-    /// `spots` are those of an attaching edge of `B` that leads to `rows`. `row` is, or is about
-    /// to be, that of the live `entity`. It is below the capacity and the caller's alone, and
-    /// holds values in the columns of the edge's source.
-    #[inline(always)]
-    pub(super) unsafe fn write<B: Bundle>(mut self, bundle: B) -> B::BundlePieces {
-        let places = B::places(&mut self);
-        // SAFETY: the caller's promise. A bundle's types are distinct, so finding one place did
-        // not move another. Nothing unwinds in between: the types are known already, and a sparse
-        // set that cannot grow aborts.
-        unsafe { bundle.write(places, 0) }
-    }
-}
-
-impl Locate for Writer<'_> {
-    #[inline(always)]
-    fn locate<T: Component>(&mut self) -> Place<T> {
-        if const { T::DESCRIPTOR.role.is_sparse() } {
-            let set = self.sparse.of::<T>();
-            // SAFETY: the set is that of `T`, and its rows are the writer's alone. A new row has
-            // room, and `Writer::write` fills its value next.
-            return unsafe {
-                if let Some(row) = set.row(self.entity, Sight::All) {
-                    return stamped_place(&set.rows, 0, row, true, self.tick);
-                }
-                set.make_room(self.entity);
-                let place = stamped_place(&set.rows, 0, set.rows.len(), false, self.tick);
-                set.push(self.entity);
-                place
-            };
-        }
-        let spot = self.spots.next().expect("the edge has a spot for each component");
-        let is_occupied = !self.is_new && spot.is_in_source;
-        // SAFETY: the spot is the column of `T`, and the row is the writer's alone.
-        unsafe { stamped_place(self.rows, spot.column.into(), self.row, is_occupied, self.tick) }
-    }
-}
-
-/// The place of a value that is about to be written. Its ticks are filled here.
-///
-/// # Safety
-/// `column` is that of `T`, and `row` is below the capacity and the caller's alone.
-#[inline(always)]
-unsafe fn stamped_place<T: Component>(
-    rows: &Rows,
-    column: usize,
-    row: usize,
-    is_occupied: bool,
-    tick: Tick,
-) -> Place<T> {
-    // SAFETY: the caller's promise, and ticks follow the column if `T` is tracked.
-    unsafe {
-        if T::DESCRIPTOR.tracked {
-            if !is_occupied {
-                rows.column(column + 1).at::<Tick>(row).write(tick);
-            }
-            rows.stamp_changed(column, row, tick);
-        }
-        Place { value: rows.column(column).at(row), is_occupied }
     }
 }
