@@ -26,23 +26,25 @@ impl World {
     /// ```
     pub fn add_all<B: Bundle, F: QueryFilter>(&mut self) -> usize {
         const { refuse_timed::<F>() };
-        self.change_all::<F>(&InfoOf::<B>::get(), Direction::Attach)
+        self.change_all::<B, F>(Direction::Attach)
     }
 
     /// Drops the component of every entity that passes `F`, and returns how many that was.
     /// It passes over those that [`remove`](Self::remove) would refuse.
     pub fn remove_all<B: Bundle, F: QueryFilter>(&mut self) -> usize {
         const { refuse_timed::<F>() };
-        self.change_all::<F>(&InfoOf::<B>::get(), Direction::Detach)
+        self.change_all::<B, F>(Direction::Detach)
     }
 
-    fn change_all<F: QueryFilter>(&mut self, bundle: &BundleInfo, direction: Direction) -> usize {
-        let moves_tables = self.is_quiet(bundle) && !bundle.has_sparse_component();
+    fn change_all<B: Bundle, F: QueryFilter>(&mut self, direction: Direction) -> usize {
+        let info = InfoOf::<B>::get();
+        let (bundle, is_quiet) = (&*info, self.is_quiet_bundle(info));
+        let moves_tables = is_quiet && !bundle.has_sparse_component();
         let query = self.query::<Entity>().filtered::<F>();
         if moves_tables && let Some(tables) = query.whole_tables() {
             self.move_tables(tables.to_vec(), bundle, direction, F::SEES_DISABLED)
         } else {
-            self.change_each(query.iter().collect(), bundle, direction, F::SEES_DISABLED)
+            self.change_each(query.iter().collect(), bundle, direction, F::SEES_DISABLED, is_quiet)
         }
     }
 
@@ -72,9 +74,9 @@ impl World {
         bundle: &BundleInfo,
         direction: Direction,
         sees_disabled: bool,
+        is_quiet: bool,
     ) -> usize {
         let intent = if direction == Direction::Attach { Intent::Add } else { Intent::Remove };
-        let is_quiet = self.is_quiet(bundle);
         self.operate(|operation| {
             let mut count = 0;
             for entity in entities {

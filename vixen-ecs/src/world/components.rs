@@ -24,7 +24,7 @@ impl World {
     #[inline]
     pub fn add<B: Bundle>(&mut self, entity: Entity) -> Result<(), Error> {
         let info = InfoOf::<B>::get();
-        if self.is_quiet_for(info) && self.storage.add_zeroed(entity, &info) {
+        if self.is_quiet_bundle(info) && self.storage.add_zeroed(entity, &info) {
             return Ok(());
         }
         self.change(entity, &info.attachments, Intent::Add, &mut |storage| {
@@ -51,7 +51,7 @@ impl World {
     #[inline]
     pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
         let info = InfoOf::<B>::get();
-        if self.is_quiet_for(info) && self.contains(entity) {
+        if self.is_quiet_bundle(info) && self.contains(entity) {
             self.storage.insert(entity, info, bundle);
             return Ok(());
         }
@@ -77,7 +77,7 @@ impl World {
     #[inline]
     pub fn remove<B: Bundle>(&mut self, entity: Entity) -> Result<B, Error> {
         let info = InfoOf::<B>::get();
-        if self.is_quiet_for(info)
+        if self.is_quiet_bundle(info)
             && let Some(bundle) = self.storage.take(entity, info)
         {
             return Ok(bundle);
@@ -122,12 +122,10 @@ impl World {
         apply: &mut dyn FnMut(&mut Storage),
     ) -> Result<(), Error> {
         self.permit(entity, attachments, intent)?;
-        if self.is_in_hook()
-            || attachments.iter().any(|attachment| self.hooks.watches(attachment.ty))
-        {
-            self.operate(|operation| operation.change(entity, attachments, intent, apply));
-        } else {
+        if self.is_quiet_change(attachments) {
             apply(&mut self.storage);
+        } else {
+            self.operate(|operation| operation.change(entity, attachments, intent, apply));
         }
         Ok(())
     }

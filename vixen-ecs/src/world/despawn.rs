@@ -20,7 +20,7 @@ impl World {
     pub fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
         if self.is_quiet_entity(entity)
             && !self.tree.is_linked(entity)
-            && !self.hooks.listens_for(Event::Despawn)
+            && !self.hooks.watches_event(Event::Despawn)
         {
             self.storage.despawn(entity);
         } else {
@@ -70,7 +70,7 @@ impl Operation<'_> {
         loop {
             let World { storage, hooks, tree, lifecycle, .. } = &mut *self.world;
             let table = storage.locate(at).expect("the tree holds live entities").table;
-            if hooks.listens_for(Event::Despawn) || !hooks.ignores_entity(storage, at, table) {
+            if hooks.watches_event(Event::Despawn) || hooks.watches_entity(storage, at, table) {
                 if !std::mem::replace(&mut is_marked, true) {
                     lifecycle.despawning.extend(tree.subtree(top));
                 }

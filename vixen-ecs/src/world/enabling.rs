@@ -38,9 +38,9 @@ impl World {
             self.storage.set_state(entity, state);
             return Ok(());
         }
-        let is_heard = self.hears([Event::Enable, Event::Disable]);
+        let needs_plan = !self.is_quiet_pair([Event::Enable, Event::Disable]);
         self.operate(|operation| {
-            if is_heard {
+            if needs_plan {
                 operation.plan_subtree(entity, Change::Switched);
             }
             operation.world.storage.set_state(entity, state);

@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::World;
 use super::hooks::{Callback, Delivery, Event, Topic};
 use crate::entity::Entity;
-use crate::storage::{Attachment, Bundle, BundleInfo, InfoOf, State};
+use crate::storage::{Attachment, State};
 use crate::unwind::FirstPanic;
 
 const DEEPEST_NESTING: usize = 128;
@@ -73,6 +73,14 @@ pub(super) struct Lifecycle {
     pub(super) deferred: VecDeque<Entity>,
 }
 
+impl Lifecycle {
+    /// Whether no operation is in progress, not even one that has lost its world.
+    #[inline]
+    pub(super) fn is_idle(&self) -> bool {
+        self.depth == 0
+    }
+}
+
 impl World {
     pub(crate) fn is_in_hook(&self) -> bool {
         self.lifecycle.depth > 0 && !self.lifecycle.orphaned.load(Relaxed)
@@ -84,26 +92,6 @@ impl World {
             "cannot {action} inside a hook of `{}`, half way through an operation",
             self.lifecycle.hook_name
         );
-    }
-
-    /// Whether the bundle can go straight to storage.
-    #[inline(never)]
-    pub(super) fn is_quiet(&mut self, bundle: &BundleInfo) -> bool {
-        self.lifecycle.depth == 0 && self.hooks.ignores_bundle(bundle)
-    }
-
-    /// As [`is_quiet`](Self::is_quiet), and faster for knowing the type.
-    #[inline(always)]
-    pub(super) fn is_quiet_for<B: Bundle>(&mut self, bundle: InfoOf<B>) -> bool {
-        self.lifecycle.depth == 0 && self.hooks.surely_ignores::<B>() || self.is_quiet(&bundle)
-    }
-
-    /// Whether the entity is alive, and all that it holds can go straight to storage.
-    #[inline]
-    pub(super) fn is_quiet_entity(&mut self, entity: Entity) -> bool {
-        let Some(location) = self.storage.locate(entity) else { return false };
-        self.lifecycle.depth == 0
-            && self.hooks.ignores_entity(&self.storage, entity, location.table)
     }
 
     pub(super) fn is_despawning(&self, entity: Entity) -> bool {
@@ -204,7 +192,7 @@ impl Operation<'_> {
         let mut attachments = mem::take(&mut self.world.lifecycle.scratch);
         self.world.storage.attachments(entity, &mut attachments);
         for attachment in attachments.drain(..) {
-            if plans_all || self.world.hooks.watches(attachment.ty) {
+            if plans_all || self.world.hooks.watches_type(attachment.ty) {
                 self.plan(entity, attachment, change);
             }
         }

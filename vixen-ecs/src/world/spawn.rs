@@ -14,7 +14,7 @@ impl World {
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
         let info = InfoOf::<B>::get();
         let entity = self.storage.spawn(info, bundle);
-        if !self.is_quiet_for(info) {
+        if !self.is_quiet_bundle(info) {
             self.announce(&[entity]);
         }
         entity
@@ -33,7 +33,7 @@ impl World {
     pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> Vec<Entity> {
         let info = InfoOf::<B>::get();
         let entities = self.storage.spawn_batch(bundles.into_iter());
-        if !self.is_quiet_for(info) {
+        if !self.is_quiet_bundle(info) {
             self.announce(&entities);
         }
         entities
@@ -43,7 +43,7 @@ impl World {
     pub fn spawn_zeroed<B: Bundle>(&mut self, count: usize) -> Vec<Entity> {
         let info = InfoOf::<B>::get();
         let entities = self.storage.spawn_zeroed(&info, count);
-        if !self.is_quiet_for(info) {
+        if !self.is_quiet_bundle(info) {
             self.announce(&entities);
         }
         entities

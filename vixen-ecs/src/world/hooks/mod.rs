@@ -1,14 +1,15 @@
 //! The registered hooks.
 
+mod concern;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::{SceneRoot, World};
-use crate::component::{Component, Key, Stored};
+use super::World;
+use crate::component::{Component, Key};
 use crate::entity::Entity;
-use crate::storage::{
-    Bundle, BundleInfo, ComponentType, NAME_BUCKETS, Storage, TableId, grown_to, name_bucket,
-};
+use crate::storage::{ComponentType, grown_to};
+use concern::Watched;
 
 /// Names a hook, for [`World::remove_hook`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,23 +58,7 @@ pub(super) struct Hooks {
     by_topic: Vec<[Vec<(u64, Callback)>; EVENTS]>,
     registered: Vec<(HookId, Topic)>,
     count_by_event: [usize; EVENTS],
-    suspects: Suspects,
-    /// The watched types that live outside the tables.
-    loose: Vec<&'static ComponentType>,
-    /// By id, whether a bundle or a table is free of watched types, once that is known.
-    quiet_bundles: Vec<Option<bool>>,
-    quiet_tables: Vec<Option<bool>>,
-}
-
-/// Marks the `name_bucket` of every type that is watched, or once was.
-struct Suspects([bool; NAME_BUCKETS]);
-
-impl Default for Suspects {
-    fn default() -> Self {
-        let mut marked = [false; NAME_BUCKETS];
-        marked[name_bucket(SceneRoot::DESCRIPTOR.name)] = true;
-        Self(marked)
-    }
+    watched: Watched,
 }
 
 impl Topic {
@@ -87,9 +72,6 @@ impl Hooks {
         let id = HookId(NEXT_ID.fetch_add(1, Relaxed));
         grown_to(&mut self.by_topic, topic.owner())[topic.event as usize].push((id.0, callback));
         self.registered.push((id, topic));
-        if let Some(ty) = topic.ty {
-            self.suspects.0[name_bucket(ty.name)] = true;
-        }
         self.count_by_event[topic.event as usize] += 1;
         self.reconsider(topic.ty);
         id
@@ -103,15 +85,6 @@ impl Hooks {
         self.count_by_event[topic.event as usize] -= 1;
         self.reconsider(topic.ty);
         Some(callback)
-    }
-
-    fn reconsider(&mut self, ty: Option<&'static ComponentType>) {
-        self.quiet_bundles.clear();
-        self.quiet_tables.clear();
-        if let Some(ty) = ty.filter(|ty| ty.role.is_sparse() || ty.key_shape().is_some()) {
-            self.loose.retain(|other| *other != ty);
-            self.loose.extend(self.watches(ty).then_some(ty));
-        }
     }
 
     fn hooks(&self, topic: Topic) -> &[(u64, Callback)] {
@@ -128,67 +101,6 @@ impl Hooks {
         let (id, callback) = hooks.get(hooks.partition_point(|(id, _)| *id < delivery.next))?;
         delivery.next = id + 1;
         (*id <= delivery.last).then(|| callback.clone())
-    }
-
-    #[inline]
-    pub(super) fn listens_for(&self, event: Event) -> bool {
-        self.count_by_event[event as usize] > 0
-    }
-
-    /// Whether attaching or detaching the type needs an operation. A `SceneRoot` always does,
-    /// because it changes the scene of what lies under it.
-    pub(super) fn watches(&self, ty: &'static ComponentType) -> bool {
-        ty == ComponentType::of::<SceneRoot>() || self.has_any_for(ty)
-    }
-
-    pub(super) fn has_any_for(&self, ty: &ComponentType) -> bool {
-        self.by_topic
-            .get(ty.id + 1)
-            .is_some_and(|by_event| by_event.iter().any(|hooks| !hooks.is_empty()))
-    }
-
-    /// True only if the bundle is ignored. It looks nothing up, and is right for most bundles.
-    #[inline(always)]
-    pub(super) fn surely_ignores<B: Bundle>(&self) -> bool {
-        !B::meets(&self.suspects.0)
-    }
-
-    #[inline(always)]
-    pub(super) fn ignores_bundle(&mut self, bundle: &BundleInfo) -> bool {
-        match self.quiet_bundles.get(bundle.id) {
-            Some(&Some(is_quiet)) => is_quiet,
-            _ => self.learn_bundle(bundle),
-        }
-    }
-
-    #[cold]
-    fn learn_bundle(&mut self, bundle: &BundleInfo) -> bool {
-        let is_quiet = !bundle.types.iter().any(|ty| self.watches(ty));
-        *grown_to(&mut self.quiet_bundles, bundle.id).insert(is_quiet)
-    }
-
-    /// Whether the entity, which is in `table`, holds nothing that is watched.
-    #[inline]
-    pub(super) fn ignores_entity(
-        &mut self,
-        storage: &Storage,
-        entity: Entity,
-        table: TableId,
-    ) -> bool {
-        if self.registered.is_empty() {
-            return true;
-        }
-        let is_quiet = match self.quiet_tables.get(table as usize) {
-            Some(&Some(is_quiet)) => is_quiet,
-            _ => self.learn_table(storage, table),
-        };
-        is_quiet && !self.loose.iter().any(|ty| storage.holds_any(entity, ty))
-    }
-
-    #[cold]
-    fn learn_table(&mut self, storage: &Storage, table: TableId) -> bool {
-        let is_quiet = !storage.tables()[table].key().types.iter().any(|ty| self.watches(ty));
-        *grown_to(&mut self.quiet_tables, table as usize).insert(is_quiet)
     }
 }
 
