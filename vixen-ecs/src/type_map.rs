@@ -26,7 +26,7 @@ impl<V> TypeMap<V> {
     }
 
     /// The value for `K`. When threads race, `make` may run more than once; one result is kept.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get_or_insert<K: 'static>(&self, make: fn() -> V) -> &V {
         let key = TypeId::of::<K>();
         let link = &self.0[FxBuildHasher.hash_one(key) as usize % BUCKETS];

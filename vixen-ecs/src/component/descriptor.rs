@@ -44,7 +44,7 @@ impl<T> IdCell<T> {
         Self(AtomicUsize::new(Self::UNKNOWN), PhantomData)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get(&self) -> Option<usize> {
         Some(self.0.load(Ordering::Acquire)).filter(|&id| id != Self::UNKNOWN)
     }

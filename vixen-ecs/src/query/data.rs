@@ -75,13 +75,13 @@ impl Term for Entity {
     type Ids = ();
     type Fetch<'w> = ();
 
-    #[inline(always)]
+    #[inline]
     fn declare(_: &mut impl FnMut(Use, TypeKey)) {}
 
-    #[inline(always)]
+    #[inline]
     fn ids() {}
 
-    #[inline(always)]
+    #[inline]
     fn fetcher<'w>(_: (), _: Context<'w>, _: Sight) -> impl Fetcher<Self::Fetch<'w>> {
         |_| Some(())
     }
@@ -94,7 +94,7 @@ impl QueryData for Entity {
     type Item<'w> = Self;
     type Chunk<'w> = &'w [Self];
 
-    #[inline(always)]
+    #[inline]
     unsafe fn item<'w>(_: Self::Fetch<'w>, entity: Entity, _: usize) -> Self::Item<'w> {
         entity
     }
@@ -117,7 +117,7 @@ impl<T: Component> QueryData for &T {
     type Item<'w> = &'w T;
     type Chunk<'w> = &'w [T];
 
-    #[inline(always)]
+    #[inline]
     unsafe fn item<'w>(cells: Self::Fetch<'w>, entity: Entity, row: usize) -> &'w T {
         // SAFETY: the offset is that of the entity's value, which the caller may read.
         unsafe { cells.values.add(cells.offset(entity, row)).as_ref() }
@@ -142,7 +142,7 @@ impl<T: Component> QueryData for &mut T {
     type Item<'w> = &'w mut T;
     type Chunk<'w> = &'w mut [T];
 
-    #[inline(always)]
+    #[inline]
     unsafe fn item<'w>(cells: Self::Fetch<'w>, entity: Entity, row: usize) -> &'w mut T {
         // SAFETY: `Mut<T>` declares the same uses.
         unsafe { Mut::<T>::item(cells, entity, row) }.into_inner()
@@ -211,7 +211,7 @@ pub struct Mut<'w, T> {
 
 impl<'w, T> Mut<'w, T> {
     /// The plain reference. This counts as a change.
-    #[inline(always)]
+    #[inline]
     pub fn into_inner(mut self) -> &'w mut T {
         self.deref_mut();
         self.value
@@ -221,14 +221,14 @@ impl<'w, T> Mut<'w, T> {
 impl<T> Deref for Mut<'_, T> {
     type Target = T;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &T {
         self.value
     }
 }
 
 impl<T> DerefMut for Mut<'_, T> {
-    #[inline(always)]
+    #[inline]
     fn deref_mut(&mut self) -> &mut T {
         if let Some(changed) = &mut self.changed {
             **changed = self.now;
@@ -253,7 +253,7 @@ impl<T: Component> QueryData for Mut<'_, T> {
     type Item<'w> = Mut<'w, T>;
     type Chunk<'w> = ();
 
-    #[inline(always)]
+    #[inline]
     unsafe fn item<'w>(cells: Self::Fetch<'w>, entity: Entity, row: usize) -> Mut<'w, T> {
         let offset = cells.offset(entity, row);
         // SAFETY: the offset is that of the entity's value, and of its tick if `T` is tracked.
@@ -275,17 +275,17 @@ impl<D: QueryData> Term for Option<D> {
     const WRITES: bool = D::WRITES;
     const IS_SPARSE: bool = D::IS_SPARSE;
 
-    #[inline(always)]
+    #[inline]
     fn declare(visit: &mut impl FnMut(Use, TypeKey)) {
         declare_borrows::<D>(visit);
     }
 
-    #[inline(always)]
+    #[inline]
     fn ids() -> D::Ids {
         D::ids()
     }
 
-    #[inline(always)]
+    #[inline]
     fn fetcher<'w>(
         ids: D::Ids,
         context: Context<'w>,

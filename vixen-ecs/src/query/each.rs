@@ -82,7 +82,7 @@ where
     /// # Safety
     /// The tables match and are distinct, and the window rises and lies within each. The caller
     /// may borrow its admitted rows, recent or not, as `D` declares, for `'w`.
-    #[inline(always)]
+    #[inline]
     unsafe fn run(self) {
         // SAFETY: the caller's promise. AVX2 is used only once detected, and blocks only where
         // nothing is sparse.
@@ -100,7 +100,7 @@ where
 
     /// # Safety
     /// As [`run`](Self::run).
-    #[inline(always)]
+    #[inline]
     unsafe fn row_by_row(mut self) {
         let fetch = self.selection.fetcher();
         for &id in self.tables {
@@ -131,6 +131,8 @@ where
 
     /// # Safety
     /// As [`run`](Self::run); nothing is sparse, and the program runs on a `Cpu`.
+    // Everything from here to `visit`, `isolate` included, is always inlined: what stays a call
+    // is compiled without AVX2.
     #[inline(always)]
     unsafe fn in_blocks<Cpu: Processor>(self) {
         let Self { selection, tables, window, mut visit } = self;

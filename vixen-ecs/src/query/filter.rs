@@ -57,23 +57,23 @@ impl<T: Component> Term for Without<T> {
 
     const IS_SPARSE: bool = Cells::<T>::IS_SPARSE;
 
-    #[inline(always)]
+    #[inline]
     fn declare(visit: &mut impl FnMut(Use, TypeKey)) {
         visit(Use::Without, TypeKey::of::<T>());
     }
 
-    #[inline(always)]
+    #[inline]
     fn ids() -> usize {
         Cells::<T>::id()
     }
 
-    #[inline(always)]
+    #[inline]
     fn fetcher<'w>(id: usize, context: Context<'w>, sight: Sight) -> impl Fetcher<Self::Fetch<'w>> {
         let fetch = Cells::fetcher(id, context, sight);
         fetcher!(|table| Some(fetch(table)).filter(|cells| Self::IS_SPARSE || cells.is_none()))
     }
 
-    #[inline(always)]
+    #[inline]
     fn admits(cells: Self::Fetch<'_>, entity: Entity) -> bool {
         !Self::IS_SPARSE || !cells.is_some_and(|cells| cells.admits(entity))
     }
@@ -104,13 +104,13 @@ impl Term for IncludeDisabled {
 
     const SEES_DISABLED: bool = true;
 
-    #[inline(always)]
+    #[inline]
     fn declare(_: &mut impl FnMut(Use, TypeKey)) {}
 
-    #[inline(always)]
+    #[inline]
     fn ids() {}
 
-    #[inline(always)]
+    #[inline]
     fn fetcher<'w>(_: (), _: Context<'w>, _: Sight) -> impl Fetcher<Self::Fetch<'w>> {
         |_| Some(())
     }
@@ -134,7 +134,7 @@ macro_rules! timed {
             const IS_TIMED: bool = true;
             needs_component!(T: Read, With);
 
-            #[inline(always)]
+            #[inline]
             unsafe fn is_recent(cells: Self::Fetch<'_>, entity: Entity, row: usize) -> bool {
                 const { assert!(Cells::<T>::IS_TRACKED) };
                 // SAFETY: `T` has ticks, the offset is the entity's, and the caller may read it.
@@ -166,17 +166,17 @@ macro_rules! tuple {
             const IS_TIMED: bool = <($($type,)*)>::IS_TIMED;
             const SEES_DISABLED: bool = <($($type,)*)>::SEES_DISABLED;
 
-            #[inline(always)]
+            #[inline]
             fn declare(visit: &mut impl FnMut(Use, TypeKey)) {
                 declare_borrows::<($($type,)*)>(visit);
             }
 
-            #[inline(always)]
+            #[inline]
             fn ids() -> Self::Ids {
                 <($($type,)*)>::ids()
             }
 
-            #[inline(always)]
+            #[inline]
             fn fetcher<'w>(ids: Self::Ids, context: Context<'w>, sight: Sight) -> impl Fetcher<Self::Fetch<'w>> {
                 let fetchers = ($($type::fetcher(ids.$index, context, sight),)*);
                 fetcher!(|table| {
@@ -185,12 +185,12 @@ macro_rules! tuple {
                 })
             }
 
-            #[inline(always)]
+            #[inline]
             fn admits(each: Self::Fetch<'_>, entity: Entity) -> bool {
                 !Self::IS_SPARSE $(|| each.$index.is_some_and(|fetch| $type::admits(fetch, entity)))*
             }
 
-            #[inline(always)]
+            #[inline]
             unsafe fn is_recent(each: Self::Fetch<'_>, entity: Entity, row: usize) -> bool {
                 !Self::IS_TIMED $(|| each.$index.is_some_and(|fetch| {
                     // SAFETY: the caller's promise, and this alternative has admitted the entity.

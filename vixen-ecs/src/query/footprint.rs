@@ -11,7 +11,7 @@ pub struct TypeKey {
 }
 
 impl TypeKey {
-    #[inline(always)]
+    #[inline]
     pub fn of<T: 'static>() -> Self {
         Self { id: TypeId::of::<T>(), name: type_name::<T>() }
     }
@@ -31,19 +31,19 @@ pub enum Use {
 }
 
 impl Use {
-    #[inline(always)]
+    #[inline]
     pub fn is_borrow(self) -> bool {
         matches!(self, Self::Read | Self::Write)
     }
 
-    #[inline(always)]
+    #[inline]
     fn clashes_with(self, other: Self) -> bool {
         self.is_borrow() && other.is_borrow() && (self == Self::Write || other == Self::Write)
     }
 }
 
 /// A type that `D` writes in one term and borrows in another. This folds to a constant.
-#[inline(always)]
+#[inline]
 pub fn aliased<D: Term>() -> Option<&'static str> {
     let mut found = None;
     D::declare(&mut |first, key| {

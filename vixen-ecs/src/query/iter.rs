@@ -15,7 +15,7 @@ pub struct QueryIter<'w, D: QueryData, F: QueryFilter = ()>(Cursor<'w, D, F>);
 impl<'w, D: QueryData, F: QueryFilter> QueryIter<'w, D, F> {
     /// # Safety
     /// The caller may borrow every matching row as `D` declares, for `'w`.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn new(selection: Selection<'w, D, F>) -> Self {
         Self(selection.cursor())
     }

@@ -39,6 +39,8 @@ impl<D: Term, F: Term> Clone for Selection<'_, D, F> {
 impl<'w, D: QueryData> Row<'w, D> {
     /// # Safety
     /// The caller may borrow this row as `D` declares, for `'w`.
+    // Always inlined, with the `item` of tuples and `Option`, or a loop tests each row for a
+    // column that its whole table has or lacks.
     #[inline(always)]
     pub(super) unsafe fn item(self) -> D::Item<'w> {
         // SAFETY: the caller's promise; a `Row` is made only for an admitted entity.
@@ -49,7 +51,7 @@ impl<'w, D: QueryData> Row<'w, D> {
 impl<'w, D: Term, F: Term> Fetched<'w, D, F> {
     /// # Safety
     /// `entity` is at `row` of this table.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn test(&self, entity: Entity, row: usize) -> Option<Row<'w, D>> {
         // SAFETY: the caller's promise.
         unsafe { test_row::<D, F>(self.fetch, entity, row) }
@@ -58,7 +60,7 @@ impl<'w, D: Term, F: Term> Fetched<'w, D, F> {
 
 /// # Safety
 /// `entity` is at `row` of the fetched table.
-#[inline(always)]
+#[inline]
 unsafe fn test_row<'w, D: Term, F: Term>(
     fetch: Fetch<'w, D, F>,
     entity: Entity,
@@ -75,17 +77,18 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     pub(super) const TESTS_ROWS: bool = Self::IS_SPARSE || F::IS_TIMED;
     pub(super) const IS_SPARSE: bool = D::IS_SPARSE || F::IS_SPARSE;
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(context: Context<'w>) -> Self {
         Self { context, ids: <(D, F)>::ids() }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn context(self) -> Context<'w> {
         self.context
     }
 
     /// `None` unless the table exists and matches.
+    // This and `find` are always inlined, or each lookup passes the whole fetch through memory.
     #[inline(always)]
     fn fetch_if_matching(self, id: TableId) -> Option<Fetch<'w, D, F>> {
         let table = || self.context.storage.tables().get(id);
@@ -97,14 +100,14 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
         if is_visible { self.terms_fetcher()(id) } else { None }
     }
 
-    #[inline(always)]
+    #[inline]
     fn terms_fetcher(self) -> impl Fetcher<Fetch<'w, D, F>> {
         let sight = if F::SEES_DISABLED { Sight::All } else { Sight::Active };
         <(D, F)>::fetcher(self.ids, self.context, sight)
     }
 
     /// Fetches from one of [`tables`](Self::tables), which always succeeds.
-    #[inline(always)]
+    #[inline]
     pub(super) fn fetcher(self) -> impl Fetcher<Fetched<'w, D, F>> {
         let (tables, terms) = (self.context.storage.tables().as_slice(), self.terms_fetcher());
         fetcher!(|id| {
@@ -114,7 +117,7 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     }
 
     /// The tables that match, in order.
-    #[inline(always)]
+    #[inline]
     pub(super) fn tables(self) -> &'w [TableId] {
         let storage = self.context.storage;
         // The test starts afresh, so that a hit in the cache need not copy `self` for it.
@@ -131,7 +134,7 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     }
 
     /// The holders of a sparse component, if there are fewer of them than rows in the tables.
-    #[inline(always)]
+    #[inline]
     pub(super) fn holders(self) -> Option<&'w [Entity]> {
         if !Self::IS_SPARSE {
             return None;
@@ -157,6 +160,7 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
         if Self::TESTS_ROWS { self.cursor().count() } else { self.lengths(self.tables()).sum() }
     }
 
+    // This and each `next` are always inlined, so that a `for` loop keeps the cursor in registers.
     #[inline(always)]
     pub(super) fn cursor(self) -> Cursor<'w, D, F> {
         let holders = self.holders();

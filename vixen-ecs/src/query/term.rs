@@ -30,7 +30,8 @@ pub trait Fetcher<Fetch>: Fn(TableId) -> Option<Fetch> + Copy {}
 
 impl<Fetch, F: Fn(TableId) -> Option<Fetch> + Copy> Fetcher<Fetch> for F {}
 
-/// Makes a [`Fetcher`] that is always inlined. Left to itself, the optimiser finds it too large.
+/// Makes a [`Fetcher`] that is always inlined, as is `point_into` within it. Left to itself, the
+/// optimiser finds them too large.
 macro_rules! fetcher {
     (|$table:ident| $body:expr) => {
         std::convert::identity(
@@ -80,14 +81,14 @@ pub trait Term {
     }
 
     /// Whether an entity of the fetched table has the right sparse components.
-    #[inline(always)]
+    #[inline]
     fn admits(_fetch: Self::Fetch<'_>, _entity: Entity) -> bool {
         true
     }
 
     /// # Safety
     /// `entity` is at `row` of the fetched table and is admitted, and its ticks may be read.
-    #[inline(always)]
+    #[inline]
     unsafe fn is_recent(_fetch: Self::Fetch<'_>, _entity: Entity, _row: usize) -> bool {
         true
     }
@@ -121,12 +122,12 @@ impl<'w, T: Component> Cells<'w, T> {
     pub(super) const IS_SPARSE: bool = T::DESCRIPTOR.role.is_sparse();
     pub(super) const IS_TRACKED: bool = T::DESCRIPTOR.tracked;
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn id() -> usize {
         ComponentType::id_of::<T>()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn fetcher(id: usize, context: Context<'w>, sight: Sight) -> impl Fetcher<Self> {
         let Context { storage, this_run, last_run } = context;
         let (values, ticks) = (NonNull::dangling(), NonNull::dangling());
@@ -166,18 +167,18 @@ impl<'w, T: Component> Cells<'w, T> {
         Self::IS_SPARSE.then(|| storage.sparse_set(id).map_or(&[][..], |set| set.rows().entities()))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn admits(self, entity: Entity) -> bool {
         self.index(entity, 0).is_some()
     }
 
-    #[inline(always)]
+    #[inline]
     fn index(self, entity: Entity, row: usize) -> Option<usize> {
         if Self::IS_SPARSE { self.set?.row(entity, self.sight) } else { Some(row) }
     }
 
     /// The offset of an admitted entity's value and ticks.
-    #[inline(always)]
+    #[inline]
     pub(super) fn offset(self, entity: Entity, row: usize) -> usize {
         self.index(entity, row).expect("the entity was admitted")
     }
@@ -192,17 +193,17 @@ macro_rules! needs_component {
         const IS_SPARSE: bool = Cells::<$component>::IS_SPARSE;
         const VETS_TABLE: bool = !Self::IS_SPARSE;
 
-        #[inline(always)]
+        #[inline]
         fn declare(visit: &mut impl FnMut(Use, TypeKey)) {
             $(visit(Use::$how, TypeKey::of::<$component>());)*
         }
 
-        #[inline(always)]
+        #[inline]
         fn ids() -> usize {
             Cells::<$component>::id()
         }
 
-        #[inline(always)]
+        #[inline]
         fn fetcher<'w>(id: usize, context: Context<'w>, sight: Sight) -> impl Fetcher<Self::Fetch<'w>> {
             Cells::fetcher(id, context, sight)
         }
@@ -212,7 +213,7 @@ macro_rules! needs_component {
             Cells::<$component>::holders(id, storage)
         }
 
-        #[inline(always)]
+        #[inline]
         fn admits(cells: Self::Fetch<'_>, entity: Entity) -> bool {
             cells.admits(entity)
         }
@@ -222,7 +223,7 @@ macro_rules! needs_component {
 pub(super) use needs_component;
 
 /// Declares the borrows of `T`, but none of its conditions, which need not hold for a match.
-#[inline(always)]
+#[inline]
 pub(super) fn declare_borrows<T: Term>(visit: &mut impl FnMut(Use, TypeKey)) {
     T::declare(&mut |how, key| {
         if how.is_borrow() {
@@ -245,17 +246,17 @@ macro_rules! tuple {
             const SEES_DISABLED: bool = false $(|| $type::SEES_DISABLED)*;
             const VETS_TABLE: bool = false $(|| $type::VETS_TABLE)*;
 
-            #[inline(always)]
+            #[inline]
             fn declare(visit: &mut impl FnMut(Use, TypeKey)) {
                 $($type::declare(visit);)*
             }
 
-            #[inline(always)]
+            #[inline]
             fn ids() -> Self::Ids {
                 ($($type::ids(),)*)
             }
 
-            #[inline(always)]
+            #[inline]
             fn fetcher<'w>(ids: Self::Ids, context: Context<'w>, sight: Sight) -> impl Fetcher<Self::Fetch<'w>> {
                 let each = ($($type::fetcher(ids.$index, context, sight),)*);
                 fetcher!(|table| Some(($(each.$index(table)?,)*)))
@@ -267,12 +268,12 @@ macro_rules! tuple {
                 each.into_iter().flatten().min_by_key(|holders: &&[Entity]| holders.len())
             }
 
-            #[inline(always)]
+            #[inline]
             fn admits(fetch: Self::Fetch<'_>, entity: Entity) -> bool {
                 true $(&& $type::admits(fetch.$index, entity))*
             }
 
-            #[inline(always)]
+            #[inline]
             unsafe fn is_recent(fetch: Self::Fetch<'_>, entity: Entity, row: usize) -> bool {
                 // SAFETY: the caller's promise covers each element.
                 unsafe { true $(&& $type::is_recent(fetch.$index, entity, row))* }

@@ -37,7 +37,7 @@ pub trait RawBundle: Sized + Send + Sync + 'static {
 
     fn bundle_info() -> &'static BundleInfo;
     /// The id in [`bundle_info`](Self::bundle_info), which one component has without a lookup.
-    #[inline(always)]
+    #[inline]
     fn bundle_id() -> usize {
         Self::bundle_info().id
     }
@@ -116,14 +116,14 @@ pub(super) trait BundleRef: Copy + Deref<Target = BundleInfo> {
 }
 
 impl BundleRef for &BundleInfo {
-    #[inline(always)]
+    #[inline]
     fn id(self) -> usize {
         self.id
     }
 }
 
 impl<B: Bundle> BundleRef for InfoOf<B> {
-    #[inline(always)]
+    #[inline]
     fn id(self) -> usize {
         self.0
     }
@@ -133,7 +133,7 @@ impl<B: Bundle> BundleRef for InfoOf<B> {
 pub struct InfoOf<B>(usize, PhantomData<fn(B) -> B>);
 
 impl<B: Bundle> InfoOf<B> {
-    #[inline(always)]
+    #[inline]
     pub fn get() -> Self {
         Self(B::bundle_id(), PhantomData)
     }
@@ -150,7 +150,7 @@ impl<B> Clone for InfoOf<B> {
 impl<B: Bundle> Deref for InfoOf<B> {
     type Target = BundleInfo;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &BundleInfo {
         B::bundle_info()
     }
@@ -194,12 +194,12 @@ impl<T: Component> RawBundle for T {
     type Places = Place<T>;
     type BundlePieces = Option<T>;
 
-    #[inline(always)]
+    #[inline]
     fn bundle_info() -> &'static BundleInfo {
         ComponentType::of::<T>().alone()
     }
 
-    #[inline(always)]
+    #[inline]
     fn bundle_id() -> usize {
         2 * ComponentType::id_of::<T>()
     }
@@ -208,12 +208,12 @@ impl<T: Component> RawBundle for T {
         types.push(ComponentType::of::<T>());
     }
 
-    #[inline(always)]
+    #[inline]
     fn meets(marked: &[bool; NAME_BUCKETS]) -> bool {
         marked[const { name_bucket(T::DESCRIPTOR.name) }]
     }
 
-    #[inline(always)]
+    #[inline]
     fn all_sparse(test: &impl Fn(usize) -> bool) -> bool {
         !Self::HAS_SPARSE_COMPONENT || test(ComponentType::id_of::<T>())
     }
@@ -228,12 +228,12 @@ impl<T: Component> RawBundle for T {
         visitor.locate()
     }
 
-    #[inline(always)]
+    #[inline]
     fn take(visitor: &mut impl Take) -> Option<T> {
         visitor.take()
     }
 
-    #[inline(always)]
+    #[inline]
     unsafe fn write(self, place: Place<T>, offset: usize) -> Option<T> {
         // SAFETY: the caller's promise. The old value is read once, and then overwritten.
         unsafe {
@@ -265,7 +265,7 @@ macro_rules! tuple {
             type Places = ($($type::Places,)*);
             type BundlePieces = ($($type::BundlePieces,)*);
 
-            #[inline(always)]
+            #[inline]
             fn bundle_info() -> &'static BundleInfo {
                 TUPLES.get_or_insert::<Self>(BundleInfo::of_tuple::<Self>)
             }
@@ -274,12 +274,12 @@ macro_rules! tuple {
                 $($type::list_types(types);)*
             }
 
-            #[inline(always)]
+            #[inline]
             fn meets(marked: &[bool; NAME_BUCKETS]) -> bool {
                 false $(| $type::meets(marked))*
             }
 
-            #[inline(always)]
+            #[inline]
             fn all_sparse(test: &impl Fn(usize) -> bool) -> bool {
                 true $(&& $type::all_sparse(test))*
             }
@@ -294,12 +294,12 @@ macro_rules! tuple {
                 ($($type::places(visitor),)*)
             }
 
-            #[inline(always)]
+            #[inline]
             fn take(visitor: &mut impl Take) -> Option<Self> {
                 Some(($($type::take(visitor)?,)*))
             }
 
-            #[inline(always)]
+            #[inline]
             unsafe fn write(self, places: Self::Places, offset: usize) -> Self::BundlePieces {
                 // SAFETY: the caller's promise covers each element.
                 unsafe { ($(self.$index.write(places.$index, offset),)*) }

@@ -156,7 +156,7 @@ impl Column {
     ///
     /// # Safety
     /// `row` is below the capacity, and `source` is another place of the same type.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn copy_in(&self, row: usize, source: NonNull<u8>) {
         // SAFETY: the caller's promise. The copy is untyped, so padding is never read as a value.
         unsafe {
@@ -171,7 +171,7 @@ impl Column {
     ///
     /// # Safety
     /// `rows` lie within the capacity, and nothing refers to them.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn zero(&self, rows: Range<usize>) {
         // SAFETY: the caller's promise.
         unsafe {
@@ -219,7 +219,7 @@ impl Drop for Column {
 /// Covers `0..size` with pieces, each a start and a length, that may overlap. The lengths are
 /// constants for the common sizes, so that `job` becomes a move and not a call. Ranges are
 /// tested, and not sizes, because a jump table predicts worse than these branches do.
-#[inline(always)]
+#[inline]
 fn in_pieces(size: usize, job: impl Fn(usize, usize)) {
     if (8..=16).contains(&size) {
         job(0, 8);

@@ -37,13 +37,13 @@ static TYPES: TypeMap<ComponentType> = TypeMap::new();
 static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
 
 impl ComponentType {
-    #[inline(always)]
+    #[inline]
     pub fn of<T: Stored>() -> &'static Self {
         TYPES.get_or_insert::<T>(Self::new::<T>)
     }
 
     /// The id of `T`, which for most types is one load away.
-    #[inline(always)]
+    #[inline]
     pub fn id_of<T: Stored>() -> usize {
         #[cold]
         fn learn<T: Stored>(cell: &IdCell<T>) -> usize {

@@ -24,7 +24,7 @@ impl Directory {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn starts(&self, component: usize) -> &[Option<NonNull<u8>>] {
         self.0.get(component).map_or(&[], Vec::as_slice)
     }

@@ -35,7 +35,7 @@ pub(super) struct Spot {
 pub(super) struct Edges(Vec<[Vec<Option<Box<Edge>>>; 2]>);
 
 impl Edges {
-    #[inline(always)]
+    #[inline]
     pub(super) fn get(
         &mut self,
         tables: &mut Tables,
@@ -49,7 +49,7 @@ impl Edges {
         self.find(source, direction, bundle.id()).expect("it was just found")
     }
 
-    #[inline(always)]
+    #[inline]
     fn find(&self, source: TableId, direction: Direction, bundle: usize) -> Option<&Edge> {
         self.0.get(bundle)?[direction as usize].get(source as usize)?.as_deref()
     }

@@ -22,6 +22,7 @@ use crate::unwind::FirstPanic;
 ///
 /// # Safety
 /// `from` is the location of `entity`, and the rest is as in [`Rows::move_row`].
+// This, `insert` and `add_zeroed` are always inlined, so that what is known of the bundle folds.
 #[inline(always)]
 unsafe fn move_entity(
     slots: &mut Slots,
@@ -127,7 +128,7 @@ impl Storage {
     }
 
     /// Moves the bundle out. `None` if the entity is not alive, lacks a component, or must keep one.
-    #[inline(always)]
+    #[inline]
     pub fn take<B: Bundle>(&mut self, entity: Entity, info: InfoOf<B>) -> Option<B> {
         let from = self.locate(entity)?;
         // A tuple must be known to be whole before any of it is read.
@@ -261,7 +262,7 @@ struct Reader<'a> {
 }
 
 impl Take for Reader<'_> {
-    #[inline(always)]
+    #[inline]
     fn take<T: Component>(&mut self) -> Option<T> {
         if const { T::DESCRIPTOR.role.is_sparse() } {
             return self.sparse.take(self.entity);

@@ -140,7 +140,7 @@ impl Rows {
     ///
     /// # Safety
     /// `rows` lie within the capacity, and hold nothing.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn reset(&self, column: usize, rows: Range<usize>, tick: Tick) {
         let column = &self.columns[column];
         // SAFETY: the caller's promise, and the test shows the column's type.
@@ -182,7 +182,7 @@ impl Rows {
     ///
     /// # Safety
     /// These are the rows of `T` alone.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn take<T: Stored>(&mut self, row: usize) -> T {
         // SAFETY: the first column holds `T`, and the ticks follow if it is tracked. `row` was in
         // bounds, and `last` is the old last row. The value is read once and then overwritten, or
@@ -206,7 +206,7 @@ impl Rows {
     /// The target has room. `route` gives, for each column, the target's column of the same type
     /// or `NOWHERE`. The caller fills the target's other columns before anything can panic or read
     /// them, so there are none if leftovers are dropped.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn move_row(
         &mut self,
         row: usize,
@@ -229,7 +229,7 @@ impl Rows {
     ///
     /// # Safety
     /// `claim` returns `true` exactly for the values that it took, and does not panic.
-    #[inline(always)]
+    #[inline]
     unsafe fn take_out(
         &mut self,
         row: usize,

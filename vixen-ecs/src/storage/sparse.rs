@@ -26,12 +26,12 @@ impl SparseSet {
         Self { ty, rows: Rows::new(&[ty]), index: Vec::new() }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn rows(&self) -> &Rows {
         &self.rows
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn row(&self, entity: Entity, sight: Sight) -> Option<usize> {
         let entry = *self.index.get(entity.index())?;
         let row = if sight == Sight::All { entry & !OFF } else { entry } as usize;
@@ -39,7 +39,7 @@ impl SparseSet {
     }
 
     /// Makes the room that [`push`](Self::push) needs. This never unwinds.
-    #[inline(always)]
+    #[inline]
     pub(super) fn make_room(&mut self, entity: Entity) {
         if self.rows.spare_room() == 0 || entity.index() >= self.index.len() {
             self.grow_or_abort(entity);
@@ -67,14 +67,14 @@ impl SparseSet {
     ///
     /// # Safety
     /// There is room for the entity. The rest is as in [`Rows::push`].
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn push(&mut self, entity: Entity) {
         let entry = &mut self.index[entity.index()];
         // SAFETY: the caller's promise.
         *entry = unsafe { self.rows.push(entity) } as u32;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn push_zeroed(&mut self, entity: Entity, tick: Tick) {
         debug_assert!(self.row(entity, Sight::All).is_none());
         self.reserve(1, entity.index() + 1);
@@ -99,7 +99,7 @@ impl SparseSet {
     }
 
     /// Has `remove`, which must not unwind, remove the entity's row, and mends the index.
-    #[inline(always)]
+    #[inline]
     fn unlink<R>(
         &mut self,
         entity: Entity,
@@ -113,7 +113,7 @@ impl SparseSet {
         Some(removed)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn remove(&mut self, entity: Entity, panic: &mut FirstPanic) {
         self.unlink(entity, |rows, row| panic.catch(|| rows.remove(row)));
     }
@@ -134,17 +134,17 @@ pub(super) struct SparseSets {
 }
 
 impl SparseSets {
-    #[inline(always)]
+    #[inline]
     pub(super) fn is_empty(&self) -> bool {
         self.ids.is_empty()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn get(&self, id: usize) -> Option<&SparseSet> {
         self.sets.get(id)?.as_ref()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn get_or_create(&mut self, ty: &'static ComponentType) -> &mut SparseSet {
         self.find_or_create(ty.id, || ty)
     }
@@ -173,14 +173,14 @@ impl SparseSets {
         grown_to(&mut self.sets, ty.id).insert(SparseSet::new(ty))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn take<T: Component>(&mut self, entity: Entity) -> Option<T> {
         let set = self.sets.get_mut(ComponentType::id_of::<T>())?.as_mut()?;
         // SAFETY: the set is that of `T`.
         set.unlink(entity, |rows, row| unsafe { rows.take(row) })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn holds(&self, entity: Entity, id: usize) -> bool {
         self.get(id).is_some_and(|set| set.row(entity, Sight::All).is_some())
     }

@@ -15,7 +15,7 @@ use crate::unwind::FirstPanic;
 const MOST_BYTES_ON_TRUST: usize = 1 << 28;
 
 impl Storage {
-    #[inline(always)]
+    #[inline]
     pub fn spawn<B: Bundle>(&mut self, info: InfoOf<B>, bundle: B) -> Entity {
         let edge = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, info);
         let rows = self.tables.with_room(edge.target, 1);
@@ -107,7 +107,7 @@ struct SpareRows<'a> {
 }
 
 impl Locate for SpareRows<'_> {
-    #[inline(always)]
+    #[inline]
     fn locate<T: Component>(&mut self) -> Place<T> {
         let spot = self.spots.next().expect("the edge has a spot for each component");
         // SAFETY: the spot is the column of `T`, and the length is at most the capacity.

@@ -154,7 +154,7 @@ impl Tables {
     }
 
     /// Gives the place of a component's row 0 in a table, if that exists and both are active.
-    #[inline(always)]
+    #[inline]
     pub fn active_starts(
         &self,
         component: usize,
@@ -204,7 +204,7 @@ impl Tables {
 
     /// The table's rows, with room for `additional` more. They must not be grown further: only
     /// this and [`rebuild`](Self::rebuild) keep the directory up to date.
-    #[inline(always)]
+    #[inline]
     pub(super) fn with_room(&mut self, id: TableId, additional: usize) -> &mut Rows {
         if self[id].rows.spare_room() < additional {
             return self.grow(id, additional);
@@ -219,7 +219,7 @@ impl Tables {
     }
 
     /// The rows of two different tables, with room for one to move from the first to the second.
-    #[inline(always)]
+    #[inline]
     pub(super) fn for_move(&mut self, source: TableId, target: TableId) -> [&mut Rows; 2] {
         self.with_room(target, 1);
         self.rows_mut([source, target])
@@ -237,7 +237,7 @@ impl Tables {
         panic.resume();
     }
 
-    #[inline(always)]
+    #[inline]
     fn rows_mut<const N: usize>(&mut self, ids: [TableId; N]) -> [&mut Rows; N] {
         let tables = self.list.get_disjoint_mut(ids.map(|id| id as usize));
         tables.expect("the tables exist and differ").map(|table| &mut table.rows)

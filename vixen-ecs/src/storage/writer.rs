@@ -28,7 +28,7 @@ impl Writer<'_> {
     /// `spots` are those of an attaching edge of `B` that leads to `rows`. `row` is, or is about
     /// to be, that of the live `entity`. It is below the capacity and the caller's alone, and
     /// holds values in the columns of the edge's source.
-    #[inline(always)]
+    #[inline]
     pub(super) unsafe fn write<B: Bundle>(mut self, bundle: B) -> B::BundlePieces {
         let places = B::places(&mut self);
         // SAFETY: the caller's promise. A bundle's types are distinct, so finding one place did
@@ -39,6 +39,8 @@ impl Writer<'_> {
 }
 
 impl Locate for Writer<'_> {
+    // Always inlined, with `places` above it and `SparseSets::of` below, or each sparse component
+    // costs a call.
     #[inline(always)]
     fn locate<T: Component>(&mut self) -> Place<T> {
         if const { T::DESCRIPTOR.role.is_sparse() } {
@@ -66,7 +68,7 @@ impl Locate for Writer<'_> {
 ///
 /// # Safety
 /// `column` is that of `T`, and `row` is below the capacity and the caller's alone.
-#[inline(always)]
+#[inline]
 unsafe fn stamped_place<T: Component>(
     rows: &Rows,
     column: usize,

@@ -32,7 +32,7 @@ impl Default for Watched {
 }
 
 impl World {
-    #[inline(always)]
+    #[inline]
     pub(in crate::world) fn is_quiet_bundle<B: Bundle>(&mut self, bundle: InfoOf<B>) -> bool {
         // The buckets clear most bundles without a lookup.
         self.lifecycle.is_idle()
