@@ -8,8 +8,8 @@ use super::edge::Spot;
 use super::rows::Leftovers;
 use super::slots::Slots;
 use super::sparse::SparseSets;
-use super::spawn::Writer;
 use super::table::Tables;
+use super::writer::Writer;
 use super::{
     Attachment, Bundle, BundleInfo, ComponentType, Direction, InfoOf, Location, Rows, State,
     Storage, TableId, TableKey,
@@ -22,9 +22,11 @@ use crate::unwind::FirstPanic;
 ///
 /// # Safety
 /// `from` is the location of `entity`, and the rest is as in [`Rows::move_row`].
+// This, `insert` and `add_zeroed` are always inlined, so that what is known of the bundle folds.
 #[inline(always)]
 unsafe fn move_entity(
-    (slots, tables): (&mut Slots, &mut Tables),
+    slots: &mut Slots,
+    tables: &mut Tables,
     entity: Entity,
     from: Location,
     target: TableId,
@@ -58,11 +60,11 @@ impl Storage {
         let (mut table, mut row, mut spots) = (from.table, from.row as usize, &[][..]);
         if B::HAS_TABLE_COMPONENT {
             let edge = self.edges.get(&mut self.tables, from.table, Direction::Attach, info);
-            let (attachments, route) =
-                ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
+            let (slots, tables) = (&mut self.slots, &mut self.tables);
+            let route = |column| edge.route[column];
             // SAFETY: the route is this edge's, and the writer below fills the fresh columns.
             row = unsafe {
-                move_entity(attachments, entity, from, edge.target, route, Leftovers::Forget)
+                move_entity(slots, tables, entity, from, edge.target, route, Leftovers::Forget)
             };
             (table, spots) = (edge.target, &edge.spots);
         }
@@ -86,12 +88,12 @@ impl Storage {
             if !edge.is_open {
                 return false;
             }
-            let (attachments, route) =
-                ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
+            let (slots, tables) = (&mut self.slots, &mut self.tables);
+            let route = |column| edge.route[column];
             // SAFETY: the route is this edge's, and its fresh columns are filled at once.
             unsafe {
                 let row =
-                    move_entity(attachments, entity, from, edge.target, route, Leftovers::Forget);
+                    move_entity(slots, tables, entity, from, edge.target, route, Leftovers::Forget);
                 let rows = self.tables[edge.target].rows();
                 edge.fresh
                     .iter()
@@ -117,8 +119,16 @@ impl Storage {
         has_room
     }
 
+    /// Attaches zeroes of a sparse type to each of `entities` that is alive and lacks it.
+    pub fn add_zeroed_sparse(&mut self, ty: &'static ComponentType, mut entities: Vec<Entity>) {
+        entities.retain(|&entity| self.locate(entity).is_some());
+        if !entities.is_empty() {
+            self.sparse.get_or_create(ty).extend_zeroed(entities, self.tick);
+        }
+    }
+
     /// Moves the bundle out. `None` if the entity is not alive, lacks a component, or must keep one.
-    #[inline(always)]
+    #[inline]
     pub fn take<B: Bundle>(&mut self, entity: Entity, info: InfoOf<B>) -> Option<B> {
         let from = self.locate(entity)?;
         // A tuple must be known to be whole before any of it is read.
@@ -136,13 +146,15 @@ impl Storage {
         let (spots, sparse) = (edge.map_or(&[][..], |edge| &edge.spots).iter(), &mut self.sparse);
         // Until the move, the table's values have two owners, so a panic must leak this one.
         let bundle = ManuallyDrop::new(B::take(&mut Reader { rows, row, spots, sparse, entity })?);
-        if let Some(edge) = edge.filter(|_| B::HAS_TABLE_COMPONENT) {
-            let (attachments, route) =
-                ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
+        if B::HAS_TABLE_COMPONENT
+            && let Some(edge) = edge
+        {
+            let (slots, tables) = (&mut self.slots, &mut self.tables);
+            let route = |column| edge.route[column];
             // SAFETY: the route is this edge's, the target has no fresh columns, and the
             // leftovers are the values that were just read.
             unsafe {
-                move_entity(attachments, entity, from, edge.target, route, Leftovers::Forget)
+                move_entity(slots, tables, entity, from, edge.target, route, Leftovers::Forget)
             };
         }
         self.debug_check(entity);
@@ -157,11 +169,11 @@ impl Storage {
             return;
         }
         let mut panic = FirstPanic::default();
-        let (attachments, route) =
-            ((&mut self.slots, &mut self.tables), |column| edge.route[column]);
+        let (slots, tables) = (&mut self.slots, &mut self.tables);
+        let route = |column| edge.route[column];
         // SAFETY: the route is this edge's, and the target has no fresh columns.
         panic.catch(|| unsafe {
-            move_entity(attachments, entity, from, edge.target, route, Leftovers::Drop)
+            move_entity(slots, tables, entity, from, edge.target, route, Leftovers::Drop)
         });
         for ty in &bundle.sparse {
             self.sparse.get_or_create(ty).remove(entity, &mut panic);
@@ -232,18 +244,10 @@ impl Storage {
     fn relabel(&mut self, entity: Entity, edit: impl FnOnce(&mut TableKey)) {
         let Some(from) = self.locate(entity) else { return };
         let target = self.tables.relabelled(from.table, edit);
-        let attachments = (&mut self.slots, &mut self.tables);
+        let (slots, tables) = (&mut self.slots, &mut self.tables);
+        let route = |column| column as u16;
         // SAFETY: the tables have the same types, and so the same columns.
-        unsafe {
-            move_entity(
-                attachments,
-                entity,
-                from,
-                target,
-                |column| column as u16,
-                Leftovers::Forget,
-            )
-        };
+        unsafe { move_entity(slots, tables, entity, from, target, route, Leftovers::Forget) };
         self.debug_check(entity);
     }
 }
@@ -258,7 +262,7 @@ struct Reader<'a> {
 }
 
 impl Take for Reader<'_> {
-    #[inline(always)]
+    #[inline]
     fn take<T: Component>(&mut self) -> Option<T> {
         if const { T::DESCRIPTOR.role.is_sparse() } {
             return self.sparse.take(self.entity);

@@ -38,9 +38,9 @@ impl World {
             self.storage.set_state(entity, state);
             return Ok(());
         }
-        let is_heard = self.hears([Event::Enable, Event::Disable]);
+        let needs_plan = !self.is_quiet_pair([Event::Enable, Event::Disable]);
         self.operate(|operation| {
-            if is_heard {
+            if needs_plan {
                 operation.plan_subtree(entity, Change::Switched);
             }
             operation.world.storage.set_state(entity, state);
@@ -80,11 +80,13 @@ impl World {
         entity: Entity,
         attachment: Attachment,
     ) -> Result<(), Error> {
-        match (self.contains(entity), self.storage.has(entity, attachment)) {
-            (false, _) => Err(Error::no_such_entity(entity, format_args!("have `{attachment}`"))),
-            (_, false) => Err(Error::missing_component(entity, attachment)),
-            _ => Ok(()),
+        if !self.contains(entity) {
+            return Err(Error::no_such_entity(entity, format_args!("have `{attachment}`")));
         }
+        if !self.storage.has(entity, attachment) {
+            return Err(Error::missing_component(entity, attachment));
+        }
+        Ok(())
     }
 
     /// Whether the entity is alive and its own flag is on.

@@ -14,7 +14,7 @@ impl World {
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
         let info = InfoOf::<B>::get();
         let entity = self.storage.spawn(info, bundle);
-        if !self.is_quiet_for(info) {
+        if !self.is_quiet_bundle(info) {
             self.announce(&[entity]);
         }
         entity
@@ -33,7 +33,7 @@ impl World {
     pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> Vec<Entity> {
         let info = InfoOf::<B>::get();
         let entities = self.storage.spawn_batch(bundles.into_iter());
-        if !self.is_quiet_for(info) {
+        if !self.is_quiet_bundle(info) {
             self.announce(&entities);
         }
         entities
@@ -43,7 +43,7 @@ impl World {
     pub fn spawn_zeroed<B: Bundle>(&mut self, count: usize) -> Vec<Entity> {
         let info = InfoOf::<B>::get();
         let entities = self.storage.spawn_zeroed(&info, count);
-        if !self.is_quiet_for(info) {
+        if !self.is_quiet_bundle(info) {
             self.announce(&entities);
         }
         entities
@@ -73,6 +73,6 @@ impl World {
     }
 
     pub(super) fn expect_alive(&self, entity: Entity, action: &str) -> Result<(), Error> {
-        self.contains(entity).then_some(()).ok_or_else(|| Error::no_such_entity(entity, action))
+        if self.contains(entity) { Ok(()) } else { Err(Error::no_such_entity(entity, action)) }
     }
 }

@@ -11,7 +11,7 @@ pub struct TypeKey {
 }
 
 impl TypeKey {
-    #[inline(always)]
+    #[inline]
     pub fn of<T: 'static>() -> Self {
         Self { id: TypeId::of::<T>(), name: type_name::<T>() }
     }
@@ -31,19 +31,19 @@ pub enum Use {
 }
 
 impl Use {
-    #[inline(always)]
+    #[inline]
     pub fn is_borrow(self) -> bool {
         matches!(self, Self::Read | Self::Write)
     }
 
-    #[inline(always)]
+    #[inline]
     fn clashes_with(self, other: Self) -> bool {
         self.is_borrow() && other.is_borrow() && (self == Self::Write || other == Self::Write)
     }
 }
 
 /// A type that `D` writes in one term and borrows in another. This folds to a constant.
-#[inline(always)]
+#[inline]
 pub fn aliased<D: Term>() -> Option<&'static str> {
     let mut found = None;
     D::declare(&mut |first, key| {
@@ -65,13 +65,13 @@ pub fn refuse_alias(query: &str, name: &str) -> ! {
     panic!("the query `{query}` writes `{name}` and borrows it again; name it once")
 }
 
-pub struct QueryAccess {
+pub struct Footprint {
     uses: Vec<(Use, TypeKey)>,
     sees_disabled: bool,
 }
 
-impl QueryAccess {
-    /// The access of a query, or the name of a type that its own terms alias.
+impl Footprint {
+    /// The footprint of a query, or the name of a type that its own terms alias.
     pub fn of<D: Term, F: Term>() -> Result<Self, &'static str> {
         let mut uses = Vec::new();
         <(D, F)>::declare(&mut |how, key| uses.push((how, key)));
@@ -89,8 +89,11 @@ impl QueryAccess {
                 (Use::OfKind, Use::OfKind) => a.id != b.id,
                 _ => false,
             });
+        if is_disjoint {
+            return None;
+        }
         let clash =
             pairs().find(|((first, a), (second, b))| a.id == b.id && first.clashes_with(*second));
-        clash.filter(|_| !is_disjoint).map(|((_, key), _)| key.name)
+        clash.map(|((_, key), _)| key.name)
     }
 }
