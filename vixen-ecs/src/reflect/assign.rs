@@ -4,6 +4,8 @@
 
 #![doc(hidden)]
 
+use std::fmt::{self, Display};
+
 use super::look::{Group, Label, Trail, child_mut};
 use super::{Reflect, TypeInfo};
 use crate::error::ErrorKind;
@@ -26,14 +28,8 @@ pub trait Reader<'w> {
         trail: &Trail,
     ) -> Option<(usize, Self::Items)>;
 
-    /// Hears of a mistake. `describe` is slow, since it looks for advice.
-    fn refuse(
-        &mut self,
-        at: Self::Written,
-        trail: &Trail,
-        kind: ErrorKind,
-        describe: impl FnOnce() -> String,
-    );
+    /// Hears of a mistake. Printing `message` is slow, since that looks for advice.
+    fn refuse(&mut self, at: Self::Written, trail: &Trail, kind: ErrorKind, message: &dyn Display);
 }
 
 /// A written child.
@@ -59,10 +55,9 @@ pub fn assign<'w, R: Reader<'w>>(
             Some(key) => given.name(reader, key, info, group, trail),
             None if given.leading < group.count() => Some(given.next()),
             None => {
-                let found = group.count() + 1 + items.by_ref().count();
-                reader.refuse(value, trail, ErrorKind::WrongValue, || {
-                    format!("too many elements: expected at most {}, found {found}", group.count())
-                });
+                let (most, found) = (group.count(), group.count() + 1 + items.by_ref().count());
+                let message = format!("too many elements: expected at most {most}, found {found}");
+                reader.refuse(value, trail, ErrorKind::WrongValue, &message);
                 None
             }
         };
@@ -78,9 +73,11 @@ pub fn assign<'w, R: Reader<'w>>(
 }
 
 /// The message for a variant that the enum does not have.
-pub fn no_such_variant(info: &TypeInfo, name: &str) -> String {
-    let advice = advice(name, info.variants().iter().map(|variant| variant.name));
-    format!("`{info}` has no variant `{}`; {advice}", shortened(name))
+pub fn no_such_variant(info: &TypeInfo, name: &str) -> impl Display {
+    fmt::from_fn(move |f| {
+        let advice = advice(name, info.variants().iter().map(|variant| variant.name));
+        write!(f, "`{info}` has no variant `{}`; {advice}", shortened(name))
+    })
 }
 
 /// The children that have been written. It allocates only for those that come out of order.
@@ -119,16 +116,17 @@ impl Given {
             return found;
         }
         let name = shortened(name);
-        let trail = trail.then(Label::Field(&name));
-        match found {
-            Some(index) => reader.refuse(key, &trail, ErrorKind::WrongValue, || {
-                format!("the field `{}` is given twice; remove one", fields.list[index].name)
-            }),
-            None => reader.refuse(key, &trail, ErrorKind::UnknownName, || {
-                let (owner, advice) = (group.owner(info), advice(&name, fields.names()));
-                format!("`{owner}` has no field `{name}`; {advice}")
-            }),
-        }
+        let message = fmt::from_fn(|f| match found.map(|index| fields.list[index].name) {
+            Some(name) => write!(f, "the field `{name}` is given twice; remove one"),
+            None => write!(
+                f,
+                "`{}` has no field `{name}`; {}",
+                group.owner(info),
+                advice(&name, fields.names())
+            ),
+        });
+        let kind = if found.is_some() { ErrorKind::WrongValue } else { ErrorKind::UnknownName };
+        reader.refuse(key, &trail.then(Label::Field(&name)), kind, &message);
         None
     }
 }

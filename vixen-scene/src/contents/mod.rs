@@ -8,7 +8,7 @@ mod print;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use vixen_ecs::__private::walk::Trail;
+use vixen_ecs::__private::walk::{self, Trail};
 use vixen_ecs::__private::{Attachment, Batch, BatchColumn, ComponentType, KindId, Owner, Values};
 use vixen_ecs::{Entity, Reflect, registry};
 
@@ -64,6 +64,23 @@ pub(crate) fn reflected(column: &BatchColumn, row: usize) -> &dyn Reflect {
 pub(crate) fn path_of(attachment: Attachment, trail: &Trail<'_>) -> impl Display {
     let name = move || file_name(attachment.ty).unwrap_or_default();
     fmt::from_fn(move |f| write!(f, "{}{trail}", attachment.spell(name())))
+}
+
+/// Replaces each reference in a column. `remap` is also told the kind that it must be, the entity
+/// that holds it, and its path.
+pub(crate) fn remap_column(
+    column: &mut BatchColumn,
+    mut remap: impl FnMut(Entity, Option<KindId>, usize, &dyn Display) -> Entity,
+) {
+    let (ty, can_refer) = (column.ty(), column.can_refer_to_entities());
+    for (row, &Owner { entity, key, .. }) in column.owners.iter().enumerate() {
+        let (true, Some(value)) = (can_refer, column.values.get_mut(row).reflect_mut()) else {
+            return;
+        };
+        walk::remap_references(value, |target, kind, trail| {
+            remap(target, kind, entity as usize, &path_of(Attachment { ty, key }, trail))
+        });
+    }
 }
 
 pub(crate) fn is_of_kind(tag: Option<&ComponentType>, kind: KindId) -> bool {

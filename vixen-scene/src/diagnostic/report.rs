@@ -41,16 +41,12 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    /// `describe` runs only for an error that will be listed, since finding advice is slow.
-    pub(crate) fn error<M: Display>(
-        &mut self,
-        span: Span,
-        path: impl Display,
-        describe: impl FnOnce() -> M,
-    ) {
+    /// `message` is printed only for an error that will be listed, since finding advice is slow.
+    pub(crate) fn error(&mut self, at: impl Into<Span>, path: impl Display, message: impl Display) {
+        let span = at.into();
         let at = self.errors.partition_point(|(other, _)| other.start <= span.start);
         if at < MOST_ERRORS {
-            let error = Diagnostic::error(describe()).within(self.entity.clone(), path);
+            let error = Diagnostic::error(message).within(self.entity.clone(), path);
             self.errors.insert(at, (span, error));
         }
         if at == MOST_ERRORS || self.errors.len() > MOST_ERRORS {
@@ -59,8 +55,9 @@ impl Report {
         }
     }
 
-    pub(crate) fn warn(&mut self, span: Span, path: impl Display, message: impl Display) {
-        self.warnings.push((span, Diagnostic::warning(message).within(self.entity.clone(), path)));
+    pub(crate) fn warn(&mut self, at: impl Into<Span>, path: impl Display, message: impl Display) {
+        self.warnings
+            .push((at.into(), Diagnostic::warning(message).within(self.entity.clone(), path)));
     }
 
     pub(crate) fn has_errors(&self) -> bool {

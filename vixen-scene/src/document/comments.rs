@@ -6,7 +6,7 @@ use vixen_ecs::registry;
 
 use super::{Document, WrittenEntity};
 use crate::diagnostic::Span;
-use crate::syntax::{Node, trivia};
+use crate::syntax::{Node, pieces};
 
 pub(crate) struct Comments {
     pub(super) line_end: &'static str,
@@ -74,7 +74,7 @@ impl Comments {
         let list = document.list();
         let entities: Vec<_> = list.into_iter().flat_map(Node::children).collect();
         let mut current: Option<(usize, Components<'_>)> = None;
-        for (span, line_start) in trivia::comments(text, document.tree.body) {
+        for (span, line_start) in pieces::comments(text, document.tree.body) {
             let Self { header, closing, footer, entities: by_entity, .. } = &mut comments;
             let home = match place(&entities, |entity| entity.span(), span.start, line_start) {
                 _ if list.is_none_or(|list| span.start < list.span().start) => Some(header),

@@ -1,5 +1,7 @@
 //! The keys of a scene and of its entities.
 
+use std::fmt;
+
 use vixen_ecs::__private::advice;
 use vixen_ecs::registry;
 
@@ -59,7 +61,7 @@ fn is_struct(node: Node<'_>) -> bool {
 pub(super) fn check(node: Node<'_>, what: &str, keys: &[&str], report: &mut Report) {
     if !is_struct(node) {
         let wanted = format_args!("the {what}, as `({}: .., ..)`", keys[0]);
-        return report.error(node.span(), "", || node.unexpected(wanted));
+        return report.error(node, "", node.unexpected(wanted));
     }
     let mut seen = Vec::new();
     for (key, _) in node.entries() {
@@ -68,19 +70,16 @@ pub(super) fn check(node: Node<'_>, what: &str, keys: &[&str], report: &mut Repo
             seen.push(name);
             continue;
         }
-        report.error(key.span(), shortened(name), || match name {
-            _ if keys.contains(&name) => format!("`{name}` is given twice; remove one"),
+        let message = fmt::from_fn(|f| match name {
+            _ if keys.contains(&name) => write!(f, "`{name}` is given twice; remove one"),
             _ if registry().find(name).is_some() => {
-                format!("`{name}` is a component; put it inside `components: {{..}}`")
+                write!(f, "`{name}` is a component; put it inside `components: {{..}}`")
             }
             "enabled" => {
-                "there is no key `enabled`; to switch an entity off, write `disabled: true`".into()
+                write!(f, "there is no key {key}; to switch an entity off, write `disabled: true`")
             }
-            _ => format!(
-                "the {what} has no key {}; {}",
-                key.describe(),
-                advice(name, keys.iter().copied())
-            ),
+            _ => write!(f, "the {what} has no key {key}; {}", advice(name, keys.iter().copied())),
         });
+        report.error(key, shortened(name), message);
     }
 }

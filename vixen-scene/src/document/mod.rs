@@ -70,14 +70,10 @@ impl<'s> Document<'s> {
         if let Some((node, number)) = self.version()
             && number != Some(VERSION.into())
         {
-            report.error(node.span(), "version", || {
-                node.unexpected(format_args!("the version `{VERSION}`"))
-            });
+            report.error(node, "version", node.unexpected(format_args!("the version `{VERSION}`")));
         }
         if let Some(node) = root.entry("entities").filter(|node| node.form != Form::List) {
-            report.error(node.span(), "entities", || {
-                node.unexpected("a list of entities, as `[..]`")
-            });
+            report.error(node, "entities", node.unexpected("a list of entities, as `[..]`"));
         }
     }
 

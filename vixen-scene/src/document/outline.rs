@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use super::INDENT;
 use crate::diagnostic::Span;
 use crate::syntax::Node;
-use crate::syntax::trivia::{comma_after, indent_of, line_indent, line_starts, skip_blanks};
+use crate::syntax::pieces::{line_indent, line_starts};
+use crate::syntax::trivia::{comma_after, indent_of, skip_blanks};
 
 /// An entity's own text: the entity, its comma, and the rest of its first and last lines.
 #[derive(Clone, Debug)]

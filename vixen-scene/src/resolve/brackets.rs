@@ -8,7 +8,7 @@
 use std::iter::successors;
 
 use vixen_ecs::__private::{Fields, LeafType, Shape, Style};
-use vixen_ecs::{TypeInfo, registry};
+use vixen_ecs::{FieldInfo, TypeInfo, VariantInfo, registry};
 
 use super::spelling::Inside;
 use crate::syntax::{Form, Node};
@@ -79,12 +79,14 @@ fn surplus(info: &TypeInfo, node: Node<'_>) -> isize {
         (around, first) = (Some(first), item);
         has_siblings |= items.next().is_some();
     }
+    let key = if first.name().is_none() {
+        first.entries().next().and_then(|(key, _)| key.name())
+    } else {
+        None
+    };
     for info in first_types(info) {
-        let has_key = |fields: Fields| {
-            let key = first.children().next().and_then(Node::name).unwrap_or_default();
-            first.form == Form::Fields
-                && first.name().is_none()
-                && (fields.style == Style::Named || fields.position(key).is_some())
+        let has_key = |it: Fields| {
+            key.is_some_and(|key| it.style == Style::Named || it.position(key).is_some())
         };
         let is_named = || !is_variant(last, first) && bears_name(info, first);
         let starts_here = match info.shape {
@@ -110,9 +112,8 @@ pub(super) fn of_newtype<'t>(info: &TypeInfo, field: &TypeInfo, node: Node<'t>) 
     // A newtype may be named as one of the variants that it holds. The name is then the variant's,
     // unless what follows it can be nothing but the field.
     let held = field.unwrapped();
-    let variant =
-        node.name().and_then(|name| held.variant(name)).map(|it| held.variants()[it].fields());
-    let wraps_field = |payload: &[vixen_ecs::FieldInfo]| {
+    let variant = node.name().and_then(|name| Some(held.variants()[held.variant(name)?].fields()));
+    let wraps_field = |payload: &[FieldInfo]| {
         node.only_child().is_some_and(|child| {
             can_start(field, child)
                 && !payload.first().is_some_and(|it| can_start(it.type_info(), child))
@@ -121,17 +122,12 @@ pub(super) fn of_newtype<'t>(info: &TypeInfo, field: &TypeInfo, node: Node<'t>) 
     let is_named =
         node.form.is_group() && bears_name(info, node) && variant.is_none_or(wraps_field);
     let node = if is_named { node.unnamed() } else { node };
-    let may_be_own = node.form == Form::Tuple
-        && node.name().is_none()
-        && (is_named || !node.tree.unwraps_newtypes());
-    if may_be_own && node.children().nth(1).is_none() && surplus(field, node) > 0 {
-        Inside::Group(node)
-    } else {
-        Inside::Shared(node)
-    }
+    let may_be_own = is_named || node.name().is_none() && !node.tree.unwraps_newtypes();
+    let holds_one = may_be_own && node.form == Form::Tuple && node.children().nth(1).is_none();
+    if holds_one && surplus(field, node) > 0 { Inside::Group(node) } else { Inside::Shared(node) }
 }
 
-/// Whether the brackets of the variant `node` are also those of its one `payload`.
+/// Whether the brackets of `node`, which is a variant, are also those of its one `payload`.
 pub(super) fn are_lent(payload: &TypeInfo, node: Node<'_>) -> bool {
     let Some(arity) = arity(payload.unwrapped()) else { return false };
     match (node.form, node.children().take(2).count()) {
@@ -142,31 +138,28 @@ pub(super) fn are_lent(payload: &TypeInfo, node: Node<'_>) -> bool {
     }
 }
 
-pub(super) enum Growth {
-    None,
-    /// The text is from when the struct was a newtype, and so is its first field.
-    Grown,
-    /// It, or this struct at its start, was a newtype.
-    Either(&'static TypeInfo),
+/// As [`are_lent`], for a variant of an enum.
+pub(super) fn lends(variant: &VariantInfo, node: Node<'_>) -> bool {
+    let Fields { style: Style::Tuple, list: [only] } = variant.fields else { return false };
+    are_lent(only.type_info(), node)
 }
 
-pub(super) fn growth(info: &'static TypeInfo, fields: Fields, node: Node<'_>) -> Growth {
-    let can_have_grown = |info: &TypeInfo| {
-        !info.name.is_empty()
-            && matches!(info.shape, Shape::Struct(Fields { style: Style::Tuple, list: [_, _, ..] }))
+/// Whether `node` is from when the struct `info` was a newtype, and so is its first field.
+/// The error is a struct at its start that may have been the newtype instead.
+pub(super) fn has_grown<'a>(info: &'a TypeInfo, node: Node<'_>) -> Result<bool, &'a TypeInfo> {
+    let can_have_grown = |info: &&TypeInfo| {
+        let is_tuple = matches!(info.shape, Shape::Struct(it) if it.style == Style::Tuple);
+        is_tuple && !info.name.is_empty() && info.fields().len() > 1
     };
-    if !can_have_grown(info) || node.hides_name || surplus(info, node) >= 0 {
-        return Growth::None;
+    if !can_have_grown(&info) || node.hides_name || surplus(info, node) >= 0 {
+        return Ok(false);
     }
-    let first = fields.list[0].type_info();
-    if node.form != Form::Tuple || node.name().is_some() {
-        return Growth::Grown;
-    }
-    // Vixen wrote the field whole, so anything less is a mistake.
-    let count = node.children().count();
-    match first_types(first).find(|info| can_have_grown(info)) {
-        _ if arity(first.unwrapped()) != Some(count) => Growth::None,
-        Some(other) if count <= fields.list.len() => Growth::Either(other),
-        _ => Growth::Grown,
+    let (first, count) = (info.fields()[0].type_info(), node.children().count());
+    match first_types(first).find(can_have_grown) {
+        _ if node.form != Form::Tuple || node.name().is_some() => Ok(true),
+        // Vixen wrote the field whole, so anything less is a mistake.
+        _ if arity(first.unwrapped()) != Some(count) => Ok(false),
+        Some(other) if count <= info.fields().len() => Err(other),
+        _ => Ok(true),
     }
 }

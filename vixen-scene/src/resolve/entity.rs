@@ -1,22 +1,23 @@
 //! Resolving one entity after another: its keys and its components.
 
 use std::collections::{BTreeMap, HashSet};
+use std::fmt::{self, Display};
 use std::mem;
 
 use vixen_ecs::__private::walk::{self, Trail};
-use vixen_ecs::__private::{
-    Attachment, BatchColumn, BatchEntity, ComponentType, Key, KeyShape, Owner,
-};
-use vixen_ecs::{ComponentInfo, TypeInfo, registry};
+use vixen_ecs::__private::{Attachment, BatchColumn, BatchEntity, ComponentType, Owner};
+use vixen_ecs::{ComponentInfo, Error, TypeInfo, registry};
 
 use super::ReadOptions;
-use super::references::{Ids, mention};
-use super::value::{Budget, ValueReader};
+use super::names::{component_named, isotope_key};
+use super::references::{self, Ids, mention};
+use super::value::{Budget, FLAG, ValueReader};
 use crate::contents::{Contents, Measure, Unknown, path_of};
 use crate::diagnostic::{Report, shortened};
 use crate::document::WrittenEntity;
-use crate::syntax::{Form, Node, Tree, number};
+use crate::syntax::{Form, Node, Tree};
 
+#[derive(Default)]
 pub(super) struct Resolver {
     options: ReadOptions,
     contents: Contents,
@@ -32,175 +33,153 @@ pub(super) struct Resolver {
 
 impl Resolver {
     pub(super) fn new(options: ReadOptions, allowed: u64) -> Self {
-        let (contents, report, ids, columns, held, unknowns) = Default::default();
-        Self {
-            options,
-            contents,
-            report,
-            ids,
-            budget: Budget { spent: 0, allowed },
-            columns,
-            held,
-            unknowns,
-        }
+        Self { options, budget: Budget { spent: 0, allowed }, ..Self::default() }
     }
 
     pub(super) fn finish(mut self, tree: &Tree<'_>) -> (Contents, Report) {
-        self.ids.resolve(&mut self.contents, tree, &mut self.report);
+        references::resolve(&self.ids, &mut self.contents, tree, &mut self.report);
         (self.contents.settle(), self.report)
     }
 
-    fn expected(&mut self, node: Node<'_>, key: &str, wanted: &str) {
-        self.report.error(node.span(), key, || node.unexpected(wanted));
+    /// Passes on what was `found` in `node`, and reports it if that is nothing.
+    fn expect<T>(&mut self, found: Option<T>, node: Node<'_>, key: &str, what: &str) -> Option<T> {
+        if found.is_none() {
+            self.report.error(node, key, node.unexpected(what));
+        }
+        found
     }
 
     fn repeated(&mut self, node: Node<'_>, path: &str, what: &str) {
-        self.report.error(node.span(), shortened(path), || {
-            format!("{what}{} is given twice; remove one", node.describe())
-        });
+        let message = format_args!("{what}{node} is given twice; remove one");
+        self.report.error(node, shortened(path), message);
     }
 
     pub(super) fn entity(&mut self, entity: &WrittenEntity<'_>) {
         let index = self.contents.len() as u32;
-        self.report.entity = entity.id.and_then(Node::text).map(Into::into);
+        self.report.entity = None;
+        if let Some(node) = entity.id {
+            self.id(node, index);
+        }
         self.contents.ids.push(self.report.entity.clone());
         entity.check(&mut self.report);
-        match (entity.id, self.report.entity.clone()) {
-            (Some(node), None) => self.expected(node, "id", "an id in double quotes"),
-            (Some(node), Some(id)) if !self.ids.define(&id, index) => {
-                self.report.error(node.span(), "id", || {
-                    format!("the id {} is given twice; rename one", shortened(node.source()))
-                });
-            }
-            _ => {}
-        }
-        let parent = entity.parent.and_then(|node| {
-            mention(node).unwrap_or_else(|wanted| {
-                self.expected(node, "parent", wanted);
-                None
-            })
-        });
-        if let Some(node) = entity.disabled.filter(|node| node.flag().is_none()) {
-            self.expected(node, "disabled", "`true` or `false`");
-        }
-        let is_disabled = entity.disabled.and_then(Node::flag) == Some(true);
-        self.contents.batch.entities.push(BatchEntity { parent, is_disabled });
+        let parent =
+            entity.parent.and_then(|it| self.expect(mention(it), it, "parent", references::WANTED));
+        let disabled = entity.disabled.and_then(|it| self.expect(it.flag(), it, "disabled", FLAG));
+        let described =
+            BatchEntity { parent: parent.flatten(), is_disabled: disabled == Some(true) };
+        self.contents.batch.entities.push(described);
 
         self.held.clear();
-        if let Some(map) = entity.components {
-            self.components(map);
+        let components =
+            self.group(entity.components, Form::Map, "components", "`{Name: (..), ..}`");
+        for (key, value) in components.into_iter().flat_map(Node::entries) {
+            self.component(key, value);
         }
         if let Some(name) = entity.kind {
             self.kind(name);
         }
-        if let Some(list) = entity.disabled_components {
-            self.disable(list);
+        let names = self.group(entity.disabled_components, Form::List, DISABLED, "`[Light]`");
+        for name in names.into_iter().flat_map(Node::children) {
+            self.disable(name);
         }
         if !self.unknowns.is_empty() {
-            self.contents
-                .unknowns
-                .push((index, mem::take(&mut self.unknowns).into_values().collect()));
+            let unknowns = mem::take(&mut self.unknowns).into_values();
+            self.contents.unknowns.push((index, unknowns.collect()));
         }
     }
 
-    fn components(&mut self, map: Node<'_>) {
-        if map.form != Form::Map {
-            return self.expected(map, "components", "the components, as `{Name: (..), ..}`");
+    fn group<'t>(
+        &mut self,
+        node: Option<Node<'t>>,
+        form: Form,
+        key: &str,
+        example: &str,
+    ) -> Option<Node<'t>> {
+        if let Some(node) = node.filter(|node| node.form != form) {
+            self.report.error(node, key, node.unexpected(format_args!("a group like {example}")));
         }
-        for (key, value) in map.entries() {
-            let Some(name) = key.label() else {
-                self.expected(key, "", "the name of a component");
-                continue;
-            };
-            match registry().find(&name).map(|found| found.map(ComponentInfo::component_type)) {
-                Some(Ok(ty)) if self.held.contains(&ty) => {
-                    self.repeated(key, &name, "the component ")
-                }
-                Some(Ok(ty)) => self.component(ty, &name, value),
-                None if self.unknowns.contains_key(&*name) => {
-                    self.repeated(key, &name, "the component ")
-                }
-                None if self.options.keep_unknown => {
-                    self.report.warn(
-                        key.span(),
-                        shortened(&name),
-                        format_args!("keeping the {}", lookup_error(&name)),
-                    );
-                    self.budget.spend(value.source().len());
-                    let (name, text) = (name.into_owned(), value.source().to_owned());
-                    self.unknowns.insert(name.clone(), Unknown { name, text, is_disabled: false });
-                }
-                _ => self.report.error(key.span(), shortened(&name), || lookup_error(&name)),
+        node.filter(|node| node.form == form)
+    }
+
+    fn id(&mut self, node: Node<'_>, entity: u32) {
+        self.report.entity =
+            self.expect(node.text(), node, "id", "an id in double quotes").map(Into::into);
+        if let Some(id) = self.report.entity.clone()
+            && *self.ids.entry(id).or_insert(entity) != entity
+        {
+            let id = shortened(node.source());
+            self.report.error(node, "id", format_args!("the id {id} is given twice; rename one"));
+        }
+    }
+
+    fn component(&mut self, key: Node<'_>, value: Node<'_>) {
+        let Some(name) = self.expect(key.label(), key, "", NAME) else { return };
+        let found = registry().find(&name).map(|found| found.map(ComponentInfo::component_type));
+        match found {
+            Some(Ok(ty)) if !self.held.contains(&ty) => self.values(ty, &name, value),
+            None if self.options.keep_unknown && !self.unknowns.contains_key(&*name) => {
+                let message = format_args!("keeping the {}", lookup_error(&name));
+                self.report.warn(key, shortened(&name), message);
+                self.budget.spend(value.source().len());
+                let (name, text) = (name.to_string(), value.source().to_owned());
+                self.unknowns.insert(name.clone(), Unknown { name, text, is_disabled: false });
             }
+            None if self.options.keep_unknown => self.repeated(key, &name, "the component "),
+            Some(Ok(_)) => self.repeated(key, &name, "the component "),
+            _ => self.report.error(key, shortened(&name), lookup_error(&name)),
         }
     }
 
-    fn component(&mut self, ty: &'static ComponentType, name: &str, node: Node<'_>) {
+    fn values(&mut self, ty: &'static ComponentType, name: &str, node: Node<'_>) {
         self.held.push(ty);
         let Some(shape) = ty.key_shape() else { return self.attach(ty.into(), Some(node)) };
         if node.form != Form::Map {
-            return self.report.error(node.span(), name, || {
-                let example = shape.spell(shape.parse("0").unwrap_or(0));
-                format!("`{name}` is an isotope, so it is written by key, as `{{{example}: (..)}}`")
-            });
+            let key = shape.spell(shape.parse("0").unwrap_or(0));
+            let problem =
+                format_args!("is an isotope, so it is written by key, as `{{{key}: (..)}}`");
+            return self.report.error(node, name, format_args!("`{name}` {problem}"));
         }
         let mut seen = HashSet::new();
-        for (written, value) in node.entries() {
-            match isotope_key(shape, written) {
+        for (at, value) in node.entries() {
+            match isotope_key(shape, at) {
                 Ok(key) if seen.insert(key) => self.attach(Attachment { ty, key }, Some(value)),
-                Ok(_) => self.repeated(written, name, "the key "),
-                Err(advice) => self.report.error(written.span(), name, || {
-                    format!("`{name}` has no key {}; {advice}", written.describe())
-                }),
+                Ok(_) => self.repeated(at, name, "the key "),
+                Err(fix) => self.report.error(at, name, format!("`{name}` has no key {at}; {fix}")),
             }
         }
-    }
-
-    /// The column of `ty`, and whether its values can nest past the limit.
-    fn column(&mut self, ty: &'static ComponentType) -> (usize, bool) {
-        self.columns.resize(self.columns.len().max(ty.id + 1), None);
-        *self.columns[ty.id].get_or_insert_with(|| {
-            self.contents.batch.columns.push(BatchColumn::new(ty));
-            let levels = self.options.limits.depth.saturating_sub(1);
-            (
-                self.contents.batch.columns.len() - 1,
-                ty.info.is_some_and(|info| !nests_within(info, levels)),
-            )
-        })
     }
 
     /// Gives the current entity a zero, and writes `node` onto it.
     fn attach(&mut self, attachment: Attachment, node: Option<Node<'_>>) {
-        if !self.budget.spend(attachment.ty.size()) {
+        let Self { options: ReadOptions { limits, .. }, contents, report, budget, columns, .. } =
+            self;
+        let (Attachment { ty, key }, entity) = (attachment, contents.len() as u32 - 1);
+        if !budget.spend(ty.size()) {
             return;
         }
-        let ((column, may_be_deep), entity) =
-            (self.column(attachment.ty), self.contents.len() as u32 - 1);
-        let column = &mut self.contents.batch.columns[column];
-        column.owners.push(Owner { entity, key: attachment.key, is_disabled: false });
-        let Some((value, node)) = column.values.push_zeroed().reflect_mut().zip(node) else {
-            return;
-        };
-        let mut reader =
-            ValueReader { attachment, report: &mut self.report, budget: &mut self.budget };
-        walk::assign(&mut reader, value, node, &Trail::START);
+        columns.resize(columns.len().max(ty.id + 1), None);
+        let (index, may_be_deep) = *columns[ty.id].get_or_insert_with(|| {
+            contents.batch.columns.push(BatchColumn::new(ty));
+            let is_deep = |info| !nests_within(info, limits.depth.saturating_sub(1));
+            (contents.batch.columns.len() - 1, ty.info.is_some_and(is_deep))
+        });
+        let BatchColumn { values, owners } = &mut contents.batch.columns[index];
+        owners.push(Owner { entity, key, is_disabled: false });
+        let Some((value, node)) = values.push_zeroed().reflect_mut().zip(node) else { return };
+        walk::assign(&mut ValueReader { attachment, report, budget }, value, node, &Trail::START);
         // Saving spells out what was omitted or implicit, which may nest deeper.
-        let (limits, map) = (self.options.limits, usize::from(attachment.ty.key_shape().is_some()));
-        if may_be_deep && Measure::within(value).depth + map > limits.depth {
-            self.report.error(node.span(), path_of(attachment, &Trail::START), || {
-                limits.too_deep().message
-            });
+        let around = usize::from(ty.key_shape().is_some());
+        if may_be_deep && Measure::within(value).depth + around > limits.depth {
+            report.error(node, path_of(attachment, &Trail::START), limits.too_deep().message);
         }
     }
 
     fn kind(&mut self, node: Node<'_>) {
-        let Some(name) = node.label() else {
-            return self.expected(node, "kind", "the name of a kind");
+        let Some(name) = self.expect(node.label(), node, "kind", "the name of a kind") else {
+            return;
         };
         let Some(Ok(kind)) = registry().find_kind(&name) else {
-            return self
-                .report
-                .error(node.span(), "kind", || explain(registry().kind(&shortened(&name))));
+            return self.report.error(node, "kind", why(|| registry().kind(&shortened(&name))));
         };
         for ty in kind.required().chain([kind.component_type()]) {
             if !self.held.contains(&ty) {
@@ -210,74 +189,43 @@ impl Resolver {
         }
     }
 
-    fn disable(&mut self, list: Node<'_>) {
-        const KEY: &str = "disabled_components";
-        if list.form != Form::List {
-            return self.expected(list, KEY, "a list of names, as `[Light]`");
-        }
-        for node in list.children() {
-            let Some(name) = node.label() else {
-                self.expected(node, KEY, "the name of a component");
-                continue;
-            };
-            let problem = match component_named(node).map(ComponentInfo::component_type) {
-                Some(ty) if ty.key_shape().is_some() => {
-                    "is an isotope, which has no flag; disable its entity"
-                }
-                Some(ty) if !self.held.contains(&ty) => {
-                    "is not among this entity's components; add it, or remove it here"
-                }
-                // Past the budget, values are only counted.
-                Some(_) if !self.budget.spend(0) => continue,
-                known => {
-                    let flag = match known.map(|ty| self.column(ty).0) {
-                        Some(at) => self.contents.batch.columns[at]
-                            .owners
-                            .last_mut()
-                            .map(|it| &mut it.is_disabled),
-                        None => self.unknowns.get_mut(&*name).map(|it| &mut it.is_disabled),
-                    };
-                    match flag.map(|flag| mem::replace(flag, true)) {
-                        Some(true) => self.repeated(node, KEY, ""),
-                        Some(false) => {}
-                        None => self.report.error(node.span(), KEY, || lookup_error(&name)),
-                    }
-                    continue;
-                }
-            };
-            self.report.error(node.span(), KEY, || format!("{} {problem}", node.describe()));
+    fn disable(&mut self, node: Node<'_>) {
+        let Some(name) = self.expect(node.label(), node, DISABLED, NAME) else { return };
+        let mut refuse =
+            |problem| self.report.error(node, DISABLED, format_args!("{node} {problem}"));
+        let flag = match component_named(node).map(ComponentInfo::component_type) {
+            Some(ty) if ty.key_shape().is_some() => {
+                return refuse("is an isotope, which has no flag; disable its entity");
+            }
+            Some(ty) if !self.held.contains(&ty) => {
+                return refuse("is not among this entity's components; add it, or remove it here");
+            }
+            // Past the budget, values are only counted.
+            Some(_) if !self.budget.spend(0) => return,
+            Some(ty) => {
+                let column = self.contents.batch.columns.iter_mut().find(|it| it.ty() == ty);
+                column.and_then(|it| it.owners.last_mut()).map(|it| &mut it.is_disabled)
+            }
+            None => self.unknowns.get_mut(&*name).map(|it| &mut it.is_disabled),
+        };
+        match flag {
+            Some(true) => self.repeated(node, DISABLED, ""),
+            Some(flag) => *flag = true,
+            None => self.report.error(node, DISABLED, lookup_error(&name)),
         }
     }
 }
 
-fn explain(lookup: Result<&ComponentInfo, vixen_ecs::Error>) -> String {
-    lookup.err().map(|error| error.to_string()).unwrap_or_default()
+const NAME: &str = "the name of a component";
+const DISABLED: &str = "disabled_components";
+
+/// The error of a lookup, which is made only when it is printed.
+fn why(lookup: impl Fn() -> Result<&'static ComponentInfo, Error>) -> impl Display {
+    fmt::from_fn(move |f| lookup().map_or_else(|error| error.fmt(f), |_| Ok(())))
 }
 
-/// Why `name` is not the name of exactly one component.
-fn lookup_error(name: &str) -> String {
-    explain(registry().get(&shortened(name)))
-}
-
-/// The component that a name in a file stands for, if it is known.
-pub(crate) fn component_named(name: Node<'_>) -> Option<&'static ComponentInfo> {
-    registry().find(&name.label()?)?.ok()
-}
-
-/// The value of the entity's component of this type, if it is written.
-pub(crate) fn value_of<'t>(entity: &WrittenEntity<'t>, ty: &ComponentType) -> Option<Node<'t>> {
-    let is_named = |key| component_named(key).is_some_and(|info| info.component_type() == ty);
-    entity.entries().find(|&(key, _)| is_named(key)).map(|(_, value)| value)
-}
-
-/// The key that is written, or advice on what to write instead.
-pub(crate) fn isotope_key(shape: &KeyShape, key: Node<'_>) -> Result<Key, String> {
-    match number::integer(key.source()) {
-        Ok((is_negative, magnitude)) => {
-            shape.parse(&format!("{}{magnitude}", if is_negative { "-" } else { "" }))
-        }
-        Err(_) => shape.parse(&key.label().unwrap_or_default()),
-    }
+fn lookup_error(name: &str) -> impl Display {
+    why(move || registry().get(&shortened(name)))
 }
 
 /// Whether every value of the type nests at most `levels` deep.

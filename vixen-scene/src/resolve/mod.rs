@@ -2,13 +2,15 @@
 
 mod brackets;
 mod entity;
+mod names;
 mod options;
 mod references;
 pub(crate) mod spelling;
 mod value;
 
-pub(crate) use entity::{component_named, isotope_key, value_of};
+pub(crate) use names::{component_named, isotope_key, values_of};
 pub use options::ReadOptions;
+pub(crate) use references::no_such_id;
 
 use crate::contents::Contents;
 use crate::diagnostic::{Report, SceneError, Source};

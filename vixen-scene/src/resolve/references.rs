@@ -4,89 +4,72 @@
 //! written. So waiting takes no memory, and an error still finds its place.
 
 use std::collections::HashMap;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use vixen_ecs::__private::{Attachment, KindId, nearest, walk};
+use vixen_ecs::__private::{KindId, nearest};
 
-use crate::contents::{Contents, is_of_kind, path_of, reference, target};
+use crate::contents::{Contents, is_of_kind, reference, remap_column, target};
 use crate::diagnostic::{Report, shortened};
 use crate::syntax::{Form, Node, Tree};
 
-/// The offset of the id that `node` names, unless it is `None`. The error says what was wanted.
-pub(super) fn mention(node: Node<'_>) -> Result<Option<u32>, &'static str> {
-    match node.implicit_some() {
-        Some(id) if id.form != Form::Text => Err("an entity's id in double quotes, or `None`"),
-        id => Ok(id.map(|id| id.span().start as u32)),
-    }
+/// The entity that has each id.
+pub(super) type Ids = HashMap<Arc<str>, u32>;
+
+pub(super) const WANTED: &str = "an entity's id in double quotes, or `None`";
+
+/// If `node` is a reference: the offset of the id that it names, unless it is `None`.
+pub(super) fn mention(node: Node<'_>) -> Option<Option<u32>> {
+    let id = node.implicit_some();
+    id.is_none_or(|id| id.form == Form::Text).then(|| id.map(|id| id.span().start as u32))
 }
 
-/// The entity that has each id.
-#[derive(Default)]
-pub(super) struct Ids(HashMap<Arc<str>, u32>);
+/// The message for an id that is none of `ids`, which is made only when it is printed.
+pub(crate) fn no_such_id(id: &str, ids: &[Option<Arc<str>>], otherwise: &str) -> impl Display {
+    fmt::from_fn(move |f| {
+        write!(f, "no entity has the id {:?}; ", shortened(id))?;
+        match nearest(id, ids.iter().flatten().map(|id| &**id)) {
+            Some(nearest) => write!(f, "did you mean {nearest:?}?"),
+            None => f.write_str(otherwise),
+        }
+    })
+}
 
-impl Ids {
-    /// Gives `id` to `entity`, and says whether it was still free.
-    pub(super) fn define(&mut self, id: &Arc<str>, entity: u32) -> bool {
-        *self.0.entry(id.clone()).or_insert(entity) == entity
-    }
-
-    /// Turns every offset into an entity. A reference that names none then leads nowhere.
-    pub(super) fn resolve(&self, contents: &mut Contents, tree: &Tree<'_>, report: &mut Report) {
-        let (kinds, ids) = (contents.kinds(), &contents.ids);
-        let mut advice = HashMap::new();
-        let mut find = |offset: usize, kind: Option<KindId>, holder: usize, path: &dyn Display| {
-            let node = tree.leaf(offset);
-            let id = node.text().unwrap_or_default();
-            let found = self.0.get(&*id).copied();
-            let misfit =
-                found.zip(kind).filter(|&(it, kind)| !is_of_kind(kinds[it as usize], kind));
-            if found.is_none() || misfit.is_some() {
-                let id = shortened(&id).into_owned();
-                report.entity = ids[holder].clone();
-                report.error(node.span(), path, || match misfit {
-                    Some((entity, kind)) => {
-                        let actual = kinds[entity as usize]
-                            .map_or("of no kind".into(), |tag| format!("a `{}`", tag.name));
-                        format!("this must name a `{}`, but {id:?} is {actual}", kind.name)
-                    }
-                    None => match advice
-                        .entry(id.clone())
-                        .or_insert_with(|| nearest(&id, ids.iter().flatten().map(|id| &**id)))
-                    {
-                        Some(nearest) => {
-                            format!("no entity has the id {id:?}; did you mean {nearest:?}?")
-                        }
-                        None => format!(
-                            "no entity has the id {id:?}; give one that id, or write `None`"
-                        ),
-                    },
-                });
-            }
-            found
+/// Turns every offset into an entity. A reference that names none then leads nowhere.
+pub(super) fn resolve(bearers: &Ids, contents: &mut Contents, tree: &Tree, report: &mut Report) {
+    let (kinds, ids) = (contents.kinds(), &contents.ids);
+    let mut find = |offset: usize, kind: Option<KindId>, holder: usize, path: &dyn Display| {
+        let node = tree.leaf(offset);
+        let id = node.text()?;
+        let mut refuse = |message: &dyn Display| {
+            report.entity = ids[holder].clone();
+            report.error(node, path, message);
         };
+        let Some(&entity) = bearers.get(&*id) else {
+            refuse(&no_such_id(&id, ids, "give one that id, or write `None`"));
+            return None;
+        };
+        let tag = kinds[entity as usize];
+        if let Some(KindId { name, .. }) = kind.filter(|&kind| !is_of_kind(tag, kind)) {
+            let actual = tag.map_or("of no kind".into(), |tag| format!("a `{}`", tag.name));
+            refuse(&format!("this must name a `{name}`, but {:?} is {actual}", shortened(&id)));
+        }
+        Some(entity)
+    };
 
-        let offsets: Vec<_> = contents.batch.entities.iter().map(|entity| entity.parent).collect();
-        for (index, entity) in contents.batch.entities.iter_mut().enumerate() {
-            entity.parent = entity.parent.and_then(|at| find(at as usize, None, index, &"parent"));
-        }
-        for column in contents.batch.columns.iter_mut().filter(|it| it.can_refer_to_entities()) {
-            let ty = column.ty();
-            for (row, owner) in column.owners.iter().enumerate() {
-                let value = column.values.get_mut(row).reflect_mut().expect("it has references");
-                walk::remap_references(value, |offset, kind, trail| {
-                    let path = path_of(Attachment { ty, key: owner.key }, trail);
-                    reference(
-                        find(target(offset), kind, owner.entity as usize, &path)
-                            .unwrap_or(u32::MAX),
-                    )
-                });
-            }
-        }
-        for entity in contents.cycles() {
-            report.entity = contents.ids[entity].clone();
-            let parent = tree.leaf(offsets[entity].expect("it has a parent") as usize);
-            report.error(parent.span(), "parent", || "the parents form a cycle, so this entity is its own ancestor; remove one `parent`");
-        }
+    let offsets: Vec<_> = contents.batch.entities.iter().map(|entity| entity.parent).collect();
+    for (index, entity) in contents.batch.entities.iter_mut().enumerate() {
+        entity.parent = entity.parent.and_then(|at| find(at as usize, None, index, &"parent"));
+    }
+    for column in &mut contents.batch.columns {
+        remap_column(column, |offset, kind, holder, path| {
+            reference(find(target(offset), kind, holder, path).unwrap_or(u32::MAX))
+        });
+    }
+    for entity in contents.cycles() {
+        let cycle =
+            "the parents form a cycle, so this entity is its own ancestor; remove one `parent`";
+        report.entity = contents.ids[entity].clone();
+        report.error(tree.leaf(offsets[entity].unwrap_or(0) as usize), "parent", cycle);
     }
 }

@@ -2,13 +2,18 @@
 //!
 //! Loading, checking and editing all ask [`open`], so they cannot disagree about a text.
 
-use vixen_ecs::__private::walk::{Group, Item, no_such_variant};
-use vixen_ecs::__private::{Fields, NumberType, Shape, Style, advice};
+use std::any::TypeId;
+use std::fmt::{self, Display};
+
+use vixen_ecs::__private::walk::{Item, no_such_variant};
+use vixen_ecs::__private::{Fields, Shape, Style, advice};
 use vixen_ecs::TypeInfo;
 
-use super::brackets::{self, Growth, bears_name};
-use crate::syntax::number::BadNumber;
+use super::brackets::{self, bears_name, can_start};
 use crate::syntax::{Children, Form, Node};
+
+/// Is told why a node is no value of its type.
+pub(crate) type Refuse<'a> = &'a mut dyn FnMut(&dyn Display);
 
 pub(crate) enum Opened<'t> {
     /// The form of the value, and its children.
@@ -26,125 +31,106 @@ pub(crate) enum Inside<'t> {
     Shared(Node<'t>),
 }
 
-/// Why a node is no value of a type.
-#[derive(Clone, Copy)]
-pub(crate) enum Misfit {
-    Wanted(&'static str),
-    Brackets(&'static str),
-    Names(Fields),
-    Number(BadNumber, NumberType),
-    Variant,
-    NearOption(&'static str),
-    Ambiguous(&'static TypeInfo),
-}
-
-pub(crate) fn open<'t>(info: &'static TypeInfo, node: Node<'t>) -> Result<Opened<'t>, Misfit> {
-    let bytes = |element: &TypeInfo, most| {
-        let bytes = (node.form == Form::Bytes && element.id == std::any::TypeId::of::<u8>())
-            .then(|| node.bytes())?;
-        Some(Opened::Bytes(bytes.filter(|bytes| bytes.len() <= most)?))
+pub(crate) fn open<'t>(info: &TypeInfo, node: Node<'t>, refuse: Refuse<'_>) -> Option<Opened<'t>> {
+    let mut no = |why: &dyn Display| {
+        refuse(why);
+        None
     };
-    let (form, inside) = match info.shape {
-        Shape::Leaf(_) => return Err(Misfit::Wanted("a single value")),
-        Shape::Newtype(field) => (0, brackets::of_newtype(info, field.type_info(), node)),
-        Shape::Struct(fields) => match brackets::growth(info, fields, node) {
-            Growth::Grown => (0, Inside::Shared(node)),
-            Growth::Either(other) => return Err(Misfit::Ambiguous(other)),
-            Growth::None if node.name().is_some() && !bears_name(info, node) => {
-                return Err(Misfit::Brackets("(..)"));
-            }
-            Growth::None if let Some(rows) = brackets::flat_rows(info, node) => {
-                return Ok(Opened::Flat(rows));
-            }
-            Growth::None => (0, of_fields(fields, node)?),
-        },
-        Shape::Enum(variants) => {
-            let index = node.name().and_then(|name| info.variant(name)).ok_or(Misfit::Variant)?;
-            match variants[index].fields {
-                Fields { style: Style::Tuple, list: [only] } => {
-                    (index, of_payload(only.type_info(), node)?)
-                }
-                fields => (index, of_fields(fields, node)?),
-            }
+    let (name, items) = (node.name(), |form| Some(Opened::Items(form, Inside::Group(node))));
+    let shared = |form, node| Some(Opened::Items(form, Inside::Shared(node)));
+    let (form, fields, owner): (_, _, &dyn Display) = match info.shape {
+        Shape::Leaf(_) => return None,
+        Shape::Newtype(field) => {
+            return Some(Opened::Items(0, brackets::of_newtype(info, field.type_info(), node)));
         }
-        Shape::Opt(inner) => match node.name() {
-            Some("None") if node.is_option() && node.form == Form::Word => (0, Inside::Group(node)),
-            Some("Some") if node.is_option() => (1, of_payload(inner(), node)?),
-            Some("none" | "NONE" | "null") if !brackets::can_start(inner(), node) => {
-                return Err(Misfit::NearOption("None"));
+        Shape::Struct(fields) => match brackets::has_grown(info, node) {
+            Ok(true) => return shared(0, node),
+            Err(other) => {
+                let whose = format_args!("which may be that of `{info}` or of `{other}`");
+                return no(&format_args!(
+                    "a pair of brackets is missing, {whose}; write both pairs"
+                ));
             }
-            Some("some" | "SOME") if !brackets::can_start(inner(), node) => {
-                return Err(Misfit::NearOption("Some"));
+            _ if name.is_some() && !bears_name(info, node) => {
+                return no(&node.unexpected(format_args!("`(..)` for `{info}`")));
             }
-            _ => (1, Inside::Shared(node)),
+            _ if let Some(rows) = brackets::flat_rows(info, node) => {
+                return Some(Opened::Flat(rows));
+            }
+            _ => (0, fields, info),
         },
-        Shape::Array(..)
-            if matches!(node.form, Form::Tuple | Form::List) && node.name().is_none() =>
-        {
-            (0, Inside::Group(node))
+        Shape::Enum(variants) => match name.map(|name| (name, info.variant(name))) {
+            Some((_, Some(index))) if brackets::lends(&variants[index], node) => {
+                return shared(index, node.unnamed());
+            }
+            Some((_, Some(index))) => (index, variants[index].fields, &variants[index].name()),
+            Some((name, None)) => return no(&no_such_variant(info, name)),
+            None => return no(&not_a_variant(info, node)),
+        },
+        Shape::Opt(inner) => match name {
+            Some("None") if node.is_option() && node.form == Form::Word => return items(0),
+            Some("Some") if node.is_option() && brackets::are_lent(inner(), node) => {
+                return shared(1, node.unnamed());
+            }
+            Some("Some") if node.is_option() && node.form != Form::Fields => return items(1),
+            Some(name @ ("none" | "NONE" | "null" | "some" | "SOME"))
+                if !can_start(inner(), node) =>
+            {
+                let nearest = if name.eq_ignore_ascii_case("some") { "Some" } else { "None" };
+                return no(&format_args!(
+                    "`Opt` has no variant `{name}`; did you mean `{nearest}`?"
+                ));
+            }
+            _ => return shared(1, node),
+        },
+        Shape::List(_) if node.form == Form::List => return items(node.children().count()),
+        Shape::Array(..) if matches!(node.form, Form::Tuple | Form::List) && name.is_none() => {
+            return items(0);
         }
-        Shape::List(_) if node.form == Form::List => (node.children().count(), Inside::Group(node)),
-        Shape::Array(element, len) => return bytes(element(), len).ok_or(Misfit::Brackets("[..]")),
-        Shape::List(element) => {
-            return bytes(element(), usize::MAX).ok_or(Misfit::Brackets("[..]"));
+        Shape::Array(element, len) if let Some(bytes) = bytes(element(), len, node) => {
+            return Some(bytes);
+        }
+        Shape::List(element) if let Some(bytes) = bytes(element(), usize::MAX, node) => {
+            return Some(bytes);
+        }
+        Shape::Array(..) | Shape::List(_) => {
+            return no(&node.unexpected(format_args!("`[..]` for `{info}`")));
         }
     };
-    Ok(Opened::Items(form, inside))
+    match (node.form, fields) {
+        (Form::Fields, _) if fields.style != Style::Tuple || fields.list.is_empty() => items(form),
+        (Form::Tuple | Form::List, _) if fields.style != Style::Named => items(form),
+        (Form::Word | Form::Tuple, _) if node.is_empty() => items(form),
+        (_, Fields { style: Style::Named, list: [first, ..] }) => {
+            let example = first.name();
+            no(&node
+                .unexpected(format_args!("the fields of `{owner}` by name, as `({example}: ..)`")))
+        }
+        _ => no(&node.unexpected(format_args!("`(..)` for `{owner}`"))),
+    }
 }
 
-/// For a struct or a variant, whose name has been checked.
-fn of_fields(fields: Fields, node: Node<'_>) -> Result<Inside<'_>, Misfit> {
-    match (node.form, fields.style) {
-        (Form::Fields, Style::Named | Style::Vector)
-        | (Form::Tuple | Form::List, Style::Tuple | Style::Vector) => {}
-        (Form::Fields, _) if fields.list.is_empty() => {}
-        (Form::Word | Form::Tuple, _) if node.is_empty() => {}
-        (_, Style::Named) if !fields.list.is_empty() => return Err(Misfit::Names(fields)),
-        _ => return Err(Misfit::Brackets("(..)")),
-    }
-    Ok(Inside::Group(node))
+/// A byte string, for a list or an array of at `most` so many `element`s.
+fn bytes<'t>(element: &TypeInfo, most: usize, node: Node<'_>) -> Option<Opened<'t>> {
+    let fits = |bytes: &Vec<u8>| element.id == TypeId::of::<u8>() && bytes.len() <= most;
+    node.bytes().filter(fits).map(Opened::Bytes)
 }
 
-/// For `Some`, or a variant that holds one value by position.
-fn of_payload<'t>(payload: &'static TypeInfo, node: Node<'t>) -> Result<Inside<'t>, Misfit> {
-    match node.form {
-        _ if brackets::are_lent(payload, node) => Ok(Inside::Shared(node.unnamed())),
-        Form::Fields => Err(Misfit::Brackets("(..)")),
-        _ => Ok(Inside::Group(node)),
-    }
+fn not_a_variant(info: &TypeInfo, node: Node<'_>) -> impl Display {
+    fmt::from_fn(move |f| {
+        let names = info.variants().iter().map(|variant| variant.name());
+        let advice = advice(&node.text().unwrap_or_default(), names);
+        write!(f, "expected a variant of `{info}`, without quotes, found {node}; {advice}")
+    })
 }
 
 impl<'t> Inside<'t> {
-    pub(crate) fn node(self) -> Node<'t> {
-        let (Self::Group(node) | Self::Shared(node)) = self;
-        node
-    }
-
     #[inline]
     pub(crate) fn items(self) -> Items<'t> {
         match self {
             Self::Group(node) if node.form == Form::Fields => Items::ByName(node.children()),
             Self::Group(node) => Items::ByPosition(node.children()),
             Self::Shared(node) => Items::One(Some(node)),
-        }
-    }
-
-    /// The children of `group` that are written, with their indices.
-    pub(crate) fn written(self, group: Group) -> impl Iterator<Item = (usize, Node<'t>)> {
-        self.items().enumerate().filter_map(move |(position, Item { key, value })| {
-            let index = key.map_or(Some(position), |(name, _)| group.fields()?.position(name))?;
-            (index < group.count()).then_some((index, value))
-        })
-    }
-
-    /// The indices of the others.
-    pub(crate) fn omitted(self, group: Group) -> Vec<usize> {
-        match self.items() {
-            Items::ByName(_) if self.items().count() < group.count() => {
-                let written: Vec<_> = self.written(group).map(|(index, _)| index).collect();
-                (0..group.count()).filter(|index| !written.contains(index)).collect()
-            }
-            items => (items.count()..group.count()).collect(),
         }
     }
 }
@@ -168,43 +154,5 @@ impl<'t> Iterator for Items<'t> {
                 Item { key: Some((key.name()?, key)), value: children.next()? }
             }
         })
-    }
-}
-
-impl Misfit {
-    pub(super) fn describe(self, info: &TypeInfo, node: Node<'_>) -> String {
-        let (found, name) = (node.describe(), node.name().unwrap_or_default());
-        let owner = if info.variant(name).is_some() { name.to_owned() } else { info.to_string() };
-        match self {
-            Self::Wanted(wanted) => node.unexpected(wanted),
-            Self::Brackets(brackets) => node.unexpected(format_args!("`{brackets}` for `{owner}`")),
-            Self::Names(fields) => node.unexpected(format_args!(
-                "the fields of `{owner}` by name, as `({}: ..)`",
-                fields.list[0].name()
-            )),
-            Self::Number(BadNumber::NotANumber, _) => {
-                node.unexpected(format_args!("a number for `{info}`"))
-            }
-            Self::Number(BadNumber::NotWhole, _) => {
-                format!("{found} is not a whole number, which `{info}` needs")
-            }
-            Self::Number(BadNumber::OutOfRange, ty) => {
-                format!("{found} is out of range for `{info}`, which holds {}", ty.range())
-            }
-            Self::Variant if node.name().is_some() => no_such_variant(info, name),
-            Self::Variant => {
-                let advice = advice(
-                    &node.text().unwrap_or_default(),
-                    info.variants().iter().map(|it| it.name()),
-                );
-                format!("expected a variant of `{info}`, without quotes, found {found}; {advice}")
-            }
-            Self::NearOption(nearest) => {
-                format!("`Opt` has no variant `{name}`; did you mean `{nearest}`?")
-            }
-            Self::Ambiguous(other) => format!(
-                "a pair of brackets is missing, which may be that of `{info}` or of `{other}`; write both pairs"
-            ),
-        }
     }
 }

@@ -1,17 +1,23 @@
 //! How a written value is read, when it is put onto a component.
 
-use vixen_ecs::__private::walk::{self, Group, Reader, Trail};
-use vixen_ecs::__private::{Attachment, LeafMut, Number, NumberMut, NumberType};
+use std::any::Any;
+use std::fmt::Display;
+
+use vixen_ecs::__private::walk::{self, Group, Reader, Trail, child_mut};
+use vixen_ecs::__private::{Attachment, LeafMut, Number, NumberMut, NumberType, Shape};
 use vixen_ecs::{Entity, ErrorKind, Reflect, TypeInfo};
 
-use super::references::mention;
-use super::spelling::{self, Items, Misfit, Opened};
+use super::references::{self, mention};
+use super::spelling::{self, Items, Opened, Refuse};
 use crate::contents::{path_of, reference};
 use crate::diagnostic::Report;
 use crate::syntax::Node;
 use crate::syntax::number::{self, BadNumber};
 
+pub(super) const FLAG: &str = "`true` or `false`";
+
 /// The bytes that the components take so far, and the most that may be allocated.
+#[derive(Default)]
 pub(super) struct Budget {
     pub(super) spent: u64,
     pub(super) allowed: u64,
@@ -22,6 +28,12 @@ impl Budget {
     pub(super) fn spend(&mut self, bytes: usize) -> bool {
         self.spent = self.spent.saturating_add(bytes as u64);
         self.spent <= self.allowed
+    }
+
+    /// Counts what a value of this form allocates. `None` if that may not be.
+    fn spend_on(&mut self, info: &TypeInfo, form: usize) -> Option<usize> {
+        let each = if let Shape::List(element) = info.shape { element().size } else { 0 };
+        (each == 0 || self.spend(each.saturating_mul(form))).then_some(form)
     }
 }
 
@@ -43,117 +55,84 @@ impl<'t> Reader<'t> for ValueReader<'_> {
         node: Node<'t>,
         trail: &Trail,
     ) -> Option<(usize, Items<'t>)> {
-        let info = target.info();
-        let opened = match target.leaf_mut() {
-            Some(place) => self.leaf(place, node).map(|()| None),
-            None => spelling::open(info, node).map(Some),
-        };
-        match opened {
-            Ok(None) => {}
-            Ok(Some(Opened::Items(form, inside))) => {
-                return self.afford(target, form).map(|()| (form, inside.items()));
+        let (Self { attachment, report, budget }, info) = (&mut *self, target.info());
+        let refuse: Refuse<'_> = &mut |why| report.error(node, path_of(*attachment, trail), why);
+        if let Some(place) = target.leaf_mut() {
+            read_leaf(place, info, node, budget, refuse);
+            return None;
+        }
+        match spelling::open(info, node, refuse)? {
+            Opened::Items(form, inside) => {
+                return Some((budget.spend_on(info, form)?, inside.items()));
             }
-            Ok(Some(Opened::Bytes(bytes))) => self.bytes(target, &bytes)?,
-            Ok(Some(Opened::Flat(rows))) => {
-                let matrix = Group::of(target)?;
-                for (index, item) in node.children().enumerate() {
-                    let (axis, trail) = (
-                        walk::child_mut(target, index / rows),
-                        trail.then(matrix.label(index / rows)),
-                    );
-                    walk::assign(self, walk::child_mut(axis, index % rows), item, &trail);
+            Opened::Bytes(bytes) => {
+                target.set_form(budget.spend_on(info, bytes.len())?);
+                for (index, byte) in bytes.into_iter().enumerate() {
+                    *(child_mut(target, index) as &mut dyn Any).downcast_mut()? = byte;
                 }
             }
-            Err(misfit) => {
-                self.refuse(node, trail, ErrorKind::WrongValue, || misfit.describe(info, node))
+            Opened::Flat(rows) => {
+                for (index, item) in node.children().enumerate() {
+                    let trail = trail.then(Group::of(target)?.label(index / rows));
+                    let number = child_mut(child_mut(target, index / rows), index % rows);
+                    walk::assign(self, number, item, &trail);
+                }
             }
         }
         None
     }
 
-    fn refuse(
-        &mut self,
-        at: Node<'t>,
-        trail: &Trail,
-        _: ErrorKind,
-        describe: impl FnOnce() -> String,
-    ) {
-        self.report.error(at.span(), path_of(self.attachment, trail), describe);
-    }
-}
-
-impl ValueReader<'_> {
-    /// `None` if `target` is a list, and so many elements do not fit the budget.
-    fn afford(&mut self, target: &dyn Reflect, form: usize) -> Option<()> {
-        let size = |info: &TypeInfo| info.size.saturating_mul(form);
-        match Group::of(target)? {
-            Group::List(_) => self.budget.spend(size(target.info().element()?)).then_some(()),
-            Group::Newtype
-            | Group::Struct(_)
-            | Group::Variant(..)
-            | Group::Array(_)
-            | Group::Opt(_) => Some(()),
-        }
-    }
-
-    fn bytes(&mut self, target: &mut dyn Reflect, bytes: &[u8]) -> Option<()> {
-        self.afford(target, bytes.len())?;
-        target.set_form(bytes.len());
-        for (index, &byte) in bytes.iter().enumerate() {
-            if let Some(LeafMut::Number(NumberMut::U8(place))) =
-                walk::child_mut(target, index).leaf_mut()
-            {
-                *place = byte;
-            }
-        }
-        Some(())
-    }
-
-    #[inline]
-    fn leaf(&mut self, place: LeafMut<'_>, node: Node<'_>) -> Result<(), Misfit> {
-        match place {
-            LeafMut::Bool(place) => {
-                *place = node.flag().ok_or(Misfit::Wanted("`true` or `false`"))?
-            }
-            LeafMut::Char(place) => {
-                *place = node.character().ok_or(Misfit::Wanted("a character in single quotes"))?
-            }
-            LeafMut::Entity(place) => {
-                *place = mention(node).map_err(Misfit::Wanted)?.map_or(Entity::NONE, reference)
-            }
-            LeafMut::Text(place) => {
-                let text = node.text().ok_or(Misfit::Wanted("a text in double quotes"))?;
-                if self.budget.spend(text.len()) {
-                    *place = text.into_owned().into();
-                }
-            }
-            LeafMut::Number(place) => {
-                let ty = place.number_type();
-                let number = if node.form.is_group() {
-                    Err(BadNumber::NotANumber)
-                } else {
-                    parse(node.source(), ty)
-                };
-                if !place.set(number.map_err(|bad| Misfit::Number(bad, ty))?) {
-                    return Err(Misfit::Number(BadNumber::OutOfRange, ty));
-                }
-            }
-        }
-        Ok(())
+    fn refuse(&mut self, at: Node<'t>, trail: &Trail, _: ErrorKind, message: &dyn Display) {
+        self.report.error(at, path_of(self.attachment, trail), message);
     }
 }
 
 #[inline]
-fn parse(token: &str, ty: NumberType) -> Result<Number, BadNumber> {
-    match ty {
-        NumberType::F32 => number::float(token).map(Number::F32),
-        NumberType::F64 => number::float(token).map(Number::F64),
-        _ => match number::integer(token)? {
-            (false, magnitude) => Ok(Number::Unsigned(magnitude)),
-            (true, magnitude) => 0_i128
-                .checked_sub_unsigned(magnitude)
-                .map(Number::Signed)
-                .ok_or(BadNumber::OutOfRange),
-        },
+fn read_leaf(place: LeafMut, info: &TypeInfo, node: Node, budget: &mut Budget, refuse: Refuse) {
+    match place {
+        LeafMut::Number(place) => read_number(place, info, node, refuse),
+        LeafMut::Bool(place) if let Some(flag) = node.flag() => *place = flag,
+        LeafMut::Char(place) if let Some(character) = node.character() => *place = character,
+        LeafMut::Entity(place) if let Some(offset) = mention(node) => {
+            *place = offset.map_or(Entity::NONE, reference);
+        }
+        LeafMut::Text(place) if let Some(text) = node.text() => {
+            if budget.spend(text.len()) {
+                *place = text.into_owned().into();
+            }
+        }
+        LeafMut::Bool(_) => refuse(&node.unexpected(FLAG)),
+        LeafMut::Char(_) => refuse(&node.unexpected("a character in single quotes")),
+        LeafMut::Entity(_) => refuse(&node.unexpected(references::WANTED)),
+        LeafMut::Text(_) => refuse(&node.unexpected("a text in double quotes")),
+    }
+}
+
+#[inline]
+fn read_number(place: NumberMut<'_>, info: &TypeInfo, node: Node<'_>, refuse: Refuse<'_>) {
+    let ty = place.number_type();
+    let number = match ty {
+        _ if node.form.is_group() => Err(BadNumber::NotANumber),
+        NumberType::F32 => number::float(node.source()).map(Number::F32),
+        NumberType::F64 => number::float(node.source()).map(Number::F64),
+        _ => number::integer(node.source()).and_then(|(is_negative, magnitude)| {
+            let negative = 0_i128.checked_sub_unsigned(magnitude).ok_or(BadNumber::OutOfRange);
+            if is_negative { negative.map(Number::Signed) } else { Ok(Number::Unsigned(magnitude)) }
+        }),
+    };
+    match number.map(|number| place.set(number)) {
+        Ok(true) => {}
+        Ok(false) | Err(BadNumber::OutOfRange) => {
+            refuse(&format_args!(
+                "{node} is out of range for `{info}`, which holds {}",
+                ty.range()
+            ));
+        }
+        Err(BadNumber::NotWhole) => {
+            refuse(&format_args!("{node} is not a whole number, which `{info}` needs"))
+        }
+        Err(BadNumber::NotANumber) => {
+            refuse(&node.unexpected(format_args!("a number for `{info}`")))
+        }
     }
 }

@@ -6,9 +6,9 @@ use vixen_ecs::__private::walk::{self, Trail};
 use vixen_ecs::__private::{self as ecs, Attachment, Batch, BatchColumn, ComponentType};
 use vixen_ecs::{Entity, IncludeDisabled, SceneRoot, With, World, registry};
 
-use super::origin::{Origin, limits_of, unknowns_of};
+use super::origin::{Origin, id_of, limits_of, unknowns_of};
 use super::{Scene, ids};
-use crate::contents::{Contents, file_name, is_of_kind, path_of, reference};
+use crate::contents::{Contents, file_name, is_of_kind, reference, remap_column};
 use crate::diagnostic::{Diagnostic, Limits, SceneError};
 use crate::resolve::ReadOptions;
 
@@ -160,38 +160,28 @@ impl<'a> Links<'a> {
     }
 
     fn follow(&mut self, column: &mut BatchColumn) {
-        if !column.can_refer_to_entities() {
-            return;
-        }
-        let ty = column.ty();
-        for (row, owner) in column.owners.iter().enumerate() {
-            let value = column.values.get_mut(row).reflect_mut().expect("it has references");
-            let (holder, id) =
-                (self.entities[owner.entity as usize], &self.origins[owner.entity as usize].id);
-            walk::remap_references(value, |target, kind, trail| {
-                let place = |it: Diagnostic| {
-                    it.within(id.clone().into(), path_of(Attachment { ty, key: owner.key }, trail))
-                };
-                let Some(&at) = self.positions.get(&target) else {
-                    if self.world.contains(target) {
-                        let target = super::id_of(self.world, target)
-                            .map_or(target.to_string(), |id| format!("{target}, {id:?}"));
-                        self.warnings.push(place(Diagnostic::warning(format_args!(
-                            "entity {holder} refers to {target}, which is not being saved, so the reference is written as `None`"
-                        ))));
-                    }
-                    return Entity::NONE;
-                };
-                if let Some(kind) = kind.filter(|&kind| !is_of_kind(self.kinds[at as usize], kind))
-                {
-                    self.errors.push(place(Diagnostic::error(format_args!(
-                        "entity {holder} has a handle to {target}, which is not a `{}`; is it of another world?", kind.name
+        remap_column(column, |target, kind, index, path| {
+            let (holder, id) = (self.entities[index], &self.origins[index].id);
+            let place = |diagnostic: Diagnostic| diagnostic.within(id.clone().into(), path);
+            let Some(&at) = self.positions.get(&target) else {
+                if self.world.contains(target) {
+                    let id = id_of(self.world, target)
+                        .map(|id| format!(" ({id:?})"))
+                        .unwrap_or_default();
+                    self.warnings.push(place(Diagnostic::warning(format_args!(
+                        "entity {holder} refers to {target}{id}, which is not being saved, so the reference is written as `None`"
                     ))));
                 }
-                self.referrers[at as usize].get_or_insert(owner.entity);
-                reference(at)
-            });
-        }
+                return Entity::NONE;
+            };
+            if let Some(kind) = kind.filter(|&kind| !is_of_kind(self.kinds[at as usize], kind)) {
+                self.errors.push(place(Diagnostic::error(format_args!(
+                    "entity {holder} has a handle to {target}, which is not a `{}`; is it of another world?", kind.name
+                ))));
+            }
+            self.referrers[at as usize].get_or_insert(index as u32);
+            reference(at)
+        });
     }
 }
 

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::origin::Origin;
 use crate::contents::{ByEntity, Contents, Unknown};
 use crate::diagnostic::{Diagnostic, shortened};
-use crate::syntax;
+use crate::syntax::pieces;
 
 /// Makes the ids distinct, and gives one to each entity that has a referrer, which is the first
 /// entity to name it. Returns the warnings.
@@ -28,7 +28,7 @@ pub(super) fn settle(
     let (mut taken, mut warnings) = (HashSet::new(), Vec::new());
     for (holder, unknown) in contents.unknowns() {
         let load = origins[holder as usize].load;
-        for id in syntax::texts(&unknown.text).collect::<BTreeSet<_>>() {
+        for id in pieces::texts(&unknown.text).collect::<BTreeSet<_>>() {
             let keeper_load = keepers.get(&*id).map_or(load, |&keeper| origins[keeper].load);
             if keeper_load != load && keeper_load.max(load) != Origin::UNLOADED.load {
                 let fate = "now names an entity of another scene";

@@ -6,10 +6,11 @@ pub(crate) mod encoding;
 pub(crate) mod literal;
 pub(crate) mod number;
 mod parse;
+pub(crate) mod pieces;
 mod token;
 mod tree;
 pub(crate) mod trivia;
 
 pub(crate) use parse::{Stream, parse};
-pub(crate) use token::{Form, texts};
+pub(crate) use token::Form;
 pub(crate) use tree::{Children, Node, Tree};

@@ -33,14 +33,7 @@ pub(crate) fn parse<'s>(
     limits: Limits,
     stream: Option<Stream<'_>>,
 ) -> (Tree<'s>, Option<Failure>) {
-    let tree = Tree {
-        source,
-        body: 0,
-        line_end: trivia::line_end(source),
-        extensions: Default::default(),
-        groups: Vec::new(),
-        forgotten: None,
-    };
+    let tree = Tree { source, line_end: trivia::line_end(source), ..Tree::default() };
     let mut parser =
         Parser { tree, at: 0, depth: 0, limits, stream, is_at_stream: false, failure: None };
     let Err(failure) = parser.run() else { return (parser.tree, None) };
@@ -200,49 +193,40 @@ impl<'s> Visitor<'s> for Group<'_, 's, '_> {
 
     fn visit_map<A: MapAccess<'s>>(self, mut entries: A) -> Result<(), A::Error> {
         let Self { parser, form } = self;
-        loop {
-            if form == Form::Fields {
-                let Some(name) = entries.next_key_seed(Name)? else { return Ok(()) };
-                if parser.depth == 1 {
-                    parser.is_at_stream = parser.stream.as_ref().is_some_and(|it| it.key == name);
-                }
-                parser.at = word_end(parser.bytes(), next_item(parser.bytes(), parser.at));
-            } else if entries.next_key_seed(&mut *parser)?.is_none() {
-                return Ok(());
+        if form == Form::Map {
+            while entries.next_key_seed(&mut *parser)?.is_some() {
+                entries.next_value_seed(&mut *parser)?;
+            }
+            return Ok(());
+        }
+        while entries.next_key_seed(Name)?.is_some() {
+            let start = next_item(parser.bytes(), parser.at);
+            parser.at = word_end(parser.bytes(), start);
+            if let (1, Some(stream)) = (parser.depth, &parser.stream) {
+                let name = &parser.tree.source[start..parser.at];
+                parser.is_at_stream = name.trim_start_matches("r#") == stream.key;
             }
             entries.next_value_seed(&mut *parser)?;
         }
+        Ok(())
     }
 
     fn visit_enum<A: EnumAccess<'s>>(self, named: A) -> Result<(), A::Error> {
         let (_, inside) = named.variant_seed(Name)?;
-        if self.form == Form::Fields {
-            inside.struct_variant(&[], self)
-        } else {
-            inside.tuple_variant(0, self)
+        match self.form {
+            Form::Fields => inside.struct_variant(&[], self),
+            _ => inside.tuple_variant(0, self),
         }
     }
 }
 
-/// An identifier.
+/// Reads an identifier.
 struct Name;
 
 impl<'s> DeserializeSeed<'s> for Name {
-    type Value = &'s str;
+    type Value = IgnoredAny;
 
-    fn deserialize<D: Deserializer<'s>>(self, ron: D) -> Result<&'s str, D::Error> {
-        ron.deserialize_identifier(self)
-    }
-}
-
-impl<'s> Visitor<'s> for Name {
-    type Value = &'s str;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a name")
-    }
-
-    fn visit_borrowed_str<E>(self, name: &'s str) -> Result<&'s str, E> {
-        Ok(name)
+    fn deserialize<D: Deserializer<'s>>(self, ron: D) -> Result<IgnoredAny, D::Error> {
+        ron.deserialize_identifier(IgnoredAny)
     }
 }

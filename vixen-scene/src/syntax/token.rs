@@ -4,10 +4,6 @@
 //! call to make and where its value lies. ron alone judges the syntax, so on a broken file these
 //! functions need only stay in bounds.
 
-use std::iter::successors;
-
-use crate::diagnostic::Span;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Form {
     /// Also `b'a'`, and a range such as `0..5`.
@@ -66,31 +62,6 @@ fn round_group(source: &[u8], at: usize) -> (Form, usize) {
     (if has_names { Form::Fields } else { Form::Tuple }, at + 1)
 }
 
-/// The comments, strings, words and single bytes of a text, even a broken one, from `start` up
-/// to a comment that is not closed.
-pub(super) fn pieces(source: &[u8], start: usize) -> impl Iterator<Item = Span> {
-    let piece = |at: usize| {
-        let end = match source.get(at..)? {
-            [] => return None,
-            [b'/', b'/' | b'*', ..] => comment_end(source, at)?,
-            [b'\'', ..] => quoted_end(source, at),
-            [b'b', ..] if is_string(source, at + 1) => quoted_end(source, at + 1),
-            _ if is_string(source, at) => quoted_end(source, at),
-            _ if space_len(source, at) > 0 => at + space_len(source, at),
-            [first, ..] if is_word_start(*first) => word_end(source, at).max(at + 1),
-            _ => at + 1,
-        };
-        Some(at..end)
-    };
-    successors(piece(start), move |last| piece(last.end))
-}
-
-/// Every string in a piece of RON, without its quotes and escapes.
-pub(crate) fn texts(source: &str) -> impl Iterator<Item = String> {
-    let strings = pieces(source.as_bytes(), 0).filter(|it| is_string(source.as_bytes(), it.start));
-    strings.filter_map(|span| ron::from_str(source.get(span)?).ok())
-}
-
 /// The end of the comment that starts at `at`, without its line end. `None` if it is not closed.
 pub(super) fn comment_end(source: &[u8], at: usize) -> Option<usize> {
     match source.get(at..)? {
@@ -116,7 +87,7 @@ pub(super) fn comment_end(source: &[u8], at: usize) -> Option<usize> {
 
 /// The length of the white space character at `at`, or 0.
 #[inline]
-fn space_len(source: &[u8], at: usize) -> usize {
+pub(super) fn space_len(source: &[u8], at: usize) -> usize {
     match source.get(at..).unwrap_or_default() {
         [b' ' | b'\t'..=b'\r', ..] => 1,
         [0xC2, 0x85, ..] => 2,
@@ -188,12 +159,12 @@ fn opening_quote(source: &[u8], at: usize) -> usize {
 }
 
 #[inline]
-fn is_string(source: &[u8], at: usize) -> bool {
+pub(super) fn is_string(source: &[u8], at: usize) -> bool {
     source.get(opening_quote(source, at)) == Some(&b'"')
 }
 
 /// The end of the string or character that starts at `start`.
-fn quoted_end(source: &[u8], start: usize) -> usize {
+pub(super) fn quoted_end(source: &[u8], start: usize) -> usize {
     let opening = opening_quote(source, start);
     let (quote, is_raw, hashes) = (source[opening], opening > start, (opening - start).max(1) - 1);
     // The first character between single quotes may itself be one.

@@ -4,12 +4,14 @@
 //! asked for, so a list of a million numbers costs one record.
 
 use std::borrow::Cow;
+use std::fmt::{self, Display};
 
 use ron::extensions::Extensions;
 
 use super::token::{Form, is_word_start, next_item, value_at, word_end};
 use crate::diagnostic::{Span, shortened};
 
+#[derive(Default)]
 pub(crate) struct Tree<'s> {
     /// The text, up to a syntax error if it has one.
     pub(crate) source: &'s str,
@@ -142,7 +144,8 @@ impl<'t> Node<'t> {
     }
 
     pub(crate) fn bytes(self) -> Option<Vec<u8>> {
-        let Ok(ron::Value::Bytes(bytes)) = ron::from_str(&self.literal()) else { return None };
+        let value = (self.form == Form::Bytes).then(|| ron::from_str(&self.literal()))?;
+        let Ok(ron::Value::Bytes(bytes)) = value else { return None };
         Some(bytes)
     }
 
@@ -202,18 +205,28 @@ impl<'t> Node<'t> {
     }
 
     /// The message for a value that is not what is `wanted`.
-    pub(crate) fn unexpected(self, wanted: impl std::fmt::Display) -> String {
-        format!("expected {wanted}, found {}", self.describe())
+    pub(crate) fn unexpected(self, wanted: impl Display) -> impl Display {
+        fmt::from_fn(move |f| write!(f, "expected {wanted}, found {self}"))
     }
+}
 
-    /// What it is, in a few words.
-    pub(crate) fn describe(self) -> String {
+/// What it is, in a few words.
+impl Display for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.form {
-            Form::Tuple | Form::Fields => format!("`{}(..)`", shortened(self.name().unwrap_or(""))),
-            Form::List => "`[..]`".to_owned(),
-            Form::Map => "`{..}`".to_owned(),
-            _ => format!("`{}`", shortened(self.source())),
+            Form::Tuple | Form::Fields => {
+                write!(f, "`{}(..)`", shortened(self.name().unwrap_or("")))
+            }
+            Form::List => f.write_str("`[..]`"),
+            Form::Map => f.write_str("`{..}`"),
+            _ => write!(f, "`{}`", shortened(self.source())),
         }
+    }
+}
+
+impl From<Node<'_>> for Span {
+    fn from(node: Node<'_>) -> Self {
+        node.span()
     }
 }
 

@@ -1,5 +1,7 @@
 //! How a [`Value`] is read, when it is written onto a field.
 
+use std::fmt::Display;
+
 use super::Value;
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind};
@@ -130,7 +132,7 @@ impl<'w> Reader<'w> for ValueReader<'_> {
         })
     }
 
-    fn refuse(&mut self, _: &Value, _: &Trail, kind: ErrorKind, describe: impl FnOnce() -> String) {
-        self.first_error.get_or_insert_with(|| Error::new(kind, describe()));
+    fn refuse(&mut self, _: &Value, _: &Trail, kind: ErrorKind, message: &dyn Display) {
+        self.first_error.get_or_insert_with(|| Error::new(kind, message));
     }
 }

@@ -1,15 +1,15 @@
 //! Adding, setting and removing a component of one entity.
 
-use vixen_ecs::__private::walk::{self, Group};
-use vixen_ecs::__private::{Attachment, LeafType, Shape, path};
-use vixen_ecs::{ComponentInfo, Reflect, TypeInfo, registry};
+use std::iter::successors;
 
-use super::omissions::{goes_by_name, write_in};
+use vixen_ecs::__private::{Attachment, LeafType, Shape, path, walk};
+use vixen_ecs::{Reflect, TypeInfo, registry};
+
+use super::layout::Layout;
 use crate::contents::{ByEntity, Printer};
 use crate::diagnostic::Limits;
 use crate::document::{Splices, WrittenEntity, entry};
-use crate::resolve::spelling::{self, Opened};
-use crate::resolve::{component_named, isotope_key, value_of};
+use crate::resolve::{component_named, values_of};
 use crate::syntax::literal::{push_char, push_text};
 use crate::syntax::{self, Form, Node};
 
@@ -30,34 +30,32 @@ fn missing(name: &str) -> String {
 }
 
 impl<'a> Edit<'a> {
-    /// Where the value is written, and its index if it is an isotope's.
-    fn find(&self, Attachment { ty, key }: Attachment) -> Option<(usize, Node<'a>)> {
-        let node = value_of(&self.entity, ty)?;
-        let Some(shape) = ty.key_shape() else { return Some((0, node)) };
-        let mut entries = node.entries().enumerate();
-        entries
-            .find(|(_, (other, _))| isotope_key(shape, *other) == Ok(key))
-            .map(|(at, (_, it))| (at, it))
+    /// The text of the component, and the value's own with its index there, if that is written.
+    fn find(&self, wanted: Attachment) -> Option<(Node<'a>, Option<(usize, Node<'a>)>)> {
+        let (whole, values) = values_of(&self.entity, wanted.ty)?;
+        let index = values.iter().position(|&(key, _)| key == Some(wanted.key));
+        Some((whole, index.map(|index| (index, values[index].1))))
+    }
+
+    fn add_entry(&mut self, name: &str, value: &str) {
+        self.splices.add_components(&self.entity, vec![entry(name, value)]);
     }
 
     pub(super) fn add(&mut self, name: &str) -> Result<(), Refusal> {
         let (info, attachment) = registry().attachment(name)?;
-        if self.find(attachment).is_some() {
-            return Err(format!("the entity already has `{name}`; use `set` to change it").into());
-        }
-        let mut value =
-            Printer::PLAIN.spell(info.fresh().get(0).reflect().expect("it is registered"));
-        if let Some(shape) = attachment.ty.key_shape() {
-            let keyed = format!("{}: {value}", shape.spell(attachment.key));
-            if let Some(map) =
-                value_of(&self.entity, attachment.ty).filter(|it| it.form == Form::Map)
-            {
-                self.splices.append(map, vec![keyed]);
-                return Ok(());
+        let value = Printer::PLAIN.spell(info.fresh().get(0).reflect().expect("it is registered"));
+        let keyed =
+            attachment.ty.key_shape().map(|it| format!("{}: {value}", it.spell(attachment.key)));
+        match (self.find(attachment), keyed) {
+            (Some((map, None)), Some(keyed)) if map.form == Form::Map => {
+                self.splices.append(map, vec![keyed])
             }
-            value = format!("{{{keyed}}}");
+            (Some(_), _) => {
+                Err(format!("the entity already has `{name}`; use `set` to change it"))?
+            }
+            (None, Some(keyed)) => self.add_entry(info.name(), &format!("{{{keyed}}}")),
+            (None, None) => self.add_entry(info.name(), &value),
         }
-        self.splices.add_components(&self.entity, vec![entry(info.name(), &value)]);
         Ok(())
     }
 
@@ -66,76 +64,62 @@ impl<'a> Edit<'a> {
             return Err(format!("`{full_path}` is a key of the entity, and `set` changes only components; edit the text").into());
         }
         let (info, attachment, fields) = registry().split_path(full_path)?;
-        let component = self.loaded.find(0, info.name()).and_then(|held| held.get(attachment.key));
-        let component = component
-            .ok_or_else(|| missing(&attachment.spell(info.name())) + "; use `add` first")?;
+        let absent = || missing(&attachment.spell(info.name())) + "; use `add` first";
+        let held = self.loaded.find(0, info.name());
+        let component = held.and_then(|held| held.get(attachment.key)).ok_or_else(absent)?;
         let route = path::resolve(component, fields)?;
         let field = path::follow(component, &route).expect("it was resolved");
         let text = literal(value, field.info(), self.limits)?;
-        let printer = Printer {
-            replaced: Some((&route, &text)),
-            room: self.limits.file_size,
-            ..Printer::PLAIN
-        };
+        let printer = self.loaded.printer(self.limits.file_size);
+        let printer = Printer { replaced: Some((&route, &text)), ..printer };
         match self.find(attachment) {
-            Some((_, node)) => self.write(node, component, printer),
-            None => self
-                .splices
-                .add_components(&self.entity, vec![entry(info.name(), &printer.spell(component))]),
+            Some((_, Some((_, node)))) => self.write(node, component, printer),
+            _ => self.add_entry(info.name(), &printer.spell(component)),
         }
         Ok(())
     }
 
     /// Follows the route of `printer` for as long as it is written, and prints the rest.
     fn write(&mut self, node: Node<'_>, value: &dyn Reflect, printer: Printer<'_>) {
-        let next =
-            printer.replaced.and_then(|(route, _)| route.first().copied()).zip(Group::of(value));
-        let (Some((index, group)), Ok(Opened::Items(_, inside))) =
-            (next, spelling::open(value.info(), node))
+        let (Some((&[index, ..], _)), Some(layout)) = (printer.replaced, Layout::of(value, node))
         else {
             return self.splices.replace(node, printer.spell(value));
         };
-        if let Some((_, child)) = inside.written(group).find(|&(other, _)| other == index) {
+        if let Some((_, child)) = layout.written().find(|&(other, _)| other == index) {
             return self.write(child, walk::child(value, index), printer.for_child(index));
         }
-        let mut omitted = inside.omitted(group);
-        omitted.retain(|&other| other == index || other < index && !goes_by_name(inside, group));
-        write_in(&mut self.splices, inside, value, &omitted, printer);
+        let first = if layout.goes_by_name() { index } else { layout.written().count() };
+        layout.write_in(&mut self.splices, value, &Vec::from_iter(first..=index), printer);
     }
 
     pub(super) fn remove(&mut self, name: &str) -> Result<(), Refusal> {
-        let known = registry().find(name).and_then(Result::ok).map(ComponentInfo::component_type);
+        let known = registry().find(name).and_then(Result::ok).map(|it| it.component_type());
         let kind = self.entity.kind.and_then(|kind| registry().kind(&kind.label()?).ok());
         if let Some(kind) = kind.filter(|kind| kind.required().any(|ty| Some(ty) == known)) {
-            return Err(
-                format!("the entity is a `{}`, which requires `{name}`", kind.name()).into()
-            );
+            Err(format!("the entity is a `{}`, which requires `{name}`", kind.name()))?;
         }
-        let is_named = |key: Node<'_>| match known {
-            Some(_) => component_named(key).map(ComponentInfo::component_type) == known,
+        let is_named = |key: Node<'_>| match component_named(key) {
+            Some(info) => Some(info.component_type()) == known,
             None => key.label().as_deref() == Some(name),
         };
         if self.entity.entries().any(|(key, _)| is_named(key)) {
-            let lists = [self.entity.components, self.entity.disabled_components];
-            for list in lists.into_iter().flatten() {
-                let names: Vec<_> = list
-                    .children()
-                    .step_by(1 + usize::from(list.is_keyed()))
-                    .map(is_named)
-                    .collect();
-                self.splices.regroup(list, |index| names[index], Vec::new());
+            for list in self.entity.components.into_iter().chain(self.entity.disabled_components) {
+                let names = list.children().step_by(if list.is_keyed() { 2 } else { 1 });
+                let is_removed: Vec<_> = names.map(is_named).collect();
+                self.splices.regroup(list, |index| is_removed[index], Vec::new());
             }
             return Ok(());
         }
         let (info, attachment) =
             if known.is_some() { Err(missing(name))? } else { registry().attachment(name)? };
-        let found = value_of(&self.entity, attachment.ty).zip(self.find(attachment));
-        let (map, (index, _)) = found.ok_or_else(|| missing(name))?;
-        if attachment.ty.key_shape().is_none() || map.entries().count() == 1 {
-            return self.remove(info.name());
+        match self.find(attachment) {
+            Some((map, Some((index, _)))) if info.is_isotope() && map.entries().count() > 1 => {
+                self.splices.regroup(map, |other| other == index, Vec::new());
+                Ok(())
+            }
+            Some((_, Some(_))) => self.remove(info.name()),
+            _ => Err(missing(name))?,
         }
-        self.splices.regroup(map, |other| other == index, Vec::new());
-        Ok(())
     }
 }
 
@@ -143,25 +127,23 @@ impl<'a> Edit<'a> {
 fn literal(value: &str, field: &TypeInfo, limits: Limits) -> Result<String, String> {
     let (tree, failure) = syntax::parse(value, limits, None);
     let node = if failure.is_none() { tree.root() } else { None };
-    let (is_text, is_option) =
-        (node.is_some_and(|it| it.form == Form::Text), node.is_some_and(Node::is_option));
+    let is_option = node.is_some_and(Node::is_option);
+    let is_text = node.is_some_and(|node| node.form == Form::Text);
     let mut text = String::new();
-    match field.shape {
-        Shape::Newtype(inner) => return literal(value, inner.type_info(), limits),
-        Shape::Opt(inner) if !is_option => return literal(value, inner(), limits),
-        Shape::Leaf(LeafType::Char) if let Ok(only) = value.parse() => push_char(&mut text, only),
-        Shape::Leaf(LeafType::Text) if !is_text => push_text(&mut text, value),
-        Shape::Leaf(LeafType::Entity(_)) if !is_text && !is_option => push_text(&mut text, value),
-        Shape::Leaf(_)
-        | Shape::Opt(_)
-        | Shape::Struct(_)
-        | Shape::Enum(_)
-        | Shape::Array(..)
-        | Shape::List(_) => {
+    let leaf = if let Shape::Leaf(leaf) = field.unwrapped().shape { Some(leaf) } else { None };
+    let is_optional =
+        successors(Some(field), |it| it.wrapped()).any(|it| matches!(it.shape, Shape::Opt(_)));
+    match (leaf, node) {
+        (_, Some(node)) if is_option && is_optional => text.push_str(node.source()),
+        (Some(LeafType::Char), _) if let Ok(only) = value.parse() => push_char(&mut text, only),
+        (Some(LeafType::Text), _) if !is_text => push_text(&mut text, value),
+        (Some(LeafType::Entity(_)), _) if !is_text && !is_option => push_text(&mut text, value),
+        (_, Some(node)) => text.push_str(node.source()),
+        (_, None) => {
             let problem = failure.map(|(_, error)| error.message).unwrap_or_default();
-            let refusal =
-                || format!("`{value}` is not one value, such as `5` or `(1, 0, 0)`: {problem}");
-            text.push_str(node.ok_or_else(refusal)?.source());
+            return Err(format!(
+                "`{value}` is not one value, such as `5` or `(1, 0, 0)`: {problem}"
+            ));
         }
     }
     Ok(text)

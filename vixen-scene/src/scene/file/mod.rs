@@ -1,21 +1,22 @@
 //! Checking a scene's text, and changing as little of it as possible.
 
 mod edit;
+mod layout;
 mod omissions;
 mod sync;
 
 use std::path::{Path, PathBuf};
 
-use vixen_ecs::__private::nearest;
 use vixen_ecs::registry;
 
+use super::disk;
 use super::origin::first_mark;
-use super::{Scene, disk};
 use crate::binary;
 use crate::contents::{ByEntity, Contents};
 use crate::diagnostic::{Diagnostic, Limits, SceneError, Source};
-use crate::document::{Document, Slot, Splices};
-use crate::resolve::{self, Keep, Loaded, ReadOptions};
+use crate::document::{Document, Slot, Splices, WrittenEntity};
+use crate::resolve::{self, Keep, Loaded, ReadOptions, no_such_id};
+use crate::syntax::Node;
 use crate::syntax::encoding::{self, Marked};
 use edit::{Edit, Refusal};
 
@@ -107,26 +108,15 @@ impl SceneFile {
         Self { text, encoding: None, path: None, options, first_mark, slots: None }
     }
 
-    /// The scene that the text says, read with this file's options. After changing what it
-    /// spawns, [`sync`](Self::sync) brings the text up to date.
-    ///
-    /// # Errors
-    /// If the text has errors.
-    pub fn scene(&self) -> Result<Scene, SceneError> {
-        let scene = self.options.load(self.source())?;
-        let written = self.slots(scene.len()).into_iter().filter(|slot| slot.deleted.is_none());
-        Ok(Scene { marks: written.map(|slot| slot.mark).collect(), ..scene })
-    }
-
     /// The text, with the edits so far.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// Saves the text in the encoding that it had, as [`Scene::write`] saves.
+    /// Saves the text in the encoding that it had, as [`Scene::write`](crate::Scene::write) saves.
     ///
     /// # Errors
-    /// As [`Scene::write`].
+    /// As [`Scene::write`](crate::Scene::write).
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), SceneError> {
         let limits = self.options.limits.widened(Limits::DEFAULT);
         disk::write(path.as_ref(), &encoding::encode(&self.text, self.encoding), limits)
@@ -151,14 +141,11 @@ impl SceneFile {
     /// # Errors
     /// If the scene has errors, or no component has that name.
     pub fn fill(&mut self, with: Fill, component: Option<&str>) -> Result<usize, SceneError> {
-        let only = component
-            .map(|name| registry().get(name))
-            .transpose()
-            .map_err(|error| self.refuse(Diagnostic::error(error)))?;
+        let only = component.map(|name| registry().get(name).map(|info| info.name())).transpose();
+        let only = only.map_err(|error| self.refuse(Diagnostic::error(error)))?;
         let (document, contents) = self.load(self.source(), Keep::Document)?;
-        let (only, room) = (only.map(|info| info.component_type()), self.options.limits.file_size);
-        let (splices, count) =
-            omissions::fill(&document, &ByEntity::new(&contents), with, only, room);
+        let (scene, room) = (ByEntity::new(&contents), self.options.limits.file_size);
+        let (splices, count) = omissions::fill(&document, &scene, with, only, room);
         drop(contents);
         self.apply(splices)?;
         Ok(count)
@@ -198,39 +185,28 @@ impl SceneFile {
         change: impl FnOnce(&mut Edit<'_>) -> Result<(), Refusal>,
     ) -> Result<(), SceneError> {
         let document = Document::parse(self.source(), self.options.limits)?;
-        let found =
-            document.entities().find(|it| it.id.and_then(|id| id.text()).as_deref() == Some(id));
-        let mut refusal = None;
-        if let Some(entity) = found {
-            let loaded = resolve::salvage(&document.tree, [entity].into_iter(), self.options);
-            let (loaded, limits) = (&ByEntity::new(&loaded), self.options.limits);
-            let mut edit = Edit { entity, loaded, limits, splices: Splices::default() };
-            match change(&mut edit) {
-                // The edit may be what mends the file, so only its result has to load.
-                Ok(()) => return self.apply(edit.splices),
-                Err(cause) => {
-                    refusal = Some(Diagnostic::error(cause).within(Some(id.into()), path))
-                }
-            }
+        let has_id = |entity: &WrittenEntity| entity.id.and_then(Node::text).as_deref() == Some(id);
+        let Some(entity) = document.entities().find(has_id) else {
+            let (_, Contents { ids, .. }) = self.load(self.source(), Keep::Contents)?;
+            return Err(self.refuse(Diagnostic::error(no_such_id(
+                id,
+                &ids,
+                "`show` prints the ids",
+            ))));
+        };
+        let loaded = resolve::salvage(&document.tree, [entity].into_iter(), self.options);
+        let (loaded, limits) = (&ByEntity::new(&loaded), self.options.limits);
+        let mut edit = Edit { entity, loaded, limits, splices: Splices::default() };
+        if let Err(cause) = change(&mut edit) {
+            self.load(self.source(), Keep::Contents)?;
+            return Err(self.refuse(Diagnostic::error(cause).within(Some(id.into()), path)));
         }
-        let (_, contents) = self.load(self.source(), Keep::Contents)?;
-        Err(self.refuse(refusal.unwrap_or_else(|| {
-            let advice = match nearest(id, contents.ids.iter().flatten().map(|id| &**id)) {
-                Some(nearest) => format!("did you mean {nearest:?}?"),
-                None => "`show` prints the ids".to_owned(),
-            };
-            Diagnostic::error(format_args!("no entity has the id {id:?}; {advice}"))
-        })))
+        // The edit may be what mends the file, so only its result has to load.
+        self.apply(edit.splices)
     }
 
     fn source(&self) -> Source<'_> {
         Source { text: &self.text, file: self.path.as_deref() }
-    }
-
-    /// The slots of a text that has so many entities.
-    fn slots(&self, count: usize) -> Vec<Slot> {
-        let slot = |mark| Slot { mark, lines_above: 0, deleted: None };
-        self.slots.clone().unwrap_or_else(|| (self.first_mark..).take(count).map(slot).collect())
     }
 
     /// Loads a text for an edit, which leaves unknown components alone.

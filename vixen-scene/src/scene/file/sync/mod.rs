@@ -18,12 +18,23 @@ use crate::contents::{ByEntity, Diff};
 use crate::diagnostic::{Diagnostic, SceneError, Source};
 use crate::document::{Comments, Document, Outline, Row, Slot, Splices, Writer};
 use crate::resolve::{self, Keep};
-use crate::scene::capture;
 use crate::scene::origin::Origin;
+use crate::scene::{Scene, capture};
 use order::{Place, Placing};
 use patch::Patch;
 
 impl SceneFile {
+    /// The scene that the text says, read with this file's options. After changing what it
+    /// spawns, [`sync`](Self::sync) brings the text up to date.
+    ///
+    /// # Errors
+    /// If the text has errors.
+    pub fn scene(&self) -> Result<Scene, SceneError> {
+        let scene = self.options.load(self.source())?;
+        let written = self.slots(scene.len()).into_iter().filter(|slot| slot.deleted.is_none());
+        Ok(Scene { marks: written.map(|slot| slot.mark).collect(), ..scene })
+    }
+
     /// Makes the text say what lies under `root`, which is usually where [`scene`](Self::scene)
     /// was spawned. It changes only the bytes that it must, so with no edit it changes none.
     ///
@@ -50,7 +61,7 @@ impl SceneFile {
     /// ```
     ///
     /// # Errors
-    /// If the text has errors, and as [`Scene::capture`](crate::Scene::capture) under this file's
+    /// If the text has errors, and as [`Scene::capture`] under this file's
     /// limits. Neither the text nor the world is changed then.
     pub fn sync(&mut self, world: &mut World, root: Entity) -> Result<Vec<Diagnostic>, SceneError> {
         let (document, old) = self.load(self.source(), Keep::Document)?;
@@ -102,6 +113,12 @@ impl SceneFile {
         draft.stamp(world, &entities, &new);
         (self.text, self.slots) = (draft.text, Some(draft.slots));
         Ok(warnings)
+    }
+
+    /// The slots of a text that has so many entities.
+    fn slots(&self, count: usize) -> Vec<Slot> {
+        let slot = |mark| Slot { mark, lines_above: 0, deleted: None };
+        self.slots.clone().unwrap_or_else(|| (self.first_mark..).take(count).map(slot).collect())
     }
 
     /// Whether the draft loads as `wanted`.

@@ -8,9 +8,9 @@ use vixen_ecs::Reflect;
 
 use crate::contents::{Diff, Held, Printer, Sameness};
 use crate::document::{Splices, WrittenEntity, entry};
-use crate::resolve::spelling::{self, Inside, Opened};
+use crate::resolve::spelling::Inside;
 use crate::resolve::{component_named, isotope_key};
-use crate::scene::file::omissions::write_in;
+use crate::scene::file::layout::Layout;
 use crate::syntax::Node;
 use crate::syntax::literal::{push_name, spelt};
 use crate::syntax::trivia::indent_of;
@@ -166,21 +166,19 @@ impl Patch<'_> {
 
     /// Changes what differs inside `node`. If it cannot, it changes nothing and returns false.
     fn amend(&mut self, node: Node<'_>, old: &dyn Reflect, new: &dyn Reflect, fills: bool) -> bool {
-        let (Some(group), Ok(Opened::Items(_, inside))) =
-            (Group::of(new), spelling::open(new.info(), node))
-        else {
+        let Some(layout) = Layout::of(new, node) else {
             return self.diff.is_same_value(old, new, Sameness::Id);
         };
-        if let Group::List(_) = group {
+        if let Group::List(_) = layout.group {
             self.list(node, old, new, fills);
             return true;
         }
         if old.form() != new.form() {
             return false;
         }
-        for (index, child) in inside.written(group) {
+        for (index, child) in layout.written() {
             let [old, new] = [old, new].map(|value| walk::child(value, index));
-            match inside {
+            match layout.inside {
                 Inside::Group(_) => self.value(child, old, new, fills),
                 // Without brackets of its own, a new child might be taken for the whole.
                 Inside::Shared(_) if !self.amend(child, old, new, fills) => return false,
@@ -188,7 +186,8 @@ impl Patch<'_> {
             }
         }
         if fills {
-            write_in(&mut self.splices, inside, new, &inside.omitted(group), self.printer);
+            let omitted = layout.omitted(layout.written().count());
+            layout.write_in(&mut self.splices, new, &omitted, self.printer);
         }
         true
     }

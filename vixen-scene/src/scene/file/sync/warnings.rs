@@ -8,7 +8,7 @@ use vixen_ecs::{Entity, World};
 use crate::contents::{Diff, path_of};
 use crate::diagnostic::Diagnostic;
 use crate::scene::ids::stale_mention;
-use crate::syntax;
+use crate::syntax::pieces;
 
 /// `entities` are those of the new scene. A cut is reported by the `sync` that writes it.
 pub(super) fn of(diff: &Diff<'_>, world: &World, entities: &[Entity]) -> Vec<Diagnostic> {
@@ -22,7 +22,7 @@ pub(super) fn of(diff: &Diff<'_>, world: &World, entities: &[Entity]) -> Vec<Dia
         })
         .collect();
     for (holder, unknown) in new.unknowns() {
-        for id in syntax::texts(&unknown.text).collect::<BTreeSet<_>>() {
+        for id in pieces::texts(&unknown.text).collect::<BTreeSet<_>>() {
             let holder = || new.ids[holder as usize].clone();
             warnings
                 .extend(fates.get(&*id).map(|fate| stale_mention(holder(), unknown, &id, fate)));

@@ -1,0 +1,32 @@
+//! What the names and keys in a file stand for.
+
+use vixen_ecs::__private::{ComponentType, Key, KeyShape};
+use vixen_ecs::{ComponentInfo, registry};
+
+use crate::document::WrittenEntity;
+use crate::syntax::{Node, number};
+
+/// The component that a name stands for, if it is known.
+pub(crate) fn component_named(name: Node<'_>) -> Option<&'static ComponentInfo> {
+    registry().find(&name.label()?)?.ok()
+}
+
+/// The key that is written, or advice on what to write instead.
+pub(crate) fn isotope_key(shape: &KeyShape, key: Node<'_>) -> Result<Key, String> {
+    match number::integer(key.source()) {
+        Ok((true, magnitude)) => shape.parse(&format!("-{magnitude}")),
+        Ok((false, magnitude)) => shape.parse(&magnitude.to_string()),
+        Err(_) => shape.parse(&key.label().unwrap_or_default()),
+    }
+}
+
+/// What is written for the entity's component of this type, and each of its values by key.
+pub(crate) fn values_of<'t>(
+    entity: &WrittenEntity<'t>,
+    ty: &ComponentType,
+) -> Option<(Node<'t>, Vec<(Option<Key>, Node<'t>)>)> {
+    let is_named = |key| component_named(key).is_some_and(|info| info.component_type() == ty);
+    let (_, node) = entity.entries().find(|&(key, _)| is_named(key))?;
+    let Some(shape) = ty.key_shape() else { return Some((node, vec![(Some(0), node)])) };
+    Some((node, node.entries().map(|(key, it)| (isotope_key(shape, key).ok(), it)).collect()))
+}

@@ -1,0 +1,57 @@
+//! Finding the comments, lines and strings of a text without its tree, for saving over it.
+
+use std::iter::successors;
+
+use super::token::{comment_end, is_string, is_word_start, quoted_end, space_len, word_end};
+use super::trivia::skip_blanks;
+use crate::diagnostic::Span;
+
+/// The comments, strings, words and single bytes of a text, even a broken one, from `start` up
+/// to a comment that is not closed.
+fn pieces(source: &[u8], start: usize) -> impl Iterator<Item = Span> {
+    let piece = |at: usize| {
+        let end = match source.get(at..)? {
+            [] => return None,
+            [b'/', b'/' | b'*', ..] => comment_end(source, at)?,
+            [b'\'', ..] => quoted_end(source, at),
+            [b'b', ..] if is_string(source, at + 1) => quoted_end(source, at + 1),
+            _ if is_string(source, at) => quoted_end(source, at),
+            _ if space_len(source, at) > 0 => at + space_len(source, at),
+            [first, ..] if is_word_start(*first) => word_end(source, at).max(at + 1),
+            _ => at + 1,
+        };
+        Some(at..end)
+    };
+    successors(piece(start), move |last| piece(last.end))
+}
+
+/// Every string in a piece of RON, without its quotes and escapes.
+pub(crate) fn texts(source: &str) -> impl Iterator<Item = String> {
+    let strings = pieces(source.as_bytes(), 0).filter(|it| is_string(source.as_bytes(), it.start));
+    strings.filter_map(|span| ron::from_str(source.get(span)?).ok())
+}
+
+/// The blanks that the line of `at` starts with.
+pub(crate) fn line_indent(text: &str, at: usize) -> &str {
+    let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+    &text[start..skip_blanks(text, start)]
+}
+
+/// Where lines start within `span`, but not inside a comment.
+pub(crate) fn line_starts(text: &str, span: Span) -> impl Iterator<Item = usize> {
+    let text = &text.as_bytes()[..span.end];
+    pieces(text, span.start).filter(|piece| text[piece.start] == b'\n').map(|piece| piece.end)
+}
+
+/// Every comment from `start` on, each with the start of its line.
+pub(crate) fn comments(text: &str, start: usize) -> impl Iterator<Item = (Span, usize)> {
+    let (text, mut line_start) = (text.as_bytes(), 0);
+    pieces(text, start).filter_map(move |piece| {
+        let comment =
+            matches!(text[piece.clone()], [b'/', _, ..]).then(|| (piece.clone(), line_start));
+        if let Some(end) = text[piece.clone()].iter().rposition(|&byte| byte == b'\n') {
+            line_start = piece.start + end + 1;
+        }
+        comment
+    })
+}
