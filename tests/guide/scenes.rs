@@ -1,7 +1,7 @@
 use std::error::Error;
 
 use vixen_ecs::prelude::*;
-use vixen_scene::Scene;
+use vixen_scene::{Scene, SceneFile, id_of, set_id};
 
 use crate::components::*;
 
@@ -30,5 +30,30 @@ fn loading_and_saving() -> Result<(), Box<dyn Error>> {
     let player = level.entity("player").unwrap(); // a new handle, found by its id
     // ANCHOR_END: save_game
     assert_eq!(world.get::<Quest>(player).unwrap().title, "Ashes");
+    Ok(())
+}
+
+#[test]
+fn keeping_a_level_in_step() -> Result<(), Box<dyn Error>> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("level.ron");
+    std::fs::write(&path, include_str!("level.ron"))?;
+    let mut world = World::new();
+
+    // ANCHOR: sync
+    let mut file = SceneFile::read(&path)?;
+    let level = file.scene()?.spawn(&mut world);
+
+    let boss = level.entity("boss").unwrap();
+    world.get_mut::<Health>(boss).unwrap().maximum = 650.0;
+    set_id(&mut world, boss, "dragon")?; // references to it follow
+    assert_eq!(id_of(&world, boss), Some("dragon"));
+
+    for warning in file.sync(&mut world, level.root())? {
+        eprintln!("{warning}"); // a reference that was cut
+    }
+    file.write(&path)?;
+    // ANCHOR_END: sync
+    assert_eq!(Scene::read(&path)?, Scene::capture(&world, level.root())?);
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use std::thread;
 
 use vixen_ecs::*;
+use vixen_scene::*;
 
 use crate::fixture::{Dense, Keyed, Number, Sparse, Tracked, Unit};
 
@@ -35,6 +36,7 @@ assert_bounds! {
     IsotopesOf<Keyed>, IsotopeIter<Keyed>, IsotopeIterMut<Keyed>,
     View<Unit>, ViewMut<Unit>, Children, Descendants,
     Commands, Res<u8>, ResMut<u8>, Local<u8>,
+    Scene, SceneInstance, SceneIds, SceneFile, SceneError, Diagnostic, ReadOptions,
 }
 
 #[test]

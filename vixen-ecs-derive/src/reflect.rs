@@ -241,7 +241,7 @@ impl<'a> Reflected<'a> {
         // Asking for `Self: Zeroable` would ask the same of every user of a type parameter.
         let is_zeroable = self.is_enum || input.generics.params.is_empty();
         let zero = if is_zeroable {
-            quote_spanned!(ident.span()=> ::vixen_ecs::__private::zero::zeroed::<Self>())
+            quote_spanned!(ident.span()=> <Self as ::vixen_ecs::__private::zero::Zeroes>::vixen_zero())
         } else {
             self.cases[0].zero()
         };
@@ -250,7 +250,7 @@ impl<'a> Reflected<'a> {
                 fn reflected_zeroes<__N: ::vixen_ecs::__private::zero::Nesting>(
                     __len: usize,
                 ) -> ::core::option::Option<::std::boxed::Box<dyn ::core::any::Any>> {
-                    ::vixen_ecs::__private::zero::on_heap::<__N, Self>(__len)
+                    <Self as ::vixen_ecs::__private::zero::Zeroes>::vixen_zeroes::<__N>(__len)
                 }
             }
         });

@@ -1,5 +1,6 @@
 //! What the hooks keep, and what a frame costs.
 
+#[allow(dead_code)] // It needs only the count.
 #[path = "../../../tests/allocations/counter.rs"]
 mod counter;
 

@@ -69,7 +69,7 @@ pub trait Access: Erased {
     where
         Self: Sized;
 
-    /// What [`zero::on_heap`] gives, for a type that the compiler knows to be `Zeroable`.
+    /// What [`zero::Zeroes`] gives, for a type that the compiler knows to be `Zeroable`.
     fn reflected_zeroes<N: zero::Nesting>(_len: usize) -> Option<Box<dyn Any>>
     where
         Self: Sized,

@@ -33,16 +33,29 @@ impl<Outer: Nesting, const N: usize> Nesting for InArray<Outer, N> {
     type Around<T: Zeroable + 'static> = Outer::Around<[T; N]>;
 }
 
-/// A `Vec` of `len` zeroes of `T` in the arrays of `N`.
-pub fn on_heap<N: Nesting, T: Zeroable + 'static>(len: usize) -> Option<Box<dyn Any>> {
-    Some(Box::new(bytemuck::zeroed_vec::<N::Around<T>>(len)))
+/// What the derive asks of a `Zeroable` type. As one trait, it gives one error for another type.
+pub trait Zeroes {
+    fn vixen_zero() -> Self;
+
+    /// A `Vec` of `len` zeroes of this type in the arrays of `N`.
+    fn vixen_zeroes<N: Nesting>(len: usize) -> Option<Box<dyn Any>>;
+}
+
+impl<T: Zeroable + 'static> Zeroes for T {
+    fn vixen_zero() -> T {
+        if is_large::<T>() { *bytemuck::zeroed_box() } else { T::zeroed() }
+    }
+
+    fn vixen_zeroes<N: Nesting>(len: usize) -> Option<Box<dyn Any>> {
+        Some(Box::new(bytemuck::zeroed_vec::<N::Around<T>>(len)))
+    }
 }
 
 /// Implements [`Access::reflected_zeroes`].
 macro_rules! is_zeroable {
     () => {
         fn reflected_zeroes<N: zero::Nesting>(len: usize) -> Option<Box<dyn std::any::Any>> {
-            zero::on_heap::<N, Self>(len)
+            <Self as zero::Zeroes>::vixen_zeroes::<N>(len)
         }
     };
 }
@@ -66,10 +79,6 @@ fn one_by_one<T: Access>(len: usize) -> Vec<T> {
 
 const fn is_large<T>() -> bool {
     size_of::<T>() > LARGEST_ON_STACK
-}
-
-pub fn zeroed<T: Zeroable>() -> T {
-    if is_large::<T>() { *bytemuck::zeroed_box() } else { T::zeroed() }
 }
 
 pub(super) fn array<T: Access, const N: usize>() -> [T; N] {

@@ -80,7 +80,7 @@ fn tile_shared(value: &dyn Reflect, address: usize) -> Option<usize> {
         ($($number:ty)*) => { $((value as &dyn Any).is::<$number>())||* };
     }
 
-    if is_one_of!(u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64) {
+    if is_one_of!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64) {
         return (ptr::from_ref(value).addr() == address).then_some(address + size_of_val(value));
     }
     children(value).try_fold(address, |address, child| tile_shared(child, address))
