@@ -97,7 +97,7 @@ impl Ledger {
     /// Checks that every token was dropped exactly once.
     #[track_caller]
     pub fn assert_settled(self) {
-        assert_eq!(self.live(), [], "tokens leaked");
+        assert_eq!(self.live(), [0; 0], "tokens leaked");
     }
 }
 

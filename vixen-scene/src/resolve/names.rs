@@ -20,11 +20,14 @@ pub(crate) fn isotope_key(shape: &KeyShape, key: Node<'_>) -> Result<Key, String
     }
 }
 
+/// A value, and its key unless that is misspelt.
+type Keyed<'t> = (Option<Key>, Node<'t>);
+
 /// What is written for the entity's component of this type, and each of its values by key.
 pub(crate) fn values_of<'t>(
     entity: &WrittenEntity<'t>,
     ty: &ComponentType,
-) -> Option<(Node<'t>, Vec<(Option<Key>, Node<'t>)>)> {
+) -> Option<(Node<'t>, Vec<Keyed<'t>>)> {
     let is_named = |key| component_named(key).is_some_and(|info| info.component_type() == ty);
     let (_, node) = entity.entries().find(|&(key, _)| is_named(key))?;
     let Some(shape) = ty.key_shape() else { return Some((node, vec![(Some(0), node)])) };
