@@ -69,6 +69,8 @@ fn zeroes<T: Access>(len: usize) -> Vec<T> {
     }
 }
 
+/// Inlined, it would make its caller's frame as large as the value.
+#[inline(never)]
 fn one_by_one<T: Access>(len: usize) -> Vec<T> {
     let mut zeroes = Vec::with_capacity(len);
     for _ in 0..len {
@@ -90,6 +92,7 @@ pub(super) fn array<T: Access, const N: usize>() -> [T; N] {
 }
 
 /// A call of its own, so that the caller's frame has no room for the value.
+#[inline(never)]
 pub fn replace<T>(place: &mut T, make: impl Fn() -> T) {
     *place = make();
 }
