@@ -13,6 +13,7 @@ mod large_values;
 mod lifecycle;
 mod limits;
 mod mutation;
+mod prefabs;
 mod round_trip;
 mod serde_twins;
 mod sync;

@@ -123,6 +123,10 @@ pub struct Shot {
     pub frames: u32,
 }
 
+/// How much health a shot takes from a bot with no armour.
+#[derive(Clone, Copy, Debug, Zeroable, Component)]
+pub struct Damage(pub f32);
+
 /// What the bots fight over. While it is carried, it is the child of its carrier.
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
 pub struct Flag {

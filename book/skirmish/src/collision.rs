@@ -24,6 +24,9 @@ pub fn install(world: &mut World) {
     world.include_in_snapshots::<CollisionIndex>();
 
     world.on_loaded::<BoxCollision>(index);
+    // A reload may resize a box, or move it.
+    world.on_set::<BoxCollision>(index);
+    world.on_set::<WorldTransform>(index);
     world.on_enable::<BoxCollision>(index);
     world.on_disable::<BoxCollision>(forget);
     world.on_remove::<BoxCollision>(forget);

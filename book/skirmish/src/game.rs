@@ -3,13 +3,13 @@
 use glam::Vec3;
 use vixen_ecs::prelude::*;
 use vixen_ecs::{Error, RunError};
-use vixen_scene::Scene;
+use vixen_scene::{Reloaded, Scene, SceneError, SceneInstance};
 
 use crate::actors::{Ammo, Bot, Brain, Flag, Health, Slot, Velocity};
 use crate::level::{SpawnPoint, Transform};
-use crate::systems::{self, Match};
+use crate::systems::{self, Match, ShotPrefab};
 use crate::transforms::WorldTransform;
-use crate::{collision, transforms};
+use crate::{assets, collision, transforms};
 
 /// A world with the game's hooks, and nothing in it.
 pub fn new_world() -> World {
@@ -25,6 +25,7 @@ pub struct Game {
     pub world: World,
     /// The root of the level.
     pub level: Entity,
+    instance: SceneInstance,
     schedule: Schedule,
 }
 
@@ -32,11 +33,31 @@ impl Game {
     /// Loads a level.
     pub fn new(scene: &Scene) -> Self {
         let mut world = new_world();
-        let level = scene.spawn(&mut world).root();
+        let instance = scene.spawn(&mut world);
+        let level = instance.root();
+        world.insert_resource(ShotPrefab(assets::shot()));
         world.insert_resource(Match { frame: 0, level, holds_fire: false });
         world.include_in_snapshots::<Match>();
-        Self { world, level, schedule: systems::schedule() }
+        Self { world, level, instance, schedule: systems::schedule() }
     }
+
+    /// Has the bots fire another prefab from now on.
+    pub fn arm(&mut self, shot: Scene) -> Result<(), SceneError> {
+        // A scene that is no prefab is refused here, and not in the middle of a frame.
+        shot.instantiate(&mut World::new(), ())?;
+        self.world.insert_resource(ShotPrefab(shot));
+        Ok(())
+    }
+
+    // ANCHOR: reload
+    /// Applies a new version of the level to the match.
+    pub fn reload(&mut self, scene: &Scene) -> Result<Reloaded, SceneError> {
+        let reloaded = self.instance.reload(&mut self.world, scene)?;
+        // What lies under a transform that has changed must move with it.
+        _ = self.world.mark_dirty(self.level);
+        Ok(reloaded)
+    }
+    // ANCHOR_END: reload
 
     /// Puts a bot on each spawn point and a flag between them, and returns the bots.
     /// A saved game has these already, and gets no more.

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 pub mod actors;
+pub mod assets;
 pub mod collision;
 #[cfg(feature = "editor")]
 pub mod editor;
@@ -13,9 +14,7 @@ pub mod play;
 mod svg;
 pub mod systems;
 pub mod transforms;
-
-/// The game's own level.
-pub const COURTYARD: &str = include_str!("../levels/courtyard.ron");
+mod watch;
 
 /// Runs the example of the project's README.
 #[cfg(doctest)]

@@ -13,7 +13,8 @@ use crate::actors::{Brain, Health, Velocity};
 use crate::collision::CollisionIndex;
 use crate::game::{Game, new_world};
 use crate::level::{Light, Transform};
-use crate::{COURTYARD, svg};
+use crate::watch::Watcher;
+use crate::{assets, svg};
 
 const OUT: &str = "out";
 const FRAMES: u32 = 900;
@@ -26,21 +27,32 @@ pub struct PlayOptions {
     /// The folder for the saved game and the picture
     #[arg(long, value_name = "DIR", default_value = OUT)]
     out: PathBuf,
-    /// How many frames to play, at 30 a second
-    #[arg(long, default_value_t = FRAMES)]
-    frames: u32,
+    /// How many frames to play, at 30 a second [default: 900, or no end with --watch]
+    #[arg(long)]
+    frames: Option<u32>,
+    /// Play in real time, and apply each save of the level or of a prefab to the match
+    #[arg(long, requires = "file")]
+    watch: bool,
 }
 
 impl Default for PlayOptions {
     fn default() -> Self {
-        Self { file: None, out: OUT.into(), frames: FRAMES }
+        Self { file: None, out: OUT.into(), frames: None, watch: false }
     }
 }
 
 /// Plays a level, saying what happens.
 pub fn play(options: &PlayOptions) -> Result<(), Box<dyn Error>> {
-    let scene = options.file.as_ref().map_or_else(|| Scene::from_ron(COURTYARD), Scene::read)?;
+    let (mut watcher, scene) = match &options.file {
+        Some(file) if options.watch => Watcher::open(file).map(|(it, scene)| (Some(it), scene))?,
+        Some(file) => (None, Scene::read(file)?),
+        None => (None, assets::courtyard()),
+    };
     let mut game = Game::new(&scene);
+    let own_shot = options.file.as_ref().map(|file| file.with_file_name(assets::SHOT));
+    if let Some(shot) = own_shot.filter(|shot| shot.exists()) {
+        game.arm(Scene::read(shot)?)?;
+    }
     let intensity: f64 = game
         .world
         .query::<&Light>()
@@ -65,13 +77,17 @@ pub fn play(options: &PlayOptions) -> Result<(), Box<dyn Error>> {
     }
 
     let mut trails = BTreeMap::<_, Vec<_>>::new();
-    for _ in 0..options.frames {
+    let frames = options.frames.unwrap_or(if options.watch { u32::MAX } else { FRAMES });
+    for frame in 0..frames {
+        if let Some(watcher) = &mut watcher {
+            watcher.before_frame(frame, &mut game);
+        }
         game.step()?;
         for (bot, brain, transform) in game.world.query::<(Entity, &Brain, &Transform)>() {
             trails.entry((brain.team, bot)).or_default().push(transform.position.xz());
         }
     }
-    println!("played {} frames", options.frames);
+    println!("played {frames} frames");
     for (brain, health) in
         trails.keys().filter_map(|&(_, bot)| game.world.query::<(&Brain, &Health)>().get(bot))
     {

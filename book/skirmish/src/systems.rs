@@ -4,17 +4,19 @@
 
 use glam::{Vec2, Vec3};
 use vixen_ecs::prelude::*;
+use vixen_scene::{Instantiate, Scene};
 
-use crate::actors::{Ammo, Armour, Bot, Brain, Chassis, Flag, Health, Shot, Stunned, Velocity};
+use crate::actors::{
+    Ammo, Armour, Bot, Brain, Chassis, Damage, Flag, Health, Shot, Stunned, Velocity,
+};
 use crate::collision::CollisionIndex;
 use crate::level::Transform;
 use crate::transforms::WorldTransform;
 
-const SECONDS_PER_FRAME: f32 = 1.0 / 30.0;
+pub(crate) const SECONDS_PER_FRAME: f32 = 1.0 / 30.0;
 const FRAMES_BETWEEN_SHOTS: u64 = 45;
 const SHOT_SPEED: f32 = 24.0;
 const SHOT_RANGE: f32 = 14.0;
-const SHOT_DAMAGE: f32 = 50.0;
 /// How close counts as touching.
 const REACH: f32 = 1.0;
 
@@ -28,6 +30,9 @@ pub struct Match {
     /// The player's one input.
     pub holds_fire: bool,
 }
+
+/// What the bots fire.
+pub struct ShotPrefab(pub Scene);
 
 // ANCHOR: schedule
 /// The systems, in the order in which they take effect.
@@ -102,6 +107,7 @@ fn shoot(
     shooters: Query<(Entity, &Transform, &Brain), Without<Stunned>>,
     targets: Query<(Entity, &Transform), OfKind<Bot>>,
     mut ammo: IsotopeWriter<Ammo>,
+    prefab: Res<ShotPrefab>,
     game: Res<Match>,
     mut commands: Commands,
 ) {
@@ -128,26 +134,28 @@ fn shoot(
         weapon.rounds -= 1;
         // ANCHOR_END: spend_ammo
         let velocity = Velocity(line.normalize_or(Vec3::X) * SHOT_SPEED);
-        let shot =
-            commands.spawn((Transform::at(from.position), velocity, Shot { shooter, frames: 20 }));
+        // ANCHOR: fire
+        let start = (Transform::at(from.position), velocity, Shot { shooter, frames: 20 });
+        let shot = commands.instantiate(&prefab.0, start);
         commands.set_parent(shot, game.level);
+        // ANCHOR_END: fire
     }
 }
 
 /// Hurts and stuns each bot that a shot has reached. One with no health left starts again.
 fn hit(
-    shots: Query<(Entity, &Transform, &Shot)>,
+    shots: Query<(Entity, &Transform, &Shot, &Damage)>,
     mut bots: Query<(Entity, Mut<Transform>, &mut Health, &Armour, &Brain), Without<Shot>>,
     mut commands: Commands,
 ) {
-    for (entity, at, shot) in &shots {
+    for (entity, at, shot, damage) in &shots {
         let mut others = bots.iter_mut().filter(|(bot, ..)| *bot != shot.shooter);
         let Some((bot, mut transform, health, armour, brain)) =
             others.find(|(_, other, ..)| other.position.distance(at.position) < REACH)
         else {
             continue;
         };
-        health.current -= SHOT_DAMAGE * (1.0 - armour.0);
+        health.current -= damage.0 * (1.0 - armour.0);
         if health.current <= 0.0 {
             (health.current, transform.position) = (health.maximum, brain.home);
         }

@@ -1,17 +1,23 @@
 //! The binary, run as a person would run it.
 
 use std::fs;
+use std::io::{self, BufRead, BufReader};
 use std::process::Command;
 
+use skirmish::assets::FILES;
 use tempfile::TempDir;
 
-/// A folder with the game's level in `level.ron`.
+const COURTYARD: &str = FILES[0].1;
+
+/// A folder with the game's level in `level.ron`, and its prefabs.
 struct Desk(TempDir);
 
 impl Desk {
     fn new() -> Self {
         let desk = Self(tempfile::tempdir().unwrap());
-        desk.write("level.ron", skirmish::COURTYARD);
+        desk.write("level.ron", COURTYARD);
+        fs::create_dir(desk.0.path().join("props")).unwrap();
+        FILES[1..].iter().for_each(|(path, text)| desk.write(path, text));
         desk
     }
 
@@ -37,7 +43,7 @@ impl Desk {
 
 #[test]
 fn with_no_arguments_it_plays_its_own_level_and_the_save_plays_on() {
-    let desk = Desk::new();
+    let desk = Desk(tempfile::tempdir().unwrap());
     let [out, _] = desk.run("", 0);
     assert!(out.contains("loaded 27 entities") && out.contains("load back the same"));
     assert!(out.contains("add::<Health>         gave Health { current: 0.0, maximum: 0.0 }"));
@@ -78,10 +84,7 @@ fn check_fails_on_errors_and_on_warnings_only_if_asked() {
 fn edits_change_only_their_own_line() {
     let desk = Desk::new();
     desk.run("set level.ron Floor BoxCollision.friction -0.25", 0);
-    assert_eq!(
-        desk.read("level.ron"),
-        skirmish::COURTYARD.replacen("friction: 0.6", "friction: -0.25", 1)
-    );
+    assert_eq!(desk.read("level.ron"), COURTYARD.replacen("friction: 0.6", "friction: -0.25", 1));
 
     let before = desk.read("level.ron");
     desk.run("add level.ron Floor Health", 0);
@@ -96,12 +99,12 @@ fn fill_changes_no_file_unless_it_can_change_them_all() {
     let desk = Desk::new();
     desk.write("bad.ron", "(");
     desk.run("fill level.ron bad.ron --with zeroes", 1);
-    assert_eq!(desk.read("level.ron"), skirmish::COURTYARD);
+    assert_eq!(desk.read("level.ron"), COURTYARD);
 
     let shown = desk.run("show level.ron", 0);
     assert_eq!(
         desk.run("fill level.ron --with zeroes --component Light", 0)[0],
-        "level.ron: filled 8 fields\n"
+        "level.ron: filled 2 fields\n"
     );
     assert_eq!(desk.run("show level.ron", 0), shown);
 }
@@ -118,6 +121,61 @@ fn a_cooked_level_shows_and_plays_as_its_text() {
         desk.run("play level.ron --frames 90", 0)
     );
     assert!(desk.run("add level.bin Floor Health", 1)[1].contains("cannot be edited"));
+}
+
+#[test]
+fn check_reports_a_problem_once_and_in_the_prefab_that_has_it() {
+    let desk = Desk::new();
+    desk.write("props/wall.ron", &desk.read("props/wall.ron").replace("friction", "fiction"));
+    let [out, errors] = desk.run("check level.ron props/wall.ron ./props/screen.ron", 1);
+    assert_eq!(out, "checked 3 files: 1 error, 0 warnings\n");
+    assert!(
+        errors.contains("props/wall.ron:9:") && errors.contains("named at level.ron:13"),
+        "{errors}"
+    );
+
+    desk.write("props/wall.ron", "(entities: [(prefab: \"screen.ron\")])");
+    let [json, _] = desk.run("check props/wall.ron props/screen.ron --json", 1);
+    let found: Vec<serde_json::Value> = serde_json::from_str(&json).unwrap();
+    assert_eq!((found.len(), &found[0]["chain"][0]["file"]), (1, &"props/wall.ron".into()));
+}
+
+#[test]
+fn set_on_a_part_writes_an_override_and_leaves_the_prefab() {
+    let desk = Desk::new();
+    desk.run("set level.ron Shrine/Roof BoxCollision.friction 0.6", 0);
+    let row = "        (part: \"Shrine/Roof\", set: {\"BoxCollision.friction\": 0.6}),\n";
+    assert!(desk.read("level.ron").contains(row));
+    assert_eq!(desk.read("level.ron").replace(row, ""), COURTYARD);
+    assert!(!desk.run("show level.ron", 0)[0].contains("prefab"));
+}
+
+#[test]
+fn a_watched_match_takes_each_save_and_plays_on_after_a_broken_one() {
+    let (desk, (output, input)) = (Desk::new(), io::pipe().unwrap());
+    let mut game = Command::new(env!("CARGO_BIN_EXE_skirmish"))
+        .args(["play", "level.ron", "--watch", "--frames", "3000"])
+        .current_dir(desk.0.path())
+        .stdout(input.try_clone().unwrap())
+        .stderr(input)
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(output).lines().map(Result::unwrap);
+    let mut says = |wanted: &str| lines.any(|line| line.contains(wanted));
+    let save = |path: &str, old: &str, new: &str| {
+        desk.write("draft", &desk.read(path).replace(old, new));
+        fs::rename(desk.0.path().join("draft"), desk.0.path().join(path)).unwrap();
+    };
+
+    assert!(says("spawned 4 bots"));
+    save("props/pillar.ron", "friction", "fiction");
+    assert!(says("did you mean `friction`?") && says("playing on"));
+    save("props/pillar.ron", "fiction: 0.6", "friction: 0.1");
+    assert!(says("level.ron"));
+    save("props/shot.ron", "50", "75");
+    assert!(says("shot.ron"));
+    game.kill().unwrap();
+    game.wait().unwrap();
 }
 
 #[test]

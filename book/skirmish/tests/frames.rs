@@ -7,12 +7,13 @@ mod counter;
 use counter::{Cost, cost_of};
 use glam::Vec3;
 use skirmish::actors::{Flag, Shot, Stunned};
+use skirmish::assets;
 use skirmish::collision::CollisionIndex;
 use skirmish::game::{Game, new_world};
 use skirmish::level::{BoxCollision, Transform};
 use skirmish::transforms::WorldTransform;
 use vixen_ecs::prelude::*;
-use vixen_scene::Scene;
+use vixen_scene::{Loader, Scene};
 
 #[test]
 fn a_warm_frame_with_no_structural_change_allocates_nothing() {
@@ -22,7 +23,7 @@ fn a_warm_frame_with_no_structural_change_allocates_nothing() {
         changing.iter().map(|entity| (entity, world.parent(entity))).collect::<Vec<_>>()
     };
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
-        let mut game = Game::new(&Scene::from_ron(skirmish::COURTYARD).unwrap());
+        let mut game = Game::new(&assets::courtyard());
         game.populate().unwrap();
         (0..500).for_each(|_| game.step().unwrap());
         let mut quiet_frames = 0;
@@ -57,7 +58,7 @@ fn world_transforms_follow_parents_in_any_order_of_the_file() {
 #[test]
 fn the_collision_index_follows_loading_enabling_and_removal() {
     let mut world = new_world();
-    let level = Scene::from_ron(skirmish::COURTYARD).unwrap().spawn(&mut world);
+    let level = assets::courtyard().spawn(&mut world);
     let gate = level.entity("Gate").unwrap();
     let is_shut = |world: &World| {
         world.resource::<CollisionIndex>().unwrap().blocks(Vec3::new(-14.0, 0.0, 0.0))
@@ -70,4 +71,23 @@ fn the_collision_index_follows_loading_enabling_and_removal() {
 
     world.despawn(level.root()).unwrap();
     assert_eq!(world.resource::<CollisionIndex>().unwrap().count(), 0);
+}
+
+#[test]
+fn a_reloaded_prefab_moves_the_boxes_of_its_instances() {
+    let mut game = Game::new(&assets::courtyard());
+    let blocks = |game: &Game, x| {
+        game.world.resource::<CollisionIndex>().unwrap().blocks(Vec3::new(x, 0.0, -6.0))
+    };
+    assert!(blocks(&game, 11.0) && !blocks(&game, 14.0) && !blocks(&game, 5.0));
+
+    let mut edited = Loader::from_fn(|wanted| {
+        let (_, text) = assets::FILES.iter().find(|(path, _)| *path == wanted).unwrap();
+        Ok(text
+            .replace("extents: (1, 1, 1)", "extents: (4, 1, 1)")
+            .replace("(11, 0, -6)", "(12, 0, -6)")
+            .into())
+    });
+    assert_eq!(game.reload(&edited.load("courtyard.ron").unwrap()).unwrap().conflicts(), []);
+    assert!(blocks(&game, 16.0) && !blocks(&game, 7.0));
 }

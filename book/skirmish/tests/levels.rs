@@ -1,6 +1,6 @@
 //! Saving real levels through `sync`: the game's own, and any that `SKIRMISH_LEVELS` names.
 
-use std::{env, fs};
+use std::env;
 
 use skirmish::level::Transform;
 use vixen_scene::SceneFile;
@@ -8,9 +8,10 @@ use vixen_scene::SceneFile;
 #[test]
 fn no_edit_changes_no_byte_and_one_number_changes_one_line() {
     let others = env::var_os("SKIRMISH_LEVELS").filter(|paths| !paths.is_empty());
-    let others = others.iter().flat_map(env::split_paths).map(|it| fs::read_to_string(it).unwrap());
-    for text in others.chain([skirmish::COURTYARD.to_owned()]) {
-        let (mut file, mut world) = (SceneFile::from_ron(&text), skirmish::game::new_world());
+    let others = others.iter().flat_map(env::split_paths);
+    for path in others.chain(["levels/courtyard.ron".into()]) {
+        let (mut file, mut world) = (SceneFile::read(path).unwrap(), skirmish::game::new_world());
+        let text = file.text().to_owned();
         let level = file.scene().unwrap().spawn(&mut world);
         assert_eq!(file.sync(&mut world, level.root()).unwrap(), []);
         assert_eq!(file.text(), text);

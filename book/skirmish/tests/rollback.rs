@@ -7,7 +7,6 @@ use skirmish::actors::{Flag, Shot};
 use skirmish::game::Game;
 use skirmish::systems::Match;
 use vixen_ecs::prelude::*;
-use vixen_scene::Scene;
 
 // ANCHOR: requests
 struct Netcode;
@@ -34,7 +33,7 @@ fn serve(game: &mut Game, request: GgrsRequest<Netcode>) {
 // ANCHOR_END: requests
 
 fn new_game() -> Game {
-    let mut game = Game::new(&Scene::from_ron(skirmish::COURTYARD).unwrap());
+    let mut game = Game::new(&skirmish::assets::courtyard());
     game.populate().unwrap();
     game
 }

@@ -1,6 +1,6 @@
 //! Saving a world into the file that it came from.
 
-mod random;
+pub mod random;
 
 use std::fs;
 

@@ -100,7 +100,7 @@ fn write(entities: &[Written], line_end: &str) -> (String, Vec<Piece>) {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Edit {
+pub enum Edit {
     Speed,
     Position,
     Light,
@@ -120,7 +120,7 @@ enum Edit {
     Sync,
 }
 
-fn edits() -> impl Strategy<Value = Vec<(Edit, Index, Index)>> {
+pub fn edits() -> impl Strategy<Value = Vec<(Edit, Index, Index)>> {
     use Edit::*;
     const ALL: &[Edit] = &[
         Speed,
@@ -145,7 +145,7 @@ fn edits() -> impl Strategy<Value = Vec<(Edit, Index, Index)>> {
 }
 
 /// Some edits are refused, such as a cycle. That leaves another world, which is as good.
-fn apply(world: &mut World, edit: Edit, entity: Entity, other: Entity, choice: Index) {
+pub fn apply(world: &mut World, edit: Edit, entity: Entity, other: Entity, choice: Index) {
     let names = world.component_names(entity);
     let name = names.get(choice.index(names.len() + 1)).map_or("Health", String::as_str);
     let step = [Step::Idle, Step::Defeat(other)][choice.index(2)].clone();
@@ -169,7 +169,8 @@ fn apply(world: &mut World, edit: Edit, entity: Entity, other: Entity, choice: I
             let child = world.spawn(Frozen);
             world.set_parent(child, entity).unwrap();
         }
-        Edit::Clone => _ = world.clone_entity(entity),
+        Edit::Clone if choice.index(2) == 0 => _ = world.clone_entity(entity),
+        Edit::Clone => _ = world.clone_tree(entity),
         Edit::Despawn => _ = world.despawn(entity),
         Edit::Sync => {}
     }

@@ -104,6 +104,15 @@ impl Group {
         if let Self::Variant(_, variant) = self { variant.name.into() } else { info.to_string() }
     }
 
+    /// Whether every value of its type has the same children.
+    #[inline]
+    pub fn is_fixed(self) -> bool {
+        match self {
+            Self::Newtype | Self::Struct(_) | Self::Array(_) => true,
+            Self::Variant(..) | Self::List(_) | Self::Opt(_) => false,
+        }
+    }
+
     /// Whether it is shown as what it holds.
     pub fn is_transparent(self) -> bool {
         matches!(self, Self::Newtype | Self::Opt(_))

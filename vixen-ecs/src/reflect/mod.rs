@@ -4,6 +4,7 @@
 #![warn(clippy::wildcard_enum_match_arm)]
 
 pub(crate) mod assign;
+pub(crate) mod copy;
 #[cfg(feature = "glam-0-34")]
 mod glam;
 mod impls;

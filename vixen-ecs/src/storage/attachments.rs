@@ -49,6 +49,17 @@ impl Storage {
         Some(unsafe { attachment.ty.erase(rows.column(column).bytes_at(row)).as_ref() })
     }
 
+    /// For a value that is new, so that writing it need not count as a change.
+    pub fn get_attachment_mut(
+        &mut self,
+        entity: Entity,
+        attachment: Attachment,
+    ) -> Option<&mut dyn AnyComponent> {
+        let (rows, column, row) = self.cell_of_attachment(entity, attachment)?;
+        // SAFETY: the cell holds a valid value of `attachment.ty`, and `&mut self` makes it ours.
+        Some(unsafe { attachment.ty.erase(rows.column(column).bytes_at(row)).as_mut() })
+    }
+
     /// Swaps the one value in `value` with the entity's. That counts as a write.
     pub fn exchange(&mut self, value: &mut Values, entity: Entity, key: Key) {
         let ty = value.component_type();

@@ -176,10 +176,20 @@ impl Column {
     /// `row` is below the capacity, and `source` is another place of the same type.
     #[inline]
     pub(super) unsafe fn copy_in(&self, row: usize, source: NonNull<u8>) {
+        // SAFETY: the caller's promise.
+        unsafe { self.copy_run(row..row + 1, source) }
+    }
+
+    /// As [`copy_in`](Self::copy_in), for consecutive values.
+    ///
+    /// # Safety
+    /// `rows` lie within the capacity, and `source` is as many places of the same type elsewhere.
+    #[inline]
+    pub(super) unsafe fn copy_run(&self, rows: Range<usize>, source: NonNull<u8>) {
         // SAFETY: the caller's promise. The copy is untyped, so padding is never read as a value.
         unsafe {
-            let target = self.bytes_at(row);
-            in_pieces(self.size, |at, len| {
+            let target = self.bytes_at(rows.start);
+            in_pieces(self.size * rows.len(), |at, len| {
                 target.add(at).copy_from_nonoverlapping(source.add(at), len)
             });
         }

@@ -59,6 +59,8 @@ pub struct Storage {
     pub tick: Tick,
     /// The buffers that a restore fills before it swaps them in.
     spare: Image,
+    /// Kept so that giving a few entities a sparse component allocates nothing.
+    spare_handles: Vec<Entity>,
 }
 
 impl Storage {
@@ -71,6 +73,7 @@ impl Storage {
             isotopes: IsotopeSets::default(),
             tick: rows::FIRST_TICK,
             spare: Image::default(),
+            spare_handles: Vec::new(),
         }
     }
 
@@ -82,10 +85,6 @@ impl Storage {
     #[inline]
     pub fn tables(&self) -> &Tables {
         &self.tables
-    }
-
-    pub fn table_for(&mut self, key: &TableKey) -> TableId {
-        self.tables.id_of(key)
     }
 
     #[inline]

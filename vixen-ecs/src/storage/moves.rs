@@ -47,6 +47,9 @@ unsafe fn move_entity(
     row
 }
 
+/// A longer list is worth an allocation of its own.
+const MOST_SPARE_HANDLES: usize = 1024;
+
 impl Storage {
     /// Adds or overwrites, and returns the old values. `None` if the entity is not alive.
     #[inline(always)]
@@ -120,11 +123,19 @@ impl Storage {
     }
 
     /// Attaches zeroes of a sparse type to each of `entities` that is alive and lacks it.
-    pub fn add_zeroed_sparse(&mut self, ty: &'static ComponentType, mut entities: Vec<Entity>) {
-        entities.retain(|&entity| self.locate(entity).is_some());
-        if !entities.is_empty() {
-            self.sparse.get_or_create(ty).extend_zeroed(entities, self.tick);
+    pub fn add_zeroed_sparse(
+        &mut self,
+        ty: &'static ComponentType,
+        entities: impl Iterator<Item = Entity>,
+    ) {
+        let mut live = std::mem::take(&mut self.spare_handles);
+        live.extend(entities.filter(|&entity| self.locate(entity).is_some()));
+        if !live.is_empty() {
+            self.sparse.get_or_create(ty).extend_zeroed(&mut live, self.tick);
         }
+        live.clear();
+        live.shrink_to(MOST_SPARE_HANDLES);
+        self.spare_handles = live;
     }
 
     /// Moves the bundle out. `None` if the entity is not alive, lacks a component, or must keep one.

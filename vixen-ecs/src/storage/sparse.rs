@@ -83,7 +83,7 @@ impl SparseSet {
     }
 
     /// As `push_zeroed` for each, passing over an entity that has a row or comes twice.
-    pub(super) fn extend_zeroed(&mut self, mut entities: Vec<Entity>, tick: Tick) {
+    pub(super) fn extend_zeroed(&mut self, entities: &mut Vec<Entity>, tick: Tick) {
         let slots = entities.iter().map(|entity| entity.index() + 1).max().unwrap_or(0);
         self.reserve(entities.len(), slots);
         let mut next_row = self.rows.len() as u32;
@@ -95,7 +95,7 @@ impl SparseSet {
             }
             is_new
         });
-        self.rows.extend_zeroed(&entities, tick);
+        self.rows.extend_zeroed(entities, tick);
     }
 
     /// Has `remove`, which must not unwind, remove the entity's row, and mends the index.

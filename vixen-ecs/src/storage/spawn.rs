@@ -6,7 +6,7 @@ use super::bundle::{Locate, Place};
 use super::edge::Spot;
 use super::table::EMPTY_TABLE;
 use super::writer::Writer;
-use super::{Bundle, BundleInfo, Direction, InfoOf, Rows, Storage, TableId};
+use super::{Bundle, BundleInfo, Direction, InfoOf, Rows, Storage, TableId, TableKey, Values};
 use crate::component::Component;
 use crate::entity::Entity;
 use crate::unwind::FirstPanic;
@@ -86,17 +86,54 @@ impl Storage {
         let table = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, bundle).target;
         let entities = self.spawn_zeroed_in(table, count);
         for ty in &bundle.sparse {
-            self.add_zeroed_sparse(ty, entities.clone());
+            self.add_zeroed_sparse(ty, entities.iter().copied());
         }
         entities
     }
 
-    pub fn spawn_zeroed_in(&mut self, table: TableId, count: usize) -> Vec<Entity> {
+    pub(super) fn spawn_zeroed_in(&mut self, table: TableId, count: usize) -> Vec<Entity> {
         self.slots.assert_room(count);
         let rows = self.tables.with_room(table, count);
         let entities = self.slots.allocate_many(table, rows.len(), count);
         rows.extend_zeroed(&entities, self.tick);
         entities
+    }
+
+    /// Makes as many entities as `entities` has room for, in the table of `key`. For each of its
+    /// types, `sources` has the `Copy` values to take from an index on, or else they are zeroes.
+    #[inline]
+    pub fn spawn_copies<'v>(
+        &mut self,
+        key: &TableKey,
+        mut sources: impl Iterator<Item = Option<(&'v Values, usize)>>,
+        entities: &mut [Entity],
+    ) {
+        let (table, count) = (self.tables.id_of(key), entities.len());
+        self.slots.assert_room(count);
+        let rows = self.tables.with_room(table, count);
+        let (new, mut column) = (rows.len()..rows.len() + count, 0);
+        for &ty in &key.types {
+            // SAFETY: the rows are spare and within the capacity, and `column` is that of `ty`,
+            // with its ticks after it. `copies` returns only values of that type that may be
+            // copied. A panic leaves nothing in the spare rows that needs a drop.
+            unsafe {
+                match sources.next().flatten() {
+                    Some((values, first)) => {
+                        rows.column(column).copy_run(new.clone(), values.copies(ty, first, count));
+                    }
+                    None => rows.reset(column, new.clone(), self.tick),
+                }
+                for ticks in column + 1..column + Rows::width(ty) {
+                    rows.reset(ticks, new.clone(), self.tick);
+                }
+            }
+            column += Rows::width(ty);
+        }
+        for (entity, row) in entities.iter_mut().zip(new) {
+            *entity = self.slots.allocate(table, row);
+            // SAFETY: there is room, and the table has no columns but those that were just filled.
+            unsafe { rows.push(*entity) };
+        }
     }
 }
 

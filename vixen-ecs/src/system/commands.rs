@@ -61,7 +61,7 @@ impl<'w> Commands<'w> {
 
     /// Queues a call that spawns one entity, and returns that entity's handle.
     #[inline]
-    fn push_spawn<R>(
+    pub(crate) fn push_spawn<R>(
         &mut self,
         spawn: impl FnOnce(&mut World) -> Result<R, Error> + Send + Sync + 'static,
     ) -> Entity {
@@ -110,6 +110,11 @@ impl<'w> Commands<'w> {
     /// Queues [`World::clone_entity`].
     pub fn clone_entity(&mut self, entity: Entity) -> Entity {
         self.push_spawn(move |world| world.clone_entity(entity))
+    }
+
+    /// Queues [`World::clone_tree`].
+    pub fn clone_tree(&mut self, top: Entity) -> Entity {
+        self.push_spawn(move |world| world.clone_tree(top))
     }
 
     /// Queues [`World::despawn`]. It is no failure if the entity is gone by then.

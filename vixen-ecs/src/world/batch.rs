@@ -2,17 +2,18 @@
 
 #![doc(hidden)]
 
-use std::borrow::Cow;
+use std::mem;
 
 use rustc_hash::FxHashMap;
 
 use super::operation::Change;
-use super::placing::place;
+use super::placing::Placing;
+use super::plan::Plan;
 use super::{SceneRoot, World};
 use crate::component::Key;
 use crate::entity::Entity;
 use crate::reflect::walk;
-use crate::storage::{ComponentType, InfoOf, Values, grown_to};
+use crate::storage::{Bundle, ComponentType, InfoOf, Values, grown_to};
 
 /// Parents form no cycle, and no entity holds an attachment twice.
 #[derive(Clone, Default)]
@@ -32,7 +33,7 @@ pub struct BatchEntity {
 #[derive(Clone)]
 pub struct BatchColumn {
     pub values: Values,
-    /// One for each value.
+    /// One for each value, in the order of the entities and then of the keys.
     pub owners: Vec<Owner>,
 }
 
@@ -114,39 +115,96 @@ impl Batch {
         parent: Option<Entity>,
         remap: Option<Remap<'_>>,
     ) -> Vec<Entity> {
-        let columns = self.columns.into_iter().map(Cow::Owned).collect();
-        let entities = place(world, &self.entities, columns, parent, remap);
+        let entities = self.place(world, Vec::new(), parent, remap);
         if !entities.iter().all(|&entity| world.is_quiet_entity(entity)) {
             world.announce(&entities);
         }
         entities
     }
 
+    /// Moves the entities into the world, and tells no hook.
+    pub(super) fn place(
+        mut self,
+        world: &mut World,
+        extra: Vec<BatchColumn>,
+        parent: Option<Entity>,
+        remap: Option<Remap<'_>>,
+    ) -> Vec<Entity> {
+        let (plan, mut entities) = (&Plan::new(&self, 0), Vec::new());
+        let values = self.columns.iter_mut().map(|it| &mut it.values).filter(|it| !it.is_copy());
+        let owned = values.map(|it| mem::replace(it, Values::new(it.component_type()))).collect();
+        Placing { batch: &self, plan, owned, extra, remap }.place(world, parent, &mut entities);
+        entities
+    }
+
+    /// Runs every `Clone`, before the world changes.
+    #[inline]
+    fn copy<'a>(
+        &'a self,
+        plan: &'a Plan,
+        extra: Vec<BatchColumn>,
+        remap: Remap<'a>,
+    ) -> Placing<'a> {
+        let values = self.columns.iter().map(|column| &column.values);
+        let owned = values.filter(|values| !values.is_copy()).cloned().collect();
+        Placing { batch: self, plan, owned, extra, remap: Some(remap) }
+    }
+
+    #[inline]
+    fn is_heard_in(&self, world: &World) -> bool {
+        world.is_in_hook() || self.columns.iter().any(|column| world.hooks.has_any_for(column.ty()))
+    }
+
     /// Spawns a new [`SceneRoot`] and a copy of the entities under it, and returns both.
-    /// They also get the columns in `extra`.
+    /// They also get the sparse columns in `extra`.
     pub fn spawn_scene(
         &self,
         world: &mut World,
-        extra: impl IntoIterator<Item = BatchColumn>,
+        plan: &Plan,
+        extra: Vec<BatchColumn>,
         remap: Remap<'_>,
     ) -> (Entity, Vec<Entity>) {
-        // Every `Clone` runs before the world changes.
-        let own = self.columns.iter().map(|column| {
-            if column.values.is_copy() { Cow::Borrowed(column) } else { Cow::Owned(column.clone()) }
-        });
-        let columns: Vec<_> = own.chain(extra.into_iter().map(Cow::Owned)).collect();
+        let (copy, mut entities) = (self.copy(plan, extra, remap), Vec::new());
         let root = world.storage.spawn(InfoOf::get(), SceneRoot);
-        let mut types =
-            columns.iter().map(|column| column.ty()).chain([ComponentType::of::<SceneRoot>()]);
-        let is_heard = world.is_in_hook() || types.any(|ty| world.hooks.has_any_for(ty));
-        let entities = place(world, &self.entities, columns, Some(root), Some(remap));
-        if is_heard {
-            world.operate(|operation| {
-                operation.plan_entity(root, Change::Attached);
-                entities.iter().for_each(|&entity| operation.plan_entity(entity, Change::Attached));
-                operation.plan_subtree(root, Change::Loaded);
-            });
+        copy.place(world, Some(root), &mut entities);
+        if self.is_heard_in(world) || world.hooks.has_any_for(ComponentType::of::<SceneRoot>()) {
+            world.announce_loaded(root, &[&[root], &entities[..]].concat());
         }
         (root, entities)
+    }
+
+    /// Spawns a copy of the entities, which all lie under the plan's lead, and gives that `bundle`.
+    #[inline]
+    pub fn instantiate<B: Bundle>(
+        &self,
+        world: &mut World,
+        plan: &Plan,
+        extra: Vec<BatchColumn>,
+        remap: Remap<'_>,
+        bundle: B,
+    ) -> Entity {
+        let (info, copy) = (InfoOf::<B>::get(), self.copy(plan, extra, remap));
+        let mut entities = mem::take(&mut world.spare_handles);
+        copy.place(world, None, &mut entities);
+        let top = entities[plan.lead];
+        // What the bundle overwrites is dropped last, so that a panic in a `Drop` loses no event.
+        let _overwritten = world.storage.insert(top, info, bundle);
+        if !world.is_quiet_bundle(info) || self.is_heard_in(world) {
+            // The bundle may have made the top a `SceneRoot`.
+            world.inherit_below(top, false);
+            world.announce_loaded(top, &entities);
+        }
+        world.spare_handles = entities;
+        top
+    }
+}
+
+impl World {
+    /// Fires the hooks of `entities`, which are new, and are `top` and all that lies under it.
+    fn announce_loaded(&mut self, top: Entity, entities: &[Entity]) {
+        self.operate(|operation| {
+            entities.iter().for_each(|&entity| operation.plan_entity(entity, Change::Attached));
+            operation.plan_subtree(top, Change::Loaded);
+        });
     }
 }

@@ -1,9 +1,7 @@
 //! Working with components by their names, as an editor does.
 
-use std::borrow::Cow;
-
 use super::World;
-use super::components::Intent;
+use super::components::{Intent, overwrite_or_attach};
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind};
 use crate::reflect::{KindId, Reflect, Value, path};
@@ -179,12 +177,7 @@ impl World {
         // An old value waits here, so that it is dropped last.
         let mut held = Some(value);
         self.change(entity, &[attachment], Intent::Insert, &mut |storage| {
-            let Some(mut value) = held.take() else { return };
-            if storage.add_zeroed_attachment(entity, attachment) {
-                return storage.fill(Cow::Owned(value), |_| (entity, attachment.key));
-            }
-            storage.exchange(&mut value, entity, attachment.key);
-            held = Some(value);
+            overwrite_or_attach(storage, entity, attachment.key, &mut held);
         })
     }
 }

@@ -1,11 +1,13 @@
 //! Attaching, reading and detaching the components of one entity.
 
+use std::borrow::Cow;
+
 use super::World;
 use super::operation::{Change, Operation};
-use crate::component::{Component, DefaultComponent};
+use crate::component::{Component, DefaultComponent, Key};
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind};
-use crate::storage::{Attachment, Bundle, InfoOf, Storage};
+use crate::storage::{Attachment, Bundle, InfoOf, Storage, Values};
 
 /// What a call wants to do with a component.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -183,6 +185,21 @@ impl World {
             _ => Error::no_such_entity(entity, format_args!("be given `{name}`")),
         })
     }
+}
+
+/// Moves the one value in `held` into storage, and leaves the old one in its place, if any.
+pub(super) fn overwrite_or_attach(
+    storage: &mut Storage,
+    entity: Entity,
+    key: Key,
+    held: &mut Option<Values>,
+) {
+    let Some(mut value) = held.take() else { return };
+    if storage.add_zeroed_attachment(entity, Attachment { ty: value.component_type(), key }) {
+        return storage.fill(Cow::Owned(value), |_| (entity, key));
+    }
+    storage.exchange(&mut value, entity, key);
+    *held = Some(value);
 }
 
 impl Operation<'_> {

@@ -2,7 +2,7 @@
 
 use super::World;
 use super::hooks::Event;
-use super::operation::Change;
+use super::operation::{Change, Operation};
 use crate::component::Component;
 use crate::entity::Entity;
 use crate::error::Error;
@@ -32,20 +32,8 @@ impl World {
     /// If `entity` is not alive.
     pub fn set_enabled(&mut self, entity: Entity, enabled: bool) -> Result<(), Error> {
         self.expect_alive(entity, "be enabled or disabled")?;
-        let state =
-            if enabled { self.state_if_enabled(self.tree.parent(entity)) } else { State::Off };
-        if (state == State::Active) == self.is_entity_active(entity) {
-            self.storage.set_state(entity, state);
-            return Ok(());
-        }
         let needs_plan = !self.is_quiet_pair([Event::Enable, Event::Disable]);
-        self.operate(|operation| {
-            if needs_plan {
-                operation.plan_subtree(entity, Change::Switched);
-            }
-            operation.world.storage.set_state(entity, state);
-            operation.world.inherit_below(entity, false);
-        });
+        self.operate(|operation| operation.set_enabled(entity, enabled, needs_plan));
         Ok(())
     }
 
@@ -68,10 +56,7 @@ impl World {
         enabled: bool,
     ) -> Result<(), Error> {
         self.expect_attachment(entity, attachment)?;
-        self.operate(|operation| {
-            operation.plan(entity, attachment, Change::Switched);
-            operation.world.storage.switch(entity, attachment.ty, enabled);
-        });
+        self.operate(|operation| operation.switch(entity, attachment, enabled));
         Ok(())
     }
 
@@ -107,5 +92,25 @@ impl World {
     /// Whether the entity has a `T` that is enabled, as are the entity and all its ancestors.
     pub fn is_active<T: Component>(&self, entity: Entity) -> bool {
         self.storage.is_active(entity, Attachment::of::<T>())
+    }
+}
+
+impl Operation<'_> {
+    pub(super) fn set_enabled(&mut self, entity: Entity, enabled: bool, needs_plan: bool) {
+        let parent = self.world.tree.parent(entity);
+        let state = if enabled { self.world.state_if_enabled(parent) } else { State::Off };
+        if (state == State::Active) == self.world.is_entity_active(entity) {
+            return self.world.storage.set_state(entity, state);
+        }
+        if needs_plan {
+            self.plan_subtree(entity, Change::Switched);
+        }
+        self.world.storage.set_state(entity, state);
+        self.world.inherit_below(entity, false);
+    }
+
+    pub(super) fn switch(&mut self, entity: Entity, attachment: Attachment, enabled: bool) {
+        self.plan(entity, attachment, Change::Switched);
+        self.world.storage.switch(entity, attachment.ty, enabled);
     }
 }

@@ -23,6 +23,8 @@ mod batch;
 mod by_name;
 mod operation;
 mod placing;
+mod plan;
+mod revision;
 mod tree;
 
 pub use batch::{Batch, BatchColumn, BatchEntity, Owner};
@@ -32,6 +34,8 @@ pub use isotopes::IsotopesMut;
 pub use kinds::{
     BuildsKind, Kind, KindBundle, KindHas, Optional, Required, Spawner, View, ViewMut,
 };
+pub use plan::Plan;
+pub use revision::{Revision, next_handles, revise};
 pub(crate) use tree::Tree;
 
 use std::fmt;
@@ -72,6 +76,8 @@ pub struct World {
     pub(crate) loads: u64,
     hooks: Hooks,
     lifecycle: Lifecycle,
+    /// Kept so that instantiating allocates nothing.
+    spare_handles: Vec<Entity>,
 }
 
 impl World {
@@ -85,6 +91,7 @@ impl World {
             loads: 0,
             hooks: Hooks::default(),
             lifecycle: Lifecycle::default(),
+            spare_handles: Vec::new(),
         }
     }
 

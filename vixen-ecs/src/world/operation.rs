@@ -221,6 +221,13 @@ impl Operation<'_> {
         }
     }
 
+    /// Switches off a component that was planned as attached, so that it was never active.
+    pub(super) fn start_switched_off(&mut self, entity: Entity, attachment: Attachment) {
+        let World { lifecycle, storage, .. } = &mut *self.world;
+        storage.switch(entity, attachment.ty, false);
+        lifecycle.lives[lifecycle.life_index[&(entity, attachment)]].is_active = false;
+    }
+
     /// Runs what has been planned so far.
     pub(super) fn run(&mut self) {
         for step in self.first_step..self.world.lifecycle.steps.len() {

@@ -1,5 +1,8 @@
 //! Making entities.
 
+use rustc_hash::FxHashMap;
+
+use super::batch::Remap;
 use super::operation::Change;
 use super::{Batch, World};
 use crate::component::Role;
@@ -55,13 +58,51 @@ impl World {
     /// # Errors
     /// If `entity` is not alive, or its parent is being despawned.
     pub fn clone_entity(&mut self, entity: Entity) -> Result<Entity, Error> {
-        self.expect_alive(entity, "be cloned")?;
-        let parent = self.tree.parent(entity);
+        self.clone_under_parent(&[entity], None)
+    }
+
+    /// Copies an entity as [`clone_entity`](Self::clone_entity) does, and its descendants too.
+    /// A reference from one of them to another leads to the copy, and any other stays as it is.
+    /// So does a handle in a transient component or a skipped field, which Vixen cannot see.
+    ///
+    /// ```
+    /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+    /// #[derive(Clone, Zeroable, Component)]
+    /// struct Weapon(Entity);
+    ///
+    /// let mut world = World::new();
+    /// let gun = world.spawn(());
+    /// let tower = world.spawn(Weapon(gun));
+    /// world.set_parent(gun, tower)?;
+    ///
+    /// let twin = world.clone_tree(tower)?;
+    /// assert!(world.children(twin).eq([world.get::<Weapon>(twin).unwrap().0]));
+    /// # Ok::<(), vixen_ecs::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`clone_entity`](Self::clone_entity).
+    pub fn clone_tree(&mut self, top: Entity) -> Result<Entity, Error> {
+        let originals: Vec<_> = [top].into_iter().chain(self.descendants(top)).collect();
+        let indices: FxHashMap<_, usize> = originals.iter().copied().zip(0..).collect();
+        let remap =
+            |target, copies: &[Entity]| indices.get(&target).map_or(target, |&it| copies[it]);
+        self.clone_under_parent(&originals, Some(&remap))
+    }
+
+    /// The first of `originals` is above the rest. Returns its copy.
+    fn clone_under_parent(
+        &mut self,
+        originals: &[Entity],
+        remap: Option<Remap<'_>>,
+    ) -> Result<Entity, Error> {
+        self.expect_alive(originals[0], "be cloned")?;
+        let parent = self.tree.parent(originals[0]);
         if let Some(parent) = parent.filter(|&parent| self.is_despawning(parent)) {
             return Err(Error::despawning(parent, "children"));
         }
-        let batch = Batch::capture(self, &[entity], |ty| !matches!(ty.role, Role::Identity));
-        Ok(batch.spawn_under(self, parent, None)[0])
+        let batch = Batch::capture(self, originals, |ty| !matches!(ty.role, Role::Identity));
+        Ok(batch.spawn_under(self, parent, remap)[0])
     }
 
     /// Fires the hooks of entities that storage has just made.

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, Subcommand, ValueEnum};
-use serde_json::json;
 
+use super::check::check;
 use crate::scene::disk;
-use crate::{Diagnostic, Fill, ReadOptions, SceneError, SceneFile, Severity, binary};
+use crate::{Fill, ReadOptions, SceneError, SceneFile, binary};
 
 #[derive(Clone, Debug, Subcommand)]
 pub(super) enum Command {
@@ -117,6 +117,9 @@ pub(super) struct LimitFlags {
     /// The most memory that the components may take
     #[arg(long, value_name = "BYTES", help_heading = "Limits", default_value_t = ReadOptions::new().limits.decoded_size)]
     max_decoded_size: u64,
+    /// The most entities that prefabs may expand to
+    #[arg(long, value_name = "COUNT", help_heading = "Limits", default_value_t = ReadOptions::new().limits.expanded_entities)]
+    max_expanded_entities: u32,
 }
 
 impl LimitFlags {
@@ -125,6 +128,7 @@ impl LimitFlags {
             .max_file_size(self.max_file_size)
             .max_depth(self.max_depth)
             .max_decoded_size(self.max_decoded_size)
+            .max_expanded_entities(self.max_expanded_entities)
     }
 }
 
@@ -176,7 +180,7 @@ impl Command {
 }
 
 /// A reader that has gone away, as `head` does, is no failure.
-fn print(text: impl Display) -> Result<(), SceneError> {
+pub(super) fn print(text: impl Display) -> Result<(), SceneError> {
     match io::stdout().write_all(text.to_string().as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(SceneError::new(format_args!("cannot print: {error}")))
@@ -187,63 +191,6 @@ fn print(text: impl Display) -> Result<(), SceneError> {
 
 pub(super) fn complain(diagnostic: impl Display) {
     _ = io::stderr().write_all(format!("{diagnostic}\n\n").as_bytes());
-}
-
-fn check(
-    files: &[PathBuf],
-    options: ReadOptions,
-    deny_warnings: bool,
-    as_json: bool,
-) -> Result<ExitCode, SceneError> {
-    let (mut errors, mut warnings, mut records) = (0, 0, Vec::new());
-    for path in files {
-        let checked = check_file(path, options);
-        match &checked {
-            Ok(found) => warnings += found.len(),
-            Err(error) => errors += error.diagnostics.len() + error.unlisted,
-        }
-        match checked {
-            _ if as_json => records
-                .extend(checked.unwrap_or_else(|error| error.diagnostics).iter().map(to_json)),
-            Ok(found) => found.iter().for_each(complain),
-            Err(error) => complain(error),
-        }
-    }
-    if as_json {
-        print(format_args!("[{}]\n", records.join(",\n")))?;
-    } else {
-        let counts = [(files.len(), "file"), (errors, "error"), (warnings, "warning")];
-        let [files, errors, warnings] = counts.map(|(count, noun)| counted(count, noun));
-        print(format_args!("checked {files}: {errors}, {warnings}\n"))?;
-    }
-    Ok(if errors > 0 || deny_warnings && warnings > 0 {
-        ExitCode::FAILURE
-    } else {
-        ExitCode::SUCCESS
-    })
-}
-
-fn check_file(path: &Path, options: ReadOptions) -> Result<Vec<Diagnostic>, SceneError> {
-    let bytes = disk::read(path, options.limits)?;
-    if binary::is_binary(&bytes) {
-        return binary::read(&bytes, Some(path), options).map(|(_, warnings)| warnings);
-    }
-    let file = SceneFile::decode(&bytes, path, options)?;
-    drop(bytes);
-    file.check()
-}
-
-fn to_json(diagnostic: &Diagnostic) -> String {
-    let record = json!({
-        "severity": if diagnostic.severity() == Severity::Error { "error" } else { "warning" },
-        "file": diagnostic.file().map(Path::to_string_lossy),
-        "line": diagnostic.line(),
-        "column": diagnostic.column(),
-        "entity": diagnostic.entity(),
-        "path": diagnostic.path(),
-        "message": diagnostic.message(),
-    });
-    record.to_string()
 }
 
 /// `cook levels/*.ron` must not turn the second level into a copy of the first.
@@ -282,6 +229,6 @@ fn fill(
     Ok(())
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -13,6 +13,7 @@
 //! file has errors or cannot be changed, and 2 if the command line is wrong.
 
 mod catalogue;
+mod check;
 mod commands;
 
 use std::process::ExitCode;

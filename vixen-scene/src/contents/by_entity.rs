@@ -1,13 +1,13 @@
 //! The columns, seen one entity at a time, as text has them.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
-use vixen_ecs::__private::walk::{self, Notation};
-use vixen_ecs::__private::{BatchColumn, ComponentType, Key};
+use vixen_ecs::__private::walk::Notation;
+use vixen_ecs::__private::{Attachment, BatchColumn, ComponentType, Key};
 use vixen_ecs::Reflect;
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
-use super::{Contents, Printer, file_name, id_of_target, reflected};
+use super::{Contents, Printer, file_name, reflected};
 use crate::document::{Comments, Keys, Writer};
 
 /// A component that an entity holds, with all its keys if it is an isotope.
@@ -93,12 +93,20 @@ impl<'a, V> Holdings<'a, V> {
 
 pub(crate) struct ByEntity<'a> {
     pub(crate) contents: &'a Contents,
-    kinds: Vec<Option<&'static ComponentType>>,
-    holdings: Holdings<'a, HeldValue<'a>>,
+    pub(crate) kinds: Vec<Option<&'static ComponentType>>,
+    holdings: OnceCell<Holdings<'a, HeldValue<'a>>>,
 }
 
 impl<'a> ByEntity<'a> {
     pub(crate) fn new(contents: &'a Contents) -> Self {
+        Self { contents, kinds: contents.kinds(), holdings: OnceCell::new() }
+    }
+
+    fn holdings(&self) -> &Holdings<'a, HeldValue<'a>> {
+        self.holdings.get_or_init(|| Self::gather(self.contents))
+    }
+
+    fn gather(contents: &'a Contents) -> Holdings<'a, HeldValue<'a>> {
         let mut held = Vec::new();
         for column in contents.batch.columns.iter().filter(|column| column.ty().kind().is_none()) {
             let Some(name) = file_name(column.ty()) else { continue };
@@ -116,16 +124,20 @@ impl<'a> ByEntity<'a> {
             let value = HeldValue::Unknown(&unknown.text);
             (entity, Held { name: &unknown.name, is_disabled: unknown.is_disabled, value })
         }));
-        Self { contents, kinds: contents.kinds(), holdings: Holdings::new(contents.len(), held) }
+        Holdings::new(contents.len(), held)
     }
 
     pub(crate) fn held(&self, entity: usize) -> &[Held<'a>] {
-        self.holdings.of(entity)
+        self.holdings().of(entity)
     }
 
     pub(crate) fn find(&self, entity: usize, name: &str) -> Option<&Held<'a>> {
         let held = self.held(entity);
         Some(&held[held.binary_search_by_key(&name, |held| held.name).ok()?])
+    }
+
+    pub(crate) fn value(&self, entity: usize, attachment: Attachment) -> Option<&'a dyn Reflect> {
+        self.find(entity, file_name(attachment.ty)?)?.get(attachment.key)
     }
 
     pub(crate) fn keys(&self, entity: usize) -> Keys<'a> {
@@ -135,31 +147,12 @@ impl<'a> ByEntity<'a> {
             parent: described.parent.and_then(|parent| ids[parent as usize].as_deref()),
             kind: self.kinds[entity].map(|tag| tag.name),
             is_disabled: described.is_disabled,
-            disabled_components: self.holdings.disabled(entity),
+            disabled_components: self.holdings().disabled(entity),
         }
     }
 
     pub(crate) fn printer(&self, room: u64) -> Printer<'a> {
         Printer { ids: &self.contents.ids, room, ..Printer::PLAIN }
-    }
-
-    /// A hash of the entity's components, in which a reference counts by its id.
-    pub(crate) fn fingerprint(&self, entity: usize) -> u64 {
-        let mut hasher = Xxh3Default::new();
-        let identify = |target| {
-            id_of_target(&self.contents.ids, target).map_or(0, |id| xxh3_64(id.as_bytes()))
-        };
-        for held in self.held(entity) {
-            hasher.update(held.name.as_bytes());
-            if let HeldValue::Unknown(text) = held.value {
-                hasher.update(text.as_bytes());
-            }
-            for (key, value) in held.values() {
-                hasher.update(&key.to_le_bytes());
-                walk::hash(value, &identify, &mut |bytes| hasher.update(bytes));
-            }
-        }
-        hasher.digest()
     }
 
     /// `None` if the writer's text grows longer than `room`.

@@ -1,4 +1,4 @@
-//! Two versions of a scene: which entity has become which, and what has changed in it.
+//! Two versions of a scene: which entity has become which, and whether a value is the same.
 
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
@@ -23,6 +23,8 @@ pub(crate) enum Sameness {
     Id,
     /// They lead to one entity, whatever it is now called.
     Target,
+    /// As `Target`, and one whose target is gone is the same as `None`, which it will load as.
+    Inherited,
 }
 
 impl<'a> Diff<'a> {
@@ -46,27 +48,48 @@ impl<'a> Diff<'a> {
         }
         for old in singles(&self.successors) {
             if let Some(new) = old_key(old).and_then(|key| waiting.get_mut(&key)?.pop_front()) {
-                (self.successors[old], self.predecessors[new]) = (Some(new), Some(old));
+                self.pair(old, new);
             }
         }
     }
 
-    fn pair_alike<K: Hash + Eq>(&mut self, key: impl Fn(&'a ByEntity<'a>, usize) -> Option<K>) {
-        let Self { old, new, .. } = *self;
-        self.pair_by(|entity| key(old, entity), |entity| key(new, entity));
+    pub(crate) fn pair(&mut self, old: usize, new: usize) {
+        (self.successors[old], self.predecessors[new]) = (Some(new), Some(old));
+    }
+
+    /// Makes the new entity single again, if it is not.
+    pub(crate) fn separate(&mut self, new: usize) {
+        if let Some(old) = self.predecessors[new].take() {
+            self.successors[old] = None;
+        }
+    }
+
+    /// Each old entity that has a successor, and that, in the order of the new scene.
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.predecessors.iter().enumerate().filter_map(|(new, old)| Some(((*old)?, new)))
     }
 
     pub(crate) fn pair_by_id(&mut self) {
-        self.pair_alike(|scene, entity| scene.contents.ids[entity].as_deref());
+        // Most are where they were, and so need no hashing.
+        for (entity, (old, new)) in
+            self.old.contents.ids.iter().zip(&self.new.contents.ids).enumerate()
+        {
+            let is_single = self.successors[entity].or(self.predecessors[entity]).is_none();
+            if is_single && old.is_some() && old == new {
+                self.pair(entity, entity);
+            }
+        }
+        let Self { old, new, .. } = *self;
+        self.pair_by(|it| old.contents.ids[it].as_deref(), |it| new.contents.ids[it].as_deref());
     }
 
     /// For a scene that does not know where it came from. It pairs entities with equal values.
     /// An old one with no id may also be known by the names of its components, or last by its order.
     pub(crate) fn pair_by_likeness(&mut self) {
-        self.pair_alike(|scene, entity| {
-            (!scene.held(entity).is_empty()).then(|| scene.fingerprint(entity))
-        });
         let Self { old, new, .. } = *self;
+        let [before, after] = [old.contents, new.contents]
+            .map(|it| it.fingerprints(|_| true, |target| it.id_hash(target)));
+        self.pair_by(|it| (!old.held(it).is_empty()).then(|| before[it]), |it| Some(after[it]));
         let is_nameless = |entity: usize| old.contents.ids[entity].is_none();
         let names = |scene: &'a ByEntity<'a>, entity| -> Vec<_> {
             scene.held(entity).iter().map(|held| held.name).collect()
@@ -80,12 +103,17 @@ impl<'a> Diff<'a> {
 
     fn is_same_reference(&self, old: Entity, new: Entity, sameness: Sameness) -> bool {
         match sameness {
+            Sameness::Inherited if !old.is_none() && new.is_none() => {
+                self.successors.get(target(old)).is_none_or(Option::is_none)
+            }
             _ if old.is_none() || new.is_none() => old == new,
             Sameness::Id => {
                 id_of_target(&self.old.contents.ids, old)
                     == id_of_target(&self.new.contents.ids, new)
             }
-            Sameness::Target => self.successors.get(target(old)) == Some(&Some(target(new))),
+            Sameness::Target | Sameness::Inherited => {
+                self.successors.get(target(old)) == Some(&Some(target(new)))
+            }
         }
     }
 
@@ -119,19 +147,23 @@ impl<'a> Diff<'a> {
             (old, new) => old.is_none() && new.is_none(),
         }
     }
-
-    /// Whether two entities are written the same.
-    pub(crate) fn is_unchanged(&self, old: usize, new: usize) -> bool {
-        let (before, after) = (self.old.held(old), self.new.held(new));
-        self.old.keys(old) == self.new.keys(new)
-            && before.len() == after.len()
-            && before
-                .iter()
-                .zip(after)
-                .all(|(old, new)| old.name == new.name && self.is_same_component(old, new))
-    }
 }
 
 fn singles(partners: &[Option<usize>]) -> Vec<usize> {
     (0..partners.len()).filter(|&entity| partners[entity].is_none()).collect()
+}
+
+/// A longest subsequence that rises, last item first. Of things that were reordered, those stay.
+pub(crate) fn longest_rising<T: Copy + Ord>(items: &[T]) -> Vec<T> {
+    // For each length, the item that ends the best run so far; and for each item, the one before.
+    let (mut tails, mut previous) = (Vec::<usize>::new(), Vec::new());
+    for (index, item) in items.iter().enumerate() {
+        let length = tails.partition_point(|&tail| items[tail] < *item);
+        previous.push(length.checked_sub(1).map(|shorter| tails[shorter]));
+        match tails.get_mut(length) {
+            Some(tail) => *tail = index,
+            None => tails.push(index),
+        }
+    }
+    std::iter::successors(tails.pop(), |&index| previous[index]).map(|index| items[index]).collect()
 }

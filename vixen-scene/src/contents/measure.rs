@@ -83,6 +83,28 @@ fn varies(info: &TypeInfo) -> bool {
     }
 }
 
+/// What a scene takes once its prefabs are expanded.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Size {
+    pub(crate) entities: u64,
+    /// With its ids, and what says whose each value is, since a tag takes nothing else.
+    pub(crate) bytes: u64,
+    /// How many files deep its prefabs go.
+    pub(crate) levels: usize,
+}
+
+impl Size {
+    pub(crate) fn of(contents: &Contents) -> Self {
+        let columns = contents.batch.columns.iter();
+        let values =
+            columns.map(|it| Measure::of_column(it).bytes + size_of_val(&*it.owners) as u64);
+        let ids = contents.ids.iter().flatten().map(|id| id.len());
+        let texts = ids.chain(contents.unknowns().map(|(_, unknown)| unknown.text.len()));
+        let bytes = values.sum::<u64>() + texts.sum::<usize>() as u64;
+        Self { entities: contents.len() as u64, bytes, levels: 0 }
+    }
+}
+
 impl Contents {
     /// Refuses what a reader with these limits would refuse as text.
     pub(crate) fn check_limits(&self, limits: Limits) -> Result<(), Diagnostic> {

@@ -1,20 +1,28 @@
 //! What a scene holds, whichever format it came from: decoded entities, in columns.
 
 mod by_entity;
+mod changes;
 mod diff;
 mod measure;
+mod name;
+mod naming;
 mod print;
 
 use std::fmt::{self, Display};
+use std::iter::successors;
+use std::mem;
+use std::ops::Range;
 use std::sync::Arc;
 
 use vixen_ecs::__private::walk::{self, Trail};
-use vixen_ecs::__private::{Attachment, Batch, BatchColumn, ComponentType, KindId, Owner, Values};
+use vixen_ecs::__private::{Attachment, Batch, BatchColumn, ComponentType, Key, KindId, Owner};
 use vixen_ecs::{Entity, Reflect, registry};
 
 pub(crate) use by_entity::{ByEntity, Held, HeldValue, Holdings};
-pub(crate) use diff::{Diff, Sameness};
-pub(crate) use measure::Measure;
+pub(crate) use changes::{Cell, Change};
+pub(crate) use diff::{Diff, Sameness, longest_rising};
+pub(crate) use measure::{Measure, Size};
+pub(crate) use name::Name;
 pub(crate) use print::{Printer, push_number};
 
 #[derive(Clone, Default)]
@@ -22,7 +30,8 @@ pub(crate) struct Contents {
     /// After `settle`, its columns go by name, and their rows by entity and key.
     /// A reference in it is made by [`reference`].
     pub(crate) batch: Batch,
-    /// One for each entity. The ids are distinct, and every parent and target has one.
+    /// One for each entity. The ids are distinct. Where a prefab was expanded, a parent or a
+    /// target may lack one until [`name_targets`](Self::name_targets).
     pub(crate) ids: Vec<Option<Arc<str>>>,
     /// By entity, for those that have any, and then by name.
     pub(crate) unknowns: Vec<(u32, Arc<[Unknown]>)>,
@@ -56,14 +65,18 @@ pub(crate) fn file_name(ty: &ComponentType) -> Option<&'static str> {
     Some(registry().of(ty)?.name())
 }
 
+/// With the key, for an isotope.
+pub(crate) fn name_of(attachment: Attachment) -> String {
+    attachment.spell(file_name(attachment.ty).unwrap_or_default())
+}
+
 pub(crate) fn reflected(column: &BatchColumn, row: usize) -> &dyn Reflect {
     column.values.get(row).reflect().expect("a component with a name is reflected")
 }
 
 /// The path of a place in a component. It is spelt only when it is printed.
 pub(crate) fn path_of(attachment: Attachment, trail: &Trail<'_>) -> impl Display {
-    let name = move || file_name(attachment.ty).unwrap_or_default();
-    fmt::from_fn(move |f| write!(f, "{}{trail}", attachment.spell(name())))
+    fmt::from_fn(move |f| write!(f, "{}{trail}", name_of(attachment)))
 }
 
 /// Replaces each reference in a column. `remap` is also told the kind that it must be, the entity
@@ -83,6 +96,37 @@ pub(crate) fn remap_column(
     }
 }
 
+/// Calls `visit` with the holder and the target of each reference in a column.
+pub(crate) fn visit_references(column: &BatchColumn, mut visit: impl FnMut(usize, usize)) {
+    if column.can_refer_to_entities() {
+        for (row, owner) in column.owners.iter().enumerate() {
+            walk::references(reflected(column, row), |it, _| {
+                visit(owner.entity as usize, target(it))
+            });
+        }
+    }
+}
+
+/// The rows of `entity` among sorted owners.
+pub(crate) fn rows_of(owners: &[Owner], entity: u32) -> Range<usize> {
+    let start = owners.partition_point(|owner| owner.entity < entity);
+    start..start + owners[start..].partition_point(|owner| owner.entity == entity)
+}
+
+pub(crate) fn row_of(owners: &[Owner], entity: u32, key: Key) -> Option<usize> {
+    owners.binary_search_by_key(&(entity, key), |owner| (owner.entity, owner.key)).ok()
+}
+
+/// A column of clones of some `rows`.
+pub(crate) fn select(column: &BatchColumn, rows: impl IntoIterator<Item = usize>) -> BatchColumn {
+    let mut selected = BatchColumn::new(column.ty());
+    for row in rows {
+        selected.values.push_clone(column.values.get(row));
+        selected.owners.push(column.owners[row]);
+    }
+    selected
+}
+
 pub(crate) fn is_of_kind(tag: Option<&ComponentType>, kind: KindId) -> bool {
     tag.and_then(ComponentType::kind).is_some_and(|actual| actual.id.type_id == kind.type_id)
 }
@@ -97,6 +141,43 @@ impl Contents {
         self.unknowns
             .iter()
             .flat_map(|(entity, kept)| kept.iter().map(|unknown| (*entity, unknown)))
+    }
+
+    pub(crate) fn unknowns_of(&self, entity: usize) -> Option<&Arc<[Unknown]>> {
+        let found = self.unknowns.binary_search_by_key(&entity, |&(holder, _)| holder as usize);
+        Some(&self.unknowns[found.ok()?].1)
+    }
+
+    pub(crate) fn column(&self, ty: &ComponentType) -> Option<&BatchColumn> {
+        self.batch.columns.iter().find(|column| column.ty() == ty)
+    }
+
+    /// Whether the entity has what a name in `remove` stands for.
+    pub(crate) fn has(&self, entity: usize, name: &Name) -> bool {
+        let owners = name.ty().and_then(|ty| self.column(ty)).map_or(&[][..], |it| &it.owners);
+        match name {
+            Name::Component(_) => !rows_of(owners, entity as u32).is_empty(),
+            Name::Key(attachment) => row_of(owners, entity as u32, attachment.key).is_some(),
+            Name::Unknown(name) => self
+                .unknowns_of(entity)
+                .is_some_and(|kept| kept.binary_search_by(|it| it.name.cmp(name)).is_ok()),
+        }
+    }
+
+    pub(crate) fn parent(&self, entity: usize) -> Option<usize> {
+        Some(self.batch.entities[entity].parent? as usize)
+    }
+
+    /// The entities, each after its parent.
+    pub(crate) fn top_down(&self) -> Vec<usize> {
+        let (mut order, mut is_listed) = (Vec::new(), vec![false; self.len()]);
+        for start in 0..self.len() {
+            let listed = order.len();
+            let line = successors(Some(start), |&entity| self.parent(entity));
+            order.extend(line.take_while(|&entity| !mem::replace(&mut is_listed[entity], true)));
+            order[listed..].reverse();
+        }
+        order
     }
 
     /// The tag of each entity's kind.
@@ -131,10 +212,7 @@ impl Contents {
         let mut missing = Vec::new();
         for tags in columns {
             for ty in registry().of(tags.ty()).into_iter().flat_map(|kind| kind.required()) {
-                let held = columns
-                    .iter()
-                    .find(|column| column.ty() == ty)
-                    .map_or(&[][..], |column| &column.owners);
+                let held = self.column(ty).map_or(&[][..], |column| &column.owners);
                 let lacks =
                     |entity: &u32| held.binary_search_by_key(entity, |owner| owner.entity).is_err();
                 missing.extend(
@@ -151,6 +229,7 @@ impl Contents {
 
     /// Adds zeroes for what kinds require, and puts everything in the order of a file.
     pub(crate) fn settle(mut self) -> Self {
+        self.batch.columns.iter_mut().for_each(sort_rows);
         for (ty, entity) in self.missing_requirements() {
             let columns = &mut self.batch.columns;
             let column = match columns.iter().position(|column| column.ty() == ty) {
@@ -175,7 +254,5 @@ fn sort_rows(column: &mut BatchColumn) {
     }
     let mut rows: Vec<_> = (0..column.owners.len()).collect();
     rows.sort_by_key(|&row| place(&column.owners[row]));
-    let mut values = Values::new(column.ty());
-    rows.iter().for_each(|&row| values.push_clone(column.values.get(row)));
-    *column = BatchColumn { values, owners: rows.iter().map(|&row| column.owners[row]).collect() };
+    *column = select(column, rows);
 }

@@ -9,11 +9,12 @@ pub(crate) struct Limits {
     pub(crate) file_size: u64,
     pub(crate) depth: usize,
     pub(crate) decoded_size: u64,
+    pub(crate) expanded_entities: u32,
 }
 
 impl Limits {
     pub(crate) const DEFAULT: Self =
-        Self { file_size: 512 << 20, depth: 32, decoded_size: 2 << 30 };
+        Self { file_size: 512 << 20, depth: 32, decoded_size: 2 << 30, expanded_entities: 1 << 24 };
 
     /// The limits that accept whatever either of the two does.
     pub(crate) fn widened(self, other: Self) -> Self {
@@ -21,6 +22,7 @@ impl Limits {
             file_size: self.file_size.max(other.file_size),
             depth: self.depth.max(other.depth),
             decoded_size: self.decoded_size.max(other.decoded_size),
+            expanded_entities: self.expanded_entities.max(other.expanded_entities),
         }
     }
 
@@ -41,6 +43,12 @@ impl Limits {
         let size = spell_size(self.decoded_size);
         let problem = format_args!("the components take more than {size} once decoded");
         past_limit(problem, "max_decoded_size")
+    }
+
+    pub(crate) fn too_many_entities(self) -> Diagnostic {
+        let most = self.expanded_entities;
+        let problem = format_args!("the prefabs expand to more than {most} entities");
+        past_limit(problem, "max_expanded_entities")
     }
 }
 

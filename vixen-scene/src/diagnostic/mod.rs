@@ -12,6 +12,7 @@ use std::sync::Arc;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 pub(crate) use vixen_ecs::__private::shortened;
 
+pub(crate) use error::MOST_ERRORS;
 pub use error::SceneError;
 pub(crate) use limits::Limits;
 pub(crate) use report::{Failure, Report, Source, Span};
@@ -34,7 +35,22 @@ pub struct Diagnostic {
     pub(crate) file: Option<Arc<Path>>,
     pub(crate) entity: Option<Arc<str>>,
     pub(crate) path: String,
+    /// How the load came to a prefab's file, from the outermost file on.
+    pub(crate) chain: Option<Arc<[Link]>>,
     place: Option<Box<Place>>,
+}
+
+/// A line that names a prefab.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Link {
+    pub(crate) file: Arc<Path>,
+    pub(crate) line: usize,
+}
+
+impl Display for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file.display(), self.line)
+    }
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -49,7 +65,8 @@ struct Place {
 impl Diagnostic {
     pub(crate) fn new(severity: Severity, message: impl Display) -> Self {
         let message = message.to_string();
-        Self { severity, message, file: None, entity: None, path: String::new(), place: None }
+        let path = String::new();
+        Self { severity, message, file: None, entity: None, path, chain: None, place: None }
     }
 
     pub(crate) fn error(message: impl Display) -> Self {
@@ -62,6 +79,10 @@ impl Diagnostic {
 
     pub(crate) fn within(self, entity: Option<Arc<str>>, path: impl Display) -> Self {
         Self { entity, path: path.to_string(), ..self }
+    }
+
+    pub(crate) fn reached_by(self, chain: &Arc<[Link]>) -> Self {
+        Self { chain: (!chain.is_empty()).then(|| chain.clone()), ..self }
     }
 
     /// Whether it is an error or a warning.
@@ -106,10 +127,8 @@ impl Diagnostic {
             (None, path) => path.map(|path| format!("at {path}")),
         }
     }
-}
 
-impl Display for Diagnostic {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn render(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let group = Group::with_title(level.primary_title(&self.message));
         let file = self.file().map(Path::to_string_lossy);
@@ -129,6 +148,14 @@ impl Display for Diagnostic {
             &format!(":{line}:{column}\n"),
             1,
         ))
+    }
+}
+
+impl Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.render(f)?;
+        let mut innermost_first = self.chain.iter().flat_map(|chain| chain.iter().rev());
+        innermost_first.try_for_each(|link| write!(f, "\n  = note: in a prefab named at {link}"))
     }
 }
 

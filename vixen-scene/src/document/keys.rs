@@ -18,25 +18,60 @@ pub(crate) struct WrittenEntity<'t> {
     pub(crate) disabled: Option<Node<'t>>,
     pub(crate) disabled_components: Option<Node<'t>>,
     pub(crate) components: Option<Node<'t>>,
+    pub(crate) prefab: Option<Node<'t>>,
+    pub(crate) part: Option<Node<'t>>,
+    pub(crate) removed: Option<Node<'t>>,
+    pub(crate) set: Option<Node<'t>>,
+    pub(crate) remove: Option<Node<'t>>,
     has_valid_keys: bool,
 }
 
 impl<'t> WrittenEntity<'t> {
-    /// In the order in which they are written.
-    pub(crate) const KEYS: [&'static str; 6] =
-        ["id", "parent", "kind", "disabled", "disabled_components", "components"];
+    /// Those of a flat scene come first, in the order in which they are written.
+    pub(crate) const KEYS: [&'static str; 11] = [
+        "id",
+        "parent",
+        "kind",
+        "disabled",
+        "disabled_components",
+        "components",
+        "prefab",
+        "part",
+        "removed",
+        "set",
+        "remove",
+    ];
 
     pub(crate) fn new(node: Node<'t>) -> Self {
-        let (mut values, mut has_valid_keys) = ([None; 6], is_struct(node));
+        let (mut values, mut has_valid_keys) = ([None; Self::KEYS.len()], is_struct(node));
         for (key, value) in node.entries() {
-            match Self::KEYS.iter().position(|&known| key.name() == Some(known)) {
+            let name = key.name();
+            match Self::KEYS.iter().position(|&known| name == Some(known)) {
                 Some(index) if values[index].is_none() => values[index] = Some(value),
                 _ => has_valid_keys = false,
             }
         }
-        let [id, parent, kind, disabled, disabled_components, components] =
-            values.map(|value| value?.implicit_some());
-        Self { node, id, parent, kind, disabled, disabled_components, components, has_valid_keys }
+        let value = |index: usize| values[index].and_then(Node::implicit_some);
+        Self {
+            node,
+            id: value(0),
+            parent: value(1),
+            kind: value(2),
+            disabled: value(3),
+            disabled_components: value(4),
+            components: value(5),
+            prefab: value(6),
+            part: value(7),
+            removed: value(8),
+            set: value(9),
+            remove: value(10),
+            has_valid_keys,
+        }
+    }
+
+    /// Whether it is an instance or a part, and so says only how it differs from a prefab.
+    pub(crate) fn inherits(&self) -> bool {
+        self.prefab.is_some() || self.part.is_some()
     }
 
     /// Reports the keys that are unknown or repeated.
@@ -49,6 +84,11 @@ impl<'t> WrittenEntity<'t> {
     /// The name and the value of each component.
     pub(crate) fn entries(&self) -> impl Iterator<Item = (Node<'t>, Node<'t>)> + use<'t> {
         self.components.into_iter().flat_map(Node::entries)
+    }
+
+    /// The path and the value of each `set`.
+    pub(crate) fn sets(&self) -> impl Iterator<Item = (Node<'t>, Node<'t>)> + use<'t> {
+        self.set.into_iter().flat_map(Node::entries)
     }
 }
 

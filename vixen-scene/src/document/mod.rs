@@ -10,14 +10,15 @@ mod writer;
 pub(crate) use comments::Comments;
 pub(crate) use keys::WrittenEntity;
 pub(crate) use outline::{Outline, Row, Slot};
-pub(crate) use splice::{Splices, entry};
+pub(crate) use splice::{Splices, entry, group_of};
 pub(crate) use writer::{Keys, Writer};
 
 use crate::diagnostic::{Diagnostic, Failure, Limits, Report, SceneError, Source, shortened};
-use crate::syntax::{self, Form, Node, Stream, Tree, cause, number};
+use crate::syntax::{self, Form, Node, Stream, Tree, cause, number, pieces};
 
-/// The version that is written, and the newest that is read.
-const VERSION: u32 = 1;
+/// The version of a flat scene, and the newest that is read, which adds prefabs.
+const FLAT_VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const INDENT: &str = "    ";
 
 pub(crate) struct Document<'s> {
@@ -62,15 +63,24 @@ impl<'s> Document<'s> {
         self.list().into_iter().flat_map(Node::children).map(WrittenEntity::new)
     }
 
+    /// Whether `text`, which this has all or the start of, has an instance. After a syntax error
+    /// only the key can be looked for.
+    pub(crate) fn has_instances(&self, text: &str) -> bool {
+        let unread = self.tree.source.len();
+        self.entities().any(|entity| entity.prefab.is_some())
+            || unread < text.len() && pieces::has_key(text, "prefab", unread)
+    }
+
     /// Reports what is wrong outside the entities.
     pub(crate) fn check(&self, report: &mut Report) {
         let root = self.tree.root().expect("the text was parsed");
         report.entity = None;
         keys::check(root, "scene", &["entities", "version"], report);
         if let Some((node, number)) = self.version()
-            && number != Some(VERSION.into())
+            && !(FLAT_VERSION..=VERSION).any(|known| number == Some(known.into()))
         {
-            report.error(node, "version", node.unexpected(format_args!("the version `{VERSION}`")));
+            let wanted = format_args!("the version `{FLAT_VERSION}` or `{VERSION}`");
+            report.error(node, "version", node.unexpected(wanted));
         }
         if let Some(node) = root.entry("entities").filter(|node| node.form != Form::List) {
             report.error(node, "entities", node.unexpected("a list of entities, as `[..]`"));
@@ -98,7 +108,7 @@ impl<'s> Document<'s> {
         let (mut names, mut group) = (Vec::new(), entity.and_then(|entity| entity.components));
         while let Some(open) = group.filter(|node| node.is_unfinished()) {
             if open.is_keyed() {
-                let key = open.children().step_by(2).last().and_then(Node::label);
+                let key = open.labels().last().and_then(Node::label);
                 names.extend(key.map(|key| shortened(&key).into_owned()));
             }
             group = open.children().last();

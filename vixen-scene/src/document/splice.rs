@@ -142,31 +142,71 @@ impl Splices {
         self.splice(start..end, String::new());
     }
 
-    /// Adds entries to an entity's components, which it may not have yet.
-    pub(crate) fn add_components(&mut self, entity: &WrittenEntity<'_>, entries: Vec<String>) {
-        match (entity.components, entity.node.entry("components")) {
-            _ if entries.is_empty() => {}
-            (Some(map), _) => self.append(map, entries),
-            (None, Some(none)) => self.replace(none, entity.new_map(&entries, None)),
-            (None, None) => {
-                let map = entity.new_map(&entries, None);
-                self.append(entity.node, vec![format!("components: {map}")]);
+    /// Changes the group that an entity has at `key`, or does not have yet. It takes out the items
+    /// whose names or keys pass `is_removed`, and adds others at the end.
+    pub(crate) fn revise(
+        &mut self,
+        entity: &WrittenEntity<'_>,
+        key: &str,
+        is_removed: impl Fn(Node<'_>) -> bool,
+        items: Vec<String>,
+    ) {
+        let new_group = || entity.new_group(key, &items, None);
+        match entity.node.entry(key).map(|node| (node, node.implicit_some())) {
+            Some((_, Some(group))) => {
+                let is_removed: Vec<_> = group.labels().map(is_removed).collect();
+                let added = items.into_iter().map(|item| (usize::MAX, item));
+                self.regroup(group, |index| is_removed[index], added.collect());
             }
+            _ if items.is_empty() => {}
+            Some((none, None)) => self.replace(none, new_group()),
+            None => self.append(entity.node, vec![format!("{key}: {}", new_group())]),
         }
+    }
+
+    pub(crate) fn add_to(&mut self, entity: &WrittenEntity<'_>, key: &str, items: Vec<String>) {
+        self.revise(entity, key, |_| false, items);
+    }
+
+    pub(crate) fn remove_from(
+        &mut self,
+        entity: &WrittenEntity<'_>,
+        key: &str,
+        is_removed: impl Fn(Node<'_>) -> bool,
+    ) {
+        self.revise(entity, key, is_removed, Vec::new());
     }
 }
 
+/// The value of an entity's `key`, which is a list or a map, on one line.
+pub(crate) fn group_of(key: &str, items: &[String]) -> String {
+    if is_map(key) {
+        format!("{{{}}}", items.join(", "))
+    } else {
+        format!("[{}]", items.join(", "))
+    }
+}
+
+fn is_map(key: &str) -> bool {
+    matches!(key, "components" | "set")
+}
+
 impl WrittenEntity<'_> {
-    /// A map of components for this entity. It has a line for each if the entity's keys have, or
-    /// else if the line end and the indent are given in `otherwise`.
-    pub(crate) fn new_map(&self, entries: &[String], otherwise: Option<(&str, &str)>) -> String {
+    /// The value for a `key` of this entity. A map has a line for each item if the entity's keys
+    /// have, or else if the line end and the indent are given in `otherwise`.
+    pub(crate) fn new_group(
+        &self,
+        key: &str,
+        entries: &[String],
+        otherwise: Option<(&str, &str)>,
+    ) -> String {
         let last = items(self.node).pop();
         match last.and_then(|last| indent_of(self.node.tree.source, last.start)).or(otherwise) {
-            Some((eol, indent)) => {
+            Some((eol, indent)) if is_map(key) => {
                 let lines = entries.iter().map(|entry| format!("{eol}{indent}{INDENT}{entry},"));
                 format!("{{{}{eol}{indent}}}", lines.collect::<String>())
             }
-            None => format!("{{{}}}", entries.join(", ")),
+            _ => group_of(key, entries),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Laying a scene out afresh: a line for each key of an entity, and one for each component.
 
 use super::comments::{Comments, EntityComments, Remarks};
-use super::{INDENT, VERSION, WrittenEntity};
+use super::{FLAT_VERSION, INDENT, WrittenEntity};
 use crate::syntax::literal::{push_name, push_text, spelt};
 
 /// An entity, apart from the values of its components.
@@ -52,7 +52,7 @@ impl<'a> Writer<'a> {
         let mut writer = Writer::at("", comments.line_end);
         writer.comments(0, &comments.header);
         writer.line(0, "(");
-        writer.line(1, &format!("version: {VERSION},"));
+        writer.line(1, &format!("version: {FLAT_VERSION},"));
         writer.line(1, "entities: [");
         writer.margin = "        ";
         write(&mut writer)?;
@@ -104,8 +104,11 @@ impl<'a> Writer<'a> {
     pub(crate) fn entity_on_one_line(&mut self, keys: &Keys<'_>, entries: &[String]) {
         let map = (!entries.is_empty()).then(|| format!("{{{}}}", entries.join(", ")));
         let keys = keys.spell().chain([("components", map)]);
-        let items: Vec<_> =
-            keys.filter_map(|(key, value)| Some(format!("{key}: {}", value?))).collect();
+        self.keys_on_one_line(keys.filter_map(|(key, value)| Some((key, value?))));
+    }
+
+    pub(crate) fn keys_on_one_line<'k>(&mut self, keys: impl Iterator<Item = (&'k str, String)>) {
+        let items: Vec<_> = keys.map(|(key, value)| format!("{key}: {value}")).collect();
         self.line(0, &format!("({}),", items.join(", ")));
     }
 

@@ -1,73 +1,81 @@
 //! Resolving one entity after another: its keys and its components.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::{self, Display};
 use std::mem;
+use std::sync::Arc;
 
 use vixen_ecs::__private::walk::{self, Trail};
-use vixen_ecs::__private::{Attachment, BatchColumn, BatchEntity, ComponentType, Owner};
+use vixen_ecs::__private::{Attachment, BatchColumn, BatchEntity, ComponentType, Owner, path};
 use vixen_ecs::{ComponentInfo, Error, TypeInfo, registry};
 
-use super::ReadOptions;
 use super::names::{component_named, isotope_key};
-use super::references::{self, Ids, mention};
+use super::references::{self, Bearer, mention};
 use super::value::{Budget, FLAG, ValueReader};
-use crate::contents::{Contents, Measure, Unknown, path_of};
-use crate::diagnostic::{Report, shortened};
+use super::{Decoded, ReadOptions};
+use crate::contents::{Measure, Unknown, path_of};
+use crate::diagnostic::shortened;
 use crate::document::WrittenEntity;
-use crate::syntax::{Form, Node, Tree};
+use crate::syntax::{Form, Node};
 
 #[derive(Default)]
 pub(super) struct Resolver {
-    options: ReadOptions,
-    contents: Contents,
-    report: Report,
-    ids: Ids,
+    pub(super) decoded: Decoded,
     pub(super) budget: Budget,
+    /// The index of each path among the mentions.
+    pub(super) paths: HashMap<String, usize>,
     /// By the type's id: its column, and whether its values can nest past the limit.
     columns: Vec<Option<(usize, bool)>>,
     /// The components of the current entity, and its unknown ones.
-    held: Vec<&'static ComponentType>,
-    unknowns: BTreeMap<String, Unknown>,
+    pub(super) held: Vec<&'static ComponentType>,
+    pub(super) unknowns: BTreeMap<String, Unknown>,
 }
 
 impl Resolver {
     pub(super) fn new(options: ReadOptions, allowed: u64) -> Self {
-        Self { options, budget: Budget { spent: 0, allowed }, ..Self::default() }
+        let decoded = Decoded { options, ..Decoded::default() };
+        Self { decoded, budget: Budget { spent: 0, allowed }, ..Self::default() }
     }
 
-    pub(super) fn finish(mut self, tree: &Tree<'_>) -> (Contents, Report) {
-        references::resolve(&self.ids, &mut self.contents, tree, &mut self.report);
-        (self.contents.settle(), self.report)
+    pub(super) fn finish(self) -> Decoded {
+        Decoded { written: self.decoded.written.settle(), ..self.decoded }
     }
 
     /// Passes on what was `found` in `node`, and reports it if that is nothing.
-    fn expect<T>(&mut self, found: Option<T>, node: Node<'_>, key: &str, what: &str) -> Option<T> {
+    pub(super) fn expect<T>(
+        &mut self,
+        found: Option<T>,
+        node: Node<'_>,
+        key: &str,
+        what: &str,
+    ) -> Option<T> {
         if found.is_none() {
-            self.report.error(node, key, node.unexpected(what));
+            self.decoded.report.error(node, key, node.unexpected(what));
         }
         found
     }
 
-    fn repeated(&mut self, node: Node<'_>, path: &str, what: &str) {
+    pub(super) fn repeated(&mut self, node: Node<'_>, path: &str, what: &str) {
         let message = format_args!("{what}{node} is given twice; remove one");
-        self.report.error(node, shortened(path), message);
+        self.decoded.report.error(node, shortened(path), message);
     }
 
     pub(super) fn entity(&mut self, entity: &WrittenEntity<'_>) {
-        let index = self.contents.len() as u32;
-        self.report.entity = None;
-        if let Some(node) = entity.id {
-            self.id(node, index);
+        let index = self.decoded.written.len() as u32;
+        self.decoded.report.entity = None;
+        match (entity.part, entity.id) {
+            (Some(node), _) => self.decoded.report.entity = self.id(node, "part"),
+            (None, Some(node)) => self.own_id(node, index),
+            (None, None) => {}
         }
-        self.contents.ids.push(self.report.entity.clone());
-        entity.check(&mut self.report);
+        self.decoded.written.ids.push(self.decoded.report.entity.clone());
+        entity.check(&mut self.decoded.report);
         let parent =
             entity.parent.and_then(|it| self.expect(mention(it), it, "parent", references::WANTED));
         let disabled = entity.disabled.and_then(|it| self.expect(it.flag(), it, "disabled", FLAG));
         let described =
             BatchEntity { parent: parent.flatten(), is_disabled: disabled == Some(true) };
-        self.contents.batch.entities.push(described);
+        self.decoded.written.batch.entities.push(described);
 
         self.held.clear();
         let components =
@@ -75,6 +83,23 @@ impl Resolver {
         for (key, value) in components.into_iter().flat_map(Node::entries) {
             self.component(key, value);
         }
+        if entity.inherits() {
+            self.overrides(entity, disabled);
+        } else {
+            self.own_keys(entity);
+        }
+        if !self.unknowns.is_empty() {
+            let unknowns = mem::take(&mut self.unknowns).into_values();
+            self.decoded.written.unknowns.push((index, unknowns.collect()));
+        }
+    }
+
+    /// The keys that mean something else, or nothing, where there is a prefab to inherit from.
+    fn own_keys(&mut self, entity: &WrittenEntity<'_>) {
+        let advice = "write the entity's values in `components`, or give it a `prefab`";
+        self.misplaced(entity.set, "set", "is for an instance or a part", advice);
+        self.misplaced(entity.remove, "remove", "is for an instance or a part", advice);
+        self.misplaced(entity.removed, "removed", "is for a part", "delete the entity instead");
         if let Some(name) = entity.kind {
             self.kind(name);
         }
@@ -82,13 +107,21 @@ impl Resolver {
         for name in names.into_iter().flat_map(Node::children) {
             self.disable(name);
         }
-        if !self.unknowns.is_empty() {
-            let unknowns = mem::take(&mut self.unknowns).into_values();
-            self.contents.unknowns.push((index, unknowns.collect()));
+    }
+
+    pub(super) fn misplaced(
+        &mut self,
+        node: Option<Node<'_>>,
+        key: &str,
+        problem: &str,
+        fix: &str,
+    ) {
+        if let Some(node) = node {
+            self.decoded.report.error(node, key, format_args!("`{key}` {problem}; {fix}"));
         }
     }
 
-    fn group<'t>(
+    pub(super) fn group<'t>(
         &mut self,
         node: Option<Node<'t>>,
         form: Form,
@@ -96,19 +129,28 @@ impl Resolver {
         example: &str,
     ) -> Option<Node<'t>> {
         if let Some(node) = node.filter(|node| node.form != form) {
-            self.report.error(node, key, node.unexpected(format_args!("a group like {example}")));
+            self.decoded.report.error(
+                node,
+                key,
+                node.unexpected(format_args!("a group like {example}")),
+            );
         }
         node.filter(|node| node.form == form)
     }
 
-    fn id(&mut self, node: Node<'_>, entity: u32) {
-        self.report.entity =
-            self.expect(node.text(), node, "id", "an id in double quotes").map(Into::into);
-        if let Some(id) = self.report.entity.clone()
-            && *self.ids.entry(id).or_insert(entity) != entity
+    fn id(&mut self, node: Node<'_>, key: &str) -> Option<Arc<str>> {
+        self.expect(node.text(), node, key, "an id in double quotes").map(Into::into)
+    }
+
+    fn own_id(&mut self, node: Node<'_>, item: u32) {
+        self.decoded.report.entity = self.id(node, "id");
+        let Decoded { report, ids, .. } = &mut self.decoded;
+        let bearer = Bearer { item, at: node.span().start as u32 };
+        if let Some(id) = report.entity.clone()
+            && ids.entry(id).or_insert(bearer).item != item
         {
             let id = shortened(node.source());
-            self.report.error(node, "id", format_args!("the id {id} is given twice; rename one"));
+            report.error(node, "id", format_args!("the id {id} is given twice; rename one"));
         }
     }
 
@@ -117,16 +159,18 @@ impl Resolver {
         let found = registry().find(&name).map(|found| found.map(ComponentInfo::component_type));
         match found {
             Some(Ok(ty)) if !self.held.contains(&ty) => self.values(ty, &name, value),
-            None if self.options.keep_unknown && !self.unknowns.contains_key(&*name) => {
+            None if self.decoded.options.keep_unknown && !self.unknowns.contains_key(&*name) => {
                 let message = format_args!("keeping the {}", lookup_error(&name));
-                self.report.warn(key, shortened(&name), message);
+                self.decoded.report.warn(key, shortened(&name), message);
                 self.budget.spend(value.source().len());
                 let (name, text) = (name.to_string(), value.source().to_owned());
                 self.unknowns.insert(name.clone(), Unknown { name, text, is_disabled: false });
             }
-            None if self.options.keep_unknown => self.repeated(key, &name, "the component "),
+            None if self.decoded.options.keep_unknown => {
+                self.repeated(key, &name, "the component ")
+            }
             Some(Ok(_)) => self.repeated(key, &name, "the component "),
-            _ => self.report.error(key, shortened(&name), lookup_error(&name)),
+            _ => self.decoded.report.error(key, shortened(&name), lookup_error(&name)),
         }
     }
 
@@ -137,40 +181,66 @@ impl Resolver {
             let key = shape.spell(shape.parse("0").unwrap_or(0));
             let problem =
                 format_args!("is an isotope, so it is written by key, as `{{{key}: (..)}}`");
-            return self.report.error(node, name, format_args!("`{name}` {problem}"));
+            return self.decoded.report.error(node, name, format_args!("`{name}` {problem}"));
         }
         let mut seen = HashSet::new();
         for (at, value) in node.entries() {
             match isotope_key(shape, at) {
                 Ok(key) if seen.insert(key) => self.attach(Attachment { ty, key }, Some(value)),
                 Ok(_) => self.repeated(at, name, "the key "),
-                Err(fix) => self.report.error(at, name, format!("`{name}` has no key {at}; {fix}")),
+                Err(fix) => {
+                    self.decoded.report.error(at, name, format!("`{name}` has no key {at}; {fix}"))
+                }
             }
         }
     }
 
     /// Gives the current entity a zero, and writes `node` onto it.
     fn attach(&mut self, attachment: Attachment, node: Option<Node<'_>>) {
-        let Self { options: ReadOptions { limits, .. }, contents, report, budget, columns, .. } =
-            self;
-        let (Attachment { ty, key }, entity) = (attachment, contents.len() as u32 - 1);
-        if !budget.spend(ty.size()) {
-            return;
+        if let Some((row, node)) = self.push_zero(attachment).zip(node) {
+            self.write(attachment, row, &[], node, &Trail::START);
         }
+    }
+
+    /// Gives the current entity a zero, and returns its row. Past the budget, it is only counted.
+    #[inline]
+    pub(super) fn push_zero(&mut self, Attachment { ty, key }: Attachment) -> Option<usize> {
+        let Self { decoded: Decoded { written, options, .. }, budget, columns, .. } = self;
+        budget.spend(ty.size()).then_some(())?;
         columns.resize(columns.len().max(ty.id + 1), None);
-        let (index, may_be_deep) = *columns[ty.id].get_or_insert_with(|| {
-            contents.batch.columns.push(BatchColumn::new(ty));
-            let is_deep = |info| !nests_within(info, limits.depth.saturating_sub(1));
-            (contents.batch.columns.len() - 1, ty.info.is_some_and(is_deep))
+        let (index, _) = *columns[ty.id].get_or_insert_with(|| {
+            written.batch.columns.push(BatchColumn::new(ty));
+            let is_deep = |info| !nests_within(info, options.limits.depth.saturating_sub(1));
+            (written.batch.columns.len() - 1, ty.info.is_some_and(is_deep))
         });
-        let BatchColumn { values, owners } = &mut contents.batch.columns[index];
+        let entity = written.len() as u32 - 1;
+        let BatchColumn { values, owners } = &mut written.batch.columns[index];
         owners.push(Owner { entity, key, is_disabled: false });
-        let Some((value, node)) = values.push_zeroed().reflect_mut().zip(node) else { return };
-        walk::assign(&mut ValueReader { attachment, report, budget }, value, node, &Trail::START);
+        values.push_zeroed();
+        Some(owners.len() - 1)
+    }
+
+    /// Writes `node` onto the place at `route` in a row.
+    #[inline]
+    pub(super) fn write(
+        &mut self,
+        attachment: Attachment,
+        row: usize,
+        route: &[usize],
+        node: Node<'_>,
+        trail: &Trail<'_>,
+    ) {
+        let Self { decoded: Decoded { written, report, options, .. }, budget, columns, .. } = self;
+        let (index, may_be_deep) = columns[attachment.ty.id].expect("it has a row");
+        let Some(value) = written.batch.columns[index].values.get_mut(row).reflect_mut() else {
+            return;
+        };
+        let place = path::follow_mut(value, route).expect("every value has that route");
+        walk::assign(&mut ValueReader { attachment, report, budget }, place, node, trail);
         // Saving spells out what was omitted or implicit, which may nest deeper.
-        let around = usize::from(ty.key_shape().is_some());
+        let (around, limits) = (usize::from(attachment.ty.key_shape().is_some()), options.limits);
         if may_be_deep && Measure::within(value).depth + around > limits.depth {
-            report.error(node, path_of(attachment, &Trail::START), limits.too_deep().message);
+            report.error(node, path_of(attachment, trail), limits.too_deep().message);
         }
     }
 
@@ -179,7 +249,11 @@ impl Resolver {
             return;
         };
         let Some(Ok(kind)) = registry().find_kind(&name) else {
-            return self.report.error(node, "kind", why(|| registry().kind(&shortened(&name))));
+            return self.decoded.report.error(
+                node,
+                "kind",
+                why(|| registry().kind(&shortened(&name))),
+            );
         };
         for ty in kind.required().chain([kind.component_type()]) {
             if !self.held.contains(&ty) {
@@ -192,10 +266,10 @@ impl Resolver {
     fn disable(&mut self, node: Node<'_>) {
         let Some(name) = self.expect(node.label(), node, DISABLED, NAME) else { return };
         let mut refuse =
-            |problem| self.report.error(node, DISABLED, format_args!("{node} {problem}"));
+            |problem| self.decoded.report.error(node, DISABLED, format_args!("{node} {problem}"));
         let flag = match component_named(node).map(ComponentInfo::component_type) {
             Some(ty) if ty.key_shape().is_some() => {
-                return refuse("is an isotope, which has no flag; disable its entity");
+                return refuse(NO_FLAG);
             }
             Some(ty) if !self.held.contains(&ty) => {
                 return refuse("is not among this entity's components; add it, or remove it here");
@@ -203,7 +277,7 @@ impl Resolver {
             // Past the budget, values are only counted.
             Some(_) if !self.budget.spend(0) => return,
             Some(ty) => {
-                let column = self.contents.batch.columns.iter_mut().find(|it| it.ty() == ty);
+                let column = self.decoded.written.batch.columns.iter_mut().find(|it| it.ty() == ty);
                 column.and_then(|it| it.owners.last_mut()).map(|it| &mut it.is_disabled)
             }
             None => self.unknowns.get_mut(&*name).map(|it| &mut it.is_disabled),
@@ -211,16 +285,17 @@ impl Resolver {
         match flag {
             Some(true) => self.repeated(node, DISABLED, ""),
             Some(flag) => *flag = true,
-            None => self.report.error(node, DISABLED, lookup_error(&name)),
+            None => self.decoded.report.error(node, DISABLED, lookup_error(&name)),
         }
     }
 }
 
-const NAME: &str = "the name of a component";
-const DISABLED: &str = "disabled_components";
+pub(super) const NO_FLAG: &str = "is an isotope, which has no flag; disable its entity";
+pub(super) const NAME: &str = "the name of a component";
+pub(super) const DISABLED: &str = "disabled_components";
 
 /// The error of a lookup, which is made only when it is printed.
-fn why(lookup: impl Fn() -> Result<&'static ComponentInfo, Error>) -> impl Display {
+pub(super) fn why(lookup: impl Fn() -> Result<&'static ComponentInfo, Error>) -> impl Display {
     fmt::from_fn(move |f| lookup().map_or_else(|error| error.fmt(f), |_| Ok(())))
 }
 

@@ -1,33 +1,56 @@
-//! From what a file says to what a scene holds: types, values, ids, references and limits.
+//! From what a file says to what a scene holds: types, values, ids, references, limits and
+//! prefabs.
+//!
+//! A text is first [decoded](Decoded), alone. That tells which prefabs it names and how large it
+//! will be. Given those prefabs, it is then [resolved](Resolved).
 
 mod brackets;
 mod entity;
 mod names;
 mod options;
+mod overrides;
+mod prefabs;
 mod references;
+mod resolved;
 pub(crate) mod spelling;
 mod value;
 
-pub(crate) use names::{component_named, isotope_key, values_of};
+pub(crate) use names::{component_named, isotope_key, set_key, set_route, set_target, values_of};
 pub use options::ReadOptions;
+pub(crate) use prefabs::{Mention, Prefabs, Removals};
 pub(crate) use references::no_such_id;
+pub(crate) use resolved::{Item, Provenance, Resolved};
 
-use crate::contents::Contents;
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::contents::{Contents, Size};
 use crate::diagnostic::{Report, SceneError, Source};
 use crate::document::{Document, WrittenEntity};
 use crate::syntax::Tree;
 use entity::Resolver;
+use overrides::Override;
+use references::Ids;
 
 /// Past so many decoded bytes, and so many for each byte of text, a scene is only measured at
 /// first. A small file of huge components is then refused before they are allocated.
 const BYTES_ON_TRUST: u64 = 64 << 20;
 const GROWTH_ON_TRUST: u64 = 16;
 
-/// A text that is RON. The contents count only if the report has no errors.
-pub(crate) struct Loaded<'s> {
-    pub(crate) document: Document<'s>,
-    pub(crate) contents: Contents,
+/// What one text says, with its values decoded. It counts only if the report has no errors.
+#[derive(Default)]
+pub(crate) struct Decoded {
+    /// An entity for each item of the text's list. A parent or a reference is still an offset.
+    /// For a `set`, it has a component that is zero but at that path.
+    pub(crate) written: Contents,
     pub(crate) report: Report,
+    /// Each path that the text names as a prefab, once.
+    pub(crate) mentions: Vec<Mention>,
+    options: ReadOptions,
+    ids: Ids,
+    overrides: Vec<Override>,
+    size: Option<Size>,
 }
 
 /// Whether a load is for the contents alone, or for the document too.
@@ -37,11 +60,11 @@ pub(crate) enum Keep {
     Document,
 }
 
-pub(crate) fn load<'s>(
+pub(crate) fn decode<'s>(
     source: Source<'s>,
     options: ReadOptions,
     keep: Keep,
-) -> Result<Loaded<'s>, SceneError> {
+) -> Result<(Document<'s>, Decoded), SceneError> {
     let limits = options.limits;
     let trusted = BYTES_ON_TRUST.max(source.text.len() as u64 * GROWTH_ON_TRUST);
     let mut allowed = trusted.min(limits.decoded_size);
@@ -55,21 +78,50 @@ pub(crate) fn load<'s>(
             Ok(())
         })?;
         if resolver.budget.spent <= allowed {
-            let (contents, mut report) = resolver.finish(&document.tree);
-            document.check(&mut report);
-            return Ok(Loaded { document, contents, report });
+            let mut decoded = resolver.finish();
+            document.check(&mut decoded.report);
+            return Ok((document, decoded));
         }
         allowed = limits.decoded_size;
     }
 }
 
-/// What can be made of some entities of `tree`, whatever is wrong with them.
+/// What can be made of some entities, whatever is wrong with them.
 pub(crate) fn salvage<'t>(
-    tree: &Tree<'_>,
     entities: impl Iterator<Item = WrittenEntity<'t>>,
     options: ReadOptions,
-) -> Contents {
+) -> Decoded {
     let mut resolver = Resolver::new(options.keep_unknown(true), options.limits.decoded_size);
     entities.for_each(|entity| resolver.entity(&entity));
-    resolver.finish(tree).0
+    resolver.finish()
+}
+
+impl Decoded {
+    /// `prefabs` has one for each of the mentions.
+    pub(crate) fn resolve(
+        self,
+        source: Source<'_>,
+        prefabs: Vec<Arc<Resolved>>,
+    ) -> Result<Resolved, SceneError> {
+        let (resolved, report) = self.expand(source.text, prefabs, Removals::Applied);
+        let (file, text_hash) = (source.file.map(Arc::from), Some(xxh3_64(source.text.as_bytes())));
+        Ok(Resolved { warnings: report.finish(source)?, file, text_hash, ..resolved })
+    }
+
+    /// As [`resolve`](Self::resolve), whatever is wrong.
+    pub(crate) fn expand(
+        mut self,
+        text: &str,
+        prefabs: Vec<Arc<Resolved>>,
+        removals: Removals,
+    ) -> (Resolved, Report) {
+        let tree = Tree::of_leaves(text);
+        if !self.overrides.is_empty() {
+            return prefabs::expand(self, &tree, prefabs, removals);
+        }
+        let parents = self.written.batch.entities.iter().map(|entity| entity.parent).collect();
+        let find = |id: &str| self.ids.get(id).map(|bearer| Some(bearer.item));
+        references::resolve(&find, parents, &mut self.written, &tree, &mut self.report);
+        (Resolved::flat(self.written), self.report)
+    }
 }

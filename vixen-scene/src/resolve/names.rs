@@ -1,14 +1,36 @@
 //! What the names and keys in a file stand for.
 
-use vixen_ecs::__private::{ComponentType, Key, KeyShape};
-use vixen_ecs::{ComponentInfo, registry};
+use vixen_ecs::__private::{Attachment, ComponentType, Key, KeyShape, path};
+use vixen_ecs::{ComponentInfo, Error, Reflect, registry};
 
+use crate::contents::name_of;
 use crate::document::WrittenEntity;
+use crate::syntax::literal::{push_text, spelt};
 use crate::syntax::{Node, number};
 
 /// The component that a name stands for, if it is known.
 pub(crate) fn component_named(name: Node<'_>) -> Option<&'static ComponentInfo> {
     registry().find(&name.label()?)?.ok()
+}
+
+/// The component that a key of `set` is about, and the path within it.
+pub(crate) fn set_target(key: Node<'_>) -> Result<(Attachment, String), Error> {
+    let path = key.label().unwrap_or_default();
+    registry().split_path(&path).map(|(_, attachment, fields)| (attachment, fields.to_owned()))
+}
+
+/// Where a key of `set` leads, within the value that `find` gives for its component.
+pub(crate) fn set_route<'v>(
+    key: Node<'_>,
+    find: impl FnOnce(Attachment) -> Option<&'v dyn Reflect>,
+) -> Option<(Attachment, Vec<usize>)> {
+    let (attachment, fields) = set_target(key).ok()?;
+    Some((attachment, path::resolve_fixed(find(attachment)?, &fields).ok()?))
+}
+
+/// The key of `set` that leads to `route` in a component's value.
+pub(crate) fn set_key(attachment: Attachment, value: &dyn Reflect, route: &[usize]) -> String {
+    spelt(push_text, &(name_of(attachment) + &path::spell(value, route)))
 }
 
 /// The key that is written, or advice on what to write instead.

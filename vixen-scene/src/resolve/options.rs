@@ -53,6 +53,12 @@ impl ReadOptions {
     pub const fn max_decoded_size(self, bytes: u64) -> Self {
         Self { limits: Limits { decoded_size: bytes, ..self.limits }, ..self }
     }
+
+    /// The most entities that a scene with prefabs may expand to: 16,777,216, unless this is
+    /// called. Parts that an instance removes count too.
+    pub const fn max_expanded_entities(self, count: u32) -> Self {
+        Self { limits: Limits { expanded_entities: count, ..self.limits }, ..self }
+    }
 }
 
 impl Default for ReadOptions {

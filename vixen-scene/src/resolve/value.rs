@@ -7,9 +7,9 @@ use vixen_ecs::__private::walk::{self, Group, Reader, Trail, child_mut};
 use vixen_ecs::__private::{Attachment, LeafMut, Number, NumberMut, NumberType, Shape};
 use vixen_ecs::{Entity, ErrorKind, Reflect, TypeInfo};
 
-use super::references::{self, mention};
+use super::references::{self, mention, pending};
 use super::spelling::{self, Items, Opened, Refuse};
-use crate::contents::{path_of, reference};
+use crate::contents::path_of;
 use crate::diagnostic::Report;
 use crate::syntax::Node;
 use crate::syntax::number::{self, BadNumber};
@@ -94,7 +94,7 @@ fn read_leaf(place: LeafMut, info: &TypeInfo, node: Node, budget: &mut Budget, r
         LeafMut::Bool(place) if let Some(flag) = node.flag() => *place = flag,
         LeafMut::Char(place) if let Some(character) = node.character() => *place = character,
         LeafMut::Entity(place) if let Some(offset) = mention(node) => {
-            *place = offset.map_or(Entity::NONE, reference);
+            *place = offset.map_or(Entity::NONE, pending);
         }
         LeafMut::Text(place) if let Some(text) = node.text() => {
             if budget.spend(text.len()) {

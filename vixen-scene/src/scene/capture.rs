@@ -1,16 +1,18 @@
 //! Making a scene from a world.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use vixen_ecs::__private::walk::{self, Trail};
 use vixen_ecs::__private::{self as ecs, Attachment, Batch, BatchColumn, ComponentType};
 use vixen_ecs::{Entity, IncludeDisabled, SceneRoot, With, World, registry};
 
-use super::origin::{Origin, id_of, limits_of, unknowns_of};
+use super::origin::{Marks, Origin, id_of, unknowns_of};
+use super::root::limits_of;
 use super::{Scene, ids};
 use crate::contents::{Contents, file_name, is_of_kind, reference, remap_column};
 use crate::diagnostic::{Diagnostic, Limits, SceneError};
-use crate::resolve::ReadOptions;
+use crate::resolve::{ReadOptions, Resolved};
 
 impl ReadOptions {
     /// The options that every scene in `world` could be read with.
@@ -95,12 +97,20 @@ fn order_as_in_file(world: &World, entities: &mut [Entity]) {
     }
 }
 
-/// It puts `entities` in the order that they have in the scene.
-pub(super) fn capture(
+fn capture(world: &World, entities: &mut [Entity], limits: Limits) -> Result<Scene, SceneError> {
+    let (mut contents, warnings) = copy(world, entities)?;
+    let referrers = contents.referrers();
+    contents.name_targets(&referrers, |entity| id_of(world, entities[entity]));
+    contents.check_limits(limits)?;
+    Ok(Scene::new(Arc::new(Resolved::flat(contents)), warnings, limits, Marks::None))
+}
+
+/// The contents, with only the ids that the world has, and the warnings. It puts `entities` in the
+/// order that they have in the contents.
+pub(super) fn copy(
     world: &World,
     entities: &mut [Entity],
-    limits: Limits,
-) -> Result<Scene, SceneError> {
+) -> Result<(Contents, Vec<Diagnostic>), SceneError> {
     order_as_in_file(world, entities);
     let unknowns = entities
         .iter()
@@ -116,14 +126,13 @@ pub(super) fn capture(
         }
         zero_skipped(column);
     }
-    let Links { origins, referrers, errors, mut warnings, .. } = links;
+    let Links { origins, errors, mut warnings, .. } = links;
     if !errors.is_empty() {
         return Err(SceneError::of_many(errors, 0));
     }
     let mut contents = contents.settle();
-    warnings.extend(ids::settle(&mut contents, &origins, &referrers));
-    contents.check_limits(limits)?;
-    Ok(Scene::new(contents, warnings, limits))
+    warnings.extend(ids::settle(&mut contents, &origins));
+    Ok((contents, warnings))
 }
 
 /// Turns handles into references within the scene.
@@ -133,27 +142,18 @@ struct Links<'a> {
     origins: Vec<&'a Origin>,
     positions: HashMap<Entity, u32>,
     kinds: Vec<Option<&'static ComponentType>>,
-    /// For each entity, the first that names it, as its parent or in a component.
-    referrers: Vec<Option<u32>>,
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Links<'a> {
     fn new(world: &'a World, entities: &'a [Entity], contents: &Contents) -> Self {
-        let mut referrers = vec![None; entities.len()];
-        for (entity, child) in contents.batch.entities.iter().zip(0..) {
-            if let Some(parent) = entity.parent {
-                referrers[parent as usize].get_or_insert(child);
-            }
-        }
         Self {
             world,
             entities,
             origins: entities.iter().map(|&entity| Origin::of(world, entity)).collect(),
             positions: entities.iter().copied().zip(0..).collect(),
             kinds: contents.kinds(),
-            referrers,
             errors: Vec::new(),
             warnings: Vec::new(),
         }
@@ -179,7 +179,6 @@ impl<'a> Links<'a> {
                     "entity {holder} has a handle to {target}, which is not a `{}`; is it of another world?", kind.name
                 ))));
             }
-            self.referrers[at as usize].get_or_insert(index as u32);
             reference(at)
         });
     }

@@ -1,31 +1,23 @@
-//! The ids of a captured scene: who keeps one that two have, and what a nameless target is called.
+//! The ids of a captured scene, and who keeps one that two have.
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use super::origin::Origin;
-use crate::contents::{ByEntity, Contents, Unknown};
+use crate::contents::{Contents, Unknown};
 use crate::diagnostic::{Diagnostic, shortened};
 use crate::syntax::pieces;
 
-/// Makes the ids distinct, and gives one to each entity that has a referrer, which is the first
-/// entity to name it. Returns the warnings.
-pub(super) fn settle(
-    contents: &mut Contents,
-    origins: &[&Origin],
-    referrers: &[Option<u32>],
-) -> Vec<Diagnostic> {
+/// Gives the entities the ids that they have in the world, made distinct. Returns the warnings.
+pub(super) fn settle(contents: &mut Contents, origins: &[&Origin]) -> Vec<Diagnostic> {
     let keepers = keepers(origins);
     let kept = |(entity, origin): (usize, &&Origin)| {
         origin.id.as_ref().filter(|&id| keepers[&**id] == entity).cloned()
     };
     contents.ids = origins.iter().enumerate().map(kept).collect();
 
-    // Any string in an unknown component may be an id, which no new one may then be.
-    let (mut taken, mut warnings) = (HashSet::new(), Vec::new());
+    let mut warnings = Vec::new();
     for (holder, unknown) in contents.unknowns() {
         let load = origins[holder as usize].load;
         for id in pieces::texts(&unknown.text).collect::<BTreeSet<_>>() {
@@ -39,18 +31,7 @@ pub(super) fn settle(
                     fate,
                 ));
             }
-            taken.insert(id);
         }
-    }
-    let nameless = (0..contents.len()).filter(|&entity| contents.ids[entity].is_none());
-    let needy: Vec<_> =
-        nameless.filter_map(|entity| Some((entity, referrers[entity]? as usize))).collect();
-    for (&(entity, _), seed) in needy.iter().zip(seeds(contents, &needy)) {
-        let stem = origins[entity].id.as_ref().map_or("entity", |lost| lost);
-        let mut candidates =
-            (0..).map(|attempt| format!("{stem}-{:08x}", seed.wrapping_add(attempt)));
-        let id = candidates.find(|id| !keepers.contains_key(&**id) && taken.insert(id.clone()));
-        contents.ids[entity] = id.map(Arc::from);
     }
     warnings
 }
@@ -68,25 +49,6 @@ fn keepers<'a>(origins: &[&'a Origin]) -> HashMap<&'a str, usize> {
         }
     }
     keepers
-}
-
-/// A hash of each entity and its referrer. Equal worlds then give equal ids, and two branches of
-/// one file do not give one id to different entities, as they would by counting.
-fn seeds(contents: &Contents, needy: &[(usize, usize)]) -> Vec<u32> {
-    if needy.is_empty() {
-        return Vec::new();
-    }
-    let (scene, mut known) = (ByEntity::new(contents), HashMap::new());
-    let mut describe = |entity: usize| {
-        let id = contents.ids[entity].as_deref().unwrap_or_default();
-        *known.entry(entity).or_insert_with(|| {
-            [entity as u64, xxh3_64(id.as_bytes()), scene.fingerprint(entity)].map(u64::to_le_bytes)
-        })
-    };
-    let seed = |&(entity, referrer)| {
-        xxh3_64([describe(entity), describe(referrer)].as_flattened().as_flattened()) as u32
-    };
-    needy.iter().map(seed).collect()
 }
 
 /// The warning for a string in an unknown component, which was an id and has met this `fate`.

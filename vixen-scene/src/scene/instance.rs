@@ -1,74 +1,107 @@
 //! Putting a scene into a world, and what that makes.
 
-use std::collections::HashMap;
-use std::iter::FusedIterator;
+use std::iter::{FusedIterator, Zip};
 use std::sync::Arc;
-use std::{fmt, slice};
+use std::{fmt, mem, slice};
 
-use vixen_ecs::__private::{BatchColumn, Owner, Values, next_load};
+use vixen_ecs::__private::{BatchColumn, Owner, Plan, Stored, Values, next_load};
 use vixen_ecs::{Entity, Opt, World};
 
 use super::Scene;
-use super::origin::{Origin, RaisedLimits, Unknowns};
+use super::origin::{Origin, Unknowns};
+use super::root::Root;
 use crate::contents::{Contents, target};
-use crate::diagnostic::Limits;
 
-/// The ids of a scene, each with the position of its entity.
-#[derive(Debug)]
-pub(super) struct IdIndex {
-    in_order: Vec<(Arc<str>, usize)>,
-    by_id: HashMap<Arc<str>, usize>,
+/// A scene, and the entity that stands for each of its own in a world.
+pub(super) struct Placed {
+    pub(super) scene: Scene,
+    /// `NONE` for one that a reload could not spawn.
+    pub(super) entities: Vec<Entity>,
+    pub(super) load: u64,
 }
 
-impl IdIndex {
-    fn new(ids: &[Option<Arc<str>>]) -> Self {
-        let in_order: Vec<_> =
-            ids.iter().zip(0..).filter_map(|(id, at)| Some((id.clone()?, at))).collect();
-        Self { by_id: in_order.iter().cloned().collect(), in_order }
+impl Placed {
+    /// Tells each entity its place in the file, as loading it would, and its id if it `renames`.
+    pub(super) fn stamp(&self, world: &mut World, renames: bool) {
+        for (position, &entity) in self.entities.iter().enumerate() {
+            match world.get_mut::<Origin>(entity) {
+                Some(origin) if !renames => {
+                    *origin = Origin {
+                        id: mem::take(&mut origin.id),
+                        ..self.scene.place(position, self.load)
+                    };
+                }
+                // An entity that is dead, or that a hook is despawning, refuses.
+                _ => _ = world.insert(entity, self.scene.origin(position, self.load)),
+            }
+        }
     }
+}
+
+/// A column for the entities of a batch that have these positions.
+pub(super) fn column_of<T: Stored>(
+    values: impl ExactSizeIterator<Item = T>,
+    positions: impl Iterator<Item = u32>,
+) -> BatchColumn {
+    let owners = positions.map(|entity| Owner { entity, ..Owner::default() });
+    BatchColumn { values: Values::collect(values), owners: owners.collect() }
+}
+
+/// The unknown components of `contents`, as a world holds them.
+pub(super) fn unknowns(contents: &Contents) -> Option<BatchColumn> {
+    let kept = contents.unknowns.iter().map(|(_, kept)| Unknowns(Opt::Some(kept.clone())));
+    (kept.len() > 0).then(|| column_of(kept, contents.unknowns.iter().map(|&(entity, _)| entity)))
+}
+
+/// Turns a reference into the handle of its target.
+pub(super) fn to_handle(reference: Entity, handles: &[Entity]) -> Entity {
+    handles[target(reference)]
 }
 
 impl Scene {
     /// Puts the entities into `world`, under a new [`SceneRoot`](vixen_ecs::SceneRoot).
     /// Every value and reference is in place before the first hook. It may be repeated.
     pub fn spawn(&self, world: &mut World) -> SceneInstance {
-        let Contents { batch, ids, unknowns } = &self.contents;
-        let load = next_load(world);
-        let owner = |entity| Owner { entity, ..Owner::default() };
-        let origin = |(position, id): (usize, &Option<Arc<str>>)| Origin {
-            id: id.clone().into(),
-            load,
-            position: position as u32,
-            mark: self.marks.get(position).copied().unwrap_or(0),
-        };
-        let origins = BatchColumn {
-            values: Values::collect(ids.iter().enumerate().map(origin)),
-            owners: (0..ids.len() as u32).map(owner).collect(),
-        };
-        let kept = unknowns.iter().map(|(_, kept)| Unknowns(Opt::Some(kept.clone())));
-        let unknowns = BatchColumn {
-            values: Values::collect(kept),
-            owners: unknowns.iter().map(|&(entity, _)| owner(entity)).collect(),
-        };
-        let (root, entities) =
-            batch.spawn_scene(world, [origins, unknowns], &|reference, spawned| {
-                spawned[target(reference)]
-            });
-        if self.limits.widened(Limits::DEFAULT) != Limits::DEFAULT {
+        let (contents, load) = (self.contents(), next_load(world));
+        let origins = (0..self.len()).map(|position| self.origin(position, load));
+        let extra =
+            [column_of(origins, 0..self.len() as u32)].into_iter().chain(unknowns(contents));
+        let plan = self.0.level_plan.get_or_init(|| Plan::new(&contents.batch, 0));
+        let (root, entities) = contents.batch.spawn_scene(world, plan, extra.collect(), &to_handle);
+        if let Some(state) = Root::of_new(self) {
             // A hook may have despawned the root, and then nothing is left to save.
-            _ = world.insert(root, RaisedLimits(self.limits));
+            _ = world.insert(root, state);
         }
-        let ids = self.id_index.get_or_init(|| Arc::new(IdIndex::new(ids))).clone();
-        SceneInstance { root, entities, ids }
+        let first = Arc::new(Placed { scene: self.clone(), entities, load });
+        SceneInstance { root, current: first.clone(), first }
+    }
+
+    pub(super) fn origin(&self, position: usize, load: u64) -> Origin {
+        Origin { id: self.contents().ids[position].clone().into(), ..self.place(position, load) }
+    }
+
+    /// The origin, without the id.
+    fn place(&self, position: usize, load: u64) -> Origin {
+        let (mark, part) = self.0.marks.origin(self.0.resolved.provenance(position));
+        Origin { id: Opt::None, load, position: position as u32, mark, part }
+    }
+
+    fn position_of(&self, id: &str) -> Option<usize> {
+        let ids = self.contents().ids.iter().zip(0..);
+        let index = || ids.filter_map(|(id, position)| Some((id.clone()?, position))).collect();
+        self.0.positions.get_or_init(index).get(id).copied()
     }
 }
 
 /// The entities that one [`Scene::spawn`] made. Despawning the root unloads them.
-#[derive(Clone, Debug)]
+///
+/// It keeps the scene, which [`reload`](Self::reload) compares a new one with.
+#[derive(Clone)]
 pub struct SceneInstance {
-    root: Entity,
-    entities: Vec<Entity>,
-    ids: Arc<IdIndex>,
+    pub(super) root: Entity,
+    /// A snapshot can take the world back to this.
+    pub(super) first: Arc<Placed>,
+    pub(super) current: Arc<Placed>,
 }
 
 impl SceneInstance {
@@ -79,15 +112,15 @@ impl SceneInstance {
 
     /// The entity that has this id in the scene.
     pub fn entity(&self, id: &str) -> Option<Entity> {
-        Some(self.entities[*self.ids.by_id.get(id)?])
+        Some(self.entities()[self.current.scene.position_of(id)?]).filter(|it| !it.is_none())
     }
 
     /// All of them but the root, in the scene's order.
     pub fn entities(&self) -> &[Entity] {
-        &self.entities
+        &self.current.entities
     }
 
-    /// The ids that the scene had when it was spawned, in its order, each with its entity.
+    /// The ids that the scene had when it was spawned or reloaded, in its order, each with its entity.
     /// [`id_of`](crate::id_of) has the id that an entity has now.
     ///
     /// ```
@@ -97,7 +130,20 @@ impl SceneInstance {
     /// # Ok::<(), vixen_scene::SceneError>(())
     /// ```
     pub fn ids(&self) -> SceneIds<'_> {
-        SceneIds { ids: self.ids.in_order.iter(), entities: &self.entities }
+        let ids = self.current.scene.contents().ids.iter().zip(self.entities());
+        let left = ids.clone().filter_map(named).count();
+        SceneIds { ids, left }
+    }
+}
+
+impl fmt::Debug for SceneInstance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("SceneInstance");
+        fields
+            .field("root", &self.root)
+            .field("entities", &self.entities())
+            .field("ids", &self.ids())
+            .finish()
     }
 }
 
@@ -105,19 +151,24 @@ impl SceneInstance {
 #[derive(Clone)]
 #[must_use = "iterators are lazy"]
 pub struct SceneIds<'a> {
-    ids: slice::Iter<'a, (Arc<str>, usize)>,
-    entities: &'a [Entity],
+    ids: Zip<slice::Iter<'a, Option<Arc<str>>>, slice::Iter<'a, Entity>>,
+    left: usize,
+}
+
+fn named<'a>((id, &entity): (&'a Option<Arc<str>>, &Entity)) -> Option<(&'a str, Entity)> {
+    id.as_deref().filter(|_| !entity.is_none()).map(|id| (id, entity))
 }
 
 impl<'a> Iterator for SceneIds<'a> {
     type Item = (&'a str, Entity);
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.ids.next().map(|(id, position)| (&**id, self.entities[*position]))
+        self.left = self.left.checked_sub(1)?;
+        self.ids.find_map(named)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.ids.size_hint()
+        (self.left, Some(self.left))
     }
 }
 

@@ -5,48 +5,101 @@ pub(crate) mod disk;
 mod file;
 mod ids;
 mod instance;
+mod instantiate;
 pub(crate) mod origin;
 mod read;
+mod reload;
+mod root;
 mod write;
 
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use vixen_ecs::__private::Plan;
 use vixen_ecs::{Entity, World};
 
 pub use file::{Fill, SceneFile};
 pub use instance::{SceneIds, SceneInstance};
+pub use instantiate::Instantiate;
 pub use origin::{id_of, set_id};
+pub use read::Loader;
+pub use reload::Reloaded;
 
 use crate::binary;
 use crate::contents::{ByEntity, Contents};
 use crate::diagnostic::{Diagnostic, Limits, SceneError};
 use crate::document::Comments;
-use crate::resolve::ReadOptions;
-use instance::IdIndex;
+use crate::resolve::{ReadOptions, Resolved};
+use origin::Marks;
 
 /// Entities and their components, outside any world. Everything in it has been checked.
 ///
-/// Two scenes are equal when their text is. See [the crate's page](crate) for an example.
+/// A clone shares them, and so is cheap. Two scenes are equal when their text is. See
+/// [the crate's page](crate) for an example.
 #[derive(Clone)]
-pub struct Scene {
-    contents: Contents,
+pub struct Scene(Arc<Shared>);
+
+struct Shared {
+    resolved: Arc<Resolved>,
     warnings: Vec<Diagnostic>,
     /// What a file of it must stay within.
     limits: Limits,
-    /// Each entity's [mark](origin::Origin::mark), if it was read from text.
-    marks: Vec<u32>,
-    /// Built by the first spawn, and shared by every instance.
-    id_index: OnceLock<Arc<IdIndex>>,
+    marks: Marks,
+    // Each of these is made when it is first needed.
+    positions: OnceLock<HashMap<Arc<str>, usize>>,
+    level_plan: OnceLock<Plan>,
+    prefab_plan: OnceLock<Result<Plan, SceneError>>,
 }
 
 impl Scene {
-    fn new(contents: Contents, warnings: Vec<Diagnostic>, limits: Limits) -> Self {
-        Self { contents, warnings, limits, marks: Vec::new(), id_index: OnceLock::new() }
+    fn new(
+        resolved: Arc<Resolved>,
+        warnings: Vec<Diagnostic>,
+        limits: Limits,
+        marks: Marks,
+    ) -> Self {
+        let (positions, level_plan, prefab_plan) = Default::default();
+        Self(Arc::new(Shared {
+            resolved,
+            warnings,
+            limits,
+            marks,
+            positions,
+            level_plan,
+            prefab_plan,
+        }))
     }
 
-    /// Reads a file, telling text from binary by its content. [`ReadOptions`] has the options.
+    fn of_file(resolved: Arc<Resolved>, limits: Limits) -> Self {
+        let marks = resolved.text_hash.map_or(Marks::None, Marks::of_text);
+        Self::marked(resolved, limits, marks)
+    }
+
+    /// A lower limit guards the reading, and says nothing of what may be saved.
+    fn marked(resolved: Arc<Resolved>, limits: Limits, marks: Marks) -> Self {
+        let warnings = resolved.all_warnings();
+        Self::new(resolved, warnings, limits.widened(Limits::DEFAULT), marks)
+    }
+
+    fn contents(&self) -> &Contents {
+        &self.0.resolved.contents
+    }
+
+    /// The contents as a flat file has them, in which every parent and target needs an id.
+    fn flat(&self) -> Cow<'_, Contents> {
+        let mut contents = Cow::Borrowed(self.contents());
+        if !self.0.resolved.prefabs.is_empty() && contents.ids.contains(&None) {
+            let referrers = contents.referrers();
+            contents.to_mut().name_targets(&referrers, |_| None);
+        }
+        contents
+    }
+
+    /// Reads a file, telling text from binary by its content, and follows its prefabs.
+    /// [`ReadOptions`] has the options.
     ///
     /// # Errors
     /// If the file cannot be read or has errors. One call reports all of them, up to 100, unless
@@ -58,7 +111,7 @@ impl Scene {
     /// Reads RON text.
     ///
     /// # Errors
-    /// As [`read`](Self::read).
+    /// As [`read`](Self::read), and if it names a prefab, which takes a [`Loader`].
     pub fn from_ron(text: &str) -> Result<Self, SceneError> {
         ReadOptions::new().from_ron(text)
     }
@@ -66,7 +119,7 @@ impl Scene {
     /// Reads what a file would hold: a binary scene, or text.
     ///
     /// # Errors
-    /// As [`read`](Self::read).
+    /// As [`from_ron`](Self::from_ron).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SceneError> {
         ReadOptions::new().from_bytes(bytes)
     }
@@ -95,26 +148,24 @@ impl Scene {
         ReadOptions::of(world).capture_world(world)
     }
 
-    /// The scene as text, with every field written. Equal scenes give equal bytes.
+    /// The scene as text, with every field written and its prefabs expanded. Equal scenes give equal bytes.
     pub fn to_ron(&self) -> String {
-        ByEntity::new(&self.contents)
-            .to_text(&Comments::NONE, u64::MAX)
-            .expect("it has all the room")
+        ByEntity::new(&self.flat()).to_text(&Comments::NONE, u64::MAX).expect("it has all the room")
     }
 
     /// The scene in binary, which loads without parsing.
     pub fn to_bytes(&self) -> Vec<u8> {
-        binary::write(&self.contents)
+        binary::write(&self.flat())
     }
 
     /// What reading or capturing had to say: unknown components, and references that were cut.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.warnings
+        &self.0.warnings
     }
 
     /// How many entities it has.
     pub fn len(&self) -> usize {
-        self.contents.len()
+        self.contents().len()
     }
 
     /// Whether it has no entities.

@@ -4,10 +4,11 @@ use std::mem;
 use std::path::Path;
 
 use super::{Scene, disk};
-use crate::contents::{ByEntity, Diff};
+use crate::binary;
+use crate::contents::{ByEntity, Contents, Diff};
 use crate::diagnostic::SceneError;
 use crate::document::{Comments, Document};
-use crate::resolve::{self, ReadOptions};
+use crate::resolve::{self, ReadOptions, Removals};
 use crate::syntax::encoding;
 
 impl Scene {
@@ -19,13 +20,16 @@ impl Scene {
     /// comments of the entities and components that are still there.
     ///
     /// # Errors
-    /// If the file cannot be written, or would be too large to read. The old one is then whole.
+    /// If the file cannot be written, would be too large to read, or has instances of prefabs,
+    /// which this would flatten. The old one is then whole.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), SceneError> {
-        let (path, scene) = (path.as_ref(), ByEntity::new(&self.contents));
-        let comments = self.comments_of(path, &scene).unwrap_or(Comments::NONE);
-        let too_long = || SceneError::from(self.limits.too_long()).in_file(Some(path));
-        let text = scene.to_text(&comments, self.limits.file_size).ok_or_else(too_long)?;
-        disk::write(path, text.as_bytes(), self.limits)
+        let (path, contents, limits) = (path.as_ref(), self.flat(), self.0.limits);
+        let (scene, old) = (ByEntity::new(&contents), self.old_text(path).unwrap_or_default());
+        let document = self.replaceable(&old, path)?;
+        let too_long = || SceneError::from(limits.too_long()).in_file(Some(path));
+        let comments = self.comments_of(&document, &old, &contents);
+        let text = scene.to_text(&comments, limits.file_size).ok_or_else(too_long)?;
+        disk::write(path, text.as_bytes(), limits)
     }
 
     /// Saves the scene in binary, as [`write`](Self::write) saves text.
@@ -33,26 +37,48 @@ impl Scene {
     /// # Errors
     /// As [`write`](Self::write).
     pub fn write_binary(&self, path: impl AsRef<Path>) -> Result<(), SceneError> {
-        disk::write(path.as_ref(), &self.to_bytes(), self.limits)
+        let path = path.as_ref();
+        self.replaceable(&self.old_text(path).unwrap_or_default(), path)?;
+        disk::write(path, &self.to_bytes(), self.0.limits)
     }
 
-    /// The comments of the text at `path`, even a broken one, by the entities of `new`.
-    fn comments_of(&self, path: &Path, new: &ByEntity<'_>) -> Option<Comments> {
-        let bytes = path.is_file().then(|| disk::read(path, self.limits))?.ok()?;
-        let (text, _) = encoding::decode(&bytes, None).ok()?;
-        let document = Document::salvage(&text, self.limits);
-        let mut comments = Comments::of(&document, &text);
+    fn old_text(&self, path: &Path) -> Option<String> {
+        let bytes = path.is_file().then(|| disk::read(path, self.0.limits))?.ok()?;
+        (!binary::is_binary(&bytes)).then(|| Some(encoding::decode(&bytes, None).ok()?.0.into()))?
+    }
+
+    /// What can be read of the text that is to be replaced, even if it is broken.
+    fn replaceable<'s>(&self, text: &'s str, path: &Path) -> Result<Document<'s>, SceneError> {
+        let document = Document::salvage(text, self.0.limits);
+        if document.has_instances(text) {
+            let error = SceneError::new(
+                "the file has instances of prefabs, which saving a whole scene over it would flatten; save with `SceneFile::sync`, or under another name",
+            );
+            return Err(error.in_file(Some(path)));
+        }
+        Ok(document)
+    }
+
+    /// The comments of the old text, by the entities of `new`.
+    fn comments_of(&self, document: &Document<'_>, text: &str, new: &Contents) -> Comments {
+        let mut comments = Comments::of(document, text);
         if !comments.entities.is_empty() {
-            let options = ReadOptions { keep_unknown: true, limits: self.limits };
-            let old = resolve::salvage(&document.tree, document.entities(), options);
-            let old = ByEntity::new(&old);
-            let mut diff = Diff::new(&old, new);
+            let options = ReadOptions { keep_unknown: true, limits: self.0.limits };
+            let (old, _) = resolve::salvage(document.entities(), options).expand(
+                text,
+                Vec::new(),
+                Removals::Applied,
+            );
+            let [before, after] = [&old.contents, new].map(ByEntity::new);
+            let mut diff = Diff::new(&before, &after);
             diff.pair_by_id();
             diff.pair_by_likeness();
-            let by_old = mem::take(&mut comments.entities).into_iter();
-            comments.entities =
-                by_old.filter_map(|(old, kept)| Some((diff.successors[old]?, kept))).collect();
+            let mut by_item = mem::take(&mut comments.entities);
+            let moved = |(entity, new)| {
+                Some((new, by_item.remove(&(old.provenance(entity).item as usize))?))
+            };
+            comments.entities = diff.pairs().filter_map(moved).collect();
         }
-        Some(comments)
+        comments
     }
 }

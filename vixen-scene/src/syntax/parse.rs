@@ -10,9 +10,9 @@ use serde::de::{
     VariantAccess, Visitor,
 };
 
+use super::cause;
 use super::token::{Form, is_word_start, next_item, skip, value_at, word_end};
 use super::tree::{Extent, Node, Tree};
-use super::{cause, trivia};
 use crate::diagnostic::{Diagnostic, Failure, Limits};
 
 /// The scene, its list, an entity and its components stand around every value.
@@ -33,7 +33,7 @@ pub(crate) fn parse<'s>(
     limits: Limits,
     stream: Option<Stream<'_>>,
 ) -> (Tree<'s>, Option<Failure>) {
-    let tree = Tree { source, line_end: trivia::line_end(source), ..Tree::default() };
+    let tree = Tree::of_leaves(source);
     let mut parser =
         Parser { tree, at: 0, depth: 0, limits, stream, is_at_stream: false, failure: None };
     let Err(failure) = parser.run() else { return (parser.tree, None) };

@@ -31,6 +31,15 @@ pub(crate) fn texts(source: &str) -> impl Iterator<Item = String> {
     strings.filter_map(|span| ron::from_str(source.get(span)?).ok())
 }
 
+/// Whether `key` and a colon stand in the text, and end after `start`.
+pub(crate) fn has_key(text: &str, key: &str, start: usize) -> bool {
+    pieces(text.as_bytes(), 0).any(|piece| {
+        text.get(piece.clone()) == Some(key)
+            && piece.end >= start.saturating_sub(1)
+            && text[piece.end..].trim_start().starts_with(':')
+    })
+}
+
 /// The blanks that the line of `at` starts with.
 pub(crate) fn line_indent(text: &str, at: usize) -> &str {
     let start = text[..at].rfind('\n').map_or(0, |end| end + 1);

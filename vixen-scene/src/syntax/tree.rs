@@ -9,6 +9,7 @@ use std::fmt::{self, Display};
 use ron::extensions::Extensions;
 
 use super::token::{Form, is_word_start, next_item, value_at, word_end};
+use super::trivia;
 use crate::diagnostic::{Span, shortened};
 
 #[derive(Default)]
@@ -52,7 +53,12 @@ pub(crate) struct Node<'t> {
     group: usize,
 }
 
-impl Tree<'_> {
+impl<'s> Tree<'s> {
+    /// For a text that was parsed before, and of which only [leaves](Self::leaf) are wanted.
+    pub(crate) fn of_leaves(source: &'s str) -> Self {
+        Self { source, line_end: trivia::line_end(source), ..Self::default() }
+    }
+
     pub(crate) fn root(&self) -> Option<Node<'_>> {
         self.node(self.body, 0)
     }
@@ -200,8 +206,21 @@ impl<'t> Node<'t> {
         std::iter::from_fn(move || Some((children.as_mut()?.next()?, children.as_mut()?.next()?)))
     }
 
+    /// The keys of a keyed group, or else its children.
+    pub(crate) fn labels(self) -> impl Iterator<Item = Self> {
+        self.children().step_by(if self.is_keyed() { 2 } else { 1 })
+    }
+
     pub(crate) fn entry(self, key: &str) -> Option<Self> {
         self.entries().find(|(other, _)| other.name() == Some(key)).map(|(_, value)| value)
+    }
+
+    /// Feeds its tokens to a hash, without the blanks and comments between them.
+    pub(crate) fn hash(self, feed: &mut impl FnMut(&[u8])) {
+        let token = if self.form.is_group() { self.name().unwrap_or("") } else { self.source() };
+        feed(token.as_bytes());
+        self.children().for_each(|child| child.hash(feed));
+        feed(b",");
     }
 
     /// The message for a value that is not what is `wanted`.

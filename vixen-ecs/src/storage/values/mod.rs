@@ -41,6 +41,7 @@ impl Values {
         values
     }
 
+    #[inline]
     pub fn component_type(&self) -> &'static ComponentType {
         self.ty
     }
@@ -50,6 +51,7 @@ impl Values {
     }
 
     /// Whether the type is `Copy`.
+    #[inline]
     pub fn is_copy(&self) -> bool {
         self.column.is_copy()
     }
@@ -66,10 +68,18 @@ impl Values {
         }
     }
 
+    #[inline]
     pub(super) fn bytes_at(&self, index: usize) -> NonNull<u8> {
         assert!(index < self.len);
         // SAFETY: the length is at most the capacity.
         unsafe { self.column.bytes_at(index) }
+    }
+
+    /// Where `count` values start. It panics unless they exist, are of `ty`, and are `Copy`.
+    #[inline]
+    pub(super) fn copies(&self, ty: &ComponentType, first: usize, count: usize) -> NonNull<u8> {
+        assert!(self.ty == ty && self.is_copy() && first < self.len && count <= self.len - first);
+        self.bytes_at(first)
     }
 
     pub fn get(&self, index: usize) -> &dyn AnyComponent {

@@ -6,19 +6,20 @@ mod omissions;
 mod sync;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use vixen_ecs::registry;
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::disk;
-use super::origin::first_mark;
+use super::origin::Marks;
+use super::read::Load;
+use super::{Scene, disk};
 use crate::binary;
-use crate::contents::{ByEntity, Contents};
+use crate::contents::ByEntity;
 use crate::diagnostic::{Diagnostic, Limits, SceneError, Source};
-use crate::document::{Document, Slot, Splices, WrittenEntity};
-use crate::resolve::{self, Keep, Loaded, ReadOptions, no_such_id};
-use crate::syntax::Node;
+use crate::document::{Document, Slot, Splices};
+use crate::resolve::{self, Item, Keep, Mention, ReadOptions, Removals, Resolved};
 use crate::syntax::encoding::{self, Marked};
-use edit::{Edit, Refusal};
 
 /// What [`SceneFile::fill`] writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +35,7 @@ pub enum Fill {
 ///
 /// An edit changes only the bytes that it must: comments, order, spelling, line ends, the
 /// encoding and unknown components stay. One whose result would not load fails, and changes
-/// nothing.
+/// nothing. The paths of prefabs are relative to the file that was read.
 ///
 /// ```standalone_crate
 /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
@@ -60,9 +61,8 @@ pub struct SceneFile {
     encoding: Marked,
     path: Option<PathBuf>,
     options: ReadOptions,
-    /// The mark of the first entity that the text had when it was read.
-    first_mark: u32,
-    /// What the last `sync` left. Before one, the marks count on from the first.
+    marks: Marks,
+    /// Once a row has been added, moved or deleted.
     slots: Option<Vec<Slot>>,
 }
 
@@ -98,14 +98,14 @@ impl SceneFile {
         Ok(Self { encoding, path: Some(path.to_owned()), options, ..Self::from_text(text.into()) })
     }
 
-    /// Takes a text, without checking it yet.
+    /// Takes a text, without checking it yet. It has no folder, so it can have no prefabs.
     pub fn from_ron(text: &str) -> Self {
         Self::from_text(encoding::without_bom(text).to_owned())
     }
 
     fn from_text(text: String) -> Self {
-        let (first_mark, options) = (first_mark(&text), ReadOptions::new());
-        Self { text, encoding: None, path: None, options, first_mark, slots: None }
+        let (marks, options) = (Marks::of_text(xxh3_64(text.as_bytes())), ReadOptions::new());
+        Self { text, encoding: None, path: None, options, marks, slots: None }
     }
 
     /// The text, with the edits so far.
@@ -113,41 +113,54 @@ impl SceneFile {
         &self.text
     }
 
-    /// Saves the text in the encoding that it had, as [`Scene::write`](crate::Scene::write) saves.
+    /// Saves the text in the encoding that it had, as [`Scene::write`] saves. The paths of prefabs
+    /// are written as they stand, also into another folder.
     ///
     /// # Errors
-    /// As [`Scene::write`](crate::Scene::write).
+    /// If the file cannot be written, or would be too large to read. The old one is then whole.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), SceneError> {
         let limits = self.options.limits.widened(Limits::DEFAULT);
         disk::write(path.as_ref(), &encoding::encode(&self.text, self.encoding), limits)
     }
 
+    /// The scene that the text says, read with this file's options. After changing what it
+    /// spawns, [`sync`](Self::sync) brings the text up to date.
+    ///
+    /// # Errors
+    /// If the text has errors.
+    pub fn scene(&self) -> Result<Scene, SceneError> {
+        let resolved = Load::beside(self.path.as_deref(), self.options).text(self.source())?;
+        let marks = self.slots.as_deref().map_or_else(|| self.marks.clone(), marks_of);
+        Ok(Scene::marked(Arc::new(resolved), self.options.limits, marks))
+    }
+
     /// The reader's warnings, and one wherever an omitted field is zero while a fresh
-    /// component's is not.
+    /// component's is not. It checks the prefabs too, each once.
     ///
     /// # Errors
     /// If the scene has errors.
     pub fn check(&self) -> Result<Vec<Diagnostic>, SceneError> {
-        let Loaded { document, contents, mut report } =
-            resolve::load(self.source(), self.options, Keep::Document)?;
-        if !report.has_errors() {
-            omissions::warn(&document, &ByEntity::new(&contents), &mut report);
-        }
-        report.finish(self.source())
+        let mut load = Load::beside(self.path.as_deref(), self.options).inspecting(omissions::warn);
+        Ok(load.text(self.source())?.all_warnings())
     }
 
     /// Writes every omitted field, of one component or of all, and returns how many that was.
+    /// What an instance inherits is not omitted, and the prefabs' files stay as they are.
     ///
     /// # Errors
     /// If the scene has errors, or no component has that name.
     pub fn fill(&mut self, with: Fill, component: Option<&str>) -> Result<usize, SceneError> {
         let only = component.map(|name| registry().get(name).map(|info| info.name())).transpose();
         let only = only.map_err(|error| self.refuse(Diagnostic::error(error)))?;
-        let (document, contents) = self.load(self.source(), Keep::Document)?;
-        let (scene, room) = (ByEntity::new(&contents), self.options.limits.file_size);
-        let (splices, count) = omissions::fill(&document, &scene, with, only, room);
-        drop(contents);
-        self.apply(splices)?;
+        let (document, decoded) = resolve::decode(self.source(), self.lenient(), Keep::Document)?;
+        let room = self.options.limits.file_size;
+        let (splices, count) = if decoded.report.has_errors() {
+            Default::default()
+        } else {
+            omissions::fill(&document, &ByEntity::new(&decoded.written), with, only, room)
+        };
+        Load::beside(self.path.as_deref(), self.lenient()).resolve(self.source(), decoded)?;
+        *self = self.spliced(splices)?;
         Ok(count)
     }
 
@@ -157,16 +170,18 @@ impl SceneFile {
     /// # Errors
     /// If the result has errors, a name is unknown, or the entity has the component.
     pub fn add(&mut self, id: &str, component: &str) -> Result<(), SceneError> {
-        self.edit_entity(id, component, |edit| edit.add(component))
+        *self = self.edited(id, component, |edit| edit.add(component))?;
+        Ok(())
     }
 
     /// Writes `value`, which is RON, at a path such as `Light.colour.x`. A text or an id may be
-    /// given without its quotes.
+    /// given without its quotes. On an instance or a part, it writes an override.
     ///
     /// # Errors
     /// If the result has errors, the path is unknown, or the value does not fit.
     pub fn set(&mut self, id: &str, path: &str, value: &str) -> Result<(), SceneError> {
-        self.edit_entity(id, path, |edit| edit.set(path, value))
+        *self = self.edited(id, path, |edit| edit.set(path, value))?;
+        Ok(())
     }
 
     /// Takes a component, which may be an unknown one, from the entity `id`. An isotope's name
@@ -175,67 +190,90 @@ impl SceneFile {
     /// # Errors
     /// If the result has errors, or the entity lacks the component or is of a kind that needs it.
     pub fn remove(&mut self, id: &str, component: &str) -> Result<(), SceneError> {
-        self.edit_entity(id, component, |edit| edit.remove(component))
-    }
-
-    fn edit_entity(
-        &mut self,
-        id: &str,
-        path: &str,
-        change: impl FnOnce(&mut Edit<'_>) -> Result<(), Refusal>,
-    ) -> Result<(), SceneError> {
-        let document = Document::parse(self.source(), self.options.limits)?;
-        let has_id = |entity: &WrittenEntity| entity.id.and_then(Node::text).as_deref() == Some(id);
-        let Some(entity) = document.entities().find(has_id) else {
-            let (_, Contents { ids, .. }) = self.load(self.source(), Keep::Contents)?;
-            return Err(self.refuse(Diagnostic::error(no_such_id(
-                id,
-                &ids,
-                "`show` prints the ids",
-            ))));
-        };
-        let loaded = resolve::salvage(&document.tree, [entity].into_iter(), self.options);
-        let (loaded, limits) = (&ByEntity::new(&loaded), self.options.limits);
-        let mut edit = Edit { entity, loaded, limits, splices: Splices::default() };
-        if let Err(cause) = change(&mut edit) {
-            self.load(self.source(), Keep::Contents)?;
-            return Err(self.refuse(Diagnostic::error(cause).within(Some(id.into()), path)));
-        }
-        // The edit may be what mends the file, so only its result has to load.
-        self.apply(edit.splices)
+        *self = self.edited(id, component, |edit| edit.remove(component))?;
+        Ok(())
     }
 
     fn source(&self) -> Source<'_> {
         Source { text: &self.text, file: self.path.as_deref() }
     }
 
-    /// Loads a text for an edit, which leaves unknown components alone.
+    /// An edit leaves alone the components and overrides that this program makes nothing of.
+    fn lenient(&self) -> ReadOptions {
+        self.options.keep_unknown(true)
+    }
+
+    /// Loads a text for an edit. It has the `pinned` prefabs in place of those on disk.
     fn load<'s>(
-        &self,
-        source: Source<'s>,
+        &'s self,
+        text: &'s str,
         keep: Keep,
-    ) -> Result<(Document<'s>, Contents), SceneError> {
-        let Loaded { document, contents, report } =
-            resolve::load(source, self.options.keep_unknown(true), keep)?;
-        report.finish(source)?;
-        Ok((document, contents))
+        pinned: &[(Mention, Arc<Resolved>)],
+    ) -> Result<(Document<'s>, Resolved), SceneError> {
+        let source = Source { text, ..self.source() };
+        let (document, decoded) = resolve::decode(source, self.lenient(), keep)?;
+        let mut load = Load::beside(source.file, self.lenient()).pinning(pinned);
+        Ok((document, load.resolve(source, decoded)?))
+    }
+
+    /// What can be made of a document, whatever is wrong with it but its prefabs.
+    fn salvage(
+        &self,
+        document: &Document<'_>,
+        removals: Removals,
+        pinned: &[(Mention, Arc<Resolved>)],
+    ) -> Result<Resolved, SceneError> {
+        let source = Source { text: document.tree.source, ..self.source() };
+        let mut decoded = resolve::salvage(document.entities(), self.options);
+        let prefabs = Load::beside(source.file, self.lenient())
+            .pinning(pinned)
+            .prefabs(source, &mut decoded)?;
+        Ok(decoded.expand(source.text, prefabs, removals).0)
+    }
+
+    /// The slots of the text that `scene` was read from. The row of a part has the mark of its
+    /// instance, and so goes and comes back with that.
+    fn slots(&self, scene: &Resolved) -> Vec<Slot> {
+        let slot = |item| Slot { mark: self.marks.get(item), lines_above: 0, deleted: None };
+        let mut slots = self
+            .slots
+            .clone()
+            .unwrap_or_else(|| (0..scene.item_count() as u32).map(slot).collect());
+        let marks = marks_of(&slots);
+        for (item, slot) in slots.iter_mut().filter(|slot| slot.deleted.is_none()).enumerate() {
+            if let Item::Part(Some(part)) = scene.item(item) {
+                slot.mark = marks.get(part.item);
+            }
+        }
+        slots
     }
 
     fn check_size(&self, size: usize) -> Result<(), SceneError> {
         self.options.limits.check_file_size(size as u64).map_err(|error| self.refuse(error))
     }
 
-    /// Takes the edited text only if it loads.
-    fn apply(&mut self, splices: Splices) -> Result<(), SceneError> {
+    /// The file with an edit, only if that loads.
+    fn spliced(&self, splices: Splices) -> Result<Self, SceneError> {
         self.check_size(splices.added)?;
         let text = splices.apply(&self.text, 0..self.text.len());
         self.check_size(text.len())?;
-        self.load(Source { text: &text, ..self.source() }, Keep::Contents)?;
-        self.text = text;
-        Ok(())
+        self.load(&text, Keep::Contents, &[])?;
+        Ok(Self {
+            text,
+            path: self.path.clone(),
+            marks: self.marks.clone(),
+            slots: self.slots.clone(),
+            ..*self
+        })
     }
 
     fn refuse(&self, error: Diagnostic) -> SceneError {
         SceneError::from(error).in_file(self.path.as_deref())
     }
+}
+
+fn marks_of(slots: &[Slot]) -> Marks {
+    Marks::Listed(
+        slots.iter().filter(|slot| slot.deleted.is_none()).map(|slot| slot.mark).collect(),
+    )
 }

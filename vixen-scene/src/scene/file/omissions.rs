@@ -11,7 +11,7 @@ use super::layout::Layout;
 use crate::contents::{ByEntity, Held, Printer, path_of};
 use crate::diagnostic::Report;
 use crate::document::{Document, Splices, WrittenEntity, entry};
-use crate::resolve::values_of;
+use crate::resolve::{Decoded, set_route, values_of};
 use crate::syntax::Node;
 
 /// The declared default of each type, made once.
@@ -61,6 +61,14 @@ impl Site<'_> {
         }
     }
 
+    /// As [`search`](Self::search), where `node` is only what lies at `route`.
+    fn search_at(self, route: &[usize], node: Node<'_>, visit: Visit<'_>) {
+        match route.split_first().zip(Group::of(self.loaded)) {
+            Some(((&index, rest), group)) => self.child(group, index).search_at(rest, node, visit),
+            None => self.search(node, visit),
+        }
+    }
+
     fn warn(self, node: Node<'_>, name: &str, report: &mut Report) {
         let differs = |fresh: &&dyn Reflect| {
             walk::first_difference(self.loaded, *fresh, &|a, b| a == b).is_some()
@@ -91,14 +99,23 @@ fn search(
                 site(key?)?.search(node, visit);
             }
         }
+        None if entity.inherits() => {
+            for (key, node) in entity.sets() {
+                if let Some((attachment, route)) =
+                    set_route(key, |it| held.get(it.key).filter(|_| it.ty == ty))
+                {
+                    site(attachment.key)?.search_at(&route, node, visit);
+                }
+            }
+        }
         None => visit(site(0)?, None),
     }
     Some(())
 }
 
 /// Warns wherever an omitted field is zero while a fresh component's is not.
-pub(super) fn warn(document: &Document<'_>, scene: &ByEntity<'_>, report: &mut Report) {
-    let mut defaults = Defaults::default();
+pub(super) fn warn(document: &Document<'_>, Decoded { written, report, .. }: &mut Decoded) {
+    let (scene, mut defaults) = (ByEntity::new(written), Defaults::default());
     for (index, entity) in document.entities().enumerate() {
         report.entity = scene.contents.ids[index].clone();
         for held in scene.held(index) {
@@ -145,7 +162,7 @@ pub(super) fn fill(
                 }
             });
         }
-        splices.add_components(&entity, entries);
+        splices.add_to(&entity, "components", entries);
         if splices.added as u64 > room {
             break;
         }

@@ -15,8 +15,8 @@ use crate::syntax::Node;
 use crate::syntax::literal::{push_name, spelt};
 use crate::syntax::trivia::indent_of;
 
-pub(super) struct Patch<'a> {
-    pub(super) diff: &'a Diff<'a>,
+pub(super) struct Patch<'d, 'a> {
+    pub(super) diff: &'d Diff<'a>,
     pub(super) printer: Printer<'a>,
     /// If not, a changed value is printed whole.
     pub(super) keeps_spelling: bool,
@@ -40,71 +40,114 @@ fn current_name(name: Node<'_>) -> String {
         .map_or_else(|| name.label().unwrap_or_default().into(), |it| it.name().into())
 }
 
-fn at_end(items: impl Iterator<Item = String>) -> Vec<(usize, String)> {
-    items.map(|item| (usize::MAX, item)).collect()
+pub(super) fn at_end(items: impl IntoIterator<Item = String>) -> Vec<(usize, String)> {
+    items.into_iter().map(|item| (usize::MAX, item)).collect()
 }
 
-impl Patch<'_> {
-    /// `written` is the text of the entity `old`, which has become `new`.
+/// A key of an entity, and its new value unless it is to go.
+pub(super) type KeyEdit = (&'static str, Option<String>);
+
+/// Where a new key goes. Those that hold components go last.
+const KEY_ORDER: [&str; 8] =
+    ["id", "part", "prefab", "parent", "kind", "removed", "disabled", "disabled_components"];
+
+impl Patch<'_, '_> {
+    /// `written` is the text of the entity `old`, which has become `new`, and inherits nothing.
     pub(super) fn entity(&mut self, written: &WrittenEntity<'_>, old: usize, new: usize) {
-        let keys: Vec<_> = written.node.entries().collect();
-        let find = |name: &str| keys.iter().position(|(key, _)| key.name() == Some(name));
-        let (mut removed, mut added, mut next) = (Vec::new(), Vec::new(), 0);
-        let (before, after) = (self.diff.old.keys(old), self.diff.new.keys(new));
-        for ((name, was), (_, is)) in before.spell().zip(after.spell()) {
-            // A parent that no longer exists is written, although it reads as none.
-            let is_same =
-                was == is && (name != "parent" || written.parent.is_some() == is.is_some());
-            match (find(name), is) {
-                _ if is_same => {}
-                (Some(index), None) => removed.push(index),
-                (Some(_), Some(_))
-                    if name == "disabled_components"
-                        && let Some(list) = written.disabled_components =>
-                {
-                    self.names(list, &after.disabled_components);
-                }
-                (Some(index), Some(value)) => self.splices.replace(keys[index].1, value),
-                (None, value) => {
-                    added.extend(value.map(|value| (next, format!("{name}: {value}"))))
-                }
-            }
-            next = next.max(find(name).map_or(0, |index| index + 1));
+        let mut edits = self.changed_keys(written, old, new);
+        if let (Some(list), Some(("disabled_components", Some(_)))) =
+            (written.disabled_components, edits.last())
+        {
+            edits.pop();
+            self.disabled_components(list, old, new);
         }
-        let entries = self.components(written, old, new, before.kind == after.kind);
-        if !entries.is_empty() {
-            let source = written.node.tree.source;
-            let map = written.new_map(&entries, indent_of(source, written.node.span().start));
-            match find("components") {
-                Some(index) => self.splices.replace(keys[index].1, map),
-                None => added.push((usize::MAX, format!("components: {map}"))),
-            }
+        let (is_gone, present) = self.components(written, old, new);
+        // What a kind requires needs no entry while it is zero.
+        let is_implied = |held: &Held<'_>| {
+            self.diff.keeps_kind(old, new) && self.diff.keeps(old, new, held.name)
+        };
+        let added = self
+            .diff
+            .new
+            .held(new)
+            .iter()
+            .filter(|it| !present.contains(it.name) && !is_implied(it));
+        let added: Vec<_> = added.map(|held| entry_of(held, self.printer)).collect();
+        if let Some(map) = written.components {
+            self.splices.regroup(map, |index| is_gone[index], at_end(added));
+        } else if !added.is_empty() {
+            let own_line = indent_of(written.node.tree.source, written.node.span().start);
+            edits.push(("components", Some(written.new_group("components", &added, own_line))));
         }
-        self.splices.regroup(written.node, |index| removed.contains(&index), added);
+        self.edit_keys(written, edits);
     }
 
-    fn names(&mut self, list: Node<'_>, wanted: &[&str]) {
-        let written: Vec<_> = list.children().map(current_name).collect();
+    /// The keys before `components` that a flat file would write differently now.
+    pub(super) fn changed_keys(
+        &self,
+        written: &WrittenEntity<'_>,
+        old: usize,
+        new: usize,
+    ) -> Vec<KeyEdit> {
+        let keys = self.diff.old.keys(old).spell().zip(self.diff.new.keys(new).spell());
+        // A parent that no longer exists is written, although it reads as none.
+        let differs = |((name, was), (_, is)): &(KeyEdit, KeyEdit)| {
+            was != is || *name == "parent" && written.parent.is_some() != is.is_some()
+        };
+        keys.filter(differs).map(|(_, edit)| edit).collect()
+    }
+
+    /// `edits` are in the order of the keys. Returns how many keys are left.
+    pub(super) fn edit_keys(&mut self, written: &WrittenEntity<'_>, edits: Vec<KeyEdit>) -> usize {
+        let keys: Vec<_> = written.node.entries().collect();
+        let find = |name: &str| keys.iter().position(|(key, _)| key.name() == Some(name));
+        let (mut removed, mut added) = (Vec::new(), Vec::new());
+        for (name, value) in edits {
+            match (find(name), value) {
+                (Some(index), Some(value)) => self.splices.replace(keys[index].1, value),
+                (index, None) => removed.extend(index),
+                (None, Some(value)) => {
+                    let earlier =
+                        KEY_ORDER.iter().position(|&it| it == name).map(|rank| &KEY_ORDER[..rank]);
+                    let after = |earlier: &[&str]| {
+                        earlier.iter().filter_map(|it| Some(find(it)? + 1)).max()
+                    };
+                    added.push((
+                        earlier.map_or(usize::MAX, |it| after(it).unwrap_or(0)),
+                        format!("{name}: {value}"),
+                    ));
+                }
+            }
+        }
+        let count = keys.len() + added.len() - removed.len();
+        self.splices.regroup(written.node, |index| removed.contains(&index), added);
+        count
+    }
+
+    /// A name that stands for nothing which the entity had or has is left alone.
+    pub(super) fn disabled_components(&mut self, list: Node<'_>, old: usize, new: usize) {
+        let (diff, written) = (self.diff, list.children().map(current_name).collect::<Vec<_>>());
         let present: HashSet<_> = written.iter().map(String::as_str).collect();
+        let wanted = diff.new.keys(new).disabled_components;
         let added = wanted
             .iter()
             .filter(|name| !present.contains(*name))
             .map(|name| spelt(push_name, name));
-        self.splices.regroup(
-            list,
-            |index| wanted.binary_search(&&*written[index]).is_err(),
-            at_end(added),
-        );
+        let is_gone = |name: &str| {
+            diff.new
+                .find(new, name)
+                .map_or(diff.old.find(old, name).is_some(), |it| !it.is_disabled)
+        };
+        self.splices.regroup(list, |index| is_gone(&written[index]), at_end(added));
     }
 
-    /// Returns the new entries, if the entity has no map to put them in.
-    fn components(
+    /// Patches the entries of `components`. Returns whether each is to go, and their names.
+    pub(super) fn components(
         &mut self,
         written: &WrittenEntity<'_>,
         old: usize,
         new: usize,
-        keeps_kind: bool,
-    ) -> Vec<String> {
+    ) -> (Vec<bool>, HashSet<String>) {
         let (diff, mut present, mut is_gone) = (self.diff, HashSet::new(), Vec::new());
         for (key, node) in written.entries() {
             let name = current_name(key);
@@ -115,14 +158,7 @@ impl Patch<'_> {
             is_gone.push(!is_kept && after.is_none());
             present.insert(name);
         }
-        // What a kind requires needs no entry while it is zero.
-        let is_implied = |held: &Held<'_>| keeps_kind && diff.keeps(old, new, held.name);
-        let added =
-            diff.new.held(new).iter().filter(|it| !present.contains(it.name) && !is_implied(it));
-        let added = added.map(|held| entry_of(held, self.printer));
-        let Some(map) = written.components else { return added.collect() };
-        self.splices.regroup(map, |index| is_gone[index], at_end(added));
-        Vec::new()
+        (is_gone, present)
     }
 
     fn component(&mut self, node: Node<'_>, old: Option<&Held<'_>>, new: &Held<'_>) {
@@ -151,7 +187,7 @@ impl Patch<'_> {
     }
 
     /// A component that has changed gets every field. That a target has another id is no change.
-    fn whole_value(&mut self, node: Node<'_>, old: &dyn Reflect, new: &dyn Reflect) {
+    pub(super) fn whole_value(&mut self, node: Node<'_>, old: &dyn Reflect, new: &dyn Reflect) {
         if !self.diff.is_same_value(old, new, Sameness::Id) {
             let fills = !self.diff.is_same_value(old, new, Sameness::Target);
             self.value(node, old, new, fills);

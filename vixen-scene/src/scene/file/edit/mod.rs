@@ -1,28 +1,81 @@
 //! Adding, setting and removing a component of one entity.
 
+mod overrides;
+
 use std::iter::successors;
 
 use vixen_ecs::__private::{Attachment, LeafType, Shape, path, walk};
 use vixen_ecs::{Reflect, TypeInfo, registry};
 
+use super::SceneFile;
 use super::layout::Layout;
-use crate::contents::{ByEntity, Printer};
-use crate::diagnostic::Limits;
-use crate::document::{Splices, WrittenEntity, entry};
-use crate::resolve::{component_named, values_of};
+use crate::contents::{ByEntity, Contents, Name, Printer};
+use crate::diagnostic::{Diagnostic, Limits, SceneError};
+use crate::document::{Document, Splices, WrittenEntity, entry};
+use crate::resolve::{self, Keep, values_of};
 use crate::syntax::literal::{push_char, push_text};
 use crate::syntax::{self, Form, Node};
+use overrides::Heir;
 
 /// Why an edit was refused.
-pub(super) type Refusal = Box<dyn std::error::Error>;
+type Refusal = Box<dyn std::error::Error>;
 
 /// An edit of one entity.
 pub(super) struct Edit<'a> {
-    pub(super) entity: WrittenEntity<'a>,
-    /// A scene of that entity alone.
-    pub(super) loaded: &'a ByEntity<'a>,
-    pub(super) limits: Limits,
-    pub(super) splices: Splices,
+    entity: WrittenEntity<'a>,
+    /// A scene that has the entity, and its position there.
+    loaded: &'a ByEntity<'a>,
+    position: usize,
+    /// The same for its prefab, if it inherits.
+    base: Option<(&'a Contents, usize)>,
+    limits: Limits,
+    splices: Splices,
+}
+
+impl SceneFile {
+    /// The file with a `change` to the entity `id`.
+    pub(super) fn edited(
+        &self,
+        id: &str,
+        path: &str,
+        change: impl FnOnce(&mut Edit<'_>) -> Result<(), Refusal>,
+    ) -> Result<Self, SceneError> {
+        let document = Document::parse(self.source(), self.options.limits)?;
+        let has_id = |entity: &WrittenEntity| entity.id.and_then(Node::text).as_deref() == Some(id);
+        let splices = match document.entities().find(has_id).filter(|entity| !entity.inherits()) {
+            Some(entity) => {
+                let alone = resolve::salvage([entity].into_iter(), self.options).written;
+                self.splices_of(entity, (&alone, 0), None, change)
+            }
+            None => match self.find_heir(&document, id)? {
+                Heir::Written { entity, scene, position } => {
+                    let base = scene.base(position).map(|(prefab, at)| (&prefab.contents, at));
+                    self.splices_of(entity, (&scene.contents, position), base, change)
+                }
+                Heir::Unwritten(with_row) => return with_row.edited(id, path, change),
+            },
+        };
+        match splices {
+            // The edit may be what mends the file, so only its result has to load.
+            Ok(splices) => self.spliced(splices),
+            Err(cause) => {
+                self.load(&self.text, Keep::Contents, &[])?;
+                Err(self.refuse(Diagnostic::error(cause).within(Some(id.into()), path)))
+            }
+        }
+    }
+
+    fn splices_of(
+        &self,
+        entity: WrittenEntity<'_>,
+        (scene, position): (&Contents, usize),
+        base: Option<(&Contents, usize)>,
+        change: impl FnOnce(&mut Edit<'_>) -> Result<(), Refusal>,
+    ) -> Result<Splices, Refusal> {
+        let (loaded, limits) = (&ByEntity::new(scene), self.options.limits);
+        let mut edit = Edit { entity, loaded, position, base, limits, splices: Splices::default() };
+        change(&mut edit).map(|()| edit.splices)
+    }
 }
 
 fn missing(name: &str) -> String {
@@ -38,7 +91,7 @@ impl<'a> Edit<'a> {
     }
 
     fn add_entry(&mut self, name: &str, value: &str) {
-        self.splices.add_components(&self.entity, vec![entry(name, value)]);
+        self.splices.add_to(&self.entity, "components", vec![entry(name, value)]);
     }
 
     pub(super) fn add(&mut self, name: &str) -> Result<(), Refusal> {
@@ -46,15 +99,20 @@ impl<'a> Edit<'a> {
         let value = Printer::PLAIN.spell(info.fresh().get(0).reflect().expect("it is registered"));
         let keyed =
             attachment.ty.key_shape().map(|it| format!("{}: {value}", it.spell(attachment.key)));
+        let is_inherited =
+            self.base.is_some() && self.loaded.value(self.position, attachment).is_some();
+        if self.base.is_some() && !is_inherited && self.restore(attachment, &value) {
+            return Ok(());
+        }
         match (self.find(attachment), keyed) {
             (Some((map, None)), Some(keyed)) if map.form == Form::Map => {
                 self.splices.append(map, vec![keyed])
             }
-            (Some(_), _) => {
+            (written, _) if written.is_some() || is_inherited => {
                 Err(format!("the entity already has `{name}`; use `set` to change it"))?
             }
-            (None, Some(keyed)) => self.add_entry(info.name(), &format!("{{{keyed}}}")),
-            (None, None) => self.add_entry(info.name(), &value),
+            (_, Some(keyed)) => self.add_entry(info.name(), &format!("{{{keyed}}}")),
+            (_, None) => self.add_entry(info.name(), &value),
         }
         Ok(())
     }
@@ -65,8 +123,7 @@ impl<'a> Edit<'a> {
         }
         let (info, attachment, fields) = registry().split_path(full_path)?;
         let absent = || missing(&attachment.spell(info.name())) + "; use `add` first";
-        let held = self.loaded.find(0, info.name());
-        let component = held.and_then(|held| held.get(attachment.key)).ok_or_else(absent)?;
+        let component = self.loaded.value(self.position, attachment).ok_or_else(absent)?;
         let route = path::resolve(component, fields)?;
         let field = path::follow(component, &route).expect("it was resolved");
         let text = literal(value, field.info(), self.limits)?;
@@ -74,6 +131,7 @@ impl<'a> Edit<'a> {
         let printer = Printer { replaced: Some((&route, &text)), ..printer };
         match self.find(attachment) {
             Some((_, Some((_, node)))) => self.write(node, component, printer),
+            _ if self.base.is_some() => self.set_override(attachment, component, printer)?,
             _ => self.add_entry(info.name(), &printer.spell(component)),
         }
         Ok(())
@@ -92,34 +150,33 @@ impl<'a> Edit<'a> {
         layout.write_in(&mut self.splices, value, &Vec::from_iter(first..=index), printer);
     }
 
-    pub(super) fn remove(&mut self, name: &str) -> Result<(), Refusal> {
-        let known = registry().find(name).and_then(Result::ok).map(|it| it.component_type());
-        let kind = self.entity.kind.and_then(|kind| registry().kind(&kind.label()?).ok());
-        if let Some(kind) = kind.filter(|kind| kind.required().any(|ty| Some(ty) == known)) {
-            Err(format!("the entity is a `{}`, which requires `{name}`", kind.name()))?;
+    pub(super) fn remove(&mut self, spelt: &str) -> Result<(), Refusal> {
+        let mut name = Name::of(spelt);
+        let kind = self.loaded.kinds[self.position].and_then(|tag| registry().of(tag));
+        if let Some(kind) = kind.filter(|kind| kind.required().any(|ty| Some(ty) == name.ty())) {
+            Err(format!("the entity is a `{}`, which requires `{spelt}`", kind.name()))?;
         }
-        let is_named = |key: Node<'_>| match component_named(key) {
-            Some(info) => Some(info.component_type()) == known,
-            None => key.label().as_deref() == Some(name),
-        };
-        if self.entity.entries().any(|(key, _)| is_named(key)) {
-            for list in self.entity.components.into_iter().chain(self.entity.disabled_components) {
-                let names = list.children().step_by(if list.is_keyed() { 2 } else { 1 });
-                let is_removed: Vec<_> = names.map(is_named).collect();
-                self.splices.regroup(list, |index| is_removed[index], Vec::new());
-            }
-            return Ok(());
-        }
-        let (info, attachment) =
-            if known.is_some() { Err(missing(name))? } else { registry().attachment(name)? };
-        match self.find(attachment) {
-            Some((map, Some((index, _)))) if info.is_isotope() && map.entries().count() > 1 => {
+        if let Name::Key(attachment) = name
+            && let Some((map, Some((index, _)))) = self.find(attachment)
+        {
+            if map.entries().count() > 1 {
                 self.splices.regroup(map, |other| other == index, Vec::new());
-                Ok(())
+                return Ok(());
             }
-            Some((_, Some(_))) => self.remove(info.name()),
-            _ => Err(missing(name))?,
+            name = Name::Component(attachment.ty);
         }
+        let is_named = |key: Node<'_>| Name::written(key) == name;
+        let is_written = self.entity.entries().any(|(key, _)| is_named(key));
+        if !is_written && !self.loaded.contents.has(self.position, &name) {
+            if let Name::Unknown(_) = name {
+                registry().attachment(spelt)?;
+            }
+            Err(missing(spelt))?;
+        }
+        self.splices.remove_from(&self.entity, "components", is_named);
+        self.splices.remove_from(&self.entity, "disabled_components", is_named);
+        self.remove_inherited(&name);
+        Ok(())
     }
 }
 

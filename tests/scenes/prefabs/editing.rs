@@ -1,0 +1,79 @@
+//! `set`, `add`, `remove` and `fill` on instances and parts.
+
+use vixen_ecs::prelude::*;
+use vixen_scene::{Fill, SceneError, SceneFile};
+
+use super::{Folder, scene_of};
+
+type Edit = fn(&mut SceneFile) -> Result<(), SceneError>;
+
+#[test]
+fn an_edit_becomes_an_override() {
+    let cases: &[(&str, Edit, &str)] = &[
+        ("", |it| it.set("a", "Health.current", "50"), r#", set: {"Health.current": 50}"#),
+        (
+            r#", set: {"Health": (current: 1)}"#,
+            |it| it.set("a", "Health.maximum", "2"),
+            r#", set: {"Health": (current: 1, maximum: 2)}"#,
+        ),
+        (
+            r#", set: {"Health.current": 1}"#,
+            |it| it.set("a", "Health", "()"),
+            r#", set: {"Health": ()}"#,
+        ),
+        (", components: {Speed: 1}", |it| it.set("a", "Speed", "4"), ", components: {Speed: 4}"),
+        (
+            "",
+            |it| it.set("a/gun", "Quest.steps[0].0", "a/lamp"),
+            "),\n    (part: \"a/gun\", set: {\"Quest.steps\": [Defeat(\"a/lamp\")]}",
+        ),
+        ("", |it| it.add("a", "Frozen"), ", components: {Frozen: ()}"),
+        ("", |it| it.add("a", "Ammo[Sidearm]"), r#", set: {"Ammo[Sidearm]": (rounds: 0)}"#),
+        (", remove: [Speed]", |it| it.add("a", "Speed"), ", remove: [], components: {Speed: 0.0}"),
+        ("", |it| it.remove("a", "Ammo[Primary]"), r#", remove: ["Ammo[Primary]"]"#),
+        (r#", set: {"Speed": 1}"#, |it| it.remove("a", "Speed"), ", set: {}, remove: [Speed]"),
+        (", components: {Frozen: ()}", |it| it.remove("a", "Frozen"), ", components: {}"),
+        (
+            r#", set: {"Health": ()}"#,
+            |it| it.fill(Fill::Defaults, None).map(drop),
+            r#", set: {"Health": (current: 100.0, maximum: 100.0)}"#,
+        ),
+    ];
+    let (folder, row) =
+        (Folder::new(), |keys| format!("    (id: \"a\", prefab: \"tower.ron\"{keys}),"));
+    for (before, edit, after) in cases {
+        let mut file = SceneFile::read(folder.put("level.ron", &row(before))).unwrap();
+        edit(&mut file).unwrap();
+        assert_eq!(file.text(), scene_of(&row(after)));
+    }
+}
+
+#[test]
+fn a_refused_edit_leaves_no_row_behind() {
+    let cases: [(Edit, &str); 5] = [
+        (|it| it.set("a/lmap", "Speed", "1"), "did you mean \"a/lamp\"?"),
+        (|it| it.set("a/lamp", "Speed", "1"), "use `add` first"),
+        (|it| it.set("a/lamp", "Light.colour.x", "red"), "expected a number"),
+        (|it| it.add("a/lamp", "Light"), "already has"),
+        (|it| it.remove("a", "Health"), "requires"),
+    ];
+    let (folder, row) = (Folder::new(), r#"(id: "a", prefab: "tower.ron")"#);
+    let mut file = SceneFile::read(folder.put("level.ron", row)).unwrap();
+    for (edit, cause) in cases {
+        let error = edit(&mut file).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+        assert_eq!(file.text(), scene_of(row));
+    }
+}
+
+#[test]
+fn a_new_row_does_not_make_sync_lose_track_of_the_others() {
+    let (folder, mut world) = (Folder::new(), World::new());
+    let rows = "(id: \"a\", prefab: \"tower.ron\"),\n(components: {Speed: 0x1}), // mine";
+    let mut file = SceneFile::read(folder.put("level.ron", rows)).unwrap();
+    let level = file.scene().unwrap().spawn(&mut world);
+    file.set("a/lamp", "Light.flicker", "0.5").unwrap();
+    let text = file.text().to_owned();
+    file.sync(&mut world, level.root()).unwrap();
+    assert_eq!(file.text(), text);
+}

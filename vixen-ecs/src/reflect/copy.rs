@@ -1,0 +1,71 @@
+//! Writing one reflected value onto another of its type.
+
+#![doc(hidden)]
+
+use std::fmt::Display;
+
+use super::assign::{Item, Reader, assign};
+use super::look::Trail;
+use super::{Leaf, LeafMut, Reflect};
+use crate::error::ErrorKind;
+
+/// Makes `target` equal to `source`, except in its skipped fields.
+pub fn copy(source: &dyn Reflect, target: &mut dyn Reflect) {
+    assign(&mut Copier, target, source, &Trail::START);
+}
+
+struct Copier;
+
+struct Children<'w> {
+    parent: &'w dyn Reflect,
+    next: usize,
+}
+
+impl<'w> Iterator for Children<'w> {
+    type Item = Item<'w, &'w dyn Reflect>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let value = self.parent.child(self.next)?;
+        self.next += 1;
+        Some(Item { key: None, value })
+    }
+}
+
+impl<'w> Reader<'w> for Copier {
+    type Written = &'w dyn Reflect;
+    type Items = Children<'w>;
+
+    // Nothing is omitted.
+    const STARTS_FROM_ZERO: bool = true;
+
+    fn open(
+        &mut self,
+        target: &mut dyn Reflect,
+        source: &'w dyn Reflect,
+        _: &Trail,
+    ) -> Option<(usize, Children<'w>)> {
+        let Some(leaves) = target.leaf_mut().zip(source.leaf()) else {
+            return Some((source.form(), Children { parent: source, next: 0 }));
+        };
+        match leaves {
+            (LeafMut::Bool(place), Leaf::Bool(flag)) => *place = flag,
+            (LeafMut::Char(place), Leaf::Char(character)) => *place = character,
+            (LeafMut::Number(place), Leaf::Number(number, _)) => _ = place.set(number),
+            (LeafMut::Text(place), Leaf::Text(text)) => *place = text.into(),
+            (LeafMut::Entity(place), Leaf::Entity(entity)) => *place = entity,
+            (
+                LeafMut::Bool(_)
+                | LeafMut::Char(_)
+                | LeafMut::Number(_)
+                | LeafMut::Text(_)
+                | LeafMut::Entity(_),
+                _,
+            ) => unreachable!("the two values are of one type"),
+        }
+        None
+    }
+
+    fn refuse(&mut self, _: &'w dyn Reflect, _: &Trail, _: ErrorKind, message: &dyn Display) {
+        unreachable!("the two values are of one type, but: {message}")
+    }
+}

@@ -1,0 +1,145 @@
+//! Many changes as one operation, so that all are in place before the first hook.
+
+#![doc(hidden)]
+
+use super::World;
+use super::batch::{Batch, BatchColumn};
+use super::components::{Intent, overwrite_or_attach};
+use super::operation::{Change, Operation};
+use crate::component::Key;
+use crate::entity::Entity;
+use crate::error::Error;
+use crate::storage::{Attachment, Values};
+
+/// Each change is that of the [`World`] call of its name. One that the world refuses, as it does
+/// on an entity that a hook is despawning, is left out.
+pub struct Revision<'o, 'w> {
+    operation: &'o mut Operation<'w>,
+    /// What is new, and so is to be told that it was loaded.
+    spawned: Vec<Entity>,
+    attached: Vec<(Entity, Attachment)>,
+    removed: Vec<(Entity, Attachment)>,
+    despawned: Vec<Entity>,
+    overwritten: &'o mut Vec<Values>,
+}
+
+/// Makes the changes of `body`, and fires their hooks. Then it removes, and last it despawns.
+pub fn revise(world: &mut World, body: impl FnOnce(&mut Revision<'_, '_>)) {
+    // The old values are dropped last, so that a panic in a `Drop` loses no event.
+    let mut overwritten = Vec::new();
+    world.operate(|operation| {
+        let mut revision = Revision {
+            operation,
+            spawned: Vec::new(),
+            attached: Vec::new(),
+            removed: Vec::new(),
+            despawned: Vec::new(),
+            overwritten: &mut overwritten,
+        };
+        body(&mut revision);
+        revision.finish();
+    });
+}
+
+/// The handles that the next `count` entities will get.
+pub fn next_handles(world: &World, count: usize) -> impl Iterator<Item = Entity> {
+    (0..count).map(|skipped| world.storage.slots().peek(skipped))
+}
+
+impl Revision<'_, '_> {
+    pub fn world(&self) -> &World {
+        self.operation.world
+    }
+
+    /// Spawns a batch, whose entities get the [`next_handles`] and the columns in `extra`.
+    /// `parents` has one for each that the batch leaves parentless.
+    pub fn spawn(&mut self, batch: Batch, extra: Vec<BatchColumn>, parents: &[Entity]) {
+        let world = &mut *self.operation.world;
+        let entities = batch.place(world, extra, None, None);
+        let tops: Vec<_> =
+            entities.iter().copied().filter(|&it| world.tree.parent(it).is_none()).collect();
+        for (top, &parent) in tops.into_iter().zip(parents) {
+            if world.permit_parent(top, Some(parent)).is_err() {
+                self.despawned.push(top);
+                continue;
+            }
+            world.tree.link(top, parent, None);
+            world.inherit(top);
+            world.inherit_below(top, false);
+            self.spawned.push(top);
+        }
+        entities.iter().for_each(|&entity| self.operation.plan_entity(entity, Change::Attached));
+        let tree = &self.operation.world.tree;
+        self.spawned = self.spawned.iter().flat_map(|&top| tree.subtree(top)).collect();
+    }
+
+    /// Attaches the one value in `value`, or overwrites with it.
+    pub fn put(&mut self, entity: Entity, key: Key, value: Values) {
+        let attachment = Attachment { ty: value.component_type(), key };
+        if self.world().refusal(entity, &[attachment], Intent::Insert).is_some() {
+            return;
+        }
+        let mut held = Some(value);
+        self.operation.change(entity, &[attachment], Intent::Insert, &mut |storage| {
+            overwrite_or_attach(storage, entity, key, &mut held);
+        });
+        match held {
+            Some(old) => self.overwritten.push(old),
+            None => self.attached.push((entity, attachment)),
+        }
+    }
+
+    pub fn set_parent(&mut self, child: Entity, parent: Entity) -> Result<(), Error> {
+        if self.world().permit_parent(child, Some(parent))? {
+            self.operation.reparent(child, Some(parent), true);
+        }
+        Ok(())
+    }
+
+    pub fn move_before(&mut self, child: Entity, sibling: Entity) {
+        self.operation.world.move_before(child, sibling);
+    }
+
+    pub fn set_enabled(&mut self, entity: Entity, enabled: bool) {
+        if self.world().contains(entity) {
+            self.operation.set_enabled(entity, enabled, true);
+        }
+    }
+
+    pub fn set_component_enabled(&mut self, entity: Entity, attachment: Attachment, enabled: bool) {
+        if self.world().storage.is_switched_on(entity, attachment) != Some(!enabled) {
+            return;
+        }
+        // One that is new starts with its flag, as in a load.
+        if self.attached.last() == Some(&(entity, attachment)) {
+            self.operation.start_switched_off(entity, attachment);
+        } else {
+            self.operation.switch(entity, attachment, enabled);
+        }
+    }
+
+    pub fn remove(&mut self, entity: Entity, attachment: Attachment) {
+        self.removed.push((entity, attachment));
+    }
+
+    pub fn despawn(&mut self, entity: Entity) {
+        self.despawned.push(entity);
+    }
+
+    fn finish(self) {
+        let Self { operation, spawned, attached, removed, despawned, .. } = self;
+        spawned.into_iter().for_each(|entity| operation.plan_entity(entity, Change::Loaded));
+        for (entity, attachment) in attached {
+            operation.plan(entity, attachment, Change::Loaded);
+        }
+        operation.run();
+        for (entity, attachment) in removed {
+            if operation.world.refusal(entity, &[attachment], Intent::Remove).is_none() {
+                operation.change(entity, &[attachment], Intent::Remove, &mut |storage| {
+                    storage.discard_attachment(entity, attachment);
+                });
+            }
+        }
+        operation.world.lifecycle.deferred.extend(despawned);
+    }
+}

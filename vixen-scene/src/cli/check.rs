@@ -1,0 +1,121 @@
+//! The subcommand `check`.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::commands::{complain, counted, print};
+use crate::diagnostic::Link;
+use crate::scene::disk;
+use crate::{Diagnostic, ReadOptions, SceneError, SceneFile, Severity, binary};
+
+/// What has been reported. A prefab may be among the files, and in several of them.
+#[derive(Default)]
+struct Reported {
+    /// The files that an error was in, or was reached through.
+    failed: HashSet<Arc<Path>>,
+    problems: HashSet<(Arc<Path>, usize, usize, String, String)>,
+    identities: HashMap<PathBuf, Arc<Path>>,
+}
+
+impl Reported {
+    fn identity(&mut self, file: &Path) -> Arc<Path> {
+        let find = || fs::canonicalize(file).unwrap_or_else(|_| file.to_owned()).into();
+        self.identities.entry(file.to_owned()).or_insert_with(find).clone()
+    }
+
+    fn is_new(&mut self, diagnostic: &Diagnostic) -> bool {
+        let Diagnostic { file: Some(file), message, path, chain, severity, .. } = diagnostic else {
+            return true;
+        };
+        let file = self.identity(file);
+        if *severity == Severity::Error {
+            let links = chain.iter().flat_map(|chain| chain.iter());
+            let outer: Vec<_> = links.map(|link| self.identity(&link.file)).collect();
+            self.failed.extend(outer.into_iter().chain([file.clone()]));
+        }
+        self.problems.insert((
+            file,
+            diagnostic.line(),
+            diagnostic.column(),
+            path.clone(),
+            message.clone(),
+        ))
+    }
+}
+
+pub(super) fn check(
+    files: &[PathBuf],
+    options: ReadOptions,
+    deny_warnings: bool,
+    as_json: bool,
+) -> Result<ExitCode, SceneError> {
+    let (mut errors, mut warnings, mut records) = (0, 0, Vec::new());
+    let mut reported = Reported::default();
+    for path in files {
+        // From another of its files, a cycle would look like another problem.
+        let identity = reported.identity(path);
+        if reported.failed.contains(&identity) {
+            continue;
+        }
+        let mut checked = check_file(path, options);
+        let found = checked.as_mut().unwrap_or_else(|error| &mut error.diagnostics);
+        found.retain(|diagnostic| reported.is_new(diagnostic));
+        if found.is_empty() {
+            continue;
+        }
+        match &checked {
+            Ok(found) => warnings += found.len(),
+            Err(error) => errors += error.diagnostics.len() + error.unlisted,
+        }
+        match checked {
+            _ if as_json => records
+                .extend(checked.unwrap_or_else(|error| error.diagnostics).iter().map(to_json)),
+            Ok(found) => found.iter().for_each(complain),
+            Err(error) => complain(error),
+        }
+    }
+    if as_json {
+        print(format_args!("[{}]\n", records.join(",\n")))?;
+    } else {
+        let counts = [(files.len(), "file"), (errors, "error"), (warnings, "warning")];
+        let [files, errors, warnings] = counts.map(|(count, noun)| counted(count, noun));
+        print(format_args!("checked {files}: {errors}, {warnings}\n"))?;
+    }
+    Ok(if errors > 0 || deny_warnings && warnings > 0 {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
+}
+
+fn check_file(path: &Path, options: ReadOptions) -> Result<Vec<Diagnostic>, SceneError> {
+    let bytes = disk::read(path, options.limits)?;
+    if binary::is_binary(&bytes) {
+        return binary::read(&bytes, Some(path), options).map(|scene| scene.warnings);
+    }
+    let file = SceneFile::decode(&bytes, path, options)?;
+    drop(bytes);
+    file.check()
+}
+
+fn to_json(diagnostic: &Diagnostic) -> String {
+    let mut record = json!({
+        "severity": if diagnostic.severity() == Severity::Error { "error" } else { "warning" },
+        "file": diagnostic.file().map(Path::to_string_lossy),
+        "line": diagnostic.line(),
+        "column": diagnostic.column(),
+        "entity": diagnostic.entity(),
+        "path": diagnostic.path(),
+        "message": diagnostic.message(),
+    });
+    if let Some(chain) = &diagnostic.chain {
+        let link = |it: &Link| json!({"file": it.file.to_string_lossy(), "line": it.line});
+        record["chain"] = chain.iter().map(link).collect();
+    }
+    record.to_string()
+}

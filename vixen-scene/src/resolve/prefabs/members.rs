@@ -1,0 +1,238 @@
+//! Which entities a file with instances has: their order, their ids and their parents.
+
+use std::collections::HashMap;
+use std::mem;
+use std::sync::Arc;
+
+use vixen_ecs::__private::{BatchEntity, nearest};
+
+use super::Removals;
+use crate::contents::Contents;
+use crate::diagnostic::{Report, Span, shortened};
+use crate::resolve::overrides::Override;
+use crate::resolve::references::Ids;
+use crate::resolve::{Decoded, Item, Provenance, Resolved};
+use crate::syntax::Tree;
+
+/// A *member* is a position among all the entities, before any is removed.
+#[derive(Default)]
+pub(super) struct Members {
+    pub(super) items: Vec<Item>,
+    /// By entity.
+    pub(super) provenances: Vec<Provenance>,
+    /// By item: the first member that it gives, and the one that its keys are about.
+    firsts: Vec<u32>,
+    subjects: Vec<Option<u32>>,
+    /// By member.
+    entities: Vec<Option<u32>>,
+    parts: HashMap<Arc<str>, u32>,
+}
+
+impl Members {
+    /// The contents have no components yet, and only parts have their parents.
+    pub(super) fn lay_out(
+        decoded: &Decoded,
+        tree: &Tree<'_>,
+        prefabs: &[Arc<Resolved>],
+        removals: Removals,
+        report: &mut Report,
+    ) -> (Self, Contents) {
+        let (mut members, mut contents) = (Self::default(), Contents::default());
+        let mut overrides = decoded.overrides.iter().peekable();
+        for (id, item) in decoded.written.ids.iter().zip(0..) {
+            let first = contents.len() as u32;
+            report.entity = id.clone();
+            let (kind, subject) = match overrides.next_if(|it| it.item == item) {
+                None => {
+                    let described = decoded.written.batch.entities[item as usize];
+                    contents.batch.entities.push(BatchEntity { parent: None, ..described });
+                    contents.ids.push(id.clone());
+                    members.provenances.push(Provenance { item, part: 0 });
+                    (Item::Entity, Some(first))
+                }
+                Some(instance @ &Override { prefab: Some(prefab), likeness, .. }) => {
+                    let top =
+                        members.add_instance(instance, id, &prefabs[prefab], &mut contents, report);
+                    (Item::Instance { prefab, likeness }, Some(top))
+                }
+                Some(_) => (Item::Part(None), None),
+            };
+            members.items.push(kind);
+            members.firsts.push(first);
+            members.subjects.push(subject);
+        }
+        let mut is_removed = members.find_parts(decoded, &contents, report);
+        if removals == Removals::Ignored {
+            is_removed.fill(false);
+        }
+        members.remove(is_removed, &mut contents);
+        members.check_ids(&decoded.ids, tree, report);
+        (members, contents)
+    }
+
+    /// Returns its top.
+    fn add_instance(
+        &mut self,
+        instance: &Override,
+        id: &Option<Arc<str>>,
+        prefab: &Resolved,
+        contents: &mut Contents,
+        report: &mut Report,
+    ) -> u32 {
+        let (first, parts) = (contents.len() as u32, prefab.part_names().expect("it was checked"));
+        let mut spelt = String::new();
+        for (position, (described, name)) in
+            prefab.contents.batch.entities.iter().zip(&parts.names).enumerate()
+        {
+            let (is_top, member) = (position == parts.top, contents.len() as u32);
+            let part_id = id.as_ref().zip(name.as_ref()).map(|(id, name)| {
+                spelt.clear();
+                spelt.extend([id, "/", name]);
+                Arc::<str>::from(&*spelt)
+            });
+            if let Some(id) = &part_id
+                && self.parts.insert(id.clone(), member).is_some()
+            {
+                let id = shortened(id);
+                let fix = "rename one in the prefab, or one of their instances";
+                report.error(
+                    instance.at.clone(),
+                    "id",
+                    format_args!("the id {id:?} is given twice, to two parts; {fix}"),
+                );
+            }
+            contents.ids.push(if is_top { id.clone() } else { part_id });
+            contents
+                .batch
+                .entities
+                .push(BatchEntity { parent: described.parent.map(|it| first + it), ..*described });
+            self.provenances.push(Provenance {
+                item: instance.item,
+                part: if is_top { 0 } else { position as u32 + 1 },
+            });
+        }
+        first + parts.top as u32
+    }
+
+    /// Finds what each `part` is about. Returns, by member, whether it says `removed: true`.
+    fn find_parts(
+        &mut self,
+        decoded: &Decoded,
+        contents: &Contents,
+        report: &mut Report,
+    ) -> Vec<bool> {
+        let (mut is_removed, mut is_described) =
+            (vec![false; contents.len()], vec![false; contents.len()]);
+        for part in decoded.overrides.iter().filter(|it| it.prefab.is_none()) {
+            let (item, at) = (part.item as usize, part.at.clone());
+            let Some(id) = &decoded.written.ids[item] else { continue };
+            report.entity = Some(id.clone());
+            let quoted = shortened(id);
+            match self.parts.get(id) {
+                Some(&member) if mem::replace(&mut is_described[member as usize], true) => {
+                    report.error(
+                        at,
+                        "part",
+                        format_args!("the part {quoted:?} is given twice; merge the two"),
+                    );
+                }
+                Some(&member) => {
+                    self.items[item] = Item::Part(Some(self.provenances[member as usize]));
+                    (self.subjects[item], is_removed[member as usize]) =
+                        (Some(member), part.is_removed);
+                }
+                None if decoded.ids.contains_key(id) => {
+                    report.error(at, "part", format_args!("{quoted:?} is no part, but an entity of this file; write the keys there"));
+                }
+                None => {
+                    // Advice for each of a million warnings would take quadratic time.
+                    let ids =
+                        contents.ids.iter().zip(&self.provenances).filter(|(_, it)| it.part > 0);
+                    let candidates = if decoded.options.keep_unknown {
+                        ids.take(0)
+                    } else {
+                        ids.take(usize::MAX)
+                    };
+                    let message = std::fmt::from_fn(|f| {
+                        write!(f, "there is no part {quoted:?}; ")?;
+                        match nearest(id, candidates.clone().filter_map(|(id, _)| id.as_deref())) {
+                            Some(nearest) => write!(f, "did you mean {nearest:?}?"),
+                            None => f.write_str(
+                                "write the instance's id, `/`, and the part's id in the prefab",
+                            ),
+                        }
+                    });
+                    decoded.options.gone(report, at, "part", message);
+                }
+            }
+        }
+        is_removed
+    }
+
+    /// Takes out the members that are removed, with their descendants.
+    fn remove(&mut self, mut is_removed: Vec<bool>, contents: &mut Contents) {
+        if !is_removed.contains(&true) {
+            self.entities = (0..contents.len() as u32).map(Some).collect();
+            return;
+        }
+        for member in contents.top_down() {
+            is_removed[member] |= contents.parent(member).is_some_and(|parent| is_removed[parent]);
+        }
+        let mut positions = 0..;
+        self.entities =
+            is_removed.iter().map(|&it| if it { None } else { positions.next() }).collect();
+        retain(&mut contents.ids, &is_removed);
+        retain(&mut contents.batch.entities, &is_removed);
+        retain(&mut self.provenances, &is_removed);
+        for entity in &mut contents.batch.entities {
+            entity.parent = entity.parent.and_then(|parent| self.entities[parent as usize]);
+        }
+    }
+
+    /// An entity of the file may have the id of a part only if that is removed.
+    fn check_ids(&self, own: &Ids, tree: &Tree<'_>, report: &mut Report) {
+        for (id, bearer) in own.iter().filter(|(id, _)| id.contains('/')) {
+            if self.parts.get(id).is_some_and(|&member| self.entities[member as usize].is_some()) {
+                report.entity = Some(id.clone());
+                let message = format_args!(
+                    "the id {:?} is given twice, here and to a part; rename this one, or write `part:` to change the part",
+                    shortened(id)
+                );
+                report.error(tree.leaf(bearer.at as usize), "id", message);
+            }
+        }
+    }
+
+    /// The entity that an item's keys are about, unless it is removed.
+    pub(super) fn subject(&self, item: u32) -> Option<u32> {
+        self.entities[self.subjects[item as usize]? as usize]
+    }
+
+    /// The entity that stands at `position` in the prefab of an instance, unless it is removed.
+    pub(super) fn within(&self, instance: u32, position: usize) -> Option<u32> {
+        self.entities[self.firsts[instance as usize] as usize + position]
+    }
+
+    pub(super) fn find(&self, own: &Ids, id: &str) -> Option<Option<u32>> {
+        match own.get(id) {
+            Some(bearer) => Some(self.subject(bearer.item)),
+            None => Some(self.entities[*self.parts.get(id)? as usize]),
+        }
+    }
+
+    /// By entity, the offset of the parent that the text gives it.
+    pub(super) fn parents(&self, written: &Contents) -> Vec<Option<u32>> {
+        let own = self.provenances.iter().map(|it| (it.part == 0).then_some(it.item as usize));
+        own.map(|item| written.batch.entities[item?].parent).collect()
+    }
+
+    pub(super) fn place_of_instance(&self, decoded: &Decoded, entity: usize) -> Span {
+        let item = self.provenances[entity].item;
+        decoded.overrides[decoded.overrides.partition_point(|it| it.item < item)].at.clone()
+    }
+}
+
+fn retain<T>(items: &mut Vec<T>, is_removed: &[bool]) {
+    let mut is_removed = is_removed.iter();
+    items.retain(|_| is_removed.next() == Some(&false));
+}

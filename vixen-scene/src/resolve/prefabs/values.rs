@@ -1,0 +1,287 @@
+//! The components of a file with instances: the prefabs', with the file's written onto them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::{self, Display};
+use std::sync::Arc;
+
+use vixen_ecs::__private::{Attachment, BatchColumn, ComponentType, Owner, path, walk};
+use vixen_ecs::registry;
+
+use super::Removals;
+use super::members::Members;
+use crate::contents::{
+    Contents, Name, Unknown, file_name, reference, reflected, remap_column, row_of, rows_of,
+    select, target,
+};
+use crate::diagnostic::{Report, Span, shortened};
+use crate::resolve::entity::{DISABLED, why};
+use crate::resolve::overrides::{Override, Set};
+use crate::resolve::references::CUT;
+use crate::resolve::{Decoded, Item, Resolved};
+
+/// A column whose first rows are inherited, and sorted.
+struct Merged {
+    column: BatchColumn,
+    /// For each inherited row, whether it is removed.
+    is_removed: Vec<bool>,
+}
+
+impl Merged {
+    fn inherited(&self) -> &[Owner] {
+        &self.column.owners[..self.is_removed.len()]
+    }
+
+    fn push(&mut self, source: &BatchColumn, row: usize, entity: u32) {
+        self.column.values.push_clone(source.values.get(row));
+        self.column.owners.push(Owner { entity, ..source.owners[row] });
+    }
+
+    /// Writes what is at `route` in a row of `source` onto the same place in the row `onto`.
+    fn overwrite(&mut self, onto: usize, source: &BatchColumn, row: usize, route: &[usize]) {
+        let place = self
+            .column
+            .values
+            .get_mut(onto)
+            .reflect_mut()
+            .and_then(|it| path::follow_mut(it, route));
+        let (value, place) = path::follow(reflected(source, row), route)
+            .zip(place)
+            .expect("every value has that route");
+        walk::copy(value, place);
+    }
+
+    fn finish(self) -> BatchColumn {
+        if !self.is_removed.contains(&true) {
+            return self.column;
+        }
+        let rows = 0..self.column.owners.len();
+        select(&self.column, rows.filter(|&row| self.is_removed.get(row) != Some(&true)))
+    }
+}
+
+struct Merger<'a> {
+    decoded: &'a Decoded,
+    members: &'a Members,
+    report: &'a mut Report,
+    columns: BTreeMap<&'static ComponentType, Merged>,
+    unknowns: BTreeMap<u32, Arc<[Unknown]>>,
+}
+
+/// Gives `contents` their components. References that the file wrote are still offsets.
+pub(super) fn merge(
+    decoded: &Decoded,
+    members: &Members,
+    mut contents: Contents,
+    prefabs: &[Arc<Resolved>],
+    removals: Removals,
+    report: &mut Report,
+) -> Contents {
+    let (columns, unknowns) = Default::default();
+    let mut merger = Merger { decoded, members, report, columns, unknowns };
+    merger.inherit(prefabs);
+    merger.add_own();
+    for (it, entity) in
+        decoded.overrides.iter().filter_map(|it| Some((it, members.subject(it.item)?)))
+    {
+        merger.report.entity = contents.ids[entity as usize].clone();
+        let described = &mut contents.batch.entities[entity as usize];
+        described.is_disabled = it.disabled.unwrap_or(described.is_disabled);
+        it.whole.iter().for_each(|ty| merger.replace(ty, it.item, entity));
+        for sets in it.sets.chunk_by(|a, b| a.attachment == b.attachment) {
+            merger.set(sets, it.item, entity);
+        }
+        merger.override_unknowns_and_remove(it, entity, removals);
+    }
+    contents.batch.columns = merger.columns.into_values().map(Merged::finish).collect();
+    contents.unknowns = merger.unknowns.into_iter().filter(|(_, kept)| !kept.is_empty()).collect();
+    let mut contents = contents.settle();
+    for (it, entity) in
+        decoded.overrides.iter().filter_map(|it| Some((it, members.subject(it.item)?)))
+    {
+        let Some(names) = &it.disabled_components else { continue };
+        for (name, at) in switch_off(&mut contents, entity, names) {
+            report.entity = contents.ids[entity as usize].clone();
+            decoded.options.gone(report, at.clone(), DISABLED, absent(name, "remove it here"));
+        }
+    }
+    contents
+}
+
+impl Merger<'_> {
+    fn column(&mut self, ty: &'static ComponentType) -> &mut Merged {
+        self.columns
+            .entry(ty)
+            .or_insert_with(|| Merged { column: BatchColumn::new(ty), is_removed: Vec::new() })
+    }
+
+    fn inherit(&mut self, prefabs: &[Arc<Resolved>]) {
+        let members = self.members;
+        for &Override { item, prefab, .. } in &self.decoded.overrides {
+            let Some(prefab) = prefab.map(|mention| &prefabs[mention].contents) else { continue };
+            for source in &prefab.batch.columns {
+                let merged = self.column(source.ty());
+                for (row, owner) in source.owners.iter().enumerate() {
+                    if let Some(entity) = members.within(item, owner.entity as usize) {
+                        merged.push(source, row, entity);
+                    }
+                }
+            }
+            let kept = prefab.unknowns.iter();
+            self.unknowns.extend(kept.filter_map(|(holder, kept)| {
+                Some((members.within(item, *holder as usize)?, kept.clone()))
+            }));
+        }
+        for Merged { column, is_removed } in self.columns.values_mut() {
+            *is_removed = vec![false; column.owners.len()];
+            remap_column(column, |held, _, holder, _| {
+                members
+                    .within(members.provenances[holder].item, target(held))
+                    .map_or(CUT, reference)
+            });
+        }
+    }
+
+    /// Adds the components of the entities that inherit nothing.
+    fn add_own(&mut self) {
+        let Self { decoded: Decoded { written, .. }, members, .. } = *self;
+        let own = |item: u32| {
+            members.subject(item).filter(|_| matches!(members.items[item as usize], Item::Entity))
+        };
+        for source in &written.batch.columns {
+            let merged = self.column(source.ty());
+            for (row, owner) in source.owners.iter().enumerate() {
+                if let Some(entity) = own(owner.entity) {
+                    merged.push(source, row, entity);
+                }
+            }
+        }
+        self.unknowns.extend(
+            written.unknowns.iter().filter_map(|(item, kept)| Some((own(*item)?, kept.clone()))),
+        );
+    }
+
+    /// Applies an entry of `components`. The component keeps the flag that it has in the prefab.
+    fn replace(&mut self, ty: &'static ComponentType, item: u32, entity: u32) {
+        let (source, merged) = (self.decoded.written.column(ty), self.column(ty));
+        let inherited = rows_of(merged.inherited(), entity);
+        merged.is_removed[inherited].fill(true);
+        let Some(source) = source else { return };
+        for row in rows_of(&source.owners, item) {
+            match row_of(merged.inherited(), entity, source.owners[row].key) {
+                Some(onto) => {
+                    merged.is_removed[onto] = false;
+                    merged.overwrite(onto, source, row, &[]);
+                }
+                None => merged.push(source, row, entity),
+            }
+        }
+    }
+
+    /// Applies paths into one component. A whole value may add a key to an isotope that is there.
+    fn set(&mut self, sets: &[Set], item: u32, entity: u32) {
+        let (decoded, attachment @ Attachment { ty, key }) = (self.decoded, sets[0].attachment);
+        let source = decoded.written.column(ty).expect("a set has a row");
+        let (row, merged) =
+            (row_of(&source.owners, item, key).expect("a set has a row"), self.column(ty));
+        match row_of(merged.inherited(), entity, key) {
+            Some(onto) => {
+                sets.iter().for_each(|set| merged.overwrite(onto, source, row, &set.route))
+            }
+            None if sets[0].route.is_empty() && !rows_of(merged.inherited(), entity).is_empty() => {
+                merged.push(source, row, entity);
+            }
+            None => {
+                let name = Name::of_value(attachment);
+                for set in sets {
+                    let message = absent(&name, "to add it, write it whole in `components`");
+                    decoded.options.gone(self.report, set.at.clone(), "set", message);
+                }
+            }
+        }
+    }
+
+    fn override_unknowns_and_remove(&mut self, it: &Override, entity: u32, removals: Removals) {
+        let added = self.decoded.written.unknowns_of(it.item as usize);
+        if added.is_none() && it.remove.is_empty() {
+            return;
+        }
+        let inherited = self.unknowns.remove(&entity).unwrap_or_default();
+        let mut unknowns: BTreeMap<_, _> =
+            inherited.iter().map(|it| (&*it.name, it.clone())).collect();
+        for new in added.into_iter().flat_map(|added| added.iter()) {
+            unknowns.entry(&new.name).or_insert_with(|| new.clone()).text.clone_from(&new.text);
+        }
+        for (name, at) in it.remove.iter().filter(|_| removals == Removals::Applied) {
+            let was_there = match name {
+                Name::Unknown(name) => unknowns.remove(&**name).is_some(),
+                Name::Component(ty) => self.remove_component(ty, entity, at),
+                Name::Key(Attachment { ty, key }) => {
+                    let merged = self.column(ty);
+                    row_of(merged.inherited(), entity, *key)
+                        .map(|row| merged.is_removed[row] = true)
+                        .is_some()
+                }
+            };
+            if !was_there {
+                self.decoded.options.gone(
+                    self.report,
+                    at.clone(),
+                    "remove",
+                    absent(name, "take it out of `remove`"),
+                );
+            }
+        }
+        self.unknowns.insert(entity, unknowns.into_values().collect());
+    }
+
+    /// Returns whether it was there.
+    fn remove_component(&mut self, ty: &'static ComponentType, entity: u32, at: &Span) -> bool {
+        let mut tags = self.columns.iter().filter(|(tag, _)| tag.kind().is_some());
+        let kind = tags.find(|(_, tags)| row_of(tags.inherited(), entity, 0).is_some());
+        if let Some(kind) = kind.and_then(|(tag, _)| registry().of(tag))
+            && kind.required().any(|required| required == ty)
+        {
+            let (kind, name) = (kind.name(), file_name(ty).unwrap_or_default());
+            let message = format_args!(
+                "the entity is a `{kind}`, which requires `{name}`; take it out of `remove`"
+            );
+            self.report.error(at.clone(), "remove", message);
+        }
+        let merged = self.column(ty);
+        let rows = rows_of(merged.inherited(), entity);
+        merged.is_removed[rows.clone()].fill(true);
+        !rows.is_empty()
+    }
+}
+
+/// Switches off the components in `names`, and the entity's others on. Returns those that it lacks.
+fn switch_off<'a>(
+    contents: &mut Contents,
+    entity: u32,
+    names: &'a [(Name, Span)],
+) -> Vec<&'a (Name, Span)> {
+    let mut wanted: HashMap<_, _> = names.iter().map(|it| (&it.0, it)).collect();
+    for column in &mut contents.batch.columns {
+        if let Some(row) = row_of(&column.owners, entity, 0) {
+            column.owners[row].is_disabled = wanted.remove(&Name::Component(column.ty())).is_some();
+        }
+    }
+    if let Ok(index) = contents.unknowns.binary_search_by_key(&entity, |&(holder, _)| holder) {
+        for unknown in Arc::make_mut(&mut contents.unknowns[index].1) {
+            unknown.is_disabled = wanted.remove(&Name::Unknown(unknown.name.clone())).is_some();
+        }
+    }
+    wanted.into_values().collect()
+}
+
+/// The message for an override of what the entity does not have.
+fn absent(name: &Name, fix: &str) -> impl Display {
+    fmt::from_fn(move |f| match name {
+        Name::Component(_) | Name::Key(_) => {
+            write!(f, "the entity has no `{name}` from its prefab; {fix}")
+        }
+        Name::Unknown(name) => {
+            why(|| registry().attachment(&shortened(name)).map(|(info, _)| info)).fmt(f)
+        }
+    })
+}

@@ -1,0 +1,183 @@
+//! One file with its prefabs expanded, and where each of its entities came from.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::ptr;
+use std::sync::{Arc, OnceLock};
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::Prefabs;
+use crate::contents::{Contents, Size};
+use crate::diagnostic::{Diagnostic, Link};
+
+#[derive(Default)]
+pub(crate) struct Resolved {
+    pub(crate) contents: Contents,
+    pub(crate) file: Option<Arc<Path>>,
+    /// Of the text, if there was one.
+    pub(crate) text_hash: Option<u64>,
+    /// Those of this file alone.
+    pub(crate) warnings: Vec<Diagnostic>,
+    pub(crate) prefabs: Prefabs,
+    /// By item of the text's list, and by entity. Both are empty if every item is an entity.
+    pub(super) items: Vec<Item>,
+    pub(super) provenances: Vec<Provenance>,
+    /// As it was counted before expanding, if that was needed.
+    pub(super) size: Option<Size>,
+    pub(super) part_names: OnceLock<Result<PartNames, usize>>,
+    pub(super) identities: OnceLock<Vec<Option<u64>>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Item {
+    Entity,
+    Instance {
+        prefab: usize,
+        likeness: u64,
+    },
+    /// What it is about, unless the prefab has no such part.
+    Part(Option<Provenance>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Provenance {
+    /// The entity's own item, or that of the instance which it is a part of.
+    pub(crate) item: u32,
+    /// 0, or for a part, one more than its position in the prefab.
+    pub(crate) part: u32,
+}
+
+/// What a scene needs to be a prefab.
+pub(crate) struct PartNames {
+    pub(crate) top: usize,
+    /// By entity, what follows the instance's id and `/`.
+    pub(crate) names: Vec<Option<Arc<str>>>,
+}
+
+impl Resolved {
+    pub(crate) fn flat(contents: Contents) -> Self {
+        Self { contents, ..Self::default() }
+    }
+
+    pub(crate) fn read_from(self, file: Option<&Path>) -> Self {
+        Self { file: file.map(Arc::from), ..self }
+    }
+
+    pub(crate) fn item_count(&self) -> usize {
+        if self.items.is_empty() { self.contents.len() } else { self.items.len() }
+    }
+
+    pub(crate) fn item(&self, item: usize) -> Item {
+        self.items.get(item).copied().unwrap_or(Item::Entity)
+    }
+
+    pub(crate) fn provenance(&self, entity: usize) -> Provenance {
+        self.provenances.get(entity).copied().unwrap_or(Provenance { item: entity as u32, part: 0 })
+    }
+
+    /// By item, the entity that its keys are about, unless there is none.
+    pub(crate) fn subjects(&self) -> Vec<Option<usize>> {
+        if self.items.is_empty() {
+            return (0..self.contents.len()).map(Some).collect();
+        }
+        let entities: HashMap<_, _> = self.provenances.iter().copied().zip(0..).collect();
+        let subject = |(kind, item): (&Item, u32)| match *kind {
+            Item::Entity | Item::Instance { .. } => Some(Provenance { item, part: 0 }),
+            Item::Part(part) => part,
+        };
+        self.items.iter().zip(0..).map(|it| entities.get(&subject(it)?).copied()).collect()
+    }
+
+    pub(crate) fn size(&self) -> Size {
+        self.size.unwrap_or_else(|| Size::of(&self.contents))
+    }
+
+    /// The prefab that an entity inherits from, and its position there.
+    pub(crate) fn base(&self, entity: usize) -> Option<(&Resolved, usize)> {
+        let Provenance { item, part } = self.provenance(entity);
+        let Item::Instance { prefab, .. } = self.item(item as usize) else { return None };
+        let prefab = &*self.prefabs[prefab].1;
+        let position = part.checked_sub(1).map(|position| position as usize);
+        Some((prefab, position.unwrap_or(prefab.part_names().ok()?.top)))
+    }
+
+    /// What a part is called within its instance.
+    pub(crate) fn name_in_instance(&self, entity: usize) -> Option<&Arc<str>> {
+        let (prefab, position) = self.base(entity)?;
+        prefab.part_names().ok()?.names[position].as_ref()
+    }
+
+    /// It fails with the number of parentless entities, unless that is one.
+    pub(crate) fn part_names(&self) -> Result<&PartNames, usize> {
+        let find = || {
+            let Contents { ids, .. } = &self.contents;
+            let tops: Vec<_> =
+                (0..ids.len()).filter(|&it| self.contents.parent(it).is_none()).collect();
+            let &[top] = &tops[..] else { return Err(tops.len()) };
+            let name = |entity: usize| match &ids[entity] {
+                _ if entity == top => None,
+                Some(id) => {
+                    let rest = ids[top]
+                        .as_ref()
+                        .and_then(|top| id.strip_prefix(&**top)?.strip_prefix('/'));
+                    Some(rest.map_or_else(|| id.clone(), Arc::from))
+                }
+                // A variant needs no id to pass its parts on.
+                None if self.provenance(entity).item == self.provenance(top).item => {
+                    self.name_in_instance(entity).cloned()
+                }
+                None => None,
+            };
+            Ok(PartNames { top, names: (0..ids.len()).map(name).collect() })
+        };
+        self.part_names.get_or_init(find).as_ref().map_err(|&count| count)
+    }
+
+    /// By entity, a hash that another version of the file gives it too: of its id, or else of the
+    /// instance that it belongs to and of what it is there. Every parent and target has one.
+    pub(crate) fn identities(&self) -> &[Option<u64>] {
+        let hash = |text: &Arc<str>, seed| xxh3_64_with_seed(text.as_bytes(), seed);
+        self.identities.get_or_init(|| {
+            let mut instances = vec![0; self.items.len()];
+            let mut identities: Vec<_> =
+                self.contents.ids.iter().map(|id| Some(hash(id.as_ref()?, 0))).collect();
+            for (entity, &Provenance { item, part }) in self.provenances.iter().enumerate() {
+                if let (0, Item::Instance { likeness, .. }) = (part, self.item(item as usize)) {
+                    instances[item as usize] = *identities[entity].get_or_insert(likeness);
+                }
+            }
+            for (entity, Provenance { item, .. }) in self.provenances.iter().enumerate() {
+                if let (None, Some((prefab, position))) = (identities[entity], self.base(entity)) {
+                    let within = prefab.identities()[position].map(u64::to_le_bytes);
+                    identities[entity] =
+                        within.map(|it| xxh3_64_with_seed(&it, instances[*item as usize]));
+                }
+            }
+            identities
+        })
+    }
+
+    /// Its own warnings, and then those of each of its prefabs, once.
+    pub(crate) fn all_warnings(&self) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
+        self.gather_warnings(&[], &mut HashSet::new(), &mut warnings);
+        warnings
+    }
+
+    fn gather_warnings(
+        &self,
+        chain: &[Link],
+        seen: &mut HashSet<*const Self>,
+        out: &mut Vec<Diagnostic>,
+    ) {
+        let shared = Arc::from(chain);
+        out.extend(self.warnings.iter().map(|warning| warning.clone().reached_by(&shared)));
+        for (mention, prefab) in self.prefabs.iter() {
+            if seen.insert(ptr::from_ref(prefab)) {
+                let link = self.file.clone().map(|file| Link { file, line: mention.line });
+                prefab.gather_warnings(&[chain, link.as_slice()].concat(), seen, out);
+            }
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The same edits on an instance or a part, where they become overrides.
+
+use vixen_ecs::__private::walk::{self, Group};
+use vixen_ecs::__private::{Attachment, path};
+use vixen_ecs::Reflect;
+
+use super::{Edit, Refusal};
+use crate::contents::{Name, Printer, id_of_target};
+use crate::diagnostic::{Diagnostic, SceneError};
+use crate::document::{Document, Outline, Row, Writer, WrittenEntity};
+use crate::resolve::{Keep, Removals, Resolved, no_such_id, set_key, set_route, set_target};
+use crate::scene::SceneFile;
+use crate::syntax::Node;
+use crate::syntax::literal::{push_name, push_text, spelt};
+
+/// An entity that inherits.
+#[expect(clippy::large_enum_variant, reason = "an edit has one")]
+pub(super) enum Heir<'t> {
+    Written {
+        entity: WrittenEntity<'t>,
+        scene: Resolved,
+        position: usize,
+    },
+    /// A part that the text did not mention. This is the file with a row for it.
+    Unwritten(SceneFile),
+}
+
+impl SceneFile {
+    pub(super) fn find_heir<'t>(
+        &self,
+        document: &'t Document<'t>,
+        id: &str,
+    ) -> Result<Heir<'t>, SceneError> {
+        let scene = self.salvage(document, Removals::Applied, &[])?;
+        let ids = &scene.contents.ids;
+        let Some(position) = ids.iter().position(|other| other.as_deref() == Some(id)) else {
+            self.load(&self.text, Keep::Contents, &[])?;
+            return Err(self.refuse(Diagnostic::error(no_such_id(
+                id,
+                ids,
+                "`show` prints the ids",
+            ))));
+        };
+        let subjects = scene.subjects();
+        let item = subjects.iter().position(|&subject| subject == Some(position));
+        if let Some(entity) = item.and_then(|item| document.entities().nth(item)) {
+            return Ok(Heir::Written { entity, scene, position });
+        }
+
+        let slots = self.slots(&scene);
+        let mut outline = Outline::new(document.list().expect("it has an entity"), &slots);
+        let instance = |entity: usize| scene.provenance(entity).item;
+        let rows = (0..slots.len()).filter(|&row| slots[row].deleted.is_none()).zip(subjects);
+        let own = rows.filter(|(_, subject)| subject.map(instance) == Some(instance(position)));
+        let (last, _) = own.last().expect("it has an instance");
+        let mut writer = Writer::at(&outline.margin, outline.line_end);
+        writer.keys_on_one_line([("part", spelt(push_text, id))].into_iter());
+        let row = Row::new(slots[last].mark, writer.out);
+        outline.insert(vec![(last + 1, row)]);
+        let (text, slots) = outline.assemble();
+        Ok(Heir::Unwritten(Self { text, slots: Some(slots), ..self.clone() }))
+    }
+}
+
+impl Edit<'_> {
+    fn inherits(&self, name: &Name) -> bool {
+        self.base.is_some_and(|(prefab, position)| prefab.has(position, name))
+    }
+
+    /// Clears the way for a value that the entity lacks. Returns whether it has written the value
+    /// too, which it does for a key that joins an isotope's inherited ones.
+    pub(super) fn restore(&mut self, attachment: Attachment, value: &str) -> bool {
+        let whole = Name::Component(attachment.ty);
+        let mut removed = self.entity.remove.into_iter().flat_map(Node::children);
+        let joins = attachment.ty.key_shape().is_some()
+            && self.inherits(&whole)
+            && self.find(attachment).is_none()
+            && !removed.any(|name| Name::written(name) == whole);
+        let names = [whole, Name::Key(attachment)];
+        self.splices
+            .remove_from(&self.entity, "remove", |name| names.contains(&Name::written(name)));
+        if joins {
+            let key = spelt(push_text, &names[1].to_string());
+            self.splices.add_to(&self.entity, "set", vec![format!("{key}: {value}")]);
+        }
+        joins
+    }
+
+    /// Writes the replacement of `printer` into the `set` that covers it, or into a new one.
+    pub(super) fn set_override(
+        &mut self,
+        attachment: Attachment,
+        component: &dyn Reflect,
+        printer: Printer<'_>,
+    ) -> Result<(), Refusal> {
+        let (route, text) = printer.replaced.expect("it is for a `set`");
+        let at = |depth: usize| {
+            let value = path::follow(component, &route[..depth]).expect("it was resolved");
+            (value, Printer { replaced: Some((&route[depth..], text)), ..printer })
+        };
+        let route_of =
+            |key: Node<'_>| Some(set_route(key, |it| (it == attachment).then_some(component))?.1);
+        let mut sets = self.entity.sets().filter_map(|(key, node)| Some((route_of(key)?, node)));
+        if let Some((outer, node)) = sets.find(|(outer, _)| route.starts_with(outer)) {
+            let (value, printer) = at(outer.len());
+            self.write(node, value, printer);
+            return Ok(());
+        }
+        let is_fixed = |&depth: &usize| Group::of(at(depth).0).is_some_and(Group::is_fixed);
+        let depth = (0..route.len()).take_while(is_fixed).count();
+        let (value, printer) = at(depth);
+        let mut names_all = true;
+        walk::references(value, |target, _| {
+            names_all &= id_of_target(printer.ids, target).is_some()
+        });
+        if depth < route.len() && !names_all {
+            Err(
+                "this is set whole, and refers to an entity that has no id; give one to each instance in the prefab",
+            )?;
+        }
+        let route = &route[..depth];
+        let entry = format!("{}: {}", set_key(attachment, component, route), printer.spell(value));
+        let is_inside = |key: Node<'_>| route_of(key).is_some_and(|inner| inner.starts_with(route));
+        self.splices.revise(&self.entity, "set", is_inside, vec![entry]);
+        Ok(())
+    }
+
+    /// Drops the overrides of `name`, and lists it in `remove` if the prefab has it.
+    pub(super) fn remove_inherited(&mut self, name: &Name) {
+        let is_within = |inner: &Name| {
+            inner == name || inner.ty().is_some_and(|ty| *name == Name::Component(ty))
+        };
+        let is_set =
+            |key: Node<'_>| set_target(key).is_ok_and(|(it, _)| is_within(&Name::of_value(it)));
+        self.splices.remove_from(&self.entity, "set", is_set);
+        let listed = self.inherits(name).then(|| spelt(push_name, &name.to_string()));
+        self.splices.revise(
+            &self.entity,
+            "remove",
+            |it| is_within(&Name::written(it)),
+            Vec::from_iter(listed),
+        );
+    }
+}
