@@ -5,6 +5,7 @@ mod reading;
 
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
+use vixen_scene::{Instantiate, Loader, Scene};
 
 use counter::{Cost, cost_of};
 
@@ -25,6 +26,9 @@ struct Frozen;
 #[derive(Clone, Copy, Zeroable, Component)]
 #[vixen(isotope = u32)]
 struct Ammo(u32);
+
+#[derive(Clone, Copy, Zeroable, Component)]
+struct Aim(Entity);
 
 #[derive(Kind)]
 struct Ship {
@@ -89,6 +93,34 @@ fn warm_commands_allocate_nothing_to_fire_hooks() {
     world.on_disable::<Velocity>(|_, _| {});
     world.on_despawn(|_, _| {});
     assert_eq!(warm_cost(|| schedule.run(&mut world).unwrap()), Cost::NOTHING);
+}
+
+#[test]
+fn a_warm_instance_of_copy_components_allocates_nothing() {
+    let text = r#"(entities: [
+        (parent: "ship", components: {Aim: "ship", Stunned: 1}, disabled_components: [Aim]),
+        (id: "ship", kind: Ship, components: {Ammo: {3: 1}}),
+        (parent: "ship", disabled: true, components: {Position: (1)}),
+    ])"#;
+    let (prefab, mut world) = (Scene::from_ron(text).unwrap(), busy_world());
+    let mut schedule = Schedule::new().add_system(move |mut commands: Commands| {
+        let top = commands.instantiate(&prefab, Velocity([1.0; 3]));
+        commands.despawn(top);
+    });
+    assert_eq!(warm_cost(|| schedule.run(&mut world).unwrap()), Cost::NOTHING);
+    world.on_loaded::<Position>(|_, _| {});
+    assert_eq!(warm_cost(|| schedule.run(&mut world).unwrap()), Cost::NOTHING);
+}
+
+#[test]
+fn files_that_would_expand_to_billions_are_refused_before_any_is_expanded() {
+    let mut loader = Loader::from_fn(|path| {
+        let number: u32 = path.trim_end_matches(".ron").parse().unwrap();
+        let instance = format!("(parent: \"top\", prefab: \"{}.ron\"),", number + 1);
+        let instances = instance.repeat(if number < 12 { 10 } else { 0 });
+        Ok(format!("(entities: [(id: \"top\"), {instances}])").into())
+    });
+    assert!(cost_of(|| loader.load("1.ron").unwrap_err()).bytes < 1 << 20);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::TestRunner;
 use vixen_ecs::prelude::*;
-use vixen_scene::{Fill, ReadOptions, Scene, SceneFile};
+use vixen_scene::{Fill, Loader, ReadOptions, Scene, SceneFile};
 
 use crate::components::*;
 
@@ -167,6 +167,34 @@ Quest: (steps: [Either([Defeat], Some(current: 1)), Reach(at: (y: 0x1), speed: (
 (components: {Numbers: (grid: [b"a"], pair: (1)), "on fire": (by: ("a"))}, disabled_components: [Numbers])
 ])"#;
     assert_mutants_settle(text.as_bytes(), of_text(), |_| {});
+}
+
+#[test]
+fn damaged_overrides() {
+    let original = include_bytes!("../samples/version-2-prefabs/level.ron");
+    let accepted = Cell::new(0);
+    let property = |mutations| {
+        let level = mutate(original.to_vec(), mutations);
+        let read = move |path: &str| match path {
+            "level.ron" => Ok(level.clone()),
+            "props/tower.ron" => {
+                Ok(include_bytes!("../samples/version-2-prefabs/props/tower.ron").into())
+            }
+            "props/ruin.ron" => {
+                Ok(include_bytes!("../samples/version-2-prefabs/props/ruin.ron").into())
+            }
+            _ => Err(std::io::ErrorKind::NotFound.into()),
+        };
+        match Loader::from_fn(read).options(OPTIONS).load("level.ron") {
+            Ok(scene) => {
+                accepted.update(|count| count + u32::from(assert_settles(&scene.to_bytes())))
+            }
+            Err(error) => assert!(error.to_string().starts_with("error: ")),
+        }
+        Ok(())
+    };
+    TestRunner::new(seeded(cases() / 2)).run(&of_text(), property).unwrap();
+    assert!(accepted.get() > cases() / 200, "only {} mutants were accepted", accepted.get());
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::fmt::Debug;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::thread;
 
 use vixen_ecs::*;
@@ -37,7 +38,10 @@ assert_bounds! {
     View<Unit>, ViewMut<Unit>, Children, Descendants,
     Commands, Res<u8>, ResMut<u8>, Local<u8>,
     Scene, SceneInstance, SceneIds, SceneFile, SceneError, Diagnostic, ReadOptions,
+    Loader, Reloaded,
 }
+
+assert_bounds! { [UnwindSafe + RefUnwindSafe] SceneInstance }
 
 #[test]
 fn a_schedule_moves_between_threads_with_state_that_is_not_sync() {

@@ -169,3 +169,38 @@ fn a_zero_sized_first_column_does_not_stop_the_others_growing() {
     assert!(tags.as_ptr().is_aligned() && tags.len() == 99);
     assert_eq!(numbers.iter().map(|number| number.0).sum::<u32>(), 4950);
 }
+
+#[test]
+fn copies_from_a_prefab_keep_their_alignment_and_their_values() {
+    #[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+    #[vixen(tracked)]
+    #[repr(C, align(256))]
+    struct Wide(u8, u64);
+
+    #[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+    #[vixen(sparse)]
+    #[repr(align(64))]
+    struct Apart(u8, u16);
+
+    #[derive(Clone, Copy, Zeroable, Component)]
+    #[repr(align(32))]
+    struct Badge;
+
+    let part = r#"(parent: "top", components: {Wide: (1, 2), Badge: ()}),"#.repeat(3);
+    let text =
+        format!(r#"(entities: [{part} (id: "top", components: {{Wide: (1, 2), Apart: (3, 4)}})])"#);
+    let (prefab, mut world) = (vixen_scene::Scene::from_ron(&text).unwrap(), World::new());
+    for round in 0..30 {
+        let top = prefab.instantiate(&mut world, Number(round)).unwrap();
+        if round % 3 == 0 {
+            world.despawn(top).unwrap();
+        }
+    }
+    let is_intact = |it: &&Wide| std::ptr::from_ref(*it).is_aligned() && **it == Wide(1, 2);
+    assert_eq!(world.query::<&Wide>().iter().filter(is_intact).count(), 80);
+    assert_eq!(world.query::<&Apart>().iter().filter(|&&it| it == Apart(3, 4)).count(), 20);
+    assert_eq!(
+        world.query::<&Badge>().iter().filter(|it| std::ptr::from_ref(*it).is_aligned()).count(),
+        60
+    );
+}

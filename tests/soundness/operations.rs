@@ -1,6 +1,7 @@
 //! Every way to change a world, for the tests that interrupt them.
 
 use vixen_ecs::prelude::*;
+use vixen_scene::Scene;
 
 use crate::fixture::*;
 use crate::ledger::{Ledger, Site, token};
@@ -27,6 +28,9 @@ pub const OPERATIONS: &[(&str, Operation)] = operations! {
     world.spawn_kind::<Unit>((Sparse(token()), Extra(token())));
     world.clone_entity(cast.full);
     world.clone_entity(cast.unit);
+    world.clone_tree(cast.full);
+    prefab("").instantiate(world, full());
+    reload(world);
     world.add::<Full>(cast.bare);
     world.add_default::<Extra>(cast.full);
     world.add_default::<Sparse>(cast.bare);
@@ -72,6 +76,22 @@ fn batch<B>(make: fn() -> B) -> impl Iterator<Item = B> {
         Ledger::current().visit(Site::Iterator);
         make()
     })
+}
+
+/// Its kind gives it components of every storage.
+fn prefab(more: &str) -> Scene {
+    let top = r#"(id: "top", kind: Unit, components: {Number: 1})"#;
+    Scene::from_ron(&format!(r#"(entities: [{top}, (parent: "top", kind: Unit), {more}])"#))
+        .unwrap()
+}
+
+fn reload(world: &mut World) {
+    let mut level = prefab(r#"(id: "old", kind: Unit), (id: "a", parent: "old")"#).spawn(world);
+    level.entities().iter().for_each(|&entity| _ = world.insert(entity, full()));
+    _ = level.reload(
+        world,
+        &prefab(r#"(id: "new", kind: Unit), (id: "a", parent: "new", disabled: true)"#),
+    );
 }
 
 fn snapshot_twice(world: &mut World, cast: Cast) {

@@ -54,5 +54,6 @@ pub const CASES: &[Case] = &[
         ..case("Load binary, 10k rows, while peers load RON", LoadBinary, &[Lead(&[Hecs], 100.0)])
     },
     case("Load binary, 10k rows", LoadBinary, &[]),
+    case("Instantiate 2k trees of five, while bevy spawns by hand", Instantiate, &[Lead(&[Bevy], 2.0)]),
     case("Memory, 1M of 24 B (bytes per entity)", Memory, &[AtMost(44.0)]),
 ];

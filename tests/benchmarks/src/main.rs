@@ -5,6 +5,7 @@ mod chart;
 mod comparison;
 mod hooks;
 mod markdown;
+mod prefabs;
 mod rounds;
 mod scaling;
 mod vixen;
@@ -17,12 +18,13 @@ use std::{env, fs};
 use comparison::Comparison;
 
 const USAGE: &str = "\
-Usage: vixen-benchmarks [--chart FILE | --scaling | --hooks] [WORD]...
+Usage: vixen-benchmarks [--chart FILE | --scaling | --hooks | --prefabs] [WORD]...
 
   WORD          Run only the rows whose names contain one of the words
   --chart FILE  Also draw the ratios, as SVG
   --scaling     Instead, show how Vixen's costs grow with entities and with tables
-  --hooks       Instead, show what Vixen's features cost the components that do not use them";
+  --hooks       Instead, show what Vixen's features cost the components that do not use them
+  --prefabs     Instead, time loading instances and reloading, beside flat text and spawning";
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -30,6 +32,7 @@ enum Mode {
     Compare { chart: Option<PathBuf> },
     Scaling,
     Hooks,
+    Prefabs,
     Help,
 }
 
@@ -60,6 +63,7 @@ fn parse(mut arguments: impl Iterator<Item = String>) -> Result<(Mode, Filter)> 
             }
             "--scaling" => Mode::Scaling,
             "--hooks" => Mode::Hooks,
+            "--prefabs" => Mode::Prefabs,
             "--help" | "-h" => Mode::Help,
             option if option.starts_with("--") => {
                 return Err(format!("there is no option {option}\n\n{USAGE}").into());
@@ -103,6 +107,7 @@ fn run() -> Result<()> {
         Mode::Compare { chart } => compare(&filter, chart)?,
         Mode::Scaling => scaling::print(&filter)?,
         Mode::Hooks => hooks::print(&filter)?,
+        Mode::Prefabs => prefabs::print(&filter)?,
         Mode::Help => println!("{USAGE}"),
     }
     Ok(())

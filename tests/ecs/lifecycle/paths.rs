@@ -1,6 +1,7 @@
 //! Every way of attaching or detaching a component gives the same events.
 
 use vixen_ecs::prelude::*;
+use vixen_scene::{Instantiate, Scene};
 
 use super::log::Event::{self, *};
 use super::log::{Part, drain_from, watch_into};
@@ -75,6 +76,9 @@ fn cloning() -> Vec<Path> {
     paths! { |world, entity|
         world.clone_entity(entity),
         queued!(world.clone_entity(entity)),
+        world.clone_tree(entity),
+        world.clone_tree(world.parent(entity).unwrap()),
+        queued!(world.clone_tree(entity)),
     }
 }
 
@@ -133,6 +137,39 @@ fn check_component<T: Numbered>(part: Part, is_in_scene: bool) {
     with.expect(silent, &[], 0);
 }
 
+/// A scene whose entities have ids by their positions, and each the value if there is one.
+fn scene_of<T: Component>(values: &[Option<T>]) -> Scene {
+    let mut world = World::new();
+    for (position, value) in values.iter().enumerate() {
+        let entity =
+            value.clone().map(|value| world.spawn(value)).unwrap_or_else(|| world.spawn(()));
+        vixen_scene::set_id(&mut world, entity, &position.to_string()).unwrap();
+    }
+    Scene::capture_world(&world).unwrap()
+}
+
+/// Reloads go from a level whose one entity has the number 5.
+fn check_reloading<T: Numbered>(part: Part) {
+    let five = || Some(T::new(5));
+    let cases: [(&[Option<T>], &[Event], u32); 6] = [
+        (&[five(), None], &[], 0),
+        (&[Some(T::new(3)), None], &[Set], 3),
+        (&[five(), Some(T::new(3))], ATTACHED, 3),
+        (&[five(), None, Some(T::new(3))], ATTACHED, 3),
+        (&[None, None], DETACHED, 5),
+        (&[], DETACHED, 5),
+    ];
+    for (values, expected, number) in cases {
+        let mut world = World::new();
+        let mut level = scene_of(&[five(), None]).spawn(&mut world);
+        watch_into::<0>(&mut world, &[part]);
+        level.reload(&mut world, &scene_of(values)).unwrap();
+        let found = drain_from::<0>(&mut world).into_iter().map(|it| (it.event, it.number));
+        let expected = expected.iter().map(|&event| (event, Some(number)));
+        assert_eq!(Vec::from_iter(found), Vec::from_iter(expected), "{part:?}");
+    }
+}
+
 fn check_spawning<T: Numbered>(part: Part) {
     let stage = Stage { part, is_in_scene: false, is_held: false };
     let spawning = paths! { |world, entity|
@@ -143,6 +180,10 @@ fn check_spawning<T: Numbered>(part: Part) {
         queued!(world.spawn(T::new(0))),
         queued!(world.spawn_batch([T::new(0)])),
         queued!(world.spawn_zeroed::<T>(1)),
+        scene_of(&[Some(T::new(0))]).instantiate(world, ()),
+        scene_of(&[Some(T::new(5))]).instantiate(world, T::new(0)),
+        scene_of(&[None::<T>]).instantiate(world, T::new(0)),
+        queued!(world.instantiate(&scene_of(&[Some(T::new(0))]), Frozen)),
     };
     stage.expect(spawning, ATTACHED, 0);
 }
@@ -154,6 +195,7 @@ fn every_path_of_a_component_fires_the_same_events() {
             check_component::<T>(Part::Component(ty), false);
             check_component::<T>(Part::Component(ty), true);
             check_spawning::<T>(Part::Component(ty));
+            check_reloading::<T>(Part::Component(ty));
         });
     }
 }
@@ -215,6 +257,30 @@ fn every_path_of_an_isotope_fires_the_same_events() {
         };
         with.expect(removing, DETACHED, 5);
         with.expect(despawning(), DETACHED, 5);
+    }
+}
+
+#[test]
+fn an_isotope_and_a_flag_fire_the_same_events_through_prefabs_and_reloads() {
+    let scene = |keys| Scene::from_ron(&format!("(entities: [(id: \"a\", {keys})])")).unwrap();
+    let mut world = World::new();
+    let mut level = scene("").spawn(&mut world);
+    watch_into::<0>(&mut world, &[Part::Ammo(7), Part::Component(Type::Mass)]);
+    let fired =
+        |world: &mut World| Vec::from_iter(drain_from::<0>(world).iter().map(|it| it.event));
+    scene("components: {Ammo: {7: 3}}").instantiate(&mut world, ()).unwrap();
+    assert_eq!(fired(&mut world), [Add, Set, Dirty]);
+    for (keys, expected) in [
+        ("components: {Ammo: {7: 3}}", ATTACHED),
+        ("components: {Ammo: {7: 4}}", &[Set]),
+        ("components: {Ammo: {7: 4}}, disabled: true", &[Disable]),
+        ("components: {Ammo: {7: 4}}", &[Enable]),
+        ("", DETACHED),
+        ("components: {Mass: 1}, disabled_components: [Mass]", ATTACHED),
+        ("components: {Mass: 1}", &[Enable]),
+    ] {
+        level.reload(&mut world, &scene(keys)).unwrap();
+        assert_eq!(fired(&mut world), expected, "{keys}");
     }
 }
 

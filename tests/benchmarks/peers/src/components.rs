@@ -101,6 +101,16 @@ macro_rules! declare_extras {
         pub const FOUR_GAUGES: (Gauge0, Gauge1, Gauge2, Gauge3) =
             (Gauge0(0.0), Gauge1(1.0), Gauge2(2.0), Gauge3(3.0));
 
+        /// What lies under the top of a tree: two of one shape, and two of another, in turns.
+        pub fn parts() -> [((Transform, Position), (Transform, Position, Charge)); 2] {
+            let mut rows = rows(4).map(|(transform, position, ..)| (transform, position));
+            let mut next = || rows.next().unwrap();
+            [1.0, 2.0].map(|charge| {
+                let (plain, (transform, position)) = (next(), next());
+                (plain, (transform, position, Charge(charge)))
+            })
+        }
+
         /// The 24 bytes of each row that say how it moves.
         pub fn movers(count: usize) -> impl ExactSizeIterator<Item = (Position, Velocity)> {
             rows(count).map(|(_, position, _, velocity)| (position, velocity))

@@ -61,7 +61,8 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         | Workload::LoadRon
         | Workload::LoadNamedRon
         | Workload::SaveRon
-        | Workload::LoadBinary => vec![],
+        | Workload::LoadBinary
+        | Workload::Instantiate => vec![],
     }
 }
 

@@ -37,7 +37,8 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         | Workload::LoadRon
         | Workload::LoadNamedRon
         | Workload::SaveRon
-        | Workload::LoadBinary => {
+        | Workload::LoadBinary
+        | Workload::Instantiate => {
             vec![]
         }
     }

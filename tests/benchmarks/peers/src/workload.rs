@@ -47,6 +47,9 @@ pub enum Workload {
     SaveRon,
     /// From bytes to live rows.
     LoadBinary,
+    /// Spawn trees of five, in a world that has room. Each has a row at its top, in a `Position` of
+    /// its own, and under that four [`parts`](crate::components::parts). Vixen has a prefab of one.
+    Instantiate,
     /// The bytes held by a world of entities that have a `Position` and a `Velocity`.
     Memory,
 }
@@ -75,6 +78,7 @@ impl Workload {
             Self::Bounce | Self::AddRemove(_) | Self::AddRemoveSparse => 10_000,
             Self::SpawnBatch | Self::SpawnEach | Self::SpawnDeferred => 10_000,
             Self::LoadRon | Self::LoadNamedRon | Self::SaveRon | Self::LoadBinary => 10_000,
+            Self::Instantiate => 10_000,
             Self::AddToAll | Self::Get | Self::Despawn | Self::Snapshot { .. } | Self::Changed => {
                 100_000
             }

@@ -1,6 +1,7 @@
 //! The workloads in Vixen.
 
 pub mod components;
+pub mod prefabs;
 mod scenes;
 
 use peers::checksum::{Checksum, Digest};
@@ -47,6 +48,7 @@ pub fn run(workload: Workload, mut world: World) -> Sample {
         Workload::LoadNamedRon => scenes::load_named_ron(world, size),
         Workload::SaveRon => scenes::save_ron(world, size),
         Workload::LoadBinary => scenes::load_binary(world, size),
+        Workload::Instantiate => prefabs::instantiate(world, size),
         Workload::Memory => memory(world, size),
     }
 }

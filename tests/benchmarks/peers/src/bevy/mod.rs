@@ -4,6 +4,7 @@
 
 #[cfg(feature = "bevy-scenes")]
 mod scenes;
+mod trees;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::{ContiguousQueryData, IterQueryData};
@@ -76,6 +77,7 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::SaveRon => vec![scenes::save_ron(size)],
         #[cfg(not(feature = "bevy-scenes"))]
         Workload::LoadRon | Workload::LoadNamedRon | Workload::SaveRon => vec![],
+        Workload::Instantiate => trees::by_hand(size),
         Workload::Memory => vec![memory(size)],
         Workload::Snapshot { .. } | Workload::LoadBinary => vec![],
     }

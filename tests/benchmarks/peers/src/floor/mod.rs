@@ -36,7 +36,9 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::Despawn => vec![despawn(size)],
         Workload::Snapshot { .. } => vec![snapshot(size)],
         Workload::Memory => vec![memory(size)],
-        Workload::SpawnDeferred | Workload::Frame | Workload::Changed => vec![],
+        Workload::SpawnDeferred | Workload::Frame | Workload::Changed | Workload::Instantiate => {
+            vec![]
+        }
         Workload::LoadRon | Workload::LoadNamedRon | Workload::SaveRon | Workload::LoadBinary => {
             vec![]
         }

@@ -50,7 +50,7 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::SaveRon => vec![scenes::save_ron(size)],
         Workload::LoadBinary => vec![scenes::load_binary(size)],
         Workload::Memory => vec![memory(size)],
-        Workload::AddRemoveSparse | Workload::Frame => vec![],
+        Workload::AddRemoveSparse | Workload::Frame | Workload::Instantiate => vec![],
     }
 }
 
