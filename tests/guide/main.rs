@@ -1,6 +1,8 @@
-//! The code of the guide, which includes it by the anchors.
+//! The code of the guide, which quotes it by the anchors.
 
 mod basics;
 mod components;
 mod features;
+mod pages;
+mod prefabs;
 mod scenes;
