@@ -285,6 +285,23 @@ fn an_isotope_and_a_flag_fire_the_same_events_through_prefabs_and_reloads() {
 }
 
 #[test]
+fn what_a_reload_adds_under_an_entity_that_it_switches_or_moves_is_only_attached() {
+    let scene =
+        |rows: &str| Scene::from_ron(&format!(r#"(entities: [(id: "far"), {rows}])"#)).unwrap();
+    for (before, after) in
+        [("", "disabled: true"), ("disabled: true", ""), ("", r#"parent: "far""#)]
+    {
+        let mut world = World::new();
+        let mut level = scene(&format!(r#"(id: "a", {before})"#)).spawn(&mut world);
+        watch_into::<0>(&mut world, &[Part::Component(Type::Mass)]);
+        let child = r#"(parent: "a", components: {Mass: 1})"#;
+        level.reload(&mut world, &scene(&format!(r#"(id: "a", {after}), {child}"#))).unwrap();
+        let fired = Vec::from_iter(drain_from::<0>(&mut world).iter().map(|it| it.event));
+        assert_eq!(fired, ATTACHED, "{before} to {after}");
+    }
+}
+
+#[test]
 fn dropping_the_world_fires_nothing() {
     let mut world = World::new();
     let (sender, receiver) = std::sync::mpsc::channel();

@@ -150,6 +150,7 @@ impl Batch {
         Placing { batch: self, plan, owned, extra, remap: Some(remap) }
     }
 
+    /// The extra columns are of private types, which no hook can be for.
     #[inline]
     fn is_heard_in(&self, world: &World) -> bool {
         world.is_in_hook() || self.columns.iter().any(|column| world.hooks.has_any_for(column.ty()))

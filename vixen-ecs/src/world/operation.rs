@@ -221,11 +221,20 @@ impl Operation<'_> {
         }
     }
 
-    /// Switches off a component that was planned as attached, so that it was never active.
-    pub(super) fn start_switched_off(&mut self, entity: Entity, attachment: Attachment) {
-        let World { lifecycle, storage, .. } = &mut *self.world;
-        storage.switch(entity, attachment.ty, false);
-        lifecycle.lives[lifecycle.life_index[&(entity, attachment)]].is_active = false;
+    /// Makes each component that is planned as attached start from how it stands now, as if the
+    /// changes since had come before it.
+    pub(super) fn attach_last(&mut self) {
+        let World { lifecycle: Lifecycle { lives, steps, .. }, storage, .. } = &mut *self.world;
+        let mut own = steps.split_off(self.first_step);
+        let is_new =
+            |&(life, change): &(usize, Change)| (change == Change::Attached).then_some(life);
+        let new: FxHashSet<_> = own.iter().filter_map(is_new).collect();
+        own.retain(|step| is_new(step).is_some() || !new.contains(&step.0));
+        steps.append(&mut own);
+        for life in new {
+            let Life { entity, attachment, ref mut is_active, .. } = lives[life];
+            *is_active = storage.is_active(entity, attachment);
+        }
     }
 
     /// Runs what has been planned so far.

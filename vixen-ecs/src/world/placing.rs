@@ -30,6 +30,7 @@ impl Placing<'_> {
         entities: &mut Vec<Entity>,
     ) {
         let (Self { batch, plan, owned, extra, remap }, storage) = (self, &mut world.storage);
+        assert!(plan.entity_count == batch.entities.len(), "the plan is of another batch");
         entities.clear();
         entities.resize(batch.entities.len(), Entity::NONE);
         for &Run { first, count, table, first_source } in &plan.runs {

@@ -14,6 +14,7 @@ use crate::storage::{Attachment, ComponentType, TableKey};
 pub struct Plan {
     /// The entity that gets the first handle.
     pub(super) lead: usize,
+    pub(super) entity_count: usize,
     pub(super) runs: Vec<Run>,
     pub(super) tables: Vec<TableKey>,
     /// For each type of each run's table: its column in the batch, and the run's first row there.
@@ -42,6 +43,7 @@ impl Plan {
         let has_roots = batch.columns.iter().any(|it| it.ty() == ComponentType::of::<SceneRoot>());
         let mut plan = Self {
             lead,
+            entity_count: batch.entities.len(),
             runs: Vec::new(),
             tables: Vec::new(),
             sources: Vec::new(),
@@ -104,6 +106,7 @@ impl Plan {
 
     fn note_values(&mut self, column: &BatchColumn) {
         let (ty, can_refer) = (column.ty(), column.can_refer_to_entities());
+        debug_assert!(column.owners.is_sorted_by(|a, b| (a.entity, a.key) < (b.entity, b.key)));
         for (row, owner) in column.owners.iter().enumerate() {
             if owner.is_disabled {
                 self.switched_off.push((owner.entity, ty));

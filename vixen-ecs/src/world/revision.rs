@@ -10,6 +10,7 @@ use crate::component::Key;
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::storage::{Attachment, Values};
+use crate::unwind::FirstPanic;
 
 /// Each change is that of the [`World`] call of its name. One that the world refuses, as it does
 /// on an entity that a hook is despawning, is left out.
@@ -27,7 +28,8 @@ pub struct Revision<'o, 'w> {
 pub fn revise(world: &mut World, body: impl FnOnce(&mut Revision<'_, '_>)) {
     // The old values are dropped last, so that a panic in a `Drop` loses no event.
     let mut overwritten = Vec::new();
-    world.operate(|operation| {
+    let mut panic = FirstPanic::default();
+    let run = |operation: &mut Operation<'_>| {
         let mut revision = Revision {
             operation,
             spawned: Vec::new(),
@@ -38,7 +40,10 @@ pub fn revise(world: &mut World, body: impl FnOnce(&mut Revision<'_, '_>)) {
         };
         body(&mut revision);
         revision.finish();
-    });
+    };
+    panic.catch(|| world.operate(run));
+    overwritten.into_iter().for_each(|old| _ = panic.catch(|| drop(old)));
+    panic.resume();
 }
 
 /// The handles that the next `count` entities will get.
@@ -66,18 +71,16 @@ impl Revision<'_, '_> {
             world.tree.link(top, parent, None);
             world.inherit(top);
             world.inherit_below(top, false);
-            self.spawned.push(top);
+            self.spawned.extend(world.tree.subtree(top));
         }
         entities.iter().for_each(|&entity| self.operation.plan_entity(entity, Change::Attached));
-        let tree = &self.operation.world.tree;
-        self.spawned = self.spawned.iter().flat_map(|&top| tree.subtree(top)).collect();
     }
 
     /// Attaches the one value in `value`, or overwrites with it.
     pub fn put(&mut self, entity: Entity, key: Key, value: Values) {
         let attachment = Attachment { ty: value.component_type(), key };
         if self.world().refusal(entity, &[attachment], Intent::Insert).is_some() {
-            return;
+            return self.overwritten.push(value);
         }
         let mut held = Some(value);
         self.operation.change(entity, &[attachment], Intent::Insert, &mut |storage| {
@@ -89,6 +92,7 @@ impl Revision<'_, '_> {
         }
     }
 
+    /// `Entity::NONE` is refused, as any dead parent is.
     pub fn set_parent(&mut self, child: Entity, parent: Entity) -> Result<(), Error> {
         if self.world().permit_parent(child, Some(parent))? {
             self.operation.reparent(child, Some(parent), true);
@@ -107,13 +111,7 @@ impl Revision<'_, '_> {
     }
 
     pub fn set_component_enabled(&mut self, entity: Entity, attachment: Attachment, enabled: bool) {
-        if self.world().storage.is_switched_on(entity, attachment) != Some(!enabled) {
-            return;
-        }
-        // One that is new starts with its flag, as in a load.
-        if self.attached.last() == Some(&(entity, attachment)) {
-            self.operation.start_switched_off(entity, attachment);
-        } else {
+        if self.world().storage.is_switched_on(entity, attachment) == Some(!enabled) {
             self.operation.switch(entity, attachment, enabled);
         }
     }
@@ -128,6 +126,7 @@ impl Revision<'_, '_> {
 
     fn finish(self) {
         let Self { operation, spawned, attached, removed, despawned, .. } = self;
+        operation.attach_last();
         spawned.into_iter().for_each(|entity| operation.plan_entity(entity, Change::Loaded));
         for (entity, attachment) in attached {
             operation.plan(entity, attachment, Change::Loaded);

@@ -155,6 +155,9 @@ fn singles(partners: &[Option<usize>]) -> Vec<usize> {
 
 /// A longest subsequence that rises, last item first. Of things that were reordered, those stay.
 pub(crate) fn longest_rising<T: Copy + Ord>(items: &[T]) -> Vec<T> {
+    if items.is_sorted() {
+        return items.iter().rev().copied().collect();
+    }
     // For each length, the item that ends the best run so far; and for each item, the one before.
     let (mut tails, mut previous) = (Vec::<usize>::new(), Vec::new());
     for (index, item) in items.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! The entities that a reload spawns, moves and despawns.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use vixen_ecs::__private::{Batch, BatchColumn, BatchEntity, Revision, next_handles};
 use vixen_ecs::Entity;
@@ -18,12 +18,14 @@ pub(super) struct Arrivals {
     parents: Vec<Entity>,
 }
 
+/// A parent and all its children, each with whether it is out of place.
+type Family = (Entity, Vec<(Entity, bool)>);
+
 #[derive(Default)]
 pub(super) struct Moves {
     /// The new entities whose parent the file has changed, each after its ancestors.
     reparented: Vec<usize>,
-    /// Each parent that has children out of place, with all of them, and whether each is so.
-    families: Vec<(Entity, Vec<(Entity, bool)>)>,
+    families: Vec<Family>,
     deleted: Vec<Entity>,
 }
 
@@ -98,6 +100,25 @@ impl Merge<'_> {
         Arrivals { extra: extra.collect(), batch: part.batch, parents }
     }
 
+    /// `settled` has the old position of each entity that keeps its parent.
+    fn disordered_families(&self, settled: &[Option<usize>]) -> Vec<Family> {
+        let (contents, mut families) = (self.diff.new.contents, BTreeMap::<_, Vec<_>>::new());
+        for entity in (0..contents.len()).filter(|&it| self.is_arriving[it] || self.is_alive(it)) {
+            families.entry(contents.parent(entity)).or_default().push(entity);
+        }
+        let disordered = families.into_values().filter_map(|children| {
+            let places: Vec<_> = children.iter().filter_map(|&child| settled[child]).collect();
+            let mut in_place = longest_rising(&places);
+            (in_place.len() < children.len()).then(|| {
+                let mut stays = |child: usize| in_place.pop_if(|old| Some(*old) == settled[child]);
+                let each =
+                    children.iter().map(|&child| (self.handles[child], stays(child).is_none()));
+                (self.parent_handle(children[0]), each.collect())
+            })
+        });
+        disordered.collect()
+    }
+
     pub(super) fn moves(&mut self) -> Moves {
         let (diff, mut moves) = (&self.diff, Moves::default());
         let deleted = self.old.entities.iter().zip(&diff.successors).filter(|(_, it)| it.is_none());
@@ -111,21 +132,9 @@ impl Merge<'_> {
         if settled.is_sorted() && !settled.contains(&None) {
             return moves;
         }
-        let mut families = HashMap::<_, Vec<_>>::new();
-        for entity in
-            (0..self.handles.len()).filter(|&it| self.is_arriving[it] || self.is_alive(it))
-        {
-            families.entry(self.parent_handle(entity)).or_default().push(entity);
-        }
-        for (parent, children) in families {
-            let places: Vec<_> = children.iter().filter_map(|&child| settled[child]).collect();
-            let in_place: HashSet<_> = longest_rising(&places).into_iter().collect();
-            let child = |&it: &usize| {
-                (self.handles[it], settled[it].is_none_or(|old| !in_place.contains(&old)))
-            };
-            if in_place.len() < children.len() {
-                moves.families.push((parent, children.iter().map(child).collect()));
-            }
+        moves.families = self.disordered_families(&settled);
+        if diff.pairs().all(|(_, new)| settled[new].is_some()) {
+            return moves;
         }
         for new in self.diff.new.contents.top_down() {
             if let Some(old) =
