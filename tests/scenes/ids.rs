@@ -83,3 +83,19 @@ fn a_new_id_is_none_that_an_unknown_component_mentions() {
     assert_eq!(id_of_parent("b"), usual);
     assert_ne!(id_of_parent(&usual), usual);
 }
+
+#[test]
+fn an_id_is_taken_however_it_came_into_the_world() {
+    let (mut world, mut level) = load(r#"(entities: [(id: "a"), (id: "b")])"#);
+    let ([a, b], start) = ([0, 1].map(|at| level.entities()[at]), world.snapshot());
+    world.despawn(b).unwrap();
+    set_id(&mut world, a, "b").unwrap();
+    world.restore(&start);
+    assert!(set_id(&mut world, a, "b").is_err());
+
+    let more = Scene::from_ron(r#"(entities: [(id: "a"), (id: "b"), (id: "c")])"#).unwrap();
+    level.reload(&mut world, &more).unwrap();
+    assert!(set_id(&mut world, a, "c").is_err());
+    set_id(&mut world, a, "d").unwrap();
+    assert!(set_id(&mut world, b, "d").is_err());
+}

@@ -176,3 +176,59 @@ fn an_override_whose_target_is_gone_is_kept_until_it_would_overlap() {
         r#""Mod.x": 1}, components: {Position: (0.0, 0.0, 0.0)}"#,
     ));
 }
+
+#[test]
+fn the_row_of_a_part_that_is_gone_follows_its_instance() {
+    let (folder, rows) =
+        (Folder::new(), "(id: \"a\", prefab: \"tower.ron\"),\n(part: \"a/bell\", disabled: true),");
+    let mut desk = Desk::open(folder.put("level.ron", rows));
+    let a = desk.entity("a");
+    set_id(&mut desk.world, a, "b").unwrap();
+    desk.assert_syncs_to(&rows.replace("\"a", "\"b"));
+    desk.world.despawn(a).unwrap();
+    desk.sync();
+    assert!(!desk.file.text().contains("bell"));
+}
+
+#[test]
+fn comments_outlast_the_overrides_and_the_instance_that_they_were_in() {
+    let folder = Folder::new();
+    folder.put("post.ron", r#"(id: "post", components: {Speed: 1}), (parent: "post")"#);
+    let rows = "(prefab: \"post.ron\", set: { /* tuned */ \"Speed\": 2}), // west";
+    let mut desk = Desk::open(folder.put("level.ron", rows));
+    let (top, nameless) = (desk.level.entities()[0], desk.level.entities()[1]);
+    desk.world.remove::<Speed>(top).unwrap();
+    desk.sync();
+    desk.world.add::<Frozen>(nameless).unwrap();
+    assert_eq!(desk.sync().len(), 1);
+    let text = desk.file.text();
+    assert!(
+        text.contains("/* tuned */") && text.contains("// west") && !text.contains("prefab"),
+        "{text}"
+    );
+}
+
+#[test]
+fn it_warns_where_the_disk_has_moved_on() {
+    let (folder, mut desk) = desk();
+    let root = desk.level.root();
+    folder.write("tower.ron", &TOWER.replace("\"lamp\"", "\"torch\""));
+    let [warning] = &desk.file.sync(&mut desk.world, root).unwrap()[..] else { panic!("one") };
+    assert!(warning.message().contains("there is no part \"a/lamp\""), "{warning}");
+
+    folder.write("tower.ron", TOWER);
+    desk.level.reload(&mut desk.world, &folder.level(ROWS).unwrap()).unwrap();
+    assert_eq!(desk.sync(), []);
+    let edited = folder.level(&format!("{ROWS} (prefab: \"tower.ron\")")).unwrap();
+    desk.level.reload(&mut desk.world, &edited).unwrap();
+    assert!(desk.sync()[0].message().contains("read the `SceneFile` again"));
+}
+
+#[test]
+fn a_level_that_is_saved_into_another_folder_keeps_its_prefabs() {
+    let (folder, desk) = desk();
+    let (old, new) = (folder.path("level.ron"), folder.write("drafts/old/level.ron", ""));
+    desk.file.write(&new).unwrap();
+    assert_eq!(Scene::read(&new).unwrap(), Scene::read(old).unwrap());
+    assert!(std::fs::read_to_string(new).unwrap().contains("\"../../tower.ron\""));
+}

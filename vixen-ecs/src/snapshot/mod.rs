@@ -161,6 +161,7 @@ impl World {
         self.tree.copy_from(&contents.tree);
         self.last_runs.clone_from(&contents.last_runs);
         self.loads = contents.loads;
+        self.restores += 1;
         // What is replaced is dropped only now, when a panic can no longer leave half a world.
         let mut panic = FirstPanic::default();
         for (copier, resource) in resources {

@@ -74,6 +74,7 @@ pub struct World {
     pub(crate) last_runs: Vec<(u64, Tick)>,
     /// How many scenes have been spawned, which puts them in order.
     pub(crate) loads: u64,
+    pub(crate) restores: u64,
     hooks: Hooks,
     lifecycle: Lifecycle,
     /// Kept so that instantiating allocates nothing.
@@ -89,6 +90,7 @@ impl World {
             resources: Resources::default(),
             last_runs: Vec::new(),
             loads: 0,
+            restores: 0,
             hooks: Hooks::default(),
             lifecycle: Lifecycle::default(),
             spare_handles: Vec::new(),

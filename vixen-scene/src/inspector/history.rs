@@ -7,7 +7,7 @@ use vixen_ecs::__private::{self as ecs, Batch, BatchEntity, Values, walk};
 use vixen_ecs::{Entity, Error, World, registry};
 
 use crate::scene::capture::for_each_reference;
-use crate::scene::origin::replace_id;
+use crate::scene::origin::{KnownIds, replace_id};
 
 /// The entity that an edit has brought into the world, or why it was refused.
 pub(super) type Outcome = Result<Option<Entity>, String>;
@@ -132,6 +132,7 @@ impl Edit {
                     indices.get(&target).map_or(target, |&index: &usize| spawned[index])
                 };
                 let parent = Some(position.parent).filter(|&parent| world.contains(parent));
+                KnownIds::forget(world);
                 let spawned = batch.spawn_under(world, parent, Some(&remap));
                 ecs::move_before(world, spawned[0], position.before);
                 renamed.extend(former.into_iter().zip(spawned.iter().copied()));

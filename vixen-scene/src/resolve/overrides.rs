@@ -136,7 +136,9 @@ impl Resolver {
                 continue;
             };
             let Decoded { report, options, .. } = &mut self.decoded;
-            if error.kind() == ErrorKind::UnknownName {
+            if error.kind() == ErrorKind::UnknownName && name.contains('/') {
+                options.gone(report, key.span(), shortened(&name), TO_CHANGE_A_PART);
+            } else if error.kind() == ErrorKind::UnknownName {
                 options.gone(report, key.span(), shortened(&name), error);
             } else {
                 report.error(key, shortened(&name), error);
@@ -212,5 +214,7 @@ impl Resolver {
     }
 }
 
+const TO_CHANGE_A_PART: &str =
+    "a path starts with a component; to change a part, add an item `(part: \"..\", set: {..})`";
 const IN_COMPONENTS: &str = "the whole component, which is in `components`";
 const IN_REMOVE: &str = "what `remove` takes away";

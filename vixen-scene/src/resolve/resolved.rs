@@ -36,8 +36,9 @@ pub(crate) enum Item {
         prefab: usize,
         likeness: u64,
     },
-    /// What it is about, unless the prefab has no such part.
-    Part(Option<Provenance>),
+    Part(Provenance),
+    /// A part that does not exist, and the item of the instance that its id starts with.
+    Stray(Option<u32>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -72,6 +73,15 @@ impl Resolved {
         self.items.get(item).copied().unwrap_or(Item::Entity)
     }
 
+    /// The item of the instance that an item describes a part of.
+    pub(crate) fn instance_of(&self, item: usize) -> Option<u32> {
+        match self.item(item) {
+            Item::Part(part) => Some(part.item),
+            Item::Stray(instance) => instance,
+            Item::Entity | Item::Instance { .. } => None,
+        }
+    }
+
     pub(crate) fn provenance(&self, entity: usize) -> Provenance {
         self.provenances.get(entity).copied().unwrap_or(Provenance { item: entity as u32, part: 0 })
     }
@@ -84,7 +94,8 @@ impl Resolved {
         let entities: HashMap<_, _> = self.provenances.iter().copied().zip(0..).collect();
         let subject = |(kind, item): (&Item, u32)| match *kind {
             Item::Entity | Item::Instance { .. } => Some(Provenance { item, part: 0 }),
-            Item::Part(part) => part,
+            Item::Part(part) => Some(part),
+            Item::Stray(_) => None,
         };
         self.items.iter().zip(0..).map(|it| entities.get(&subject(it)?).copied()).collect()
     }

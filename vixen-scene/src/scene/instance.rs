@@ -8,7 +8,7 @@ use vixen_ecs::__private::{BatchColumn, Owner, Plan, Stored, Values, next_load};
 use vixen_ecs::{Entity, Opt, World};
 
 use super::Scene;
-use super::origin::{Origin, Unknowns};
+use super::origin::{KnownIds, Origin, Unknowns};
 use super::root::Root;
 use crate::contents::{Contents, target};
 
@@ -23,6 +23,7 @@ pub(super) struct Placed {
 impl Placed {
     /// Tells each entity its place in the file, as loading it would, and its id if it `renames`.
     pub(super) fn stamp(&self, world: &mut World, renames: bool) {
+        KnownIds::forget(world);
         for (position, &entity) in self.entities.iter().enumerate() {
             match world.get_mut::<Origin>(entity) {
                 Some(origin) if !renames => {
@@ -63,6 +64,7 @@ impl Scene {
     /// Every value and reference is in place before the first hook. It may be repeated.
     pub fn spawn(&self, world: &mut World) -> SceneInstance {
         let (contents, load) = (self.contents(), next_load(world));
+        KnownIds::forget(world);
         let origins = (0..self.len()).map(|position| self.origin(position, load));
         let extra =
             [column_of(origins, 0..self.len() as u32)].into_iter().chain(unknowns(contents));

@@ -1,6 +1,8 @@
 //! Why a text is not RON, in the words of the mistakes that people make.
 
-use ron::Error::{ExpectedComma, ExpectedIdentifier, ExpectedMapColon, SuggestRawIdentifier};
+use ron::Error::{
+    ExpectedComma, ExpectedIdentifier, ExpectedMapColon, InvalidEscape, SuggestRawIdentifier,
+};
 
 use super::token::skip;
 use crate::diagnostic::{Diagnostic, Failure, shortened};
@@ -21,7 +23,13 @@ pub(super) fn of(source: &str, at: usize, error: &ron::Error) -> Failure {
             "expected a colon and a value; a tag is written as `Frozen: ()`".to_owned()
         }
         ExpectedComma => "expected a comma, or the bracket that closes this group".to_owned(),
-        SuggestRawIdentifier(_) => "expected a name, of letters, digits and underscores".to_owned(),
+        SuggestRawIdentifier(_) => {
+            "expected a name, of letters, digits and underscores; a path goes in double quotes"
+                .to_owned()
+        }
+        InvalidEscape(_) => {
+            "`\\` starts an escape, and this is none; write `\\\\`, or in a path `/`".to_owned()
+        }
         other => shortened(&other.to_string()).into_owned(),
     };
     problem.get_mut(..1).map(str::make_ascii_lowercase);

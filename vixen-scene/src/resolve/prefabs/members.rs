@@ -1,6 +1,7 @@
 //! Which entities a file with instances has: their order, their ids and their parents.
 
 use std::collections::HashMap;
+use std::fmt::{self, Display};
 use std::mem;
 use std::sync::Arc;
 
@@ -13,6 +14,9 @@ use crate::resolve::overrides::Override;
 use crate::resolve::references::Ids;
 use crate::resolve::{Decoded, Item, Provenance, Resolved};
 use crate::syntax::Tree;
+
+/// Trying every `/` of a long id would take quadratic time.
+const MOST_STEPS_TRIED: usize = 16;
 
 /// A *member* is a position among all the entities, before any is removed.
 #[derive(Default)]
@@ -55,7 +59,7 @@ impl Members {
                         members.add_instance(instance, id, &prefabs[prefab], &mut contents, report);
                     (Item::Instance { prefab, likeness }, Some(top))
                 }
-                Some(_) => (Item::Part(None), None),
+                Some(_) => (Item::Stray(None), None),
             };
             members.items.push(kind);
             members.firsts.push(first);
@@ -137,7 +141,7 @@ impl Members {
                     );
                 }
                 Some(&member) => {
-                    self.items[item] = Item::Part(Some(self.provenances[member as usize]));
+                    self.items[item] = Item::Part(self.provenances[member as usize]);
                     (self.subjects[item], is_removed[member as usize]) =
                         (Some(member), part.is_removed);
                 }
@@ -145,28 +149,49 @@ impl Members {
                     report.error(at, "part", format_args!("{quoted:?} is no part, but an entity of this file; write the keys there"));
                 }
                 None => {
+                    let instance = self.instance_named_in(id, &decoded.ids);
+                    self.items[item] = Item::Stray(instance);
                     // Advice for each of a million warnings would take quadratic time.
-                    let ids =
-                        contents.ids.iter().zip(&self.provenances).filter(|(_, it)| it.part > 0);
-                    let candidates = if decoded.options.keep_unknown {
-                        ids.take(0)
-                    } else {
-                        ids.take(usize::MAX)
-                    };
-                    let message = std::fmt::from_fn(|f| {
-                        write!(f, "there is no part {quoted:?}; ")?;
-                        match nearest(id, candidates.clone().filter_map(|(id, _)| id.as_deref())) {
-                            Some(nearest) => write!(f, "did you mean {nearest:?}?"),
-                            None => f.write_str(
-                                "write the instance's id, `/`, and the part's id in the prefab",
-                            ),
-                        }
-                    });
+                    let has_advice = !decoded.options.keep_unknown;
+                    let message = self.no_such_part(id, instance, contents, has_advice);
                     decoded.options.gone(report, at, "part", message);
                 }
             }
         }
         is_removed
+    }
+
+    /// The item of the instance whose id a part's starts with.
+    fn instance_named_in(&self, id: &str, own: &Ids) -> Option<u32> {
+        let prefixes = id.match_indices('/').take(MOST_STEPS_TRIED).map(|(end, _)| &id[..end]);
+        let items = prefixes.filter_map(|prefix| Some(own.get(prefix)?.item));
+        items.filter(|&item| matches!(self.items[item as usize], Item::Instance { .. })).last()
+    }
+
+    fn no_such_part(
+        &self,
+        id: &str,
+        instance: Option<u32>,
+        contents: &Contents,
+        has_advice: bool,
+    ) -> impl Display {
+        fmt::from_fn(move |f| {
+            write!(f, "there is no part {:?}; ", shortened(id))?;
+            let is_candidate =
+                |it: &Provenance| it.part > 0 && instance.is_none_or(|item| it.item == item);
+            let parts =
+                contents.ids.iter().zip(&self.provenances).filter(|(_, it)| is_candidate(it));
+            let ids = parts.filter_map(|(id, _)| id.as_deref());
+            match has_advice.then(|| nearest(id, ids)).flatten() {
+                Some(nearest) => write!(f, "did you mean {nearest:?}?"),
+                None if instance.is_some() => {
+                    f.write_str("the prefab has none of that id, or removes it")
+                }
+                None => f.write_str(
+                    "give the instance an id, and write that, `/`, and the part's id in the prefab",
+                ),
+            }
+        })
     }
 
     /// Takes out the members that are removed, with their descendants.

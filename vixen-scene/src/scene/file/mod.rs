@@ -2,6 +2,7 @@
 
 mod edit;
 mod layout;
+mod moving;
 mod omissions;
 mod sync;
 
@@ -18,7 +19,7 @@ use crate::binary;
 use crate::contents::ByEntity;
 use crate::diagnostic::{Diagnostic, Limits, SceneError, Source};
 use crate::document::{Document, Slot, Splices};
-use crate::resolve::{self, Item, Keep, Mention, ReadOptions, Removals, Resolved};
+use crate::resolve::{self, Keep, Mention, ReadOptions, Removals, Resolved};
 use crate::syntax::encoding::{self, Marked};
 
 /// What [`SceneFile::fill`] writes.
@@ -113,14 +114,16 @@ impl SceneFile {
         &self.text
     }
 
-    /// Saves the text in the encoding that it had, as [`Scene::write`] saves. The paths of prefabs
-    /// are written as they stand, also into another folder.
+    /// Saves the text in the encoding that it had, as [`Scene::write`] saves. In another folder,
+    /// the paths of prefabs are written so that they lead to the same files.
     ///
     /// # Errors
     /// If the file cannot be written, or would be too large to read. The old one is then whole.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), SceneError> {
         let limits = self.options.limits.widened(Limits::DEFAULT);
-        disk::write(path.as_ref(), &encoding::encode(&self.text, self.encoding), limits)
+        let moved = self.text_for(path.as_ref());
+        let text = moved.as_ref().unwrap_or(&self.text);
+        disk::write(path.as_ref(), &encoding::encode(text, self.encoding), limits)
     }
 
     /// The scene that the text says, read with this file's options. After changing what it
@@ -241,8 +244,8 @@ impl SceneFile {
             .unwrap_or_else(|| (0..scene.item_count() as u32).map(slot).collect());
         let marks = marks_of(&slots);
         for (item, slot) in slots.iter_mut().filter(|slot| slot.deleted.is_none()).enumerate() {
-            if let Item::Part(Some(part)) = scene.item(item) {
-                slot.mark = marks.get(part.item);
+            if let Some(instance) = scene.instance_of(item) {
+                slot.mark = marks.get(instance);
             }
         }
         slots

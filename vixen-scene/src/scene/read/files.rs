@@ -13,9 +13,9 @@ use vixen_ecs::__private::nearest;
 use crate::diagnostic::{Limits, SceneError, shortened};
 use crate::scene::disk;
 
-pub(super) type Read = dyn FnMut(&str) -> io::Result<Vec<u8>> + Send;
+type Read = dyn FnMut(&str) -> io::Result<Vec<u8>> + Send;
 
-pub(super) enum Files {
+pub(crate) enum Files {
     /// Anywhere on the disk. It has the outermost file, as the caller spelt that.
     Disk(PathBuf),
     Folder(PathBuf),
@@ -26,11 +26,16 @@ pub(super) enum Files {
 
 impl Files {
     /// The name that `path` stands for, in a file of the identity `from`.
-    pub(super) fn name(&self, from: &Path, path: &str) -> Result<PathBuf, String> {
+    pub(crate) fn name(&self, from: &Path, path: &str) -> Result<PathBuf, String> {
         let quoted = shortened(path);
         if path.starts_with(['/', '\\']) || matches!(path.as_bytes(), [_, b':', ..]) {
             return Err(format!(
                 "{quoted:?} is an absolute path, which would hold on one machine only; write a relative one"
+            ));
+        }
+        if path.contains(char::is_control) {
+            return Err(format!(
+                "{quoted:?} has an escape in it, since that is what `\\` starts in a text; write `/` between folders"
             ));
         }
         let mut name = from.parent().unwrap_or(from).to_owned();
@@ -108,9 +113,16 @@ impl Files {
             entries.filter_map(|it| it.ok()?.file_name().into_string().ok()).collect();
         names.sort();
         let missing = missing.file_name()?.to_str()?;
-        let others = names.iter().map(String::as_str).filter(|&other| other != missing);
-        Some((missing.to_owned(), nearest(missing, others)?.to_owned()))
+        // Every prefab ends alike, which must not make it near.
+        let is_alike = |other: &&String| other.contains('.') == missing.contains('.');
+        let others = names.iter().filter(|&other| other != missing).filter(is_alike);
+        let near = nearest(stem(missing), others.clone().map(|other| stem(other)))?;
+        Some((missing.to_owned(), others.clone().find(|other| stem(other) == near)?.clone()))
     }
+}
+
+fn stem(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 const OUTSIDE: &str = "leads out of the loader's folder; move the file into the folder";

@@ -7,6 +7,7 @@ mod loader;
 use std::path::Path;
 use std::sync::Arc;
 
+pub(super) use files::Files;
 pub(crate) use load::Load;
 pub use loader::Loader;
 

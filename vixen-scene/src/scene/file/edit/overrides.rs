@@ -35,11 +35,15 @@ impl SceneFile {
         let ids = &scene.contents.ids;
         let Some(position) = ids.iter().position(|other| other.as_deref() == Some(id)) else {
             self.load(&self.text, Keep::Contents, &[])?;
-            return Err(self.refuse(Diagnostic::error(no_such_id(
-                id,
-                ids,
-                "`show` prints the ids",
-            ))));
+            let with_removed = self.salvage(document, Removals::Ignored, &[])?.contents.ids;
+            let error = if with_removed.contains(&Some(id.into())) {
+                Diagnostic::error(format_args!(
+                    "the part {id:?} is removed; take `removed: true` out of the text first"
+                ))
+            } else {
+                Diagnostic::error(no_such_id(id, ids, "`show` prints the ids"))
+            };
+            return Err(self.refuse(error));
         };
         let subjects = scene.subjects();
         let item = subjects.iter().position(|&subject| subject == Some(position));

@@ -25,6 +25,7 @@ use crate::scene::instance::Placed;
 use crate::scene::origin::{Marks, Origin};
 use crate::scene::root::Root;
 use crate::scene::{Scene, capture};
+use pairing::Paired;
 use plan::{Draft, Plan};
 
 impl SceneFile {
@@ -85,7 +86,7 @@ impl SceneFile {
         let is_as_loaded = prepared.is_none() && old.prefabs.is_empty();
         let old =
             if is_as_loaded { old } else { self.salvage(&document, Removals::Ignored, &pinned)? };
-        let pairs =
+        let Paired { pairs, unpacked } =
             pairing::pair_and_name(&old, &marks_of(slots), &mut new, &origins, &mut warnings);
         new.check_limits(self.options.limits).map_err(|error| self.refuse(error))?;
         let (before, after) = (ByEntity::new(&old.contents), ByEntity::new(&new));
@@ -98,12 +99,15 @@ impl SceneFile {
             &document,
             slots,
             [&entities, &in_tree_order],
+            unpacked,
             self.options.limits.file_size,
         );
 
         // A changed value can give the brackets around it another meaning. It is then printed whole.
         let attempt = |keeps_spelling| self.verified(plan.draft(keeps_spelling), &new, &pinned);
         let (draft, scene, order) = attempt(true).or_else(|_| attempt(false))?;
+        warnings.extend(self.if_stale(world, root, slots));
+        warnings.extend(self.if_outdated(&draft.text, &scene));
         let first_load = origins.iter().map(|origin| origin.load).min();
         let load = first_load
             .filter(|&load| load != Origin::UNLOADED.load)

@@ -11,8 +11,8 @@ use super::patch::{KeyEdit, Patch, at_end, entry_of};
 use crate::contents::{Contents, Held, Name, Sameness};
 use crate::document::{WrittenEntity, group_of};
 use crate::resolve::{set_key, set_route, set_target};
-use crate::syntax::Node;
 use crate::syntax::literal::{push_name, push_text, spelt};
+use crate::syntax::{Node, pieces};
 
 /// An entity that follows a prefab.
 #[derive(Clone, Copy)]
@@ -54,7 +54,7 @@ impl Patch<'_, '_> {
         }
         edits.extend(heir.into_iter().flat_map(|heir| self.overrides(written, heir)));
         let has_lost_one = edits.iter().any(|(_, value)| value.is_none());
-        self.edit_keys(written, edits) == 1 && has_lost_one
+        self.edit_keys(written, edits) == 1 && has_lost_one && !has_comments(written.node)
     }
 
     fn overrides(
@@ -206,7 +206,7 @@ impl Patch<'_, '_> {
         )
     }
 
-    /// Changes the list or the map at `key`, which goes when its last item does.
+    /// Changes the list or the map at `key`, which goes with its last item unless it has comments.
     fn group(
         &mut self,
         written: &WrittenEntity<'_>,
@@ -217,10 +217,18 @@ impl Patch<'_, '_> {
         let Some(group) = written.node.entry(key).and_then(Node::implicit_some) else {
             return (!added.is_empty()).then(|| (key, Some(written.new_group(key, &added, None))));
         };
-        if added.is_empty() && !is_gone.is_empty() && !is_gone.contains(&false) {
+        if added.is_empty()
+            && !is_gone.is_empty()
+            && !is_gone.contains(&false)
+            && !has_comments(group)
+        {
             return Some((key, None));
         }
         self.splices.regroup(group, |index| is_gone[index], at_end(added));
         None
     }
+}
+
+fn has_comments(node: Node<'_>) -> bool {
+    pieces::comments(node.source(), 0).next().is_some()
 }

@@ -1,7 +1,7 @@
 //! Which entity of the file each one of the world is, which still follow a prefab, and what they
 //! must be called.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use vixen_ecs::__private::{path, walk};
@@ -11,7 +11,14 @@ use crate::diagnostic::{Diagnostic, shortened};
 use crate::resolve::Resolved;
 use crate::scene::origin::{Marks, Origin};
 
-/// Returns the pairs of old and new entities, and gives `new` the ids that the text will need.
+pub(super) struct Paired {
+    /// Of old and new entities.
+    pub(super) pairs: Vec<(usize, usize)>,
+    /// The item of each instance that is to be written out, by its new entity.
+    pub(super) unpacked: HashMap<usize, u32>,
+}
+
+/// Pairs the old entities with the new, and gives `new` the ids that the text will need.
 /// An entity that can no longer follow its prefab is left single, and so is written out.
 pub(super) fn pair_and_name(
     old: &Resolved,
@@ -19,15 +26,15 @@ pub(super) fn pair_and_name(
     new: &mut Contents,
     origins: &[&Origin],
     warnings: &mut Vec<Diagnostic>,
-) -> Vec<(usize, usize)> {
+) -> Paired {
     let (before, after) = (ByEntity::new(&old.contents), ByEntity::new(new));
     let mut pairing =
         Pairing { diff: Diff::new(&before, &after), old, subjects: old.subjects(), warnings };
     pairing.pair(marks, origins);
     pairing.separate_parts();
     let (mut referrers, unnameable) = pairing.needs();
-    if !unnameable.is_empty() {
-        pairing.unpack(&unnameable);
+    let unpacked = pairing.unpack(&unnameable);
+    if !unpacked.is_empty() {
         (referrers, _) = pairing.needs();
     }
     let pairs: Vec<_> = pairing.diff.pairs().collect();
@@ -55,7 +62,7 @@ pub(super) fn pair_and_name(
     }
     new.name_targets(&referrers, |entity| origins[entity].id.as_ref().map(|id| &**id));
     name_parts(&mut new.ids);
-    pairs
+    Paired { pairs, unpacked }
 }
 
 pub(super) fn part_id(instance: Option<&Arc<str>>, name: Option<&Arc<str>>) -> Option<Arc<str>> {
@@ -87,13 +94,14 @@ impl Pairing<'_> {
             |it| Some((origins[it].mark, origins[it].part)),
         );
         let came_from_here = diff.pairs().next().is_some();
-        // An entity of the file may have the id of a part that is removed.
+        // An entity of the file may have the id of a part that is removed. One that has only taken
+        // the id of an instance is no instance.
         diff.pair_by(
-            |it| old.contents.ids[it].as_ref().filter(|_| origin(it).part == 0),
+            |it| old.contents.ids[it].as_ref().filter(|_| old.base(it).is_none()),
             |it| new.ids[it].as_ref(),
         );
-        diff.pair_by_id();
         if !came_from_here {
+            diff.pair_by_id();
             diff.pair_by_likeness();
         }
     }
@@ -121,6 +129,7 @@ impl Pairing<'_> {
             if !self.diff.keeps_kind(before, new) {
                 self.detach(new, "the entity is of another kind");
             } else if self.is_part(before)
+                && now.ids[new].is_some()
                 && now.ids[new] != old.contents.ids[before]
                 && now.ids[new] != renamed()
             {
@@ -236,7 +245,8 @@ impl Pairing<'_> {
         }
     }
 
-    fn unpack(&mut self, instances: &HashSet<u32>) {
+    fn unpack(&mut self, instances: &HashSet<u32>) -> HashMap<usize, u32> {
+        let mut tops = HashMap::new();
         let members = self
             .diff
             .pairs()
@@ -245,11 +255,13 @@ impl Pairing<'_> {
             if self.is_part(old) {
                 self.diff.separate(new);
             } else {
+                tops.insert(new, self.old.provenance(old).item);
                 self.detach(
                     new,
                     "this instance has a change to or at a part that has no id in the prefab",
                 );
             }
         }
+        tops
     }
 }

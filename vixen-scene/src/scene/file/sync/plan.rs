@@ -11,8 +11,9 @@ use super::patch::{self, Patch};
 use crate::contents::{Diff, Sameness};
 use crate::diagnostic::Limits;
 use crate::document::{Comments, Document, Outline, Row, Slot, Splices, Writer, WrittenEntity};
-use crate::resolve::{Item, Provenance, Resolved};
-use crate::syntax;
+use crate::resolve::{Provenance, Resolved};
+use crate::syntax::literal::{push_text, spelt};
+use crate::syntax::{self, pieces};
 
 /// A part that has no row yet is given this one, which is then patched as any other.
 const BARE_PART: &str = r#"(part: "")"#;
@@ -27,6 +28,8 @@ pub(super) struct Plan<'a> {
     subjects: Vec<Option<usize>>,
     /// The new entities but for parts, in the order that they are to have.
     places: Vec<(usize, Place)>,
+    /// The instances that are written out, by their new entities.
+    unpacked: HashMap<usize, u32>,
     room: u64,
 }
 
@@ -46,6 +49,7 @@ impl<'a> Plan<'a> {
         document: &'a Document<'a>,
         slots: &'a [Slot],
         [entities, in_tree_order]: [&[Entity]; 2],
+        unpacked: HashMap<usize, u32>,
         room: u64,
     ) -> Self {
         let rows: Vec<_> = (0..slots.len()).filter(|&row| slots[row].deleted.is_none()).collect();
@@ -70,30 +74,12 @@ impl<'a> Plan<'a> {
         let mut places: Vec<_> =
             by_rank.into_iter().zip(places).filter(|&(new, _)| !is_part(new)).collect();
         places.sort_by_key(|(_, place)| (place.rows_before, !place.stays, place.precedence));
-        Self { diff, old, document, slots, rows, subjects, places, room }
+        Self { diff, old, document, slots, rows, subjects, places, unpacked, room }
     }
 
     pub(super) fn draft(&self, keeps_spelling: bool) -> Draft {
         let mut outline = Outline::new(self.document.list().expect("it was prepared"), self.slots);
-        // By the item of an instance, the rows of its parts.
-        let mut followers = HashMap::<_, Vec<_>>::new();
-        for (item, written) in self.document.entities().enumerate() {
-            let (Some(old), row) = (self.subjects[item], &mut outline.rows[self.rows[item]]) else {
-                continue;
-            };
-            row.is_deleted = self.top_now(old).is_none();
-            let (false, Some((_, body))) = (row.is_deleted, &mut row.entity) else { continue };
-            match self.patch(&written, old, keeps_spelling) {
-                Some(splices) => {
-                    body.text = splices.apply(self.document.tree.source, row.span.clone()).into()
-                }
-                None => row.entity = None,
-            }
-            if let Item::Part(Some(part)) = self.old.item(item) {
-                followers.entry(part.item).or_default().push(self.rows[item]);
-            }
-        }
-
+        let (mut followers, comments) = self.patch_rows(&mut outline, keeps_spelling);
         let mut origins = vec![(0, 0); self.diff.predecessors.len()];
         for (old, new) in self.diff.pairs() {
             let Provenance { item, part } = self.old.provenance(old);
@@ -107,6 +93,8 @@ impl<'a> Plan<'a> {
             else {
                 origins[new] = (next_mark.next().expect("it has no end"), 0);
                 let text = self.print(new, place, Writer::at(&outline.margin, outline.line_end));
+                let above = self.unpacked.get(&new).and_then(|item| comments.get(item));
+                let text = above.cloned().unwrap_or_default() + &text;
                 arriving.push((place.rows_before, Row::new(origins[new].0, text)));
                 continue;
             };
@@ -128,6 +116,63 @@ impl<'a> Plan<'a> {
         outline.insert(arriving);
         let (text, slots) = outline.assemble();
         Draft { text, slots, origins }
+    }
+
+    /// Returns, by the item of an instance, the rows of its parts, and if it is written out the
+    /// comments that its rows had.
+    fn patch_rows(
+        &self,
+        outline: &mut Outline<'_>,
+        keeps_spelling: bool,
+    ) -> (HashMap<u32, Vec<usize>>, HashMap<u32, String>) {
+        let mut followers = HashMap::<_, Vec<_>>::new();
+        let mut comments: HashMap<_, _> =
+            self.unpacked.values().map(|&item| (item, String::new())).collect();
+        for (item, written) in self.document.entities().enumerate() {
+            let (instance, row) = (self.old.instance_of(item), &mut outline.rows[self.rows[item]]);
+            let owner = instance.unwrap_or(item as u32);
+            let (Some(top), Some((_, body))) = (self.subjects[owner as usize], &mut row.entity)
+            else {
+                continue;
+            };
+            row.is_deleted = self.diff.successors[top].is_none();
+            if row.is_deleted {
+                if let Some(lines) = comments.get_mut(&owner) {
+                    let each = pieces::comments(&body.text, 0).map(|(span, _)| &body.text[span]);
+                    lines.extend(
+                        each.flat_map(|comment| [&outline.margin, comment, outline.line_end]),
+                    );
+                }
+                continue;
+            }
+            let splices = match self.subjects[item] {
+                Some(old) => self.patch(&written, old, keeps_spelling),
+                None => Some(self.rename_stray(&written, top)),
+            };
+            match splices {
+                Some(splices) => {
+                    body.text = splices.apply(self.document.tree.source, row.span.clone()).into()
+                }
+                None => row.entity = None,
+            }
+            if let Some(instance) = instance {
+                followers.entry(instance).or_default().push(self.rows[item]);
+            }
+        }
+        (followers, comments)
+    }
+
+    /// The row of a part that does not exist only follows the id of its instance, which was `top`.
+    fn rename_stray(&self, written: &WrittenEntity<'_>, top: usize) -> Splices {
+        let (mut splices, old_id) = (Splices::default(), &self.old.contents.ids[top]);
+        let new_id =
+            self.diff.successors[top].and_then(|new| self.diff.new.contents.ids[new].as_ref());
+        if let (Some(old_id), Some(new_id), Some(node)) = (old_id, new_id, written.part)
+            && let Some(id) = node.text().filter(|_| old_id != new_id)
+        {
+            splices.replace(node, spelt(push_text, &id.replacen(&**old_id, new_id, 1)));
+        }
+        splices
     }
 
     /// What has become of an old entity, or of its instance if it is a part.

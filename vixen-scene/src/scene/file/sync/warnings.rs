@@ -1,13 +1,18 @@
-//! The references that a change to a level has cut.
+//! What a `sync` has to say: the references that it cuts, and the files that have moved on.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use vixen_ecs::__private::{self as ecs, Attachment, walk};
 use vixen_ecs::{Entity, World};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::contents::{Diff, path_of};
 use crate::diagnostic::Diagnostic;
+use crate::document::Slot;
+use crate::resolve::Keep;
 use crate::scene::ids::stale_mention;
+use crate::scene::root::Root;
+use crate::scene::{Scene, SceneFile};
 use crate::syntax::pieces;
 
 /// `entities` are those of the new scene. A cut is reported by the `sync` that writes it.
@@ -29,6 +34,40 @@ pub(super) fn of(diff: &Diff<'_>, world: &World, entities: &[Entity]) -> Vec<Dia
         }
     }
     warnings
+}
+
+impl SceneFile {
+    /// Warns if the world has been reloaded from a text that this file has never had.
+    pub(super) fn if_stale(
+        &self,
+        world: &World,
+        root: Entity,
+        slots: &[Slot],
+    ) -> Option<Diagnostic> {
+        let latest = &Root::latest(world, root)?.scene.0;
+        let is_other = latest.resolved.text_hash? != xxh3_64(self.text.as_bytes())
+            && latest.resolved.item_count() > 0
+            && slots.iter().all(|slot| slot.mark != latest.marks.get(0));
+        is_other.then(|| Diagnostic::warning(
+            "the level has been reloaded from another version of this file, whose new comments and instances are not in this text; read the `SceneFile` again, and reload from its `scene()`",
+        ))
+    }
+
+    /// Warns if `text`, which loads as `scene`, does not fit the prefabs that are now on disk.
+    pub(super) fn if_outdated(&self, text: &str, scene: &Scene) -> Option<Diagnostic> {
+        scene.0.resolved.prefabs.first()?;
+        let problems = match self.load(text, Keep::Contents, &[]) {
+            Ok((_, fresh)) => fresh.warnings,
+            Err(error) => error.diagnostics,
+        };
+        let known: HashSet<_> = scene.0.resolved.warnings.iter().map(Diagnostic::message).collect();
+        let problem = problems.into_iter().find(|it| !known.contains(it.message()))?;
+        let message = format_args!(
+            "a prefab has changed since the level was spawned, and the text does not fit it: {}",
+            problem.message
+        );
+        Some(Diagnostic::warning(message).within(problem.entity.clone(), &problem.path))
+    }
 }
 
 fn to_deleted(diff: &Diff<'_>, world: &World, entities: &[Entity]) -> Vec<Diagnostic> {
