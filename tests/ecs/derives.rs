@@ -1,6 +1,7 @@
 //! The derives, on types that are spelt in unusual ways.
 
 use std::marker::PhantomData;
+use std::num::{NonZeroU32, Wrapping};
 
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
@@ -106,4 +107,82 @@ fn a_kind_may_be_empty_or_larger_than_a_bundle_and_come_from_a_macro() {
     assert_eq!((view.get::<Leg<0>>().0, view.get::<Leg<12>>().0), (0, 5));
     assert!(view.get::<Leg<13>>().is_none());
     assert_eq!(world.query::<Entity>().filtered::<OfKind<Egg>>().single(), Ok(egg.entity()));
+}
+
+#[test]
+fn bounds_follow_the_fields() {
+    trait Rules: Clone + Send + Sync + 'static {
+        type Unit: Clone + Zeroable + Send + Sync;
+    }
+
+    #[derive(Clone)]
+    struct Golf;
+
+    impl Rules for Golf {
+        type Unit = i8;
+    }
+
+    #[derive(Clone, Zeroable, Component)]
+    #[zeroable(bound = "")]
+    struct Score<T: Rules> {
+        value: T::Unit,
+        past: List<T::Unit>,
+    }
+
+    #[derive(Clone, Zeroable, Reflect)]
+    struct Tree<T>(T, List<Tree<T>>);
+
+    let mut world = World::new();
+    let entity = world.spawn(Score::<Golf> { value: -2, past: List::new() });
+    assert_eq!(
+        Value::of(world.get::<Score<Golf>>(entity).unwrap()).to_string(),
+        "(value: -2, past: [])"
+    );
+    assert_eq!(Value::of(&Tree(1_u8, List::new())).to_string(), "(0: 1, 1: [])");
+}
+
+#[test]
+#[deny(deprecated)]
+fn a_field_may_be_deprecated_packed_or_named_as_a_type_of_std() {
+    mod fixed {
+        #[derive(Clone, bytemuck::Zeroable, vixen_ecs::Reflect)]
+        #[zeroable(bound = "")]
+        pub struct String<const N: usize>(pub [u8; N]);
+    }
+
+    #[derive(Clone, Zeroable, Component)]
+    struct Badge {
+        name: fixed::String<2>,
+        #[deprecated]
+        rank: u8,
+    }
+
+    #[derive(Clone, Copy, Zeroable, Component)]
+    #[repr(C, packed)]
+    struct Bytes(u8, [i8; 1]);
+
+    assert_eq!(Value::of(&Badge::zeroed()).to_string(), "(name: [0, 0], rank: 0)");
+    assert_eq!(Value::of(&Bytes(1, [2])).to_string(), "(0: 1, 1: [2])");
+}
+
+#[test]
+fn the_numbers_of_std_and_both_versions_of_glam_are_reflected() {
+    #[derive(Clone, Zeroable, Component)]
+    struct Many {
+        turns: Wrapping<u8>,
+        slot: Option<NonZeroU32>,
+        pose: glam::Affine3,
+        cell: glam::USizeVec2,
+        body: glam_0_33::Vec3,
+    }
+
+    let mut world = World::new();
+    let entity = world.spawn(Many::zeroed());
+    for path in ["turns", "slot", "pose.w_axis.y", "cell.x", "body.z"] {
+        world.set_field(entity, &format!("Many.{path}"), 3).unwrap();
+    }
+    let many = world.get::<Many>(entity).unwrap();
+    assert_eq!((many.turns.0, many.slot.map(u32::from), many.cell.x), (3, Some(3), 3));
+    assert_eq!((many.pose.translation.y, many.body.z), (3.0, 3.0));
+    assert!(world.set_field(entity, "Many.slot", 0).is_err());
 }

@@ -179,3 +179,26 @@ fn the_tree_lays_out_only_the_rows_in_view() {
     assert!(window.query_all_by_label_contains("Enable Entity").count() < 60);
     assert!(window.query_by_label("Enable Entity 99999v1").is_some());
 }
+
+#[test]
+fn a_map_gains_and_loses_entries_and_a_foreign_value_is_typed() {
+    #[derive(Clone, Zeroable, Component)]
+    struct Chest {
+        items: vixen_ecs::Map<Text, u8>,
+        opens_in: vixen_ecs::Foreign<std::time::Duration>,
+    }
+
+    let mut window = open(r#"(entities: [(id: "a", components: {Chest: (items: {"key": 1})})])"#);
+    let before = text(&window);
+    window.click("a");
+    window.type_into(Role::TextInput, "New key", "rope");
+    window.click("Add entry");
+    window.type_into(Role::SpinButton, "[rope]", "4");
+    window.click("Remove element key");
+    window.type_into(Role::TextInput, "opens_in", "Some((secs: 2, nanos: 0))");
+    let after = text(&window);
+    assert!(after.contains(r#"items: {"rope": 4}"#) && after.contains("secs:2"), "{after}");
+
+    (0..4).for_each(|_| window.click("Undo"));
+    assert_eq!(text(&window), before);
+}

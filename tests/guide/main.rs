@@ -5,4 +5,5 @@ mod components;
 mod features;
 mod pages;
 mod prefabs;
+mod saves;
 mod scenes;

@@ -8,7 +8,7 @@ use crate::components::*;
 #[test]
 fn loading_and_saving() -> Result<(), Box<dyn Error>> {
     let folder = tempfile::tempdir()?;
-    let [path, save_path] = ["level.ron", "slot1.bin"].map(|name| folder.path().join(name));
+    let path = folder.path().join("level.ron");
     std::fs::write(&path, include_str!("level.ron"))?;
     let mut world = World::new();
 
@@ -20,16 +20,6 @@ fn loading_and_saving() -> Result<(), Box<dyn Error>> {
 
     Scene::capture(&world, level.root())?.write(&path)?;
     // ANCHOR_END: scenes
-
-    // ANCHOR: save_game
-    Scene::capture(&world, level.root())?.write_binary(&save_path)?;
-
-    let save = Scene::read(&save_path)?; // before unloading, in case it fails
-    world.despawn(level.root())?;
-    let level = save.spawn(&mut world);
-    let player = level.entity("player").unwrap(); // a new handle, found by its id
-    // ANCHOR_END: save_game
-    assert_eq!(world.get::<Quest>(player).unwrap().title, "Ashes");
     Ok(())
 }
 

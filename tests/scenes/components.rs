@@ -1,14 +1,17 @@
 //! The components that the scene tests share. Those in the frozen samples must keep loading.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytemuck::Zeroable;
 use glam::Vec3;
 use proptest::test_runner::{Config, RngSeed};
 use vixen_ecs::prelude::*;
+use vixen_ecs::{Foreign, Map, Resource};
 use vixen_scene::{Scene, SceneInstance};
 
 pub const SAMPLE: &str = include_str!("../samples/version-1.ron");
+pub const SAVE: &str = include_str!("../samples/version-2.ron");
 
 #[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
 pub struct Health {
@@ -130,6 +133,30 @@ pub struct Tank {
 
 #[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
 pub struct Escort(pub Handle<Tank>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Zeroable, Reflect)]
+#[repr(u8)]
+pub enum Metal {
+    Iron = 0,
+    #[vixen(alias = "Brass")]
+    Gold,
+}
+
+#[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+pub struct Bag {
+    pub items: Map<Text, u32>,
+    pub owed: Map<(Metal, i8), Entity>,
+    pub tiles: Map<[u8; 2], Map<char, Health>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+pub struct Fuse(pub Foreign<Duration>);
+
+#[derive(Clone, Debug, PartialEq, Zeroable, Resource)]
+pub struct Purse {
+    pub gold: u32,
+    pub owner: Entity,
+}
 
 /// A scene of one entity, `"e"`, with these components.
 pub fn one(components: &str) -> String {

@@ -148,7 +148,7 @@ fn a_refused_edit_says_why_and_changes_nothing() {
 #[test]
 fn an_edit_may_mend_a_file() {
     let mut file = SceneFile::from_ron(&one("Speed: _1"));
-    assert!(file.add("e", "Frozen").is_err());
+    assert!(file.set("e", "Speed", "_2").is_err());
     file.set("e", "Speed", "1").unwrap();
     assert_eq!(file.text(), one("Speed: 1"));
 }

@@ -80,7 +80,7 @@ fn saved_as(name: &str) -> [Vec<u8>; 2] {
 }
 
 /// The world in both formats, with a component under another name of the same length.
-fn renamed(world: &World, old: &str, new: &str) -> [Vec<u8>; 2] {
+pub fn renamed(world: &World, old: &str, new: &str) -> [Vec<u8>; 2] {
     let scene = Scene::capture_world(world).unwrap();
     let mut bytes = scene.to_bytes();
     let at = bytes.windows(old.len()).position(|window| window == old.as_bytes()).unwrap();

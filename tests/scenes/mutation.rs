@@ -112,7 +112,13 @@ fn assert_settles(bytes: &[u8]) -> bool {
     };
     let (text, mut world) = (scene.to_ron(), World::new());
     let root = scene.spawn(&mut world).root();
-    assert_eq!(Scene::capture(&world, root).unwrap().to_ron(), text);
+    // A capture of a level has no resources and no order, and one of a game mends the order.
+    if !text.contains("\n    resources: ") && !text.contains("\n    order: ") {
+        assert_eq!(Scene::capture(&world, root).unwrap().to_ron(), text);
+    }
+    let (save, mut loaded) = (Scene::capture_game(&world).unwrap(), World::new());
+    save.spawn(&mut loaded);
+    assert_eq!(Scene::capture_game(&loaded).unwrap(), save);
     assert_eq!(OPTIONS.from_ron(&text).unwrap().to_ron(), text);
     assert_eq!(OPTIONS.from_bytes(&scene.to_bytes()).unwrap().to_ron(), text);
     if let Ok(source) = str::from_utf8(bytes) {
@@ -170,6 +176,12 @@ Quest: (steps: [Either([Defeat], Some(current: 1)), Reach(at: (y: 0x1), speed: (
 }
 
 #[test]
+fn damaged_text_of_a_save() {
+    let compact: Vec<_> = SAVE.lines().map(str::trim).collect();
+    assert_mutants_settle(compact.join("\n").as_bytes(), of_text(), |_| {});
+}
+
+#[test]
 fn damaged_overrides() {
     let original = include_bytes!("../samples/version-2-prefabs/level.ron");
     let accepted = Cell::new(0);
@@ -197,8 +209,16 @@ fn damaged_overrides() {
     assert!(accepted.get() > cases() / 200, "only {} mutants were accepted", accepted.get());
 }
 
+fn of_bytes() -> impl Strategy<Value = Vec<Mutation>> {
+    mutations(prop_oneof![0..3_u8, any::<u8>(), Just(0xFF)].prop_map(|byte| (1, vec![byte])))
+}
+
 #[test]
 fn damaged_binary() {
-    let byte = prop_oneof![0..3_u8, any::<u8>(), Just(0xFF)].prop_map(|byte| (1, vec![byte]));
-    assert_mutants_settle(include_bytes!("../samples/version-1.bin"), mutations(byte), reseal);
+    assert_mutants_settle(include_bytes!("../samples/version-1.bin"), of_bytes(), reseal);
+}
+
+#[test]
+fn damaged_binary_of_a_save() {
+    assert_mutants_settle(include_bytes!("../samples/version-2.bin"), of_bytes(), reseal);
 }

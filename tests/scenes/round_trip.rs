@@ -1,7 +1,9 @@
 //! Random worlds come back from text and from binary.
 
+use std::time::Duration;
+
 use glam::Vec3;
-use proptest::collection::vec;
+use proptest::collection::{btree_map, vec};
 use proptest::option;
 use proptest::prelude::*;
 use vixen_ecs::prelude::*;
@@ -61,8 +63,23 @@ prop_compose! {
     }
 }
 
+fn bag() -> impl Strategy<Value = Bag> {
+    let name = vec(any::<char>(), 0..4).prop_map(|name| Text::from(String::from_iter(name)));
+    let metal = prop_oneof![Just(Metal::Iron), Just(Metal::Gold)];
+    let tile = btree_map(any::<char>(), health(), 0..3).prop_map_into();
+    (
+        btree_map(name, any::<u32>(), 0..3).prop_map_into(),
+        btree_map((metal, any::<i8>()), entity(), 0..3).prop_map_into(),
+        btree_map(any::<[u8; 2]>(), tile, 0..3).prop_map_into(),
+    )
+        .prop_map(|(items, owed, tiles)| Bag { items, owed, tiles })
+}
+
 #[derive(Clone, Debug)]
 enum Change {
+    Bag(Bag),
+    Fuse(Option<Duration>),
+    Purse(u32, Entity),
     Quest(Quest),
     Numbers(Numbers),
     Health(Health),
@@ -79,6 +96,9 @@ enum Change {
 
 fn change() -> impl Strategy<Value = Change> {
     prop_oneof![
+        bag().prop_map(Change::Bag),
+        any::<Option<Duration>>().prop_map(Change::Fuse),
+        (any::<u32>(), entity()).prop_map(|(gold, owner)| Change::Purse(gold, owner)),
         quest().prop_map(Change::Quest),
         numbers().prop_map(Change::Numbers),
         health().prop_map(Change::Health),
@@ -112,6 +132,14 @@ fn build(described: Vec<(bool, Entity, Vec<Change>)>) -> (World, Entity) {
         }
         for change in changes {
             _ = match change {
+                Change::Bag(bag) => world.insert(entity, bag),
+                Change::Fuse(left) => {
+                    world.insert(entity, Fuse(left.map(Into::into).unwrap_or_default()))
+                }
+                Change::Purse(gold, owner) => {
+                    world.insert_resource(Purse { gold, owner });
+                    Ok(())
+                }
                 Change::Quest(quest) => world.insert(entity, quest),
                 Change::Numbers(numbers) => world.insert(entity, numbers),
                 Change::Health(health) => world.insert(entity, health),
@@ -138,12 +166,24 @@ fn build(described: Vec<(bool, Entity, Vec<Change>)>) -> (World, Entity) {
     (world, root)
 }
 
+/// Queries that are led by tables, by a sparse set and by the keys of an isotope.
+fn orders(world: &World) -> [Vec<Entity>; 4] {
+    let ammo = |slot| world.isotopes::<Ammo>().with_key(slot).map(|(entity, _)| entity).collect();
+    [
+        world.query::<Entity>().filtered::<IncludeDisabled>().iter().collect(),
+        world.query::<(Entity, &Burning)>().iter().map(|(entity, _)| entity).collect(),
+        ammo(Slot::Primary),
+        ammo(Slot::Sidearm),
+    ]
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
     fn a_world_comes_back_bit_for_bit(described in vec((any::<bool>(), entity(), vec(change(), 0..7)), ENTITIES as usize)) {
-        let (world, root) = build(described);
+        let (mut world, root) = build(described);
+        _ = world.remove_resource::<Purse>();
         let scene = Scene::capture(&world, root).unwrap();
         let (text, bytes) = (scene.to_ron(), scene.to_bytes());
         for read in [Scene::from_ron(&text).unwrap(), Scene::from_bytes(&bytes).unwrap(), scene] {
@@ -151,6 +191,18 @@ proptest! {
             read.spawn(&mut loaded);
             prop_assert_eq!(world.first_difference(&loaded), None);
             prop_assert_eq!(&Scene::capture_world(&loaded).unwrap().to_ron(), &text);
+        }
+    }
+
+    #[test]
+    fn a_game_comes_back_with_its_resources_and_its_order(described in vec((any::<bool>(), entity(), vec(change(), 0..7)), ENTITIES as usize)) {
+        let (world, _) = build(described);
+        let save = Scene::capture_game(&world).unwrap();
+        for read in [Scene::from_ron(&save.to_ron()).unwrap(), Scene::from_bytes(&save.to_bytes()).unwrap(), save] {
+            let mut loaded = World::new();
+            read.spawn(&mut loaded);
+            prop_assert_eq!(world.first_difference(&loaded), None);
+            prop_assert_eq!(orders(&loaded), orders(&world));
         }
     }
 }

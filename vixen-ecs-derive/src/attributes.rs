@@ -10,6 +10,7 @@ use syn::{Attribute, Error, Expr, ExprCall, ExprLit, Ident, Lit, LitStr, Meta, R
 pub struct Attributes {
     pub name: Option<String>,
     pub aliases: Vec<String>,
+    pub retired: Vec<LitStr>,
     pub transient: bool,
     pub sparse: bool,
     pub tracked: bool,
@@ -38,12 +39,13 @@ impl Attributes {
                         meta.error(format!("`{word}` is not an attribute of {place}; {advice}"))
                     );
                 }
-                if word != "alias" && seen.contains(&word) {
+                if word != "alias" && word != "retired" && seen.contains(&word) {
                     return Err(meta.error(format!("`{word}` is given twice")));
                 }
                 match word.as_str() {
                     "name" => found.name = Some(non_empty(&meta.value()?.parse()?)?),
                     "alias" => found.aliases.push(non_empty(&meta.value()?.parse()?)?),
+                    "retired" => found.retired.push(meta.value()?.parse()?),
                     "isotope" => found.isotope = Some(meta.value()?.parse()?),
                     "init" => match meta.value()?.parse()? {
                         Expr::Call(call) => found.init = Some(call),
@@ -103,7 +105,9 @@ impl Names {
             if self.0.iter().any(|known| known == name) {
                 return Err(Error::new(
                     span,
-                    format!("`{name}` would name two things in a file; remove the alias"),
+                    format!(
+                        "`{name}` would name two things in a file; remove the alias or the `retired`"
+                    ),
                 ));
             }
             self.0.push(name.to_owned());

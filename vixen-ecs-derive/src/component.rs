@@ -2,13 +2,13 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{DeriveInput, Error, Result, parse_quote};
+use syn::{DeriveInput, Error, Generics, Result, parse_quote};
 
-use crate::Expansion;
 use crate::attributes::Attributes;
 use crate::reflect::Reflected;
+use crate::{Expansion, bounds};
 
-const ALLOWED: &[&str] = &["name", "alias", "transient", "sparse", "tracked", "isotope"];
+const ALLOWED: &[&str] = &["name", "alias", "retired", "transient", "sparse", "tracked", "isotope"];
 
 pub fn expand(input: &DeriveInput) -> Expansion {
     let (attributes, reflected) = match Attributes::read(&input.attrs, "a component", ALLOWED) {
@@ -36,8 +36,8 @@ fn check<'a>(input: &'a DeriveInput, attributes: &Attributes) -> Result<Option<R
             "an isotope has columns of its own, so it cannot be `sparse` or `tracked`",
         ));
     }
-    let reflected = Reflected::read(input)?;
-    reflected.check_types(!transient)?;
+    let reflected = Reflected::read(input, attributes)?;
+    reflected.check(!transient)?;
     Ok((!transient).then_some(reflected))
 }
 
@@ -59,6 +59,7 @@ fn implement(
             .predicates
             .push(parse_quote!(Self: ::vixen_ecs::__private::Zeroable + #stored));
     }
+    let generics = bounds::once_zeroable(&generics);
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let implement = |name, members| {
         quote! {
@@ -83,11 +84,34 @@ fn implement(
     if *tracked && isotope.is_none() {
         items.push(implement(quote!(TrackedComponent), quote!()));
     }
-    let reflection = match reflected {
-        None => quote!(None),
-        Some(_) => quote!(Some(::vixen_ecs::__private::Reflection::EVIDENCE)),
+    items.push(stored(input, &generics, attributes, role, reflected.is_some()));
+    if let Some(reflected) = reflected {
+        items.push(reflected.implement(input, attributes, true));
+        items.extend(
+            (!is_generic)
+                .then(|| quote!(::vixen_ecs::register_component!(#ident, #name #(, #aliases)*);)),
+        );
+    }
+    quote!(#(#items)*)
+}
+
+/// The implementation of `Stored`.
+pub fn stored(
+    input: &DeriveInput,
+    generics: &Generics,
+    attributes: &Attributes,
+    role: TokenStream,
+    is_reflected: bool,
+) -> TokenStream {
+    let (ident, name, tracked) =
+        (&input.ident, attributes.name_or(&input.ident), attributes.tracked);
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let reflection = if is_reflected {
+        quote!(Some(::vixen_ecs::__private::Reflection::EVIDENCE))
+    } else {
+        quote!(None)
     };
-    let id = if is_generic {
+    let id = if !generics.params.is_empty() {
         quote!(None)
     } else {
         quote!(Some({
@@ -108,13 +132,8 @@ fn implement(
             id: ::core::option::Option::#id,
         };
     };
-    items.push(implement(quote!(__private::Stored), descriptor));
-    if let Some(reflected) = reflected {
-        items.push(reflected.implement(input, attributes));
-        items.extend(
-            (!is_generic)
-                .then(|| quote!(::vixen_ecs::register_component!(#ident, #name #(, #aliases)*);)),
-        );
+    quote! {
+        #[automatically_derived]
+        impl #parameters ::vixen_ecs::__private::Stored for #ident #arguments #bounds { #descriptor }
     }
-    quote!(#(#items)*)
 }

@@ -1,20 +1,29 @@
 //! The derives of `vixen-ecs`, which re-exports them and documents their traits.
 
 mod attributes;
+mod bounds;
 mod component;
 mod key;
 mod kind;
+mod packed;
 mod reflect;
+mod resource;
 mod twins;
 
 use proc_macro::TokenStream;
+use quote::{ToTokens, quote};
 use syn::{DeriveInput, parse_macro_input};
 
 type Expansion = syn::Result<proc_macro2::TokenStream>;
 
 fn run(input: TokenStream, expand: fn(&DeriveInput) -> Expansion) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
-    expand(&input).unwrap_or_else(syn::Error::into_compile_error).into()
+    let items = expand(&input).unwrap_or_else(syn::Error::into_compile_error);
+    // Only where it is needed, since it is an error under `forbid(deprecated)`.
+    if bounds::mentions(input.to_token_stream(), "deprecated") {
+        return quote!(#[allow(deprecated)] const _: () = { #items };).into();
+    }
+    items.into()
 }
 
 /// Makes a type a component, or with `#[vixen(isotope = Key)]` an isotope, and registers it.
@@ -28,6 +37,13 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Reflect, attributes(vixen))]
 pub fn derive_reflect(input: TokenStream) -> TokenStream {
     run(input, reflect::expand)
+}
+
+/// Puts a resource into snapshots, checksums and save games, and registers it.
+/// It includes `Reflect`.
+#[proc_macro_derive(Resource, attributes(vixen))]
+pub fn derive_resource(input: TokenStream) -> TokenStream {
+    run(input, resource::expand)
 }
 
 /// Makes a struct of components a kind, and registers it.

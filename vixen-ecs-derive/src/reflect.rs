@@ -1,17 +1,21 @@
 //! `#[derive(Reflect)]`.
 
-use proc_macro2::{TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Error, Generics, Ident, Member, Result, Type, parse_quote};
+use syn::{Data, DeriveInput, Error, Generics, Member, Result, Type, parse_quote};
 
 use crate::attributes::{Attributes, Names};
-use crate::{Expansion, twins};
+use crate::bounds::{self, Bounds};
+use crate::{Expansion, packed, twins};
 
 pub fn expand(input: &DeriveInput) -> Expansion {
-    let attributes = Attributes::read(&input.attrs, "a reflected type", &["name", "alias"])?;
-    Ok(Reflected::new(input)?.implement(input, &attributes))
+    let attributes =
+        Attributes::read(&input.attrs, "a reflected type", &["name", "alias", "retired"])?;
+    let reflected = Reflected::read(input, &attributes)?;
+    reflected.check(true)?;
+    Ok(reflected.implement(input, &attributes, false))
 }
 
 struct Field<'a> {
@@ -31,6 +35,7 @@ struct Case<'a> {
 }
 
 pub struct Reflected<'a> {
+    input: &'a DeriveInput,
     cases: Vec<Case<'a>>,
     is_enum: bool,
 }
@@ -55,6 +60,13 @@ impl<'a> Case<'a> {
             }
             fields.push(Field { member, name, ty: &field.ty, attributes });
         }
+        for retired in &attributes.retired {
+            if matches!(declared, syn::Fields::Unnamed(_)) {
+                let message = "only a named field can be retired; for one that goes by position, write a migration";
+                return Err(Error::new(retired.span(), message));
+            }
+            names.claim(&retired.value(), &[], retired.span())?;
+        }
         Ok(Self {
             path,
             name,
@@ -70,17 +82,18 @@ impl<'a> Case<'a> {
 
     fn describe_each(&self) -> impl Iterator<Item = TokenStream> {
         self.saved().map(|Field { name, ty, attributes: Attributes { aliases, docs, .. }, .. }| {
-            let info = quote_spanned!(ty.span()=> ::vixen_ecs::__private::type_info::<#ty>);
+            let info = quote_spanned!(ty.span()=> ::vixen_ecs::__private::reflection::<#ty>().info);
             quote!(::vixen_ecs::FieldInfo { name: #name, aliases: &[#(#aliases),*], docs: #docs, info: #info })
         })
     }
 
     fn describe_fields(&self) -> TokenStream {
         let style = if self.is_named { quote!(Named) } else { quote!(Tuple) };
-        let list = self.describe_each();
+        let (list, retired) = (self.describe_each(), &self.attributes.retired);
         quote!(::vixen_ecs::__private::Fields {
             style: ::vixen_ecs::__private::Style::#style,
             list: &const { [#(#list),*] },
+            retired: &[#(#retired),*],
         })
     }
 
@@ -94,11 +107,11 @@ impl<'a> Case<'a> {
     }
 
     /// The arms of a match on `(self, index)` that give each saved field.
-    fn child_arms(&self) -> TokenStream {
+    fn child_arms(&self, borrow: TokenStream) -> TokenStream {
         let path = &self.path;
         let arms = self.saved().enumerate().map(|(index, Field { member, ty, .. })| {
-            let child = quote_spanned!(ty.span()=> __child);
-            quote!((#path { #member: #child, .. }, #index) => ::core::option::Option::Some(#child),)
+            let reflection = quote_spanned!(ty.span()=> ::vixen_ecs::__private::reflection::<#ty>());
+            quote!((#path { #member: __child, .. }, #index) => ::core::option::Option::Some((#reflection.#borrow)(__child)),)
         });
         quote!(#(#arms)*)
     }
@@ -109,7 +122,7 @@ impl<'a> Case<'a> {
             if attributes.skip {
                 quote_spanned!(ty.span()=> #member: ::vixen_ecs::__private::Zeroable::zeroed())
             } else {
-                quote_spanned!(ty.span()=> #member: ::vixen_ecs::__private::zero::<#ty>())
+                quote_spanned!(ty.span()=> #member: (::vixen_ecs::__private::reflection::<#ty>().zero)())
             }
         });
         quote!(#path { #(#fields),* })
@@ -127,15 +140,22 @@ impl<'a> Case<'a> {
 
 impl<'a> Reflected<'a> {
     /// Reads the fields, and checks their attributes but not their types.
-    pub fn read(input: &'a DeriveInput) -> Result<Self> {
+    pub fn read(input: &'a DeriveInput, own: &Attributes) -> Result<Self> {
         let cases = match &input.data {
             Data::Struct(data) => {
-                vec![Case::new(quote!(Self), String::new(), Attributes::default(), &data.fields)?]
+                let attributes =
+                    Attributes { retired: own.retired.clone(), ..Attributes::default() };
+                vec![Case::new(quote!(Self), String::new(), attributes, &data.fields)?]
+            }
+            Data::Enum(_) if let [retired, ..] = &own.retired[..] => {
+                let message = "`retired` names an old field, so put it on the variant that had it; for an old variant, write a migration";
+                return Err(Error::new(retired.span(), message));
             }
             Data::Enum(data) => {
                 let mut names = Names::default();
                 let cases = data.variants.iter().map(|variant| {
-                    let attributes = Attributes::read(&variant.attrs, "a variant", &["alias"])?;
+                    let attributes =
+                        Attributes::read(&variant.attrs, "a variant", &["alias", "retired"])?;
                     let (ident, name) = (&variant.ident, attributes.name_or(&variant.ident));
                     names.claim(&name, &attributes.aliases, ident.span())?;
                     Case::new(quote!(Self::#ident), name, attributes, &variant.fields)
@@ -149,20 +169,17 @@ impl<'a> Reflected<'a> {
                 ));
             }
         };
-        Ok(Self { cases, is_enum: matches!(input.data, Data::Enum(_)) })
-    }
-
-    fn new(input: &'a DeriveInput) -> Result<Self> {
-        let reflected = Self::read(input)?;
-        reflected.check_types(true)?;
-        Ok(reflected)
+        Ok(Self { input, cases, is_enum: matches!(input.data, Data::Enum(_)) })
     }
 
     fn fields(&self) -> impl Iterator<Item = &Field<'a>> {
         self.cases.iter().flat_map(|case| &case.fields)
     }
 
-    pub fn check_types(&self, is_reflected: bool) -> Result<()> {
+    pub fn check(&self, is_reflected: bool) -> Result<()> {
+        if is_reflected {
+            packed::check(self.input)?;
+        }
         // Only the zero variant of a transient enum need be zeroable, and bytemuck checks that.
         if self.is_enum && !is_reflected {
             return Ok(());
@@ -179,20 +196,16 @@ impl<'a> Reflected<'a> {
 
     /// The type's generics, with what reflecting it asks of them.
     pub fn bounded(&self, generics: &Generics) -> Generics {
-        let mut bounded = generics.clone();
-        let predicates = &mut bounded.make_where_clause().predicates;
-        for parameter in generics.type_params().map(|parameter| &parameter.ident) {
-            predicates.push(parse_quote!(#parameter: 'static));
-            for Field { ty, attributes, .. } in
-                self.fields().filter(|field| mentions(field.ty.to_token_stream(), parameter))
-            {
-                if attributes.skip {
-                    predicates.push(parse_quote!(#ty: ::vixen_ecs::__private::Zeroable));
-                } else if twins::split(ty).is_none_or(|(name, _)| name != "PhantomData") {
-                    predicates.push(parse_quote!(#parameter: ::vixen_ecs::Reflect));
-                }
+        let (mut bounded, mut bounds) = (generics.clone(), Bounds::new(self.input));
+        for Field { ty, attributes, .. } in self.fields() {
+            if attributes.skip {
+                bounds.ask(ty, quote!(::vixen_ecs::__private::Zeroable));
+            } else {
+                bounds.reflect(ty, false);
             }
         }
+        let predicates = &mut bounded.make_where_clause().predicates;
+        predicates.extend(bounds.predicates);
         if self.is_enum && !generics.params.is_empty() {
             predicates.push(parse_quote!(Self: ::vixen_ecs::__private::Zeroable));
         }
@@ -230,13 +243,23 @@ impl<'a> Reflected<'a> {
         }
     }
 
-    pub fn implement(&self, input: &DeriveInput, attributes: &Attributes) -> TokenStream {
+    pub fn implement(
+        &self,
+        input: &DeriveInput,
+        attributes: &Attributes,
+        is_stored: bool,
+    ) -> TokenStream {
         let (ident, name) = (&input.ident, attributes.name_or(&input.ident));
         let Attributes { aliases, docs, .. } = attributes;
         let generics = self.bounded(&input.generics);
+        let generics = if is_stored { bounds::once_zeroable(&generics) } else { generics };
         let (parameters, arguments, bounds) = generics.split_for_impl();
         let shape = self.shape();
-        let child_arms: Vec<_> = self.cases.iter().map(Case::child_arms).collect();
+        let child_arms = self.cases.iter().map(|case| case.child_arms(quote!(borrow)));
+        let child_mut_arms = self.cases.iter().map(|case| case.child_arms(quote!(borrow_mut)));
+        let is_key = (self.is_enum && self.fields().next().is_none()).then(|| {
+            quote!(#[automatically_derived] impl #parameters ::vixen_ecs::__private::IsKey for #ident #arguments #bounds {})
+        });
         let enum_members = self.is_enum.then(|| self.enum_members());
         // Asking for `Self: Zeroable` would ask the same of every user of a type parameter.
         let is_zeroable = self.is_enum || input.generics.params.is_empty();
@@ -262,6 +285,8 @@ impl<'a> Reflected<'a> {
         let zero_skipped =
             skips.then(|| quote!(fn zero_skipped(&mut self) { match self { #(#skipped_arms)* } }));
         quote! {
+            #is_key
+
             #[automatically_derived]
             impl #parameters ::vixen_ecs::Reflect for #ident #arguments #bounds {}
 
@@ -290,7 +315,7 @@ impl<'a> Reflected<'a> {
                 }
 
                 fn child_mut(&mut self, __index: usize) -> ::core::option::Option<&mut dyn ::vixen_ecs::Reflect> {
-                    match (self, __index) { #(#child_arms)* _ => ::core::option::Option::None }
+                    match (self, __index) { #(#child_mut_arms)* _ => ::core::option::Option::None }
                 }
 
                 #zeroes
@@ -299,12 +324,4 @@ impl<'a> Reflected<'a> {
             }
         }
     }
-}
-
-fn mentions(tokens: TokenStream, parameter: &Ident) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => ident == *parameter,
-        TokenTree::Group(group) => mentions(group.stream(), parameter),
-        _ => false,
-    })
 }

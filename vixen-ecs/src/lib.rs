@@ -27,7 +27,8 @@
 //! | Feature | Default | Gives |
 //! |---|---|---|
 //! | `parallel` | on | Threads for [`Query::par_for_each`] and [`Schedule`], through rayon |
-//! | `glam-0-34` | off | [`Reflect`](trait@Reflect) for glam's vectors, quaternions and matrices |
+//! | `glam-0-33`, `glam-0-34` | off | [`Reflect`](trait@Reflect) for that glam's vectors, quaternions and matrices |
+//! | `serde` | off | `Foreign`, and serde's traits for [`Text`], [`List`], [`Opt`], [`Map`] and [`Entity`] |
 
 // The derives name this crate, also when they are used inside it.
 extern crate self as vixen_ecs;
@@ -60,9 +61,12 @@ mod system;
 #[path = "hidden.rs"]
 pub mod __private;
 
-pub use collections::{List, Opt, Text};
+#[cfg(feature = "serde")]
+pub use collections::Foreign;
+pub use collections::{List, Map, Opt, Text};
 pub use component::{
-    Component, DefaultComponent, Handle, Isotope, IsotopeKey, TableComponent, TrackedComponent,
+    Component, DefaultComponent, Handle, Isotope, IsotopeKey, Resource, TableComponent,
+    TrackedComponent,
 };
 pub use entity::Entity;
 pub use error::{Error, ErrorKind};
@@ -78,13 +82,14 @@ pub use storage::Bundle;
 pub use system::{
     Commands, IntoSystem, Local, Res, ResMut, RunError, RunFailure, Schedule, SystemParam,
 };
-pub use vixen_ecs_derive::{Component, IsotopeKey, Kind, Reflect};
+pub use vixen_ecs_derive::{Component, IsotopeKey, Kind, Reflect, Resource};
 pub use world::{
     Children, Descendants, HookId, IsotopesMut, Kind, KindBundle, KindHas, SceneRoot, View,
     ViewMut, World,
 };
 
-/// Every type, trait and derive of the crate, except the errors.
+/// The names that most games need. The list never grows, since a new name could collide with one
+/// of a game's own; the others come from the crate's root.
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{

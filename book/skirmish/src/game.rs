@@ -1,11 +1,13 @@
 //! Setting a match up, and stepping it.
 
+use bytemuck::Zeroable;
 use glam::Vec3;
 use vixen_ecs::prelude::*;
 use vixen_ecs::{Error, RunError};
 use vixen_scene::{Reloaded, Scene, SceneError, SceneInstance};
 
 use crate::actors::{Ammo, Bot, Brain, Flag, Health, Slot, Velocity};
+use crate::dice::Dice;
 use crate::level::{SpawnPoint, Transform};
 use crate::systems::{self, Match, ShotPrefab};
 use crate::transforms::WorldTransform;
@@ -30,16 +32,20 @@ pub struct Game {
 }
 
 impl Game {
-    /// Loads a level.
+    // ANCHOR: new
+    /// Loads a level or a saved game.
     pub fn new(scene: &Scene) -> Self {
         let mut world = new_world();
+        // A saved game replaces these two.
+        world.insert_resource(Match::zeroed());
+        world.insert_resource(Dice::zeroed());
         let instance = scene.spawn(&mut world);
         let level = instance.root();
         world.insert_resource(ShotPrefab(assets::shot()));
-        world.insert_resource(Match { frame: 0, level, holds_fire: false });
-        world.include_in_snapshots::<Match>();
+        world.resource_mut::<Match>().expect("it was inserted above").level = level;
         Self { world, level, instance, schedule: systems::schedule() }
     }
+    // ANCHOR_END: new
 
     /// Has the bots fire another prefab from now on.
     pub fn arm(&mut self, shot: Scene) -> Result<(), SceneError> {

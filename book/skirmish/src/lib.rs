@@ -5,6 +5,7 @@
 pub mod actors;
 pub mod assets;
 pub mod collision;
+pub mod dice;
 #[cfg(feature = "editor")]
 pub mod editor;
 pub mod game;

@@ -11,7 +11,7 @@ use vixen_scene::Scene;
 
 use crate::actors::{Brain, Health, Velocity};
 use crate::collision::CollisionIndex;
-use crate::game::{Game, new_world};
+use crate::game::Game;
 use crate::level::{Light, Transform};
 use crate::watch::Watcher;
 use crate::{assets, svg};
@@ -109,17 +109,14 @@ fn show<T: Component + std::fmt::Debug>(world: &World, entity: Entity, call: &st
     }
 }
 
-// ANCHOR: save
 fn save_and_verify(game: &Game, path: &Path) -> Result<(), Box<dyn Error>> {
-    let saved = Scene::capture(&game.world, game.level)?;
+    let saved = Scene::capture_game(&game.world)?;
     saved.write(path)?;
 
-    let mut world = new_world();
-    let loaded = Scene::read(path)?.spawn(&mut world);
-    if Scene::capture(&world, loaded.root())? != saved {
+    let loaded = Game::new(&Scene::read(path)?);
+    if Scene::capture_game(&loaded.world)? != saved {
         return Err(format!("{} did not load back the same", path.display()).into());
     }
     println!("saved {} entities to {}, and they load back the same", saved.len(), path.display());
     Ok(())
 }
-// ANCHOR_END: save

@@ -2,7 +2,9 @@
 
 #![allow(clippy::type_complexity, reason = "a query's type is its declaration")]
 
+use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
+use vixen_ecs::Resource;
 use vixen_ecs::prelude::*;
 use vixen_scene::{Instantiate, Scene};
 
@@ -10,6 +12,7 @@ use crate::actors::{
     Ammo, Armour, Bot, Brain, Chassis, Damage, Flag, Health, Shot, Stunned, Velocity,
 };
 use crate::collision::CollisionIndex;
+use crate::dice::Dice;
 use crate::level::Transform;
 use crate::transforms::WorldTransform;
 
@@ -21,11 +24,12 @@ const SHOT_RANGE: f32 = 14.0;
 const REACH: f32 = 1.0;
 
 /// What lasts from one frame to the next, apart from the entities.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Zeroable, Resource)]
 pub struct Match {
     /// How many frames have been played.
     pub frame: u64,
-    /// The root of the level, under which everything is spawned.
+    /// The root of the level, under which everything is spawned. Each load has a new one.
+    #[vixen(skip)]
     pub level: Entity,
     /// The player's one input.
     pub holds_fire: bool,
@@ -72,6 +76,7 @@ fn walk(
     mut bots: Query<(Mut<Transform>, &mut Velocity, &mut Brain), Without<Stunned>>,
     walls: Res<CollisionIndex>,
     game: Res<Match>,
+    mut dice: ResMut<Dice>,
 ) {
     bots.for_each(|(mut transform, velocity, brain)| {
         let next = transform.position + velocity.0 * SECONDS_PER_FRAME;
@@ -80,8 +85,7 @@ fn walk(
         } else {
             let turn = Vec2::new(0.6, if (game.frame / 90).is_multiple_of(2) { 0.8 } else { -0.8 });
             let turned = turn.rotate(Vec2::new(velocity.0.x, velocity.0.z));
-            (velocity.0, brain.detour) =
-                (Vec3::new(turned.x, 0.0, turned.y), 12 + brain.team % 4 * 3);
+            (velocity.0, brain.detour) = (Vec3::new(turned.x, 0.0, turned.y), 12 + dice.below(10));
         }
     });
 }

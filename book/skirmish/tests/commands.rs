@@ -124,6 +124,22 @@ fn a_cooked_level_shows_and_plays_as_its_text() {
 }
 
 #[test]
+fn show_prints_a_binary_scene_of_types_that_the_program_lacks() {
+    let desk = Desk::new();
+    fs::write(
+        desk.0.path().join("old.bin"),
+        include_bytes!("../../../tests/samples/version-2.bin"),
+    )
+    .unwrap();
+    let [out, warning] = desk.run("show old.bin", 0);
+    assert!(
+        out.contains("Purse: (gold: 12, owner: \"player\")") && out.contains("\"arrow\": 20"),
+        "{out}"
+    );
+    assert!(warning.contains("warning"));
+}
+
+#[test]
 fn check_reports_a_problem_once_and_in_the_prefab_that_has_it() {
     let desk = Desk::new();
     desk.write("props/wall.ron", &desk.read("props/wall.ron").replace("friction", "fiction"));

@@ -14,7 +14,7 @@ use bytemuck::Zeroable;
 use super::{KeyShape, KindInfo};
 use crate::reflect::{Reflect, TypeInfo};
 
-/// A type that columns can hold: a component, an isotope or the tag of a kind.
+/// A type that columns can hold: a component, an isotope, the tag of a kind, or a resource in a scene.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
     note = "derive it: `#[derive(Clone, Zeroable, Component)]`"
@@ -75,14 +75,19 @@ impl Role {
 
 /// Evidence that `T: Reflect`.
 pub struct Reflection<T> {
-    pub(crate) info: fn() -> &'static TypeInfo,
-    borrow: fn(&T) -> &dyn Reflect,
-    borrow_mut: fn(&mut T) -> &mut dyn Reflect,
+    pub info: fn() -> &'static TypeInfo,
+    pub borrow: fn(&T) -> &dyn Reflect,
+    pub borrow_mut: fn(&mut T) -> &mut dyn Reflect,
+    pub zero: fn() -> T,
 }
 
 impl<T: Reflect> Reflection<T> {
-    pub const EVIDENCE: Self =
-        Self { info: T::type_info, borrow: |value| value, borrow_mut: |value| value };
+    pub const EVIDENCE: Self = Self {
+        info: T::type_info,
+        borrow: |value| value,
+        borrow_mut: |value| value,
+        zero: T::reflected_zero,
+    };
 }
 
 /// Evidence that `T: Copy`. Invariant, so that it cannot pass to a subtype.

@@ -3,12 +3,14 @@
 mod descriptor;
 mod isotope;
 mod kind;
+mod resource;
 
 use bytemuck::Zeroable;
 
 pub use descriptor::{AnyComponent, Descriptor, IdCell, IsCopy, Reflection, Role, Stored};
 pub use isotope::{Isotope, IsotopeKey, Key, KeyCodec, KeyName, KeyShape};
 pub use kind::{DeclaresKind, Handle, KindInfo, KindTag};
+pub use resource::Resource;
 
 /// Data that an entity can hold. Only `#[derive(Component)]` implements this.
 ///

@@ -7,7 +7,7 @@
 use std::fmt::{self, Display};
 
 use super::look::{Group, Label, Trail, child_mut};
-use super::{Reflect, TypeInfo};
+use super::{Reflect, Shape, TypeInfo};
 use crate::error::ErrorKind;
 use crate::suggest::{advice, shortened};
 
@@ -20,7 +20,7 @@ pub trait Reader<'w> {
     const STARTS_FROM_ZERO: bool;
 
     /// Gives the [form](super::Access::form) that `written` asks of `target`, and its children.
-    /// `None` if it has written the whole value, as it does a leaf, or has refused it.
+    /// For a map those are its keys and values in turn. `None` if it has written the whole value, as it does a leaf, or has refused it.
     fn open(
         &mut self,
         target: &mut dyn Reflect,
@@ -47,6 +47,9 @@ pub fn assign<'w, R: Reader<'w>>(
     trail: &Trail,
 ) {
     let Some((form, mut items)) = reader.open(target, written, trail) else { return };
+    if let Shape::Map(..) = target.info().shape {
+        return assign_entries(reader, target, items, trail);
+    }
     target.set_form(form);
     let (info, group) = (target.info(), Group::of(target).expect("only a group has children"));
     let mut given = Given::default();
@@ -68,6 +71,27 @@ pub fn assign<'w, R: Reader<'w>>(
     if !R::STARTS_FROM_ZERO {
         for index in (0..group.count()).filter(|&index| !given.contains(index)) {
             child_mut(target, index).set_zero();
+        }
+    }
+}
+
+fn assign_entries<'w, R: Reader<'w>>(
+    reader: &mut R,
+    target: &mut dyn Reflect,
+    mut items: R::Items,
+    trail: &Trail,
+) {
+    target.set_zero();
+    let map = target.vixen_keyed_mut().expect("it is a map");
+    while let Some((key, value)) = items.next().zip(items.next()) {
+        match map.add(&mut |place| assign(reader, place, key.value, trail)) {
+            Some((key, place)) => assign(reader, place, value.value, &trail.then(Label::Key(key))),
+            None => reader.refuse(
+                key.value,
+                trail,
+                ErrorKind::WrongValue,
+                &"a key is given twice; remove one",
+            ),
         }
     }
 }
@@ -97,7 +121,7 @@ impl Given {
         self.leading - 1
     }
 
-    /// The field that a key names, unless there is none or it was named before.
+    /// The field that a key names, unless there is none, it is retired or it was named before.
     fn name<'w, R: Reader<'w>>(
         &mut self,
         reader: &mut R,
@@ -114,6 +138,9 @@ impl Given {
             }
             self.others.push(index);
             return found;
+        }
+        if fields.retired.contains(&name) {
+            return None;
         }
         let name = shortened(name);
         let message = fmt::from_fn(|f| match found.map(|index| fields.list[index].name) {

@@ -25,7 +25,11 @@ impl<'w> Iterator for Children<'w> {
     type Item = Item<'w, &'w dyn Reflect>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let value = self.parent.child(self.next)?;
+        let value = match self.parent.vixen_keyed() {
+            Some(map) if self.next.is_multiple_of(2) => map.key(self.next / 2)?,
+            Some(_) => self.parent.child(self.next / 2)?,
+            None => self.parent.child(self.next)?,
+        };
         self.next += 1;
         Some(Item { key: None, value })
     }
@@ -53,12 +57,14 @@ impl<'w> Reader<'w> for Copier {
             (LeafMut::Number(place), Leaf::Number(number, _)) => _ = place.set(number),
             (LeafMut::Text(place), Leaf::Text(text)) => *place = text.into(),
             (LeafMut::Entity(place), Leaf::Entity(entity)) => *place = entity,
+            (LeafMut::Foreign(place), Leaf::Foreign(value)) => place.copy_from(value),
             (
                 LeafMut::Bool(_)
                 | LeafMut::Char(_)
                 | LeafMut::Number(_)
                 | LeafMut::Text(_)
-                | LeafMut::Entity(_),
+                | LeafMut::Entity(_)
+                | LeafMut::Foreign(_),
                 _,
             ) => unreachable!("the two values are of one type"),
         }

@@ -143,7 +143,7 @@ impl<T: ?Sized + 'static> Access for PhantomData<T> {
     fn type_info() -> &'static TypeInfo {
         // It is `()`, but for the name that ron may write for it.
         &const {
-            let shape = Shape::Struct(Fields { style: Style::Tuple, list: &[] });
+            let shape = Shape::Struct(Fields::builtin(Style::Tuple, &[]));
             TypeInfo { aliases: &["PhantomData"], ..TypeInfo::builtin::<()>("", shape) }
         }
     }
@@ -162,7 +162,7 @@ macro_rules! tuple {
             fn type_info() -> &'static TypeInfo {
                 &const {
                     let list = &const { [$(FieldInfo::builtin(stringify!($index), $type::type_info)),*] };
-                    TypeInfo::builtin::<Self>("", Shape::Struct(Fields { style: Style::Tuple, list }))
+                    TypeInfo::builtin::<Self>("", Shape::Struct(Fields::builtin(Style::Tuple, list)))
                 }
             }
 

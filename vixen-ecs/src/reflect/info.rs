@@ -52,6 +52,8 @@ pub enum Shape {
     Array(InfoFn, usize),
     List(InfoFn),
     Opt(InfoFn),
+    /// Of keys, and of values.
+    Map(InfoFn, InfoFn),
 }
 
 #[derive(Clone, Copy)]
@@ -62,6 +64,8 @@ pub enum LeafType {
     Number(NumberType),
     Text,
     Entity(Option<KindId>),
+    /// It gives the name of the type inside.
+    Foreign(fn() -> &'static str),
 }
 
 #[derive(Clone, Copy)]
@@ -76,6 +80,8 @@ pub struct KindId {
 pub struct Fields {
     pub style: Style,
     pub list: &'static [FieldInfo],
+    /// The names of old fields, which are read and dropped.
+    pub retired: &'static [&'static str],
 }
 
 /// How fields are written in a file.
@@ -128,9 +134,12 @@ impl TypeInfo {
         match self.shape {
             Shape::Struct(fields) => fields.list,
             Shape::Newtype(field) => slice::from_ref(field),
-            Shape::Leaf(_) | Shape::Enum(_) | Shape::Array(..) | Shape::List(_) | Shape::Opt(_) => {
-                &[]
-            }
+            Shape::Leaf(_)
+            | Shape::Enum(_)
+            | Shape::Array(..)
+            | Shape::List(_)
+            | Shape::Opt(_)
+            | Shape::Map(..) => &[],
         }
     }
 
@@ -139,21 +148,39 @@ impl TypeInfo {
         if let Shape::Enum(variants) = self.shape { variants } else { &[] }
     }
 
-    /// What an array, a `List` or an `Opt` holds.
+    /// What an array, a `List` or an `Opt` holds, or the values of a `Map`.
     pub fn element(&self) -> Option<&'static TypeInfo> {
         match self.shape {
-            Shape::Array(element, _) | Shape::List(element) | Shape::Opt(element) => {
-                Some(element())
-            }
+            Shape::Array(element, _)
+            | Shape::List(element)
+            | Shape::Opt(element)
+            | Shape::Map(_, element) => Some(element()),
             Shape::Leaf(_) | Shape::Newtype(_) | Shape::Struct(_) | Shape::Enum(_) => None,
         }
     }
 
-    /// The type of every child that a value can have.
+    /// The keys of a `Map`.
+    pub fn key(&self) -> Option<&'static TypeInfo> {
+        if let Shape::Map(key, _) = self.shape { Some(key()) } else { None }
+    }
+
+    /// What a number's type holds, in words.
+    #[doc(hidden)]
+    pub fn range(&self) -> String {
+        let Shape::Leaf(LeafType::Number(ty)) = self.shape else { return String::new() };
+        ty.range() + if self.name.starts_with("NonZero") { ", but not 0" } else { "" }
+    }
+
+    /// The type of every child and key that a value can have.
     #[doc(hidden)]
     pub fn inner_types(&self) -> impl Iterator<Item = &'static TypeInfo> + use<> {
         let in_variants = self.variants().iter().flat_map(VariantInfo::fields);
-        self.fields().iter().chain(in_variants).map(FieldInfo::type_info).chain(self.element())
+        self.fields()
+            .iter()
+            .chain(in_variants)
+            .map(FieldInfo::type_info)
+            .chain(self.element())
+            .chain(self.key())
     }
 
     /// What a newtype or an `Opt` holds, and may be written as.
@@ -167,7 +194,8 @@ impl TypeInfo {
             | Shape::Struct(_)
             | Shape::Enum(_)
             | Shape::Array(..)
-            | Shape::List(_) => None,
+            | Shape::List(_)
+            | Shape::Map(..) => None,
         }
     }
 
@@ -192,6 +220,10 @@ impl TypeInfo {
 }
 
 impl Fields {
+    pub(crate) const fn builtin(style: Style, list: &'static [FieldInfo]) -> Self {
+        Self { style, list, retired: &[] }
+    }
+
     /// The index of the field with this name or alias.
     #[inline]
     pub fn position(&self, name: &str) -> Option<usize> {
@@ -247,6 +279,8 @@ impl fmt::Display for TypeInfo {
         match self.shape {
             Shape::Array(element, len) => write!(f, "[{}; {len}]", element()),
             Shape::List(element) | Shape::Opt(element) => write!(f, "{}<{}>", self.name, element()),
+            Shape::Map(key, value) => write!(f, "Map<{}, {}>", key(), value()),
+            Shape::Leaf(LeafType::Foreign(name)) => write!(f, "Foreign<{}>", name()),
             Shape::Leaf(LeafType::Entity(Some(kind))) => write!(f, "Handle<{}>", kind.name),
             Shape::Struct(fields) if self.name.is_empty() => {
                 let types: Vec<_> = fields.list.iter().map(|f| f.type_info().to_string()).collect();

@@ -23,6 +23,7 @@ pub enum Group {
     Array(usize),
     List(usize),
     Opt(bool),
+    Map(usize),
 }
 
 #[inline]
@@ -51,6 +52,19 @@ pub fn child_mut(value: &mut dyn Reflect, index: usize) -> &mut dyn Reflect {
     value.child_mut(index).expect("the group has that child")
 }
 
+/// The key of the child at `index`, if `value` is a map.
+#[inline]
+pub fn key(value: &dyn Reflect, index: usize) -> Option<&dyn Reflect> {
+    value.vixen_keyed()?.key(index)
+}
+
+/// What a path calls the child at `index` of `value`, which is that `group`.
+#[inline]
+pub fn label(value: &dyn Reflect, group: Group, index: usize) -> Label<'_> {
+    let key = if let Group::Map(_) = group { key(value, index) } else { None };
+    key.map_or_else(|| group.label(index), Label::Key)
+}
+
 impl Group {
     /// `None` for a leaf.
     #[inline]
@@ -63,6 +77,7 @@ impl Group {
             Shape::Array(_, len) => Self::Array(len),
             Shape::List(_) => Self::List(value.form()),
             Shape::Opt(_) => Self::Opt(value.form() == 1),
+            Shape::Map(..) => Self::Map(value.form()),
         })
     }
 
@@ -74,7 +89,7 @@ impl Group {
             Self::Struct(fields) | Self::Variant(_, &VariantInfo { fields, .. }) => {
                 fields.list.len()
             }
-            Self::Array(len) | Self::List(len) => len,
+            Self::Array(len) | Self::List(len) | Self::Map(len) => len,
             Self::Opt(is_some) => is_some.into(),
         }
     }
@@ -83,18 +98,18 @@ impl Group {
     pub fn fields(self) -> Option<Fields> {
         match self {
             Self::Struct(fields) | Self::Variant(_, &VariantInfo { fields, .. }) => Some(fields),
-            Self::Newtype | Self::Array(_) | Self::List(_) | Self::Opt(_) => None,
+            Self::Newtype | Self::Array(_) | Self::List(_) | Self::Opt(_) | Self::Map(_) => None,
         }
     }
 
-    /// What a path calls the child at `index`.
+    /// What a path calls the child at `index`. For a map that takes the value, and so [`label`].
     #[inline]
     pub fn label(self, index: usize) -> Label<'static> {
         match self {
             Self::Struct(fields) | Self::Variant(_, &VariantInfo { fields, .. }) => {
                 Label::Field(fields.list[index].name)
             }
-            Self::Array(_) | Self::List(_) => Label::Element(index),
+            Self::Array(_) | Self::List(_) | Self::Map(_) => Label::Element(index),
             Self::Newtype | Self::Opt(_) => Label::Silent,
         }
     }
@@ -109,7 +124,7 @@ impl Group {
     pub fn is_fixed(self) -> bool {
         match self {
             Self::Newtype | Self::Struct(_) | Self::Array(_) => true,
-            Self::Variant(..) | Self::List(_) | Self::Opt(_) => false,
+            Self::Variant(..) | Self::List(_) | Self::Opt(_) | Self::Map(_) => false,
         }
     }
 
@@ -124,6 +139,7 @@ impl Group {
 pub enum Label<'a> {
     Field(&'a str),
     Element(usize),
+    Key(&'a dyn Reflect),
     Silent,
 }
 
@@ -132,6 +148,7 @@ impl fmt::Display for Label<'_> {
         match self {
             Self::Field(name) => write!(f, ".{name}"),
             Self::Element(index) => write!(f, "[{index}]"),
+            Self::Key(key) => write!(f, "[{}]", super::path::spell_key(*key)),
             Self::Silent => Ok(()),
         }
     }

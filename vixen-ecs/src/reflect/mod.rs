@@ -5,11 +5,14 @@
 
 pub(crate) mod assign;
 pub(crate) mod copy;
-#[cfg(feature = "glam-0-34")]
+mod foreign;
+#[cfg(any(feature = "glam-0-33", feature = "glam-0-34"))]
 mod glam;
 mod impls;
 mod info;
 pub(crate) mod look;
+mod map;
+mod num;
 mod number;
 pub(crate) mod path;
 pub(crate) mod print;
@@ -19,7 +22,9 @@ pub(crate) mod zero;
 
 use std::any::Any;
 
+pub use foreign::Opaque;
 pub use info::{FieldInfo, Fields, KindId, LeafType, Shape, Style, TypeInfo, VariantInfo};
+pub use map::{IsKey, Keyed, MapKey};
 pub use number::{Number, NumberMut, NumberType};
 pub use value::Value;
 
@@ -30,8 +35,10 @@ use crate::entity::Entity;
 /// Only `#[derive(Reflect)]` implements this; `#[derive(Component)]` includes it.
 ///
 /// Numbers, `bool`, `char`, arrays, tuples, [`Entity`], [`Handle`](crate::Handle), [`Text`],
-/// [`List`](crate::List) and [`Opt`](crate::Opt) have it. So do glam's vectors, quaternions and
-/// matrices, with the feature `glam-0-34`. Every field of every variant must be `Zeroable`.
+/// [`List`](crate::List), [`Opt`](crate::Opt), [`Map`](crate::Map), `Wrapping`, `Saturating` and an
+/// `Option` of a `NonZero` have it. So do glam's vectors, quaternions and matrices, with the feature
+/// for their version, and `Foreign` with the feature `serde`. Every field of every variant must be
+/// `Zeroable`.
 ///
 /// ```
 /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
@@ -46,9 +53,10 @@ use crate::entity::Entity;
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be saved, because it is not `Reflect`",
-    note = "derive `Reflect` for it, or leave the field out of files with `#[vixen(skip)]`",
-    note = "for `String`, `Vec<T>` and `Option<T>`, use `Text`, `List<T>` and `Opt<T>`",
-    note = "glam's types need the feature `glam-0-34` of vixen-ecs"
+    note = "if it is your own type, derive `Zeroable` and `Reflect` for it",
+    note = "if it is another crate's, hold it as `vixen_ecs::Foreign<{Self}>`, with the feature `serde`",
+    note = "to leave it out of files, hold it as `#[vixen(skip)] Opt<{Self}>`",
+    note = "for a map, use `vixen_ecs::Map`; glam's types need the feature `glam-0-34` or `glam-0-33`"
 )]
 pub trait Reflect: Access {}
 
@@ -94,20 +102,29 @@ pub trait Access: Erased {
         None
     }
 
-    /// What decides the children: the index of an enum's variant, or how many values a list or
-    /// an `Opt` holds. It is 0 for every other type.
+    /// What decides the children: the index of an enum's variant, or how many values a list, a
+    /// map or an `Opt` holds. It is 0 for every other type.
     fn form(&self) -> usize {
         0
     }
 
-    /// Changes the [`form`](Self::form). The children that this creates are zero.
+    /// Changes the [`form`](Self::form). The children that this creates are zero. A map has
+    /// [another way](Keyed::add).
     fn set_form(&mut self, _form: usize) {}
 
-    /// Takes an element that exists out of a list.
+    /// Takes an element that exists out of a list or a map.
     fn remove_element(&mut self, _index: usize) {}
 
     /// Zeroes this value's own `skip` fields.
     fn zero_skipped(&mut self) {}
+
+    fn vixen_keyed(&self) -> Option<&dyn Keyed> {
+        None
+    }
+
+    fn vixen_keyed_mut(&mut self) -> Option<&mut dyn Keyed> {
+        None
+    }
 }
 
 /// The members of [`Access`] that need `Self: Sized`, for use through `dyn`.
@@ -134,6 +151,7 @@ pub enum Leaf<'a> {
     Number(Number, NumberType),
     Text(&'a str),
     Entity(Entity),
+    Foreign(&'a dyn Opaque),
 }
 
 #[doc(hidden)]
@@ -143,4 +161,5 @@ pub enum LeafMut<'a> {
     Number(NumberMut<'a>),
     Text(&'a mut Text),
     Entity(&'a mut Entity),
+    Foreign(&'a mut dyn Opaque),
 }

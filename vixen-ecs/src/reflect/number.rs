@@ -35,7 +35,7 @@ impl Number {
         }
     }
 
-    fn to_integer<T: TryFrom<i128> + TryFrom<u128>>(self) -> Option<T> {
+    pub(super) fn to_integer<T: TryFrom<i128> + TryFrom<u128>>(self) -> Option<T> {
         match self {
             Self::Signed(number) => T::try_from(number).ok(),
             Self::Unsigned(number) => T::try_from(number).ok(),
@@ -76,6 +76,12 @@ impl fmt::Display for Number {
     }
 }
 
+/// A number that cannot lend its bits, since it must not become 0.
+pub trait NonZeroPlace {
+    fn number(&self) -> (Number, NumberType);
+    fn set(&mut self, number: Number) -> bool;
+}
+
 macro_rules! numbers {
     ($($variant:ident($type:ident) as $wide:ident by $narrow:expr;)*) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,12 +90,13 @@ macro_rules! numbers {
         }
 
         pub enum NumberMut<'a> {
-            $($variant(&'a mut $type)),*
+            $($variant(&'a mut $type),)*
+            NonZero(&'a mut dyn NonZeroPlace),
         }
 
         impl NumberType {
             /// The range of the type, in words.
-            pub fn range(self) -> String {
+            pub(super) fn range(self) -> String {
                 match self {
                     $(Self::$variant => format!("{:?} to {:?}", $type::MIN, $type::MAX)),*
                 }
@@ -102,27 +109,31 @@ macro_rules! numbers {
             #[must_use]
             pub fn set(self, number: Number) -> bool {
                 match self {
-                    $(Self::$variant(place) => $narrow(number).map(|n| *place = n).is_some()),*
+                    $(Self::$variant(place) => $narrow(number).map(|n| *place = n).is_some(),)*
+                    Self::NonZero(place) => place.set(number),
                 }
             }
 
             pub fn get(&self) -> Number {
                 match self {
-                    $(Self::$variant(place) => Number::$wide(**place as _)),*
+                    $(Self::$variant(place) => Number::$wide(**place as _),)*
+                    Self::NonZero(place) => place.number().0,
                 }
             }
 
             #[inline]
             pub fn number_type(&self) -> NumberType {
                 match self {
-                    $(Self::$variant(_) => NumberType::$variant),*
+                    $(Self::$variant(_) => NumberType::$variant,)*
+                    Self::NonZero(place) => place.number().1,
                 }
             }
 
-            /// The address and size of the number.
-            pub(crate) fn extent(self) -> (usize, usize) {
+            /// The address and size of the number, if any bits make one.
+            pub(crate) fn extent(self) -> Option<(usize, usize)> {
                 match self {
-                    $(Self::$variant(place) => ((&raw mut *place).addr(), size_of::<$type>())),*
+                    $(Self::$variant(place) => Some(((&raw mut *place).addr(), size_of::<$type>())),)*
+                    Self::NonZero(_) => None,
                 }
             }
         }

@@ -7,14 +7,91 @@
 
 use std::fmt::Write;
 
-use super::look::{Group, Label, child};
-use super::{Reflect, Style, VariantInfo};
+use super::look::{Group, Label, Look, child, children, key, label, look};
+use super::{Leaf, Reflect, Style, Value, VariantInfo};
 use crate::error::{Error, ErrorKind};
 use crate::suggest::advice;
 
-/// The names and indices in `path`, which dots or brackets separate.
-pub fn segments(path: &str) -> impl Iterator<Item = &str> {
-    path.split(['.', '[', ']']).filter(|segment| !segment.is_empty())
+/// The names, indices and keys in `path`, which dots or brackets separate.
+pub fn segments(mut path: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        loop {
+            let end = match path.as_bytes() {
+                [] => return None,
+                [b'[', ..] => bracket_end(path),
+                [_, rest @ ..] => 1 + rest.iter().take_while(|it| !b".[]".contains(it)).count(),
+            };
+            let segment;
+            (segment, path) = path.split_at(end);
+            match segment.strip_prefix(['.', '[', ']']).unwrap_or(segment) {
+                "" => {}
+                segment => return Some(segment),
+            }
+        }
+    })
+}
+
+/// Where the bracket that `path` starts with closes. One between quotes does not count.
+fn bracket_end(path: &str) -> usize {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let closes = |byte: u8| {
+        is_quoted ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        byte == b']' && !is_quoted
+    };
+    path.bytes().position(closes).unwrap_or(path.len())
+}
+
+/// A map's key as a path has it. A text is quoted unless it is a plain word.
+pub fn spell_key(key: &dyn Reflect) -> String {
+    let is_word =
+        |text: &str| !text.is_empty() && text.chars().all(|it| it.is_alphanumeric() || it == '_');
+    let text = match look(key) {
+        Look::Leaf(Leaf::Text(text)) => text.to_owned(),
+        Look::Leaf(Leaf::Char(character)) => character.to_string(),
+        Look::Leaf(_) => return Value::of(key).to_string(),
+        Look::Group(Group::Variant(_, variant)) => return variant.name.to_owned(),
+        Look::Group(_) => {
+            return format!("({})", Vec::from_iter(children(key).map(spell_key)).join(", "));
+        }
+    };
+    if is_word(&text) { text } else { format!("{text:?}") }
+}
+
+/// Whether `segment` names `key`. Quotes and blanks that change nothing may be there or not.
+fn names_key(segment: &str, key: &dyn Reflect) -> bool {
+    let text = match key.leaf() {
+        Some(Leaf::Text(text)) => text.to_owned(),
+        Some(Leaf::Char(character)) if segment == format!("{character:?}") => return true,
+        Some(Leaf::Char(character)) => character.to_string(),
+        Some(_) | None => {
+            let spelt = spell_key(key);
+            return segment == spelt
+                || !spelt.contains('"')
+                    && segment.replace([' ', '"', '\''], "") == spelt.replace(' ', "");
+        }
+    };
+    segment == format!("{text:?}") || segment == text && !segment.starts_with('"')
+}
+
+/// Whether `path` goes into a field that has been retired.
+pub fn is_retired(mut value: &dyn Reflect, path: &str) -> bool {
+    for segment in segments(path) {
+        loop {
+            if Group::of(value)
+                .and_then(Group::fields)
+                .is_some_and(|it| it.retired.contains(&segment))
+            {
+                return true;
+            }
+            let Ok((index, is_named)) = step(value, segment) else { return false };
+            value = child(value, index);
+            if is_named {
+                break;
+            }
+        }
+    }
+    false
 }
 
 pub fn resolve(value: &dyn Reflect, path: &str) -> Result<Vec<usize>, Error> {
@@ -30,7 +107,7 @@ pub fn resolve_fixed(value: &dyn Reflect, path: &str) -> Result<Vec<usize>, Erro
         let (info, place) = (inner.info(), spell(value, route));
         let place = if place.is_empty() { "the component" } else { place.trim_start_matches('.') };
         let message = format_args!(
-            "a path cannot go into `{info}`, since a list, an enum or an `Opt` is set whole; end it at {place}"
+            "a path cannot go into `{info}`, since a list, a map, an enum or an `Opt` is set whole; end it at {place}"
         );
         Err(Error::new(ErrorKind::WrongValue, message))
     })
@@ -59,7 +136,7 @@ fn resolve_through(
 
 /// Whether `value`, a tuple struct of one field, takes a `0` as its own.
 fn names_its_field(value: &dyn Reflect) -> bool {
-    !matches!(Group::of(child(value, 0)), Some(Group::Array(_) | Group::List(_)))
+    !matches!(Group::of(child(value, 0)), Some(Group::Array(_) | Group::List(_) | Group::Map(_)))
 }
 
 /// The child to go to for `segment`, and whether that child is the one that it names.
@@ -78,6 +155,20 @@ fn step(value: &dyn Reflect, segment: &str) -> Result<(usize, bool), Error> {
         Group::Struct(fields) | Group::Variant(_, &VariantInfo { fields, .. }) => {
             let position = if fields.style == Style::Named { None } else { position };
             fields.position(segment).or(position).ok_or_else(|| advice(segment, fields.names()))
+        }
+        Group::Map(len) => {
+            let keys = (0..len).filter_map(|index| key(value, index));
+            let message = || {
+                let spelt: Vec<_> = keys.clone().map(spell_key).collect();
+                format!(
+                    "`{info}` has no key `{segment}`; {}",
+                    advice(segment, spelt.iter().map(String::as_str))
+                )
+            };
+            let found = keys.clone().position(|key| names_key(segment, key));
+            return found
+                .map(|index| (index, true))
+                .ok_or_else(|| Error::new(ErrorKind::UnknownName, message()));
         }
         Group::Array(len) | Group::List(len) => {
             position.ok_or_else(|| format!("expected an index below {len}"))
@@ -99,7 +190,7 @@ pub fn spell(mut value: &dyn Reflect, route: &[usize]) -> String {
     let (mut path, mut unnamed) = (String::new(), 0);
     for &index in route {
         let Some((group, child)) = Group::of(value).zip(value.child(index)) else { break };
-        match group.label(index) {
+        match label(value, group, index) {
             Label::Silent => {
                 unnamed += usize::from(matches!(group, Group::Newtype) && names_its_field(value));
             }
@@ -107,7 +198,7 @@ pub fn spell(mut value: &dyn Reflect, route: &[usize]) -> String {
                 // Each newtype on the way would take the `0` for itself.
                 _ = write!(path, "{}{label}", ".0".repeat(std::mem::take(&mut unnamed)));
             }
-            label @ (Label::Field(_) | Label::Element(_)) => {
+            label @ (Label::Field(_) | Label::Element(_) | Label::Key(_)) => {
                 unnamed = 0;
                 _ = write!(path, "{label}");
             }

@@ -68,6 +68,7 @@ impl Group {
             Self::Struct(_) | Self::Array(_) => Notation::Round,
             Self::Variant(_, variant) => Notation::Variant(variant.name),
             Self::List(_) => Notation::Square,
+            Self::Map(_) => Notation::Curly,
             Self::Opt(is_some) => Notation::of_opt(is_some),
         }
     }

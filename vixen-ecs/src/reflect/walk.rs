@@ -4,7 +4,7 @@
 
 use std::any::TypeId;
 
-use super::look::{Group, Look, Trail, child_mut, children, look};
+use super::look::{Group, Label, Look, Trail, child_mut, children, key, label, look};
 use super::{KindId, Leaf, LeafMut, LeafType, Reflect, Shape, TypeInfo};
 use crate::entity::Entity;
 
@@ -13,7 +13,7 @@ pub fn visit(value: &dyn Reflect, trail: &Trail, each: &mut impl FnMut(&dyn Refl
     each(value, trail);
     if let Some(group) = Group::of(value) {
         for (index, child) in children(value).enumerate() {
-            visit(child, &trail.then(group.label(index)), each);
+            visit(child, &trail.then(label(value, group, index)), each);
         }
     }
 }
@@ -27,7 +27,10 @@ pub fn visit_mut(
     each(value, trail);
     if let Some(group) = Group::of(value) {
         for index in 0..group.count() {
-            visit_mut(child_mut(value, index), &trail.then(group.label(index)), each);
+            match value.vixen_keyed_mut().and_then(|map| map.entry_mut(index)) {
+                Some((key, child)) => visit_mut(child, &trail.then(Label::Key(key)), each),
+                None => visit_mut(child_mut(value, index), &trail.then(group.label(index)), each),
+            }
         }
     }
 }
@@ -68,6 +71,14 @@ pub fn first_difference(
     let starts_alike = match (look(left), right.leaf()) {
         (Look::Leaf(Leaf::Entity(left)), Some(Leaf::Entity(right))) => is_same(left, right),
         (Look::Leaf(left), right) => Some(left) == right,
+        (Look::Group(Group::Map(len)), _) => {
+            let is_same_key = |index| {
+                key(left, index)
+                    .zip(key(right, index))
+                    .is_some_and(|(left, right)| first_difference(left, right, is_same).is_none())
+            };
+            len == right.form() && (0..len).all(is_same_key)
+        }
         (Look::Group(_), _) => left.form() == right.form(),
     };
     if !starts_alike {
@@ -93,8 +104,19 @@ pub fn hash(value: &dyn Reflect, identify: &impl Fn(Entity) -> u64, feed: &mut i
             word(text.len() as u64);
             feed(text.as_bytes());
         }
+        Look::Leaf(Leaf::Foreign(foreign)) => {
+            let text = foreign.text();
+            word(text.len() as u64);
+            feed(text.as_bytes());
+        }
         Look::Group(group) => {
             match group {
+                Group::Map(len) => {
+                    word(len as u64);
+                    (0..len)
+                        .filter_map(|index| key(value, index))
+                        .for_each(|it| hash(it, identify, feed));
+                }
                 Group::Variant(..) | Group::List(_) | Group::Opt(_) => word(value.form() as u64),
                 Group::Newtype | Group::Struct(_) | Group::Array(_) => {}
             }

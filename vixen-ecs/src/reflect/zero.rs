@@ -33,14 +33,19 @@ impl<Outer: Nesting, const N: usize> Nesting for InArray<Outer, N> {
     type Around<T: Zeroable + 'static> = Outer::Around<[T; N]>;
 }
 
-/// What the derive asks of a `Zeroable` type. As one trait, it gives one error for another type.
-pub trait Zeroes {
+/// What the derives ask of a `Zeroable` type. As one trait, it gives one error for another type.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` must be `Zeroable`",
+    note = "add it to the derives, as in `#[derive(Clone, Zeroable, Component)]`, after `use bytemuck::Zeroable;`"
+)]
+pub trait Zeroes: Zeroable {
     fn vixen_zero() -> Self;
 
     /// A `Vec` of `len` zeroes of this type in the arrays of `N`.
     fn vixen_zeroes<N: Nesting>(len: usize) -> Option<Box<dyn Any>>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Zeroable + 'static> Zeroes for T {
     fn vixen_zero() -> T {
         if is_large::<T>() { *bytemuck::zeroed_box() } else { T::zeroed() }

@@ -4,6 +4,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::entity::Entity;
 use crate::reflect::{Reflect, walk};
+use crate::registry::registry;
 use crate::storage::Attachment;
 use crate::world::World;
 
@@ -17,10 +18,11 @@ pub(super) struct Standing {
 }
 
 impl World {
-    /// A hash of the live handles, the hierarchy, the flags and every reflected field.
+    /// A hash of the live handles, the hierarchy, the flags and every reflected field, of
+    /// components and of resources that derive [`Resource`](trait@crate::Resource).
     ///
     /// It is the same in any process of one Vixen version. Transient components, skipped fields
-    /// and resources are left out, and all NaNs count as one.
+    /// and other resources are left out, and all NaNs count as one.
     pub fn checksum(&self) -> u64 {
         let mut hasher = Hasher::default();
         let mut attachments = Vec::new();
@@ -38,6 +40,12 @@ impl World {
                 if let Some(value) = self.reflected(entity, attachment) {
                     hasher.value(value);
                 }
+            }
+        }
+        for info in registry().resources() {
+            if let Some(value) = self.derived_resource(info).and_then(|it| it.reflect()) {
+                hasher.text(info.name());
+                hasher.value(value);
             }
         }
         hasher.0.digest()

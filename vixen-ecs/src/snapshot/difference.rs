@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 
 use crate::entity::Entity;
-use crate::reflect::{Value, path, walk};
+use crate::reflect::{Reflect, Value, path, walk};
+use crate::registry::{ComponentInfo, registry};
 use crate::storage::Attachment;
 use crate::world::World;
 
@@ -17,12 +18,12 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// The entity that differs.
+    /// The entity that differs, or `Entity::NONE` for a resource.
     pub fn entity(&self) -> Entity {
         self.entity
     }
 
-    /// The name of the component, unless the entity itself differs.
+    /// The name of the component or the resource, unless the entity itself differs.
     pub fn component(&self) -> Option<&str> {
         self.component.as_deref()
     }
@@ -33,9 +34,10 @@ impl Difference {
     }
 
     fn new(entity: Entity, what: impl Display, left: impl Display, right: impl Display) -> Self {
-        let description = format!(
-            "entity {entity}: {what} is {left} in the first world, and {right} in the second"
-        );
+        let holder =
+            if entity.is_none() { "resource".to_owned() } else { format!("entity {entity}:") };
+        let description =
+            format!("{holder} {what} is {left} in the first world, and {right} in the second");
         Self { entity, component: None, field: None, description }
     }
 }
@@ -47,7 +49,7 @@ impl Display for Difference {
 }
 
 impl World {
-    /// The first entity, component and field that make the [checksums](Self::checksum) differ.
+    /// The first entity, component and field, or else resource, that make the [checksums](Self::checksum) differ.
     ///
     /// ```
     /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
@@ -65,7 +67,7 @@ impl World {
             self.storage.slots().iter().chain(other.storage.slots().iter()).collect();
         entities.sort();
         entities.dedup();
-        entities.into_iter().find_map(|entity| {
+        let in_entities = entities.into_iter().find_map(|entity| {
             own_difference([self, other], entity).or_else(|| {
                 let [mut attachments, mut others] = [Vec::new(), Vec::new()];
                 self.checked_attachments(entity, &mut attachments);
@@ -76,6 +78,9 @@ impl World {
                     .into_iter()
                     .find_map(|attachment| attachment_difference([self, other], entity, attachment))
             })
+        });
+        in_entities.or_else(|| {
+            registry().resources().find_map(|it| resource_difference([self, other], it))
         })
     }
 }
@@ -116,18 +121,32 @@ fn attachment_difference(
         Some(true) => "present",
         Some(false) => "disabled",
     });
-    let mut difference = compare(entity, &format!("`{attachment}`"), states).or_else(|| {
-        let [left, right] =
-            [worlds[0].reflected(entity, attachment)?, worlds[1].reflected(entity, attachment)?];
+    let values = worlds.map(|world| world.reflected(entity, attachment));
+    value_difference(entity, &attachment.to_string(), states, values)
+}
+
+fn resource_difference(worlds: [&World; 2], info: &ComponentInfo) -> Option<Difference> {
+    let values = worlds.map(|world| world.derived_resource(info)?.reflect());
+    let states = values.map(|value| if value.is_some() { "present" } else { "absent" });
+    value_difference(Entity::NONE, info.name(), states, values)
+}
+
+fn value_difference(
+    entity: Entity,
+    name: &str,
+    states: [&str; 2],
+    values: [Option<&dyn Reflect>; 2],
+) -> Option<Difference> {
+    let mut difference = compare(entity, &format!("`{name}`"), states).or_else(|| {
+        let [left, right] = [values[0]?, values[1]?];
         let route = walk::first_difference(left, right, &|left, right| left == right)?;
         let field = path::spell(left, &route);
         let [left, right] =
             [path::follow(left, &route)?, path::follow(right, &route)?].map(Value::of);
-        let mut difference =
-            Difference::new(entity, format_args!("`{attachment}{field}`"), left, right);
+        let mut difference = Difference::new(entity, format_args!("`{name}{field}`"), left, right);
         difference.field = (!field.is_empty()).then(|| field.trim_start_matches('.').to_owned());
         Some(difference)
     })?;
-    difference.component = Some(attachment.to_string());
+    difference.component = Some(name.to_owned());
     Some(difference)
 }

@@ -5,17 +5,17 @@ mod difference;
 
 pub use difference::Difference;
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::fmt;
 
-use crate::storage::{Image, Tick};
+use crate::registry::registry;
+use crate::storage::{AnyResource, CopyFn, Image, Tick, copy_resource};
 use crate::unwind::FirstPanic;
 use crate::world::{Tree, World};
 
-type AnyResource = dyn Any + Send + Sync;
-
 /// Everything that a world's later frames depend on: values, handles, free slots, row order,
-/// hierarchy, flags, change ticks, and the [included](World::include_in_snapshots) resources.
+/// hierarchy, flags, change ticks, and the resources that derive [`Resource`](trait@crate::Resource)
+/// or are [included](World::include_in_snapshots).
 ///
 /// Any world can restore any world's snapshot. The default one is that of a new world.
 ///
@@ -46,31 +46,26 @@ struct Contents {
     last_runs: Vec<(u64, Tick)>,
     loads: u64,
     resources: Vec<(Copier, Option<Box<AnyResource>>)>,
+    /// In the order of the registry. It is empty until a snapshot is taken.
+    derived: Vec<Option<Box<AnyResource>>>,
 }
 
 /// How to clone one type of resource.
 #[derive(Clone, Copy)]
 struct Copier {
     id: TypeId,
-    copy: fn(&AnyResource, Option<Box<AnyResource>>) -> Box<AnyResource>,
+    copy: CopyFn,
+}
+
+/// Those of the derived resources.
+fn derived() -> impl Iterator<Item = Copier> {
+    registry()
+        .resources()
+        .map(|it| Copier { id: it.component_type().type_id, copy: it.resource().copy })
 }
 
 /// The resource that lists a world's included resources.
 struct Included(Vec<Copier>);
-
-fn copy_resource<R: Clone + Send + Sync + 'static>(
-    source: &AnyResource,
-    kept: Option<Box<AnyResource>>,
-) -> Box<AnyResource> {
-    let source: &R = source.downcast_ref().expect("resources go by type");
-    match kept.map(<Box<AnyResource>>::downcast::<R>) {
-        Some(Ok(mut kept)) => {
-            (*kept).clone_from(source);
-            kept
-        }
-        _ => Box::new(source.clone()),
-    }
-}
 
 impl Snapshot {
     /// The snapshot of a new world, for [`World::snapshot_into`] to fill.
@@ -145,6 +140,11 @@ impl World {
             let source = self.resources.get_any(copier.id);
             *entry = (copier, source.map(|source| (copier.copy)(source, entry.1.take())));
         }
+        contents.derived.resize_with(derived().count(), || None);
+        for (kept, copier) in contents.derived.iter_mut().zip(derived()) {
+            *kept =
+                self.resources.get_any(copier.id).map(|source| (copier.copy)(source, kept.take()));
+        }
         snapshot.0 = Some(contents);
     }
 
@@ -153,9 +153,13 @@ impl World {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.refuse_inside_hooks("restore a snapshot");
         let contents = snapshot.contents();
-        let copies = contents.resources.iter().map(|(copier, saved)| {
-            (*copier, saved.as_deref().map(|saved| (copier.copy)(saved, None)))
-        });
+        let included = contents.resources.iter().map(|(copier, saved)| (*copier, saved.as_deref()));
+        let kept = contents.derived.iter().map(Option::as_deref).chain(std::iter::repeat(None));
+        let matters = |(copier, saved): &(Copier, Option<_>)| {
+            saved.is_some() || self.resources.contains(copier.id)
+        };
+        let saved = included.chain(derived().zip(kept).filter(matters));
+        let copies = saved.map(|(copier, saved)| (copier, saved.map(|it| (copier.copy)(it, None))));
         let resources: Vec<_> = copies.collect();
         self.storage.restore(&contents.image);
         self.tree.copy_from(&contents.tree);
@@ -164,8 +168,8 @@ impl World {
         self.restores += 1;
         // What is replaced is dropped only now, when a panic can no longer leave half a world.
         let mut panic = FirstPanic::default();
+        contents.resources.iter().for_each(|&(copier, _)| self.include(copier));
         for (copier, resource) in resources {
-            self.include(copier);
             let replaced = match resource {
                 Some(resource) => self.resources.insert(resource),
                 None => self.resources.remove(copier.id),
@@ -176,7 +180,8 @@ impl World {
         panic.resume();
     }
 
-    /// Makes later snapshots keep the resource `R`, or the fact that there is none.
+    /// Makes later snapshots keep the resource `R`, or the fact that there is none. One that
+    /// derives [`Resource`](trait@crate::Resource) needs no such call.
     pub fn include_in_snapshots<R: Clone + Send + Sync + 'static>(&mut self) {
         self.include(Copier { id: TypeId::of::<R>(), copy: copy_resource::<R> });
     }

@@ -8,7 +8,7 @@ use crate::component::{AnyComponent, Key, Role};
 use crate::entity::Entity;
 
 impl Storage {
-    fn cell_of_attachment(
+    pub(super) fn cell_of_attachment(
         &self,
         entity: Entity,
         attachment: Attachment,

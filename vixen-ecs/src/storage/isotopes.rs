@@ -149,6 +149,22 @@ impl IsotopeSets {
         }
     }
 
+    pub(super) fn swap(&mut self, Attachment { ty, key }: Attachment, first: usize, second: usize) {
+        let set = self.get_or_create(ty);
+        let position = set.positions[&key];
+        set.columns[position].1.swap(first, second);
+        for row in [first, second] {
+            let holder = set.columns[position].1.entities()[row];
+            let at = set.search(holder, key).expect("it holds the key");
+            set.held[holder.index()][at].1 = row as u32;
+        }
+    }
+
+    pub(super) fn all_rows(&self) -> impl Iterator<Item = (Attachment, &Rows)> {
+        let columns = self.0.iter().flat_map(|set| set.columns.iter().map(|it| (set.ty, it)));
+        columns.map(|(ty, (key, rows))| (Attachment { ty, key: *key }, rows))
+    }
+
     pub(super) fn rows_mut(&mut self) -> impl Iterator<Item = &mut Rows> {
         self.0.iter_mut().flat_map(|set| &mut set.columns).map(|(_, rows)| rows)
     }

@@ -5,9 +5,48 @@ use std::cell::UnsafeCell;
 
 use rustc_hash::FxHashMap;
 
+use crate::component::{AnyComponent, Stored};
 use crate::unwind::FirstPanic;
 
-type AnyResource = dyn Any + Send + Sync;
+pub type AnyResource = dyn Any + Send + Sync;
+
+/// What can be done with a derived resource whose type is known only at run time.
+#[derive(Clone, Copy)]
+pub struct ResourceType {
+    pub view: fn(&AnyResource) -> &dyn AnyComponent,
+    /// A clone.
+    pub boxed: fn(&dyn AnyComponent) -> Box<AnyResource>,
+    pub copy: CopyFn,
+}
+
+impl ResourceType {
+    pub const fn of<T: Stored>() -> Self {
+        Self {
+            view: |any| any.downcast_ref::<T>().expect("resources go by type"),
+            boxed: |value| {
+                Box::new((value as &dyn Any).downcast_ref::<T>().expect("it is a `T`").clone())
+            },
+            copy: copy_resource::<T>,
+        }
+    }
+}
+
+/// Clones a resource, into the box of an earlier clone if there is one.
+pub type CopyFn = fn(&AnyResource, Option<Box<AnyResource>>) -> Box<AnyResource>;
+
+pub fn copy_resource<R: Clone + Send + Sync + 'static>(
+    source: &AnyResource,
+    kept: Option<Box<AnyResource>>,
+) -> Box<AnyResource> {
+    let source: &R = source.downcast_ref().expect("resources go by type");
+    match kept.map(<Box<AnyResource>>::downcast::<R>) {
+        Some(Ok(mut kept)) => {
+            (*kept).clone_from(source);
+            kept
+        }
+        _ => Box::new(source.clone()),
+    }
+}
 
 #[derive(Default)]
 pub struct Resources(FxHashMap<TypeId, Cell>);

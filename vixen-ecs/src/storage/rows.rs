@@ -171,6 +171,18 @@ impl Rows {
         unsafe { self.columns[column + 2].at::<Tick>(row).write(tick) }
     }
 
+    pub(super) fn swap(&mut self, first: usize, second: usize) {
+        self.entities.swap(first, second);
+        for column in self.columns.iter().filter(|_| first != second) {
+            // SAFETY: swapping the entities has shown both rows to be in bounds. They differ, hold
+            // values of the column's type, and are borrowed mutably.
+            unsafe {
+                let [first, second] = [first, second].map(|row| column.bytes_at(row).as_ptr());
+                ptr::swap_nonoverlapping(first, second, column.size());
+            }
+        }
+    }
+
     /// Drops `row` and fills the gap with the last row. A panic in a `Drop` comes after that.
     #[inline]
     pub(super) fn remove(&mut self, row: usize) {

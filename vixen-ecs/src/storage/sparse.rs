@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{ComponentType, Rows, Sight, Tick, grown_to};
+use super::{Attachment, ComponentType, Rows, Sight, Tick, grown_to};
 use crate::component::Component;
 use crate::entity::Entity;
 use crate::unwind::FirstPanic;
@@ -118,6 +118,14 @@ impl SparseSet {
         self.unlink(entity, |rows, row| panic.catch(|| rows.remove(row)));
     }
 
+    pub(super) fn swap(&mut self, first: usize, second: usize) {
+        self.rows.swap(first, second);
+        for row in [first, second] {
+            let entry = &mut self.index[self.rows.entities()[row].index()];
+            *entry = *entry & OFF | row as u32;
+        }
+    }
+
     pub(super) fn switch(&mut self, entity: Entity, on: bool) {
         if let Some(row) = self.row(entity, Sight::All) {
             self.index[entity.index()] = if on { row as u32 } else { row as u32 | OFF };
@@ -187,6 +195,10 @@ impl SparseSets {
 
     fn iter(&self) -> impl Iterator<Item = &SparseSet> {
         self.ids.iter().filter_map(|&id| self.get(id))
+    }
+
+    pub(super) fn all_rows(&self) -> impl Iterator<Item = (Attachment, &Rows)> {
+        self.iter().map(|set| (set.ty.into(), &set.rows))
     }
 
     pub(super) fn held_by(&self, entity: Entity) -> impl Iterator<Item = &'static ComponentType> {

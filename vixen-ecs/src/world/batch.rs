@@ -14,6 +14,7 @@ use crate::component::Key;
 use crate::entity::Entity;
 use crate::reflect::walk;
 use crate::storage::{Bundle, ComponentType, InfoOf, Values, grown_to};
+use crate::unwind::FirstPanic;
 
 /// Parents form no cycle, and no entity holds an attachment twice.
 #[derive(Clone, Default)]
@@ -157,20 +158,24 @@ impl Batch {
     }
 
     /// Spawns a new [`SceneRoot`] and a copy of the entities under it, and returns both.
-    /// They also get the sparse columns in `extra`.
+    /// They also get the sparse columns in `extra`, and `prepare` gets them before any hook does.
     pub fn spawn_scene(
         &self,
         world: &mut World,
         plan: &Plan,
         extra: Vec<BatchColumn>,
         remap: Remap<'_>,
+        prepare: impl FnOnce(&mut World, &[Entity]),
     ) -> (Entity, Vec<Entity>) {
         let (copy, mut entities) = (self.copy(plan, extra, remap), Vec::new());
         let root = world.storage.spawn(InfoOf::get(), SceneRoot);
         copy.place(world, Some(root), &mut entities);
+        let mut panic = FirstPanic::default();
+        panic.catch(|| prepare(world, &entities));
         if self.is_heard_in(world) || world.hooks.has_any_for(ComponentType::of::<SceneRoot>()) {
             world.announce_loaded(root, &[&[root], &entities[..]].concat());
         }
+        panic.resume();
         (root, entities)
     }
 

@@ -3,11 +3,14 @@
 use std::any::{TypeId, type_name};
 
 use super::World;
+use crate::component::AnyComponent;
 use crate::error::{Error, ErrorKind};
+use crate::registry::ComponentInfo;
 
 /// # Resources
 ///
-/// A resource is any `Send + Sync + 'static` type, of which a world holds at most one.
+/// A resource is any `Send + Sync + 'static` type, of which a world holds at most one. To have it
+/// in snapshots, checksums and save games, derive [`Resource`](trait@crate::Resource).
 ///
 /// ```
 /// # use vixen_ecs::prelude::*;
@@ -43,6 +46,10 @@ impl World {
     /// If there is none.
     pub fn resource_mut<R: Send + Sync + 'static>(&mut self) -> Result<&mut R, Error> {
         self.resources.get_mut().ok_or_else(|| Error::missing_resource(type_name::<R>()))
+    }
+
+    pub(crate) fn derived_resource(&self, info: &ComponentInfo) -> Option<&dyn AnyComponent> {
+        self.resources.get_any(info.component_type().type_id).map(info.resource().view)
     }
 
     /// Takes the resource of this type out.

@@ -1,7 +1,7 @@
 //! The header and the tables of a binary scene. Every number is little-endian.
 //!
 //! ```text
-//! Header
+//! Header, and from version 2 on the revision
 //! EntityRecord for each entity, then their ids
 //! for each column: ColumnHeader, name, schema, OwnerRecord for each row,
 //!                  a key for each row if it is an isotope, then the values
@@ -12,11 +12,14 @@ use zerocopy::little_endian::{U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use super::schema::Schema;
+use crate::contents::Order;
 use crate::diagnostic::Diagnostic;
 
 /// No text starts so, and a transfer that changes line ends or drops the high bit damages it.
 pub(super) const MAGIC: [u8; 8] = *b"\x89VXS\r\n\x1a\n";
-pub(super) const VERSION: u32 = 1;
+/// The version of a scene that needs nothing newer, and the newest that is read.
+pub(super) const FIRST_VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 
 #[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]
@@ -67,6 +70,12 @@ pub(super) enum Content {
     Kind = 2,
     /// It has no schema, and each value is its RON as a text.
     Unknown = 3,
+    /// These two have one row, whose entity is 0 and means nothing.
+    Resource = 4,
+    UnknownResource = 5,
+    /// It has no schema and no rows. Its name is that of a set, or is empty for the tables, and its
+    /// values are positions of entities.
+    Order = 6,
 }
 
 pub(crate) fn is_binary(bytes: &[u8]) -> bool {
@@ -150,6 +159,9 @@ pub(super) struct Container<'a> {
     pub(super) entities: &'a [EntityRecord],
     pub(super) ids: Vec<Option<&'a str>>,
     pub(super) columns: Vec<Column<'a>>,
+    pub(super) resources: Vec<Column<'a>>,
+    pub(super) order: Option<Order>,
+    pub(super) revision: u32,
 }
 
 pub(super) struct Column<'a> {
@@ -192,23 +204,57 @@ impl<'a> Container<'a> {
         if header.length > file.len() as u64 {
             return Err(cut());
         }
-        if header.version != VERSION
+        if header.version < FIRST_VERSION
             || header.length != file.len() as u64
             || header.checksum != checksum(file)
         {
             return Err(damaged("its checksum does not match"));
         }
+        let revision = if header.version == FIRST_VERSION {
+            0
+        } else {
+            input.read::<U32>().ok_or_else(cut)?.get()
+        };
         let mut container = Self::read_entities(&mut input, header.entity_count.get())
             .ok_or_else(|| damaged("its entities are not valid"))?;
         for _ in 0..header.column_count.get() {
             let column = Column::read(&mut input, container.entities.len());
-            container.columns.push(column.ok_or_else(|| damaged("a column is not valid"))?);
+            column
+                .and_then(|it| container.add(it))
+                .ok_or_else(|| damaged("a column is not valid"))?;
         }
+        container.revision = revision;
         if input.0.is_empty() {
             Ok(container)
         } else {
             Err(damaged("it goes on after its last column"))
         }
+    }
+
+    fn add(&mut self, column: Column<'a>) -> Option<()> {
+        match column.content {
+            Content::Component | Content::Isotope | Content::Kind | Content::Unknown => {
+                self.columns.push(column)
+            }
+            Content::Resource | Content::UnknownResource => self.resources.push(column),
+            Content::Order => {
+                let positions = <[U32]>::ref_from_bytes(column.values.0)
+                    .ok()?
+                    .iter()
+                    .map(|it| it.get())
+                    .collect();
+                match (&mut self.order, column.name) {
+                    (None, "") => self.order = Some(Order { tables: positions, sets: Vec::new() }),
+                    (Some(Order { sets, .. }), name)
+                        if sets.last().is_none_or(|(last, _)| **last < *name) =>
+                    {
+                        sets.push((name.to_owned(), positions))
+                    }
+                    _ => return None,
+                }
+            }
+        }
+        Some(())
     }
 
     fn read_entities(input: &mut Input<'a>, count: u32) -> Option<Self> {
@@ -220,7 +266,14 @@ impl<'a> Container<'a> {
                 None => None,
             });
         }
-        let container = Self { entities, ids, columns: Vec::new() };
+        let container = Self {
+            entities,
+            ids,
+            columns: Vec::new(),
+            resources: Vec::new(),
+            order: None,
+            revision: 0,
+        };
         let is_valid = |entity: &EntityRecord| {
             entity.is_disabled <= 1
                 && entity.parent().is_none_or(|parent| container.id(parent as usize).is_some())
@@ -236,19 +289,17 @@ impl<'a> Container<'a> {
 impl<'a> Column<'a> {
     fn read(input: &mut Input<'a>, entity_count: usize) -> Option<Self> {
         let header: ColumnHeader = input.read()?;
-        let content = *[Content::Component, Content::Isotope, Content::Kind, Content::Unknown]
+        use Content::*;
+        let content = *[Component, Isotope, Kind, Unknown, Resource, UnknownResource, Order]
             .get(usize::from(header.content))?;
         let name = input.text_of(header.name_len.get().into())?;
         let schema = Input(input.bytes(header.schema_len.get().into())?);
         let schema = match content {
-            Content::Component | Content::Isotope => {
-                Some(Schema::read(schema, content == Content::Isotope)?)
-            }
-            Content::Kind | Content::Unknown => None,
+            Component | Isotope | Resource => Some(Schema::read(schema, content == Isotope)?),
+            Kind | Unknown | UnknownResource | Order => None,
         };
         let owners = input.table(header.row_count.get())?;
-        let keys =
-            input.table(if content == Content::Isotope { header.row_count.get() } else { 0 })?;
+        let keys = input.table(if content == Isotope { header.row_count.get() } else { 0 })?;
         let column = Self {
             content,
             name,
@@ -258,14 +309,16 @@ impl<'a> Column<'a> {
             values: Input(input.bytes(header.values_len.get())?),
         };
 
-        let most_disabled = u8::from(matches!(content, Content::Component | Content::Unknown));
+        let most_disabled = u8::from(matches!(content, Component | Unknown));
         let places = (0..owners.len()).map(|row| (owners[row].entity.get(), column.key(row)));
         let has_one_each = owners.is_sorted_by(|a, b| a.entity.get() < b.entity.get());
+        let entity_count =
+            if matches!(content, Resource | UnknownResource) { 1 } else { entity_count };
         let is_valid = (has_one_each || places.is_sorted_by(|a, b| a < b))
             && owners.last().is_some_and(|last| (last.entity.get() as usize) < entity_count)
             && owners.iter().all(|owner| owner.is_disabled <= most_disabled)
-            && (content == Content::Kind || owners.len() <= column.values.0.len());
-        is_valid.then_some(column)
+            && (content == Kind || owners.len() <= column.values.0.len());
+        (if content == Order { owners.is_empty() } else { is_valid }).then_some(column)
     }
 
     #[inline]

@@ -10,20 +10,23 @@ use vixen_ecs::{Reflect, TypeInfo, registry};
 use super::DEEPEST_RECURSION;
 use super::container::{Column, Container, Content, Input};
 use super::schema::{Numeral, Schema, has_native_numbers};
-use crate::contents::{Contents, Measure, is_of_kind, reference};
+use crate::contents::{Contents, Measure, bytes_for_each, is_of_kind, reference};
 use crate::diagnostic::{Diagnostic, Limits};
+use crate::resolve::revision;
 
 /// `None` if the types differ or anything is amiss. Reading it as text then says what.
 pub(super) fn directly(
     file: &Container<'_>,
     limits: Limits,
 ) -> Result<Option<Contents>, Diagnostic> {
-    let Some(types) = file.columns.iter().map(current_type).collect::<Option<Vec<_>>>() else {
+    let columns = || file.columns.iter().chain(&file.resources);
+    let types = columns().map(current_type).collect::<Option<Vec<_>>>();
+    let Some(types) = types.filter(|_| file.revision == revision()) else {
         return Ok(None);
     };
     let mut decoder =
         Decoder { file, kinds: vec![None; file.entities.len()], budget: Some(limits.decoded_size) };
-    for (column, ty) in file.columns.iter().zip(&types) {
+    for (column, ty) in columns().zip(&types) {
         decoder.spend(column.owners.len(), ty.size());
     }
     let contents = decoder.budget.and_then(|_| decoder.contents(&types));
@@ -32,9 +35,8 @@ pub(super) fn directly(
     }
     decoder.budget.ok_or_else(|| limits.too_large_decoded())?;
     let is_shallow = |column: &BatchColumn| Measure::of_column(column).depth <= limits.depth;
-    Ok(contents.filter(|contents| {
-        contents.batch.columns.iter().all(is_shallow) && contents.cycles().is_empty()
-    }))
+    Ok(contents
+        .filter(|contents| contents.all_columns().all(is_shallow) && contents.cycles().is_empty()))
 }
 
 /// The type that the column was written from, if it is unchanged.
@@ -42,7 +44,8 @@ fn current_type(column: &Column<'_>) -> Option<&'static ComponentType> {
     let found = match column.content {
         Content::Kind => registry().find_kind(column.name),
         Content::Component | Content::Isotope => registry().find(column.name),
-        Content::Unknown => None,
+        Content::Resource => registry().find_resource(column.name),
+        Content::Unknown | Content::UnknownResource | Content::Order => None,
     };
     Some(found?.ok()?.component_type()).filter(|ty| Schema::of(ty) == column.schema)
 }
@@ -95,7 +98,12 @@ impl Decoder<'_> {
             .zip(types)
             .map(|(column, ty)| self.column(column, ty))
             .collect::<Option<_>>()?;
-        Some(contents)
+        let mut resources = Contents::no_resources().clone();
+        for (column, ty) in file.resources.iter().zip(&types[file.columns.len()..]) {
+            resources.batch.columns.push(self.column(column, ty)?);
+        }
+        contents.set_resources(resources);
+        Some(Contents { order: file.order.clone(), ..contents })
     }
 
     fn column(&mut self, column: &Column<'_>, ty: &'static ComponentType) -> Option<BatchColumn> {
@@ -139,8 +147,9 @@ impl Decoder<'_> {
             Group::Variant(..) => input.index().filter(|&index| index < info.variants().len())?,
             Group::List(_) => {
                 let len = input.count()?;
-                self.spend(len, info.element()?.size).map(|_| len)?
+                self.spend(len, bytes_for_each(info)).map(|_| len)?
             }
+            Group::Map(_) => return self.entries(value, input, levels.checked_sub(1)?),
             Group::Opt(_) => input.flag()?.into(),
             group @ (Group::Newtype | Group::Struct(_) | Group::Array(_)) => {
                 input.bytes((group.count() == 0).into()).map(|_| 0)?
@@ -149,6 +158,22 @@ impl Decoder<'_> {
         value.set_form(form);
         (0..Group::of(value)?.count()).try_for_each(|index| {
             self.value(walk::child_mut(value, index), input, levels.checked_sub(1)?)
+        })
+    }
+
+    fn entries(
+        &mut self,
+        value: &mut dyn Reflect,
+        input: &mut Input<'_>,
+        levels: usize,
+    ) -> Option<()> {
+        let len = input.count()?;
+        self.spend(len, bytes_for_each(value.info()))?;
+        let map = value.vixen_keyed_mut()?;
+        (0..len).try_for_each(|_| {
+            let mut key = None;
+            let (_, place) = map.add(&mut |place| key = self.value(place, input, levels))?;
+            key.and_then(|()| self.value(place, input, levels))
         })
     }
 
@@ -164,6 +189,11 @@ impl Decoder<'_> {
                 let text = input.text()?;
                 self.spend(text.len(), 1)?;
                 *place = text.into();
+            }
+            LeafMut::Foreign(place) => {
+                let text = input.text()?;
+                self.spend(text.len(), 1)?;
+                place.read_ron(text).ok()?;
             }
             LeafMut::Entity(place) => {
                 let Some(entity) = input.index()?.checked_sub(1) else { return Some(()) };

@@ -8,14 +8,18 @@ use vixen_ecs::Reflect;
 use zerocopy::{FromBytes, IntoBytes};
 
 use super::container::{
-    self, ColumnHeader, Content, EntityRecord, Header, MAGIC, OwnerRecord, VERSION, push_count,
-    push_index, push_text,
+    self, ColumnHeader, Content, EntityRecord, FIRST_VERSION, Header, MAGIC, OwnerRecord, VERSION,
+    push_count, push_index, push_text,
 };
 use super::schema::{Numeral, Schema, has_native_numbers};
-use crate::contents::{Contents, file_name, reflected, target};
+use crate::contents::{Contents, Order, file_name, reflected, target};
+use crate::resolve::revision;
 
 pub(crate) fn write(contents: &Contents) -> Vec<u8> {
-    let mut out = vec![0; size_of::<Header>()];
+    let (mut out, is_new) = (vec![0; size_of::<Header>()], contents.needs_version_2(revision()));
+    if is_new {
+        out.extend(revision().to_le_bytes());
+    }
     for (entity, id) in contents.batch.entities.iter().zip(&contents.ids) {
         let record = EntityRecord {
             parent: entity.parent.map_or(0, |parent| parent + 1).into(),
@@ -26,28 +30,24 @@ pub(crate) fn write(contents: &Contents) -> Vec<u8> {
     }
     contents.ids.iter().flatten().for_each(|id| out.extend(id.as_bytes()));
 
-    let mut column_count = 0_u32;
-    for column in &contents.batch.columns {
-        if let Some(name) = file_name(column.ty()) {
-            push_known(&mut out, name, column);
+    let mut column_count = push_columns(&mut out, contents, [Content::Component, Content::Unknown]);
+    column_count +=
+        push_columns(&mut out, contents.resources(), [Content::Resource, Content::UnknownResource]);
+    if let Some(Order { tables, sets }) = &contents.order {
+        for (name, positions) in
+            [("", tables)].into_iter().chain(sets.iter().map(|(name, it)| (&**name, it)))
+        {
+            let values: Vec<_> =
+                positions.iter().flat_map(|position| position.to_le_bytes()).collect();
+            push_column(&mut out, Content::Order, name, &[], &[], &values);
             column_count += 1;
         }
-    }
-    let mut unknowns = BTreeMap::<&str, (Vec<Owner>, Vec<u8>)>::new();
-    for (entity, unknown) in contents.unknowns() {
-        let (owners, texts) = unknowns.entry(&unknown.name).or_default();
-        owners.push(Owner { entity, key: 0, is_disabled: unknown.is_disabled });
-        push_text(texts, &unknown.text);
-    }
-    for (name, (owners, texts)) in unknowns {
-        push_column(&mut out, Content::Unknown, name, &[], &owners, &texts);
-        column_count += 1;
     }
 
     let (length, entity_count) = ((out.len() as u64).into(), (contents.len() as u32).into());
     let header = Header {
         magic: MAGIC,
-        version: VERSION.into(),
+        version: if is_new { VERSION } else { FIRST_VERSION }.into(),
         checksum: 0.into(),
         length,
         entity_count,
@@ -60,7 +60,29 @@ pub(crate) fn write(contents: &Contents) -> Vec<u8> {
     out
 }
 
-fn push_known(out: &mut Vec<u8>, name: &str, column: &BatchColumn) {
+/// Returns how many that was.
+fn push_columns(out: &mut Vec<u8>, contents: &Contents, [known, unknown]: [Content; 2]) -> u32 {
+    let mut count = 0;
+    for column in &contents.batch.columns {
+        if let Some(name) = file_name(column.ty()) {
+            push_known(out, known, name, column);
+            count += 1;
+        }
+    }
+    let mut unknowns = BTreeMap::<&str, (Vec<Owner>, Vec<u8>)>::new();
+    for (entity, unknown) in contents.unknowns() {
+        let (owners, texts) = unknowns.entry(&unknown.name).or_default();
+        owners.push(Owner { entity, key: 0, is_disabled: unknown.is_disabled });
+        push_text(texts, &unknown.text);
+    }
+    for (name, (owners, texts)) in unknowns {
+        push_column(out, unknown, name, &[], &owners, &texts);
+        count += 1;
+    }
+    count
+}
+
+fn push_known(out: &mut Vec<u8>, content: Content, name: &str, column: &BatchColumn) {
     let Some(schema) = Schema::of(column.ty()) else {
         return push_column(out, Content::Kind, name, &[], &column.owners, &[]);
     };
@@ -71,7 +93,7 @@ fn push_known(out: &mut Vec<u8>, name: &str, column: &BatchColumn) {
         (0..column.owners.len()).for_each(|row| push_value(&mut encoded, reflected(column, row)));
         &encoded
     });
-    let content = if schema.keys.is_some() { Content::Isotope } else { Content::Component };
+    let content = if schema.keys.is_some() { Content::Isotope } else { content };
     push_column(out, content, name, &described, &column.owners, values);
 }
 
@@ -115,6 +137,12 @@ fn push_value(out: &mut Vec<u8>, value: &dyn Reflect) {
             push_index(out, if entity.is_none() { 0 } else { target(entity) + 1 })
         }
         Look::Group(Group::Variant(index, _)) => push_index(out, index),
+        Look::Leaf(Leaf::Foreign(foreign)) => push_text(out, &foreign.text()),
+        Look::Group(Group::Map(len)) => {
+            push_count(out, len);
+            let entries = (0..len).filter_map(|it| Some([walk::key(value, it)?, value.child(it)?]));
+            return entries.flatten().for_each(|it| push_value(out, it));
+        }
         Look::Group(Group::List(len)) => push_count(out, len),
         // Every value takes a byte, so that a count can be checked against the bytes left.
         Look::Group(group @ (Group::Newtype | Group::Struct(_) | Group::Array(_))) => {

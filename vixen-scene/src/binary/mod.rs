@@ -1,6 +1,6 @@
 //! Scenes in binary: the same contents as the text, in columns.
 //!
-//! A file whose schemas are those of this program is decoded directly (`decode`). Any other is
+//! A file whose schemas and revision are this program's is decoded directly (`decode`). Any other is
 //! turned into the text that it stands for (`render`) and read as that. So it loads exactly as its
 //! RON would, with the same aliases, conversions and errors, by construction.
 
@@ -16,7 +16,7 @@ pub(crate) use container::is_binary;
 pub(crate) use encode::write;
 
 use crate::diagnostic::{SceneError, Source};
-use crate::resolve::{self, Keep, ReadOptions, Resolved};
+use crate::resolve::{self, ReadOptions, Resolved};
 
 /// Bounds the recursion of the decoders. The limit on depth is checked on what they produce.
 const DEEPEST_RECURSION: usize = 512;
@@ -28,10 +28,24 @@ pub(crate) fn read(
 ) -> Result<Resolved, SceneError> {
     let refuse = |error| SceneError::from(error).in_file(file);
     let container = container::Container::read(bytes).map_err(refuse)?;
+    if container.revision > resolve::revision() {
+        return Err(refuse(resolve::newer_revision(container.revision)));
+    }
     if let Some(contents) = decode::directly(&container, options.limits).map_err(refuse)? {
         return Ok(Resolved::flat(contents.settle()).read_from(file));
     }
     let text = render::as_text(&container, options.limits).map_err(refuse)?;
     let source = Source { text: &text, file };
-    resolve::decode(source, options, Keep::Contents)?.1.resolve(source, Vec::new())
+    resolve::decode(source, options, None)?.resolve(source, Vec::new())
+}
+
+/// The text that a file stands for, whatever the program's types are.
+#[cfg(feature = "cli")]
+pub(crate) fn as_text(bytes: &[u8], options: ReadOptions) -> Option<String> {
+    render::as_text(&container::Container::read(bytes).ok()?, options.limits).ok()
+}
+
+#[cfg(feature = "cli")]
+pub(crate) fn revision(bytes: &[u8]) -> Option<u32> {
+    Some(container::Container::read(bytes).ok()?.revision)
 }

@@ -8,9 +8,9 @@ use vixen_ecs::__private::walk::Notation;
 use super::DEEPEST_RECURSION;
 use super::container::{Column, Container, Content, EntityRecord, Input, damaged};
 use super::schema::{Keys, Members, Schema, Type};
-use crate::contents::{Held, Holdings, push_number};
+use crate::contents::{Held, Holdings, Order, push_number};
 use crate::diagnostic::{Diagnostic, Limits, shortened};
-use crate::document::{self, Comments, Writer};
+use crate::document::{self, Comments, Frame, Writer};
 use crate::syntax::literal::{push_char, push_text};
 
 /// A component, with where its value lies in the text of all values.
@@ -29,7 +29,9 @@ pub(super) fn as_text(file: &Container<'_>, limits: Limits) -> Result<String, Di
 
     let (mut values, mut held, mut kinds) =
         (String::new(), Vec::new(), vec![None; file.entities.len()]);
-    for column in &file.columns {
+    let mut resources = Vec::new();
+    for column in file.columns.iter().chain(&file.resources) {
+        let is_resource = matches!(column.content, Content::Resource | Content::UnknownResource);
         let is_valid = if column.content == Content::Kind {
             column
                 .owners
@@ -38,7 +40,9 @@ pub(super) fn as_text(file: &Container<'_>, limits: Limits) -> Result<String, Di
         } else {
             let mut renderer =
                 Renderer { file, input: column.values, room: limits.file_size - repeated };
-            renderer.column(&mut values, column, &mut held).is_some()
+            renderer
+                .column(&mut values, column, if is_resource { &mut resources } else { &mut held })
+                .is_some()
         };
         limits.check_file_size(repeated + values.len() as u64)?;
         if !is_valid {
@@ -63,7 +67,20 @@ pub(super) fn as_text(file: &Container<'_>, limits: Limits) -> Result<String, Di
             Some(())
         })
     };
-    Writer::scene(&Comments::NONE, |writer| {
+    let mut schemas = file.columns.iter().filter_map(|column| column.schema.as_ref());
+    let frame = Frame {
+        needs_version_2: file.revision > 0
+            || !resources.is_empty()
+            || file.order.is_some()
+            || schemas.any(Schema::needs_version_2),
+        revision: file.revision,
+        resources: resources
+            .into_iter()
+            .map(|(_, it)| document::entry(it.name, &values[it.value]))
+            .collect(),
+        order: file.order.as_ref().map(Order::spell),
+    };
+    Writer::scene(&Comments::NONE, &frame, |writer| {
         file.entities.iter().enumerate().try_for_each(|it| write(writer, it))
     })
     .ok_or_else(|| limits.too_long())
@@ -161,6 +178,14 @@ impl<'a> Renderer<'a> {
                 let (name, fields) = variants.get(self.input.index()?)?;
                 members(self, out, Notation::Variant(name), fields)?;
             }
+            &Type::Map(key, value) => {
+                Notation::Curly.print(out, repeat_n("", self.input.count()?), |out, _| {
+                    self.value(out, types, key, levels - 1)?;
+                    out.push_str(": ");
+                    self.value(out, types, value, levels - 1)
+                })?;
+            }
+            Type::Foreign => out.push_str(self.input.text()?),
             Type::Bool => out.push_str(if self.input.flag()? { "true" } else { "false" }),
             Type::Number(numeral) => push_number(out, numeral.read(&mut self.input)?),
             Type::Char => push_char(out, self.input.character()?),

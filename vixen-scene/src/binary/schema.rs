@@ -35,6 +35,8 @@ pub(super) enum Type<'a> {
     Array(usize, usize),
     List(usize),
     Opt(usize),
+    Map(usize, usize),
+    Foreign,
 }
 
 /// Fields. Those that go by position have empty names.
@@ -142,6 +144,8 @@ impl Numbering {
             Shape::Array(element, len) => Type::Array(self.index(element()), len),
             Shape::List(element) => Type::List(self.index(element())),
             Shape::Opt(inner) => Type::Opt(self.index(inner())),
+            Shape::Map(key, value) => Type::Map(self.index(key()), self.index(value())),
+            Shape::Leaf(LeafType::Foreign(_)) => Type::Foreign,
         }
     }
 }
@@ -160,6 +164,10 @@ fn push_list<T>(out: &mut Vec<u8>, list: &[T], push: impl Fn(&mut Vec<u8>, &T)) 
 }
 
 impl<'a> Schema<'a> {
+    pub(super) fn needs_version_2(&self) -> bool {
+        self.types.iter().any(|ty| matches!(ty, Type::Map(..) | Type::Foreign))
+    }
+
     pub(super) fn of(ty: &ComponentType) -> Option<Self> {
         let (mut numbering, mut types) = (Numbering(Vec::new()), Vec::new());
         numbering.index(ty.info?);
@@ -205,6 +213,11 @@ impl<'a> Type<'a> {
             Self::Char => out.push(b'c'),
             Self::Text => out.push(b't'),
             Self::Entity => out.push(b'e'),
+            Self::Foreign => out.push(b'F'),
+            Self::Map(key, value) => {
+                out.push(b'M');
+                [*key, *value].into_iter().for_each(|it| push_index(out, it));
+            }
             Self::Number(Numeral(class, width)) => out.extend([class, width]),
             Self::Struct(members) => {
                 out.push(b'S');
@@ -241,6 +254,8 @@ impl<'a> Type<'a> {
                 Self::Enum(read_list(input, |input| Some((input.text()?, Members::read(input)?)))?)
             }
             b'A' => Self::Array(input.index()?, u64::from_le_bytes(input.read()?).try_into().ok()?),
+            b'F' => Self::Foreign,
+            b'M' => Self::Map(input.index()?, input.index()?),
             b'L' => Self::List(input.index()?),
             b'O' => Self::Opt(input.index()?),
             _ => return None,

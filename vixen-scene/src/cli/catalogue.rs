@@ -12,7 +12,13 @@ pub(super) fn describe_all() -> String {
         let required: Vec<_> = kind.required().map(|ty| ty.name).collect();
         format!("{} (a kind)\n    requires: {}\n", kind.name(), required.join(", "))
     });
-    registry().iter().map(describe).chain(kinds).collect::<Vec<_>>().join("\n")
+    let resources = registry().resources().map(|resource| {
+        let mut out = format!("{} (a resource)", resource.name());
+        end_line(&mut out, resource.type_info().docs());
+        describe_inside(&mut out, resource.type_info(), &mut Vec::new());
+        out
+    });
+    registry().iter().map(describe).chain(kinds).chain(resources).collect::<Vec<_>>().join("\n")
 }
 
 fn describe(component: &ComponentInfo) -> String {

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::commands::{complain, counted, print};
 use crate::diagnostic::Link;
 use crate::scene::disk;
-use crate::{Diagnostic, ReadOptions, SceneError, SceneFile, Severity, binary};
+use crate::{Diagnostic, ReadOptions, SceneError, SceneFile, Severity, binary, resolve};
 
 /// What has been reported. A prefab may be among the files, and in several of them.
 #[derive(Default)]
@@ -96,7 +96,11 @@ pub(super) fn check(
 fn check_file(path: &Path, options: ReadOptions) -> Result<Vec<Diagnostic>, SceneError> {
     let bytes = disk::read(path, options.limits)?;
     if binary::is_binary(&bytes) {
-        return binary::read(&bytes, Some(path), options).map(|scene| scene.warnings);
+        let mut warnings = binary::read(&bytes, Some(path), options)?.warnings;
+        let older = binary::revision(&bytes).filter(|&own| own < resolve::revision());
+        let behind = |own| Diagnostic::warning(resolve::behind(own)).in_file(Some(path.into()));
+        warnings.extend(older.map(behind));
+        return Ok(warnings);
     }
     let file = SceneFile::decode(&bytes, path, options)?;
     drop(bytes);

@@ -8,8 +8,9 @@ use std::process::ExitCode;
 use clap::{Args, Subcommand, ValueEnum};
 
 use super::check::check;
+use super::upgrade::upgrade;
 use crate::scene::disk;
-use crate::{Fill, ReadOptions, SceneError, SceneFile, binary};
+use crate::{Diagnostic, Fill, ReadOptions, SceneError, SceneFile, binary};
 
 #[derive(Clone, Debug, Subcommand)]
 pub(super) enum Command {
@@ -62,6 +63,13 @@ pub(super) enum Command {
         target: Target,
         /// Such as `Light`, or `Ammo[Primary]` for one key of an isotope
         component: String,
+    },
+    /// Rewrite old files, text or binary, as the program now reads them
+    Upgrade {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        limits: LimitFlags,
     },
     /// Print a scene as it loads, with every field
     Show {
@@ -171,7 +179,8 @@ impl Command {
             Self::Remove { target, component } => {
                 target.edit(|file, id| file.remove(id, &component))?
             }
-            Self::Show { file, reading } => print(reading.read(&file)?.to_ron())?,
+            Self::Upgrade { files, limits } => upgrade(&files, limits.options())?,
+            Self::Show { file, reading } => print(show(&file, reading)?)?,
             Self::Cook { input, output, reading } => cook(&input, &output, reading)?,
             Self::Components => print(super::catalogue::describe_all())?,
         }
@@ -191,6 +200,25 @@ pub(super) fn print(text: impl Display) -> Result<(), SceneError> {
 
 pub(super) fn complain(diagnostic: impl Display) {
     _ = io::stderr().write_all(format!("{diagnostic}\n\n").as_bytes());
+}
+
+/// A binary scene has its own types, so one that the program cannot load can still be read.
+fn show(path: &Path, reading: Reading) -> Result<String, SceneError> {
+    let (options, bytes) = (reading.options(), disk::read(path, reading.options().limits)?);
+    match options.decode(&bytes, Some(path)) {
+        Ok(scene) => {
+            scene.warnings().iter().for_each(complain);
+            Ok(scene.to_ron())
+        }
+        Err(error) => {
+            let Some(text) = binary::as_text(&bytes, options) else { return Err(error) };
+            let cause = error.diagnostics[0].message();
+            complain(Diagnostic::warning(format_args!(
+                "the scene does not load, so it is shown as it was saved: {cause}"
+            )));
+            Ok(text)
+        }
+    }
 }
 
 /// `cook levels/*.ron` must not turn the second level into a copy of the first.

@@ -7,8 +7,8 @@ use vixen_ecs::__private::walk::Notation;
 use vixen_ecs::__private::{Attachment, BatchColumn, ComponentType, Key};
 use vixen_ecs::Reflect;
 
-use super::{Contents, Printer, file_name, reflected};
-use crate::document::{Comments, Keys, Writer};
+use super::{Contents, Order, Printer, file_name, reflected};
+use crate::document::{Comments, Frame, Keys, Writer, entry};
 
 /// A component that an entity holds, with all its keys if it is an isotope.
 #[derive(Clone)]
@@ -44,6 +44,18 @@ impl<'a> Held<'a> {
         let HeldValue::Rows(column, rows) = &self.value else { return None };
         let found = column.owners[rows.clone()].binary_search_by_key(&key, |owner| owner.key);
         Some(reflected(column, rows.start + found.ok()?))
+    }
+
+    /// The text is cut if it is longer than the printer's room.
+    pub(crate) fn spell(&self, printer: Printer<'_>) -> String {
+        let mut text = String::new();
+        self.print(&mut text, printer);
+        text
+    }
+
+    /// `Name: value`.
+    pub(crate) fn entry(&self, printer: Printer<'_>) -> String {
+        entry(self.name, &self.spell(printer))
     }
 
     pub(crate) fn print(&self, out: &mut String, printer: Printer<'_>) -> Option<()> {
@@ -173,10 +185,16 @@ impl<'a> ByEntity<'a> {
         (writer.out.len() as u64 <= room).then_some(())
     }
 
-    /// The whole scene, unless it is longer than `room`.
-    pub(crate) fn to_text(&self, comments: &Comments, room: u64) -> Option<String> {
+    /// The whole scene at `revision`, unless it is longer than `room`.
+    pub(crate) fn to_text(&self, comments: &Comments, revision: u32, room: u64) -> Option<String> {
+        let (contents, resources) = (self.contents, ByEntity::new(self.contents.resources()));
+        let resources =
+            resources.held(0).iter().map(|held| held.entry(self.printer(room))).collect();
+        let (needs_version_2, order) =
+            (contents.needs_version_2(revision), contents.order.as_ref().map(Order::spell));
+        let frame = Frame { needs_version_2, revision, resources, order };
         let mut entities = 0..self.contents.len();
-        Writer::scene(comments, |writer| {
+        Writer::scene(comments, &frame, |writer| {
             entities.try_for_each(|entity| self.write(writer, entity, comments, room))
         })
         .filter(|text| text.len() as u64 <= room)

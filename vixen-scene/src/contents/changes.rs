@@ -122,7 +122,7 @@ impl<'a> Diff<'a> {
         is_changed
     }
 
-    /// The routes to the smallest pieces of a value that differ. A list, an enum and an `Opt` are
+    /// The routes to the smallest pieces of a value that differ. A list, a map, an enum and an `Opt` are
     /// one piece each, and so is a quaternion, whose numbers mean nothing apart, and a vector
     /// that differs in every axis.
     ///

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use vixen_ecs::__private::walk;
 use vixen_ecs::{Entity, Reflect};
 
-use super::{ByEntity, Held, HeldValue, id_of_target, target};
+use super::{ByEntity, Contents, Held, HeldValue, id_of_target, target};
 
 pub(crate) struct Diff<'a> {
     pub(crate) old: &'a ByEntity<'a>,
@@ -14,6 +14,8 @@ pub(crate) struct Diff<'a> {
     /// By old entity, and by new entity.
     pub(crate) successors: Vec<Option<usize>>,
     pub(crate) predecessors: Vec<Option<usize>>,
+    /// For resources, the scenes that their references lead into, and the successors there.
+    targets: Option<([&'a Contents; 2], Vec<Option<usize>>)>,
 }
 
 /// What makes two references the same.
@@ -31,7 +33,17 @@ impl<'a> Diff<'a> {
     /// No entities are paired yet.
     pub(crate) fn new(old: &'a ByEntity<'a>, new: &'a ByEntity<'a>) -> Self {
         let [successors, predecessors] = [old, new].map(|it| vec![None; it.contents.len()]);
-        Self { old, new, successors, predecessors }
+        Self { old, new, successors, predecessors, targets: None }
+    }
+
+    /// Of the resources of two `scenes`.
+    pub(crate) fn of_resources<'s: 'a>(
+        old: &'a ByEntity<'a>,
+        new: &'a ByEntity<'a>,
+        scenes: &Diff<'s>,
+    ) -> Self {
+        let targets = Some(([scenes.old.contents, scenes.new.contents], scenes.successors.clone()));
+        Self { old, new, successors: vec![Some(0)], predecessors: vec![Some(0)], targets }
     }
 
     /// Pairs the entities that are still single and have equal keys, in order.
@@ -102,17 +114,18 @@ impl<'a> Diff<'a> {
     }
 
     fn is_same_reference(&self, old: Entity, new: Entity, sameness: Sameness) -> bool {
+        let ([before, after], successors) = match &self.targets {
+            Some((scenes, successors)) => (*scenes, successors),
+            None => ([self.old.contents, self.new.contents], &self.successors),
+        };
         match sameness {
             Sameness::Inherited if !old.is_none() && new.is_none() => {
-                self.successors.get(target(old)).is_none_or(Option::is_none)
+                successors.get(target(old)).is_none_or(Option::is_none)
             }
             _ if old.is_none() || new.is_none() => old == new,
-            Sameness::Id => {
-                id_of_target(&self.old.contents.ids, old)
-                    == id_of_target(&self.new.contents.ids, new)
-            }
+            Sameness::Id => id_of_target(&before.ids, old) == id_of_target(&after.ids, new),
             Sameness::Target | Sameness::Inherited => {
-                self.successors.get(target(old)) == Some(&Some(target(new)))
+                successors.get(target(old)) == Some(&Some(target(new)))
             }
         }
     }

@@ -4,9 +4,10 @@ use vixen_ecs::__private::walk::{self, Group, Look};
 use vixen_ecs::__private::{BatchColumn, Leaf, LeafType, Shape};
 use vixen_ecs::{Reflect, TypeInfo};
 
-use super::{ByEntity, Contents, file_name, reflected};
+use super::{ByEntity, Contents, Order, file_name, reflected};
 use crate::diagnostic::{Diagnostic, Limits};
 use crate::document::Comments;
+use crate::syntax::pieces;
 
 /// The widest that a number or a `char` is written.
 const WIDEST_LEAF: u64 = 42;
@@ -44,14 +45,22 @@ impl Measure {
                 measure.bytes = text.len() as u64;
                 measure.text += measure.bytes * WIDEST_ESCAPE;
             }
+            Look::Leaf(Leaf::Foreign(foreign)) => {
+                let text = foreign.text();
+                (measure.bytes, measure.depth) = (text.len() as u64, pieces::depth(&text));
+                measure.text += measure.bytes;
+            }
             Look::Group(group) => {
+                if let Group::Map(len) = group {
+                    (0..len)
+                        .filter_map(|it| walk::key(value, it))
+                        .for_each(|key| measure.add(Self::within(key), 1));
+                }
                 walk::children(value).for_each(|child| measure.add(Self::within(child), 1));
                 let [name, opening, _] = group.notation().frame(group.count());
                 measure.text += group.names().chain([name]).map(str::len).sum::<usize>() as u64;
                 measure.depth += opening.len();
-                if let (Group::List(len), Some(element)) = (group, value.info().element()) {
-                    measure.bytes += (len * element.size) as u64;
-                }
+                measure.bytes += (group.count() * bytes_for_each(value.info())) as u64;
             }
         }
         measure
@@ -72,10 +81,28 @@ impl Measure {
     }
 }
 
+/// What each child of a value takes outside the value itself.
+pub(crate) fn bytes_for_each(info: &TypeInfo) -> usize {
+    match info.shape {
+        Shape::List(element) => element().size,
+        Shape::Map(key, value) => key().size + value().size,
+        Shape::Leaf(_)
+        | Shape::Newtype(_)
+        | Shape::Struct(_)
+        | Shape::Enum(_)
+        | Shape::Array(..)
+        | Shape::Opt(_) => 0,
+    }
+}
+
 /// Whether two values of the type can measure differently, apart from what their children do.
 fn varies(info: &TypeInfo) -> bool {
     match info.shape {
-        Shape::Leaf(LeafType::Text) | Shape::Enum(_) | Shape::List(_) | Shape::Opt(_) => true,
+        Shape::Leaf(LeafType::Text | LeafType::Foreign(_))
+        | Shape::Enum(_)
+        | Shape::List(_)
+        | Shape::Opt(_)
+        | Shape::Map(..) => true,
         Shape::Leaf(
             LeafType::Bool | LeafType::Char | LeafType::Number(_) | LeafType::Entity(_),
         ) => false,
@@ -108,8 +135,9 @@ impl Size {
 impl Contents {
     /// Refuses what a reader with these limits would refuse as text.
     pub(crate) fn check_limits(&self, limits: Limits) -> Result<(), Diagnostic> {
-        let mut total = Measure::default();
-        for column in &self.batch.columns {
+        let mut total =
+            Measure { text: self.order.as_ref().map_or(0, Order::widest), ..Measure::default() };
+        for column in self.all_columns() {
             let (measure, name) =
                 (Measure::of_column(column), file_name(column.ty()).unwrap_or(""));
             if measure.depth > limits.depth {
@@ -124,6 +152,7 @@ impl Contents {
         let widest_id = self.ids.iter().flatten().map(|id| id.len() as u64 * WIDEST_ESCAPE).max();
         let kept = self
             .unknowns()
+            .chain(self.resources().unknowns())
             .map(|(_, it)| WIDEST_FRAME + (it.text.len() + 2 * it.name.len()) as u64);
         let entities = self.len() as u64;
         let bound = widest_id
@@ -131,7 +160,7 @@ impl Contents {
             .saturating_mul(total.references + 2 * entities)
             .saturating_add(total.text + (entities + 1) * WIDEST_FRAME + kept.sum::<u64>());
         // Printing the text only to measure it is kept for a scene that may be too long.
-        let print = || ByEntity::new(self).to_text(&Comments::NONE, limits.file_size);
+        let print = || ByEntity::new(self).to_text(&Comments::NONE, 0, limits.file_size);
         if bound <= limits.file_size || print().is_some() { Ok(()) } else { Err(limits.too_long()) }
     }
 }

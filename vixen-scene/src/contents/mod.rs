@@ -6,23 +6,27 @@ mod diff;
 mod measure;
 mod name;
 mod naming;
+mod order;
 mod print;
 
 use std::fmt::{self, Display};
 use std::iter::successors;
 use std::mem;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use vixen_ecs::__private::walk::{self, Trail};
-use vixen_ecs::__private::{Attachment, Batch, BatchColumn, ComponentType, Key, KindId, Owner};
-use vixen_ecs::{Entity, Reflect, registry};
+use vixen_ecs::__private::{
+    Attachment, Batch, BatchColumn, BatchEntity, ComponentType, Key, KindId, LeafType, Owner, Shape,
+};
+use vixen_ecs::{Entity, Reflect, TypeInfo, registry};
 
 pub(crate) use by_entity::{ByEntity, Held, HeldValue, Holdings};
 pub(crate) use changes::{Cell, Change};
 pub(crate) use diff::{Diff, Sameness, longest_rising};
-pub(crate) use measure::{Measure, Size};
+pub(crate) use measure::{Measure, Size, bytes_for_each};
 pub(crate) use name::Name;
+pub(crate) use order::Order;
 pub(crate) use print::{Printer, push_number};
 
 #[derive(Clone, Default)]
@@ -35,6 +39,9 @@ pub(crate) struct Contents {
     pub(crate) ids: Vec<Option<Arc<str>>>,
     /// By entity, for those that have any, and then by name.
     pub(crate) unknowns: Vec<(u32, Arc<[Unknown]>)>,
+    /// As the components of one entity, whose references are to the entities here. Never empty.
+    pub(crate) resources: Option<Box<Contents>>,
+    pub(crate) order: Option<Order>,
 }
 
 /// A component that this program does not know, as the file had it.
@@ -134,6 +141,41 @@ pub(crate) fn is_of_kind(tag: Option<&ComponentType>, kind: KindId) -> bool {
 impl Contents {
     pub(crate) fn len(&self) -> usize {
         self.batch.entities.len()
+    }
+
+    pub(crate) fn no_resources() -> &'static Self {
+        static NONE: LazyLock<Contents> = LazyLock::new(|| {
+            let batch = Batch { entities: vec![BatchEntity::default()], columns: Vec::new() };
+            Contents { batch, ids: vec![None], ..Contents::default() }
+        });
+        &NONE
+    }
+
+    pub(crate) fn resources(&self) -> &Self {
+        self.resources.as_deref().unwrap_or(Self::no_resources())
+    }
+
+    pub(crate) fn set_resources(&mut self, resources: Self) {
+        let resources = resources.settle();
+        let has_any = !resources.batch.columns.is_empty() || !resources.unknowns.is_empty();
+        self.resources = has_any.then(|| Box::new(resources));
+    }
+
+    /// The columns of the components, and then those of the resources.
+    pub(crate) fn all_columns(&self) -> impl Iterator<Item = &BatchColumn> {
+        self.batch.columns.iter().chain(&self.resources().batch.columns)
+    }
+
+    /// Whether a file of it at `revision` has anything that the first version of a format lacks.
+    pub(crate) fn needs_version_2(&self, revision: u32) -> bool {
+        let is_new = |info: &TypeInfo| {
+            matches!(info.shape, Shape::Map(..) | Shape::Leaf(LeafType::Foreign(_)))
+        };
+        let mut types = self.batch.columns.iter().filter_map(|column| column.ty().info);
+        revision > 0
+            || self.resources.is_some()
+            || self.order.is_some()
+            || types.any(|it| walk::can_contain(it, is_new))
     }
 
     /// Each unknown component, with its entity.

@@ -47,7 +47,8 @@ impl Contents {
         self.ids.get(entity).and_then(Option::as_ref).map_or(0, |id| xxh3_64(id.as_bytes()))
     }
 
-    /// For each entity, the first that names it: as its parent, or else in a component.
+    /// For each entity, the first that names it: as its parent, or else in a component. One that only a
+    /// resource names has itself.
     pub(crate) fn referrers(&self) -> Vec<Option<usize>> {
         let mut referrers = vec![None; self.len()];
         let mut note = |holder, target: usize| _ = referrers[target].get_or_insert(holder);
@@ -55,6 +56,11 @@ impl Contents {
             note(child, parent);
         }
         self.batch.columns.iter().for_each(|column| visit_references(column, &mut note));
+        self.resources()
+            .batch
+            .columns
+            .iter()
+            .for_each(|it| visit_references(it, |_, target| note(target, target)));
         referrers
     }
 
@@ -81,7 +87,10 @@ impl Contents {
         let seeds: Vec<_> = needy.iter().map(seed).collect();
 
         // Any string in an unknown component may be an id, which no new one may then be.
-        let mentioned = self.unknowns().flat_map(|(_, unknown)| pieces::texts(&unknown.text));
+        let mentioned = self
+            .unknowns()
+            .chain(self.resources().unknowns())
+            .flat_map(|(_, unknown)| pieces::texts(&unknown.text));
         let mut taken: HashSet<Arc<str>> =
             self.ids.iter().flatten().cloned().chain(mentioned.map(Arc::from)).collect();
         for ([entity, _], seed) in needy.into_iter().zip(seeds) {

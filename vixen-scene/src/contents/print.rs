@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use vixen_ecs::__private::walk::{self, Look};
+use vixen_ecs::__private::walk::{self, Group, Look};
 use vixen_ecs::__private::{Leaf, Number};
 use vixen_ecs::Reflect;
 
@@ -59,7 +59,14 @@ impl Printer<'_> {
                 Some(id) => push_text(out, id),
                 None => out.push_str("None"),
             },
+            Look::Leaf(Leaf::Foreign(foreign)) => out.push_str(&foreign.text()),
             Look::Group(group) => group.notation().print(out, group.names(), |out, index| {
+                if let Group::Map(_) = group
+                    && let Some(key) = walk::key(value, index)
+                {
+                    Self { replaced: None, ..self }.print(out, key)?;
+                    out.push_str(": ");
+                }
                 self.for_child(index).print(out, walk::child(value, index))
             })?,
         }

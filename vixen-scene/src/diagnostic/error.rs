@@ -26,7 +26,9 @@ pub struct SceneError {
 }
 
 impl SceneError {
-    pub(crate) fn new(message: impl Display) -> Self {
+    /// An error that has only a message, for a [migration](crate::register_migration) that cannot
+    /// go on. The reader adds the place.
+    pub fn new(message: impl Display) -> Self {
         Diagnostic::error(message).into()
     }
 
@@ -40,6 +42,26 @@ impl SceneError {
     pub(crate) fn of_io(action: &str, error: &io::Error) -> Self {
         let message = format_args!("cannot {action} the file: {error}");
         Self { io_kind: Some(error.kind()), ..Self::new(message) }
+    }
+
+    /// The errors that an edit has added to those there were `before`, if any.
+    pub(crate) fn beyond(mut self, before: &Self) -> Option<Self> {
+        let count = |error: &Self| error.diagnostics.len() + error.unlisted;
+        if count(&self) > count(before) && self.unlisted > 0 {
+            return Some(self);
+        }
+        // Mending one error brings another into the list.
+        self.diagnostics.truncate(
+            MOST_ERRORS - (before.unlisted.saturating_sub(self.unlisted)).min(MOST_ERRORS),
+        );
+        let mut known: Vec<_> = before.diagnostics.iter().collect();
+        self.diagnostics.retain(|error| {
+            let is_same = |it: &&Diagnostic| {
+                (&it.entity, &it.path, &it.message) == (&error.entity, &error.path, &error.message)
+            };
+            known.iter().position(is_same).map(|index| known.swap_remove(index)).is_none()
+        });
+        (!self.diagnostics.is_empty()).then(|| Self::of_many(self.diagnostics, 0))
     }
 
     pub(crate) fn in_file(mut self, file: Option<&Path>) -> Self {

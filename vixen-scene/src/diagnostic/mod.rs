@@ -81,6 +81,10 @@ impl Diagnostic {
         Self { entity, path: path.to_string(), ..self }
     }
 
+    pub(crate) fn in_file(self, file: Option<Arc<Path>>) -> Self {
+        Self { file, ..self }
+    }
+
     pub(crate) fn reached_by(self, chain: &Arc<[Link]>) -> Self {
         Self { chain: (!chain.is_empty()).then(|| chain.clone()), ..self }
     }

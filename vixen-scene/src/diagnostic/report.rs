@@ -34,6 +34,9 @@ impl Source<'_> {
 pub(crate) struct Report {
     /// The id of the entity that the next diagnostics are about.
     pub(crate) entity: Option<Arc<str>>,
+    /// Where the text that is being read differs from the file's, in order: each span of the one,
+    /// and the span that it replaces in the other.
+    pub(crate) edits: Vec<(Span, Span)>,
     /// Sorted, and only the first `MOST_ERRORS` in the text.
     errors: Vec<(Span, Diagnostic)>,
     unlisted: usize,
@@ -43,7 +46,7 @@ pub(crate) struct Report {
 impl Report {
     /// `message` is printed only for an error that will be listed, since finding advice is slow.
     pub(crate) fn error(&mut self, at: impl Into<Span>, path: impl Display, message: impl Display) {
-        let span = at.into();
+        let span = self.in_file(at.into());
         let at = self.errors.partition_point(|(other, _)| other.start <= span.start);
         if at < MOST_ERRORS {
             let error = Diagnostic::error(message).within(self.entity.clone(), path);
@@ -56,8 +59,28 @@ impl Report {
     }
 
     pub(crate) fn warn(&mut self, at: impl Into<Span>, path: impl Display, message: impl Display) {
-        self.warnings
-            .push((at.into(), Diagnostic::warning(message).within(self.entity.clone(), path)));
+        self.warnings.push((
+            self.in_file(at.into()),
+            Diagnostic::warning(message).within(self.entity.clone(), path),
+        ));
+    }
+
+    /// Where a span of the text that is being read lies in the file.
+    pub(crate) fn in_file(&self, span: Span) -> Span {
+        let place = |at: usize| match self.edits
+            [..self.edits.partition_point(|(new, _)| new.start <= at)]
+            .last()
+        {
+            Some((new, old)) if at < new.end => old.start,
+            Some((new, old)) => old.end + (at - new.end),
+            None => at,
+        };
+        let start = place(span.start);
+        start..place(span.end).max(start + usize::from(!self.edits.is_empty()))
+    }
+
+    pub(crate) fn first_error(&self) -> Option<&Diagnostic> {
+        self.errors.first().map(|(_, error)| error)
     }
 
     pub(crate) fn has_errors(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use vixen_ecs::__private::advice;
-use vixen_ecs::registry;
+use vixen_ecs::{ComponentInfo, Error, registry};
 
 use crate::diagnostic::{Report, shortened};
 use crate::syntax::{Form, Node};
@@ -23,6 +23,8 @@ pub(crate) struct WrittenEntity<'t> {
     pub(crate) removed: Option<Node<'t>>,
     pub(crate) set: Option<Node<'t>>,
     pub(crate) remove: Option<Node<'t>>,
+    /// The scene's resources are read as if they were the components of one more entity.
+    pub(crate) is_resources: bool,
     has_valid_keys: bool,
 }
 
@@ -65,8 +67,28 @@ impl<'t> WrittenEntity<'t> {
             removed: value(8),
             set: value(9),
             remove: value(10),
+            is_resources: false,
             has_valid_keys,
         }
+    }
+
+    pub(super) fn of_resources(map: Node<'t>) -> Self {
+        Self {
+            node: map,
+            components: Some(map),
+            is_resources: true,
+            has_valid_keys: true,
+            ..Self::new(map.without_children())
+        }
+    }
+
+    /// What a name among its components stands for. `None` if it is unknown.
+    pub(crate) fn find(&self, name: &str) -> Option<Result<&'static ComponentInfo, Error>> {
+        if self.is_resources { registry().find_resource(name) } else { registry().find(name) }
+    }
+
+    pub(crate) fn component_named(&self, name: Node<'_>) -> Option<&'static ComponentInfo> {
+        self.find(&name.label()?)?.ok()
     }
 
     /// Whether it is an instance or a part, and so says only how it differs from a prefab.
@@ -98,7 +120,7 @@ fn is_struct(node: Node<'_>) -> bool {
 }
 
 /// Reports what keeps `node` from being a `what`, which has some of `keys`.
-pub(super) fn check(node: Node<'_>, what: &str, keys: &[&str], report: &mut Report) {
+pub(crate) fn check(node: Node<'_>, what: &str, keys: &[&str], report: &mut Report) {
     if !is_struct(node) {
         let wanted = format_args!("the {what}, as `({}: .., ..)`", keys[0]);
         return report.error(node, "", node.unexpected(wanted));

@@ -8,16 +8,16 @@ mod splice;
 mod writer;
 
 pub(crate) use comments::Comments;
-pub(crate) use keys::WrittenEntity;
+pub(crate) use keys::{WrittenEntity, check as check_keys};
 pub(crate) use outline::{Outline, Row, Slot};
 pub(crate) use splice::{Splices, entry, group_of};
-pub(crate) use writer::{Keys, Writer};
+pub(crate) use writer::{Frame, Keys, Writer};
 
 use crate::diagnostic::{Diagnostic, Failure, Limits, Report, SceneError, Source, shortened};
 use crate::syntax::{self, Form, Node, Stream, Tree, cause, number, pieces};
 
-/// The version of a flat scene, and the newest that is read, which adds prefabs.
-const FLAT_VERSION: u32 = 1;
+/// The version of a scene that needs nothing newer, and the newest that is read.
+const FIRST_VERSION: u32 = 1;
 const VERSION: u32 = 2;
 const INDENT: &str = "    ";
 
@@ -63,6 +63,45 @@ impl<'s> Document<'s> {
         self.list().into_iter().flat_map(Node::children).map(WrittenEntity::new)
     }
 
+    pub(crate) fn key(&self, name: &str) -> Option<Node<'_>> {
+        self.tree.root()?.entry(name)?.implicit_some()
+    }
+
+    pub(crate) fn resources(&self) -> Option<WrittenEntity<'_>> {
+        self.key("resources").map(WrittenEntity::of_resources)
+    }
+
+    /// Where it is written, and the number if that is one.
+    pub(crate) fn revision(&self) -> Option<(Node<'_>, Option<u32>)> {
+        let node = self.key("revision")?;
+        let whole = number::integer(node.source()).ok().filter(|&(is_negative, _)| !is_negative);
+        Some((node, whole.and_then(|(_, it)| it.try_into().ok())))
+    }
+
+    /// Writes keys of the scene, which go before its entities if they are new.
+    pub(crate) fn set_keys<const N: usize>(
+        &self,
+        splices: &mut Splices,
+        keys: [(&str, String); N],
+    ) {
+        let (root, mut added) = (self.tree.root().expect("the text was parsed"), Vec::new());
+        let list = root.entries().position(|(key, _)| key.name() == Some("entities"));
+        for (key, value) in keys {
+            match root.entry(key) {
+                Some(old) => splices.replace(old, value),
+                None => added.push((list.unwrap_or(usize::MAX), format!("{key}: {value}"))),
+            }
+        }
+        splices.regroup(root, |_| false, added);
+    }
+
+    pub(crate) fn stamp(&self, splices: &mut Splices, revision: u32) {
+        self.set_keys(
+            splices,
+            [("version", VERSION.to_string()), ("revision", revision.to_string())],
+        );
+    }
+
     /// Whether `text`, which this has all or the start of, has an instance. After a syntax error
     /// only the key can be looked for.
     pub(crate) fn has_instances(&self, text: &str) -> bool {
@@ -75,12 +114,20 @@ impl<'s> Document<'s> {
     pub(crate) fn check(&self, report: &mut Report) {
         let root = self.tree.root().expect("the text was parsed");
         report.entity = None;
-        keys::check(root, "scene", &["entities", "version"], report);
+        keys::check(
+            root,
+            "scene",
+            &["entities", "version", "revision", "resources", "order"],
+            report,
+        );
         if let Some((node, number)) = self.version()
-            && !(FLAT_VERSION..=VERSION).any(|known| number == Some(known.into()))
+            && !(FIRST_VERSION..=VERSION).any(|known| number == Some(known.into()))
         {
-            let wanted = format_args!("the version `{FLAT_VERSION}` or `{VERSION}`");
+            let wanted = format_args!("the version `{FIRST_VERSION}` or `{VERSION}`");
             report.error(node, "version", node.unexpected(wanted));
+        }
+        if let Some((node, None)) = self.revision() {
+            report.error(node, "revision", node.unexpected("a whole number"));
         }
         if let Some(node) = root.entry("entities").filter(|node| node.form != Form::List) {
             report.error(node, "entities", node.unexpected("a list of entities, as `[..]`"));
@@ -88,7 +135,7 @@ impl<'s> Document<'s> {
     }
 
     fn version(&self) -> Option<(Node<'_>, Option<f64>)> {
-        let node = self.tree.root()?.entry("version")?.implicit_some()?;
+        let node = self.key("version")?;
         Some((node, number::float(node.source()).ok()))
     }
 

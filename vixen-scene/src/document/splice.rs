@@ -41,6 +41,28 @@ impl Splices {
         out + &source[copied..span.end]
     }
 
+    /// For each change, its span in the result and in the source.
+    pub(crate) fn edits(&mut self) -> Vec<(Span, Span)> {
+        self.list.sort_by_key(|(span, _)| (span.start, span.end));
+        let (mut written, mut copied) = (0, 0);
+        let edit = |(span, text): &(Span, String)| {
+            let (old, start) = (
+                span.start.max(copied)..span.end.max(copied),
+                written + span.start.saturating_sub(copied),
+            );
+            (written, copied) = (start + text.len(), old.end);
+            (start..written, old)
+        };
+        self.list.iter().map(edit).collect()
+    }
+
+    /// Takes on the changes to a piece of the text that starts at `offset`.
+    pub(crate) fn absorb(&mut self, inner: Self, offset: usize) {
+        for (span, text) in inner.list {
+            self.splice(span.start + offset..span.end + offset, text);
+        }
+    }
+
     fn splice(&mut self, span: Span, text: String) {
         self.added += text.len();
         self.list.push((span, text));

@@ -1,7 +1,7 @@
 //! Laying a scene out afresh: a line for each key of an entity, and one for each component.
 
 use super::comments::{Comments, EntityComments, Remarks};
-use super::{FLAT_VERSION, INDENT, WrittenEntity};
+use super::{FIRST_VERSION, INDENT, VERSION, WrittenEntity};
 use crate::syntax::literal::{push_name, push_text, spelt};
 
 /// An entity, apart from the values of its components.
@@ -29,6 +29,16 @@ impl Keys<'_> {
     }
 }
 
+/// What a scene says around its entities.
+#[derive(Default)]
+pub(crate) struct Frame {
+    pub(crate) needs_version_2: bool,
+    pub(crate) revision: u32,
+    /// Each as `Name: value`.
+    pub(crate) resources: Vec<String>,
+    pub(crate) order: Option<String>,
+}
+
 pub(crate) struct Writer<'a> {
     pub(crate) out: String,
     line_end: &'a str,
@@ -47,18 +57,31 @@ impl<'a> Writer<'a> {
     /// A whole scene, whose entities `write` adds. `None` if that gives up.
     pub(crate) fn scene(
         comments: &Comments,
+        frame: &Frame,
         write: impl FnOnce(&mut Writer<'_>) -> Option<()>,
     ) -> Option<String> {
         let mut writer = Writer::at("", comments.line_end);
         writer.comments(0, &comments.header);
         writer.line(0, "(");
-        writer.line(1, &format!("version: {FLAT_VERSION},"));
+        let version = if frame.needs_version_2 { VERSION } else { FIRST_VERSION };
+        writer.line(1, &format!("version: {version},"));
+        if frame.revision > 0 {
+            writer.line(1, &format!("revision: {},", frame.revision));
+        }
+        if !frame.resources.is_empty() {
+            writer.line(1, "resources: {");
+            frame.resources.iter().for_each(|entry| writer.line(2, &format!("{entry},")));
+            writer.line(1, "},");
+        }
         writer.line(1, "entities: [");
         writer.margin = "        ";
         write(&mut writer)?;
         writer.comments(0, &comments.closing);
         writer.margin = "";
         writer.line(1, "],");
+        if let Some(order) = &frame.order {
+            writer.line(1, &format!("order: {order},"));
+        }
         writer.line(0, ")");
         writer.comments(0, &comments.footer);
         Some(writer.out)

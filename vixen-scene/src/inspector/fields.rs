@@ -4,11 +4,12 @@ use egui::{
     Align, ComboBox, DragValue, Id, Label, Layout, Response, Role, TextEdit, Ui, WidgetInfo, vec2,
 };
 use vixen_ecs::__private::walk::{self, Group};
-use vixen_ecs::__private::{Leaf, LeafMut, Number, NumberMut, Style};
+use vixen_ecs::__private::{Leaf, LeafMut, Number, NumberMut, Style, path};
 use vixen_ecs::{Entity, Reflect, VariantInfo, World};
 
 use super::label;
 use super::menus::{choose_entity, with_docs};
+use super::typed::{drafted, new_key};
 
 const CAPTION_WIDTH: f32 = 140.0;
 /// How many elements of a list or an array are shown at once.
@@ -43,7 +44,9 @@ fn is_short_vector(value: &dyn Reflect) -> bool {
     let has_no_names = Group::of(value).is_some_and(|group| match group {
         Group::Array(_) => true,
         Group::Struct(fields) => fields.style == Style::Vector,
-        Group::Newtype | Group::Variant(..) | Group::List(_) | Group::Opt(_) => false,
+        Group::Newtype | Group::Variant(..) | Group::List(_) | Group::Opt(_) | Group::Map(_) => {
+            false
+        }
     });
     has_no_names
         && value.child(4).is_none()
@@ -116,6 +119,11 @@ impl FieldEditor<'_> {
                         .unwrap_or('\0');
                 }
             }
+            LeafMut::Foreign(foreign) => {
+                let shown = foreign.text();
+                let (response, typed) = drafted(ui, caption, &shown, |text| foreign.read_ron(text));
+                self.note(&response, typed && foreign.text() != shown);
+            }
             LeafMut::Entity(entity) => {
                 let button = ui.button(label(self.world, *entity)).labelled_by(caption);
                 let accepts =
@@ -158,6 +166,12 @@ impl FieldEditor<'_> {
                 let response = ui.small_button("Add element");
                 if self.note(&response, response.clicked()) {
                     value.set_form(len + 1);
+                }
+            }
+            Group::Map(len) => {
+                ui.weak(format!("{len} in all"));
+                if let Some(response) = new_key(ui, value) {
+                    self.note(&response, true);
                 }
             }
             Group::Newtype | Group::Struct(_) | Group::Array(_) => {}
@@ -210,7 +224,7 @@ impl FieldEditor<'_> {
                 }
             }
             Some(Group::Array(len)) => self.elements(ui, value, len, false),
-            Some(Group::List(len)) => self.elements(ui, value, len, true),
+            Some(Group::List(len) | Group::Map(len)) => self.elements(ui, value, len, true),
             Some(Group::Opt(false)) | None => {}
         }
     }
@@ -228,17 +242,14 @@ impl FieldEditor<'_> {
             ui.data_mut(|data| data.insert_temp(page, first));
         }
         for index in first..len.min(first + PAGE) {
+            let key = walk::key(value, index).map_or_else(|| index.to_string(), path::spell_key);
             let Some(element) = value.child_mut(index) else { break };
             ui.push_id(index, |ui| {
-                row(ui, &format!("[{index}]"), "", |ui, caption| {
+                row(ui, &format!("[{key}]"), "", |ui, caption| {
                     if is_list {
                         let button = ui.small_button("x").on_hover_text("Remove this element");
                         button.widget_info(|| {
-                            WidgetInfo::labeled(
-                                Role::Button,
-                                true,
-                                format!("Remove element {index}"),
-                            )
+                            WidgetInfo::labeled(Role::Button, true, format!("Remove element {key}"))
                         });
                         removed = removed.or(self.note(&button, button.clicked()).then_some(index));
                     }

@@ -5,6 +5,7 @@ mod fields;
 mod history;
 mod menus;
 mod tree;
+mod typed;
 
 use std::collections::HashSet;
 

@@ -18,9 +18,12 @@ fn arity(info: &TypeInfo) -> Option<usize> {
     match info.shape {
         Shape::Struct(fields) => Some(fields.list.len()),
         Shape::Array(_, len) => Some(len),
-        Shape::Leaf(_) | Shape::Newtype(_) | Shape::Enum(_) | Shape::List(_) | Shape::Opt(_) => {
-            None
-        }
+        Shape::Leaf(_)
+        | Shape::Newtype(_)
+        | Shape::Enum(_)
+        | Shape::List(_)
+        | Shape::Opt(_)
+        | Shape::Map(..) => None,
     }
 }
 
@@ -31,7 +34,7 @@ fn first_types(info: &TypeInfo) -> impl Iterator<Item = &TypeInfo> {
         Shape::Newtype(_) | Shape::Struct(_) | Shape::Array(..) | Shape::Opt(_) => {
             info.inner_types().next()
         }
-        Shape::Leaf(_) | Shape::Enum(_) | Shape::List(_) => None,
+        Shape::Leaf(_) | Shape::Enum(_) | Shape::List(_) | Shape::Map(..) => None,
     })
 }
 
@@ -46,7 +49,10 @@ pub(super) fn bears_name(info: &TypeInfo, node: Node<'_>) -> bool {
 /// Whether a value of this type can start with the name that `node` has.
 pub(super) fn can_start(info: &TypeInfo, node: Node<'_>) -> bool {
     successors(Some(info), |info| info.wrapped()).any(|info| {
-        let is_optional = matches!(info.shape, Shape::Opt(_) | Shape::Leaf(LeafType::Entity(_)));
+        let is_optional = matches!(
+            info.shape,
+            Shape::Opt(_) | Shape::Leaf(LeafType::Entity(_) | LeafType::Foreign(_))
+        );
         is_optional && node.is_option() || bears_name(info, node) || is_variant(info, node)
     })
 }
@@ -57,7 +63,7 @@ fn is_variant(info: &TypeInfo, node: Node<'_>) -> bool {
 
 /// The length of an axis, if `node` is a matrix as serde writes it: all its numbers in one run.
 pub(super) fn flat_rows(info: &TypeInfo, node: Node<'_>) -> Option<usize> {
-    let Shape::Struct(Fields { style: Style::Vector, list: axes }) = info.shape else {
+    let Shape::Struct(Fields { style: Style::Vector, list: axes, .. }) = info.shape else {
         return None;
     };
     let rows = arity(axes[0].type_info())?;
@@ -68,7 +74,7 @@ pub(super) fn flat_rows(info: &TypeInfo, node: Node<'_>) -> Option<usize> {
 /// How many more brackets `node` opens than a value of `info` needs.
 fn surplus(info: &TypeInfo, node: Node<'_>) -> isize {
     let last = first_types(info).last().unwrap_or(info);
-    let takes_square = !matches!(last.shape, Shape::List(_));
+    let takes_square = !matches!(last.shape, Shape::List(_) | Shape::Map(..));
     let (mut surplus, mut first, mut around, mut has_siblings) = (0, node, None, false);
     while first.name().is_none()
         && (first.form == Form::Tuple || first.form == Form::List && takes_square)
@@ -93,7 +99,11 @@ fn surplus(info: &TypeInfo, node: Node<'_>) -> isize {
             Shape::Opt(_) => first.is_option() && !has_siblings,
             Shape::Newtype(_) => is_named(),
             Shape::Struct(fields) => has_key(fields) || is_named(),
-            Shape::Leaf(_) | Shape::Enum(_) | Shape::Array(..) | Shape::List(_) => false,
+            Shape::Leaf(_)
+            | Shape::Enum(_)
+            | Shape::Array(..)
+            | Shape::List(_)
+            | Shape::Map(..) => false,
         };
         if starts_here {
             break;
@@ -140,7 +150,7 @@ pub(super) fn are_lent(payload: &TypeInfo, node: Node<'_>) -> bool {
 
 /// As [`are_lent`], for a variant of an enum.
 pub(super) fn lends(variant: &VariantInfo, node: Node<'_>) -> bool {
-    let Fields { style: Style::Tuple, list: [only] } = variant.fields else { return false };
+    let Fields { style: Style::Tuple, list: [only], .. } = variant.fields else { return false };
     are_lent(only.type_info(), node)
 }
 

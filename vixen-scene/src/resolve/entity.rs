@@ -6,10 +6,12 @@ use std::mem;
 use std::sync::Arc;
 
 use vixen_ecs::__private::walk::{self, Trail};
-use vixen_ecs::__private::{Attachment, BatchColumn, BatchEntity, ComponentType, Owner, path};
-use vixen_ecs::{ComponentInfo, Error, TypeInfo, registry};
+use vixen_ecs::__private::{
+    Attachment, BatchColumn, BatchEntity, ComponentType, LeafType, Owner, Shape, path,
+};
+use vixen_ecs::{ComponentInfo, Error, Registry, TypeInfo, registry};
 
-use super::names::{component_named, isotope_key};
+use super::names::isotope_key;
 use super::references::{self, Bearer, mention};
 use super::value::{Budget, FLAG, ValueReader};
 use super::{Decoded, ReadOptions};
@@ -60,7 +62,19 @@ impl Resolver {
         self.decoded.report.error(node, shortened(path), message);
     }
 
+    /// The resources come last, since they take over the index of the columns.
     pub(super) fn entity(&mut self, entity: &WrittenEntity<'_>) {
+        if !entity.is_resources {
+            return self.item(entity);
+        }
+        let entities = mem::take(&mut self.decoded.written);
+        self.columns.clear();
+        self.item(entity);
+        let resources = mem::replace(&mut self.decoded.written, entities);
+        self.decoded.written.set_resources(resources);
+    }
+
+    fn item(&mut self, entity: &WrittenEntity<'_>) {
         let index = self.decoded.written.len() as u32;
         self.decoded.report.entity = None;
         match (entity.part, entity.id) {
@@ -78,10 +92,10 @@ impl Resolver {
         self.decoded.written.batch.entities.push(described);
 
         self.held.clear();
-        let components =
-            self.group(entity.components, Form::Map, "components", "`{Name: (..), ..}`");
+        let key = if entity.is_resources { "resources" } else { "components" };
+        let components = self.group(entity.components, Form::Map, key, "`{Name: (..), ..}`");
         for (key, value) in components.into_iter().flat_map(Node::entries) {
-            self.component(key, value);
+            self.component(entity, key, value);
         }
         if entity.inherits() {
             self.overrides(entity, disabled);
@@ -105,7 +119,7 @@ impl Resolver {
         }
         let names = self.group(entity.disabled_components, Form::List, DISABLED, "`[Light]`");
         for name in names.into_iter().flat_map(Node::children) {
-            self.disable(name);
+            self.disable(entity, name);
         }
     }
 
@@ -154,9 +168,10 @@ impl Resolver {
         }
     }
 
-    fn component(&mut self, key: Node<'_>, value: Node<'_>) {
+    fn component(&mut self, entity: &WrittenEntity<'_>, key: Node<'_>, value: Node<'_>) {
         let Some(name) = self.expect(key.label(), key, "", NAME) else { return };
-        let found = registry().find(&name).map(|found| found.map(ComponentInfo::component_type));
+        let found = entity.find(&name).map(|found| found.map(ComponentInfo::component_type));
+        let lookup_error = |name| lookup_error(name, entity.is_resources);
         match found {
             Some(Ok(ty)) if !self.held.contains(&ty) => self.values(ty, &name, value),
             None if self.decoded.options.keep_unknown && !self.unknowns.contains_key(&*name) => {
@@ -263,11 +278,11 @@ impl Resolver {
         }
     }
 
-    fn disable(&mut self, node: Node<'_>) {
+    fn disable(&mut self, entity: &WrittenEntity<'_>, node: Node<'_>) {
         let Some(name) = self.expect(node.label(), node, DISABLED, NAME) else { return };
         let mut refuse =
             |problem| self.decoded.report.error(node, DISABLED, format_args!("{node} {problem}"));
-        let flag = match component_named(node).map(ComponentInfo::component_type) {
+        let flag = match entity.component_named(node).map(ComponentInfo::component_type) {
             Some(ty) if ty.key_shape().is_some() => {
                 return refuse(NO_FLAG);
             }
@@ -285,7 +300,7 @@ impl Resolver {
         match flag {
             Some(true) => self.repeated(node, DISABLED, ""),
             Some(flag) => *flag = true,
-            None => self.decoded.report.error(node, DISABLED, lookup_error(&name)),
+            None => self.decoded.report.error(node, DISABLED, lookup_error(&name, false)),
         }
     }
 }
@@ -299,11 +314,13 @@ pub(super) fn why(lookup: impl Fn() -> Result<&'static ComponentInfo, Error>) ->
     fmt::from_fn(move |f| lookup().map_or_else(|error| error.fmt(f), |_| Ok(())))
 }
 
-fn lookup_error(name: &str) -> impl Display {
-    why(move || registry().get(&shortened(name)))
+fn lookup_error(name: &str, is_resource: bool) -> impl Display {
+    let lookup = if is_resource { Registry::resource } else { Registry::get };
+    why(move || lookup(registry(), &shortened(name)))
 }
 
 /// Whether every value of the type nests at most `levels` deep.
 fn nests_within(info: &TypeInfo, levels: usize) -> bool {
-    levels > 0 && info.inner_types().all(|inner| nests_within(inner, levels - 1))
+    let is_foreign = matches!(info.shape, Shape::Leaf(LeafType::Foreign(_)));
+    levels > 0 && !is_foreign && info.inner_types().all(|inner| nests_within(inner, levels - 1))
 }

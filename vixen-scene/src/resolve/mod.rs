@@ -6,8 +6,10 @@
 
 mod brackets;
 mod entity;
+mod migration;
 mod names;
 mod options;
+mod order;
 mod overrides;
 mod prefabs;
 mod references;
@@ -15,18 +17,21 @@ mod resolved;
 pub(crate) mod spelling;
 mod value;
 
-pub(crate) use names::{component_named, isotope_key, set_key, set_route, set_target, values_of};
+pub use migration::{Migration, OldEntity};
+pub(crate) use migration::{migrate, revision};
+pub(crate) use names::{isotope_key, set_key, set_route, set_target, values_of};
 pub use options::ReadOptions;
 pub(crate) use prefabs::{Mention, Prefabs, Removals};
 pub(crate) use references::no_such_id;
 pub(crate) use resolved::{Item, Provenance, Resolved};
+pub(crate) use value::read_alone;
 
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::contents::{Contents, Size};
-use crate::diagnostic::{Report, SceneError, Source};
+use crate::diagnostic::{Diagnostic, Report, SceneError, Source, Span};
 use crate::document::{Document, WrittenEntity};
 use crate::syntax::Tree;
 use entity::Resolver;
@@ -51,34 +56,78 @@ pub(crate) struct Decoded {
     ids: Ids,
     overrides: Vec<Override>,
     size: Option<Size>,
+    /// The text that the offsets are in, if that is not the file's.
+    migrated: Option<String>,
 }
 
-/// Whether a load is for the contents alone, or for the document too.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Keep {
-    Contents,
-    Document,
+/// Adds to the report of a text that has no errors.
+pub(crate) type Inspect = fn(&Document<'_>, &mut Decoded);
+
+/// Decodes a text of any revision. Unless it is to be inspected, no document of it is kept.
+pub(crate) fn decode(
+    source: Source<'_>,
+    options: ReadOptions,
+    inspect: Option<Inspect>,
+) -> Result<Decoded, SceneError> {
+    let (migrated, edits) = match migrate(source, options.limits)? {
+        Some((_, mut splices)) => {
+            let edits = splices.edits();
+            (Some(splices.apply(source.text, 0..source.text.len())), edits)
+        }
+        None => (None, Vec::new()),
+    };
+    let text = migrated.as_deref().unwrap_or(source.text);
+    let (document, mut decoded) =
+        stream(Source { text, ..source }, options, inspect.is_none(), &edits)?;
+    if let Some(inspect) = inspect.filter(|_| !decoded.report.has_errors()) {
+        inspect(&document, &mut decoded);
+    }
+    let (mut counted, mut line) = (0, 1);
+    for mention in &mut decoded.mentions {
+        let at = decoded.report.in_file(mention.at.clone()).start.max(counted);
+        line += source.text.as_bytes()[counted..at].iter().filter(|&&byte| byte == b'\n').count();
+        (mention.line, counted) = (line, at);
+    }
+    Ok(Decoded { migrated, ..decoded })
 }
 
-pub(crate) fn decode<'s>(
+/// Decodes a text that is at the program's revision.
+pub(crate) fn decode_document(
+    source: Source<'_>,
+    options: ReadOptions,
+) -> Result<(Document<'_>, Decoded), SceneError> {
+    stream(source, options, false, &[])
+}
+
+fn stream<'s>(
     source: Source<'s>,
     options: ReadOptions,
-    keep: Keep,
+    forgets: bool,
+    edits: &[(Span, Span)],
 ) -> Result<(Document<'s>, Decoded), SceneError> {
     let limits = options.limits;
     let trusted = BYTES_ON_TRUST.max(source.text.len() as u64 * GROWTH_ON_TRUST);
     let mut allowed = trusted.min(limits.decoded_size);
     loop {
         let mut resolver = Resolver::new(options, allowed);
-        let document = Document::stream(source, limits, keep == Keep::Contents, &mut |node| {
-            resolver.entity(&WrittenEntity::new(node));
-            if resolver.budget.spent > limits.decoded_size {
-                return Err((node.span(), limits.too_large_decoded()));
-            }
-            Ok(())
-        })?;
+        resolver.decoded.report.edits = edits.to_vec();
+        let mut take = |entity: &WrittenEntity<'_>| {
+            resolver.entity(entity);
+            let is_within = resolver.budget.spent <= limits.decoded_size;
+            if is_within { Ok(()) } else { Err((entity.node.span(), limits.too_large_decoded())) }
+        };
+        let document =
+            Document::stream(source, limits, forgets, &mut |node| take(&WrittenEntity::new(node)))?;
+        if let Some((node, Some(newer))) =
+            document.revision().filter(|(_, it)| *it > Some(revision()))
+        {
+            return Err(source.fail((node.span(), newer_revision(newer))));
+        }
+        document.resources().iter().try_for_each(take).map_err(|failure| source.fail(failure))?;
         if resolver.budget.spent <= allowed {
             let mut decoded = resolver.finish();
+            decoded.written.order =
+                document.key("order").map(|it| order::read(it, &mut decoded.report));
             document.check(&mut decoded.report);
             return Ok((document, decoded));
         }
@@ -86,7 +135,23 @@ pub(crate) fn decode<'s>(
     }
 }
 
-/// What can be made of some entities, whatever is wrong with them.
+pub(crate) fn newer_revision(newer: u32) -> Diagnostic {
+    let message = format_args!(
+        "the scene is at revision {newer}, which is newer than this program's ({}); update the program",
+        revision()
+    );
+    Diagnostic::error(message).within(None, "revision")
+}
+
+/// The message for a file at an `older` revision.
+pub(crate) fn behind(older: u32) -> String {
+    format!(
+        "the scene is at revision {older} and the program at {}, so each load migrates it; `upgrade` rewrites it",
+        revision()
+    )
+}
+
+/// What can be made of some entities, or of the resources, whatever is wrong with them.
 pub(crate) fn salvage<'t>(
     entities: impl Iterator<Item = WrittenEntity<'t>>,
     options: ReadOptions,
@@ -115,7 +180,8 @@ impl Decoded {
         prefabs: Vec<Arc<Resolved>>,
         removals: Removals,
     ) -> (Resolved, Report) {
-        let tree = Tree::of_leaves(text);
+        let migrated = self.migrated.take();
+        let tree = Tree::of_leaves(migrated.as_deref().unwrap_or(text));
         if !self.overrides.is_empty() {
             return prefabs::expand(self, &tree, prefabs, removals);
         }

@@ -1,17 +1,12 @@
 //! What the names and keys in a file stand for.
 
 use vixen_ecs::__private::{Attachment, ComponentType, Key, KeyShape, path};
-use vixen_ecs::{ComponentInfo, Error, Reflect, registry};
+use vixen_ecs::{Error, Reflect, registry};
 
 use crate::contents::name_of;
 use crate::document::WrittenEntity;
 use crate::syntax::literal::{push_text, spelt};
 use crate::syntax::{Node, number};
-
-/// The component that a name stands for, if it is known.
-pub(crate) fn component_named(name: Node<'_>) -> Option<&'static ComponentInfo> {
-    registry().find(&name.label()?)?.ok()
-}
 
 /// The component that a key of `set` is about, and the path within it.
 pub(crate) fn set_target(key: Node<'_>) -> Result<(Attachment, String), Error> {
@@ -50,7 +45,8 @@ pub(crate) fn values_of<'t>(
     entity: &WrittenEntity<'t>,
     ty: &ComponentType,
 ) -> Option<(Node<'t>, Vec<Keyed<'t>>)> {
-    let is_named = |key| component_named(key).is_some_and(|info| info.component_type() == ty);
+    let is_named =
+        |key| entity.component_named(key).is_some_and(|info| info.component_type() == ty);
     let (_, node) = entity.entries().find(|&(key, _)| is_named(key))?;
     let Some(shape) = ty.key_shape() else { return Some((node, vec![(Some(0), node)])) };
     Some((node, node.entries().map(|(key, it)| (isotope_key(shape, key).ok(), it)).collect()))

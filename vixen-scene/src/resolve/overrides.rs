@@ -102,10 +102,8 @@ impl Resolver {
             return Some(known);
         }
         let (Decoded { mentions, report, .. }, at) = (&mut self.decoded, node.span());
-        let (from, line) = mentions.last().map_or((0, 1), |last| (last.at.start, last.line));
-        let line = line + node.tree.source[from..at.start].matches('\n').count();
         self.paths.insert(path.to_string(), mentions.len());
-        mentions.push(Mention { path: path.into(), at, line, entity: report.entity.clone() });
+        mentions.push(Mention { path: path.into(), at, line: 0, entity: report.entity.clone() });
         Some(mentions.len() - 1)
     }
 
@@ -147,7 +145,7 @@ impl Resolver {
         sets
     }
 
-    /// The paths into one component share a row. `None` past the budget.
+    /// The paths into one component share a row. `None` past the budget, and for a retired field.
     fn set(
         &mut self,
         key: Node<'_>,
@@ -160,6 +158,9 @@ impl Resolver {
             return Ok(None);
         };
         let column = self.decoded.written.column(attachment.ty).expect("it has a row");
+        if path::is_retired(reflected(column, row), &fields) {
+            return Ok(None);
+        }
         let route = path::resolve_fixed(reflected(column, row), &fields)?;
         let label = fields.trim_start_matches(']').trim_start_matches('.');
         let label = if label.is_empty() { Label::Silent } else { Label::Field(label) };

@@ -69,7 +69,7 @@ pub(super) fn resolve(
         let node = tree.leaf(offset);
         let id = node.text()?;
         let mut refuse = |message: &dyn Display| {
-            report.entity = ids[holder].clone();
+            report.entity = ids.get(holder).cloned().flatten();
             report.error(node, path, message);
         };
         let bearer = bearer_of(&id);
@@ -95,8 +95,13 @@ pub(super) fn resolve(
             entity.parent = find(*offset as usize, None, index, &"parent");
         }
     }
-    for column in &mut contents.batch.columns {
+    let resources =
+        contents.resources.iter_mut().flat_map(|it| &mut it.batch.columns).map(|it| (it, true));
+    for (column, is_resource) in
+        contents.batch.columns.iter_mut().map(|it| (it, false)).chain(resources)
+    {
         remap_column(column, |held, kind, holder, path| {
+            let holder = if is_resource { usize::MAX } else { holder };
             if held != pending(target(held) as u32) {
                 return held;
             }

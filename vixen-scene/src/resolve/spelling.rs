@@ -29,6 +29,8 @@ pub(crate) enum Inside<'t> {
     Group(Node<'t>),
     /// There are no brackets around the first child, which is this.
     Shared(Node<'t>),
+    /// A map, as this list of pairs.
+    Pairs(Node<'t>),
 }
 
 pub(crate) fn open<'t>(info: &TypeInfo, node: Node<'t>, refuse: Refuse<'_>) -> Option<Opened<'t>> {
@@ -83,6 +85,14 @@ pub(crate) fn open<'t>(info: &TypeInfo, node: Node<'t>, refuse: Refuse<'_>) -> O
             }
             _ => return shared(1, node),
         },
+        Shape::Map(..) if node.form == Form::Map => return items(node.entries().count()),
+        Shape::Map(..) if node.form == Form::List && node.children().all(is_pair) => {
+            return Some(Opened::Items(node.children().count(), Inside::Pairs(node)));
+        }
+        Shape::Map(..) => {
+            return no(&node
+                .unexpected(format_args!("`{{key: value, ..}}` or a list of pairs for `{info}`")));
+        }
         Shape::List(_) if node.form == Form::List => return items(node.children().count()),
         Shape::Array(..) if matches!(node.form, Form::Tuple | Form::List) && name.is_none() => {
             return items(0);
@@ -101,13 +111,19 @@ pub(crate) fn open<'t>(info: &TypeInfo, node: Node<'t>, refuse: Refuse<'_>) -> O
         (Form::Fields, _) if fields.style != Style::Tuple || fields.list.is_empty() => items(form),
         (Form::Tuple | Form::List, _) if fields.style != Style::Named => items(form),
         (Form::Word | Form::Tuple, _) if node.is_empty() => items(form),
-        (_, Fields { style: Style::Named, list: [first, ..] }) => {
+        (_, Fields { style: Style::Named, list: [first, ..], .. }) => {
             let example = first.name();
             no(&node
                 .unexpected(format_args!("the fields of `{owner}` by name, as `({example}: ..)`")))
         }
         _ => no(&node.unexpected(format_args!("`(..)` for `{owner}`"))),
     }
+}
+
+fn is_pair(node: Node<'_>) -> bool {
+    matches!(node.form, Form::Tuple | Form::List)
+        && node.name().is_none()
+        && node.children().count() == 2
 }
 
 /// A byte string, for a list or an array of at `most` so many `element`s.
@@ -131,6 +147,7 @@ impl<'t> Inside<'t> {
             Self::Group(node) if node.form == Form::Fields => Items::ByName(node.children()),
             Self::Group(node) => Items::ByPosition(node.children()),
             Self::Shared(node) => Items::One(Some(node)),
+            Self::Pairs(node) => Items::InPairs(node.children(), None),
         }
     }
 }
@@ -139,6 +156,8 @@ pub(crate) enum Items<'t> {
     One(Option<Node<'t>>),
     ByPosition(Children<'t>),
     ByName(Children<'t>),
+    /// It has the value of the key that came last.
+    InPairs(Children<'t>, Option<Node<'t>>),
 }
 
 impl<'t> Iterator for Items<'t> {
@@ -149,6 +168,13 @@ impl<'t> Iterator for Items<'t> {
         Some(match self {
             Self::One(node) => Item { key: None, value: node.take()? },
             Self::ByPosition(children) => Item { key: None, value: children.next()? },
+            Self::InPairs(_, value @ Some(_)) => Item { key: None, value: value.take()? },
+            Self::InPairs(pairs, value) => {
+                let mut pair = pairs.next()?.children();
+                let key = pair.next()?;
+                *value = pair.next();
+                Item { key: None, value: key }
+            }
             Self::ByName(children) => {
                 let key = children.next()?;
                 Item { key: Some((key.name()?, key)), value: children.next()? }

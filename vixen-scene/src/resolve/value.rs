@@ -4,12 +4,12 @@ use std::any::Any;
 use std::fmt::Display;
 
 use vixen_ecs::__private::walk::{self, Group, Reader, Trail, child_mut};
-use vixen_ecs::__private::{Attachment, LeafMut, Number, NumberMut, NumberType, Shape};
-use vixen_ecs::{Entity, ErrorKind, Reflect, TypeInfo};
+use vixen_ecs::__private::{Attachment, LeafMut, Number, NumberMut, NumberType};
+use vixen_ecs::{Entity, ErrorKind, Reflect, SceneRoot, TypeInfo};
 
 use super::references::{self, mention, pending};
 use super::spelling::{self, Items, Opened, Refuse};
-use crate::contents::path_of;
+use crate::contents::{bytes_for_each, path_of};
 use crate::diagnostic::Report;
 use crate::syntax::Node;
 use crate::syntax::number::{self, BadNumber};
@@ -32,7 +32,7 @@ impl Budget {
 
     /// Counts what a value of this form allocates. `None` if that may not be.
     fn spend_on(&mut self, info: &TypeInfo, form: usize) -> Option<usize> {
-        let each = if let Shape::List(element) = info.shape { element().size } else { 0 };
+        let each = bytes_for_each(info);
         (each == 0 || self.spend(each.saturating_mul(form))).then_some(form)
     }
 }
@@ -87,6 +87,19 @@ impl<'t> Reader<'t> for ValueReader<'_> {
     }
 }
 
+/// Writes `node` onto a zero that has no references, such as a key. It fails with the first cause.
+pub(crate) fn read_alone(place: &mut dyn Reflect, node: Node<'_>) -> Result<(), String> {
+    let (mut report, mut budget) = (Report::default(), Budget { spent: 0, allowed: u64::MAX });
+    let attachment = Attachment::of::<SceneRoot>();
+    walk::assign(
+        &mut ValueReader { attachment, report: &mut report, budget: &mut budget },
+        place,
+        node,
+        &Trail::START,
+    );
+    report.first_error().map_or(Ok(()), |error| Err(error.message.clone()))
+}
+
 #[inline]
 fn read_leaf(place: LeafMut, info: &TypeInfo, node: Node, budget: &mut Budget, refuse: Refuse) {
     match place {
@@ -99,6 +112,15 @@ fn read_leaf(place: LeafMut, info: &TypeInfo, node: Node, budget: &mut Budget, r
         LeafMut::Text(place) if let Some(text) = node.text() => {
             if budget.spend(text.len()) {
                 *place = text.into_owned().into();
+            }
+        }
+        LeafMut::Foreign(place) => {
+            let text =
+                if node.is_option() { node.literal() } else { format!("Some({})", node.literal()) };
+            if budget.spend(text.len())
+                && let Err(why) = place.read_ron(&text)
+            {
+                refuse(&why);
             }
         }
         LeafMut::Bool(_) => refuse(&node.unexpected(FLAG)),
@@ -125,7 +147,7 @@ fn read_number(place: NumberMut<'_>, info: &TypeInfo, node: Node<'_>, refuse: Re
         Ok(false) | Err(BadNumber::OutOfRange) => {
             refuse(&format_args!(
                 "{node} is out of range for `{info}`, which holds {}",
-                ty.range()
+                info.range()
             ));
         }
         Err(BadNumber::NotWhole) => {

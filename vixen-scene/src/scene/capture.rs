@@ -1,16 +1,22 @@
 //! Making a scene from a world.
 
 use std::collections::{HashMap, HashSet};
+use std::fmt;
 use std::sync::Arc;
 
 use vixen_ecs::__private::walk::{self, Trail};
-use vixen_ecs::__private::{self as ecs, Attachment, Batch, BatchColumn, ComponentType};
-use vixen_ecs::{Entity, IncludeDisabled, SceneRoot, With, World, registry};
+use vixen_ecs::__private::{
+    self as ecs, Attachment, Batch, BatchColumn, ComponentType, Leaf, LeafType, Owner, Shape,
+};
+use vixen_ecs::{Entity, IncludeDisabled, SceneRoot, TypeInfo, With, World, registry};
 
+use super::game::{order_of, resources_of};
 use super::origin::{Marks, Origin, id_of, unknowns_of};
 use super::root::limits_of;
 use super::{Scene, ids};
-use crate::contents::{Contents, file_name, is_of_kind, reference, remap_column};
+use crate::contents::{
+    Contents, file_name, is_of_kind, path_of, reference, reflected, remap_column,
+};
 use crate::diagnostic::{Diagnostic, Limits, SceneError};
 use crate::resolve::{ReadOptions, Resolved};
 
@@ -22,12 +28,18 @@ impl ReadOptions {
 
     /// As [`Scene::capture`], for a reader that has these limits.
     pub fn capture(&self, world: &World, root: Entity) -> Result<Scene, SceneError> {
-        capture(world, &mut under(world, root)?, self.limits)
+        finish(world, &mut under(world, root)?, None, self.limits)
     }
 
     /// As [`Scene::capture_world`], for a reader that has these limits.
     pub fn capture_world(&self, world: &World) -> Result<Scene, SceneError> {
-        capture(world, &mut everything(world), self.limits)
+        finish(world, &mut everything(world, None), None, self.limits)
+    }
+
+    /// As [`Scene::capture_game`], for a reader that has these limits.
+    pub fn capture_game(&self, world: &World) -> Result<Scene, SceneError> {
+        let resources = resources_of(world, registry().resources());
+        finish(world, &mut everything(world, Some(&resources)), Some(resources), self.limits)
     }
 }
 
@@ -41,9 +53,12 @@ pub(super) fn under(world: &World, root: Entity) -> Result<Vec<Entity>, SceneErr
     Ok(world.descendants(root).collect())
 }
 
-fn everything(world: &World) -> Vec<Entity> {
+fn everything(world: &World, resources: Option<&Contents>) -> Vec<Entity> {
     let roots = world.query::<Entity>().filtered::<(With<SceneRoot>, IncludeDisabled)>();
     let mut left_out: HashSet<_> = roots.iter().filter(|&root| is_bare(world, root)).collect();
+    for column in resources.iter().flat_map(|it| &it.batch.columns) {
+        walk::references(reflected(column, 0), |target, _| _ = left_out.remove(&target));
+    }
     if !left_out.is_empty() {
         for_each_reference(world, |_, _, target| _ = left_out.remove(&target));
     }
@@ -97,8 +112,16 @@ fn order_as_in_file(world: &World, entities: &mut [Entity]) {
     }
 }
 
-fn capture(world: &World, entities: &mut [Entity], limits: Limits) -> Result<Scene, SceneError> {
-    let (mut contents, warnings) = copy(world, entities)?;
+/// With `resources` it is a save game, and so has the order too.
+fn finish(
+    world: &World,
+    entities: &mut [Entity],
+    resources: Option<Contents>,
+    limits: Limits,
+) -> Result<Scene, SceneError> {
+    let is_game = resources.is_some();
+    let (mut contents, warnings) = copy(world, entities, resources)?;
+    contents.order = (is_game && entities.len() > 1).then(|| order_of(world, entities));
     let referrers = contents.referrers();
     contents.name_targets(&referrers, |entity| id_of(world, entities[entity]));
     contents.check_limits(limits)?;
@@ -110,6 +133,7 @@ fn capture(world: &World, entities: &mut [Entity], limits: Limits) -> Result<Sce
 pub(super) fn copy(
     world: &World,
     entities: &mut [Entity],
+    resources: Option<Contents>,
 ) -> Result<(Contents, Vec<Diagnostic>), SceneError> {
     order_as_in_file(world, entities);
     let unknowns = entities
@@ -117,14 +141,12 @@ pub(super) fn copy(
         .zip(0..)
         .filter_map(|(&it, at)| Some((at, unknowns_of(world, it)?.clone())));
     let batch = Batch::capture(world, entities, is_saved);
-    let mut contents = Contents { batch, ids: Vec::new(), unknowns: unknowns.collect() };
+    let mut contents = Contents { batch, unknowns: unknowns.collect(), ..Contents::default() };
     let mut links = Links::new(world, entities, &contents);
-    for column in &mut contents.batch.columns {
-        match check_name(column.ty()) {
-            Ok(()) => links.follow(column),
-            Err(error) => links.errors.push(error),
-        }
-        zero_skipped(column);
+    contents.batch.columns.iter_mut().for_each(|column| links.prepare(column, false));
+    if let Some(mut resources) = resources {
+        resources.batch.columns.iter_mut().for_each(|column| links.prepare(column, true));
+        contents.set_resources(resources);
     }
     let Links { origins, errors, mut warnings, .. } = links;
     if !errors.is_empty() {
@@ -159,24 +181,64 @@ impl<'a> Links<'a> {
         }
     }
 
-    fn follow(&mut self, column: &mut BatchColumn) {
+    /// Makes a column what a file would give.
+    fn prepare(&mut self, column: &mut BatchColumn, is_resource: bool) {
+        match check_name(column.ty(), is_resource) {
+            Ok(()) => self.follow(column, is_resource),
+            Err(error) => self.errors.push(error),
+        }
+        zero_skipped(column);
+        self.check_foreign_values(column, is_resource);
+    }
+
+    fn id(&self, holder: usize, is_resource: bool) -> Option<Arc<str>> {
+        if is_resource { None } else { self.origins[holder].id.clone().into() }
+    }
+
+    fn check_foreign_values(&mut self, column: &BatchColumn, is_resource: bool) {
+        let is_foreign = |info: &TypeInfo| matches!(info.shape, Shape::Leaf(LeafType::Foreign(_)));
+        if !column.ty().info.is_some_and(|info| walk::can_contain(info, is_foreign)) {
+            return;
+        }
+        for (row, &Owner { entity, key, .. }) in column.owners.iter().enumerate() {
+            walk::visit(reflected(column, row), &Trail::START, &mut |value, trail| {
+                if let Some(Leaf::Foreign(foreign)) = value.leaf()
+                    && let Err(why) = foreign.check()
+                {
+                    let path = path_of(Attachment { ty: column.ty(), key }, trail);
+                    self.errors.push(
+                        Diagnostic::error(why).within(self.id(entity as usize, is_resource), path),
+                    );
+                }
+            });
+        }
+    }
+
+    fn follow(&mut self, column: &mut BatchColumn, is_resource: bool) {
         remap_column(column, |target, kind, index, path| {
-            let (holder, id) = (self.entities[index], &self.origins[index].id);
-            let place = |diagnostic: Diagnostic| diagnostic.within(id.clone().into(), path);
+            let (id, entities) = (self.id(index, is_resource), self.entities);
+            let holder = fmt::from_fn(|f| {
+                if is_resource {
+                    f.write_str("a resource")
+                } else {
+                    write!(f, "entity {}", entities[index])
+                }
+            });
+            let place = |diagnostic: Diagnostic| diagnostic.within(id.clone(), path);
             let Some(&at) = self.positions.get(&target) else {
                 if self.world.contains(target) {
                     let id = id_of(self.world, target)
                         .map(|id| format!(" ({id:?})"))
                         .unwrap_or_default();
                     self.warnings.push(place(Diagnostic::warning(format_args!(
-                        "entity {holder} refers to {target}{id}, which is not being saved, so the reference is written as `None`"
+                        "{holder} refers to {target}{id}, which is not being saved, so the reference is written as `None`"
                     ))));
                 }
                 return Entity::NONE;
             };
             if let Some(kind) = kind.filter(|&kind| !is_of_kind(self.kinds[at as usize], kind)) {
                 self.errors.push(place(Diagnostic::error(format_args!(
-                    "entity {holder} has a handle to {target}, which is not a `{}`; is it of another world?", kind.name
+                    "{holder} has a handle to {target}, which is not a `{}`; is it of another world?", kind.name
                 ))));
             }
             reference(at)
@@ -185,12 +247,18 @@ impl<'a> Links<'a> {
 }
 
 /// Refuses a type unless the reader will know it, and no other, by its name.
-fn check_name(ty: &ComponentType) -> Result<(), Diagnostic> {
+fn check_name(ty: &ComponentType, is_resource: bool) -> Result<(), Diagnostic> {
     let name = file_name(ty).ok_or_else(|| {
         let type_name = ty.type_name;
         Diagnostic::error(format_args!("`{type_name}` is generic, so it has no name in files; add `register_component!({type_name}, \"Name\");`"))
     })?;
-    let found = if ty.kind().is_some() { registry().kind(name) } else { registry().get(name) };
+    let found = if is_resource {
+        registry().resource(name)
+    } else if ty.kind().is_some() {
+        registry().kind(name)
+    } else {
+        registry().get(name)
+    };
     found.map(drop).map_err(Diagnostic::error)
 }
 

@@ -8,6 +8,7 @@ use vixen_ecs::__private::{BatchColumn, Owner, Plan, Stored, Values, next_load};
 use vixen_ecs::{Entity, Opt, World};
 
 use super::Scene;
+use super::game::{insert_resources, restore_order};
 use super::origin::{KnownIds, Origin, Unknowns};
 use super::root::Root;
 use crate::contents::{Contents, target};
@@ -62,6 +63,8 @@ pub(super) fn to_handle(reference: Entity, handles: &[Entity]) -> Entity {
 impl Scene {
     /// Puts the entities into `world`, under a new [`SceneRoot`](vixen_ecs::SceneRoot).
     /// Every value and reference is in place before the first hook. It may be repeated.
+    ///
+    /// The scene's resources replace the world's of the same types, also before the first hook.
     pub fn spawn(&self, world: &mut World) -> SceneInstance {
         let (contents, load) = (self.contents(), next_load(world));
         KnownIds::forget(world);
@@ -69,7 +72,15 @@ impl Scene {
         let extra =
             [column_of(origins, 0..self.len() as u32)].into_iter().chain(unknowns(contents));
         let plan = self.0.level_plan.get_or_init(|| Plan::new(&contents.batch, 0));
-        let (root, entities) = contents.batch.spawn_scene(world, plan, extra.collect(), &to_handle);
+        let prepare = |world: &mut World, handles: &[Entity]| {
+            insert_resources(world, contents.resources(), handles)
+        };
+        let (root, entities) =
+            contents.batch.spawn_scene(world, plan, extra.collect(), &to_handle, prepare);
+        // This comes after the hooks, which may add components and so move rows.
+        if let Some(order) = &contents.order {
+            restore_order(world, order, &entities);
+        }
         if let Some(state) = Root::of_new(self) {
             // A hook may have despawned the root, and then nothing is left to save.
             _ = world.insert(root, state);

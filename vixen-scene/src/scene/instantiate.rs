@@ -33,7 +33,7 @@ impl Scene {
     /// ```
     ///
     /// # Errors
-    /// Unless exactly one of the scene's entities has no parent. Nothing is spawned then.
+    /// Unless exactly one of the scene's entities has no parent, or if it has resources. Nothing is spawned then.
     #[inline]
     pub fn instantiate(
         &self,
@@ -50,13 +50,16 @@ impl Scene {
     fn prefab_plan(&self) -> Result<&Plan, SceneError> {
         let resolved = &self.0.resolved;
         let make = || {
-            match resolved.part_names() {
-            Ok(parts) => Ok(Plan::new(&resolved.contents.batch, parts.top)),
-            Err(tops) => Err(SceneError::new(format_args!(
-                "a prefab has one entity without a parent, which is its top, but this scene has {tops}; give it one, or use `spawn`"
-            ))
-            .in_file(resolved.file.as_deref())),
-        }
+            let why = match resolved.part_names() {
+                _ if resolved.contents.resources.is_some() => {
+                    "a prefab cannot have resources; remove them, or use `spawn`".to_owned()
+                }
+                Ok(parts) => return Ok(Plan::new(&resolved.contents.batch, parts.top)),
+                Err(tops) => format!(
+                    "a prefab has one entity without a parent, which is its top, but this scene has {tops}; give it one, or use `spawn`"
+                ),
+            };
+            Err(SceneError::new(why).in_file(resolved.file.as_deref()))
         };
         self.0.prefab_plan.get_or_init(make).as_ref().map_err(SceneError::clone)
     }

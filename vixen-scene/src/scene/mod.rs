@@ -2,7 +2,8 @@
 
 pub(crate) mod capture;
 pub(crate) mod disk;
-mod file;
+pub(crate) mod file;
+mod game;
 mod ids;
 mod instance;
 mod instantiate;
@@ -32,7 +33,7 @@ use crate::binary;
 use crate::contents::{ByEntity, Contents};
 use crate::diagnostic::{Diagnostic, Limits, SceneError};
 use crate::document::Comments;
-use crate::resolve::{ReadOptions, Resolved};
+use crate::resolve::{ReadOptions, Resolved, revision};
 use origin::Marks;
 
 /// Entities and their components, outside any world. Everything in it has been checked.
@@ -148,9 +149,38 @@ impl Scene {
         ReadOptions::of(world).capture_world(world)
     }
 
+    /// Copies what [`capture_world`](Self::capture_world) does, and also each resource that derives
+    /// [`Resource`](trait@vixen_ecs::Resource), and the order of every query. Spawned into a new
+    /// world, it plays on as this one does.
+    ///
+    /// ```standalone_crate
+    /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*, vixen_scene::Scene};
+    /// #[derive(Clone, Zeroable, vixen_ecs::Resource)]
+    /// struct Purse { gold: u32, owner: Entity }
+    ///
+    /// let mut world = World::new();
+    /// let owner = world.spawn(());
+    /// world.insert_resource(Purse { gold: 70, owner });
+    /// let save = Scene::capture_game(&world)?.to_bytes();
+    ///
+    /// let mut world = World::new();
+    /// let game = Scene::from_bytes(&save)?.spawn(&mut world);
+    /// let purse = world.resource::<Purse>()?;
+    /// assert_eq!((purse.gold, purse.owner), (70, game.entities()[0]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`capture`](Self::capture).
+    pub fn capture_game(world: &World) -> Result<Self, SceneError> {
+        ReadOptions::of(world).capture_game(world)
+    }
+
     /// The scene as text, with every field written and its prefabs expanded. Equal scenes give equal bytes.
     pub fn to_ron(&self) -> String {
-        ByEntity::new(&self.flat()).to_text(&Comments::NONE, u64::MAX).expect("it has all the room")
+        ByEntity::new(&self.flat())
+            .to_text(&Comments::NONE, revision(), u64::MAX)
+            .expect("it has all the room")
     }
 
     /// The scene in binary, which loads without parsing.

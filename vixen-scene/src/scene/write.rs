@@ -28,7 +28,8 @@ impl Scene {
         let document = self.replaceable(&old, path)?;
         let too_long = || SceneError::from(limits.too_long()).in_file(Some(path));
         let comments = self.comments_of(&document, &old, &contents);
-        let text = scene.to_text(&comments, limits.file_size).ok_or_else(too_long)?;
+        let text =
+            scene.to_text(&comments, resolve::revision(), limits.file_size).ok_or_else(too_long)?;
         disk::write(path, text.as_bytes(), limits)
     }
 

@@ -31,6 +31,20 @@ pub(crate) fn texts(source: &str) -> impl Iterator<Item = String> {
     strings.filter_map(|span| ron::from_str(source.get(span)?).ok())
 }
 
+/// How deeply the brackets of a piece of RON nest.
+pub(crate) fn depth(source: &str) -> usize {
+    let (mut depth, mut deepest) = (0_usize, 0);
+    for piece in pieces(source.as_bytes(), 0) {
+        match source.as_bytes()[piece.start] {
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
+}
+
 /// Whether `key` and a colon stand in the text, and end after `start`.
 pub(crate) fn has_key(text: &str, key: &str, start: usize) -> bool {
     pieces(text.as_bytes(), 0).any(|piece| {

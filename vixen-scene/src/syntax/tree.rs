@@ -123,6 +123,10 @@ impl<'t> Node<'t> {
         (!self.hides_name).then(|| name.strip_prefix("r#").unwrap_or(name))
     }
 
+    pub(crate) fn without_children(self) -> Self {
+        Self { form: Form::Word, ..self }
+    }
+
     pub(crate) fn unnamed(self) -> Self {
         Self { hides_name: true, ..self }
     }
@@ -165,7 +169,7 @@ impl<'t> Node<'t> {
     }
 
     /// A line break in a string means the same whichever system saved the file.
-    fn literal(self) -> String {
+    pub(crate) fn literal(self) -> String {
         self.source().replace(self.tree.line_end, "\n")
     }
 

@@ -5,7 +5,7 @@ mod reader;
 use std::fmt::{self, Write};
 use std::iter::repeat_n;
 
-use super::look::{Group, Look, child, children, look};
+use super::look::{Group, Look, child, children, key, look};
 use super::print::Notation;
 use super::{Fields, Leaf, Number, Reflect};
 use crate::entity::Entity;
@@ -47,6 +47,10 @@ pub enum Value {
     Struct(Vec<(String, Value)>),
     /// The name of a variant, and its fields.
     Variant(String, Vec<(String, Value)>),
+    /// A `Map`: each key with its value.
+    Map(Vec<(Value, Value)>),
+    /// A `Foreign`, as RON: `None`, or `Some(..)` around what ron writes for its type.
+    Foreign(String),
 }
 
 impl Value {
@@ -60,6 +64,11 @@ impl Value {
             Look::Leaf(Leaf::Number(number, _)) => Self::from_number(number),
             Look::Leaf(Leaf::Text(text)) => text.into(),
             Look::Leaf(Leaf::Entity(entity)) => Self::Entity(entity),
+            Look::Leaf(Leaf::Foreign(foreign)) => Self::Foreign(foreign.text()),
+            Look::Group(Group::Map(len)) => {
+                let keys = (0..len).filter_map(|index| key(value, index));
+                Self::Map(keys.map(Self::of).zip(copies()).collect())
+            }
             Look::Group(Group::Newtype) => Self::of(child(value, 0)),
             Look::Group(Group::Struct(fields)) => Self::Struct(named(fields)),
             Look::Group(Group::Variant(_, variant)) => {
@@ -99,6 +108,12 @@ impl Value {
                 in_order(out, Notation::of_opt(inner.is_some()), held)
             }
             Self::List(items) => in_order(out, Notation::Square, items),
+            Self::Foreign(text) => out.write_str(text).ok(),
+            Self::Map(entries) => {
+                Notation::Curly.print(out, repeat_n("", entries.len()), |out, index| {
+                    write!(out, "{}: {}", entries[index].0, entries[index].1).ok()
+                })
+            }
             Self::Struct(fields) => by_name(out, Notation::Round, fields),
             Self::Variant(name, fields) => by_name(out, Notation::Variant(name), fields),
         }

@@ -55,12 +55,23 @@ impl Value {
                 *place = entity;
             }
             (LeafMut::Number(place), _) => {
-                let ty = place.number_type();
                 if !self.to_number().is_some_and(|number| place.set(number)) {
-                    return Err(self.misfit(info, &format!(", which holds {}", ty.range())));
+                    return Err(self.misfit(info, &format!(", which holds {}", info.range())));
                 }
             }
-            (LeafMut::Bool(_) | LeafMut::Char(_) | LeafMut::Text(_) | LeafMut::Entity(_), _) => {
+            (LeafMut::Foreign(place), Self::Foreign(_) | Self::Opt(None)) => {
+                place
+                    .read_ron(&self.to_string())
+                    .map_err(|why| Error::new(ErrorKind::WrongValue, why))?;
+            }
+            (
+                LeafMut::Bool(_)
+                | LeafMut::Char(_)
+                | LeafMut::Text(_)
+                | LeafMut::Entity(_)
+                | LeafMut::Foreign(_),
+                _,
+            ) => {
                 return Err(self.misfit(info, ""));
             }
         }
@@ -79,6 +90,9 @@ impl Value {
             }
             (Shape::Opt(_), _) => (1, in_order([self])),
             (Shape::List(_), Self::List(items)) => (items.len(), in_order(items)),
+            (Shape::Map(..), Self::Map(entries)) => {
+                (entries.len(), in_order(entries.iter().flat_map(|(key, value)| [key, value])))
+            }
             (Shape::Array(..), Self::List(items)) => (0, in_order(items)),
             (Shape::Struct(fields), Self::List(items)) if fields.style != Style::Named => {
                 (0, in_order(items))
@@ -89,6 +103,7 @@ impl Value {
             (
                 Shape::Leaf(_)
                 | Shape::List(_)
+                | Shape::Map(..)
                 | Shape::Array(..)
                 | Shape::Struct(_)
                 | Shape::Enum(_),

@@ -60,12 +60,14 @@ fn is_plain(ty: &'static ComponentType) -> bool {
 /// The address after `value`, if it is all numbers that follow one another from `address`.
 fn tile(value: &mut dyn Reflect, mut address: usize) -> Option<usize> {
     if let Some(LeafMut::Number(number)) = value.leaf_mut() {
-        let (start, size) = number.extent();
+        let (start, size) = number.extent()?;
         return (start == address).then_some(address + size);
     }
     match value.info().shape {
         Shape::Newtype(_) | Shape::Struct(_) | Shape::Array(..) => value.child(0)?,
-        Shape::Leaf(_) | Shape::Enum(_) | Shape::List(_) | Shape::Opt(_) => return None,
+        Shape::Leaf(_) | Shape::Enum(_) | Shape::List(_) | Shape::Opt(_) | Shape::Map(..) => {
+            return None;
+        }
     };
     for index in 0.. {
         let Some(child) = value.child_mut(index) else { break };

@@ -49,6 +49,14 @@ impl Mention {
             let rule = "a prefab has one entity without a parent, which is its top";
             return self.refuse(report, format_args!("{rule}, but {path:?} has {tops}; {fix}"));
         }
+        if prefab.contents.resources.is_some() {
+            return self.refuse(
+                report,
+                format_args!(
+                    "a prefab cannot have resources, and {path:?} has; move them to the level"
+                ),
+            );
+        }
         let mut unknowns = prefab.contents.unknowns().peekable();
         let ids: HashSet<_> = unknowns
             .peek()
@@ -114,6 +122,8 @@ pub(super) fn expand(
     }
     let (members, mut contents) = Members::lay_out(&decoded, tree, &prefabs, removals, &mut report);
     contents = values::merge(&decoded, &members, contents, &prefabs, removals, &mut report);
+    (contents.resources, contents.order) =
+        (decoded.written.resources.take(), decoded.written.order.take());
     let find = |id: &str| members.find(&decoded.ids, id);
     references::resolve(&find, members.parents(&decoded.written), &mut contents, tree, &mut report);
     for column in &mut contents.batch.columns {

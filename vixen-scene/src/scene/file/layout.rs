@@ -6,31 +6,42 @@ use vixen_ecs::Reflect;
 
 use crate::contents::Printer;
 use crate::document::Splices;
+use crate::resolve::read_alone;
 use crate::resolve::spelling::{self, Inside, Opened};
 use crate::syntax::{Form, Node};
 
 #[derive(Clone, Copy)]
 pub(super) struct Layout<'t> {
+    value: &'t dyn Reflect,
     pub(super) group: Group,
     pub(super) inside: Inside<'t>,
 }
 
 impl<'t> Layout<'t> {
     /// `None` unless `node` has the children of `value` one by one.
-    pub(super) fn of(value: &dyn Reflect, node: Node<'t>) -> Option<Self> {
+    pub(super) fn of(value: &'t dyn Reflect, node: Node<'t>) -> Option<Self> {
         let group = Group::of(value)?;
         let Opened::Items(_, inside) = spelling::open(value.info(), node, &mut |_| {})? else {
             return None;
         };
-        Some(Self { group, inside })
+        Some(Self { value, group, inside })
     }
 
     /// The children that are written, with their indices.
     pub(super) fn written(self) -> impl Iterator<Item = (usize, Node<'t>)> {
-        self.inside.items().enumerate().filter_map(move |(position, Item { key, value })| {
-            let index =
-                key.map_or(Some(position), |(name, _)| self.group.fields()?.position(name))?;
-            (index < self.group.count()).then_some((index, value))
+        let (mut items, mut positions) = (self.inside.items(), 0..);
+        let next = move || {
+            let Item { key, value } = items.next()?;
+            Some(match key {
+                _ if let Group::Map(_) = self.group => {
+                    (index_of_key(self.value, value), items.next()?.value)
+                }
+                Some((name, _)) => (self.group.fields()?.position(name), value),
+                None => (positions.next(), value),
+            })
+        };
+        std::iter::from_fn(next).filter_map(move |(index, value)| {
+            Some((index.filter(|&it| it < self.group.count())?, value))
         })
     }
 
@@ -70,11 +81,17 @@ impl<'t> Layout<'t> {
         }
         match self.inside {
             _ if items.is_empty() => {}
-            Inside::Group(node) => splices.append(node, items),
+            Inside::Group(node) | Inside::Pairs(node) => splices.append(node, items),
             Inside::Shared(node) => {
                 splices.insert(node.span().start, "(".to_owned());
                 splices.insert(node.span().end, format!(", {})", items.join(", ")));
             }
         }
     }
+}
+
+/// The index in `map` of the key that is written as `key`.
+pub(super) fn index_of_key(map: &dyn Reflect, key: Node<'_>) -> Option<usize> {
+    let mut is_key = false;
+    map.vixen_keyed()?.find(&mut |place| is_key = read_alone(place, key).is_ok()).filter(|_| is_key)
 }

@@ -5,6 +5,7 @@ mod layout;
 mod moving;
 mod omissions;
 mod sync;
+mod upgrade;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,11 +17,12 @@ use super::origin::Marks;
 use super::read::Load;
 use super::{Scene, disk};
 use crate::binary;
-use crate::contents::ByEntity;
 use crate::diagnostic::{Diagnostic, Limits, SceneError, Source};
 use crate::document::{Document, Slot, Splices};
-use crate::resolve::{self, Keep, Mention, ReadOptions, Removals, Resolved};
+use crate::resolve::{self, Mention, ReadOptions, Removals, Resolved};
 use crate::syntax::encoding::{self, Marked};
+#[cfg(feature = "egui-0-38")]
+pub(crate) use edit::literal;
 
 /// What [`SceneFile::fill`] writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +37,7 @@ pub enum Fill {
 /// The text of a scene, as a person wrote it.
 ///
 /// An edit changes only the bytes that it must: comments, order, spelling, line ends, the
-/// encoding and unknown components stay. One whose result would not load fails, and changes
+/// encoding and unknown components stay. One that would add an error fails, and changes
 /// nothing. The paths of prefabs are relative to the file that was read.
 ///
 /// ```standalone_crate
@@ -155,12 +157,18 @@ impl SceneFile {
     pub fn fill(&mut self, with: Fill, component: Option<&str>) -> Result<usize, SceneError> {
         let only = component.map(|name| registry().get(name).map(|info| info.name())).transpose();
         let only = only.map_err(|error| self.refuse(Diagnostic::error(error)))?;
-        let (document, decoded) = resolve::decode(self.source(), self.lenient(), Keep::Document)?;
+        if let Some(mut migrated) = self.migrated()? {
+            self.load(&self.text, &[])?;
+            let count = migrated.fill(with, component)?;
+            *self = if count > 0 { migrated } else { self.clone() };
+            return Ok(count);
+        }
+        let (document, decoded) = resolve::decode_document(self.source(), self.lenient())?;
         let room = self.options.limits.file_size;
         let (splices, count) = if decoded.report.has_errors() {
             Default::default()
         } else {
-            omissions::fill(&document, &ByEntity::new(&decoded.written), with, only, room)
+            omissions::fill(&document, &decoded.written, with, only, room)
         };
         Load::beside(self.path.as_deref(), self.lenient()).resolve(self.source(), decoded)?;
         *self = self.spliced(splices)?;
@@ -171,7 +179,7 @@ impl SceneFile {
     /// An isotope's name has the key after it, as in `Ammo[Primary]`.
     ///
     /// # Errors
-    /// If the result has errors, a name is unknown, or the entity has the component.
+    /// If that would add an error, a name is unknown, or the entity has the component.
     pub fn add(&mut self, id: &str, component: &str) -> Result<(), SceneError> {
         *self = self.edited(id, component, |edit| edit.add(component))?;
         Ok(())
@@ -181,17 +189,18 @@ impl SceneFile {
     /// given without its quotes. On an instance or a part, it writes an override.
     ///
     /// # Errors
-    /// If the result has errors, the path is unknown, or the value does not fit.
+    /// If that would add an error, the path is unknown, or the value does not fit.
     pub fn set(&mut self, id: &str, path: &str, value: &str) -> Result<(), SceneError> {
         *self = self.edited(id, path, |edit| edit.set(path, value))?;
         Ok(())
     }
 
     /// Takes a component, which may be an unknown one, from the entity `id`. An isotope's name
-    /// takes all its keys, unless one follows it.
+    /// takes all its keys, unless one follows it. A path takes a field or an override that the
+    /// component's type no longer has.
     ///
     /// # Errors
-    /// If the result has errors, or the entity lacks the component or is of a kind that needs it.
+    /// If the entity lacks the component or is of a kind that needs it.
     pub fn remove(&mut self, id: &str, component: &str) -> Result<(), SceneError> {
         *self = self.edited(id, component, |edit| edit.remove(component))?;
         Ok(())
@@ -207,16 +216,14 @@ impl SceneFile {
     }
 
     /// Loads a text for an edit. It has the `pinned` prefabs in place of those on disk.
-    fn load<'s>(
-        &'s self,
-        text: &'s str,
-        keep: Keep,
+    fn load(
+        &self,
+        text: &str,
         pinned: &[(Mention, Arc<Resolved>)],
-    ) -> Result<(Document<'s>, Resolved), SceneError> {
-        let source = Source { text, ..self.source() };
-        let (document, decoded) = resolve::decode(source, self.lenient(), keep)?;
-        let mut load = Load::beside(source.file, self.lenient()).pinning(pinned);
-        Ok((document, load.resolve(source, decoded)?))
+    ) -> Result<Resolved, SceneError> {
+        Load::beside(self.path.as_deref(), self.lenient())
+            .pinning(pinned)
+            .text(Source { text, ..self.source() })
     }
 
     /// What can be made of a document, whatever is wrong with it but its prefabs.
@@ -227,7 +234,8 @@ impl SceneFile {
         pinned: &[(Mention, Arc<Resolved>)],
     ) -> Result<Resolved, SceneError> {
         let source = Source { text: document.tree.source, ..self.source() };
-        let mut decoded = resolve::salvage(document.entities(), self.options);
+        let mut decoded =
+            resolve::salvage(document.entities().chain(document.resources()), self.options);
         let prefabs = Load::beside(source.file, self.lenient())
             .pinning(pinned)
             .prefabs(source, &mut decoded)?;
@@ -255,12 +263,10 @@ impl SceneFile {
         self.options.limits.check_file_size(size as u64).map_err(|error| self.refuse(error))
     }
 
-    /// The file with an edit, only if that loads.
-    fn spliced(&self, splices: Splices) -> Result<Self, SceneError> {
+    fn with_splices(&self, splices: Splices) -> Result<Self, SceneError> {
         self.check_size(splices.added)?;
         let text = splices.apply(&self.text, 0..self.text.len());
         self.check_size(text.len())?;
-        self.load(&text, Keep::Contents, &[])?;
         Ok(Self {
             text,
             path: self.path.clone(),
@@ -268,6 +274,14 @@ impl SceneFile {
             slots: self.slots.clone(),
             ..*self
         })
+    }
+
+    /// The file with an edit, unless that adds an error. It may leave some, and so can mend a file.
+    fn spliced(&self, splices: Splices) -> Result<Self, SceneError> {
+        let edited = self.with_splices(splices)?;
+        let Err(after) = self.load(&edited.text, &[]) else { return Ok(edited) };
+        let Err(before) = self.load(&self.text, &[]) else { return Err(after) };
+        after.beyond(&before).map_or(Ok(edited), Err)
     }
 
     fn refuse(&self, error: Diagnostic) -> SceneError {

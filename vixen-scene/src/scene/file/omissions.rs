@@ -8,10 +8,10 @@ use vixen_ecs::{ComponentInfo, Reflect, registry};
 
 use super::Fill;
 use super::layout::Layout;
-use crate::contents::{ByEntity, Held, Printer, path_of};
+use crate::contents::{ByEntity, Contents, Held, Printer, path_of};
 use crate::diagnostic::Report;
 use crate::document::{Document, Splices, WrittenEntity, entry};
-use crate::resolve::{Decoded, set_route, values_of};
+use crate::resolve::{Decoded, behind, revision, set_route, values_of};
 use crate::syntax::Node;
 
 /// The declared default of each type, made once.
@@ -34,31 +34,36 @@ struct Site<'a> {
     fresh: Option<&'a dyn Reflect>,
 }
 
-/// Is told of a group that omits some children, or of a component that only its kind implies.
+/// Is told of each group with the children that it omits, and of a component that only its kind
+/// implies.
 type Visit<'v> = &'v mut dyn FnMut(Site<'_>, Option<(Node<'_>, Layout<'_>, &[usize])>);
 
 impl Site<'_> {
     fn child(&self, group: Group, index: usize) -> Site<'_> {
         let (loaded, fresh) =
             (walk::child(self.loaded, index), self.fresh.and_then(|it| it.child(index)));
-        Site { trail: self.trail.then(group.label(index)), loaded, fresh, ..*self }
+        Site {
+            trail: self.trail.then(walk::label(self.loaded, group, index)),
+            loaded,
+            fresh,
+            ..*self
+        }
     }
 
-    /// Visits the omissions in `node`, the inner ones first.
+    /// Visits the groups in `node`, the inner ones first.
     fn search(mut self, node: Node<'_>, visit: Visit<'_>) {
         let Some(layout) = Layout::of(self.loaded, node) else { return };
-        // There is nothing to compare with under another variant, or in a list.
+        // There is nothing to compare with under another variant, or in a list or a map.
         self.fresh.take_if(|it| {
-            it.form() != self.loaded.form() || matches!(layout.group, Group::List(_))
+            it.form() != self.loaded.form()
+                || matches!(layout.group, Group::List(_) | Group::Map(_))
         });
         let mut count = 0;
         for (index, child) in layout.written() {
             self.child(layout.group, index).search(child, visit);
             count += 1;
         }
-        if count < layout.group.count() {
-            visit(self, Some((node, layout, &layout.omitted(count))));
-        }
+        visit(self, Some((node, layout, &layout.omitted(count))));
     }
 
     /// As [`search`](Self::search), where `node` is only what lies at `route`.
@@ -113,9 +118,42 @@ fn search(
     Some(())
 }
 
+/// Calls `each` with every entity of a document and then with its resources, and with what was
+/// decoded of those.
+fn for_each_item(
+    document: &Document<'_>,
+    written: &Contents,
+    mut each: impl FnMut(&WrittenEntity<'_>, &[Held<'_>]),
+) {
+    let [entities, resources] = [written, written.resources()].map(ByEntity::new);
+    document.entities().enumerate().for_each(|(item, it)| each(&it, entities.held(item)));
+    document.resources().iter().for_each(|it| each(it, resources.held(0)));
+}
+
+pub(super) fn for_each_group(
+    document: &Document<'_>,
+    written: &Contents,
+    each: &mut dyn FnMut(Layout<'_>),
+) {
+    for_each_item(document, written, |entity, all| {
+        for held in all {
+            search(entity, held, None, &mut |_, group| {
+                group.into_iter().for_each(|(_, it, _)| each(it))
+            });
+        }
+    });
+}
+
 /// Warns wherever an omitted field is zero while a fresh component's is not.
 pub(super) fn warn(document: &Document<'_>, Decoded { written, report, .. }: &mut Decoded) {
     let (scene, mut defaults) = (ByEntity::new(written), Defaults::default());
+    let (at, own) = document
+        .revision()
+        .map_or((document.tree.body..document.tree.body + 1, None), |(node, it)| (node.span(), it));
+    if own.unwrap_or(0) < revision() {
+        report.entity = None;
+        report.warn(at, "revision", behind(own.unwrap_or(0)));
+    }
     for (index, entity) in document.entities().enumerate() {
         report.entity = scene.contents.ids[index].clone();
         for held in scene.held(index) {
@@ -135,22 +173,25 @@ pub(super) fn warn(document: &Document<'_>, Decoded { written, report, .. }: &mu
 /// The splices, and how many fields and components they write. It stops once they pass `room`.
 pub(super) fn fill(
     document: &Document<'_>,
-    scene: &ByEntity<'_>,
+    written: &Contents,
     with: Fill,
     only: Option<&str>,
     room: u64,
 ) -> (Splices, usize) {
     let (mut defaults, mut splices, mut count) = (Defaults::default(), Splices::default(), 0);
     let printer = Printer { room, ..Printer::PLAIN };
-    for (index, entity) in document.entities().enumerate() {
+    for_each_item(document, written, |entity, all| {
+        if splices.added as u64 > room {
+            return;
+        }
         let mut entries = Vec::new();
-        for held in scene.held(index).iter().filter(|it| only.is_none_or(|only| only == it.name)) {
+        for held in all.iter().filter(|it| only.is_none_or(|only| only == it.name)) {
             let fresh = if with == Fill::Defaults {
                 held.ty().and_then(|ty| defaults.of(ty))
             } else {
                 None
             };
-            search(&entity, held, fresh, &mut |site, omission| {
+            search(entity, held, fresh, &mut |site, omission| {
                 let value = site.fresh.unwrap_or(site.loaded);
                 count += omission.map_or(1, |(.., omitted)| omitted.len());
                 match omission {
@@ -162,10 +203,9 @@ pub(super) fn fill(
                 }
             });
         }
-        splices.add_to(&entity, "components", entries);
-        if splices.added as u64 > room {
-            break;
+        if !entries.is_empty() {
+            splices.add_to(entity, "components", entries);
         }
-    }
+    });
     (splices, count)
 }

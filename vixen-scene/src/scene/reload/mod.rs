@@ -9,9 +9,10 @@ mod values;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use vixen_ecs::__private::revise;
+use vixen_ecs::__private::{put_resource, revise};
 use vixen_ecs::{Entity, World};
 
+use super::game::keep_unknown_resources;
 use super::instance::Placed;
 use super::root::Root;
 use super::{Scene, SceneInstance};
@@ -46,9 +47,15 @@ struct Merge<'a> {
 }
 
 impl Merge<'_> {
-    fn conflict(&mut self, entity: usize, path: impl Display, message: impl Display) {
-        let mut conflict =
-            Diagnostic::warning(message).within(self.diff.new.contents.ids[entity].clone(), path);
+    /// `entity` is `None` for a resource.
+    fn conflict(
+        &mut self,
+        entity: impl Into<Option<usize>>,
+        path: impl Display,
+        message: impl Display,
+    ) {
+        let mut conflict = Diagnostic::warning(message)
+            .within(entity.into().and_then(|it| self.diff.new.contents.ids[it].clone()), path);
         conflict.file = self.scene.0.resolved.file.clone();
         self.conflicts.push(conflict);
     }
@@ -106,12 +113,16 @@ impl SceneInstance {
             Merge { diff, world, root, old: &old, scene, handles, is_arriving, conflicts };
         merge.give_handles();
         let (arrivals, moves) = (merge.arrivals(), merge.moves());
-        let writes = merge.writes(&changes);
+        let (writes, resources) = (merge.writes(&changes), merge.resources());
         let Merge { handles, mut conflicts, .. } = merge;
 
         self.current = Arc::new(Placed { scene: scene.clone(), entities: handles, load: old.load });
         self.current.stamp(world, false);
         Root::remember(world, root, self.current.clone());
+        for (info, value) in resources {
+            put_resource(world, info, value.as_ref().map(|it| it.get(0)));
+        }
+        keep_unknown_resources(world, scene.contents().resources());
         revise(world, |revision| {
             arrivals.apply(revision);
             conflicts.extend(moves.apply(revision, &self.current, root));

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use vixen_ecs::__private::{self as ecs, Attachment, ComponentType, Revision, Values, path, walk};
-use vixen_ecs::{Entity, Opt, Reflect};
+use vixen_ecs::__private::{
+    self as ecs, AnyComponent, Attachment, ComponentType, Revision, Values, path, walk,
+};
+use vixen_ecs::{ComponentInfo, Entity, Opt, Reflect};
 
 use super::Merge;
-use crate::contents::{Cell, Change, Printer, Sameness, name_of, select};
+use crate::contents::{ByEntity, Cell, Change, Diff, Printer, Sameness, name_of, select};
+use crate::scene::game::info_of;
 use crate::scene::instance::to_handle;
 use crate::scene::origin::Unknowns;
 
@@ -73,52 +76,93 @@ impl Merge<'_> {
 
     fn write(&mut self, change: &Change<'_>, writes: &mut Vec<Write>) {
         let (entity, attachment) = (self.handles[change.entity], change.attachment);
-        let played = ecs::reflected(self.world, entity, attachment);
-        let Some(new) = change.new else {
-            if let Some((played, old)) = played.zip(change.old) {
-                if !is_as_loaded(played, old.value(), &self.old.entities) {
+        let played = ecs::attachment(self.world, entity, attachment);
+        let routes = routes_of(&self.diff, change);
+        match self.outcome(Some(change.entity), change, played, &routes) {
+            Some(Some(value)) => writes.push(Write::Put(entity, attachment, value)),
+            Some(None) => writes.push(Write::Remove(entity, attachment)),
+            None => {}
+        }
+        if let Some(new) = change.new
+            && (played.is_none()
+                || change.old.is_none_or(|old| old.is_disabled() != new.is_disabled()))
+        {
+            writes.push(Write::EnableComponent(entity, attachment, !new.is_disabled()));
+        }
+    }
+
+    /// Each resource to replace, or to remove if it has no value.
+    pub(super) fn resources(&mut self) -> Vec<(&'static ComponentInfo, Option<Values>)> {
+        let [old, new] =
+            [self.diff.old, self.diff.new].map(|it| ByEntity::new(it.contents.resources()));
+        if self.diff.old.contents.resources.is_none() && self.diff.new.contents.resources.is_none()
+        {
+            return Vec::new();
+        }
+        let diff = Diff::of_resources(&old, &new, &self.diff);
+        let outcome = |change: &Change<'_>| {
+            let info = info_of(change.attachment.ty);
+            Some((
+                info,
+                self.outcome(
+                    None,
+                    change,
+                    ecs::resource(self.world, info),
+                    &routes_of(&diff, change),
+                )?,
+            ))
+        };
+        diff.changes(Sameness::Target).iter().filter_map(outcome).collect()
+    }
+
+    /// What the world is to have in place of the `played` value, unless that stays. `holder` is
+    /// `None` for a resource.
+    fn outcome(
+        &mut self,
+        holder: Option<usize>,
+        change: &Change<'_>,
+        played: Option<&dyn AnyComponent>,
+        routes: &[Vec<usize>],
+    ) -> Option<Option<Values>> {
+        let name = || name_of(change.attachment);
+        match (change.new, played) {
+            (None, played) => {
+                if !is_as_loaded(played?.reflect()?, change.old?.value(), &self.old.entities) {
+                    self.conflict(holder, name(), "play had changed this, and the file removes it");
+                }
+                Some(None)
+            }
+            _ if routes.is_empty() => None,
+            (Some(new), Some(played)) => {
+                Some(Some(self.merged(holder, change, played, new, routes)))
+            }
+            (Some(new), None) => {
+                if change.old.is_some() {
                     self.conflict(
-                        change.entity,
-                        name_of(attachment),
-                        "play had changed this component, and the file removes it",
+                        holder,
+                        name(),
+                        "play had removed this, and the file has changed it, so it is back",
                     );
                 }
-                writes.push(Write::Remove(entity, attachment));
+                let mut column = select(new.column, [new.row]);
+                column.remap(|reference| to_handle(reference, &self.handles));
+                Some(Some(column.values))
             }
-            return;
-        };
-        let routes = match change.old {
-            Some(old) => self.diff.differences(
-                [old.value(), new.value()],
-                Sameness::Target,
-                &BTreeSet::new(),
-            ),
-            None => vec![Vec::new()],
-        };
-        if !routes.is_empty() {
-            let value = match played {
-                Some(played) => self.merged(change, played, new, &routes),
-                None => self.loaded(change, new),
-            };
-            writes.push(Write::Put(entity, attachment, value));
-        }
-        let keeps_flag = change.old.is_some_and(|old| old.is_disabled() == new.is_disabled());
-        if !keeps_flag || played.is_none() {
-            writes.push(Write::EnableComponent(entity, attachment, !new.is_disabled()));
         }
     }
 
     /// The world's value, with the file's at each of `routes`.
     fn merged(
         &mut self,
+        holder: Option<usize>,
         change: &Change<'_>,
-        played: &dyn Reflect,
+        played: &dyn AnyComponent,
         new: Cell<'_>,
         routes: &[Vec<usize>],
     ) -> Values {
-        let (entity, attachment) = (self.handles[change.entity], change.attachment);
-        let mut merged =
-            ecs::clone_attachment(self.world, entity, attachment).expect("it was found");
+        let (attachment, mut merged) = (change.attachment, Values::new(change.attachment.ty));
+        merged.push_clone(played);
+        let played = played.reflect().expect("it has a name");
         for route in routes {
             let at = |value| path::follow(value, route).expect("every value has that route");
             let (is, wanted) = (at(played), at(new.value()));
@@ -133,11 +177,7 @@ impl Merge<'_> {
                         [is, wanted].map(|it| ecs::shortened(&printer.spell(it)).into_owned());
                     format!("play had made this {is}, and the file's {wanted} replaces that")
                 };
-                self.conflict(
-                    change.entity,
-                    name_of(attachment) + &path::spell(played, route),
-                    message,
-                );
+                self.conflict(holder, name_of(attachment) + &path::spell(played, route), message);
             }
             let place = merged.get_mut(0).reflect_mut().and_then(|it| path::follow_mut(it, route));
             let place = place.expect("every value has that route");
@@ -146,17 +186,15 @@ impl Merge<'_> {
         }
         merged
     }
+}
 
-    /// The file's whole value, for an entity that does not have the component.
-    fn loaded(&mut self, change: &Change<'_>, new: Cell<'_>) -> Values {
-        if change.old.is_some() {
-            let message =
-                "play had removed this component, and the file has changed it, so it is back";
-            self.conflict(change.entity, name_of(change.attachment), message);
+/// Where the file has changed a value that it still has.
+fn routes_of(diff: &Diff<'_>, change: &Change<'_>) -> Vec<Vec<usize>> {
+    match change.old.zip(change.new) {
+        Some((old, new)) => {
+            diff.differences([old.value(), new.value()], Sameness::Target, &BTreeSet::new())
         }
-        let mut column = select(new.column, [new.row]);
-        column.remap(|reference| to_handle(reference, &self.handles));
-        column.values
+        None => vec![Vec::new()],
     }
 }
 

@@ -12,7 +12,7 @@ use super::layout::Layout;
 use crate::contents::{ByEntity, Contents, Name, Printer};
 use crate::diagnostic::{Diagnostic, Limits, SceneError};
 use crate::document::{Document, Splices, WrittenEntity, entry};
-use crate::resolve::{self, Keep, values_of};
+use crate::resolve::{self, OldEntity, set_route, values_of};
 use crate::syntax::literal::{push_char, push_text};
 use crate::syntax::{self, Form, Node};
 use overrides::Heir;
@@ -40,6 +40,9 @@ impl SceneFile {
         path: &str,
         change: impl FnOnce(&mut Edit<'_>) -> Result<(), Refusal>,
     ) -> Result<Self, SceneError> {
+        if let Some(migrated) = self.migrated()? {
+            return migrated.edited(id, path, change);
+        }
         let document = Document::parse(self.source(), self.options.limits)?;
         let has_id = |entity: &WrittenEntity| entity.id.and_then(Node::text).as_deref() == Some(id);
         let splices = match document.entities().find(has_id).filter(|entity| !entity.inherits()) {
@@ -55,14 +58,8 @@ impl SceneFile {
                 Heir::Unwritten(with_row) => return with_row.edited(id, path, change),
             },
         };
-        match splices {
-            // The edit may be what mends the file, so only its result has to load.
-            Ok(splices) => self.spliced(splices),
-            Err(cause) => {
-                self.load(&self.text, Keep::Contents, &[])?;
-                Err(self.refuse(Diagnostic::error(cause).within(Some(id.into()), path)))
-            }
-        }
+        let refuse = |cause| self.refuse(Diagnostic::error(cause).within(Some(id.into()), path));
+        self.spliced(splices.map_err(refuse)?)
     }
 
     fn splices_of(
@@ -150,7 +147,34 @@ impl<'a> Edit<'a> {
         layout.write_in(&mut self.splices, value, &Vec::from_iter(first..=index), printer);
     }
 
+    /// Takes out a field or an override that the program has no place for. Returns whether there
+    /// was one at `path`.
+    fn remove_leftover(&mut self, path: &str) -> bool {
+        let value = |attachment| self.loaded.value(self.position, attachment);
+        let is_leftover = |key: Node<'_>| {
+            let is_under = |key: &str| {
+                key.strip_prefix(path).is_some_and(|it| it.is_empty() || it.starts_with(['.', '[']))
+            };
+            key.label().is_some_and(|key| is_under(&key)) && set_route(key, value).is_none()
+        };
+        if self.entity.sets().any(|(key, _)| is_leftover(key))
+            && !self.loaded.contents.has(self.position, &Name::of(path))
+        {
+            self.splices.remove_from(&self.entity, "set", is_leftover);
+            return true;
+        }
+        let Ok((_, attachment, fields)) = registry().split_path(path) else { return false };
+        let mut old = OldEntity::of_entity(&self.entity);
+        let is_taken = value(attachment).is_some_and(|it| path::resolve(it, fields).is_err())
+            && old.take(path).is_some();
+        self.splices.absorb(old.splices(), self.entity.node.span().start);
+        is_taken
+    }
+
     pub(super) fn remove(&mut self, spelt: &str) -> Result<(), Refusal> {
+        if self.remove_leftover(spelt) {
+            return Ok(());
+        }
         let mut name = Name::of(spelt);
         let kind = self.loaded.kinds[self.position].and_then(|tag| registry().of(tag));
         if let Some(kind) = kind.filter(|kind| kind.required().any(|ty| Some(ty) == name.ty())) {
@@ -181,7 +205,7 @@ impl<'a> Edit<'a> {
 }
 
 /// `value` as one RON value. A shell eats quotes, so a text or an id may come without them.
-fn literal(value: &str, field: &TypeInfo, limits: Limits) -> Result<String, String> {
+pub(crate) fn literal(value: &str, field: &TypeInfo, limits: Limits) -> Result<String, String> {
     let (tree, failure) = syntax::parse(value, limits, None);
     let node = if failure.is_none() { tree.root() } else { None };
     let is_option = node.is_some_and(Node::is_option);

@@ -8,7 +8,7 @@ use super::{Edit, Refusal};
 use crate::contents::{Name, Printer, id_of_target};
 use crate::diagnostic::{Diagnostic, SceneError};
 use crate::document::{Document, Outline, Row, Writer, WrittenEntity};
-use crate::resolve::{Keep, Removals, Resolved, no_such_id, set_key, set_route, set_target};
+use crate::resolve::{Removals, Resolved, no_such_id, set_key, set_route, set_target};
 use crate::scene::SceneFile;
 use crate::syntax::Node;
 use crate::syntax::literal::{push_name, push_text, spelt};
@@ -34,7 +34,7 @@ impl SceneFile {
         let scene = self.salvage(document, Removals::Applied, &[])?;
         let ids = &scene.contents.ids;
         let Some(position) = ids.iter().position(|other| other.as_deref() == Some(id)) else {
-            self.load(&self.text, Keep::Contents, &[])?;
+            self.load(&self.text, &[])?;
             let with_removed = self.salvage(document, Removals::Ignored, &[])?.contents.ids;
             let error = if with_removed.contains(&Some(id.into())) {
                 Diagnostic::error(format_args!(

@@ -8,6 +8,7 @@ mod overrides;
 mod pairing;
 mod patch;
 mod plan;
+mod resources;
 mod warnings;
 
 use std::collections::HashSet;
@@ -20,9 +21,10 @@ use super::{SceneFile, marks_of};
 use crate::contents::{ByEntity, Contents, Diff, Sameness};
 use crate::diagnostic::{Diagnostic, SceneError, Source};
 use crate::document::{Document, Outline, Slot, Splices};
-use crate::resolve::{Keep, Prefabs, Removals, Resolved};
+use crate::resolve::{self, Prefabs, Removals, Resolved};
 use crate::scene::instance::Placed;
 use crate::scene::origin::{Marks, Origin};
+use crate::scene::read::Load;
 use crate::scene::root::Root;
 use crate::scene::{Scene, capture};
 use pairing::Paired;
@@ -39,6 +41,8 @@ impl SceneFile {
     /// An instance keeps its overrides, and gets one for each value that now differs from its
     /// prefab. A part that no override can describe, as when it has a new parent, becomes an
     /// entity of this file.
+    ///
+    /// The resources that the text has are kept in step too. It gains no others.
     ///
     /// It returns a warning for each such part, and for each reference that was cut.
     ///
@@ -62,13 +66,33 @@ impl SceneFile {
     /// If the text has errors, and as [`Scene::capture`] under this file's
     /// limits. Neither the text nor the world is changed then.
     pub fn sync(&mut self, world: &mut World, root: Entity) -> Result<Vec<Diagnostic>, SceneError> {
+        let Some(mut migrated) = self.migrated()? else { return self.sync_current(world, root) };
+        self.load(&self.text, &Root::prefabs(world, root))?;
+        let unedited = migrated.text.clone();
+        let warnings = migrated.sync_current(world, root)?;
+        if migrated.text != unedited {
+            *self = migrated;
+        }
+        Ok(warnings)
+    }
+
+    /// For a text that is at the program's revision.
+    fn sync_current(
+        &mut self,
+        world: &mut World,
+        root: Entity,
+    ) -> Result<Vec<Diagnostic>, SceneError> {
         let pinned = Root::prefabs(world, root);
-        let (document, old) = self.load(&self.text, Keep::Document, &pinned)?;
+        let (document, decoded) = resolve::decode_document(self.source(), self.lenient())?;
+        let old = Load::beside(self.path.as_deref(), self.lenient())
+            .pinning(&pinned)
+            .resolve(self.source(), decoded)?;
         let pinned: Prefabs = pinned.iter().chain(&*old.prefabs).cloned().collect();
         let in_tree_order = capture::under(world, root)?;
         let mut entities = in_tree_order.clone();
-        let (mut new, mut warnings) = capture::copy(world, &mut entities)
-            .map_err(|error| error.in_file(self.path.as_deref()))?;
+        let (mut new, mut warnings) =
+            capture::copy(world, &mut entities, resources::capture(world, &old.contents))
+                .map_err(|error| error.in_file(self.path.as_deref()))?;
         let origins: Vec<_> = entities.iter().map(|&entity| Origin::of(world, entity)).collect();
         let slots = self.slots(&old);
 
@@ -100,7 +124,7 @@ impl SceneFile {
             slots,
             [&entities, &in_tree_order],
             unpacked,
-            self.options.limits.file_size,
+            self.options.limits,
         );
 
         // A changed value can give the brackets around it another meaning. It is then printed whole.
@@ -131,8 +155,7 @@ impl SceneFile {
         pinned: &Prefabs,
     ) -> Result<(Draft, Scene, Vec<usize>), SceneError> {
         self.check_size(draft.text.len())?;
-        let ((_, resolved), marks) =
-            (self.load(&draft.text, Keep::Contents, pinned)?, marks_of(&draft.slots));
+        let (resolved, marks) = (self.load(&draft.text, pinned)?, marks_of(&draft.slots));
         let Some(order) = pair_if_equal(&resolved, &marks, wanted, &draft.origins) else {
             let message =
                 "Vixen could not make the text say what the world holds; report it as a bug";
@@ -154,6 +177,9 @@ fn pair_if_equal(
     diff.pair_by(|it| Some(marks.origin(loaded.provenance(it))), |it| Some(origins[it]));
     let is_same = !diff.changed_entities(&diff.changes(Sameness::Target)).contains(&true)
         && diff.pairs().all(|(old, new)| loaded.contents.ids[old] == wanted.ids[new]);
+    let [old, new] = [&loaded.contents, wanted].map(|it| ByEntity::new(it.resources()));
+    let is_same =
+        is_same && Diff::of_resources(&old, &new, &diff).changes(Sameness::Target).is_empty();
     diff.successors.into_iter().collect::<Option<_>>().filter(|_| is_same)
 }
 
@@ -166,7 +192,8 @@ fn prepare(
     let Some(list) = document.list() else {
         let (mut splices, source) = (Splices::default(), document.tree.source);
         splices.append(document.tree.root()?, vec!["entities: []".to_owned()]);
-        return (!origins.is_empty()).then(|| (splices.apply(source, 0..source.len()), Vec::new()));
+        return (!origins.is_empty() || document.resources().is_some())
+            .then(|| (splices.apply(source, 0..source.len()), Vec::new()));
     };
     let marks: HashSet<_> = origins.iter().map(|origin| origin.mark).collect();
     slots.iter().find(|slot| slot.deleted.is_some() && marks.contains(&slot.mark))?;

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use vixen_ecs::__private::{Attachment, path};
 
-use super::patch::{KeyEdit, Patch, at_end, entry_of};
+use super::patch::{KeyEdit, Patch, at_end};
 use crate::contents::{Contents, Held, Name, Sameness};
 use crate::document::{WrittenEntity, group_of};
 use crate::resolve::{set_key, set_route, set_target};
@@ -72,7 +72,7 @@ impl Patch<'_, '_> {
                     self.new_sets(before, held, &routes, &mut sets)
                 }
                 _ if self.diff.keeps(old, new, held.name) => {}
-                _ => components.push(entry_of(held, self.printer)),
+                _ => components.push(held.entry(self.printer)),
             }
         }
         let (gone_names, names) = self.removals(written, heir, &whole);
@@ -97,7 +97,7 @@ impl Patch<'_, '_> {
             .iter()
             .filter(|name| self.diff.new.find(new, name).is_some());
         if let Some(list) = written.disabled_components {
-            self.disabled_components(list, old, new);
+            self.disabled_components(written, list, old, new);
         } else if !inherited.eq(&after.disabled_components) {
             let names: Vec<_> =
                 after.disabled_components.iter().map(|it| spelt(push_name, it)).collect();

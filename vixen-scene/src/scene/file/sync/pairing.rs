@@ -217,6 +217,9 @@ impl Pairing<'_> {
                 }
             });
         }
+        for column in &now.resources().batch.columns {
+            visit_references(column, |_, target| note(target, target));
+        }
         for change in changes.iter().filter(|change| instance(change.entity).is_some()) {
             self.written_targets(change, |target| note(change.entity, target));
         }

@@ -7,10 +7,10 @@ use vixen_ecs::__private::walk::{self, Group};
 use vixen_ecs::Reflect;
 
 use crate::contents::{Diff, Held, Printer, Sameness};
-use crate::document::{Splices, WrittenEntity, entry};
+use crate::document::{Splices, WrittenEntity};
+use crate::resolve::isotope_key;
 use crate::resolve::spelling::Inside;
-use crate::resolve::{component_named, isotope_key};
-use crate::scene::file::layout::Layout;
+use crate::scene::file::layout::{Layout, index_of_key};
 use crate::syntax::Node;
 use crate::syntax::literal::{push_name, spelt};
 use crate::syntax::trivia::indent_of;
@@ -23,20 +23,10 @@ pub(super) struct Patch<'d, 'a> {
     pub(super) splices: Splices,
 }
 
-/// `Name: value`.
-pub(super) fn entry_of(held: &Held<'_>, printer: Printer<'_>) -> String {
-    entry(held.name, &spell(held, printer))
-}
-
-fn spell(held: &Held<'_>, printer: Printer<'_>) -> String {
-    let mut text = String::new();
-    held.print(&mut text, printer);
-    text
-}
-
 /// The name that a written one has today.
-fn current_name(name: Node<'_>) -> String {
-    component_named(name)
+fn current_name(entity: &WrittenEntity<'_>, name: Node<'_>) -> String {
+    entity
+        .component_named(name)
         .map_or_else(|| name.label().unwrap_or_default().into(), |it| it.name().into())
 }
 
@@ -59,7 +49,7 @@ impl Patch<'_, '_> {
             (written.disabled_components, edits.last())
         {
             edits.pop();
-            self.disabled_components(list, old, new);
+            self.disabled_components(written, list, old, new);
         }
         let (is_gone, present) = self.components(written, old, new);
         // What a kind requires needs no entry while it is zero.
@@ -72,7 +62,7 @@ impl Patch<'_, '_> {
             .held(new)
             .iter()
             .filter(|it| !present.contains(it.name) && !is_implied(it));
-        let added: Vec<_> = added.map(|held| entry_of(held, self.printer)).collect();
+        let added: Vec<_> = added.map(|held| held.entry(self.printer)).collect();
         if let Some(map) = written.components {
             self.splices.regroup(map, |index| is_gone[index], at_end(added));
         } else if !added.is_empty() {
@@ -125,8 +115,15 @@ impl Patch<'_, '_> {
     }
 
     /// A name that stands for nothing which the entity had or has is left alone.
-    pub(super) fn disabled_components(&mut self, list: Node<'_>, old: usize, new: usize) {
-        let (diff, written) = (self.diff, list.children().map(current_name).collect::<Vec<_>>());
+    pub(super) fn disabled_components(
+        &mut self,
+        entity: &WrittenEntity<'_>,
+        list: Node<'_>,
+        old: usize,
+        new: usize,
+    ) {
+        let (diff, written) =
+            (self.diff, list.children().map(|name| current_name(entity, name)).collect::<Vec<_>>());
         let present: HashSet<_> = written.iter().map(String::as_str).collect();
         let wanted = diff.new.keys(new).disabled_components;
         let added = wanted
@@ -150,7 +147,7 @@ impl Patch<'_, '_> {
     ) -> (Vec<bool>, HashSet<String>) {
         let (diff, mut present, mut is_gone) = (self.diff, HashSet::new(), Vec::new());
         for (key, node) in written.entries() {
-            let name = current_name(key);
+            let name = current_name(written, key);
             let (is_kept, after) = (diff.keeps(old, new, &name), diff.new.find(new, &name));
             if !is_kept && let Some(after) = after {
                 self.component(node, diff.old.find(old, &name), after);
@@ -166,7 +163,7 @@ impl Patch<'_, '_> {
         {
             (Some(shape), _) => self.isotope(node, shape, old, new),
             (None, Some((old, new))) => self.whole_value(node, old, new),
-            (None, None) => self.splices.replace(node, spell(new, self.printer)),
+            (None, None) => self.splices.replace(node, new.spell(self.printer)),
         }
     }
 
@@ -209,13 +206,17 @@ impl Patch<'_, '_> {
             self.list(node, old, new, fills);
             return true;
         }
+        if let Group::Map(_) = layout.group {
+            self.map(node, layout.inside, old, new, fills);
+            return true;
+        }
         if old.form() != new.form() {
             return false;
         }
         for (index, child) in layout.written() {
             let [old, new] = [old, new].map(|value| walk::child(value, index));
             match layout.inside {
-                Inside::Group(_) => self.value(child, old, new, fills),
+                Inside::Group(_) | Inside::Pairs(_) => self.value(child, old, new, fills),
                 // Without brackets of its own, a new child might be taken for the whole.
                 Inside::Shared(_) if !self.amend(child, old, new, fills) => return false,
                 Inside::Shared(_) => {}
@@ -226,6 +227,36 @@ impl Patch<'_, '_> {
             layout.write_in(&mut self.splices, new, &omitted, self.printer);
         }
         true
+    }
+
+    fn map(
+        &mut self,
+        node: Node<'_>,
+        inside: Inside<'_>,
+        old: &dyn Reflect,
+        new: &dyn Reflect,
+        fills: bool,
+    ) {
+        let (mut items, mut is_gone, mut is_written) =
+            (inside.items(), Vec::new(), vec![false; new.form()]);
+        while let Some((key, value)) = items.next().zip(items.next()) {
+            let indices = index_of_key(old, key.value).zip(index_of_key(new, key.value));
+            if let Some((before, after)) = indices {
+                self.value(value.value, walk::child(old, before), walk::child(new, after), fills);
+                is_written[after] = true;
+            }
+            is_gone.push(indices.is_none());
+        }
+        let added = (0..new.form()).filter(|&index| !is_written[index]).filter_map(|index| {
+            let [key, value] =
+                [walk::key(new, index)?, new.child(index)?].map(|it| self.printer.spell(it));
+            Some(if let Inside::Pairs(_) = inside {
+                format!("({key}, {value})")
+            } else {
+                format!("{key}: {value}")
+            })
+        });
+        self.splices.regroup(node, |index| is_gone[index], at_end(added));
     }
 
     /// The elements that are the same at its start and at its end keep their text, and those in

@@ -7,7 +7,8 @@ use vixen_ecs::Entity;
 use super::order::{self, Place, Placing};
 use super::overrides::Heir;
 use super::pairing::part_id;
-use super::patch::{self, Patch};
+use super::patch::Patch;
+use super::resources;
 use crate::contents::{Diff, Sameness};
 use crate::diagnostic::Limits;
 use crate::document::{Comments, Document, Outline, Row, Slot, Splices, Writer, WrittenEntity};
@@ -30,7 +31,7 @@ pub(super) struct Plan<'a> {
     places: Vec<(usize, Place)>,
     /// The instances that are written out, by their new entities.
     unpacked: HashMap<usize, u32>,
-    room: u64,
+    limits: Limits,
 }
 
 /// A text that is yet to be checked.
@@ -50,7 +51,7 @@ impl<'a> Plan<'a> {
         slots: &'a [Slot],
         [entities, in_tree_order]: [&[Entity]; 2],
         unpacked: HashMap<usize, u32>,
-        room: u64,
+        limits: Limits,
     ) -> Self {
         let rows: Vec<_> = (0..slots.len()).filter(|&row| slots[row].deleted.is_none()).collect();
         let (subjects, mut own_rows) = (old.subjects(), vec![None; old.contents.len()]);
@@ -74,7 +75,7 @@ impl<'a> Plan<'a> {
         let mut places: Vec<_> =
             by_rank.into_iter().zip(places).filter(|&(new, _)| !is_part(new)).collect();
         places.sort_by_key(|(_, place)| (place.rows_before, !place.stays, place.precedence));
-        Self { diff, old, document, slots, rows, subjects, places, unpacked, room }
+        Self { diff, old, document, slots, rows, subjects, places, unpacked, limits }
     }
 
     pub(super) fn draft(&self, keeps_spelling: bool) -> Draft {
@@ -115,7 +116,11 @@ impl<'a> Plan<'a> {
         arriving.sort_by_key(|&(rows_before, _)| rows_before);
         outline.insert(arriving);
         let (text, slots) = outline.assemble();
-        Draft { text, slots, origins }
+        Draft {
+            text: resources::patch(text, &self.diff, self.limits, keeps_spelling),
+            slots,
+            origins,
+        }
     }
 
     /// Returns, by the item of an instance, the rows of its parts, and if it is written out the
@@ -187,7 +192,7 @@ impl<'a> Plan<'a> {
         old: usize,
         keeps_spelling: bool,
     ) -> Option<Splices> {
-        let (diff, printer) = (&self.diff, self.diff.new.printer(self.room));
+        let (diff, printer) = (&self.diff, self.diff.new.printer(self.limits.file_size));
         let mut patch = Patch { diff, printer, keeps_spelling, splices: Splices::default() };
         let base = self.old.base(old).map(|(prefab, position)| (&prefab.contents, position));
         let heir = diff.successors[old].zip(base).map(|(new, base)| Heir { old, new, base });
@@ -245,10 +250,10 @@ impl<'a> Plan<'a> {
             let entries = scene
                 .held(entity)
                 .iter()
-                .map(|held| patch::entry_of(held, scene.printer(self.room)));
+                .map(|held| held.entry(scene.printer(self.limits.file_size)));
             writer.entity_on_one_line(&scene.keys(entity), &entries.collect::<Vec<_>>());
         } else {
-            scene.write(&mut writer, entity, &Comments::NONE, self.room);
+            scene.write(&mut writer, entity, &Comments::NONE, self.limits.file_size);
         }
         writer.out
     }

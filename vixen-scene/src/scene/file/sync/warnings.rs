@@ -9,7 +9,6 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::contents::{Diff, path_of};
 use crate::diagnostic::Diagnostic;
 use crate::document::Slot;
-use crate::resolve::Keep;
 use crate::scene::ids::stale_mention;
 use crate::scene::root::Root;
 use crate::scene::{Scene, SceneFile};
@@ -56,8 +55,8 @@ impl SceneFile {
     /// Warns if `text`, which loads as `scene`, does not fit the prefabs that are now on disk.
     pub(super) fn if_outdated(&self, text: &str, scene: &Scene) -> Option<Diagnostic> {
         scene.0.resolved.prefabs.first()?;
-        let problems = match self.load(text, Keep::Contents, &[]) {
-            Ok((_, fresh)) => fresh.warnings,
+        let problems = match self.load(text, &[]) {
+            Ok(fresh) => fresh.warnings,
             Err(error) => error.diagnostics,
         };
         let known: HashSet<_> = scene.0.resolved.warnings.iter().map(Diagnostic::message).collect();

@@ -15,12 +15,8 @@ use super::loader::{Cache, Cached};
 use crate::binary;
 use crate::contents::Size;
 use crate::diagnostic::{Diagnostic, Link, SceneError, Source};
-use crate::document::Document;
-use crate::resolve::{self, Decoded, Keep, Mention, ReadOptions, Resolved};
+use crate::resolve::{self, Decoded, Inspect, Mention, ReadOptions, Resolved};
 use crate::syntax::encoding;
-
-/// Adds to the report of a text that has no errors.
-pub(crate) type Inspect = fn(&Document<'_>, &mut Decoded);
 
 pub(crate) struct Load {
     pub(super) files: Arc<Files>,
@@ -155,12 +151,7 @@ impl Load {
     }
 
     fn decode(&self, source: Source<'_>) -> Result<Decoded, SceneError> {
-        let keep = if self.inspect.is_some() { Keep::Document } else { Keep::Contents };
-        let (document, mut decoded) = resolve::decode(source, self.options, keep)?;
-        if let Some(inspect) = self.inspect.filter(|_| !decoded.report.has_errors()) {
-            inspect(&document, &mut decoded);
-        }
-        Ok(decoded)
+        resolve::decode(source, self.options, self.inspect)
     }
 
     /// Expands each file whose prefabs have no errors, and tells the cache what was found.

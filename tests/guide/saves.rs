@@ -1,0 +1,105 @@
+use std::collections::HashMap;
+use std::error::Error;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytemuck::Zeroable;
+use vixen_ecs::prelude::*;
+use vixen_scene::Scene;
+
+use crate::components::*;
+
+// ANCHOR: resource
+use vixen_ecs::Resource;
+
+#[derive(Clone, Zeroable, Resource)]
+struct Purse {
+    gold: u32,
+    owner: Entity,
+}
+// ANCHOR_END: resource
+
+// ANCHOR: map_and_foreign
+use vixen_ecs::{Foreign, Map};
+
+#[derive(Clone, Zeroable, Component)]
+struct Chest {
+    items: Map<Text, u32>,       // {"arrow": 20, "rope": 1}
+    opens_in: Foreign<Duration>, // Some((secs:3,nanos:0)), or None
+}
+
+fn stock(chest: &mut Chest) {
+    *chest.items.entry("arrow".into()).or_insert(0) += 20;
+    chest.opens_in = Duration::from_secs(3).into();
+}
+// ANCHOR_END: map_and_foreign
+
+#[test]
+fn saving_a_game() -> Result<(), Box<dyn Error>> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("slot1.bin");
+    let mut world = World::new();
+    let owner = Scene::from_ron(include_str!("level.ron"))?.spawn(&mut world).entities()[0];
+    world.insert_resource(Purse { gold: 12, owner });
+    world.add::<Chest>(owner)?;
+    stock(world.get_mut(owner).unwrap());
+
+    // ANCHOR: save_game
+    Scene::capture_game(&world)?.write_binary(&path)?;
+
+    let save = Scene::read(&path)?; // before unloading, in case it fails
+    world.clear();
+    let level = save.spawn(&mut world);
+    let player = level.entity("player").unwrap(); // a new handle, found by its id
+    assert_eq!(world.resource::<Purse>()?.owner, player); // references follow
+    // ANCHOR_END: save_game
+    assert_eq!(world.get::<Quest>(player).unwrap().title, "Ashes");
+    assert!(save.to_ron().contains(r#"(items: {"arrow": 20}, opens_in: Some((secs:3,nanos:0)))"#));
+    Ok(())
+}
+
+struct Texture(String);
+
+fn read_texture(path: &str) -> Texture {
+    Texture(path.to_owned())
+}
+
+// ANCHOR: assets
+#[derive(Clone, Zeroable, Component)]
+struct Sprite {
+    path: Text,
+    #[vixen(skip)]
+    texture: Opt<Arc<Texture>>,
+}
+
+#[derive(Default)]
+struct Textures(HashMap<Text, Arc<Texture>>);
+
+fn install_sprites(world: &mut World) {
+    world.insert_resource(Textures::default());
+    world.on_add::<Sprite>(find_texture);
+    world.on_set::<Sprite>(find_texture); // a reload or the editor has changed the path
+}
+
+fn find_texture(world: &mut World, entity: Entity) {
+    let path = world.get::<Sprite>(entity).unwrap().path.clone();
+    let Textures(known) = world.resource_mut().unwrap();
+    let texture = known.entry(path).or_insert_with_key(|path| read_texture(path).into()).clone();
+    world.get_mut::<Sprite>(entity).unwrap().texture = Opt::Some(texture);
+}
+// ANCHOR_END: assets
+
+#[test]
+fn assets_by_path() -> Result<(), Box<dyn Error>> {
+    let mut world = World::new();
+    install_sprites(&mut world);
+    let scene = Scene::from_ron(r#"(entities: [(components: {Sprite: (path: "fox.png")})])"#)?;
+    let fox = scene.spawn(&mut world).entities()[0];
+    let shown =
+        |world: &World| world.get::<Sprite>(fox).unwrap().texture.as_ref().unwrap().0.clone();
+    assert_eq!(shown(&world), "fox.png");
+
+    world.set_field(fox, "Sprite.path", "hare.png")?;
+    assert_eq!(shown(&world), "hare.png");
+    Ok(())
+}

@@ -1,0 +1,77 @@
+//! A game at its third revision, with the migrations that it has gathered.
+
+use bytemuck::Zeroable;
+use vixen_ecs::Resource;
+use vixen_ecs::prelude::*;
+use vixen_scene::{OldEntity, SceneError, register_migration};
+
+// ANCHOR: retired
+#[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+#[vixen(retired = "luck")]
+pub struct Health {
+    pub current: f32,
+}
+// ANCHOR_END: retired
+
+#[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+pub struct Armour(pub f32);
+
+#[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+pub struct Speed {
+    pub metres: f32,
+}
+
+#[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+#[repr(u8)]
+pub enum Mood {
+    Calm = 0,
+    Angry(Entity),
+}
+
+#[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+pub struct Loot(pub u8, pub Text);
+
+#[derive(Clone, Debug, PartialEq, Zeroable, Resource)]
+pub struct Purse {
+    pub gold: u32,
+    pub owner: Entity,
+}
+
+// ANCHOR: moved
+/// `Health.armour` has become a component of its own.
+fn move_armour(old: &mut OldEntity) -> Result<(), SceneError> {
+    if let Some(armour) = old.take("Health.armour") {
+        old.set("Armour", armour)?;
+    }
+    Ok(())
+}
+register_migration!(1, move_armour);
+// ANCHOR_END: moved
+
+// ANCHOR: retyped
+/// `Speed(u8)`, in tenths, has become `Speed { metres: f32 }`, and the purse now counts gold.
+fn change_units(old: &mut OldEntity) -> Result<(), SceneError> {
+    match old.take("Speed") {
+        Some(Value::Integer(tenths)) => old.set("Speed.metres", tenths as f32 / 10.0)?,
+        Some(other) => return Err(SceneError::new(format!("{other} is no speed in tenths"))),
+        None => {}
+    }
+    if let Some(Value::Integer(silver)) = old.take("Purse.silver") {
+        old.set("Purse.gold", silver / 10)?;
+    }
+    Ok(())
+}
+register_migration!(2, change_units);
+// ANCHOR_END: retyped
+
+// ANCHOR: dropped
+fn simplify(old: &mut OldEntity) -> Result<(), SceneError> {
+    old.take("Shadow"); // a component that is gone
+    if matches!(old.get("Mood"), Some(Value::Variant(name, _)) if name == "Sleepy") {
+        old.set("Mood", Value::Variant("Calm".into(), Vec::new()))?;
+    }
+    old.take("Loot.0"); // `Loot(weight, count, name)` has lost its first field
+    Ok(())
+}
+register_migration!(3, simplify);
+// ANCHOR_END: dropped

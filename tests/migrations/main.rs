@@ -1,0 +1,197 @@
+//! Files outlive the code. This is a program of its own, since a program has one revision.
+//!
+//! Each pair of files in `saves` was written by the game as it was at that revision.
+
+mod game;
+
+use std::fs;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Parser;
+use game::*;
+use vixen_ecs::prelude::*;
+use vixen_scene::cli::SceneCommand;
+use vixen_scene::{Loader, Scene, SceneFile};
+
+const SAVES: [(&str, &[u8]); 6] = [
+    ("0.ron", include_bytes!("saves/revision-0.ron")),
+    ("0.bin", include_bytes!("saves/revision-0.bin")),
+    ("1.ron", include_bytes!("saves/revision-1.ron")),
+    ("1.bin", include_bytes!("saves/revision-1.bin")),
+    ("2.ron", include_bytes!("saves/revision-2.ron")),
+    ("2.bin", include_bytes!("saves/revision-2.bin")),
+];
+
+const LEVEL: &str = r#"// The bridge.
+(
+    entities: [
+        (
+            id: "troll", // he never leaves
+            components: {
+                Health: (current: 0x28, armour: 0.50, luck: 1), // tough
+                Loot: (9, 2, "club"),
+            },
+        ),
+    ],
+)
+"#;
+
+const FAILING: &str = "(entities: [\n  (),\n  (id: \"hare\", components: {Speed: \"fast\"}),\n])";
+
+fn run(subcommand: &str, files: &[&Path]) -> ExitCode {
+    #[derive(Parser)]
+    enum Command {
+        #[command(flatten)]
+        Scene(SceneCommand),
+    }
+
+    let files = files.iter().map(|path| path.to_str().unwrap());
+    let Command::Scene(command) =
+        Command::parse_from(["game", subcommand].into_iter().chain(files));
+    command.run()
+}
+
+#[track_caller]
+fn assert_is_the_save(scene: &Scene) {
+    let mut world = World::new();
+    let level = scene.spawn(&mut world);
+    let [hero, troll] = ["hero", "troll"].map(|id| level.entity(id).unwrap());
+    assert_eq!(
+        world.query::<(&Health, &Armour, &Speed, &Mood)>().get(hero),
+        Some((&Health { current: 9.0 }, &Armour(0.1), &Speed { metres: 2.5 }, &Mood::Calm))
+    );
+    assert_eq!(world.get(troll), Some(&Mood::Angry(hero)));
+    assert_eq!(world.get::<Armour>(troll).unwrap().0.to_bits(), ARMOUR_BITS);
+    assert_eq!(world.resource(), Ok(&Purse { gold: 12, owner: hero }));
+}
+
+/// Its shortest decimal gives another `f32` if it is read as an `f64` first.
+const ARMOUR_BITS: u32 = 0x15AE_43FD;
+
+#[test]
+fn the_saves_of_every_revision_load_with_the_right_values() {
+    for (_, bytes) in SAVES {
+        let scene = Scene::from_bytes(bytes).unwrap();
+        assert_is_the_save(&scene);
+        assert!(scene.to_ron().contains("revision: 3,"));
+        // What is written now is not migrated again.
+        assert_is_the_save(&Scene::from_ron(&scene.to_ron()).unwrap());
+        assert_is_the_save(&Scene::from_bytes(&scene.to_bytes()).unwrap());
+    }
+}
+
+#[test]
+fn upgrade_rewrites_both_formats_once() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in SAVES {
+        let path = folder.path().join(name);
+        fs::write(&path, bytes).unwrap();
+        assert_eq!(run("upgrade", &[&path]), ExitCode::SUCCESS);
+        let upgraded = fs::read(&path).unwrap();
+        assert!(upgraded != bytes && upgraded[0] == bytes[0]);
+        assert_is_the_save(&Scene::from_bytes(&upgraded).unwrap());
+
+        assert_eq!(run("upgrade", &[&path]), ExitCode::SUCCESS);
+        assert_eq!(fs::read(&path).unwrap(), upgraded);
+    }
+}
+
+#[test]
+fn upgrade_keeps_comments_and_spellings() {
+    let mut file = SceneFile::from_ron(LEVEL);
+    assert!(file.check().unwrap()[0].message().contains("upgrade"));
+    assert_eq!(file.upgrade(), Ok(true));
+    insta::assert_snapshot!(file.text());
+    assert_eq!(file.check().unwrap(), []);
+}
+
+#[test]
+fn a_failing_migration_gives_a_placed_error_and_changes_no_file() {
+    let error = Scene::from_ron(FAILING).unwrap_err();
+    let [only] = error.diagnostics() else { panic!("{error}") };
+    assert_eq!((only.line(), only.column(), only.entity()), (3, 3, Some("hare")));
+    assert_eq!(
+        only.message(),
+        "the migration to revision 2 failed: \"fast\" is no speed in tenths"
+    );
+
+    let folder = tempfile::tempdir().unwrap();
+    let [good, bad] = ["good.ron", "bad.ron"].map(|name| folder.path().join(name));
+    fs::write(&good, LEVEL).and(fs::write(&bad, FAILING)).unwrap();
+    assert_eq!(run("upgrade", &[&good, &bad]), ExitCode::FAILURE);
+    assert_eq!([good, bad].map(|path| fs::read_to_string(path).unwrap()), [LEVEL, FAILING]);
+}
+
+#[test]
+fn an_error_after_the_migrations_is_placed_in_the_file_as_it_is() {
+    let error = Scene::from_ron(&LEVEL.replace("\"club\"", "true")).unwrap_err();
+    let first = &error.diagnostics()[0];
+    assert_eq!((first.line(), first.column(), first.path()), (8, 30, Some("Loot.1")));
+}
+
+#[test]
+fn a_newer_revision_is_refused() {
+    let mut bytes = Scene::from_ron(LEVEL).unwrap().to_bytes();
+    bytes[36] = 4;
+    let checksum = xxhash_rust::xxh3::xxh3_64(&bytes[20..]);
+    bytes[12..20].copy_from_slice(&checksum.to_le_bytes());
+    for bytes in [&bytes[..], b"(entities: [(components: {New: 1})], revision: 4)"] {
+        let error = Scene::from_bytes(bytes).unwrap_err();
+        assert!(error.diagnostics()[0].message().contains("revision 4"), "{error}");
+    }
+}
+
+#[test]
+fn each_prefab_is_at_its_own_revision() {
+    let level = r#"(revision: 3, entities: [(prefab: "troll.ron", set: {"Armour": 2}, components: {Speed: (metres: 1)})])"#;
+    let mut loader =
+        Loader::from_fn(move |path| Ok(if path == "troll.ron" { LEVEL } else { level }.into()));
+    let mut world = World::new();
+    loader.load("level.ron").unwrap().spawn(&mut world);
+    assert_eq!(
+        world.query::<(&Armour, &Loot)>().single(),
+        Ok((&Armour(2.0), &Loot(2, "club".into())))
+    );
+}
+
+#[test]
+fn an_edit_or_a_sync_upgrades_an_old_file_first() {
+    let (mut edited, mut synced, mut world) =
+        (SceneFile::from_ron(LEVEL), SceneFile::from_ron(LEVEL), World::new());
+    edited.set("troll", "Armour", "3.0").unwrap();
+
+    let level = synced.scene().unwrap().spawn(&mut world);
+    synced.sync(&mut world, level.root()).unwrap();
+    assert_eq!(synced.text(), LEVEL);
+    world.insert(level.entities()[0], Armour(3.0)).unwrap();
+    synced.sync(&mut world, level.root()).unwrap();
+
+    assert_eq!(edited.text(), synced.text());
+    assert_eq!(edited.scene().unwrap(), Scene::capture(&world, level.root()).unwrap());
+}
+
+#[test]
+fn a_game_may_have_a_subcommand_of_its_own_named_upgrade() {
+    #[derive(Parser)]
+    enum Before {
+        Upgrade {
+            weapon: u8,
+        },
+        #[command(flatten)]
+        Scene(SceneCommand),
+    }
+
+    #[derive(Parser)]
+    enum After {
+        #[command(flatten)]
+        Scene(SceneCommand),
+        Upgrade {
+            weapon: u8,
+        },
+    }
+
+    let arguments = ["game", "upgrade", "3"];
+    assert!(matches!(Before::parse_from(arguments), Before::Upgrade { weapon: 3 }));
+    assert!(matches!(After::parse_from(arguments), After::Upgrade { weapon: 3 }));
+}
