@@ -18,6 +18,7 @@ mod hooks;
 mod layouts;
 mod ledger;
 mod operations;
+mod order;
 mod other_worlds;
 mod panics;
 mod payloads;

@@ -151,7 +151,8 @@ fn scene_of<T: Component>(values: &[Option<T>]) -> Scene {
 /// Reloads go from a level whose one entity has the number 5.
 fn check_reloading<T: Numbered>(part: Part) {
     let five = || Some(T::new(5));
-    let cases: [(&[Option<T>], &[Event], u32); 6] = [
+    type Case<'a, T> = (&'a [Option<T>], &'a [Event], u32);
+    let cases: [Case<'_, T>; 6] = [
         (&[five(), None], &[], 0),
         (&[Some(T::new(3)), None], &[Set], 3),
         (&[five(), Some(T::new(3))], ATTACHED, 3),

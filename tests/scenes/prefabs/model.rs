@@ -167,7 +167,7 @@ struct Row {
 }
 
 fn file(items: &[[u8; 64]], prefabs: &[Vec<Flat>], is_level: bool) -> (String, Vec<Flat>) {
-    let mut dice: Vec<_> = items.iter().map(|it| Dice(it.to_owned().into_iter().cycle())).collect();
+    let mut dice: Vec<_> = items.iter().map(|&it| Dice(it.into_iter().cycle())).collect();
     let (mut entities, mut rows) = (Vec::new(), Vec::new());
     for (item, dice) in dice.iter_mut().enumerate() {
         let parent = dice.named(&entities).filter(|_| !is_level || dice.one_in(2));
@@ -270,7 +270,7 @@ fn describe(entity: &mut Flat, inherits: bool, dice: &mut Dice, entities: &[Flat
         let is_by_key = AMMO.contains(&unit) && !replaces_ammo;
         let may_inherit = has && (is_by_key || !AMMO.contains(&unit));
         match dice.roll(6) {
-            1 | 2 if !is_by_key && !(has && dice.one_in(2)) => {
+            1 | 2 if !(is_by_key || has && dice.one_in(2)) => {
                 _ = whole.insert(unit, dice.leaves(paths[0].2, entities))
             }
             3 | 4 if (may_inherit || is_by_key) && unit != UNKNOWN => {

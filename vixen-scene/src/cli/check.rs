@@ -42,7 +42,7 @@ impl Reported {
             file,
             diagnostic.line(),
             diagnostic.column(),
-            path.clone(),
+            path.to_string(),
             message.clone(),
         ))
     }

@@ -34,7 +34,7 @@ pub struct Diagnostic {
     pub(crate) message: String,
     pub(crate) file: Option<Arc<Path>>,
     pub(crate) entity: Option<Arc<str>>,
-    pub(crate) path: String,
+    pub(crate) path: Box<str>,
     /// How the load came to a prefab's file, from the outermost file on.
     pub(crate) chain: Option<Arc<[Link]>>,
     place: Option<Box<Place>>,
@@ -65,8 +65,15 @@ struct Place {
 impl Diagnostic {
     pub(crate) fn new(severity: Severity, message: impl Display) -> Self {
         let message = message.to_string();
-        let path = String::new();
-        Self { severity, message, file: None, entity: None, path, chain: None, place: None }
+        Self {
+            severity,
+            message,
+            file: None,
+            entity: None,
+            path: Box::default(),
+            chain: None,
+            place: None,
+        }
     }
 
     pub(crate) fn error(message: impl Display) -> Self {
@@ -78,7 +85,7 @@ impl Diagnostic {
     }
 
     pub(crate) fn within(self, entity: Option<Arc<str>>, path: impl Display) -> Self {
-        Self { entity, path: path.to_string(), ..self }
+        Self { entity, path: path.to_string().into(), ..self }
     }
 
     pub(crate) fn in_file(self, file: Option<Arc<Path>>) -> Self {
@@ -121,7 +128,7 @@ impl Diagnostic {
 
     /// The path of the field concerned, as in `Quest.steps[2].x`.
     pub fn path(&self) -> Option<&str> {
-        Some(self.path.as_str()).filter(|path| !path.is_empty())
+        Some(&*self.path).filter(|path| !path.is_empty())
     }
 
     fn context(&self) -> Option<String> {
