@@ -5,6 +5,7 @@ use std::num::{NonZeroU32, Wrapping};
 
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
+use vixen_ecs::{Foreign, Map};
 
 /// Has no `Option`, `Some` or `Clone` for the expansions to lean on.
 #[no_implicit_prelude]
@@ -130,7 +131,16 @@ fn bounds_follow_the_fields() {
     }
 
     #[derive(Clone, Zeroable, Reflect)]
-    struct Tree<T>(T, List<Tree<T>>);
+    #[zeroable(bound = "")]
+    struct Team<T: Rules>(Score<T>)
+    where
+        Score<T>: Reflect;
+
+    #[derive(Reflect)]
+    struct Store<K, V>(Map<K, Foreign<V>>, Foreign<V>);
+
+    #[derive(Reflect)]
+    struct Trie<K>(::vixen_ecs::Map<K, Trie<K>>);
 
     let mut world = World::new();
     let entity = world.spawn(Score::<Golf> { value: -2, past: List::new() });
@@ -138,7 +148,55 @@ fn bounds_follow_the_fields() {
         Value::of(world.get::<Score<Golf>>(entity).unwrap()).to_string(),
         "(value: -2, past: [])"
     );
-    assert_eq!(Value::of(&Tree(1_u8, List::new())).to_string(), "(0: 1, 1: [])");
+    assert_eq!(Value::of(&Team::<Golf>::zeroed()).to_string(), "(value: 0, past: [])");
+    assert_eq!(
+        Value::of(&Store::<u8, String>(Map::new(), Foreign::zeroed())).to_string(),
+        "(0: {}, 1: None)"
+    );
+    assert_eq!(Value::of(&Trie::<char>(Map::new())).to_string(), "{}");
+}
+
+#[test]
+#[forbid(deprecated)]
+fn recursion_and_names_that_a_derive_cannot_see_through_are_no_error() {
+    mod own {
+        use vixen_ecs::{List, Reflect};
+
+        #[derive(Reflect)]
+        pub struct Map<K, V>(pub List<(K, V)>);
+
+        #[derive(Reflect)]
+        pub struct Node<T>(pub T);
+
+        #[derive(Clone, Copy, bytemuck::Zeroable, Reflect)]
+        pub struct Vec2(pub i8, pub i8);
+    }
+
+    type Kids<T> = List<Node<T>>;
+
+    #[derive(Reflect)]
+    struct Node<T: std::fmt::Display>(own::Node<T>, Kids<T>);
+
+    #[derive(Reflect)]
+    struct Turn<A, B>(A, List<Turn<B, A>>);
+
+    #[derive(Reflect)]
+    struct Trie<K>(own::Map<K, Trie<K>>);
+
+    #[derive(Zeroable, Reflect)]
+    #[repr(C, packed)]
+    struct Tile {
+        deprecated: own::Vec2,
+    }
+
+    let values: [&dyn Reflect; 4] = [
+        &Node(own::Node(1_u8), List::new()),
+        &Turn::<u8, char>(1, List::new()),
+        &Trie::<Entity>(own::Map(List::new())),
+        &Tile { deprecated: own::Vec2(1, 2) },
+    ];
+    let expected = ["(0: 1, 1: [])", "(0: 1, 1: [])", "[]", "(deprecated: (0: 1, 1: 2))"];
+    assert_eq!(values.map(|value| Value::of(value).to_string()), expected);
 }
 
 #[test]

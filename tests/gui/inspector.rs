@@ -202,3 +202,31 @@ fn a_map_gains_and_loses_entries_and_a_foreign_value_is_typed() {
     (0..4).for_each(|_| window.click("Undo"));
     assert_eq!(text(&window), before);
 }
+
+#[test]
+fn a_resource_is_edited_and_its_references_follow_an_undone_delete() {
+    #[derive(Clone, Zeroable, vixen_ecs::Resource)]
+    struct Camera {
+        zoom: u8,
+        follows: Entity,
+    }
+
+    let mut window = open(r#"(resources: {Camera: (follows: "a")}, entities: [(id: "a")])"#);
+    let save = |window: &Harness<'_, Session>| {
+        Scene::capture_game(&window.state().world).unwrap().to_ron()
+    };
+    let before = save(&window);
+    let select_in_tree = |window: &mut Harness<'_, Session>| {
+        window.get_all_by_label("a").find(|it| it.rect().left() < 200.0).unwrap().click();
+        window.run_steps(4);
+    };
+    select_in_tree(&mut window);
+    window.click("Resources");
+    window.type_into(Role::SpinButton, "zoom", "3");
+    assert_eq!(save(&window), before.replace("zoom: 0", "zoom: 3"));
+
+    select_in_tree(&mut window);
+    window.click("Delete");
+    (0..2).for_each(|_| window.click("Undo"));
+    assert_eq!(save(&window), before);
+}

@@ -1,8 +1,8 @@
-//! A game at its third revision, with the migrations that it has gathered.
+//! A game at its fourth revision, with the migrations that it has gathered.
 
 use bytemuck::Zeroable;
-use vixen_ecs::Resource;
 use vixen_ecs::prelude::*;
+use vixen_ecs::{Foreign, Resource};
 use vixen_scene::{OldEntity, SceneError, register_migration};
 
 // ANCHOR: retired
@@ -31,6 +31,13 @@ pub enum Mood {
 #[derive(Clone, Debug, PartialEq, Zeroable, Component)]
 pub struct Loot(pub u8, pub Text);
 
+#[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+pub struct Lamp {
+    pub at: glam::Vec3,
+    pub height: f32,
+    pub colours: Foreign<((u8, u8), char)>,
+}
+
 #[derive(Clone, Debug, PartialEq, Zeroable, Resource)]
 pub struct Purse {
     pub gold: u32,
@@ -52,7 +59,7 @@ register_migration!(1, move_armour);
 /// `Speed(u8)`, in tenths, has become `Speed { metres: f32 }`, and the purse now counts gold.
 fn change_units(old: &mut OldEntity) -> Result<(), SceneError> {
     match old.take("Speed") {
-        Some(Value::Integer(tenths)) => old.set("Speed.metres", tenths as f32 / 10.0)?,
+        Some(Value::Integer(tenths)) => old.set("Speed.metres", tenths as f64 / 10.0)?,
         Some(other) => return Err(SceneError::new(format!("{other} is no speed in tenths"))),
         None => {}
     }
@@ -75,3 +82,12 @@ fn simplify(old: &mut OldEntity) -> Result<(), SceneError> {
 }
 register_migration!(3, simplify);
 // ANCHOR_END: dropped
+
+fn ground_lamps(old: &mut OldEntity) -> Result<(), SceneError> {
+    if let Some(Value::Struct(mut fields)) = old.take("Lamp") {
+        fields.extend([("height".to_owned(), Value::Integer(0))]);
+        old.set("Lamp", Value::Struct(fields))?;
+    }
+    old.take("Lamp.at.y").map_or(Ok(()), |height| old.set("Lamp.height", height))
+}
+register_migration!(4, ground_lamps);

@@ -74,7 +74,7 @@ fn the_saves_of_every_revision_load_with_the_right_values() {
     for (_, bytes) in SAVES {
         let scene = Scene::from_bytes(bytes).unwrap();
         assert_is_the_save(&scene);
-        assert!(scene.to_ron().contains("revision: 3,"));
+        assert!(scene.to_ron().contains("revision: 4,"));
         // What is written now is not migrated again.
         assert_is_the_save(&Scene::from_ron(&scene.to_ron()).unwrap());
         assert_is_the_save(&Scene::from_bytes(&scene.to_bytes()).unwrap());
@@ -133,18 +133,18 @@ fn an_error_after_the_migrations_is_placed_in_the_file_as_it_is() {
 #[test]
 fn a_newer_revision_is_refused() {
     let mut bytes = Scene::from_ron(LEVEL).unwrap().to_bytes();
-    bytes[36] = 4;
+    bytes[36] = 5;
     let checksum = xxhash_rust::xxh3::xxh3_64(&bytes[20..]);
     bytes[12..20].copy_from_slice(&checksum.to_le_bytes());
-    for bytes in [&bytes[..], b"(entities: [(components: {New: 1})], revision: 4)"] {
+    for bytes in [&bytes[..], b"(entities: [(components: {New: 1})], revision: 5)"] {
         let error = Scene::from_bytes(bytes).unwrap_err();
-        assert!(error.diagnostics()[0].message().contains("revision 4"), "{error}");
+        assert!(error.diagnostics()[0].message().contains("revision 5"), "{error}");
     }
 }
 
 #[test]
 fn each_prefab_is_at_its_own_revision() {
-    let level = r#"(revision: 3, entities: [(prefab: "troll.ron", set: {"Armour": 2}, components: {Speed: (metres: 1)})])"#;
+    let level = r#"(revision: 4, entities: [(prefab: "troll.ron", set: {"Armour": 2}, components: {Speed: (metres: 1)})])"#;
     let mut loader =
         Loader::from_fn(move |path| Ok(if path == "troll.ron" { LEVEL } else { level }.into()));
     let mut world = World::new();
@@ -172,26 +172,31 @@ fn an_edit_or_a_sync_upgrades_an_old_file_first() {
 }
 
 #[test]
-fn a_game_may_have_a_subcommand_of_its_own_named_upgrade() {
-    #[derive(Parser)]
-    enum Before {
-        Upgrade {
-            weapon: u8,
-        },
-        #[command(flatten)]
-        Scene(SceneCommand),
-    }
+fn flags_axes_and_foreign_values_stay_where_they_were() {
+    let text = "(entities: [(disabled_components: [Speed, Lamp], components: {
+        Speed: 5, Lamp: (at: (1, 2, 3), colours: Some(((4, 5), '\\n')))})])";
+    let (scene, mut world) = (Scene::from_ron(text).unwrap(), World::new());
+    let lamp = scene.spawn(&mut world).entities()[0];
+    let expected = Lamp { at: [1.0, 0.0, 3.0].into(), height: 2.0, colours: ((4, 5), '\n').into() };
+    assert_eq!(world.get(lamp), Some(&expected));
+    assert!(
+        !world.is_component_enabled::<Speed>(lamp) && !world.is_component_enabled::<Lamp>(lamp)
+    );
+    assert_eq!(Scene::from_ron(&scene.to_ron().replace('\n', "\r\n")), Ok(scene));
+}
 
-    #[derive(Parser)]
-    enum After {
-        #[command(flatten)]
-        Scene(SceneCommand),
-        Upgrade {
-            weapon: u8,
-        },
+#[test]
+fn a_file_with_a_misspelt_component_is_not_stamped_and_can_be_mended() {
+    let text = LEVEL.replace("Loot", "Lot");
+    let mut file = SceneFile::from_ron(&text);
+    for outcome in [file.upgrade().map(drop), file.set("troll", "Armour", "1")] {
+        assert!(outcome.unwrap_err().to_string().contains("did you mean `Loot`?"));
     }
+    assert_eq!(file.text(), text);
 
-    let arguments = ["game", "upgrade", "3"];
-    assert!(matches!(Before::parse_from(arguments), Before::Upgrade { weapon: 3 }));
-    assert!(matches!(After::parse_from(arguments), After::Upgrade { weapon: 3 }));
+    for (text, id, component) in [(&*text, "troll", "Lot"), (FAILING, "hare", "Speed")] {
+        let mut file = SceneFile::from_ron(text);
+        file.remove(id, component).unwrap();
+        assert_eq!(file.upgrade(), Ok(true));
+    }
 }

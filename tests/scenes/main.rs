@@ -15,6 +15,7 @@ mod lifecycle;
 mod limits;
 mod maps;
 mod mutation;
+mod parsers;
 mod prefabs;
 mod retired;
 mod round_trip;

@@ -175,7 +175,7 @@ fn sync_and_fill_reach_the_resources_that_the_file_has() {
     file.sync(&mut world, level.root()).unwrap();
     assert_eq!(file.text(), text.replace("\"e\"", "\"f\""));
 
-    assert_eq!(file.fill(Fill::Zeroes, None), Ok(1));
+    assert_eq!(file.fill(Fill::Zeroes, Some("Weather")), Ok(1));
     world.resource_mut::<Weather>().unwrap().wind = 4.0;
     file.sync(&mut world, level.root()).unwrap();
     assert!(file.text().contains("Weather: (rain: 1, wind: 4.0)"), "{}", file.text());
@@ -205,4 +205,30 @@ fn an_order_that_an_edit_has_outdated_loses_nothing() {
         "(entities: [(components: {Speed: 1}), (components: {Speed: 2}), (components: {Speed: 3})],
         order: (tables: [2, 9, 2, 0], sets: {Gone: [1]}))";
     assert!(load(text).0.query::<&Speed>().iter().map(|it| it.0).eq([3.0, 2.0, 1.0]));
+}
+
+#[test]
+fn add_set_and_remove_reach_resources() {
+    let mut file = SceneFile::from_ron(&one("Speed: 1"));
+    assert!(
+        file.set("resources", "Purse.gold", "1")
+            .unwrap_err()
+            .to_string()
+            .contains("use `add` first")
+    );
+    assert_eq!(file.text(), one("Speed: 1"));
+    file.add("resources", "Purse").unwrap();
+    file.set("resources", "Purse.owner", "e").unwrap();
+    assert_eq!(file.text(), with_resources("Purse: (gold: 0, owner: \"e\")"));
+    assert!(
+        file.add("resources", "Purse").is_err() && file.remove("resources", "Purse.gold").is_err()
+    );
+
+    let mut file = SceneFile::from_ron(&with_resources("Lost: 1, Climate: (snow: 1), Purse: ()"));
+    file.set("resources", "Weather.wind", "2").unwrap();
+    ["Climate.snow", "Lost", "Purse"]
+        .into_iter()
+        .try_for_each(|it| file.remove("resources", it))
+        .unwrap();
+    assert_eq!(file.text(), with_resources("Climate: (wind: 2)"));
 }

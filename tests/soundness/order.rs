@@ -6,10 +6,9 @@ use vixen_ecs::prelude::*;
 use crate::fixture::*;
 use crate::ledger::Ledger;
 
-fn changed(
-    query: Query<Entity, Or<(Changed<Tracked>, Changed<SparseTracked>)>>,
-    mut seen: ResMut<Vec<Entity>>,
-) {
+type AnyChanged = Or<(Changed<Tracked>, Changed<SparseTracked>)>;
+
+fn changed(query: Query<Entity, AnyChanged>, mut seen: ResMut<Vec<Entity>>) {
     *seen = query.iter().collect();
 }
 

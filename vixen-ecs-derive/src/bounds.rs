@@ -1,18 +1,16 @@
 //! What reflecting a generic type asks of its parameters.
 //!
-//! It asks for what the fields need. But asking that of a whole field would go round in a circle
-//! for a type that contains itself, which it can only through a list or a map.
+//! A parameter that a field mentions must be `Reflect`. To ask that of the whole field would go round
+//! in a circle for a type that contains itself, which a derive cannot always see. So it does that
+//! only where the parameter alone is not enough: for associated types, keys and foreign values.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{DeriveInput, Generics, Ident, Type, TypeParamBound, WherePredicate, parse_quote};
+use syn::{DeriveInput, Generics, Ident, Type, WherePredicate, parse_quote};
 
 use crate::twins;
 
-/// Traits that give a parameter no associated type, and so no use but as a value.
-const PLAIN_TRAITS: &str = "Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd Pod Reflect Send Sized Sync Zeroable";
-
-pub fn mentions(tokens: TokenStream, name: &str) -> bool {
+fn mentions(tokens: TokenStream, name: &str) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Ident(ident) => ident == name,
         TokenTree::Group(group) => mentions(group.stream(), name),
@@ -54,63 +52,54 @@ impl<'a> Bounds<'a> {
         }
     }
 
-    /// Makes `ty` reflected. `may_recur` says that it lies in a list or a map.
-    pub fn reflect(&mut self, ty: &Type, may_recur: bool) {
+    /// Makes `ty` reflected.
+    pub fn reflect(&mut self, ty: &Type) {
         let (name, arguments) = match ty {
-            Type::Array(array) => return self.reflect(&array.elem, may_recur),
-            Type::Tuple(tuple) => {
-                return tuple.elems.iter().for_each(|it| self.reflect(it, may_recur));
-            }
+            _ if self.is_declared_reflected(ty) => return,
+            Type::Array(array) => return self.reflect(&array.elem),
+            Type::Group(group) => return self.reflect(&group.elem),
+            Type::Tuple(tuple) => return tuple.elems.iter().for_each(|it| self.reflect(it)),
             _ => twins::split(ty).unwrap_or_default(),
         };
-        let is_itself = |name: &str| self.input.ident == name || name == "Self";
-        let tokens = || ty.to_token_stream();
-        let holds_itself =
-            mentions(tokens(), &self.input.ident.to_string()) || mentions(tokens(), "Self");
-        let is_nested =
-            arguments.iter().any(|it| twins::split(it).is_none_or(|(_, inner)| !inner.is_empty()));
+        let names = |name: &str| mentions(ty.to_token_stream(), name);
+        let holds_itself = names(&self.input.ident.to_string()) || names("Self");
+        let is_generic = |ty: &Type| self.parameters_in(ty).next().is_some();
+        let is_whole_needed = self.is_associated(ty)
+            || match (name.as_str(), &arguments[..]) {
+                ("Foreign", [first]) | ("Map", [first, _]) if is_generic(first) => true,
+                (_, arguments) => arguments.iter().any(|it| self.is_associated(it)),
+            };
         match (name.as_str(), &arguments[..]) {
-            (name, _) if name == "PhantomData" || is_itself(name) => {}
-            ("Opt", [inner]) => self.reflect(inner, may_recur),
-            ("List", [inner]) => self.reflect(inner, true),
-            ("Map", [key, value]) if holds_itself => {
+            ("PhantomData", _) => {}
+            _ if is_whole_needed && !holds_itself => self.ask(ty, quote!(::vixen_ecs::Reflect)),
+            ("List" | "Opt", [inner]) => self.reflect(inner),
+            // A game may have a `Map` of its own, with other keys, so only the full path tells.
+            ("Map", [key, value]) if names("vixen_ecs") => {
                 self.ask(key, quote!(::vixen_ecs::__private::MapKey));
-                self.reflect(value, true);
+                self.reflect(value);
             }
-            (name, [_, ..])
-                if holds_itself
-                    || !matches!(name, "Foreign" | "Map")
-                        && (may_recur || is_nested)
-                        && self.parameters_in(ty).all(|it| self.is_plain(it)) =>
-            {
-                arguments.iter().for_each(|it| self.reflect(it, true));
+            _ => {
+                let each = self.parameters_in(ty).map(|it| parse_quote!(#it: ::vixen_ecs::Reflect));
+                self.predicates.extend(Vec::<WherePredicate>::from_iter(each));
             }
-            _ => self.ask(ty, quote!(::vixen_ecs::Reflect)),
         }
     }
 
-    /// Whether the parameter is declared with none but the plain traits, or with `Reflect`.
-    fn is_plain(&self, parameter: &Ident) -> bool {
-        let generics = &self.input.generics;
-        let inline =
-            generics.type_params().filter(|it| it.ident == *parameter).flat_map(|it| &it.bounds);
-        let clauses =
-            generics.where_clause.iter().flat_map(|it| &it.predicates).filter_map(|it| match it {
-                WherePredicate::Type(it)
-                    if mentions(it.bounded_ty.to_token_stream(), &parameter.to_string()) =>
-                {
-                    Some(&it.bounds)
-                }
-                _ => None,
-            });
-        let names: Vec<_> = inline
-            .chain(clauses.flatten())
-            .filter_map(|bound| match bound {
-                TypeParamBound::Trait(it) => Some(it.path.segments.last()?.ident.to_string()),
-                _ => None,
-            })
-            .collect();
-        names.iter().any(|it| it == "Reflect")
-            || names.iter().all(|it| PLAIN_TRAITS.split(' ').any(|plain| plain == it))
+    /// Whether it is like `T::Unit` or `<T as Rules>::Unit`.
+    fn is_associated(&self, ty: &Type) -> bool {
+        let Type::Path(path) = ty else { return false };
+        let segments = &path.path.segments;
+        let starts_with = |parameter: &Ident| segments.len() > 1 && segments[0].ident == *parameter;
+        self.parameters_in(ty).any(|it| path.qself.is_some() || starts_with(it))
+    }
+
+    /// Whether the type's own `where` clause says that `ty` is `Reflect`.
+    fn is_declared_reflected(&self, ty: &Type) -> bool {
+        let spelt = |ty: &Type| ty.to_token_stream().to_string();
+        let mut clauses = self.input.generics.where_clause.iter().flat_map(|it| &it.predicates);
+        clauses.any(|clause| {
+            matches!(clause, WherePredicate::Type(it)
+                if spelt(&it.bounded_ty) == spelt(ty) && mentions(it.bounds.to_token_stream(), "Reflect"))
+        })
     }
 }

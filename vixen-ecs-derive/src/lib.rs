@@ -11,8 +11,8 @@ mod resource;
 mod twins;
 
 use proc_macro::TokenStream;
-use quote::{ToTokens, quote};
-use syn::{DeriveInput, parse_macro_input};
+use quote::quote;
+use syn::{Attribute, Data, DeriveInput, Fields, parse_macro_input};
 
 type Expansion = syn::Result<proc_macro2::TokenStream>;
 
@@ -20,10 +20,24 @@ fn run(input: TokenStream, expand: fn(&DeriveInput) -> Expansion) -> TokenStream
     let input = parse_macro_input!(input as DeriveInput);
     let items = expand(&input).unwrap_or_else(syn::Error::into_compile_error);
     // Only where it is needed, since it is an error under `forbid(deprecated)`.
-    if bounds::mentions(input.to_token_stream(), "deprecated") {
+    if has_deprecated(&input) {
         return quote!(#[allow(deprecated)] const _: () = { #items };).into();
     }
     items.into()
+}
+
+fn has_deprecated(input: &DeriveInput) -> bool {
+    let any =
+        |attributes: &[Attribute]| attributes.iter().any(|it| it.path().is_ident("deprecated"));
+    let in_fields = |fields: &Fields| fields.iter().any(|field| any(&field.attrs));
+    any(&input.attrs)
+        || match &input.data {
+            Data::Struct(data) => in_fields(&data.fields),
+            Data::Enum(data) => {
+                data.variants.iter().any(|it| any(&it.attrs) || in_fields(&it.fields))
+            }
+            Data::Union(_) => false,
+        }
 }
 
 /// Makes a type a component, or with `#[vixen(isotope = Key)]` an isotope, and registers it.

@@ -31,7 +31,6 @@ fn alignment(ty: &Type) -> usize {
         "u16" | "i16" => 2,
         "u32" | "i32" | "f32" | "char" | "u64" | "i64" | "f64" | "u128" | "i128" | "usize"
         | "isize" => 4,
-        "Entity" | "Text" | "List" | "Vec2" | "Vec3" | "Vec4" | "Quat" => 4,
         _ => 1,
     }
 }

@@ -201,7 +201,7 @@ impl<'a> Reflected<'a> {
             if attributes.skip {
                 bounds.ask(ty, quote!(::vixen_ecs::__private::Zeroable));
             } else {
-                bounds.reflect(ty, false);
+                bounds.reflect(ty);
             }
         }
         let predicates = &mut bounded.make_where_clause().predicates;

@@ -43,7 +43,9 @@ mod with_serde {
 
     impl<T: Serialize + DeserializeOwned + Clone + 'static> Opaque for Foreign<T> {
         fn to_ron(&self) -> Result<String, String> {
+            // ron leaves a line break in a `char` as it is, where other line ends would change it.
             ron::to_string(self)
+                .map(|text| text.replace('\n', "\\n").replace('\r', "\\r"))
                 .map_err(|why| format!("`{}` cannot be written: {why}", type_name::<T>()))
         }
 

@@ -69,7 +69,7 @@ pub(super) enum Command {
         #[arg(required = true)]
         files: Vec<PathBuf>,
         #[command(flatten)]
-        limits: LimitFlags,
+        reading: Reading,
     },
     /// Print a scene as it loads, with every field
     Show {
@@ -99,7 +99,7 @@ pub(super) enum FillWith {
 #[derive(Clone, Debug, Args)]
 pub(super) struct Target {
     file: PathBuf,
-    /// The entity's id
+    /// The entity's id, or `resources`
     id: String,
     #[command(flatten)]
     limits: LimitFlags,
@@ -179,7 +179,7 @@ impl Command {
             Self::Remove { target, component } => {
                 target.edit(|file, id| file.remove(id, &component))?
             }
-            Self::Upgrade { files, limits } => upgrade(&files, limits.options())?,
+            Self::Upgrade { files, reading } => upgrade(&files, reading.options())?,
             Self::Show { file, reading } => print(show(&file, reading)?)?,
             Self::Cook { input, output, reading } => cook(&input, &output, reading)?,
             Self::Components => print(super::catalogue::describe_all())?,

@@ -15,9 +15,9 @@
 mod catalogue;
 mod check;
 mod commands;
+mod subcommands;
 mod upgrade;
 
-use std::cell::RefCell;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, FromArgMatches, Parser, Subcommand};
@@ -69,30 +69,6 @@ impl SceneCommand {
     }
 }
 
-/// The subcommands that came after the first release. A game may already have its own of such a name.
-const LATER: [&str; 1] = ["upgrade"];
-
-thread_local! {
-    /// Those of them that the game's parser has. clap asks `has_subcommand` without showing that.
-    static TAKEN: RefCell<Vec<&'static str>> = RefCell::default();
-}
-
-fn subcommands() -> Vec<clap::Command> {
-    Command::augment_subcommands(clap::Command::new("scene")).get_subcommands().cloned().collect()
-}
-
-fn with_first_subcommands(game: clap::Command) -> clap::Command {
-    game.subcommands(subcommands().into_iter().filter(|it| !LATER.contains(&it.get_name())))
-}
-
-/// clap calls this once the game has added all of its own, which keep their names.
-fn with_later_subcommands(game: clap::Command) -> clap::Command {
-    TAKEN.set(LATER.into_iter().filter(|name| game.find_subcommand(name).is_some()).collect());
-    let mut missing = subcommands();
-    missing.retain(|it| game.find_subcommand(it.get_name()).is_none());
-    game.subcommands(missing)
-}
-
 #[doc(hidden)]
 impl FromArgMatches for SceneCommand {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
@@ -107,14 +83,14 @@ impl FromArgMatches for SceneCommand {
 #[doc(hidden)]
 impl Subcommand for SceneCommand {
     fn augment_subcommands(command: clap::Command) -> clap::Command {
-        with_first_subcommands(command).defer(with_later_subcommands)
+        subcommands::add::<false>(command)
     }
 
     fn augment_subcommands_for_update(command: clap::Command) -> clap::Command {
-        Self::augment_subcommands(command)
+        subcommands::add::<true>(command)
     }
 
     fn has_subcommand(name: &str) -> bool {
-        Command::has_subcommand(name) && !TAKEN.with_borrow(|taken| taken.contains(&name))
+        subcommands::has(name)
     }
 }

@@ -15,7 +15,7 @@ enum Upgraded {
 fn upgraded(path: &Path, options: ReadOptions) -> Result<Upgraded, SceneError> {
     let bytes = disk::read(path, options.limits)?;
     if binary::is_binary(&bytes) {
-        let scene = options.keep_unknown(true).decode(&bytes, Some(path))?;
+        let scene = options.decode(&bytes, Some(path))?;
         return Ok(if scene.to_bytes() == bytes {
             Upgraded::Already
         } else {

@@ -85,7 +85,9 @@ impl<'s> Document<'s> {
         keys: [(&str, String); N],
     ) {
         let (root, mut added) = (self.tree.root().expect("the text was parsed"), Vec::new());
-        let list = root.entries().position(|(key, _)| key.name() == Some("entities"));
+        let list = root
+            .entries()
+            .position(|(key, _)| matches!(key.name(), Some("resources" | "entities")));
         for (key, value) in keys {
             match root.entry(key) {
                 Some(old) => splices.replace(old, value),

@@ -15,20 +15,20 @@ use super::{Inspector, label};
 use crate::scene::origin::{id_of, is_id_taken, unknowns_of};
 
 /// An edit, and the widget whose drag or typing it belongs to.
-type Request = (Edit, Option<Id>);
+pub(super) type Request = (Edit, Option<Id>);
 
 impl Inspector {
-    /// Shows the selected entity's components, and the Add Component menu.
+    /// Shows the selected entity's components, and the Add Component menu. With no entity
+    /// selected, it shows the resources that derive `Resource`.
     pub fn show_details(&mut self, ui: &mut Ui, world: &mut World) {
         let is_busy =
             |id| ui.ctx().is_being_dragged(id) || ui.memory(|memory| memory.has_focus(id));
         let gesture_goes_on = self.history.gesture.is_some_and(is_busy);
         let (entity, mut requests) = (self.selected, Vec::new());
-        if !world.contains(entity) {
-            ui.weak("Select an entity to see its components.");
-            return;
-        }
         ScrollArea::vertical().id_salt("vixen details").auto_shrink(false).show(ui, |ui| {
+            if !world.contains(entity) {
+                return self.resources(ui, world, &mut requests);
+            }
             ui.push_id(entity, |ui| {
                 self.identity(ui, world, &mut requests);
                 for name in world.component_names(entity) {

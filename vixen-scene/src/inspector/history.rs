@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use vixen_ecs::__private::{self as ecs, Batch, BatchEntity, Values, walk};
-use vixen_ecs::{Entity, Error, World, registry};
+use vixen_ecs::{ComponentInfo, Entity, Error, World, registry};
 
+use super::resources::{clone_resource, resources};
 use crate::scene::capture::for_each_reference;
 use crate::scene::origin::{KnownIds, replace_id};
 
@@ -22,6 +23,7 @@ pub(super) enum Edit {
         is_enabled: bool,
     },
     Remove(Entity, String),
+    PutResource(&'static ComponentInfo, Option<Values>),
     EnableEntity(Entity, bool),
     EnableComponent(Entity, String, bool),
     Rename(Entity, Option<Arc<str>>),
@@ -103,6 +105,11 @@ impl Edit {
                 let reverse = Self::restoring(world, entity, name.clone())?;
                 world.remove_by_name(entity, &name).map(|()| reverse)?
             }
+            Self::PutResource(info, value) => {
+                let reverse = Self::PutResource(info, clone_resource(world, info));
+                ecs::put_resource(world, info, value.as_ref().map(|it| it.get(0)));
+                reverse
+            }
             Self::EnableEntity(entity, on) => {
                 world.set_enabled(entity, on).map(|()| Self::EnableEntity(entity, !on))?
             }
@@ -154,6 +161,7 @@ impl Edit {
                 rename(entity);
                 remap_value(value, renamed);
             }
+            Self::PutResource(_, value) => value.iter_mut().for_each(|it| remap_value(it, renamed)),
             Self::Move(entity, Position { parent, before }) => {
                 [entity, parent, before].into_iter().for_each(rename)
             }
@@ -244,6 +252,10 @@ impl History {
 }
 
 fn redirect_references(world: &mut World, renamed: &HashMap<Entity, Entity>) {
+    for (info, mut value) in Vec::from_iter(resources(world)) {
+        remap_value(&mut value, renamed);
+        ecs::put_resource(world, info, Some(value.get(0)));
+    }
     let mut holders = Vec::new();
     for_each_reference(world, |entity, attachment, target| {
         holders.extend(renamed.contains_key(&target).then_some((entity, attachment)))

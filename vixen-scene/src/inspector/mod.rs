@@ -4,6 +4,7 @@ mod details;
 mod fields;
 mod history;
 mod menus;
+mod resources;
 mod tree;
 mod typed;
 
@@ -99,6 +100,9 @@ impl Inspector {
             }
             if button(ui, self.history.can_redo(), "Redo") || redo_key {
                 self.redo(world);
+            }
+            if resources::has_resources(world) && button(ui, has_selection, "Resources") {
+                self.select(Entity::NONE);
             }
             if let Some(refusal) = &self.refusal {
                 ui.colored_label(ui.visuals().error_fg_color, refusal);

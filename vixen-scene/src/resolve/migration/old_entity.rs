@@ -77,7 +77,7 @@ impl OldEntity {
         )
     }
 
-    pub(super) fn of_resources(map: Option<Node<'_>>) -> Self {
+    pub(crate) fn of_resources(map: Option<Node<'_>>) -> Self {
         Self::new(map.map_or("{}", Node::source), None, true)
     }
 
@@ -107,11 +107,18 @@ impl OldEntity {
         Some(self.spellings.borrow_mut().read(piece.text()))
     }
 
-    /// Takes out what is written at `path`. The later elements of a list or a tuple move up.
+    /// Takes out what is written at `path`. The later elements of a list or a tuple move up, but
+    /// a vector's axis, as in `position.y`, is left as zero.
     pub fn take(&mut self, path: &str) -> Option<Value> {
         let (steps, value) = (self.steps(path), self.get(path)?);
         let (route, _) = locate(&self.piece, &steps)?;
-        remove(&mut self.piece, &route);
+        let (&last, outer) = route.split_last()?;
+        let group = group_at(&mut self.piece, outer);
+        if steps.last()?.is_axis() && !group.is_keyed() {
+            group.replace(last, Piece::new("0"));
+        } else {
+            group.entries.remove(last);
+        }
         if let [_, name] = &steps[..]
             && !self.is_resources
             && let Some((mut route, list)) = locate(&self.piece, &[Step::field(DISABLED)])
@@ -141,11 +148,10 @@ impl OldEntity {
         let text = self.spellings.borrow().write(&value).map_err(refuse)?;
         with_node(&text, |_| ()).ok_or_else(|| refuse(format!("`{text}` is not RON")))?;
         place(&mut self.piece, &steps, Piece::new(text)).map_err(refuse)?;
-        if let [_, name] = &steps[..]
-            && let Some(index) = self
-                .switched_off
-                .iter()
-                .position(|it| it[0] == name.name || it[1] == value.to_string())
+        if let [_, name, inside @ ..] = &steps[..]
+            && let Some(index) = self.switched_off.iter().position(|it| {
+                it[0] == name.name || inside.is_empty() && it[1] == value.to_string()
+            })
         {
             self.switched_off.swap_remove(index);
             let list = locate(&self.piece, &[Step::field(DISABLED)])
@@ -212,6 +218,10 @@ impl Step {
         let ty = |name| Some(registry().find(name)?.ok()?.component_type());
         label == self.name
             || self.is_component && ty(label).is_some_and(|it| Some(it) == ty(&self.name))
+    }
+
+    fn is_axis(&self) -> bool {
+        AXES.contains(&&*self.name)
     }
 
     /// As a position, which a vector's axis has too.

@@ -38,7 +38,10 @@ impl Spellings {
             (Form::Word, _) if let Some(flag) = node.flag() => Value::Bool(flag),
             (Form::Word, Some("None")) if node.is_option() => Value::Opt(None),
             (Form::Tuple, Some("Some")) if let Some(inner) = node.only_child() => {
-                Some(self.value_of(inner)).into()
+                // This may be a `Foreign`, whose type takes only its own spelling.
+                let value = Value::from(Some(self.value_of(inner)));
+                self.0.insert(value.to_string(), node.source().to_owned());
+                value
             }
             (_, Some(name)) => Value::Variant(name.to_owned(), self.fields(node)),
             (Form::Map, _) => Value::Map(

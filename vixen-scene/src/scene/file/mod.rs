@@ -155,7 +155,9 @@ impl SceneFile {
     /// # Errors
     /// If the scene has errors, or no component has that name.
     pub fn fill(&mut self, with: Fill, component: Option<&str>) -> Result<usize, SceneError> {
-        let only = component.map(|name| registry().get(name).map(|info| info.name())).transpose();
+        let find =
+            |name| registry().get(name).or_else(|error| registry().resource(name).or(Err(error)));
+        let only = component.map(|name| find(name).map(|info| info.name())).transpose();
         let only = only.map_err(|error| self.refuse(Diagnostic::error(error)))?;
         if let Some(mut migrated) = self.migrated()? {
             self.load(&self.text, &[])?;
@@ -176,7 +178,8 @@ impl SceneFile {
     }
 
     /// Gives the entity `id` a component, writing every field of its default, or else zeroes.
-    /// An isotope's name has the key after it, as in `Ammo[Primary]`.
+    /// An isotope's name has the key after it, as in `Ammo[Primary]`. Here and in `set` and
+    /// `remove`, the id `resources` stands for the file's resources, unless an entity has it.
     ///
     /// # Errors
     /// If that would add an error, a name is unknown, or the entity has the component.
@@ -202,7 +205,10 @@ impl SceneFile {
     /// # Errors
     /// If the entity lacks the component or is of a kind that needs it.
     pub fn remove(&mut self, id: &str, component: &str) -> Result<(), SceneError> {
-        *self = self.edited(id, component, |edit| edit.remove(component))?;
+        // What keeps an old file from being migrated can be taken out of it as it is.
+        let migrated = self.migrated().ok().flatten();
+        let file = migrated.as_ref().unwrap_or(self);
+        *self = file.edited_as_written(id, component, |edit| edit.remove(component))?;
         Ok(())
     }
 

@@ -18,10 +18,10 @@ impl SceneFile {
     /// It returns whether that changed anything. Every other edit also starts with the migrations.
     ///
     /// # Errors
-    /// If a migration fails, or the result has errors.
+    /// If a migration fails, or the result does not load with this file's options.
     pub fn upgrade(&mut self) -> Result<bool, SceneError> {
         // This places the errors in the text that the caller can see.
-        self.load(&self.text, &[])?;
+        self.scene()?;
         let migrated = self.migrated()?;
         let file = migrated.as_ref().unwrap_or(self);
         let (document, decoded) = resolve::decode_document(file.source(), self.lenient())?;
@@ -50,12 +50,20 @@ impl SceneFile {
         Ok(has_changed)
     }
 
-    /// The file at the program's revision, unless it is there. It may have errors.
+    /// The file at the program's revision, unless it is there. It may have errors, but no unknown
+    /// names unless those are to be kept: a misspelt component would miss its migrations for good.
     pub(super) fn migrated(&self) -> Result<Option<Self>, SceneError> {
         let Some((document, mut splices)) = resolve::migrate(self.source(), self.options.limits)?
         else {
             return Ok(None);
         };
+        if let Err(strict) = self.scene() {
+            let unknown = match self.load(&self.text, &[]) {
+                Ok(_) => Some(strict),
+                Err(lenient) => strict.beyond(&lenient),
+            };
+            unknown.map_or(Ok(()), Err)?;
+        }
         document.stamp(&mut splices, resolve::revision());
         self.with_splices(splices).map(Some)
     }

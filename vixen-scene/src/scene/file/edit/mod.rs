@@ -1,6 +1,7 @@
 //! Adding, setting and removing a component of one entity.
 
 mod overrides;
+mod resources;
 
 use std::iter::successors;
 
@@ -40,9 +41,16 @@ impl SceneFile {
         path: &str,
         change: impl FnOnce(&mut Edit<'_>) -> Result<(), Refusal>,
     ) -> Result<Self, SceneError> {
-        if let Some(migrated) = self.migrated()? {
-            return migrated.edited(id, path, change);
-        }
+        self.migrated()?.as_ref().unwrap_or(self).edited_as_written(id, path, change)
+    }
+
+    /// The same with no migration, whatever the file's revision.
+    pub(super) fn edited_as_written(
+        &self,
+        id: &str,
+        path: &str,
+        change: impl FnOnce(&mut Edit<'_>) -> Result<(), Refusal>,
+    ) -> Result<Self, SceneError> {
         let document = Document::parse(self.source(), self.options.limits)?;
         let has_id = |entity: &WrittenEntity| entity.id.and_then(Node::text).as_deref() == Some(id);
         let splices = match document.entities().find(has_id).filter(|entity| !entity.inherits()) {
@@ -50,12 +58,22 @@ impl SceneFile {
                 let alone = resolve::salvage([entity].into_iter(), self.options).written;
                 self.splices_of(entity, (&alone, 0), None, change)
             }
+            None if id == resources::ID && !document.entities().any(|it| has_id(&it)) => {
+                let Some(written) = document.resources().filter(|it| it.node.form == Form::Map)
+                else {
+                    let mut splices = Splices::default();
+                    document.set_keys(&mut splices, [("resources", "{}".to_owned())]);
+                    return self.with_splices(splices)?.edited_as_written(id, path, change);
+                };
+                let alone = resolve::salvage([written].into_iter(), self.options).written;
+                self.splices_of(written, (alone.resources(), 0), None, change)
+            }
             None => match self.find_heir(&document, id)? {
                 Heir::Written { entity, scene, position } => {
                     let base = scene.base(position).map(|(prefab, at)| (&prefab.contents, at));
                     self.splices_of(entity, (&scene.contents, position), base, change)
                 }
-                Heir::Unwritten(with_row) => return with_row.edited(id, path, change),
+                Heir::Unwritten(with_row) => return with_row.edited_as_written(id, path, change),
             },
         };
         let refuse = |cause| self.refuse(Diagnostic::error(cause).within(Some(id.into()), path));
@@ -75,11 +93,11 @@ impl SceneFile {
     }
 }
 
-fn missing(name: &str) -> String {
-    format!("the entity has no `{name}`")
-}
-
 impl<'a> Edit<'a> {
+    fn missing(&self, name: &str) -> String {
+        format!("the {} has no `{name}`", if self.entity.is_resources { "file" } else { "entity" })
+    }
+
     /// The text of the component, and the value's own with its index there, if that is written.
     fn find(&self, wanted: Attachment) -> Option<(Node<'a>, Option<(usize, Node<'a>)>)> {
         let (whole, values) = values_of(&self.entity, wanted.ty)?;
@@ -92,6 +110,9 @@ impl<'a> Edit<'a> {
     }
 
     pub(super) fn add(&mut self, name: &str) -> Result<(), Refusal> {
+        if self.entity.is_resources {
+            return self.add_resource(name);
+        }
         let (info, attachment) = registry().attachment(name)?;
         let value = Printer::PLAIN.spell(info.fresh().get(0).reflect().expect("it is registered"));
         let keyed =
@@ -118,8 +139,8 @@ impl<'a> Edit<'a> {
         if WrittenEntity::KEYS.contains(&full_path) {
             return Err(format!("`{full_path}` is a key of the entity, and `set` changes only components; edit the text").into());
         }
-        let (info, attachment, fields) = registry().split_path(full_path)?;
-        let absent = || missing(&attachment.spell(info.name())) + "; use `add` first";
+        let (info, attachment, fields) = self.split_path(full_path)?;
+        let absent = || self.missing(&attachment.spell(info.name())) + "; use `add` first";
         let component = self.loaded.value(self.position, attachment).ok_or_else(absent)?;
         let route = path::resolve(component, fields)?;
         let field = path::follow(component, &route).expect("it was resolved");
@@ -172,6 +193,9 @@ impl<'a> Edit<'a> {
     }
 
     pub(super) fn remove(&mut self, spelt: &str) -> Result<(), Refusal> {
+        if self.entity.is_resources {
+            return self.remove_resource(spelt);
+        }
         if self.remove_leftover(spelt) {
             return Ok(());
         }
@@ -193,9 +217,12 @@ impl<'a> Edit<'a> {
         let is_written = self.entity.entries().any(|(key, _)| is_named(key));
         if !is_written && !self.loaded.contents.has(self.position, &name) {
             if let Name::Unknown(_) = name {
-                registry().attachment(spelt)?;
+                let whole = registry().split_path(spelt)?.0.name();
+                Err(format!(
+                    "`remove` takes a whole component; to change a part of `{whole}`, use `set`"
+                ))?;
             }
-            Err(missing(spelt))?;
+            Err(self.missing(spelt))?;
         }
         self.splices.remove_from(&self.entity, "components", is_named);
         self.splices.remove_from(&self.entity, "disabled_components", is_named);
