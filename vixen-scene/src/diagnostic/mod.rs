@@ -88,6 +88,7 @@ impl Diagnostic {
         Self { entity, path: path.to_string().into(), ..self }
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn in_file(self, file: Option<Arc<Path>>) -> Self {
         Self { file, ..self }
     }
