@@ -18,14 +18,51 @@ use crate::entity::Entity;
 /// assert_eq!(error.kind(), ErrorKind::AlreadyPresent);
 /// assert_eq!(error.entity(), Some(entity));
 /// ```
-#[derive(Clone, PartialEq, Eq)]
-pub struct Error(Box<Details>);
+#[derive(Clone)]
+pub struct Error(Report);
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
+enum Report {
+    Written(Box<Details>),
+    /// Games provoke some errors in every frame and never print them, so these cost nothing to make.
+    Stock(Entity, &'static Phrase, &'static str),
+}
+
+#[derive(Clone)]
 struct Details {
     kind: ErrorKind,
     entity: Option<Entity>,
     message: String,
+}
+
+/// What a message says of an entity before and after a name or an action.
+pub(crate) struct Phrase(ErrorKind, &'static str, &'static str);
+
+impl Phrase {
+    pub(crate) const DEAD: &Self =
+        &Self(ErrorKind::NoSuchEntity, "is not alive, so cannot ", "; test with `contains`");
+    pub(crate) const DEAD_TO_GAIN: &Self = &Self(
+        ErrorKind::NoSuchEntity,
+        "is not alive, so cannot be given `",
+        "`; test with `contains`",
+    );
+    pub(crate) const DEAD_TO_LOSE: &Self =
+        &Self(ErrorKind::NoSuchEntity, "is not alive, so cannot lose `", "`; test with `contains`");
+    pub(crate) const PRESENT: &Self =
+        &Self(ErrorKind::AlreadyPresent, "already has `", "`; use `insert` to overwrite it");
+    pub(crate) const MISSING: &Self =
+        &Self(ErrorKind::MissingComponent, "has no `", "`; add it first, or test with `has`");
+
+    #[inline]
+    pub(crate) fn of(&'static self, entity: Entity, words: &'static str) -> Error {
+        Error(Report::Stock(entity, self, words))
+    }
+
+    /// As [`of`](Self::of), for words that have to be written out.
+    #[cold]
+    pub(crate) fn spelling(&self, entity: Entity, words: impl Display) -> Error {
+        Error::about(entity, self.0, format_args!("{}{words}{}", self.1, self.2))
+    }
 }
 
 /// The cause of an [`Error`].
@@ -66,43 +103,36 @@ pub enum ErrorKind {
 
 impl Error {
     /// The cause.
+    #[inline]
     pub fn kind(&self) -> ErrorKind {
-        self.0.kind
+        match &self.0 {
+            Report::Written(details) => details.kind,
+            Report::Stock(_, phrase, _) => phrase.0,
+        }
     }
 
     /// The entity concerned, if there is one.
     pub fn entity(&self) -> Option<Entity> {
-        self.0.entity
+        match &self.0 {
+            Report::Written(details) => details.entity,
+            Report::Stock(entity, ..) => Some(*entity),
+        }
+    }
+
+    #[cold]
+    fn written(kind: ErrorKind, entity: Option<Entity>, message: String) -> Self {
+        Self(Report::Written(Box::new(Details { kind, entity, message })))
     }
 
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self(Box::new(Details { kind, entity: None, message: message.to_string() }))
+        Self::written(kind, None, message.to_string())
     }
 
     /// An error whose message goes on from "entity 3v1 ".
     #[cold]
     pub(crate) fn about(entity: Entity, kind: ErrorKind, predicate: impl Display) -> Self {
-        let message = format!("entity {entity} {predicate}");
-        Self(Box::new(Details { kind, entity: Some(entity), message }))
-    }
-
-    #[cold]
-    pub(crate) fn no_such_entity(entity: Entity, action: impl Display) -> Self {
-        let predicate = format_args!("is not alive, so cannot {action}; test with `contains`");
-        Self::about(entity, ErrorKind::NoSuchEntity, predicate)
-    }
-
-    #[cold]
-    pub(crate) fn already_present(entity: Entity, name: impl Display) -> Self {
-        let predicate = format_args!("already has `{name}`; use `insert` to overwrite it");
-        Self::about(entity, ErrorKind::AlreadyPresent, predicate)
-    }
-
-    #[cold]
-    pub(crate) fn missing_component(entity: Entity, name: impl Display) -> Self {
-        let predicate = format_args!("has no `{name}`; add it first, or test with `has`");
-        Self::about(entity, ErrorKind::MissingComponent, predicate)
+        Self::written(kind, Some(entity), format!("entity {entity} {predicate}"))
     }
 
     #[cold]
@@ -112,22 +142,32 @@ impl Error {
     }
 
     /// Says where in a component the error arose.
-    pub(crate) fn within(mut self, entity: Entity, path: &str) -> Self {
-        self.0.message = format!("`{path}` of entity {entity}: {}", self.0.message);
-        self.0.entity = Some(entity);
-        self
+    pub(crate) fn within(self, entity: Entity, path: &str) -> Self {
+        Self::written(self.kind(), Some(entity), format!("`{path}` of entity {entity}: {self}"))
     }
 }
 
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind(), self.entity()) == (other.kind(), other.entity())
+            && self.to_string() == other.to_string()
+    }
+}
+
+impl Eq for Error {}
+
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.message)
+        match &self.0 {
+            Report::Written(details) => f.write_str(&details.message),
+            Report::Stock(entity, phrase, words) => phrase.spelling(*entity, words).fmt(f),
+        }
     }
 }
 
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}: {self}", self.0.kind)
+        write!(f, "{:?}: {self}", self.kind())
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use super::queue::{Command, Queue};
 use crate::component::{Component, DefaultComponent, Handle, Isotope};
 use crate::entity::Entity;
-use crate::error::Error;
+use crate::error::{Error, Phrase};
 use crate::query::{QueryFilter, refuse_timed};
 use crate::storage::{Bundle, InfoOf, Storage};
 use crate::unwind::FirstPanic;
@@ -235,9 +235,7 @@ fn spawn_as<R>(
     let result = panic.catch(|| {
         match promised.iter().rev().find(|&&entity| !world.storage.offer_handle(entity)) {
             None => spawn(world).map(drop),
-            Some(&lost) => {
-                Err(Error::no_such_entity(lost, "be spawned in a world that was replaced"))
-            }
+            Some(&lost) => Err(Phrase::DEAD.of(lost, "be spawned in a world that was replaced")),
         }
     });
     if !matches!(result, Some(Ok(()))) {

@@ -6,7 +6,7 @@ use super::World;
 use super::operation::{Change, Operation};
 use crate::component::{Component, DefaultComponent, Key};
 use crate::entity::Entity;
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, Phrase};
 use crate::storage::{Attachment, Bundle, InfoOf, Storage, Values};
 
 /// What a call wants to do with a component.
@@ -164,26 +164,34 @@ impl World {
         intent: Intent,
     ) -> Result<(), Error> {
         let Some((kind, index)) = self.refusal(entity, attachments, intent) else { return Ok(()) };
-        let name = attachments.get(index).map_or("()".to_owned(), Attachment::to_string);
+        let phrase = match kind {
+            ErrorKind::AlreadyPresent => Phrase::PRESENT,
+            ErrorKind::MissingComponent => Phrase::MISSING,
+            ErrorKind::NoSuchEntity if intent == Intent::Remove => Phrase::DEAD_TO_LOSE,
+            ErrorKind::NoSuchEntity => Phrase::DEAD_TO_GAIN,
+            _ => return Err(self.rare_refusal(entity, kind, attachments[index])),
+        };
+        Err(match attachments.get(index) {
+            Some(isotope) if isotope.ty.key_shape().is_some() => phrase.spelling(entity, isotope),
+            other => phrase.of(entity, other.map_or("()", |it| it.ty.name)),
+        })
+    }
+
+    #[cold]
+    fn rare_refusal(&self, entity: Entity, kind: ErrorKind, name: Attachment) -> Error {
         let about = |predicate: String| Error::about(entity, kind, predicate);
-        Err(match kind {
-            ErrorKind::AlreadyPresent => Error::already_present(entity, name),
-            ErrorKind::MissingComponent => Error::missing_component(entity, name),
+        match kind {
             ErrorKind::Despawning => Error::despawning(entity, format_args!("`{name}`")),
             ErrorKind::Detaching => {
                 about(format!("is losing its `{name}`; leave it alone until its hooks are done"))
             }
-            ErrorKind::RequiredByKind => {
+            _ => {
                 let kind = self.storage.kind(entity).map_or("", |tag| tag.name);
                 about(format!(
                     "is a `{kind}`, which requires `{name}`; disable it, or make it optional in the kind"
                 ))
             }
-            _ if intent == Intent::Remove => {
-                Error::no_such_entity(entity, format_args!("lose `{name}`"))
-            }
-            _ => Error::no_such_entity(entity, format_args!("be given `{name}`")),
-        })
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use super::hooks::Event;
 use super::operation::{Change, Operation};
 use crate::component::Component;
 use crate::entity::Entity;
-use crate::error::Error;
+use crate::error::{Error, Phrase};
 use crate::storage::{Attachment, State};
 
 /// # Enabling
@@ -66,15 +66,16 @@ impl World {
         attachment: Attachment,
     ) -> Result<(), Error> {
         if !self.contains(entity) {
-            return Err(Error::no_such_entity(entity, format_args!("have `{attachment}`")));
+            return Err(Phrase::DEAD.spelling(entity, format_args!("have `{attachment}`")));
         }
         if !self.storage.has(entity, attachment) {
-            return Err(Error::missing_component(entity, attachment));
+            return Err(Phrase::MISSING.spelling(entity, attachment));
         }
         Ok(())
     }
 
     /// Whether the entity is alive and its own flag is on.
+    #[inline]
     pub fn is_enabled(&self, entity: Entity) -> bool {
         self.storage.state(entity).is_some_and(|state| state != State::Off)
     }
@@ -85,6 +86,7 @@ impl World {
     }
 
     /// Whether the entity and all its ancestors are enabled.
+    #[inline]
     pub fn is_entity_active(&self, entity: Entity) -> bool {
         self.storage.state(entity) == Some(State::Active)
     }

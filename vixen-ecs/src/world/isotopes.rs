@@ -8,7 +8,7 @@ use super::hooks::{Event, Topic, for_each_hook};
 use super::{HookId, World};
 use crate::component::{DefaultComponent, Isotope, KeyCodec};
 use crate::entity::Entity;
-use crate::error::Error;
+use crate::error::{Error, Phrase};
 use crate::opaque::debug_by_name;
 use crate::query::{IsotopeIter, IsotopeIterMut, IsotopeWriter, Isotopes, IsotopesOf};
 use crate::storage::{Attachment, ComponentType};
@@ -94,7 +94,7 @@ impl<T: Isotope> IsotopesMut<'_, T> {
             self.add(entity, key)?;
         }
         self.get_mut(entity, key)
-            .ok_or_else(|| Error::missing_component(entity, Self::attachment(key)))
+            .ok_or_else(|| Phrase::MISSING.spelling(entity, Self::attachment(key)))
     }
 
     /// Attaches zeroes under `key`.

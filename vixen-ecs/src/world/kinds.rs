@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use super::World;
 use crate::component::{Component, DeclaresKind, Handle, KindTag};
 use crate::entity::Entity;
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, Phrase};
 use crate::opaque::debug_by_name;
 use crate::storage::{Bundle, BundlePieces, InfoOf, Storage};
 use crate::tuples::for_each_tuple;
@@ -155,7 +155,9 @@ impl World {
             return Ok(Handle::new(entity));
         }
         let name = K::KIND_INFO.id.name;
-        self.expect_alive(entity, &format!("be a `{name}`"))?;
+        if !self.contains(entity) {
+            return Err(Phrase::DEAD.spelling(entity, format_args!("be a `{name}`")));
+        }
         let predicate = format_args!("is not a `{name}`; only `spawn_kind` and scenes give a kind");
         Err(Error::about(entity, ErrorKind::WrongKind, predicate))
     }

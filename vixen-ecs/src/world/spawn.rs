@@ -7,7 +7,7 @@ use super::operation::Change;
 use super::{Batch, World};
 use crate::component::Role;
 use crate::entity::Entity;
-use crate::error::Error;
+use crate::error::{Error, Phrase};
 use crate::storage::{Bundle, InfoOf};
 
 /// # Spawning
@@ -113,7 +113,8 @@ impl World {
         });
     }
 
-    pub(super) fn expect_alive(&self, entity: Entity, action: &str) -> Result<(), Error> {
-        if self.contains(entity) { Ok(()) } else { Err(Error::no_such_entity(entity, action)) }
+    #[inline]
+    pub(super) fn expect_alive(&self, entity: Entity, action: &'static str) -> Result<(), Error> {
+        if self.contains(entity) { Ok(()) } else { Err(Phrase::DEAD.of(entity, action)) }
     }
 }
