@@ -121,6 +121,12 @@ fn compare_forms<D: ReadOnly, F: QueryFilter>(
 ) -> Vec<(Entity, Seen)> {
     let mut query = world.query::<(Entity, D)>().filtered::<F>();
     let in_order: Vec<_> = query.iter().map(|(entity, item)| (entity, read(item))).collect();
+    for start in [0, 1, in_order.len() / 2, in_order.len()] {
+        let mut rest = query.iter().map(|(entity, _)| entity);
+        let stepped = Vec::from_iter((0..start).map_while(|_| rest.next()));
+        let folded = rest.fold(stepped, |all, entity| [all, vec![entity]].concat());
+        assert!(folded.iter().eq(in_order.iter().map(|(entity, _)| entity)));
+    }
     assert_eq!(sorted(in_order.clone()), Vec::from_iter(expected.clone()), "{query:?}");
     assert_eq!(query.count(), expected.len());
     assert_eq!(query.single().is_ok(), expected.len() == 1);

@@ -26,6 +26,7 @@ impl Pick {
 #[derive(Clone, Copy, Debug)]
 pub enum Form {
     Iter,
+    Fold,
     ForEach,
     ParForEach,
     Chunks,
@@ -77,7 +78,7 @@ pub fn operation() -> impl Strategy<Value = Operation> {
     let pick = || prop_oneof![0..2_usize, 0..10_usize].prop_map(Pick);
     let (ty, filter) = (|| select(&Type::ALL), || select(&Filter::ALL));
     let (number, key, flag) = (|| 1..9_u32, || select(&AMMO_KEYS), any::<bool>);
-    let form = select(&[Form::Iter, Form::ForEach, Form::ParForEach, Form::Chunks]);
+    let form = select(&[Form::Iter, Form::Fold, Form::ForEach, Form::ParForEach, Form::Chunks]);
     prop_oneof![
         12 => (ty(), number()).prop_map(|(ty, number)| Spawn(ty, number)),
         4 => (0..4_usize, number()).prop_map(|(count, number)| SpawnMixedBatch(count, number)),
@@ -211,7 +212,12 @@ fn warm(world: &mut World, form: Form) {
     let mut query = world.query_mut::<(&mut Heat, &Mass)>();
     let visit = |(heat, mass): (&mut Heat, &Mass)| heat.0 += mass.0;
     match form {
-        Form::Iter => query.iter_mut().for_each(visit),
+        Form::Iter => {
+            for item in &mut query {
+                visit(item);
+            }
+        }
+        Form::Fold => query.iter_mut().for_each(visit),
         Form::ForEach => query.for_each(visit),
         Form::ParForEach => query.par_for_each(visit),
         Form::Chunks => {

@@ -107,7 +107,7 @@ impl QueryData for Entity {
 
 impl<T: Component> Term for &T {
     type Key = &'static T;
-    needs_component!(T: Read, With);
+    needs_component!(T: Read, With; ticks: false);
 }
 
 impl<T: Component> ReadOnly for &T {}
@@ -133,7 +133,7 @@ impl<T: Component> QueryData for &T {
 impl<T: Component> Term for &mut T {
     type Key = &'static T;
     const WRITES: bool = true;
-    needs_component!(T: Write, With);
+    needs_component!(T: Write, With; ticks: true);
 }
 
 impl<T: TableComponent> Chunked for &mut T {}
@@ -246,7 +246,7 @@ impl<T: fmt::Debug> fmt::Debug for Mut<'_, T> {
 impl<T: Component> Term for Mut<'_, T> {
     type Key = &'static T;
     const WRITES: bool = true;
-    needs_component!(T: Write, With);
+    needs_component!(T: Write, With; ticks: true);
 }
 
 impl<T: Component> QueryData for Mut<'_, T> {

@@ -41,7 +41,7 @@ impl<T: TableComponent> Chunked for With<T> {}
 
 impl<T: Component> Term for With<T> {
     type Key = &'static T;
-    needs_component!(T: With);
+    needs_component!(T: With; ticks: false);
 }
 
 /// Passes entities that lack `T`, or whose `T` is disabled.
@@ -69,7 +69,7 @@ impl<T: Component> Term for Without<T> {
 
     #[inline]
     fn fetcher<'w>(id: usize, context: Context<'w>, sight: Sight) -> impl Fetcher<Self::Fetch<'w>> {
-        let fetch = Cells::fetcher(id, context, sight);
+        let fetch = Cells::fetcher::<false>(id, context, sight);
         fetcher!(|table| Some(fetch(table)).filter(|cells| Self::IS_SPARSE || cells.is_none()))
     }
 
@@ -87,7 +87,7 @@ impl<K: DeclaresKind> Chunked for OfKind<K> {}
 
 impl<K: DeclaresKind> Term for OfKind<K> {
     type Key = Self;
-    needs_component!(KindTag<K>: OfKind);
+    needs_component!(KindTag<K>: OfKind; ticks: false);
 }
 
 /// Makes a query see disabled entities, and count disabled components as present.
@@ -132,7 +132,7 @@ macro_rules! timed {
         impl<T: TrackedComponent> Term for $filter<T> {
             type Key = &'static T;
             const IS_TIMED: bool = true;
-            needs_component!(T: Read, With);
+            needs_component!(T: Read, With; ticks: true);
 
             #[inline]
             unsafe fn is_recent(cells: Self::Fetch<'_>, entity: Entity, row: usize) -> bool {

@@ -30,6 +30,12 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, D, F> {
         Some(unsafe { self.0.next()?.item() })
     }
 
+    #[inline]
+    fn fold<B, Step: FnMut(B, Self::Item) -> B>(self, start: B, mut step: Step) -> B {
+        // SAFETY: as in `next`.
+        self.0.fold(start, |total, row| step(total, unsafe { row.item() }))
+    }
+
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.0.size_hint()
     }

@@ -1,5 +1,6 @@
 //! Which rows a query matches. Nothing here borrows a component.
 
+use std::mem::MaybeUninit;
 use std::slice;
 
 use super::term::{Context, Fetcher, Term, fetcher};
@@ -166,7 +167,14 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
         let holders = self.holders();
         let tables = if holders.is_some() { &[] } else { self.tables() };
         let holders = holders.unwrap_or_default().iter();
-        Cursor { selection: self, holders, tables: tables.iter(), current: None, row: 0 }
+        Cursor {
+            selection: self,
+            holders,
+            tables: tables.iter(),
+            fetch: MaybeUninit::uninit(),
+            entities: &[],
+            row: 0,
+        }
     }
 }
 
@@ -175,8 +183,35 @@ pub(super) struct Cursor<'w, D: Term, F: Term> {
     selection: Selection<'w, D, F>,
     holders: slice::Iter<'w, Entity>,
     tables: slice::Iter<'w, TableId>,
-    current: Option<Fetched<'w, D, F>>,
+    /// Set whenever `entities` is not empty. An `Option` would be tested on each row.
+    fetch: MaybeUninit<Fetch<'w, D, F>>,
+    /// Those of the current table.
+    entities: &'w [Entity],
     row: usize,
+}
+
+impl<'w, D: QueryData, F: QueryFilter> Cursor<'w, D, F> {
+    /// Goes to the start of the next table that has rows, if there is one.
+    #[inline(always)]
+    fn advance(&mut self) -> Option<()> {
+        let all = self.selection.context.storage.tables();
+        let &id = self.tables.find(|&&id| !all[id].rows().is_empty())?;
+        let Fetched { fetch, entities } = self.selection.fetcher()(id)?;
+        (self.fetch, self.entities, self.row) = (MaybeUninit::new(fetch), entities, 0);
+        Some(())
+    }
+
+    /// That row of the current table, if it matches.
+    ///
+    /// # Safety
+    /// `row` is below the length of `entities`.
+    #[inline(always)]
+    unsafe fn test(&self, row: usize) -> Option<Row<'w, D>> {
+        // SAFETY: there are entities, so the fetch is set, and is of the table that they are in.
+        unsafe {
+            test_row::<D, F>(self.fetch.assume_init(), *self.entities.get_unchecked(row), row)
+        }
+    }
 }
 
 impl<'w, D: QueryData, F: QueryFilter> Iterator for Cursor<'w, D, F> {
@@ -185,28 +220,41 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for Cursor<'w, D, F> {
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            if let Some(table) = &self.current {
-                while let Some(&entity) = table.entities.get(self.row) {
-                    self.row += 1;
-                    // SAFETY: the entity was just read from that row.
-                    if let Some(row) = unsafe { table.test(entity, self.row - 1) } {
-                        return Some(row);
-                    }
-                }
+            if self.row == self.entities.len() && self.advance().is_none() {
+                let selection = Some(self.selection).filter(|_| Selection::<D, F>::IS_SPARSE)?;
+                return self.holders.find_map(|&entity| selection.find(entity));
             }
-            let selection = self.selection;
-            match self.tables.next() {
-                Some(&id) => (self.current, self.row) = (selection.fetcher()(id), 0),
-                None if Selection::<D, F>::IS_SPARSE => {
-                    return self.holders.find_map(|&entity| selection.find(entity));
-                }
-                None => return None,
+            self.row += 1;
+            // SAFETY: the row rises by one from 0, and was not at the end of a table that has rows.
+            if let Some(row) = unsafe { self.test(self.row - 1) } {
+                return Some(row);
             }
         }
     }
 
+    /// A counted loop for each table, which the optimiser can vectorise.
+    #[inline]
+    fn fold<B, Step: FnMut(B, Self::Item) -> B>(mut self, mut total: B, mut step: Step) -> B {
+        loop {
+            for row in self.row..self.entities.len() {
+                // SAFETY: the range ends at that length.
+                if let Some(row) = unsafe { self.test(row) } {
+                    total = step(total, row);
+                }
+            }
+            if self.advance().is_none() {
+                break;
+            }
+        }
+        if Selection::<D, F>::IS_SPARSE {
+            total =
+                self.holders.filter_map(|&entity| self.selection.find(entity)).fold(total, step);
+        }
+        total
+    }
+
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let in_current = self.current.as_ref().map_or(0, |table| table.entities.len() - self.row);
+        let in_current = self.entities.len() - self.row;
         let in_tables: usize = self.selection.lengths(self.tables.as_slice()).sum();
         let most = in_current + in_tables + self.holders.len();
         (if Selection::<D, F>::TESTS_ROWS { 0 } else { most }, Some(most))

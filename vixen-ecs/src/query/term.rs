@@ -127,8 +127,13 @@ impl<'w, T: Component> Cells<'w, T> {
         ComponentType::id_of::<T>()
     }
 
+    /// Without `WITH_TICKS`, the ticks must not be used. The directory then has all that it needs.
     #[inline]
-    pub(super) fn fetcher(id: usize, context: Context<'w>, sight: Sight) -> impl Fetcher<Self> {
+    pub(super) fn fetcher<const WITH_TICKS: bool>(
+        id: usize,
+        context: Context<'w>,
+        sight: Sight,
+    ) -> impl Fetcher<Self> {
         let Context { storage, this_run, last_run } = context;
         let (values, ticks) = (NonNull::dangling(), NonNull::dangling());
         let mut common =
@@ -145,7 +150,7 @@ impl<'w, T: Component> Cells<'w, T> {
             if !Self::IS_SPARSE && sight == Sight::Active {
                 cells.values = active_start(table)?.cast();
             }
-            if !Self::IS_SPARSE && (sight == Sight::All || Self::IS_TRACKED) {
+            if !Self::IS_SPARSE && (sight == Sight::All || Self::IS_TRACKED && WITH_TICKS) {
                 let table = storage.tables().get(table)?;
                 cells.point_into(table.rows(), table.column(id, sight)?);
             }
@@ -186,7 +191,7 @@ impl<'w, T: Component> Cells<'w, T> {
 
 /// The members of `Term` for a term that needs the component `T`.
 macro_rules! needs_component {
-    ($component:ty: $($how:ident),*) => {
+    ($component:ty: $($how:ident),*; ticks: $ticks:literal) => {
         type Ids = usize;
         type Fetch<'w> = Cells<'w, $component>;
 
@@ -205,7 +210,7 @@ macro_rules! needs_component {
 
         #[inline]
         fn fetcher<'w>(id: usize, context: Context<'w>, sight: Sight) -> impl Fetcher<Self::Fetch<'w>> {
-            Cells::fetcher(id, context, sight)
+            Cells::fetcher::<$ticks>(id, context, sight)
         }
 
         #[inline]

@@ -50,17 +50,13 @@ impl MatchCache {
 
     fn refresh(&self, entry: &Entry, tables: &[Table], test: &dyn Fn(TableId) -> bool) -> Matches {
         self.has_current.store(true, Relaxed);
-        let Matches { mut ids, tables_tested } =
+        let Matches { ids, tables_tested } =
             mem::take(&mut *entry.expired.lock().unwrap_or_else(PoisonError::into_inner));
         let key = |id: &TableId| tables[*id as usize].key();
         let untested = tables_tested as TableId..tables.len() as TableId;
-        let new: Vec<_> = untested.filter(|&id| test(id)).collect();
-        if let [id] = new[..] {
-            ids.insert(ids.partition_point(|other| key(other) < key(&id)), id);
-        } else if !new.is_empty() {
-            ids.extend(new);
-            ids.sort_by_key(key);
-        }
+        let mut new: Vec<_> = untested.filter(|&id| test(id)).collect();
+        new.sort_by_key(key);
+        let ids = if new.is_empty() { ids } else { merged(&ids, &new, |a, b| key(a) < key(b)) };
         Matches { ids, tables_tested: tables.len() }
     }
 
@@ -73,4 +69,21 @@ impl MatchCache {
             });
         }
     }
+}
+
+/// Both lists are sorted. Comparing two tables is slow, so it searches for the place of each new one.
+fn merged(
+    mut old: &[TableId],
+    new: &[TableId],
+    is_before: impl Fn(&TableId, &TableId) -> bool,
+) -> Vec<TableId> {
+    let mut all = Vec::with_capacity(old.len() + new.len());
+    for id in new {
+        let before;
+        (before, old) = old.split_at(old.partition_point(|other| is_before(other, id)));
+        all.extend(before);
+        all.push(*id);
+    }
+    all.extend(old);
+    all
 }
