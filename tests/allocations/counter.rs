@@ -35,6 +35,13 @@ pub fn peak_of<R>(job: impl FnOnce() -> R) -> usize {
     HELD.get().1 as usize
 }
 
+/// The bytes that `job` leaves allocated on this thread, with what it returns still alive.
+pub fn held_after<R>(job: impl FnOnce() -> R) -> usize {
+    HELD.set((0, 0));
+    let _kept = job();
+    HELD.get().0 as usize
+}
+
 fn hold(bytes: isize) {
     let (held, peak) = HELD.get();
     let held = held.saturating_add(bytes);

@@ -174,3 +174,51 @@ fn empty_collections_allocate_nothing() {
     let cost = cost_of(|| (Text::zeroed().clone(), List::<u64>::zeroed().clone()));
     assert_eq!(cost, Cost::NOTHING);
 }
+
+#[test]
+fn shrinking_frees_all_but_the_slots() {
+    #[derive(Clone, Zeroable, Component)]
+    #[vixen(tracked)]
+    struct Wide([u64; 8]);
+
+    #[derive(Clone, Zeroable, Component)]
+    #[vixen(sparse)]
+    struct Rare(u64);
+
+    #[derive(Clone, Zeroable, Component)]
+    #[vixen(isotope = u32)]
+    struct Keyed(u64);
+
+    const PEAK: usize = 20_000;
+    let held = counter::held_after(|| {
+        let mut world = World::new();
+        world.on_remove::<Wide>(|_, _| {});
+        let [survivor, root] = [(); 2].map(|()| world.spawn((Wide::zeroed(), Rare(1))));
+        for (entity, key) in world.spawn_zeroed::<(Wide, Rare)>(PEAK).into_iter().zip(0..) {
+            world.set_parent(entity, root).unwrap();
+            world.isotopes_mut::<Keyed>().add(entity, key % 100).unwrap();
+        }
+        world.restore(&world.snapshot());
+        world.despawn(root).unwrap();
+        world.shrink_to_fit();
+        assert_eq!(world.get::<Rare>(survivor).unwrap().0, 1);
+        world
+    });
+    assert!(held < PEAK * 17, "{held}");
+}
+
+#[test]
+fn a_refusal_that_is_never_printed_allocates_nothing() {
+    #[derive(Clone, Zeroable, Component)]
+    struct Mark;
+
+    let mut world = World::new();
+    let [dead, marked, bare] = [world.spawn(()), world.spawn(Mark), world.spawn(())];
+    world.despawn(dead).unwrap();
+    let mut refuse = || {
+        assert!(world.remove::<Mark>(bare).is_err() && world.add::<Mark>(marked).is_err());
+        assert!(world.despawn(dead).is_err() && world.insert(dead, Mark).is_err());
+    };
+    refuse();
+    assert_eq!(cost_of(refuse), Cost::NOTHING);
+}

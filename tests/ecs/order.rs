@@ -90,3 +90,21 @@ fn digest_of_scenarios() -> u64 {
     }
     hasher.finish()
 }
+
+proptest! {
+    #![proptest_config(seeded(48))]
+
+    #[test]
+    fn shrinking_changes_nothing(operations in operations(80)) {
+        let (mut plain, mut shrunk) = (new_world(), new_world());
+        shrunk.on_add::<Mass>(|world, _| world.shrink_to_fit());
+        shrunk.on_remove::<Stun>(|world, _| world.shrink_to_fit());
+        plain.on_add::<Mass>(|_, _| {});
+        plain.on_remove::<Stun>(|_, _| {});
+        for operation in operations {
+            prop_assert_eq!(operation.apply(&mut plain), operation.apply(&mut shrunk));
+            shrunk.shrink_to_fit();
+            prop_assert_eq!(fingerprint(&plain), fingerprint(&shrunk));
+        }
+    }
+}

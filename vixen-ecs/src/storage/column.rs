@@ -146,6 +146,18 @@ impl Column {
         self.capacity = capacity;
     }
 
+    /// Gives up the room beyond `capacity` rows, keeping every byte of those.
+    pub(super) fn shrink_to(&mut self, capacity: usize) {
+        if capacity < self.capacity {
+            let mut smaller = self.empty_like();
+            smaller.grow_to(capacity);
+            // SAFETY: the two allocations differ, and each has room for so many rows. A column
+            // drops no values, so they still have one owner.
+            unsafe { smaller.data.copy_from_nonoverlapping(self.data, self.size * capacity) };
+            *self = smaller;
+        }
+    }
+
     /// The place of row 0, which is aligned even when there is no such row.
     #[inline]
     pub fn first<T>(&self) -> NonNull<T> {

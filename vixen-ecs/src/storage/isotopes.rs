@@ -34,6 +34,7 @@ impl IsotopeSet {
         }
     }
 
+    #[inline]
     pub fn column(&self, key: Key) -> Option<&Rows> {
         Some(&self.columns[*self.positions.get(&key)?].1)
     }
@@ -44,17 +45,20 @@ impl IsotopeSet {
     }
 
     /// The first key in the entity's slot that is not below `least`.
+    #[inline]
     pub fn next_key(&self, entity: Entity, least: Key) -> Option<Key> {
         let held = self.held.get(entity.index())?;
         Some(held.get(held.partition_point(|&(key, _)| key < least))?.0)
     }
 
     /// Where the key is, or belongs, among the keys of the entity's slot.
+    #[inline]
     fn search(&self, entity: Entity, key: Key) -> Result<usize, usize> {
         self.held.get(entity.index()).ok_or(0_usize)?.binary_search_by_key(&key, |&(key, _)| key)
     }
 
     /// The column and the row of the entity's value. A stale handle has none.
+    #[inline]
     pub fn cell(&self, entity: Entity, key: Key) -> Option<(&Rows, usize)> {
         let at = self.search(entity, key).ok()?;
         let (rows, row) = (self.column(key)?, self.held[entity.index()][at].1 as usize);
@@ -146,6 +150,20 @@ impl IsotopeSets {
             while let Some(&(key, _)) = set.held.get(entity.index()).and_then(|held| held.last()) {
                 panic.catch(|| set.remove(entity, key, Rows::remove));
             }
+        }
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        for set in &mut self.0 {
+            set.held.truncate(
+                set.held.iter().rposition(|keys| !keys.is_empty()).map_or(0, |last| last + 1),
+            );
+            set.held.iter_mut().for_each(Vec::shrink_to_fit);
+            set.held.shrink_to_fit();
+            set.columns.iter_mut().for_each(|(_, rows)| rows.shrink_to_fit());
+            set.columns.shrink_to_fit();
+            set.positions.shrink_to_fit();
+            set.spare = Vec::new();
         }
     }
 

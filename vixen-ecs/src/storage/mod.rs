@@ -78,6 +78,14 @@ impl Storage {
         }
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.slots.shrink_to_fit();
+        self.tables.shrink_to_fit();
+        self.sparse.for_each_mut(SparseSet::shrink_to_fit);
+        self.isotopes.shrink_to_fit();
+        (self.spare, self.spare_handles) = Default::default();
+    }
+
     #[inline]
     pub fn slots(&self) -> &Slots {
         &self.slots
@@ -111,10 +119,12 @@ impl Storage {
         self.sparse.get(id)
     }
 
+    #[inline]
     pub fn isotope_set(&self, ty: &ComponentType) -> Option<&IsotopeSet> {
         self.isotopes.get(ty)
     }
 
+    #[inline]
     pub fn state(&self, entity: Entity) -> Option<State> {
         Some(self.find(entity)?.0.state())
     }

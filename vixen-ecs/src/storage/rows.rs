@@ -103,6 +103,12 @@ impl Rows {
         self.capacity = capacity;
     }
 
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.capacity = self.len();
+        self.entities.shrink_to_fit();
+        self.columns.iter_mut().for_each(|column| column.shrink_to(self.capacity));
+    }
+
     /// Adds a row and returns it.
     ///
     /// # Safety

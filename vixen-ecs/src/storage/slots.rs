@@ -60,6 +60,12 @@ impl Slots {
         (slot.generation == entity.generation()).then_some(slot.location)
     }
 
+    /// A vacant slot stays, since its generation keeps old handles stale.
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.slots.shrink_to_fit();
+        self.free.shrink_to_fit();
+    }
+
     /// The live entities, by slot.
     pub fn iter(&self) -> impl Iterator<Item = Entity> {
         let live = (0..).zip(&self.slots).filter(|(_, slot)| slot.location.is_live());

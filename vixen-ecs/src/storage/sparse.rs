@@ -126,6 +126,13 @@ impl SparseSet {
         }
     }
 
+    pub(super) fn shrink_to_fit(&mut self) {
+        let slots = self.rows.entities().iter().map(|entity| entity.index() + 1).max();
+        self.index.truncate(slots.unwrap_or(0));
+        self.index.shrink_to_fit();
+        self.rows.shrink_to_fit();
+    }
+
     pub(super) fn switch(&mut self, entity: Entity, on: bool) {
         if let Some(row) = self.row(entity, Sight::All) {
             self.index[entity.index()] = if on { row as u32 } else { row as u32 | OFF };

@@ -218,6 +218,11 @@ impl Tables {
         &mut self.list[id as usize].rows
     }
 
+    pub(super) fn shrink_to_fit(&mut self) {
+        (0..self.list.len() as TableId)
+            .for_each(|id| self.rebuild([id], |[rows]| rows.shrink_to_fit()));
+    }
+
     /// The rows of two different tables, with room for one to move from the first to the second.
     #[inline]
     pub(super) fn for_move(&mut self, source: TableId, target: TableId) -> [&mut Rows; 2] {

@@ -98,11 +98,13 @@ impl World {
     }
 
     /// How many entities are alive, the disabled ones included.
+    #[inline]
     pub fn len(&self) -> usize {
         self.storage.slots().live()
     }
 
     /// Whether no entity is alive.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -111,6 +113,24 @@ impl World {
     #[inline]
     pub fn contains(&self, entity: Entity) -> bool {
         self.storage.locate(entity).is_some()
+    }
+
+    /// Frees the memory that is left over from a peak, as after unloading a level. It changes no
+    /// order and no handle, and fires nothing.
+    ///
+    /// A despawned entity's slot stays, at 16 bytes, so that its handle stays stale.
+    ///
+    /// ```
+    /// let mut world = vixen_ecs::World::new();
+    /// world.spawn_batch((0..10_000).map(|_| ()));
+    /// world.clear();
+    /// world.shrink_to_fit();
+    /// ```
+    pub fn shrink_to_fit(&mut self) {
+        self.storage.shrink_to_fit();
+        self.tree.shrink_to_fit();
+        self.lifecycle.shrink_to_fit();
+        self.spare_handles = Vec::new();
     }
 }
 

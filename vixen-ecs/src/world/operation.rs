@@ -74,6 +74,14 @@ pub(super) struct Lifecycle {
 }
 
 impl Lifecycle {
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.lives.shrink_to_fit();
+        self.life_index.shrink_to_fit();
+        self.steps.shrink_to_fit();
+        self.despawning.shrink_to_fit();
+        self.deferred.shrink_to_fit();
+    }
+
     /// Whether no operation is in progress, not even one that has lost its world.
     #[inline]
     pub(super) fn is_idle(&self) -> bool {

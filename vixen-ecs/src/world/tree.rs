@@ -3,7 +3,7 @@
 use crate::entity::Entity;
 use crate::storage::grown_to;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Node {
     parent: Entity,
     first_child: Entity,
@@ -31,23 +31,32 @@ impl Tree {
         }
     }
 
+    pub(super) fn shrink_to_fit(&mut self) {
+        while self.0.pop_if(|node| *node == Node::default()).is_some() {}
+        self.0.shrink_to_fit();
+    }
+
     #[inline]
     fn node_mut(&mut self, entity: Entity) -> &mut Node {
         grown_to(&mut self.0, entity.index())
     }
 
+    #[inline]
     pub(crate) fn parent(&self, entity: Entity) -> Option<Entity> {
         self.node(entity).parent.some()
     }
 
+    #[inline]
     pub(crate) fn first_child(&self, entity: Entity) -> Option<Entity> {
         self.node(entity).first_child.some()
     }
 
+    #[inline]
     pub(crate) fn next_sibling(&self, entity: Entity) -> Option<Entity> {
         self.node(entity).next.some()
     }
 
+    #[inline]
     pub(super) fn scene(&self, entity: Entity) -> Entity {
         self.node(entity).scene
     }
@@ -122,6 +131,7 @@ impl Tree {
 
     /// What follows `at` in a parents-first walk under `top`. It passes over the descendants of
     /// `at` unless `descend`.
+    #[inline]
     pub(super) fn after(&self, top: Entity, mut at: Entity, descend: bool) -> Option<Entity> {
         if descend && let Some(child) = self.first_child(at) {
             return Some(child);
