@@ -1,5 +1,7 @@
 //! Several values of one type on an entity.
 
+use std::collections::BTreeMap;
+
 use bytemuck::Zeroable;
 use vixen_ecs::ErrorKind;
 use vixen_ecs::prelude::*;
@@ -88,4 +90,29 @@ fn a_reused_slot_holds_nothing_of_its_last_owner() {
     assert!(world.is_active::<Stun>(new));
     assert_eq!(world.isotopes_mut().get_or_add(new, u32::MAX), Ok(&mut Ammo(0)));
     assert_eq!((world.get::<Stun>(old), world.isotopes::<Ammo>().of(old).count()), (None, 0));
+}
+
+#[test]
+fn thousands_of_keys_on_one_entity_stay_in_order() {
+    let mut world = World::new();
+    let (entity, mut model) = (world.spawn(()), BTreeMap::new());
+    let held = |world: &World, entity| -> Vec<_> {
+        world.isotopes::<Ammo>().of(entity).map(|(key, ammo)| (key, *ammo)).collect()
+    };
+    let scattered = |step: u32| (0..3001).map(move |count| (count * step % 3001, Ammo(count)));
+    for (key, ammo) in scattered(1237) {
+        world.isotopes_mut().insert(entity, key, ammo).unwrap();
+        model.insert(key, ammo);
+    }
+    let (all, twin) = (Vec::from_iter(model.clone()), world.clone_entity(entity).unwrap());
+    let snapshot = world.snapshot();
+    for (key, Ammo(count)) in scattered(77) {
+        assert_eq!(world.isotopes_mut().remove(entity, key).ok(), model.remove(&key));
+        if count % 250 == 0 {
+            assert_eq!(held(&world, entity), Vec::from_iter(model.clone()));
+        }
+    }
+    assert_eq!(held(&world, twin), all);
+    world.restore(&snapshot);
+    assert_eq!(held(&world, entity), all);
 }

@@ -126,7 +126,7 @@ fn fixed_world() -> (World, [Entity; 3]) {
 /// Peers compare checksums over a network, so this may change only with Vixen's version.
 #[test]
 fn a_fixed_world_has_a_fixed_checksum() {
-    assert_eq!(fixed_world().0.checksum(), 4_883_540_914_131_837_598);
+    assert_eq!(fixed_world().0.checksum(), 4_917_990_794_137_965_401);
 }
 
 #[test]
@@ -175,5 +175,52 @@ fn the_first_difference_names_the_entity_the_component_and_the_field() {
         assert_eq!((found.entity(), found.component(), found.field()), (entity, component, field));
         assert_mentions(&found, &[&entity.to_string(), component.unwrap_or("")]);
         assert_eq!(original.snapshot().first_difference(&edited.snapshot()), Some(found));
+    }
+}
+
+#[derive(Clone, Zeroable, Component)]
+#[repr(C)]
+struct Reading(f64, f32, u32);
+
+#[test]
+fn a_checksum_ties_each_value_to_its_entity_and_takes_all_nans_for_one() {
+    let checksum = |readings: [Reading; 2]| {
+        let mut world = World::new();
+        world.spawn_batch(readings);
+        world.checksum()
+    };
+    let [low, high] = [0, 1].map(|count| Reading(0.0, 0.0, count));
+    assert_ne!(checksum([low.clone(), high.clone()]), checksum([high.clone(), low]));
+    let with = |wide, narrow| checksum([Reading(wide, narrow, 0), high.clone()]);
+    assert_eq!(with(f64::NAN, 1.0), with(-f64::NAN, 1.0));
+    assert_eq!(with(1.0, f32::NAN), with(1.0, -f32::NAN));
+    assert_ne!(with(f64::NAN, 1.0), with(1.0, f32::NAN));
+}
+
+proptest! {
+    #![proptest_config(seeded(32))]
+
+    /// So few of the slots are in use that they are copied one by one.
+    #[test]
+    fn snapshots_are_exact_after_a_peak([before, undone, after] in prop::array::uniform3(operations(40))) {
+        let [mut steady, mut rolled_back] = [(); 2].map(|()| {
+            let mut world = new_world();
+            let crowd = world.spawn_zeroed::<Stun>(3000);
+            world.set_parent(crowd[2999], crowd[0]).unwrap();
+            world.isotopes_mut::<Ammo>().add(crowd[2999], 7).unwrap();
+            world.clear();
+            world
+        });
+        let mut snapshot = Snapshot::new();
+        for (kept, next) in [(&before, &after), (&after, &before)] {
+            apply_all(&mut steady, kept);
+            apply_all(&mut rolled_back, kept);
+            rolled_back.snapshot_into(&mut snapshot);
+            apply_all(&mut rolled_back, &undone);
+            rolled_back.restore(&snapshot);
+            apply_all(&mut steady, next);
+            apply_all(&mut rolled_back, next);
+            prop_assert_eq!(fingerprint(&rolled_back), fingerprint(&steady));
+        }
     }
 }

@@ -26,6 +26,7 @@ enum Report {
     Written(Box<Details>),
     /// Games provoke some errors in every frame and never print them, so these cost nothing to make.
     Stock(Entity, &'static Phrase, &'static str),
+    MissingResource(&'static str),
 }
 
 #[derive(Clone)]
@@ -108,6 +109,7 @@ impl Error {
         match &self.0 {
             Report::Written(details) => details.kind,
             Report::Stock(_, phrase, _) => phrase.0,
+            Report::MissingResource(_) => ErrorKind::MissingResource,
         }
     }
 
@@ -116,6 +118,7 @@ impl Error {
         match &self.0 {
             Report::Written(details) => details.entity,
             Report::Stock(entity, ..) => Some(*entity),
+            Report::MissingResource(_) => None,
         }
     }
 
@@ -141,6 +144,11 @@ impl Error {
         Self::about(entity, ErrorKind::Despawning, predicate)
     }
 
+    #[inline]
+    pub(crate) fn missing_resource(name: &'static str) -> Self {
+        Self(Report::MissingResource(name))
+    }
+
     /// Says where in a component the error arose.
     pub(crate) fn within(self, entity: Entity, path: &str) -> Self {
         Self::written(self.kind(), Some(entity), format!("`{path}` of entity {entity}: {self}"))
@@ -161,6 +169,10 @@ impl Display for Error {
         match &self.0 {
             Report::Written(details) => f.write_str(&details.message),
             Report::Stock(entity, phrase, words) => phrase.spelling(*entity, words).fmt(f),
+            Report::MissingResource(name) => write!(
+                f,
+                "the world has no resource `{name}`; call `insert_resource` first, and for a system before the run"
+            ),
         }
     }
 }

@@ -184,3 +184,31 @@ fn everything_is_readable_in_on_despawn() {
     world.despawn(leaf).unwrap();
     assert_eq!(world.remove_resource(), Ok(([1_u32, 2, 3].map(Some), Some(left))));
 }
+
+#[test]
+fn a_subtree_with_nothing_to_tell_is_searched_again_once_it_may_have() {
+    type Edit = fn(&mut World, Entity, &Snapshot);
+    let edits: [Edit; 4] = [
+        |world, leaf, _| world.add::<Mass>(leaf).unwrap(),
+        |world, _, _| watch(world, &[Type::Heat]),
+        |world, _, snapshot| world.restore(snapshot),
+        |world, leaf, _| {
+            let child = world.spawn(Mass(0));
+            world.set_parent(child, leaf).unwrap();
+        },
+    ];
+    for edit in edits {
+        let mut world = World::new();
+        watch(&mut world, &[Type::Mass]);
+        let [top, leaf] = [world.spawn(()), world.spawn((Heat(0), Mass(0)))];
+        world.set_parent(leaf, top).unwrap();
+        let snapshot = world.snapshot();
+        world.remove::<Mass>(leaf).unwrap();
+        world.mark_dirty(top).unwrap();
+
+        edit(&mut world, leaf, &snapshot);
+        events(&mut world);
+        world.mark_dirty(top).unwrap();
+        assert!(matches!(events(&mut world)[..], [(Dirty, _)]));
+    }
+}

@@ -39,6 +39,30 @@ fn a_hook_that_is_registered_during_an_event_sees_later_events_only() {
 }
 
 #[test]
+fn a_type_that_gets_its_first_hook_during_an_operation_sees_the_events_that_are_left() {
+    let mut world = World::new();
+    world.on_add::<Heat>(|world, entity| {
+        if world.get(entity) == Some(&Heat(1)) {
+            world.add::<Stun>(entity).unwrap();
+            watch(world, &[Type::Alarm, Type::Mass, Type::Stun]);
+        }
+    });
+    let [_, current, next] = world.spawn_batch((0..3).map(|it| (Alarm(0), Heat(it), Mass(0))))[..]
+    else {
+        unreachable!()
+    };
+    // The current entity's `Alarm` comes before its `Heat`, and its `Stun` had no hook yet.
+    let expected = [current, next, next].map(|it| [(Add, it), (Set, it), (Dirty, it)]).concat();
+    assert_eq!(events(&mut world), expected);
+
+    let mut world = World::new();
+    world.on_remove::<Heat>(|world, _| watch(world, &[Type::Alarm, Type::Mass]));
+    let doomed = world.spawn((Alarm(0), Heat(0), Mass(0)));
+    world.despawn(doomed).unwrap();
+    assert_eq!(events(&mut world), [(Remove, doomed)]);
+}
+
+#[test]
 fn a_despawn_inside_a_hook_waits_for_the_outermost_operation() {
     let mut world = World::new();
     watch(&mut world, &[Type::Mass]);

@@ -95,6 +95,14 @@ macro_rules! numbers {
         }
 
         impl NumberType {
+            /// The size of the type on a 64-bit machine.
+            pub(crate) fn portable_size(self) -> usize {
+                match self {
+                    _ if matches!(self, Self::Usize | Self::Isize) => 8,
+                    $(Self::$variant => size_of::<$type>()),*
+                }
+            }
+
             /// The range of the type, in words.
             pub(super) fn range(self) -> String {
                 match self {

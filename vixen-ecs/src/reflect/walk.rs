@@ -5,7 +5,7 @@
 use std::any::TypeId;
 
 use super::look::{Group, Label, Look, Trail, child_mut, children, key, label, look};
-use super::{KindId, Leaf, LeafMut, LeafType, Reflect, Shape, TypeInfo};
+use super::{KindId, Leaf, LeafMut, LeafType, Number, Reflect, Shape, TypeInfo};
 use crate::entity::Entity;
 
 /// Visits `value` and everything inside it, parents first.
@@ -92,14 +92,20 @@ pub fn first_difference(
 }
 
 /// Feeds `value` to a hash, in a way that no machine changes. `identify` numbers references.
+///
+/// A number is its little-endian bytes, except that all NaNs are alike.
 pub fn hash(value: &dyn Reflect, identify: &impl Fn(Entity) -> u64, feed: &mut impl FnMut(&[u8])) {
     let mut word = |word: u64| feed(&word.to_le_bytes());
     match look(value) {
         Look::Leaf(Leaf::Bool(flag)) => word(flag.into()),
         Look::Leaf(Leaf::Char(character)) => word(character.into()),
         Look::Leaf(Leaf::Entity(entity)) => word(identify(entity)),
-        Look::Leaf(Leaf::Number(number, ty)) if ty.is_float() => word(number.identity() as u64),
-        Look::Leaf(Leaf::Number(number, _)) => feed(&number.identity().to_le_bytes()),
+        Look::Leaf(Leaf::Number(Number::F32(number), _)) if !number.is_nan() => {
+            feed(&number.to_le_bytes())
+        }
+        Look::Leaf(Leaf::Number(number, ty)) => {
+            feed(&number.identity().to_le_bytes()[..ty.portable_size()])
+        }
         Look::Leaf(Leaf::Text(text)) => {
             word(text.len() as u64);
             feed(text.as_bytes());

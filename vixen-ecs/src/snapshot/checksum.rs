@@ -1,11 +1,15 @@
 //! One number for a world's contents.
+//!
+//! It is the sum of a hash for each entity and one for each value, so it does not depend on the
+//! order of rows, and can be taken column by column.
 
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::entity::Entity;
-use crate::reflect::{Reflect, walk};
+use crate::reflect::look::Trail;
+use crate::reflect::{Leaf, NumberType, Reflect, walk};
 use crate::registry::registry;
-use crate::storage::Attachment;
+use crate::storage::{ComponentType, Contents};
 use crate::world::World;
 
 /// What a checksum sees of an entity, apart from its components.
@@ -17,6 +21,11 @@ pub(super) struct Standing {
     pub(super) next_sibling: Entity,
 }
 
+/// Whether a checksum sees the type: it is reflected, or is a kind.
+pub(super) fn is_checked(ty: &ComponentType) -> bool {
+    ty.info.is_some() || ty.kind().is_some()
+}
+
 impl World {
     /// A hash of the live handles, the hierarchy, the flags and every reflected field, of
     /// components and of resources that derive [`Resource`](trait@crate::Resource).
@@ -24,33 +33,28 @@ impl World {
     /// It is the same in any process of one Vixen version. Transient components, skipped fields
     /// and other resources are left out, and all NaNs count as one.
     pub fn checksum(&self) -> u64 {
-        let mut hasher = Hasher::default();
-        let mut attachments = Vec::new();
-        for entity in self.storage.slots().iter() {
+        let mut sum = Sum::default();
+        for entity in self.storage.entities() {
             let Standing { is_enabled, parent, next_sibling } = self.standing(entity);
-            self.checked_attachments(entity, &mut attachments);
-            hasher.numbers([entity.to_bits(), parent.to_bits(), next_sibling.to_bits()]);
-            hasher.numbers([is_enabled.into(), attachments.len() as u64]);
-            for &attachment in &attachments {
-                hasher.text(attachment.ty.name);
-                hasher.numbers([
-                    attachment.key,
-                    (self.storage.is_switched_on(entity, attachment) == Some(true)).into(),
-                ]);
-                if let Some(value) = self.reflected(entity, attachment) {
-                    hasher.value(value);
-                }
-            }
+            let links = [parent, next_sibling].map(|it| it.to_bits().to_le_bytes());
+            sum.add(links.as_flattened(), seed(is_enabled.into(), entity));
+        }
+        self.storage
+            .contents()
+            .filter(|it| is_checked(it.attachment().ty))
+            .for_each(|it| sum.column(&it));
+        for (entity, ty) in self.storage.switched_off().filter(|(_, ty)| is_checked(ty)) {
+            sum.add(ty.name.as_bytes(), seed(SWITCHED_OFF, entity));
         }
         for info in registry().resources() {
             if let Some(value) = self.derived_resource(info).and_then(|it| it.reflect()) {
-                hasher.text(info.name());
-                hasher.value(value);
+                sum.value(Some(value), xxh3_64(info.name().as_bytes()));
             }
         }
-        hasher.0.digest()
+        sum.total
     }
 
+    #[inline]
     pub(super) fn standing(&self, entity: Entity) -> Standing {
         Standing {
             is_enabled: self.is_enabled(entity),
@@ -58,30 +62,87 @@ impl World {
             next_sibling: self.tree.next_sibling(entity).unwrap_or_default(),
         }
     }
+}
 
-    /// Replaces `attachments` with the entity's kind and reflected components.
-    pub(super) fn checked_attachments(&self, entity: Entity, attachments: &mut Vec<Attachment>) {
-        attachments.clear();
-        self.storage.attachments(entity, attachments);
-        attachments
-            .retain(|attachment| attachment.ty.info.is_some() || attachment.ty.kind().is_some());
-    }
+/// A topic beside those of an entity's flag, which are 0 and 1.
+const SWITCHED_OFF: u64 = 2;
+
+/// Ties a hash to its entity. The bits are stirred, since xxh3 only adds or xors a seed to a
+/// short input, and a near handle could then cancel a near value.
+#[inline]
+fn seed(topic: u64, entity: Entity) -> u64 {
+    xxh3_64_with_seed(&entity.to_bits().to_le_bytes(), topic)
 }
 
 #[derive(Default)]
-struct Hasher(Xxh3Default);
+struct Sum {
+    total: u64,
+    /// The last value, as `walk::hash` feeds it.
+    encoded: Vec<u8>,
+}
 
-impl Hasher {
-    fn numbers<const N: usize>(&mut self, numbers: [u64; N]) {
-        self.0.update(numbers.map(u64::to_le_bytes).as_flattened());
+impl Sum {
+    #[inline]
+    fn add(&mut self, bytes: &[u8], seed: u64) {
+        self.total = self.total.wrapping_add(xxh3_64_with_seed(bytes, seed));
     }
 
-    fn text(&mut self, text: &str) {
-        self.numbers([text.len() as u64]);
-        self.0.update(text.as_bytes());
+    fn encode(&mut self, value: Option<&dyn Reflect>) {
+        self.encoded.clear();
+        if let Some(value) = value {
+            walk::hash(value, &Entity::to_bits, &mut |bytes| self.encoded.extend_from_slice(bytes));
+        }
     }
 
-    fn value(&mut self, value: &dyn Reflect) {
-        walk::hash(value, &Entity::to_bits, &mut |bytes| self.0.update(bytes));
+    fn value(&mut self, value: Option<&dyn Reflect>, seed: u64) {
+        self.encode(value);
+        self.total = self.total.wrapping_add(xxh3_64_with_seed(&self.encoded, seed));
+    }
+
+    fn column(&mut self, contents: &Contents<'_>) {
+        let (ty, key) = (contents.attachment().ty, contents.attachment().key);
+        let (topic, size) = (xxh3_64_with_seed(ty.name.as_bytes(), key), ty.size());
+        let plain = contents.as_plain_bytes().zip(contents.value(0).reflect());
+        let plain = plain.and_then(|(bytes, first)| Some((bytes, Floats::of(first, size)?)));
+        for (row, &entity) in contents.entities().iter().enumerate() {
+            match plain.as_ref().map(|(bytes, floats)| (&bytes[row * size..][..size], floats)) {
+                Some((bytes, floats)) if !floats.any_nan(bytes) => {
+                    self.add(bytes, seed(topic, entity))
+                }
+                _ => self.value(contents.value(row).reflect(), seed(topic, entity)),
+            }
+        }
+    }
+}
+
+/// Where the floats of a plain type are. Unless one is a NaN, a value's memory is its encoding.
+#[derive(Default)]
+struct Floats {
+    narrow: Vec<usize>,
+    wide: Vec<usize>,
+}
+
+impl Floats {
+    /// `None` if this machine lays the numbers out in another way than they are encoded.
+    fn of(value: &dyn Reflect, size: usize) -> Option<Self> {
+        let (mut floats, mut offset) = (Self::default(), 0);
+        walk::visit(value, &Trail::START, &mut |part, _| {
+            let Some(Leaf::Number(_, ty)) = part.leaf() else { return };
+            floats.narrow.extend((ty == NumberType::F32).then_some(offset));
+            floats.wide.extend((ty == NumberType::F64).then_some(offset));
+            offset += ty.portable_size();
+        });
+        (cfg!(target_endian = "little") && offset == size).then_some(floats)
+    }
+
+    #[inline]
+    fn any_nan(&self, bytes: &[u8]) -> bool {
+        let is_narrow_nan = |&at: &usize| {
+            bytes[at..].first_chunk().is_some_and(|it| f32::from_le_bytes(*it).is_nan())
+        };
+        let is_wide_nan = |&at: &usize| {
+            bytes[at..].first_chunk().is_some_and(|it| f64::from_le_bytes(*it).is_nan())
+        };
+        self.narrow.iter().any(is_narrow_nan) || self.wide.iter().any(is_wide_nan)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use super::checksum::is_checked;
 use crate::entity::Entity;
 use crate::reflect::{Reflect, Value, path, walk};
 use crate::registry::{ComponentInfo, registry};
@@ -149,4 +150,13 @@ fn value_difference(
     })?;
     difference.component = Some(name.to_owned());
     Some(difference)
+}
+
+impl World {
+    /// Replaces `attachments` with the entity's kind and reflected components.
+    fn checked_attachments(&self, entity: Entity, attachments: &mut Vec<Attachment>) {
+        attachments.clear();
+        self.storage.attachments(entity, attachments);
+        attachments.retain(|attachment| is_checked(attachment.ty));
+    }
 }

@@ -127,8 +127,9 @@ impl World {
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         self.refuse_inside_hooks("take a snapshot");
         let mut contents = snapshot.0.take().unwrap_or_default();
+        contents.tree.clear(contents.image.entity_count(), contents.image.entities());
+        contents.tree.copy_from(&self.tree, self.len(), self.storage.entities());
         contents.image = self.storage.copy_into(contents.image);
-        contents.tree.copy_from(&self.tree);
         contents.last_runs.clone_from(&self.last_runs);
         contents.loads = self.loads;
         let included = self.resources.get::<Included>().map_or(&[][..], |included| &included.0);
@@ -162,7 +163,9 @@ impl World {
         let copies = saved.map(|(copier, saved)| (copier, saved.map(|it| (copier.copy)(it, None))));
         let resources: Vec<_> = copies.collect();
         self.storage.restore(&contents.image);
-        self.tree.copy_from(&contents.tree);
+        let replaced = self.storage.replaced();
+        self.tree.clear(replaced.entity_count(), replaced.entities());
+        self.tree.copy_from(&contents.tree, self.len(), self.storage.entities());
         self.last_runs.clone_from(&contents.last_runs);
         self.loads = contents.loads;
         self.restores += 1;

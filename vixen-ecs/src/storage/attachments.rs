@@ -123,11 +123,15 @@ impl Storage {
         }
     }
 
-    /// Whether the entity holds a value of a sparse or an isotope type, under any key.
-    pub fn holds_any(&self, entity: Entity, ty: &'static ComponentType) -> bool {
-        match self.isotopes.get(ty) {
-            Some(set) => set.keys_of(entity).next().is_some(),
-            None => self.has(entity, ty.into()),
-        }
+    /// What a live entity holds of a sparse or an isotope type, by key.
+    #[inline]
+    pub fn held_of(
+        &self,
+        entity: Entity,
+        ty: &'static ComponentType,
+    ) -> impl Iterator<Item = Attachment> {
+        let keys = self.isotopes.get(ty).into_iter().flat_map(move |set| set.keys_of(entity));
+        let keys = self.sparse.holds(entity, ty.id).then_some(0).into_iter().chain(keys);
+        keys.map(move |key| Attachment { ty, key })
     }
 }

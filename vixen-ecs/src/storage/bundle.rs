@@ -42,8 +42,8 @@ pub trait RawBundle: Sized + Send + Sync + 'static {
         Self::bundle_info().id
     }
     fn list_types(types: &mut Vec<&'static ComponentType>);
-    /// Whether any component's [`name_bucket`] is marked.
-    fn meets(marked: &[bool; NAME_BUCKETS]) -> bool;
+    /// Whether any component's [`name_bucket`] passes `test`.
+    fn any_bucket(test: &impl Fn(usize) -> bool) -> bool;
     /// Whether the id of each sparse component passes `test`.
     fn all_sparse(test: &impl Fn(usize) -> bool) -> bool;
     fn into_bundle_pieces(self) -> Self::BundlePieces;
@@ -209,8 +209,8 @@ impl<T: Component> RawBundle for T {
     }
 
     #[inline]
-    fn meets(marked: &[bool; NAME_BUCKETS]) -> bool {
-        marked[const { name_bucket(T::DESCRIPTOR.name) }]
+    fn any_bucket(test: &impl Fn(usize) -> bool) -> bool {
+        test(const { name_bucket(T::DESCRIPTOR.name) })
     }
 
     #[inline]
@@ -275,8 +275,8 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn meets(marked: &[bool; NAME_BUCKETS]) -> bool {
-                false $(| $type::meets(marked))*
+            fn any_bucket(test: &impl Fn(usize) -> bool) -> bool {
+                false $(| $type::any_bucket(test))*
             }
 
             #[inline]

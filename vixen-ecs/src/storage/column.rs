@@ -168,7 +168,7 @@ impl Column {
     /// The column holds `T`, and `row` is at most the capacity.
     #[inline]
     pub unsafe fn at<T>(&self, row: usize) -> NonNull<T> {
-        debug_assert!(Layout::new::<T>() == self.element.layout && row <= self.capacity);
+        check!(Layout::new::<T>() == self.element.layout && row <= self.capacity);
         // SAFETY: the offset is within the allocation or one past it.
         unsafe { self.first::<T>().add(row) }
     }
@@ -177,7 +177,7 @@ impl Column {
     /// `row` is at most the capacity.
     #[inline]
     pub(super) unsafe fn bytes_at(&self, row: usize) -> NonNull<u8> {
-        debug_assert!(row <= self.capacity);
+        check!(row <= self.capacity);
         // SAFETY: the offset is within the allocation or one past it.
         unsafe { self.data.add(row * self.size) }
     }
@@ -225,13 +225,13 @@ impl Column {
     /// # Safety
     /// `rows` lie within the capacity and hold nothing, and `source` points to as many valid
     /// values of the same type elsewhere.
+    #[inline]
     pub(super) unsafe fn clone_in(&self, rows: Range<usize>, source: NonNull<u8>) {
         // SAFETY: the caller's promise; a type without a `clone` function is `Copy`.
         unsafe {
-            let target = self.bytes_at(rows.start);
             match self.element.clone {
-                Some(clone) => clone(source, target, rows.len()),
-                None => target.copy_from_nonoverlapping(source, self.size * rows.len()),
+                Some(clone) => clone(source, self.bytes_at(rows.start), rows.len()),
+                None => self.copy_run(rows, source),
             }
         }
     }

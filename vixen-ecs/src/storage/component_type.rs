@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::BundleInfo;
 use super::column::Element;
 use crate::component::{AnyComponent, IdCell, Key, KeyShape, KindInfo, Role, Stored};
-use crate::reflect::TypeInfo;
+use crate::reflect::{TypeInfo, walk};
 use crate::type_map::TypeMap;
 
 /// There is one for each type in the process, and its `id` is an index for every world.
@@ -31,6 +31,7 @@ pub struct ComponentType {
     erase: fn(NonNull<u8>) -> NonNull<dyn AnyComponent>,
     alone: OnceLock<BundleInfo>,
     pub(super) is_plain: OnceLock<bool>,
+    can_refer: OnceLock<bool>,
 }
 
 static TYPES: TypeMap<ComponentType> = TypeMap::new();
@@ -69,11 +70,20 @@ impl ComponentType {
             erase: |value| value.cast::<T>(),
             alone: OnceLock::new(),
             is_plain: OnceLock::new(),
+            can_refer: OnceLock::new(),
         }
     }
 
     pub fn size(&self) -> usize {
         self.element.layout.size()
+    }
+
+    pub fn can_refer_to_entities(&self) -> bool {
+        *self.can_refer.get_or_init(|| self.info.is_some_and(walk::can_refer_to_entities))
+    }
+
+    pub fn is_in_tables(&self) -> bool {
+        matches!(self.role, Role::Table | Role::Kind(_))
     }
 
     pub fn key_shape(&self) -> Option<&'static KeyShape> {

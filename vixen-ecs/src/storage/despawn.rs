@@ -13,12 +13,12 @@ impl Storage {
         let moved = *rows.entities().last().expect("the table holds the entity");
         self.slots.relocate(moved, location.table, location.row as usize);
         self.slots.release(entity);
-        if self.sparse.is_empty() && self.isotopes.is_empty() {
+        if !self.sparse.may_hold(entity) && self.isotopes.is_empty() {
             return rows.remove(location.row as usize);
         }
         let mut panic = FirstPanic::default();
         panic.catch(|| rows.remove(location.row as usize));
-        self.sparse.for_each_mut(|set| set.remove(entity, &mut panic));
+        self.sparse.discard_all(entity, &mut panic);
         self.isotopes.discard_all(entity, &mut panic);
         panic.resume();
     }

@@ -8,6 +8,7 @@ use super::rows::FIRST_TICK;
 use super::slots::Slots;
 use super::sparse::SparseSets;
 use super::{Rows, Storage, TableId, TableKey, Tick};
+use crate::entity::Entity;
 use crate::unwind::FirstPanic;
 
 /// The contents of a storage at one moment. It belongs to no world: tables go by their keys.
@@ -20,6 +21,12 @@ pub struct Image {
     tick: Tick,
 }
 
+/// Whether so few of an index's entries are in use that copying them one by one is faster.
+#[inline]
+pub(crate) fn is_thin(in_use: usize, len: usize) -> bool {
+    in_use < len / 8
+}
+
 impl Default for Image {
     fn default() -> Self {
         let (slots, sparse, isotopes) = Default::default();
@@ -30,6 +37,10 @@ impl Default for Image {
 impl Image {
     pub fn entity_count(&self) -> usize {
         self.slots.live()
+    }
+
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.tables.iter().flat_map(|(_, rows)| rows.entities()).copied()
     }
 
     /// Gives `tables` an entry for each table of `storage`, keeping the buffers that fit.
@@ -99,17 +110,20 @@ impl Storage {
         }
     }
 
+    /// What the last restore replaced, until that is dropped.
+    pub fn replaced(&self) -> &Image {
+        &self.spare
+    }
+
     /// Drops the values that the last restore replaced, keeping their buffers for the next.
     pub fn drop_replaced(&mut self) {
         let Image { tables, sparse, isotopes, .. } = &mut self.spare;
         let mut panic = FirstPanic::default();
-        let mut clear = |rows: &mut Rows| {
-            if !rows.is_empty() {
-                panic.catch(|| rows.clear());
-            }
-        };
-        tables.iter_mut().map(|(_, rows)| rows).chain(isotopes.rows_mut()).for_each(&mut clear);
-        sparse.for_each_mut(|set| clear(&mut set.rows));
+        for (_, rows) in tables.iter_mut().filter(|(_, rows)| !rows.is_empty()) {
+            panic.catch(|| rows.clear());
+        }
+        isotopes.clear(&mut panic);
+        sparse.clear(&mut panic);
         panic.resume();
     }
 }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::edge::grown_to;
+use super::held_keys::HeldKeys;
 use super::{Attachment, ComponentType, Rows, Storage};
 use crate::component::{Key, Stored};
 use crate::entity::Entity;
@@ -17,8 +18,8 @@ pub struct IsotopeSet {
     /// None is empty, so keys that come and go leave nothing behind.
     columns: Vec<(Key, Rows)>,
     positions: FxHashMap<Key, usize>,
-    /// For each slot, its keys in order, with their rows.
-    held: Vec<Vec<(Key, u32)>>,
+    /// By slot.
+    held: Vec<HeldKeys>,
     /// A few emptied columns, so that a key which comes and goes allocates nothing.
     spare: Vec<Rows>,
 }
@@ -41,49 +42,43 @@ impl IsotopeSet {
 
     /// The keys in the entity's slot, in order.
     pub fn keys_of(&self, entity: Entity) -> impl Iterator<Item = Key> + use<'_> {
-        self.held.get(entity.index()).into_iter().flatten().map(|&(key, _)| key)
+        self.held.get(entity.index()).into_iter().flat_map(HeldKeys::iter)
     }
 
     /// The first key in the entity's slot that is not below `least`.
     #[inline]
     pub fn next_key(&self, entity: Entity, least: Key) -> Option<Key> {
-        let held = self.held.get(entity.index())?;
-        Some(held.get(held.partition_point(|&(key, _)| key < least))?.0)
-    }
-
-    /// Where the key is, or belongs, among the keys of the entity's slot.
-    #[inline]
-    fn search(&self, entity: Entity, key: Key) -> Result<usize, usize> {
-        self.held.get(entity.index()).ok_or(0_usize)?.binary_search_by_key(&key, |&(key, _)| key)
+        Some(self.held.get(entity.index())?.at_least(least)?.0)
     }
 
     /// The column and the row of the entity's value. A stale handle has none.
     #[inline]
     pub fn cell(&self, entity: Entity, key: Key) -> Option<(&Rows, usize)> {
-        let at = self.search(entity, key).ok()?;
-        let (rows, row) = (self.column(key)?, self.held[entity.index()][at].1 as usize);
+        let (_, row) = self.held.get(entity.index())?.at_least(key).filter(|it| it.0 == key)?;
+        let (rows, row) = (self.column(key)?, row as usize);
         (rows.entities()[row] == entity).then_some((rows, row))
     }
 
     fn push_zeroed(&mut self, entity: Entity, key: Key) {
-        let at = self.search(entity, key).expect_err("the key is absent");
+        assert!(self.next_key(entity, key) != Some(key), "the key is absent");
         let position = *self.positions.entry(key).or_insert_with(|| {
             self.columns.push((key, self.spare.pop().unwrap_or_else(|| Rows::new(&[self.ty]))));
             self.columns.len() - 1
         });
         let rows = &mut self.columns[position].1;
         rows.extend_zeroed(&[entity], 0);
-        grown_to(&mut self.held, entity.index()).insert(at, (key, rows.len() as u32 - 1));
+        grown_to(&mut self.held, entity.index()).set(key, rows.len() as u32 - 1);
     }
 
     /// Takes the key from the entity, and has `remove` take its row out of the column.
     fn remove(&mut self, entity: Entity, key: Key, remove: impl FnOnce(&mut Rows, usize)) {
-        let Ok(at) = self.search(entity, key) else { return };
-        let (_, row) = self.held[entity.index()].remove(at);
+        let Some(row) = self.held.get_mut(entity.index()).and_then(|held| held.remove(key)) else {
+            return;
+        };
         let position = self.positions[&key];
         let moved = *self.columns[position].1.entities().last().expect("no column is empty");
-        if let Ok(at) = self.search(moved, key) {
-            self.held[moved.index()][at].1 = row;
+        if moved.index() != entity.index() {
+            self.held[moved.index()].set(key, row);
         }
         if self.columns[position].1.len() > 1 {
             return remove(&mut self.columns[position].1, row as usize);
@@ -99,6 +94,18 @@ impl IsotopeSet {
         }
     }
 
+    /// Each holder, once for each of its keys.
+    fn holders(columns: &[(Key, Rows)]) -> impl Iterator<Item = &Entity> {
+        columns.iter().flat_map(|(_, rows)| rows.entities())
+    }
+
+    /// Leaves the columns empty, so only `copy_from` can follow.
+    fn clear(&mut self, panic: &mut FirstPanic) {
+        Self::holders(&self.columns).for_each(|holder| self.held[holder.index()].clear());
+        self.columns.iter_mut().for_each(|(_, rows)| _ = panic.catch(|| rows.clear()));
+    }
+
+    /// For a set that is clear.
     fn copy_from(&mut self, source: &Self) {
         self.columns.resize_with(source.columns.len(), Default::default);
         for ((key, rows), source) in self.columns.iter_mut().zip(&source.columns) {
@@ -106,7 +113,12 @@ impl IsotopeSet {
             *key = source.0;
         }
         self.positions.clone_from(&source.positions);
-        self.held.clone_from(&source.held);
+        for holder in Self::holders(&source.columns) {
+            let held = grown_to(&mut self.held, holder.index());
+            if held.is_empty() {
+                held.copy_from(&source.held[holder.index()]);
+            }
+        }
         self.spare.retain(|_| self.ty == source.ty);
         self.ty = source.ty;
     }
@@ -145,9 +157,23 @@ impl IsotopeSets {
         self.get_or_create(attachment.ty).remove(entity, attachment.key, Rows::remove);
     }
 
+    pub(super) fn clone_all(&mut self, original: Entity, copy: Entity) {
+        for set in &mut self.0 {
+            let mut least = Some(0);
+            while let Some((key, row)) =
+                least.and_then(|it| set.held.get(original.index())?.at_least(it))
+            {
+                let rows = &mut set.columns[set.positions[&key]].1;
+                rows.push_clone(row as usize, copy, 0);
+                grown_to(&mut set.held, copy.index()).set(key, rows.len() as u32 - 1);
+                least = key.checked_add(1);
+            }
+        }
+    }
+
     pub(super) fn discard_all(&mut self, entity: Entity, panic: &mut FirstPanic) {
         for set in &mut self.0 {
-            while let Some(&(key, _)) = set.held.get(entity.index()).and_then(|held| held.last()) {
+            while let Some(key) = set.held.get(entity.index()).and_then(HeldKeys::last) {
                 panic.catch(|| set.remove(entity, key, Rows::remove));
             }
         }
@@ -158,7 +184,7 @@ impl IsotopeSets {
             set.held.truncate(
                 set.held.iter().rposition(|keys| !keys.is_empty()).map_or(0, |last| last + 1),
             );
-            set.held.iter_mut().for_each(Vec::shrink_to_fit);
+            set.held.iter_mut().for_each(HeldKeys::shrink_to_fit);
             set.held.shrink_to_fit();
             set.columns.iter_mut().for_each(|(_, rows)| rows.shrink_to_fit());
             set.columns.shrink_to_fit();
@@ -173,8 +199,7 @@ impl IsotopeSets {
         set.columns[position].1.swap(first, second);
         for row in [first, second] {
             let holder = set.columns[position].1.entities()[row];
-            let at = set.search(holder, key).expect("it holds the key");
-            set.held[holder.index()][at].1 = row as u32;
+            set.held[holder.index()].set(key, row as u32);
         }
     }
 
@@ -183,11 +208,14 @@ impl IsotopeSets {
         columns.map(|(ty, (key, rows))| (Attachment { ty, key: *key }, rows))
     }
 
-    pub(super) fn rows_mut(&mut self) -> impl Iterator<Item = &mut Rows> {
-        self.0.iter_mut().flat_map(|set| &mut set.columns).map(|(_, rows)| rows)
+    pub(super) fn clear(&mut self, panic: &mut FirstPanic) {
+        self.0.iter_mut().for_each(|set| set.clear(panic));
     }
 
     pub(super) fn copy_from(&mut self, source: &Self) {
+        let mut panic = FirstPanic::default();
+        self.clear(&mut panic);
+        panic.resume();
         self.0.truncate(source.0.len());
         self.0.extend(source.0[self.0.len()..].iter().map(|set| IsotopeSet::new(set.ty)));
         self.0.iter_mut().zip(&source.0).for_each(|(set, source)| set.copy_from(source));

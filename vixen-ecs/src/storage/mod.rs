@@ -7,13 +7,25 @@
 
 #![allow(unsafe_code)]
 
+/// Asserts an invariant under `--cfg vixen_checks`. As a `debug_assert!` it would slow every
+/// game's unoptimised build.
+macro_rules! check {
+    ($invariant:expr) => {
+        #[cfg(vixen_checks)]
+        assert!($invariant);
+    };
+}
+
 mod attachments;
 mod bundle;
+mod cloning;
 mod column;
 mod component_type;
+mod contents;
 mod despawn;
 mod directory;
 mod edge;
+mod held_keys;
 mod image;
 mod isotopes;
 mod matches;
@@ -31,9 +43,11 @@ mod writer;
 pub use bundle::{Bundle, BundleInfo, BundlePieces, InfoOf, NAME_BUCKETS, name_bucket};
 pub use column::Column;
 pub use component_type::{Attachment, ComponentType};
+pub use contents::Contents;
 pub use edge::Direction;
 pub(crate) use edge::grown_to;
 pub use image::Image;
+pub(crate) use image::is_thin;
 pub use isotopes::IsotopeSet;
 pub use resources::{AnyResource, CopyFn, ResourceType, Resources, copy_resource};
 pub use rows::{Rows, Tick};
@@ -81,9 +95,14 @@ impl Storage {
     pub fn shrink_to_fit(&mut self) {
         self.slots.shrink_to_fit();
         self.tables.shrink_to_fit();
-        self.sparse.for_each_mut(SparseSet::shrink_to_fit);
+        self.sparse.shrink_to_fit();
         self.isotopes.shrink_to_fit();
         (self.spare, self.spare_handles) = Default::default();
+    }
+
+    /// Every entity, in no useful order. After a peak this is faster than going by slot.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.tables.as_slice().iter().flat_map(|table| table.rows().entities()).copied()
     }
 
     #[inline]
@@ -179,8 +198,8 @@ impl Storage {
         }
     }
 
-    #[inline]
-    fn debug_check(&self, entity: Entity) {
-        debug_assert!(self.find(entity).is_some_and(|(t, row)| t.rows().entities()[row] == entity));
+    #[cfg(vixen_checks)]
+    fn is_in_its_row(&self, entity: Entity) -> bool {
+        self.find(entity).is_some_and(|(table, row)| table.rows().entities()[row] == entity)
     }
 }

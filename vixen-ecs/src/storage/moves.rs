@@ -75,7 +75,7 @@ impl Storage {
         let writer = Writer { rows, row, spots, sparse, entity, tick: self.tick, is_new: false };
         // SAFETY: the spots and the row are as the edge left them.
         let old = unsafe { writer.write(bundle) };
-        self.debug_check(entity);
+        check!(self.is_in_its_row(entity));
         Some(old)
     }
 
@@ -104,9 +104,9 @@ impl Storage {
             }
         }
         for ty in &bundle.sparse {
-            self.sparse.get_or_create(ty).push_zeroed(entity, self.tick);
+            self.sparse.admitting(ty, &[entity]).push_zeroed(entity, self.tick);
         }
-        self.debug_check(entity);
+        check!(self.is_in_its_row(entity));
         true
     }
 
@@ -131,7 +131,7 @@ impl Storage {
         let mut live = std::mem::take(&mut self.spare_handles);
         live.extend(entities.filter(|&entity| self.locate(entity).is_some()));
         if !live.is_empty() {
-            self.sparse.get_or_create(ty).extend_zeroed(&mut live, self.tick);
+            self.sparse.admitting(ty, &live).extend_zeroed(&mut live, self.tick);
         }
         live.clear();
         live.shrink_to(MOST_SPARE_HANDLES);
@@ -168,7 +168,7 @@ impl Storage {
                 move_entity(slots, tables, entity, from, edge.target, route, Leftovers::Forget)
             };
         }
-        self.debug_check(entity);
+        check!(self.is_in_its_row(entity));
         Some(ManuallyDrop::into_inner(bundle))
     }
 
@@ -189,7 +189,7 @@ impl Storage {
         for ty in &bundle.sparse {
             self.sparse.get_or_create(ty).remove(entity, &mut panic);
         }
-        self.debug_check(entity);
+        check!(self.is_in_its_row(entity));
         panic.resume();
     }
 
@@ -259,7 +259,7 @@ impl Storage {
         let route = |column| column as u16;
         // SAFETY: the tables have the same types, and so the same columns.
         unsafe { move_entity(slots, tables, entity, from, target, route, Leftovers::Forget) };
-        self.debug_check(entity);
+        check!(self.is_in_its_row(entity));
     }
 }
 

@@ -161,6 +161,7 @@ impl Rows {
 
     /// # Safety
     /// `rows` lie within the capacity, and are the caller's alone.
+    #[inline]
     pub(super) unsafe fn reset_ticks(&self, rows: Range<usize>, tick: Tick) {
         for column in (0..self.columns.len()).filter(|&column| self.columns[column].holds(&TICK)) {
             // SAFETY: the caller's promise, and a tick needs no drop.
@@ -395,17 +396,46 @@ impl Rows {
             *self = source.empty_like();
         }
         self.reserve(source.len());
-        let mut panic = FirstPanic::default();
-        // SAFETY: the columns match, there is room, and the source's rows hold values. After a
-        // panic, exactly the columns before `index` are filled.
+        // SAFETY: the columns match, there is room, and the new rows are then filled.
         unsafe {
-            for (index, (column, from)) in self.columns.iter().zip(&source.columns).enumerate() {
-                if panic.catch(|| column.clone_in(0..source.len(), from.first())).is_none() {
-                    self.drop_spare(index, 0..source.len(), &mut panic);
+            self.clone_to_spare(source, 0..source.len());
+            self.adopt(&source.entities);
+        }
+    }
+
+    /// Adds a row for `entity` with clones of the values in `row`. After a panic there is none.
+    #[inline]
+    pub(super) fn push_clone(&mut self, row: usize, entity: Entity, tick: Tick) {
+        assert!(row < self.len());
+        self.reserve(1);
+        // SAFETY: the row exists, there is room for one more, and that is then filled.
+        unsafe {
+            self.clone_to_spare(self, row..row + 1);
+            self.reset_ticks(self.len()..self.len() + 1, tick);
+            self.push(entity);
+        }
+    }
+
+    /// Fills the first spare rows with clones. After a panic they hold nothing.
+    ///
+    /// # Safety
+    /// `source` has the same columns and has `rows`. There are as many spare rows, which are the
+    /// caller's alone.
+    #[inline]
+    unsafe fn clone_to_spare(&self, source: &Rows, rows: Range<usize>) {
+        let (spare, mut panic) = (self.len()..self.len() + rows.len(), FirstPanic::default());
+        for (index, (column, from)) in self.columns.iter().zip(&source.columns).enumerate() {
+            // SAFETY: the caller's promise. After a panic, exactly the columns before `index`
+            // are filled.
+            unsafe {
+                if panic
+                    .catch(|| column.clone_in(spare.clone(), from.bytes_at(rows.start)))
+                    .is_none()
+                {
+                    self.drop_spare(index, spare, &mut panic);
                     return panic.resume();
                 }
             }
-            self.adopt(&source.entities);
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{Attachment, ComponentType, Rows, Sight, Tick, grown_to};
-use crate::component::Component;
+use super::{Attachment, ComponentType, Rows, Sight, Tick, grown_to, is_thin, name_bucket};
+use crate::component::{Component, Role};
 use crate::entity::Entity;
 use crate::unwind::FirstPanic;
 
@@ -16,6 +16,7 @@ const INDEX_STEP: usize = 64;
 /// The values of one type. It goes by slot alone, so callers pass only live entities.
 pub struct SparseSet {
     ty: &'static ComponentType,
+    group: usize,
     pub(super) rows: Rows,
     /// The row of each slot; out of range where there is none.
     index: Vec<u32>,
@@ -23,7 +24,7 @@ pub struct SparseSet {
 
 impl SparseSet {
     fn new(ty: &'static ComponentType) -> Self {
-        Self { ty, rows: Rows::new(&[ty]), index: Vec::new() }
+        Self { ty, group: group_of(ty.name), rows: Rows::new(&[ty]), index: Vec::new() }
     }
 
     #[inline]
@@ -76,7 +77,7 @@ impl SparseSet {
 
     #[inline]
     pub(super) fn push_zeroed(&mut self, entity: Entity, tick: Tick) {
-        debug_assert!(self.row(entity, Sight::All).is_none());
+        check!(self.row(entity, Sight::All).is_none());
         self.reserve(1, entity.index() + 1);
         self.index[entity.index()] = self.rows.len() as u32;
         self.rows.extend_zeroed(&[entity], tick);
@@ -96,6 +97,17 @@ impl SparseSet {
             is_new
         });
         self.rows.extend_zeroed(entities, tick);
+    }
+
+    fn clone_value(&mut self, original: Entity, copy: Entity, tick: Tick) {
+        if let Some(row) = self.row(original, Sight::All)
+            && !matches!(self.ty.role, Role::Identity)
+        {
+            self.reserve(1, copy.index() + 1);
+            self.rows.push_clone(row, copy, tick);
+            self.index[copy.index()] =
+                self.index[original.index()] & OFF | (self.rows.len() as u32 - 1);
+        }
     }
 
     /// Has `remove`, which must not unwind, remove the entity's row, and mends the index.
@@ -126,11 +138,32 @@ impl SparseSet {
         }
     }
 
-    pub(super) fn shrink_to_fit(&mut self) {
+    fn shrink_to_fit(&mut self) {
         let slots = self.rows.entities().iter().map(|entity| entity.index() + 1).max();
         self.index.truncate(slots.unwrap_or(0));
         self.index.shrink_to_fit();
         self.rows.shrink_to_fit();
+    }
+
+    fn clear(&mut self) {
+        if is_thin(self.rows.len(), self.index.len()) {
+            self.rows.entities().iter().for_each(|holder| self.index[holder.index()] = ABSENT);
+        } else {
+            self.index.clear();
+        }
+        self.rows.clear();
+    }
+
+    /// For a set that is clear.
+    fn copy_from(&mut self, source: &Self) {
+        self.rows.copy_from(&source.rows);
+        if !is_thin(source.rows.len(), source.index.len()) {
+            return self.index.clone_from(&source.index);
+        }
+        self.index.resize(source.index.len(), ABSENT);
+        for holder in source.rows.entities() {
+            self.index[holder.index()] = source.index[holder.index()];
+        }
     }
 
     pub(super) fn switch(&mut self, entity: Entity, on: bool) {
@@ -140,18 +173,79 @@ impl SparseSet {
     }
 }
 
+/// A bit for each group of sets.
+type Groups = u16;
+
+/// Names spread the sets over the groups alike in every process.
+const fn group_of(name: &str) -> usize {
+    name_bucket(name) % Groups::BITS as usize
+}
+
 #[derive(Default)]
 pub(super) struct SparseSets {
     /// By the component's id.
     sets: Vec<Option<SparseSet>>,
-    /// The ids that have a set.
-    ids: Vec<usize>,
+    /// The ids that have a set, by group.
+    ids: [Vec<usize>; Groups::BITS as usize],
+    /// For each slot, the groups that its entity has ever been in, so that a despawn asks no others.
+    joined: Vec<Groups>,
 }
 
 impl SparseSets {
     #[inline]
-    pub(super) fn is_empty(&self) -> bool {
-        self.ids.is_empty()
+    pub(super) fn may_hold(&self, entity: Entity) -> bool {
+        self.groups_of(entity).next().is_some()
+    }
+
+    #[inline]
+    fn groups_of(&self, entity: Entity) -> impl Iterator<Item = usize> + use<> {
+        let mut left = self.joined.get(entity.index()).copied().unwrap_or(0);
+        std::iter::from_fn(move || {
+            let group = left.checked_ilog2()?;
+            left ^= 1 << group;
+            Some(group as usize)
+        })
+    }
+
+    /// This never unwinds: a slot takes less room here than it already does in `Slots`.
+    #[inline]
+    fn join(&mut self, entity: Entity, group: usize) {
+        if entity.index() >= self.joined.len() {
+            self.joined.resize((entity.index() + 1).next_multiple_of(INDEX_STEP), 0);
+        }
+        self.joined[entity.index()] |= 1 << group;
+    }
+
+    /// The set of `ty`, to which the caller may add `entities`.
+    #[inline]
+    pub(super) fn admitting(
+        &mut self,
+        ty: &'static ComponentType,
+        entities: &[Entity],
+    ) -> &mut SparseSet {
+        let group = self.get_or_create(ty).group;
+        entities.iter().for_each(|&entity| self.join(entity, group));
+        self.get_or_create(ty)
+    }
+
+    pub(super) fn clone_all(&mut self, original: Entity, copy: Entity, tick: Tick) {
+        for group in self.groups_of(original) {
+            self.join(copy, group);
+            for &id in &self.ids[group] {
+                self.sets[id].iter_mut().for_each(|set| set.clone_value(original, copy, tick));
+            }
+        }
+    }
+
+    pub(super) fn discard_all(&mut self, entity: Entity, panic: &mut FirstPanic) {
+        for group in self.groups_of(entity) {
+            for &id in &self.ids[group] {
+                self.sets[id].iter_mut().for_each(|set| set.remove(entity, panic));
+            }
+        }
+        if let Some(groups) = self.joined.get_mut(entity.index()) {
+            *groups = 0;
+        }
     }
 
     #[inline]
@@ -164,8 +258,10 @@ impl SparseSets {
         self.find_or_create(ty.id, || ty)
     }
 
+    /// The set of `T`, to which the caller may add `entity`.
     #[inline(always)]
-    pub(super) fn of<T: Component>(&mut self) -> &mut SparseSet {
+    pub(super) fn of<T: Component>(&mut self, entity: Entity) -> &mut SparseSet {
+        self.join(entity, const { group_of(T::DESCRIPTOR.name) });
         self.find_or_create(ComponentType::id_of::<T>(), ComponentType::of::<T>)
     }
 
@@ -184,7 +280,7 @@ impl SparseSets {
     #[cold]
     fn create(&mut self, ty: impl FnOnce() -> &'static ComponentType) -> &mut SparseSet {
         let ty = ty();
-        self.ids.push(ty.id);
+        self.ids[group_of(ty.name)].push(ty.id);
         grown_to(&mut self.sets, ty.id).insert(SparseSet::new(ty))
     }
 
@@ -201,31 +297,44 @@ impl SparseSets {
     }
 
     fn iter(&self) -> impl Iterator<Item = &SparseSet> {
-        self.ids.iter().filter_map(|&id| self.get(id))
+        self.ids.iter().flatten().filter_map(|&id| self.get(id))
     }
 
     pub(super) fn all_rows(&self) -> impl Iterator<Item = (Attachment, &Rows)> {
         self.iter().map(|set| (set.ty.into(), &set.rows))
     }
 
-    pub(super) fn held_by(&self, entity: Entity) -> impl Iterator<Item = &'static ComponentType> {
-        self.iter().filter(move |set| set.row(entity, Sight::All).is_some()).map(|set| set.ty)
+    pub(super) fn switched_off(&self) -> impl Iterator<Item = (Entity, &'static ComponentType)> {
+        self.iter().flat_map(|set| {
+            let off =
+                set.rows.entities().iter().filter(|&&it| set.row(it, Sight::Active).is_none());
+            off.map(|&entity| (entity, set.ty))
+        })
     }
 
-    #[inline]
-    pub(super) fn for_each_mut(&mut self, mut visit: impl FnMut(&mut SparseSet)) {
-        self.ids.iter().for_each(|&id| self.sets[id].iter_mut().for_each(&mut visit));
+    pub(super) fn held_by(&self, entity: Entity) -> impl Iterator<Item = &'static ComponentType> {
+        let ids = self.groups_of(entity).flat_map(|group| &self.ids[group]);
+        let sets = ids.filter_map(|&id| self.get(id));
+        sets.filter(move |set| set.row(entity, Sight::All).is_some()).map(|set| set.ty)
+    }
+
+    fn for_each_mut(&mut self, mut visit: impl FnMut(&mut SparseSet)) {
+        self.ids.iter().flatten().for_each(|&id| self.sets[id].iter_mut().for_each(&mut visit));
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.for_each_mut(SparseSet::shrink_to_fit);
+        while self.joined.pop_if(|groups| *groups == 0).is_some() {}
+        self.joined.shrink_to_fit();
+    }
+
+    pub(super) fn clear(&mut self, panic: &mut FirstPanic) {
+        self.for_each_mut(|set| _ = panic.catch(|| set.clear()));
     }
 
     pub(super) fn copy_from(&mut self, source: &Self) {
-        self.for_each_mut(|set| {
-            set.index.clear();
-            set.rows.clear();
-        });
-        for source in source.iter() {
-            let set = self.get_or_create(source.ty);
-            set.rows.copy_from(&source.rows);
-            set.index.clone_from(&source.index);
-        }
+        self.for_each_mut(SparseSet::clear);
+        source.iter().for_each(|source| self.get_or_create(source.ty).copy_from(source));
+        self.joined.clone_from(&source.joined);
     }
 }

@@ -28,7 +28,7 @@ impl Storage {
             Writer { rows, row, spots, sparse, entity, tick, is_new: true }.write(bundle);
             rows.push(entity);
         }
-        self.debug_check(entity);
+        check!(self.is_in_its_row(entity));
         entity
     }
 

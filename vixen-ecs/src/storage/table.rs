@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::directory::{Directory, active_start};
+use super::directory::Directory;
 use super::matches::MatchCache;
 use super::{ComponentType, Rows};
 use crate::unwind::FirstPanic;
@@ -160,11 +160,10 @@ impl Tables {
         component: usize,
     ) -> impl Fn(TableId) -> Option<NonNull<u8>> + Copy {
         let starts = self.directory.starts(component);
-        move |id| {
-            let start = starts.get(id as usize).copied().flatten();
-            debug_assert!(start == self.get(id).and_then(|table| active_start(table, component)));
-            start
-        }
+        check!((0..).zip(&self.list).all(|(id, table): (usize, _)| {
+            starts.get(id).copied().flatten() == super::directory::active_start(table, component)
+        }));
+        move |id| *starts.get(id as usize)?
     }
 
     /// The tables that pass `test`, in order. `K` identifies the test, whose results are cached.

@@ -44,7 +44,7 @@ impl Locate for Writer<'_> {
     #[inline(always)]
     fn locate<T: Component>(&mut self) -> Place<T> {
         if const { T::DESCRIPTOR.role.is_sparse() } {
-            let set = self.sparse.of::<T>();
+            let set = self.sparse.of::<T>(self.entity);
             // SAFETY: the set is that of `T`, and its rows are the writer's alone. A new row has
             // room, and `Writer::write` fills its value next.
             return unsafe {

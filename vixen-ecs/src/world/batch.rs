@@ -1,4 +1,4 @@
-//! Entities outside any world: what a scene holds, and what a clone or an undo goes through.
+//! Entities outside any world: what a scene holds, and what an undo goes through.
 
 #![doc(hidden)]
 
@@ -6,6 +6,7 @@ use std::mem;
 
 use rustc_hash::FxHashMap;
 
+use super::hooks::Events;
 use super::operation::Change;
 use super::placing::Placing;
 use super::plan::Plan;
@@ -15,6 +16,8 @@ use crate::entity::Entity;
 use crate::reflect::walk;
 use crate::storage::{Bundle, ComponentType, InfoOf, Values, grown_to};
 use crate::unwind::FirstPanic;
+
+const LOADING: Events = Change::Attached.events().and(Change::Loaded.events());
 
 /// Parents form no cycle, and no entity holds an attachment twice.
 #[derive(Clone, Default)]
@@ -58,7 +61,7 @@ impl BatchColumn {
     }
 
     pub fn can_refer_to_entities(&self) -> bool {
-        self.ty().info.is_some_and(walk::can_refer_to_entities)
+        self.ty().can_refer_to_entities()
     }
 
     /// Replaces every entity reference in the values, but `Entity::NONE`.
@@ -117,9 +120,7 @@ impl Batch {
         remap: Option<Remap<'_>>,
     ) -> Vec<Entity> {
         let entities = self.place(world, Vec::new(), parent, remap);
-        if !entities.iter().all(|&entity| world.is_quiet_entity(entity)) {
-            world.announce(&entities);
-        }
+        world.announce_if_heard(&entities);
         entities
     }
 
@@ -153,8 +154,8 @@ impl Batch {
 
     /// The extra columns are of private types, which no hook can be for.
     #[inline]
-    fn is_heard_in(&self, world: &World) -> bool {
-        world.is_in_hook() || self.columns.iter().any(|column| world.hooks.has_any_for(column.ty()))
+    fn is_heard_in(&self, world: &mut World) -> bool {
+        self.columns.iter().any(|column| world.concerns(column.ty(), LOADING))
     }
 
     /// Spawns a new [`SceneRoot`] and a copy of the entities under it, and returns both.
@@ -172,7 +173,7 @@ impl Batch {
         copy.place(world, Some(root), &mut entities);
         let mut panic = FirstPanic::default();
         panic.catch(|| prepare(world, &entities));
-        if self.is_heard_in(world) || world.hooks.has_any_for(ComponentType::of::<SceneRoot>()) {
+        if self.is_heard_in(world) || world.concerns(root, LOADING) {
             world.announce_loaded(root, &[&[root], &entities[..]].concat());
         }
         panic.resume();
@@ -195,7 +196,7 @@ impl Batch {
         let top = entities[plan.lead];
         // What the bundle overwrites is dropped last, so that a panic in a `Drop` loses no event.
         let _overwritten = world.storage.insert(top, info, bundle);
-        if !world.is_quiet_bundle(info) || self.is_heard_in(world) {
+        if world.concerns(info, LOADING.and(Events::SCOPE)) || self.is_heard_in(world) {
             // The bundle may have made the top a `SceneRoot`.
             world.inherit_below(top, false);
             world.announce_loaded(top, &entities);
@@ -209,7 +210,7 @@ impl World {
     /// Fires the hooks of `entities`, which are new, and are `top` and all that lies under it.
     fn announce_loaded(&mut self, top: Entity, entities: &[Entity]) {
         self.operate(|operation| {
-            entities.iter().for_each(|&entity| operation.plan_entity(entity, Change::Attached));
+            operation.plan_whole(entities, Change::Attached);
             operation.plan_subtree(top, Change::Loaded);
         });
     }

@@ -38,7 +38,7 @@ impl World {
 
     fn change_all<B: Bundle, F: QueryFilter>(&mut self, direction: Direction) -> usize {
         let info = InfoOf::<B>::get();
-        let (bundle, is_quiet) = (&*info, self.is_quiet_bundle(info));
+        let (bundle, is_quiet) = (&*info, self.is_quiet(info, intent_of(direction).events()));
         let moves_tables = is_quiet && !bundle.has_sparse_component();
         let query = self.query::<Entity>().filtered::<F>();
         if moves_tables && let Some(tables) = query.whole_tables() {
@@ -76,7 +76,7 @@ impl World {
         sees_disabled: bool,
         is_quiet: bool,
     ) -> usize {
-        let intent = if direction == Direction::Attach { Intent::Add } else { Intent::Remove };
+        let intent = intent_of(direction);
         self.operate(|operation| {
             let mut count = 0;
             for entity in entities {
@@ -101,4 +101,8 @@ impl World {
             count
         })
     }
+}
+
+fn intent_of(direction: Direction) -> Intent {
+    if direction == Direction::Attach { Intent::Add } else { Intent::Remove }
 }

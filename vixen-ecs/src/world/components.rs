@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::World;
+use super::hooks::Events;
 use super::operation::{Change, Operation};
 use crate::component::{Component, DefaultComponent, Key};
 use crate::entity::Entity;
@@ -17,6 +18,18 @@ pub(super) enum Intent {
     Remove,
 }
 
+impl Intent {
+    /// What a type must watch for the call to need an operation.
+    #[inline]
+    pub(super) const fn events(self) -> Events {
+        Events::SCOPE.and(match self {
+            Self::Add => Change::Attached.events(),
+            Self::Insert => Change::Attached.events().and(Change::Overwritten.events()),
+            Self::Remove => Change::Detaching.events(),
+        })
+    }
+}
+
 /// # Components
 impl World {
     /// Attaches a component, or a bundle, as zeroes. No default is ever consulted.
@@ -26,7 +39,7 @@ impl World {
     #[inline]
     pub fn add<B: Bundle>(&mut self, entity: Entity) -> Result<(), Error> {
         let info = InfoOf::<B>::get();
-        if self.is_quiet_bundle(info) && self.storage.add_zeroed(entity, &info) {
+        if self.is_quiet(info, Intent::Add.events()) && self.storage.add_zeroed(entity, &info) {
             return Ok(());
         }
         self.change(entity, &info.attachments, Intent::Add, &mut |storage| {
@@ -53,7 +66,7 @@ impl World {
     #[inline]
     pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
         let info = InfoOf::<B>::get();
-        if self.is_quiet_bundle(info) && self.contains(entity) {
+        if self.is_quiet(info, Intent::Insert.events()) && self.contains(entity) {
             self.storage.insert(entity, info, bundle);
             return Ok(());
         }
@@ -79,7 +92,7 @@ impl World {
     #[inline]
     pub fn remove<B: Bundle>(&mut self, entity: Entity) -> Result<B, Error> {
         let info = InfoOf::<B>::get();
-        if self.is_quiet_bundle(info)
+        if self.is_quiet(info, Intent::Remove.events())
             && let Some(bundle) = self.storage.take(entity, info)
         {
             return Ok(bundle);
@@ -124,12 +137,30 @@ impl World {
         apply: &mut dyn FnMut(&mut Storage),
     ) -> Result<(), Error> {
         self.permit(entity, attachments, intent)?;
-        if self.is_quiet_change(attachments) {
-            apply(&mut self.storage);
-        } else {
+        if attachments.iter().any(|&attachment| self.needs_plan(entity, attachment, intent)) {
             self.operate(|operation| operation.change(entity, attachments, intent, apply));
+        } else {
+            apply(&mut self.storage);
         }
         Ok(())
+    }
+
+    fn needs_plan(&mut self, entity: Entity, attachment: Attachment, intent: Intent) -> bool {
+        let change = self.change_of(entity, attachment, intent);
+        if self.is_in_hook() {
+            // The operations around it must learn what comes and goes, and may owe events.
+            change != Change::Overwritten || self.concerns(attachment.ty, Events::ALL)
+        } else {
+            self.concerns(attachment.ty, change.events().and(Events::SCOPE))
+        }
+    }
+
+    fn change_of(&self, entity: Entity, attachment: Attachment, intent: Intent) -> Change {
+        match intent {
+            Intent::Remove => Change::Detaching,
+            Intent::Insert if self.storage.has(entity, attachment) => Change::Overwritten,
+            Intent::Insert | Intent::Add => Change::Attached,
+        }
     }
 
     /// Why the world would refuse, and over which attachment.
@@ -219,17 +250,12 @@ impl Operation<'_> {
         intent: Intent,
         apply: &mut dyn FnMut(&mut Storage),
     ) {
-        for &attachment in attachments {
-            let change = match intent {
-                Intent::Remove => Change::Detaching,
-                _ if self.world.storage.has(entity, attachment) => Change::Overwritten,
-                _ => Change::Attached,
-            };
-            self.plan(entity, attachment, change);
-        }
         if intent == Intent::Remove {
-            self.run();
-            attachments.iter().for_each(|&attachment| self.forget(entity, attachment));
+            self.detach(entity, attachments);
+        } else {
+            for &attachment in attachments {
+                self.plan(entity, attachment, self.world.change_of(entity, attachment, intent));
+            }
         }
         self.panic.catch(|| apply(&mut self.world.storage));
         if attachments.contains(&Attachment::of::<super::SceneRoot>()) {

@@ -1,11 +1,13 @@
 //! Ending entities.
 
 use super::World;
-use super::hooks::Event;
+use super::hooks::{Event, Events};
 use super::operation::{Change, Operation};
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::query::{QueryFilter, refuse_timed};
+
+const ENDING: Events = Change::Detaching.events().and(Events::of(&[Event::Despawn]));
 
 /// # Despawning
 ///
@@ -18,13 +20,11 @@ impl World {
     /// If `entity` is not alive.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
-        if self.is_quiet_entity(entity)
-            && !self.tree.is_linked(entity)
-            && !self.hooks.watches_event(Event::Despawn)
-        {
+        self.expect_alive(entity, "be despawned")?;
+        if self.is_quiet(entity, ENDING) && !self.tree.has_children(entity) {
+            self.tree.remove(entity);
             self.storage.despawn(entity);
         } else {
-            self.expect_alive(entity, "be despawned")?;
             self.despawn_trees(&[entity]);
         }
         Ok(())
@@ -68,23 +68,17 @@ impl Operation<'_> {
         let mut is_marked = false;
         let mut at = self.world.tree.first_leaf(top);
         loop {
-            let World { storage, hooks, tree, lifecycle, .. } = &mut *self.world;
-            let table = storage.locate(at).expect("the tree holds live entities").table;
-            if hooks.watches_event(Event::Despawn) || hooks.watches_entity(storage, at, table) {
+            if self.world.concerns(at, ENDING) {
                 if !std::mem::replace(&mut is_marked, true) {
-                    lifecycle.despawning.extend(tree.subtree(top));
+                    let World { tree, lifecycle, .. } = &mut *self.world;
+                    tree.subtree(top).for_each(|doomed| lifecycle.despawning.insert(doomed));
                 }
-                self.notify_despawn(at);
-                self.plan_entity(at, Change::Detaching);
-                self.run();
+                self.detach_all(at);
             }
             let World { storage, tree, lifecycle, .. } = &mut *self.world;
             let parent = tree.parent(at);
-            tree.unlink(at);
-            tree.set_scene(at, Entity::NONE);
-            if is_marked {
-                lifecycle.despawning.remove(&at);
-            }
+            tree.remove(at);
+            lifecycle.despawning.remove(at);
             self.panic.catch(|| storage.despawn(at));
             match parent {
                 Some(parent) if at != top => at = tree.first_leaf(parent),

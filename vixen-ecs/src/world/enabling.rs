@@ -1,7 +1,7 @@
 //! Switching entities and single components on and off.
 
 use super::World;
-use super::hooks::Event;
+use super::hooks::Anything;
 use super::operation::{Change, Operation};
 use crate::component::Component;
 use crate::entity::Entity;
@@ -32,7 +32,7 @@ impl World {
     /// If `entity` is not alive.
     pub fn set_enabled(&mut self, entity: Entity, enabled: bool) -> Result<(), Error> {
         self.expect_alive(entity, "be enabled or disabled")?;
-        let needs_plan = !self.is_quiet_pair([Event::Enable, Event::Disable]);
+        let needs_plan = !self.is_quiet(Anything, Change::Switched.events());
         self.operate(|operation| operation.set_enabled(entity, enabled, needs_plan));
         Ok(())
     }

@@ -50,7 +50,7 @@ macro_rules! isotope_hook {
         $(#[$docs])*
         pub fn $name(&mut self, hook: impl Fn(&mut World, Entity, T::Key) + Send + Sync + 'static) -> HookId {
             let topic = Topic { ty: Some(ComponentType::of::<T>()), event: Event::$event };
-            self.world.hooks.add(topic, Arc::new(move |world, entity, key| hook(world, entity, T::Key::decode_key(key))))
+            self.world.add_hook(topic, Arc::new(move |world, entity, key| hook(world, entity, T::Key::decode_key(key))))
         }
     };
 }

@@ -140,9 +140,7 @@ impl World {
         }
 
         let entity = K::build(&mut into_bundle_pieces(given), Spawner(&mut self.storage));
-        if !self.is_quiet_entity(entity) {
-            self.announce(&[entity]);
-        }
+        self.announce_if_heard(&[entity]);
         Handle::new(entity)
     }
 

@@ -7,6 +7,7 @@
 mod queries;
 mod spawn;
 
+mod cloning;
 mod components;
 mod despawn;
 
@@ -25,6 +26,7 @@ mod operation;
 mod placing;
 mod plan;
 mod revision;
+mod slot_set;
 mod tree;
 
 pub use batch::{Batch, BatchColumn, BatchEntity, Owner};

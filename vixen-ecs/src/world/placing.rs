@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use super::World;
 use super::batch::{Batch, BatchColumn, Owner, Remap};
-use super::plan::{Plan, Run, is_in_tables};
+use super::plan::{Plan, Run};
 use crate::entity::Entity;
 use crate::reflect::walk;
 use crate::storage::{Attachment, State, Storage, Values};
@@ -45,7 +45,7 @@ impl Placing<'_> {
             if !values.is_copy() {
                 let values = owned.next().expect("each such column has its values");
                 move_in(storage, Cow::Owned(values), owners, entities);
-            } else if !is_in_tables(values.component_type()) {
+            } else if !values.component_type().is_in_tables() {
                 move_in(storage, Cow::Borrowed(values), owners, entities);
             }
         }
@@ -71,7 +71,7 @@ fn move_in(storage: &mut Storage, values: Cow<'_, Values>, owners: &[Owner], ent
     let entity = |owner: &Owner| entities[owner.entity as usize];
     if ty.role.is_sparse() {
         storage.add_zeroed_sparse(ty, owners.iter().map(entity));
-    } else if !is_in_tables(ty) {
+    } else if !ty.is_in_tables() {
         for owner in owners {
             storage.add_zeroed_attachment(entity(owner), Attachment { ty, key: owner.key });
         }
@@ -90,16 +90,15 @@ fn link(
     let all = || entities.iter().copied().zip(&batch.entities);
     let tops = || all().filter(|(_, described)| described.parent.is_none()).map(|(top, _)| top);
     let scene = world.scene_under(parent);
-    if let Some(parent) = parent {
+    if parent.is_some() {
         world.tree.reserve(entities);
-        world.tree.append(tops(), parent, scene);
     }
     for (entity, described) in all() {
         if described.is_disabled {
             world.storage.set_state(entity, State::Off);
         }
-        if let Some(index) = described.parent {
-            world.tree.link(entity, entities[index as usize], None);
+        if let Some(parent) = described.parent.map(|index| entities[index as usize]).or(parent) {
+            world.tree.link(entity, parent, None);
             world.tree.set_scene(entity, scene);
         }
     }

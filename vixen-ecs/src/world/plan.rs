@@ -6,7 +6,6 @@ use std::iter::successors;
 
 use super::SceneRoot;
 use super::batch::{Batch, BatchColumn};
-use crate::component::Role;
 use crate::reflect::walk;
 use crate::storage::{Attachment, ComponentType, TableKey};
 
@@ -34,10 +33,6 @@ pub(super) struct Run {
     pub(super) first_source: usize,
 }
 
-pub(super) fn is_in_tables(ty: &ComponentType) -> bool {
-    matches!(ty.role, Role::Table | Role::Kind(_))
-}
-
 impl Plan {
     pub fn new(batch: &Batch, lead: usize) -> Self {
         let has_roots = batch.columns.iter().any(|it| it.ty() == ComponentType::of::<SceneRoot>());
@@ -62,7 +57,7 @@ impl Plan {
 
     fn find_runs(&mut self, Batch { entities, columns }: &Batch) {
         let (shared, partial): (Vec<_>, Vec<_>) = (0..columns.len())
-            .filter(|&column| is_in_tables(columns[column].ty()))
+            .filter(|&column| columns[column].ty().is_in_tables())
             .partition(|&column| columns[column].owners.len() == entities.len());
         // Each column splits the groups of entities that have had the same types so far.
         // A group is the one that it came from, and one more column.

@@ -4,7 +4,7 @@ use std::any::{TypeId, type_name};
 
 use super::World;
 use crate::component::AnyComponent;
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::registry::ComponentInfo;
 
 /// # Resources
@@ -59,15 +59,5 @@ impl World {
     pub fn remove_resource<R: Send + Sync + 'static>(&mut self) -> Result<R, Error> {
         let resource = self.resources.remove(TypeId::of::<R>()).and_then(|any| any.downcast().ok());
         Ok(*resource.ok_or_else(|| Error::missing_resource(type_name::<R>()))?)
-    }
-}
-
-impl Error {
-    #[cold]
-    pub(crate) fn missing_resource(name: &str) -> Self {
-        let message = format_args!(
-            "the world has no resource `{name}`; call `insert_resource` first, and for a system before the run"
-        );
-        Self::new(ErrorKind::MissingResource, message)
     }
 }

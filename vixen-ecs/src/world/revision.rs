@@ -95,7 +95,8 @@ impl Revision<'_, '_> {
     /// `Entity::NONE` is refused, as any dead parent is.
     pub fn set_parent(&mut self, child: Entity, parent: Entity) -> Result<(), Error> {
         if self.world().permit_parent(child, Some(parent))? {
-            self.operation.reparent(child, Some(parent), true);
+            self.operation.plan_subtree(child, Change::Reparented);
+            self.operation.world.reparent(child, Some(parent));
         }
         Ok(())
     }

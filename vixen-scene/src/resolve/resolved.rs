@@ -22,7 +22,7 @@ pub(crate) struct Resolved {
     pub(crate) prefabs: Prefabs,
     /// By item of the text's list, and by entity. Both are empty if every item is an entity.
     pub(super) items: Vec<Item>,
-    pub(super) provenances: Vec<Provenance>,
+    pub(crate) provenances: Vec<Provenance>,
     /// As it was counted before expanding, if that was needed.
     pub(super) size: Option<Size>,
     pub(super) part_names: OnceLock<Result<PartNames, usize>>,
@@ -47,6 +47,13 @@ pub(crate) struct Provenance {
     pub(crate) item: u32,
     /// 0, or for a part, one more than its position in the prefab.
     pub(crate) part: u32,
+}
+
+impl Provenance {
+    /// An empty list means that every item is an entity.
+    pub(crate) fn at(all: &[Self], entity: usize) -> Self {
+        all.get(entity).copied().unwrap_or(Self { item: entity as u32, part: 0 })
+    }
 }
 
 /// What a scene needs to be a prefab.
@@ -83,7 +90,7 @@ impl Resolved {
     }
 
     pub(crate) fn provenance(&self, entity: usize) -> Provenance {
-        self.provenances.get(entity).copied().unwrap_or(Provenance { item: entity as u32, part: 0 })
+        Provenance::at(&self.provenances, entity)
     }
 
     /// By item, the entity that its keys are about, unless there is none.

@@ -100,7 +100,7 @@ pub(crate) fn for_each_reference(world: &World, mut visit: impl FnMut(Entity, At
 /// siblings trade places until they stand in the order of their parent's children.
 fn order_as_in_file(world: &World, entities: &mut [Entity]) {
     entities.sort_by_cached_key(|&entity| {
-        let Origin { load, position, .. } = *Origin::of(world, entity);
+        let Origin { load, position, .. } = Origin::of(world, entity);
         (load, position, entity)
     });
     let mut siblings = HashMap::new();
@@ -161,7 +161,7 @@ pub(super) fn copy(
 struct Links<'a> {
     world: &'a World,
     entities: &'a [Entity],
-    origins: Vec<&'a Origin>,
+    origins: Vec<Origin<'a>>,
     positions: HashMap<Entity, u32>,
     kinds: Vec<Option<&'static ComponentType>>,
     errors: Vec<Diagnostic>,
@@ -192,7 +192,7 @@ impl<'a> Links<'a> {
     }
 
     fn id(&self, holder: usize, is_resource: bool) -> Option<Arc<str>> {
-        if is_resource { None } else { self.origins[holder].id.clone().into() }
+        if is_resource { None } else { self.origins[holder].id.cloned() }
     }
 
     fn check_foreign_values(&mut self, column: &BatchColumn, is_resource: bool) {

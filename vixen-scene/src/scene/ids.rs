@@ -10,10 +10,10 @@ use crate::diagnostic::{Diagnostic, shortened};
 use crate::syntax::pieces;
 
 /// Gives the entities the ids that they have in the world, made distinct. Returns the warnings.
-pub(super) fn settle(contents: &mut Contents, origins: &[&Origin]) -> Vec<Diagnostic> {
+pub(super) fn settle(contents: &mut Contents, origins: &[Origin]) -> Vec<Diagnostic> {
     let keepers = keepers(origins);
-    let kept = |(entity, origin): (usize, &&Origin)| {
-        origin.id.as_ref().filter(|&id| keepers[&**id] == entity).cloned()
+    let kept = |(entity, origin): (usize, &Origin)| {
+        origin.id.filter(|&id| keepers[&**id] == entity).cloned()
     };
     contents.ids = origins.iter().enumerate().map(kept).collect();
 
@@ -37,10 +37,10 @@ pub(super) fn settle(contents: &mut Contents, origins: &[&Origin]) -> Vec<Diagno
 }
 
 /// Of the entities that have an id, the one that was loaded first keeps it.
-fn keepers<'a>(origins: &[&'a Origin]) -> HashMap<&'a str, usize> {
+fn keepers<'a>(origins: &[Origin<'a>]) -> HashMap<&'a str, usize> {
     let mut keepers = HashMap::new();
     for (entity, origin) in origins.iter().enumerate() {
-        match origin.id.as_ref().map(|id| keepers.entry(&**id)) {
+        match origin.id.map(|id| keepers.entry(&**id)) {
             Some(Entry::Vacant(free)) => _ = free.insert(entity),
             Some(Entry::Occupied(mut held)) if origin.load < origins[*held.get()].load => {
                 _ = held.insert(entity)

@@ -2,14 +2,14 @@
 
 use std::iter::{FusedIterator, Zip};
 use std::sync::Arc;
-use std::{fmt, mem, slice};
+use std::{fmt, slice};
 
 use vixen_ecs::__private::{BatchColumn, Owner, Plan, Stored, Values, next_load};
 use vixen_ecs::{Entity, Opt, World};
 
 use super::Scene;
 use super::game::{insert_resources, restore_order};
-use super::origin::{KnownIds, Origin, Unknowns};
+use super::origin::{KnownIds, Load, Origin, Roster, Source, Unknowns};
 use super::root::Root;
 use crate::contents::{Contents, target};
 
@@ -25,17 +25,14 @@ impl Placed {
     /// Tells each entity its place in the file, as loading it would, and its id if it `renames`.
     pub(super) fn stamp(&self, world: &mut World, renames: bool) {
         KnownIds::forget(world);
+        let source = self.scene.sources(self.load);
         for (position, &entity) in self.entities.iter().enumerate() {
-            match world.get_mut::<Origin>(entity) {
-                Some(origin) if !renames => {
-                    *origin = Origin {
-                        id: mem::take(&mut origin.id),
-                        ..self.scene.place(position, self.load)
-                    };
-                }
-                // An entity that is dead, or that a hook is despawning, refuses.
-                _ => _ = world.insert(entity, self.scene.origin(position, self.load)),
-            }
+            let source = match world.has::<Source>(entity) && !renames {
+                true => source(position).with_id(Origin::of(world, entity).id),
+                false => source(position),
+            };
+            // An entity that is dead, or that a hook is despawning, refuses.
+            _ = world.insert(entity, source);
         }
     }
 }
@@ -68,7 +65,7 @@ impl Scene {
     pub fn spawn(&self, world: &mut World) -> SceneInstance {
         let (contents, load) = (self.contents(), next_load(world));
         KnownIds::forget(world);
-        let origins = (0..self.len()).map(|position| self.origin(position, load));
+        let origins = (0..self.len()).map(self.sources(load));
         let extra =
             [column_of(origins, 0..self.len() as u32)].into_iter().chain(unknowns(contents));
         let plan = self.0.level_plan.get_or_init(|| Plan::new(&contents.batch, 0));
@@ -89,14 +86,18 @@ impl Scene {
         SceneInstance { root, current: first.clone(), first }
     }
 
-    pub(super) fn origin(&self, position: usize, load: u64) -> Origin {
-        Origin { id: self.contents().ids[position].clone().into(), ..self.place(position, load) }
-    }
-
-    /// The origin, without the id.
-    fn place(&self, position: usize, load: u64) -> Origin {
-        let (mark, part) = self.0.marks.origin(self.0.resolved.provenance(position));
-        Origin { id: Opt::None, load, position: position as u32, mark, part }
+    /// Gives the source of the entity at a position, for the load of this number.
+    pub(super) fn sources(&self, number: u64) -> impl Fn(usize) -> Source + use<> {
+        let roster = self.0.roster.get_or_init(|| {
+            let ids = &self.contents().ids;
+            Arc::new(Roster {
+                ids: ids[..ids.iter().rposition(Option::is_some).map_or(0, |last| last + 1)].into(),
+                provenances: self.0.resolved.provenances.clone(),
+                marks: self.0.marks.clone(),
+            })
+        });
+        let load = Arc::new(Load { number, roster: roster.clone() });
+        move |position| Source::Listed(position as u32, load.clone())
     }
 
     fn position_of(&self, id: &str) -> Option<usize> {

@@ -34,7 +34,7 @@ use crate::contents::{ByEntity, Contents};
 use crate::diagnostic::{Diagnostic, Limits, SceneError};
 use crate::document::Comments;
 use crate::resolve::{ReadOptions, Resolved, revision};
-use origin::Marks;
+use origin::{Marks, Roster};
 
 /// Entities and their components, outside any world. Everything in it has been checked.
 ///
@@ -51,6 +51,7 @@ struct Shared {
     marks: Marks,
     // Each of these is made when it is first needed.
     positions: OnceLock<HashMap<Arc<str>, usize>>,
+    roster: OnceLock<Arc<Roster>>,
     level_plan: OnceLock<Plan>,
     prefab_plan: OnceLock<Result<Plan, SceneError>>,
 }
@@ -62,13 +63,14 @@ impl Scene {
         limits: Limits,
         marks: Marks,
     ) -> Self {
-        let (positions, level_plan, prefab_plan) = Default::default();
+        let (positions, roster, level_plan, prefab_plan) = Default::default();
         Self(Arc::new(Shared {
             resolved,
             warnings,
             limits,
             marks,
             positions,
+            roster,
             level_plan,
             prefab_plan,
         }))

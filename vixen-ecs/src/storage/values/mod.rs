@@ -4,6 +4,8 @@
 
 mod plain;
 
+pub(super) use plain::is_plain;
+
 use std::any::Any;
 use std::mem;
 use std::ptr::NonNull;

@@ -43,7 +43,7 @@ impl Values {
 /// Trusts no description. It asks a value for `&mut` to each of its numbers, and checks that
 /// they tile the value. Safe code could write any bits through those, so any bits are valid.
 /// It then does the same with `&`, which a `MaybeUninit` or an atomic cannot give.
-fn is_plain(ty: &'static ComponentType) -> bool {
+pub(in crate::storage) fn is_plain(ty: &'static ComponentType) -> bool {
     *ty.is_plain.get_or_init(|| {
         if ty.size() == 0 || Column::new(&ty.element).needs_drop() {
             return false;

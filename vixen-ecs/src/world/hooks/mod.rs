@@ -2,6 +2,8 @@
 
 mod concern;
 
+pub(super) use concern::{Anything, Events, Subject};
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -33,7 +35,9 @@ pub(super) enum Event {
     Despawn,
 }
 
-const EVENTS: usize = Event::Despawn as usize + 1;
+impl Event {
+    const COUNT: usize = Self::Despawn as usize + 1;
+}
 
 pub(super) type Callback = Arc<dyn Fn(&mut World, Entity, Key) + Send + Sync>;
 
@@ -47,32 +51,29 @@ pub(super) struct Topic {
 /// How far an event has got through its hooks. It goes by id, since they may add and remove some.
 #[derive(Clone, Copy)]
 pub(super) struct Delivery {
-    topic: Topic,
+    event: Event,
     next: u64,
     last: u64,
 }
 
 #[derive(Default)]
 pub(super) struct Hooks {
-    /// Indexed by `Topic::owner` and then by event; each in the order of registration.
-    by_topic: Vec<[Vec<(u64, Callback)>; EVENTS]>,
+    /// Indexed by `owner` and then by event; each in the order of registration.
+    by_topic: Vec<[Vec<(u64, Callback)>; Event::COUNT]>,
     registered: Vec<(HookId, Topic)>,
-    count_by_event: [usize; EVENTS],
-    watched: Watched,
+    pub(super) watched: Watched,
 }
 
-impl Topic {
-    fn owner(self) -> usize {
-        self.ty.map_or(0, |ty| ty.id + 1)
-    }
+#[inline]
+fn owner(ty: Option<&ComponentType>) -> usize {
+    ty.map_or(0, |ty| ty.id + 1)
 }
 
 impl Hooks {
-    pub(super) fn add(&mut self, topic: Topic, callback: Callback) -> HookId {
+    fn add(&mut self, topic: Topic, callback: Callback) -> HookId {
         let id = HookId(NEXT_ID.fetch_add(1, Relaxed));
-        grown_to(&mut self.by_topic, topic.owner())[topic.event as usize].push((id.0, callback));
+        grown_to(&mut self.by_topic, owner(topic.ty))[topic.event as usize].push((id.0, callback));
         self.registered.push((id, topic));
-        self.count_by_event[topic.event as usize] += 1;
         self.reconsider(topic.ty);
         id
     }
@@ -80,24 +81,40 @@ impl Hooks {
     fn remove(&mut self, id: HookId) -> Option<Callback> {
         let at = self.registered.binary_search_by_key(&id.0, |(id, _)| id.0).ok()?;
         let (_, topic) = self.registered.remove(at);
-        let hooks = &mut self.by_topic[topic.owner()][topic.event as usize];
+        let hooks = &mut self.by_topic[owner(topic.ty)][topic.event as usize];
         let (_, callback) = hooks.remove(hooks.partition_point(|(other, _)| *other < id.0));
-        self.count_by_event[topic.event as usize] -= 1;
         self.reconsider(topic.ty);
         Some(callback)
     }
 
-    fn hooks(&self, topic: Topic) -> &[(u64, Callback)] {
-        self.by_topic.get(topic.owner()).map_or(&[], |by_event| &by_event[topic.event as usize])
+    fn reconsider(&mut self, ty: Option<&'static ComponentType>) {
+        let by_event = self.by_topic[owner(ty)].iter().enumerate();
+        let hooked = by_event.filter(|(_, hooks)| !hooks.is_empty());
+        self.watched.set(ty, hooked.map(|(event, _)| Events::numbered(event)).collect());
+    }
+
+    #[inline]
+    fn hooks(&self, Topic { ty, event }: Topic) -> &[(u64, Callback)] {
+        self.by_topic.get(owner(ty)).map_or(&[], |by_event| &by_event[event as usize])
     }
 
     /// Starts an event, for the hooks that are registered now.
+    #[inline]
     pub(super) fn begin(&self, topic: Topic) -> Option<Delivery> {
-        Some(Delivery { topic, next: 0, last: self.hooks(topic).last()?.0 })
+        Some(Delivery { event: topic.event, next: 0, last: self.hooks(topic).last()?.0 })
     }
 
-    pub(super) fn advance(&self, delivery: &mut Delivery) -> Option<Callback> {
-        let hooks = self.hooks(delivery.topic);
+    /// The next hook of an event that began for `ty`.
+    #[inline]
+    pub(super) fn advance(
+        &self,
+        ty: Option<&'static ComponentType>,
+        delivery: &mut Delivery,
+    ) -> Option<Callback> {
+        if delivery.next > delivery.last {
+            return None;
+        }
+        let hooks = self.hooks(Topic { ty, event: delivery.event });
         let (id, callback) = hooks.get(hooks.partition_point(|(id, _)| *id < delivery.next))?;
         delivery.next = id + 1;
         (*id <= delivery.last).then(|| callback.clone())
@@ -159,7 +176,7 @@ macro_rules! component_hook {
             hook: impl Fn(&mut World, Entity) + Send + Sync + 'static,
         ) -> HookId {
             let topic = Topic { ty: Some(ComponentType::of::<T>()), event: Event::$event };
-            self.hooks.add(topic, Arc::new(move |world, entity, _| hook(world, entity)))
+            self.add_hook(topic, Arc::new(move |world, entity, _| hook(world, entity)))
         }
     };
 }
@@ -196,11 +213,17 @@ impl World {
         hook: impl Fn(&mut World, Entity) + Send + Sync + 'static,
     ) -> HookId {
         let topic = Topic { ty: None, event: Event::Despawn };
-        self.hooks.add(topic, Arc::new(move |world, entity, _| hook(world, entity)))
+        self.add_hook(topic, Arc::new(move |world, entity, _| hook(world, entity)))
     }
 
     /// Unregisters a hook, and says whether it was registered.
     pub fn remove_hook(&mut self, id: HookId) -> bool {
         self.hooks.remove(id).is_some()
+    }
+
+    pub(super) fn add_hook(&mut self, topic: Topic, callback: Callback) -> HookId {
+        self.complete_plans();
+        self.tree.all_may_hear();
+        self.hooks.add(topic, callback)
     }
 }

@@ -94,7 +94,7 @@ impl Merge<'_> {
             .iter()
             .filter_map(|(holder, kept)| Some((position(*holder)?, kept.clone())))
             .collect();
-        let origins = arriving.iter().map(|&entity| self.scene.origin(entity, self.old.load));
+        let origins = arriving.iter().copied().map(self.scene.sources(self.old.load));
         let extra =
             [column_of(origins, 0..arriving.len() as u32)].into_iter().chain(unknowns(&part));
         Arrivals { extra: extra.collect(), batch: part.batch, parents }

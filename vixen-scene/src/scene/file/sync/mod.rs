@@ -187,7 +187,7 @@ fn pair_if_equal(
 fn prepare(
     document: &Document<'_>,
     slots: &[Slot],
-    origins: &[&Origin],
+    origins: &[Origin],
 ) -> Option<(String, Vec<Slot>)> {
     let Some(list) = document.list() else {
         let (mut splices, source) = (Splices::default(), document.tree.source);

@@ -24,7 +24,7 @@ pub(super) fn pair_and_name(
     old: &Resolved,
     marks: &Marks,
     new: &mut Contents,
-    origins: &[&Origin],
+    origins: &[Origin],
     warnings: &mut Vec<Diagnostic>,
 ) -> Paired {
     let (before, after) = (ByEntity::new(&old.contents), ByEntity::new(new));
@@ -60,7 +60,7 @@ pub(super) fn pair_and_name(
             warnings.push(Diagnostic::warning(message));
         }
     }
-    new.name_targets(&referrers, |entity| origins[entity].id.as_ref().map(|id| &**id));
+    new.name_targets(&referrers, |entity| origins[entity].id.map(|id| &**id));
     name_parts(&mut new.ids);
     Paired { pairs, unpacked }
 }
@@ -86,7 +86,7 @@ impl Pairing<'_> {
         self.diff.successors[self.subjects[self.old.provenance(old).item as usize]?]
     }
 
-    fn pair(&mut self, marks: &Marks, origins: &[&Origin]) {
+    fn pair(&mut self, marks: &Marks, origins: &[Origin]) {
         let (old, new, diff) = (self.old, self.diff.new.contents, &mut self.diff);
         let origin = |entity| old.provenance(entity);
         diff.pair_by(

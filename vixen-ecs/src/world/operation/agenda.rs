@@ -1,0 +1,205 @@
+//! Planning an operation's events.
+
+use std::mem;
+
+use rustc_hash::FxHashSet;
+
+use super::lives::{Life, Progress};
+use super::{Change, Lifecycle, Operation, recycle};
+use crate::entity::Entity;
+use crate::storage::Attachment;
+use crate::world::World;
+use crate::world::hooks::Events;
+
+#[derive(Clone, Copy)]
+struct Step {
+    life: usize,
+    change: Change,
+}
+
+/// The plan of one operation.
+#[derive(Default)]
+pub(super) struct Agenda {
+    steps: Vec<Step>,
+    /// How many of them have begun.
+    begun: usize,
+    /// The entities of the first `whole_steps` steps. Only their components that have hooks are
+    /// planned, so a hook that is registered meanwhile needs this to find the others.
+    whole: Vec<Entity>,
+    whole_steps: usize,
+}
+
+impl Agenda {
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        recycle(&mut self.steps);
+        recycle(&mut self.whole);
+        (self.begun, self.whole_steps) = (0, 0);
+    }
+}
+
+impl Operation<'_> {
+    /// Plans the events of a change that is about to be made, or of a component that is new.
+    pub(in crate::world) fn plan(
+        &mut self,
+        entity: Entity,
+        attachment: Attachment,
+        change: Change,
+    ) {
+        let is_new = self.begins_lives(change);
+        self.push_step(entity, attachment, change, is_new);
+    }
+
+    /// Starts a plan with entities that gain or lose all their components.
+    #[inline]
+    pub(in crate::world) fn plan_whole(&mut self, entities: &[Entity], change: Change) {
+        let is_new = self.begins_lives(change);
+        for &entity in entities {
+            self.plan_hooked(entity, change, change.events(), is_new);
+        }
+        let agenda = self.world.lifecycle.agenda();
+        agenda.whole.extend(entities);
+        agenda.whole_steps = agenda.steps.len();
+    }
+
+    /// Plans `change` for everything that the entity holds, by name.
+    pub(in crate::world) fn plan_entity(&mut self, entity: Entity, change: Change) {
+        let mut attachments = mem::take(&mut self.world.lifecycle.scratch);
+        attachments.clear();
+        self.world.storage.attachments(entity, &mut attachments);
+        attachments.iter().for_each(|&attachment| self.plan(entity, attachment, change));
+        self.world.lifecycle.scratch = attachments;
+    }
+
+    /// Plans `change` for `top` and its descendants, parents first.
+    pub(in crate::world) fn plan_subtree(&mut self, top: Entity, change: Change) {
+        self.plan_walk(top, Some(top), change);
+    }
+
+    pub(in crate::world) fn plan_descendants(&mut self, top: Entity, change: Change) {
+        self.plan_walk(top, self.world.tree.first_child(top), change);
+    }
+
+    fn plan_walk(&mut self, top: Entity, mut next: Option<Entity>, change: Change) {
+        let is_new = self.begins_lives(change);
+        while let Some(at) = next {
+            // Any hook will do, since it may have been told too little, or may register another.
+            self.plan_hooked(at, change, Events::ALL, is_new);
+            next = self.world.tree.after(top, at, true);
+        }
+    }
+
+    /// Whether the components that are planned next are sure to have no life yet.
+    #[inline]
+    fn begins_lives(&self, change: Change) -> bool {
+        change == Change::Attached || self.world.lifecycle.lives.is_empty()
+    }
+
+    /// Plans `change` for what the entity holds that has a hook for one of `events`.
+    #[inline]
+    fn plan_hooked(&mut self, entity: Entity, change: Change, events: Events, is_new: bool) {
+        let World { hooks, storage, lifecycle, .. } = &mut *self.world;
+        hooks.watched.list(storage, entity, events, &mut lifecycle.scratch);
+        for index in 0..lifecycle.scratch.len() {
+            self.push_step(entity, self.world.lifecycle.scratch[index], change, is_new);
+        }
+    }
+
+    #[inline]
+    fn push_step(&mut self, entity: Entity, attachment: Attachment, change: Change, is_new: bool) {
+        let world = &mut *self.world;
+        let known = if is_new { None } else { world.lifecycle.lives.find(entity, attachment) };
+        let life = known.unwrap_or_else(|| world.begin_life(entity, attachment, change));
+        let told = &mut world.lifecycle.lives[life];
+        match change {
+            Change::Detaching => told.is_detaching = true,
+            Change::Reparented | Change::Switched => {
+                told.is_active.get_or_insert_with(|| world.storage.is_active(entity, attachment));
+            }
+            _ => {}
+        }
+        world.lifecycle.agenda().steps.push(Step { life, change });
+    }
+
+    /// Makes each component that is planned as attached start from how it stands now, as if the
+    /// changes since had come before it.
+    pub(in crate::world) fn attach_last(&mut self) {
+        let Lifecycle { lives, agendas, depth, .. } = &mut self.world.lifecycle;
+        let steps = &mut agendas[*depth - 1].steps;
+        let attaches = |step: &Step| step.change == Change::Attached;
+        let new: FxHashSet<_> = steps.iter().filter(|it| attaches(it)).map(|it| it.life).collect();
+        steps.retain(|step| attaches(step) || !new.contains(&step.life));
+        new.into_iter().for_each(|life| lives[life].is_active = None);
+    }
+
+    /// Runs what has been planned so far.
+    pub(in crate::world) fn run(&mut self) {
+        loop {
+            let agenda = self.world.lifecycle.agenda();
+            let Some(&Step { life, change }) = agenda.steps.get(agenda.begun) else {
+                return agenda.clear();
+            };
+            agenda.begun += 1;
+            self.tell(life, change);
+        }
+    }
+}
+
+impl World {
+    #[inline]
+    fn begin_life(&mut self, entity: Entity, attachment: Attachment, change: Change) -> usize {
+        let (progress, scene) = if change == Change::Attached {
+            self.tree.may_hear(entity);
+            (Progress::OwedAdd, Entity::NONE)
+        } else {
+            (Progress::Attached, self.tree.scene(entity))
+        };
+        self.lifecycle.lives.push(Life {
+            entity,
+            attachment,
+            progress,
+            is_detaching: entity == self.lifecycle.ending,
+            scene,
+            is_active: None,
+            unfinished: None,
+        })
+    }
+
+    /// Adds to the plans in progress the components that they left out for having no hook.
+    pub(in crate::world) fn complete_plans(&mut self) {
+        for depth in 0..if self.is_in_hook() { self.lifecycle.depth } else { 0 } {
+            let mut agenda = mem::take(&mut self.lifecycle.agendas[depth]);
+            if (1..=agenda.whole_steps).contains(&agenda.begun) {
+                let completed = self.completed(&agenda);
+                agenda.steps.splice(agenda.begun..mem::take(&mut agenda.whole_steps), completed);
+            }
+            self.lifecycle.agendas[depth] = agenda;
+        }
+    }
+
+    /// A step for each component of the agenda's whole entities that is still to come.
+    fn completed(&mut self, agenda: &Agenda) -> Vec<Step> {
+        let Step { life, change } = agenda.steps[agenda.begun - 1];
+        let Life { entity: current, attachment: reached, .. } = self.lifecycle.lives[life];
+        let mut planned = agenda.steps[agenda.begun..agenda.whole_steps].iter().peekable();
+        let (mut steps, mut attachments) = (Vec::new(), Vec::new());
+        for &entity in agenda.whole.iter().skip_while(|&&entity| entity != current) {
+            let first = steps.len();
+            while let Some(&step) =
+                planned.next_if(|step| self.lifecycle.lives[step.life].entity == entity)
+            {
+                steps.push(step);
+            }
+            self.storage.attachments(entity, &mut attachments);
+            for attachment in attachments.drain(..).filter(|&it| entity != current || it > reached)
+            {
+                // One that has a life is planned already, or was attached by a hook.
+                if self.lifecycle.lives.find(entity, attachment).is_none() {
+                    steps.push(Step { life: self.begin_life(entity, attachment, change), change });
+                }
+            }
+            steps[first..].sort_by_key(|step| self.lifecycle.lives[step.life].attachment);
+        }
+        steps
+    }
+}
