@@ -5,6 +5,7 @@ mod reading;
 
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
+use vixen_ecs::{EventReader, EventWriter, Removed};
 use vixen_scene::{Instantiate, Loader, Scene};
 
 use counter::{Cost, cost_of};
@@ -121,6 +122,41 @@ fn files_that_would_expand_to_billions_are_refused_before_any_is_expanded() {
         Ok(format!("(entities: [(id: \"top\"), {instances}])").into())
     });
     assert!(cost_of(|| loader.load("1.ron").unwrap_err()).bytes < 1 << 20);
+}
+
+#[test]
+fn a_warm_frame_with_events_and_a_rollback_allocates_nothing() {
+    fn send(mut numbers: EventWriter<u32>) {
+        (0..100).for_each(|number| numbers.send(number));
+    }
+
+    fn read(mut numbers: EventReader<u32>, mut gone: Removed<Position>, mut total: Local<usize>) {
+        *total += numbers.read().count() + gone.read().count();
+    }
+
+    let (mut world, mut snapshot) = (World::new(), Snapshot::new());
+    let mut schedule = Schedule::with_phases(["early", "late"]);
+    schedule.phase("early").add(read.run_if(|numbers: EventReader<u32>| !numbers.is_empty()));
+    schedule.phase("late").run_if(|| true).add(send).add(churn);
+    let cost = warm_cost(|| {
+        world.snapshot_into(&mut snapshot);
+        world.restore(&snapshot);
+        schedule.run(&mut world).unwrap();
+    });
+    assert_eq!(cost, Cost::NOTHING);
+}
+
+#[test]
+fn schedules_that_were_dropped_leave_nothing_in_the_world() {
+    let snapshot_after = |schedules| {
+        let mut world = World::new();
+        for _ in 0..schedules {
+            let system = |_: Query<Entity, Changed<Position>>, _: EventReader<u32>| {};
+            Schedule::new().add_system(system).run(&mut world).unwrap();
+        }
+        cost_of(|| world.snapshot())
+    };
+    assert_eq!(snapshot_after(1000), snapshot_after(1));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod basics;
 mod components;
 mod features;
+mod game_loop;
 mod pages;
 mod prefabs;
 mod saves;

@@ -36,6 +36,7 @@ assert_bounds! {
     Isotopes<Keyed>, IsotopesMut<Keyed>, IsotopeWriter<Keyed>,
     IsotopesOf<Keyed>, IsotopeIter<Keyed>, IsotopeIterMut<Keyed>,
     View<Unit>, ViewMut<Unit>, Children, Descendants,
+    EventReader<u8>, EventWriter<u8>, Removed<Dense>, Hierarchy,
     Commands, Res<u8>, ResMut<u8>, Local<u8>,
     Scene, SceneInstance, SceneIds, SceneFile, SceneError, Diagnostic, ReadOptions,
     Loader, Reloaded,

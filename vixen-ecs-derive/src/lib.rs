@@ -2,16 +2,18 @@
 
 mod attributes;
 mod bounds;
+mod bundle;
 mod component;
 mod key;
 mod kind;
 mod packed;
+mod param;
 mod reflect;
 mod resource;
 mod twins;
 
 use proc_macro::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{Attribute, Data, DeriveInput, Fields, parse_macro_input};
 
 type Expansion = syn::Result<proc_macro2::TokenStream>;
@@ -24,6 +26,18 @@ fn run(input: TokenStream, expand: fn(&DeriveInput) -> Expansion) -> TokenStream
         return quote!(#[allow(deprecated)] const _: () = { #items };).into();
     }
     items.into()
+}
+
+fn struct_fields<'a>(input: &'a DeriveInput, what: &str) -> syn::Result<&'a Fields> {
+    match &input.data {
+        Data::Struct(data) => Ok(&data.fields),
+        _ => Err(syn::Error::new_spanned(&input.ident, format!("{what} must be a struct"))),
+    }
+}
+
+/// `(A, (B, ()))`, which has no limit on its length.
+fn nested(items: impl DoubleEndedIterator<Item = impl ToTokens>) -> proc_macro2::TokenStream {
+    items.rfold(quote!(()), |rest, item| quote!((#item, #rest)))
 }
 
 fn has_deprecated(input: &DeriveInput) -> bool {
@@ -70,4 +84,16 @@ pub fn derive_kind(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(IsotopeKey, attributes(vixen))]
 pub fn derive_isotope_key(input: TokenStream) -> TokenStream {
     run(input, key::expand)
+}
+
+/// Makes a struct of components and bundles a bundle.
+#[proc_macro_derive(Bundle)]
+pub fn derive_bundle(input: TokenStream) -> TokenStream {
+    run(input, bundle::expand)
+}
+
+/// Makes a struct of system parameters one parameter.
+#[proc_macro_derive(SystemParam)]
+pub fn derive_system_param(input: TokenStream) -> TokenStream {
+    run(input, param::expand)
 }

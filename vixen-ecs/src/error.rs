@@ -52,7 +52,7 @@ impl Phrase {
     pub(crate) const PRESENT: &Self =
         &Self(ErrorKind::AlreadyPresent, "already has `", "`; use `insert` to overwrite it");
     pub(crate) const MISSING: &Self =
-        &Self(ErrorKind::MissingComponent, "has no `", "`; add it first, or test with `has`");
+        &Self(ErrorKind::MissingComponent, "has no `", "`; add it first, or test with `get`");
 
     #[inline]
     pub(crate) fn of(&'static self, entity: Entity, words: &'static str) -> Error {
@@ -100,6 +100,10 @@ pub enum ErrorKind {
     AmbiguousName,
     /// The value does not fit the field.
     WrongValue,
+    /// A system returned an error of its own.
+    SystemFailed,
+    /// More events were sent than can be held for a reader.
+    EventsLost,
 }
 
 impl Error {
@@ -147,6 +151,21 @@ impl Error {
     #[inline]
     pub(crate) fn missing_resource(name: &'static str) -> Self {
         Self(Report::MissingResource(name))
+    }
+
+    /// For a command, whose `twin` does nothing where it fails.
+    #[cold]
+    pub(crate) fn advising_twin(self, twin: &str) -> Self {
+        use ErrorKind::*;
+        let text = self.to_string();
+        let message = match (self.kind(), text.rsplit_once("; ")) {
+            (NoSuchEntity | MissingComponent | MissingResource, Some((cause, _))) => {
+                format!("{cause}; use `{twin}` if that can happen")
+            }
+            (AlreadyPresent, _) => format!("{text}, or `{twin}` to keep it"),
+            _ => return self,
+        };
+        Self::written(self.kind(), self.entity(), message)
     }
 
     /// Says where in a component the error arose.

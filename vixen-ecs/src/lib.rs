@@ -80,9 +80,10 @@ pub use registry::{ComponentInfo, Registry, RegistryIter, registry};
 pub use snapshot::{Difference, Snapshot};
 pub use storage::Bundle;
 pub use system::{
-    Commands, IntoSystem, Local, Res, ResMut, RunError, RunFailure, Schedule, SystemParam,
+    Commands, Condition, Conditional, EventReader, EventWriter, Hierarchy, IntoSystem, Local,
+    Phase, Removed, Res, ResMut, RunError, RunFailure, Schedule, SystemParam,
 };
-pub use vixen_ecs_derive::{Component, IsotopeKey, Kind, Reflect, Resource};
+pub use vixen_ecs_derive::{Bundle, Component, IsotopeKey, Kind, Reflect, Resource, SystemParam};
 pub use world::{
     Children, Descendants, HookId, IsotopesMut, Kind, KindBundle, KindHas, SceneRoot, View,
     ViewMut, World,

@@ -1,4 +1,4 @@
-//! An index of the level's boxes, kept up to date by hooks.
+//! An index of the level's boxes, kept up to date by hooks and a system.
 
 use std::collections::BTreeMap;
 
@@ -45,6 +45,20 @@ fn forget(world: &mut World, entity: Entity) {
     }
 }
 // ANCHOR_END: collision
+
+pub(crate) fn add_systems(schedule: &mut Schedule) {
+    schedule.phase("settle").add(index_moved);
+}
+
+// ANCHOR: index_moved
+/// Writing through `&mut` fires no hook, so this finds the boxes that a system has moved.
+fn index_moved(
+    moved: Query<(Entity, (&BoxCollision, &WorldTransform)), Changed<WorldTransform>>,
+    mut index: ResMut<CollisionIndex>,
+) {
+    moved.iter().for_each(|(entity, solid)| index.insert(entity, Solid::new(solid)));
+}
+// ANCHOR_END: index_moved
 
 /// A box in the world.
 #[derive(Clone, Copy)]

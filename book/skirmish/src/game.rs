@@ -7,9 +7,10 @@ use vixen_ecs::{Error, RunError};
 use vixen_scene::{Reloaded, Scene, SceneError, SceneInstance};
 
 use crate::actors::{Ammo, Bot, Brain, Flag, Health, Slot, Velocity};
+use crate::combat::ShotPrefab;
 use crate::dice::Dice;
 use crate::level::{SpawnPoint, Transform};
-use crate::systems::{self, Match, ShotPrefab};
+use crate::systems::{self, Match};
 use crate::transforms::WorldTransform;
 use crate::{assets, collision, transforms};
 

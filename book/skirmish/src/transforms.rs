@@ -1,7 +1,10 @@
-//! World transforms, kept up to date by hooks.
+//! World transforms, kept up to date by a system, and by hooks for what happens between frames.
+
+use std::iter::successors;
 
 use bytemuck::Zeroable;
 use glam::{Quat, Vec3, Vec4};
+use vixen_ecs::Hierarchy;
 use vixen_ecs::prelude::*;
 
 use crate::level::Transform;
@@ -9,13 +12,14 @@ use crate::level::Transform;
 // ANCHOR: transforms
 /// Where an entity is in the world. It follows from the `Transform`s, so it is never saved.
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
-#[vixen(transient)]
+#[vixen(transient, tracked)]
 pub struct WorldTransform(pub Transform);
 
 /// Registers the hooks.
 pub fn install(world: &mut World) {
     world.on_dirty::<Transform>(|world, entity| {
-        let placed = WorldTransform(place(world, entity));
+        let mut ancestors = successors(world.parent(entity), |&at| world.parent(at));
+        let placed = place(world.get(entity), ancestors.find_map(|at| world.get(at)));
         // This fails only while the entity is being despawned, when it no longer matters.
         _ = world.insert(entity, placed);
     });
@@ -25,18 +29,38 @@ pub fn install(world: &mut World) {
 }
 // ANCHOR_END: transforms
 
-fn place(world: &World, entity: Entity) -> Transform {
+pub(crate) fn add_systems(schedule: &mut Schedule) {
+    schedule.phase("settle").add(follow);
+}
+
+// ANCHOR: follow
+/// Places what has moved, and what lies under it.
+fn follow(
+    moved: Query<Entity, Changed<Transform>>,
+    locals: Query<&Transform, IncludeDisabled>,
+    mut placed: Query<&mut WorldTransform, IncludeDisabled>,
+    tree: Hierarchy,
+) {
+    for entity in moved.iter().flat_map(|top| [top].into_iter().chain(tree.descendants(top))) {
+        let mut ancestors = successors(tree.parent(entity), |&at| tree.parent(at));
+        let above = ancestors.find_map(|at| placed.as_read_only().get(at));
+        let new = place(locals.get(entity), above);
+        if let Some(old) = placed.get_mut(entity) {
+            *old = new;
+        }
+    }
+}
+// ANCHOR_END: follow
+
+fn place(local: Option<&Transform>, above: Option<&WorldTransform>) -> WorldTransform {
     let origin = Transform::at(Vec3::ZERO);
-    let local = world.get::<Transform>(entity).unwrap_or(&origin);
-    let mut ancestors = std::iter::successors(world.parent(entity), |&at| world.parent(at));
-    let parent =
-        ancestors.find_map(|at| world.get::<WorldTransform>(at)).map_or(origin, |placed| placed.0);
+    let (local, parent) = (local.unwrap_or(&origin), above.map_or(origin, |above| above.0));
     // A rotation that the file omits is all zeroes, which this game takes as none.
     let rotation =
         Vec4::from(local.rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
-    Transform {
+    WorldTransform(Transform {
         position: parent.position + parent.rotation * (parent.scale * local.position),
         rotation: parent.rotation * rotation,
         scale: parent.scale * local.scale,
-    }
+    })
 }

@@ -2,11 +2,14 @@
 
 use std::collections::HashSet;
 
+use bytemuck::Zeroable;
 use ggrs::{GgrsRequest, PredictRepeatLast, SessionBuilder};
 use skirmish::actors::{Flag, Shot};
+use skirmish::combat::Hit;
 use skirmish::game::Game;
 use skirmish::systems::Match;
 use vixen_ecs::prelude::*;
+use vixen_ecs::{EventReader, Resource};
 
 // ANCHOR: requests
 struct Netcode;
@@ -67,4 +70,42 @@ fn a_thousand_frames_replay_exactly() {
         "shots came and went"
     );
     assert!(carriers.len() > 2, "the flag changed hands");
+}
+
+/// How many hits the scoreboard has read, and their damage.
+#[derive(Clone, Zeroable, Resource)]
+struct Tally(u32, f32);
+
+#[test]
+fn events_that_wait_for_a_slow_reader_are_rolled_back() {
+    /// More than a rollback spans, and no divisor of the frames between shots.
+    const FRAMES_BETWEEN_READS: u64 = 11;
+
+    fn count(mut hits: EventReader<Hit>, mut tally: ResMut<Tally>) {
+        hits.read().for_each(|hit| *tally = Tally(tally.0 + 1, tally.1 + hit.damage));
+    }
+
+    let play = |check_distance| {
+        let builder = SessionBuilder::<Netcode>::new().with_num_players(1).unwrap();
+        let mut session =
+            builder.with_check_distance(check_distance).start_synctest_session().unwrap();
+        let (mut game, mut scoreboard) = (new_game(), Schedule::new().add_system(count));
+        game.world.insert_resource(Tally::zeroed());
+        scoreboard.attach(&mut game.world);
+        for _ in 0..500 {
+            session.add_local_input(0, false).unwrap();
+            for request in session.advance_frame().unwrap() {
+                let advances = matches!(request, GgrsRequest::AdvanceFrame { .. });
+                serve(&mut game, request);
+                let frame = game.world.resource::<Match>().unwrap().frame;
+                if advances && frame.is_multiple_of(FRAMES_BETWEEN_READS) {
+                    scoreboard.run(&mut game.world).unwrap();
+                }
+            }
+        }
+        game.world
+    };
+    let (rolled_back, undisturbed) = (play(7), play(0));
+    assert_eq!(rolled_back.first_difference(&undisturbed), None);
+    assert!(rolled_back.resource::<Tally>().unwrap().0 > 5, "there were hits");
 }

@@ -212,3 +212,36 @@ fn a_subtree_with_nothing_to_tell_is_searched_again_once_it_may_have() {
         assert!(matches!(events(&mut world)[..], [(Dirty, _)]));
     }
 }
+
+#[test]
+fn on_replace_reads_the_old_value_of_whatever_is_overwritten() {
+    fn note(world: &mut World, number: u32) {
+        world.resource_mut::<Vec<u32>>().unwrap().push(number);
+    }
+
+    let mut world = World::new();
+    world.insert_resource(Vec::<u32>::new());
+    world.on_replace::<Mass>(|world, entity| note(world, world.get::<Mass>(entity).unwrap().0));
+    world.isotopes_mut::<Ammo>().on_replace(|world, entity, key| {
+        note(world, world.isotopes::<Ammo>().get(entity, key).unwrap().0);
+    });
+    let entity = world.spawn(());
+    world.insert(entity, Mass(1)).unwrap();
+    world.insert(entity, (Heat(0), Mass(2))).unwrap();
+    world.set_field(entity, "Mass", 3).unwrap();
+    world.get_mut::<Mass>(entity).unwrap().0 = 4;
+    (5..7).for_each(|rounds| world.isotopes_mut().insert(entity, 0, Ammo(rounds)).unwrap());
+    world.despawn(entity).unwrap();
+    assert_eq!(world.resource::<Vec<u32>>().unwrap(), &[1, 2, 5]);
+}
+
+#[test]
+fn a_value_that_on_replace_removes_is_attached_anew() {
+    let mut world = World::new();
+    let entity = world.spawn(Mass(1));
+    watch(&mut world, &[Type::Mass]);
+    world.on_replace::<Mass>(|world, entity| _ = world.remove::<Mass>(entity).unwrap());
+    world.insert(entity, Mass(2)).unwrap();
+    assert_eq!(events(&mut world), [Remove, Add, Set, Dirty].map(|event| (event, entity)));
+    assert_eq!(world.get(entity), Some(&Mass(2)));
+}

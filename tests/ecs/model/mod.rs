@@ -28,6 +28,7 @@ proptest! {
         for some in operations.chunks(6) {
             for &operation in some {
                 assert_eq!(operation.apply(&mut world), model.apply(operation), "{operation:?}");
+                model.follow_activity();
             }
             compare_entities(&world, &model);
             compare_queries(&world, &model);

@@ -17,9 +17,10 @@ pub type Id = usize;
 pub struct Cell {
     pub number: u32,
     pub is_enabled: bool,
-    /// Both since the last [`Model::forget_changes`].
+    /// Both since the last [`Model::forget_changes`] at which it was active.
     pub is_added: bool,
     pub is_changed: bool,
+    was_active: bool,
 }
 
 #[derive(Clone, Default)]
@@ -35,7 +36,8 @@ pub struct Row {
 impl Row {
     fn put(&mut self, ty: Type, number: u32) {
         let number = if matches!(ty, Type::Frozen | Type::SceneRoot) { 0 } else { number };
-        let new = Cell { number, is_enabled: true, is_added: true, is_changed: true };
+        let new =
+            Cell { number, is_enabled: true, is_added: true, is_changed: true, was_active: false };
         let cell = self.cells.entry(ty).or_insert(new);
         (cell.number, cell.is_changed) = (number, true);
     }
@@ -98,8 +100,20 @@ impl Model {
     }
 
     pub fn forget_changes(&mut self) {
-        for cell in self.rows.values_mut().flat_map(|row| row.cells.values_mut()) {
-            (cell.is_added, cell.is_changed) = (false, false);
+        let cells = self.rows.values_mut().flat_map(|row| row.cells.values_mut());
+        cells
+            .filter(|it| it.was_active)
+            .for_each(|it| (it.is_added, it.is_changed) = (false, false));
+    }
+
+    /// Becoming active counts as a change.
+    pub fn follow_activity(&mut self) {
+        for id in Vec::from_iter(self.rows.keys().copied()) {
+            let is_active = self.is_active(id);
+            for cell in self.rows.get_mut(&id).unwrap().cells.values_mut() {
+                cell.was_active = is_active && cell.is_enabled;
+                cell.is_changed |= !cell.was_active;
+            }
         }
     }
 

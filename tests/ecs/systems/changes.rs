@@ -78,6 +78,31 @@ fn each_system_sees_what_changed_since_it_last_ran_and_world_run_sees_all() {
     assert_eq!(world.resource::<Counts>().unwrap(), &[3, 3, 1, 1, 2, 3]);
 }
 
+#[test]
+fn what_was_disabled_before_a_system_could_see_it_is_seen_once_it_is_enabled() {
+    for mut schedule in [
+        Schedule::new().add_system(note::<Added<Heat>>),
+        Schedule::new().add_system(note::<Changed<Heat>>),
+    ] {
+        let (mut world, entities) = world_with_heats();
+        Schedule::new().add_system(|| {}).run(&mut world).unwrap();
+        world.set_enabled(entities[0], false).unwrap();
+        schedule.run(&mut world).unwrap();
+        world.set_enabled(entities[0], true).unwrap();
+        (0..2).for_each(|_| schedule.run(&mut world).unwrap());
+        assert_eq!(world.resource::<Counts>().unwrap(), &[2, 1, 0]);
+    }
+}
+
+#[test]
+fn reading_through_a_query_that_writes_is_no_change() {
+    let peek = |heats: Query<(&mut Heat, Option<Mut<Mass>>)>| {
+        assert_eq!(heats.as_read_only().iter().map(|(heat, _)| heat.0).sum::<u32>(), 3);
+    };
+    let schedule = Schedule::new().add_system(peek).add_system(note::<Changed<Heat>>);
+    assert_eq!(counts_after(2, schedule), [3, 0]);
+}
+
 /// What `for_each` and `par_for_each` find, each in order.
 type Found = [Vec<u32>; 2];
 

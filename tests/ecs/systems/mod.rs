@@ -2,6 +2,11 @@
 
 mod changes;
 mod commands;
+mod conditions;
 mod conflicts;
+mod events;
+mod failures;
+mod game_loop;
 mod random;
 mod running;
+mod structs;

@@ -145,6 +145,7 @@ fn hooks_see_the_finished_world_and_a_changed_component_once() {
     };
     game.world.on_set::<Health>(log("set"));
     game.world.on_set::<Speed>(log("unchanged"));
+    game.world.on_replace::<Speed>(log("unchanged"));
     game.world.on_remove::<Frozen>(log("removed"));
     game.world.on_loaded::<Light>(log("new component"));
     game.world.on_loaded::<Position>(log("new entity"));
@@ -153,6 +154,20 @@ fn hooks_see_the_finished_world_and_a_changed_component_once() {
         game.world.resource::<Vec<&str>>().unwrap(),
         &["set", "new entity", "new component", "removed"]
     );
+}
+
+#[test]
+fn on_replace_reads_the_value_that_a_reload_overwrites() {
+    let mut game = Match::of(r#"(id: "a", components: {Speed: 1})"#);
+    game.world.insert_resource(Vec::<(f32, usize)>::new());
+    let log = |world: &mut World, entity| {
+        let seen = (world.get::<Speed>(entity).unwrap().0, world.query::<&Light>().count());
+        world.resource_mut::<Vec<(f32, usize)>>().unwrap().push(seen);
+    };
+    game.world.on_replace::<Speed>(log);
+    game.world.on_set::<Speed>(log);
+    game.reload(r#"(id: "a", components: {Speed: 2}), (components: {Light: ()})"#);
+    assert_eq!(game.world.resource::<Vec<(f32, usize)>>().unwrap(), &[(1.0, 1), (2.0, 1)]);
 }
 
 #[test]

@@ -23,6 +23,8 @@ pub trait QueryData: Term {
     type Item<'w>;
     /// What one table gives in [`chunks`](crate::Query::chunks).
     type Chunk<'w>;
+    /// The same terms with `&T` for each that writes, as [`as_read_only`](crate::Query::as_read_only) has.
+    type Shared: ReadOnly;
 
     /// # Safety
     /// `entity` is at `row` of the fetched table and is admitted, and the caller may borrow it
@@ -93,6 +95,7 @@ impl Chunked for Entity {}
 impl QueryData for Entity {
     type Item<'w> = Self;
     type Chunk<'w> = &'w [Self];
+    type Shared = Self;
 
     #[inline]
     unsafe fn item<'w>(_: Self::Fetch<'w>, entity: Entity, _: usize) -> Self::Item<'w> {
@@ -116,6 +119,7 @@ impl<T: TableComponent> Chunked for &T {}
 impl<T: Component> QueryData for &T {
     type Item<'w> = &'w T;
     type Chunk<'w> = &'w [T];
+    type Shared = Self;
 
     #[inline]
     unsafe fn item<'w>(cells: Self::Fetch<'w>, entity: Entity, row: usize) -> &'w T {
@@ -138,9 +142,10 @@ impl<T: Component> Term for &mut T {
 
 impl<T: TableComponent> Chunked for &mut T {}
 
-impl<T: Component> QueryData for &mut T {
+impl<'a, T: Component> QueryData for &'a mut T {
     type Item<'w> = &'w mut T;
     type Chunk<'w> = &'w mut [T];
+    type Shared = &'a T;
 
     #[inline]
     unsafe fn item<'w>(cells: Self::Fetch<'w>, entity: Entity, row: usize) -> &'w mut T {
@@ -249,9 +254,10 @@ impl<T: Component> Term for Mut<'_, T> {
     needs_component!(T: Write, With; ticks: true);
 }
 
-impl<T: Component> QueryData for Mut<'_, T> {
+impl<'a, T: Component> QueryData for Mut<'a, T> {
     type Item<'w> = Mut<'w, T>;
     type Chunk<'w> = ();
+    type Shared = &'a T;
 
     #[inline]
     unsafe fn item<'w>(cells: Self::Fetch<'w>, entity: Entity, row: usize) -> Mut<'w, T> {
@@ -302,6 +308,7 @@ impl<D: QueryData + Chunked> Chunked for Option<D> {}
 impl<D: QueryData> QueryData for Option<D> {
     type Item<'w> = Option<D::Item<'w>>;
     type Chunk<'w> = Option<D::Chunk<'w>>;
+    type Shared = Option<D::Shared>;
 
     #[inline(always)]
     unsafe fn item<'w>(fetch: Self::Fetch<'w>, entity: Entity, row: usize) -> Self::Item<'w> {
@@ -337,6 +344,7 @@ macro_rules! tuple {
         impl<$($type: QueryData),*> QueryData for ($($type,)*) {
             type Item<'w> = ($($type::Item<'w>,)*);
             type Chunk<'w> = ($($type::Chunk<'w>,)*);
+            type Shared = ($($type::Shared,)*);
 
             #[inline(always)]
             unsafe fn item<'w>(fetch: Self::Fetch<'w>, entity: Entity, row: usize) -> Self::Item<'w> {

@@ -78,6 +78,12 @@ impl Footprint {
         aliased::<D>().map_or(Ok(Self { uses, sees_disabled: F::SEES_DISABLED }), Err)
     }
 
+    /// Each type that it borrows, and whether it writes it.
+    pub fn borrows(&self) -> impl Iterator<Item = (TypeId, bool)> {
+        let borrows = self.uses.iter().filter(|(how, _)| how.is_borrow());
+        borrows.map(|&(how, key)| (key.id, how == Use::Write))
+    }
+
     /// The name of a type that one writes and the other borrows, on an entity that both may match.
     /// Ticks never keep two queries apart: a loop borrows the rows that are not recent, too.
     pub fn clash(&self, other: &Self) -> Option<&'static str> {

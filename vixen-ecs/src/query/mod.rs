@@ -30,6 +30,7 @@ use crate::entity::Entity;
 use crate::error::{Error, ErrorKind};
 use crate::storage::{Storage, TableId};
 use selection::Selection;
+use term::Term;
 
 /// The entities that have the terms `D` and pass the filter `F`.
 ///
@@ -125,6 +126,26 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
     #[inline]
     pub(crate) unsafe fn new(context: Context<'w>) -> Self {
         Self { selection: Selection::new(context), origin: PhantomData }
+    }
+
+    /// The same query with `&T` for each term that writes. It counts as no change, and allows
+    /// several borrows at once.
+    ///
+    /// ```
+    /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+    /// # #[derive(Clone, Zeroable, Component)] struct Height(u32);
+    /// fn level(mut heights: Query<&mut Height>) {
+    ///     let tallest = heights.as_read_only().iter().map(|height| height.0).max();
+    ///     heights.for_each(|height| height.0 = tallest.unwrap_or(0));
+    /// }
+    /// # World::new().run(level).unwrap();
+    /// ```
+    #[inline]
+    pub fn as_read_only(&self) -> Query<'_, D::Shared, F, Origin> {
+        const { assert!(!D::Shared::WRITES) };
+        // SAFETY: it admits the same rows, and reads what this query may use. While this one is
+        // borrowed, nothing is written through it.
+        unsafe { Query::new(self.selection.context()) }
     }
 
     /// How many entities match.

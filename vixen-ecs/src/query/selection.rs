@@ -80,6 +80,7 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
 
     #[inline]
     pub(super) fn new(context: Context<'w>) -> Self {
+        context.storage.home.check();
         Self { context, ids: <(D, F)>::ids() }
     }
 

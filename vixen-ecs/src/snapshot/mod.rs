@@ -9,12 +9,12 @@ use std::any::TypeId;
 use std::fmt;
 
 use crate::registry::registry;
-use crate::storage::{AnyResource, CopyFn, Image, Tick, copy_resource};
+use crate::storage::{AnyResource, CopyFn, Image, copy_resource};
 use crate::unwind::FirstPanic;
-use crate::world::{Tree, World};
+use crate::world::{Logs, Marks, Tree, World};
 
 /// Everything that a world's later frames depend on: values, handles, free slots, row order,
-/// hierarchy, flags, change ticks, and the resources that derive [`Resource`](trait@crate::Resource)
+/// hierarchy, flags, change ticks, unread events, and the resources that derive [`Resource`](trait@crate::Resource)
 /// or are [included](World::include_in_snapshots).
 ///
 /// Any world can restore any world's snapshot. The default one is that of a new world.
@@ -43,7 +43,8 @@ pub struct Snapshot(
 struct Contents {
     image: Image,
     tree: Tree,
-    last_runs: Vec<(u64, Tick)>,
+    last_runs: Marks,
+    logs: Logs,
     loads: u64,
     resources: Vec<(Copier, Option<Box<AnyResource>>)>,
     /// In the order of the registry. It is empty until a snapshot is taken.
@@ -130,7 +131,8 @@ impl World {
         contents.tree.clear(contents.image.entity_count(), contents.image.entities());
         contents.tree.copy_from(&self.tree, self.len(), self.storage.entities());
         contents.image = self.storage.copy_into(contents.image);
-        contents.last_runs.clone_from(&self.last_runs);
+        contents.last_runs.copy_from(&self.last_runs);
+        contents.logs.copy_from(&self.logs);
         contents.loads = self.loads;
         let included = self.resources.get::<Included>().map_or(&[][..], |included| &included.0);
         contents.resources.truncate(included.len());
@@ -162,11 +164,14 @@ impl World {
         let saved = included.chain(derived().zip(kept).filter(matters));
         let copies = saved.map(|(copier, saved)| (copier, saved.map(|it| (copier.copy)(it, None))));
         let resources: Vec<_> = copies.collect();
+        self.spare_logs.copy_from(&contents.logs);
         self.storage.restore(&contents.image);
+        std::mem::swap(&mut self.logs, &mut self.spare_logs);
+        self.feed_logs();
         let replaced = self.storage.replaced();
         self.tree.clear(replaced.entity_count(), replaced.entities());
         self.tree.copy_from(&contents.tree, self.len(), self.storage.entities());
-        self.last_runs.clone_from(&contents.last_runs);
+        self.last_runs.copy_from(&contents.last_runs);
         self.loads = contents.loads;
         self.restores += 1;
         // What is replaced is dropped only now, when a panic can no longer leave half a world.
@@ -179,6 +184,7 @@ impl World {
             };
             panic.catch(|| drop(replaced));
         }
+        panic.catch(|| self.spare_logs.drop_all());
         panic.catch(|| self.storage.drop_replaced());
         panic.resume();
     }

@@ -14,7 +14,7 @@ impl Storage {
         attachment: Attachment,
     ) -> Option<(&Rows, usize, usize)> {
         if let Role::Isotope(_) = attachment.ty.role {
-            let (rows, row) = self.isotopes.get(attachment.ty)?.cell(entity, attachment.key)?;
+            let (rows, row) = self.isotope_set(attachment.ty)?.cell(entity, attachment.key)?;
             return Some((rows, 0, row));
         }
         self.cell(entity, attachment.ty.id, attachment.ty.role.is_sparse(), Sight::All)

@@ -11,9 +11,27 @@ use crate::component::Component;
 use crate::tuples::for_each_tuple;
 use crate::type_map::TypeMap;
 
-/// Components that go together: `()`, one component, or a tuple of up to twelve bundles.
+/// Components that go together: `()`, one component, a tuple of up to twelve bundles, or a struct
+/// of any number. Only `#[derive(Bundle)]` implements this for a struct.
 ///
-/// Using a bundle that names a type twice panics with the type's name. The trait is sealed.
+/// Using a bundle that names a type twice panics with the type's name.
+///
+/// ```
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+/// # #[derive(Clone, Zeroable, Component)] struct Position(f32);
+/// # #[derive(Clone, Zeroable, Component)] struct Velocity(f32);
+/// #[derive(Bundle)]
+/// struct Mover {
+///     position: Position,
+///     velocity: Velocity,
+/// }
+///
+/// let mut world = World::new();
+/// let ship = world.spawn(Mover { position: Position(1.0), velocity: Velocity(2.0) });
+/// assert_eq!(world.get::<Velocity>(ship).unwrap().0, 2.0);
+/// assert_eq!(world.remove::<Mover>(ship)?.position.0, 1.0);
+/// # Ok::<(), vixen_ecs::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component or a tuple of components",
     note = "derive it: `#[derive(Clone, Zeroable, Component)]`",
@@ -24,8 +42,10 @@ pub trait Bundle: RawBundle {}
 #[diagnostic::do_not_recommend]
 impl<T: Component> Bundle for T {}
 
-/// Every method visits the same components in the same order, which storage relies on.
-pub trait RawBundle: Sized + Send + Sync + 'static {
+/// # Safety
+/// Every method visits the same components in the same order, and does nothing else.
+#[doc(hidden)]
+pub unsafe trait RawBundle: Sized + Send + Sync + 'static {
     const HAS_TABLE_COMPONENT: bool;
     const HAS_SPARSE_COMPONENT: bool;
     const IS_TUPLE: bool = false;
@@ -69,10 +89,12 @@ pub const fn name_bucket(name: &str) -> usize {
     (hash >> (u64::BITS - NAME_BUCKETS.ilog2())) as usize
 }
 
+#[doc(hidden)]
 pub trait Locate {
     fn locate<T: Component>(&mut self) -> Place<T>;
 }
 
+#[doc(hidden)]
 pub trait Take {
     fn take<T: Component>(&mut self) -> Option<T>;
 }
@@ -97,6 +119,7 @@ impl<T> Clone for Place<T> {
 }
 
 /// A bundle at run time. Like a [`ComponentType`], it exists once in the process.
+#[doc(hidden)]
 pub struct BundleInfo {
     /// Even for one component, and odd for a tuple.
     pub id: usize,
@@ -187,7 +210,8 @@ impl BundleInfo {
     }
 }
 
-impl<T: Component> RawBundle for T {
+// SAFETY: every method visits `T` alone.
+unsafe impl<T: Component> RawBundle for T {
     const HAS_TABLE_COMPONENT: bool = !Self::HAS_SPARSE_COMPONENT;
     const HAS_SPARSE_COMPONENT: bool = T::DESCRIPTOR.role.is_sparse();
 
@@ -257,7 +281,8 @@ macro_rules! tuple {
         impl<$($type: Bundle),*> Bundle for ($($type,)*) {}
 
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit, clippy::ptr_arg)]
-        impl<$($type: Bundle),*> RawBundle for ($($type,)*) {
+        // SAFETY: every method visits the elements in their order.
+        unsafe impl<$($type: Bundle),*> RawBundle for ($($type,)*) {
             const HAS_TABLE_COMPONENT: bool = false $(|| $type::HAS_TABLE_COMPONENT)*;
             const HAS_SPARSE_COMPONENT: bool = false $(|| $type::HAS_SPARSE_COMPONENT)*;
             const IS_TUPLE: bool = true;

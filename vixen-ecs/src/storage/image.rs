@@ -19,6 +19,7 @@ pub struct Image {
     sparse: SparseSets,
     isotopes: IsotopeSets,
     tick: Tick,
+    last_look: Tick,
 }
 
 /// Whether so few of an index's entries are in use that copying them one by one is faster.
@@ -30,7 +31,7 @@ pub(crate) fn is_thin(in_use: usize, len: usize) -> bool {
 impl Default for Image {
     fn default() -> Self {
         let (slots, sparse, isotopes) = Default::default();
-        Self { slots, tables: Vec::new(), sparse, isotopes, tick: FIRST_TICK }
+        Self { slots, tables: Vec::new(), sparse, isotopes, tick: FIRST_TICK, last_look: 0 }
     }
 }
 
@@ -69,13 +70,14 @@ impl Storage {
             rows.copy_from(table.rows());
         }
         image.copy_all_but_tables(&self.slots, &self.sparse, &self.isotopes);
-        image.tick = self.tick;
+        (image.tick, image.last_look) = (self.tick, self.last_look);
         image
     }
 
     /// Takes on the contents of `image`, or after a panic in a `Clone` keeps its own.
     /// The old values wait for [`drop_replaced`](Self::drop_replaced).
     pub fn restore(&mut self, image: &Image) {
+        self.home.check();
         self.drop_replaced();
         let mut staged = mem::take(&mut self.spare);
         let filled = || (0..).zip(&image.tables).filter(|(_, (_, rows))| !rows.is_empty());
@@ -98,7 +100,7 @@ impl Storage {
         mem::swap(&mut self.slots, &mut staged.slots);
         mem::swap(&mut self.sparse, &mut staged.sparse);
         mem::swap(&mut self.isotopes, &mut staged.isotopes);
-        self.tick = image.tick;
+        (self.tick, self.last_look) = (image.tick, image.last_look);
         self.spare = staged;
     }
 

@@ -16,6 +16,7 @@ macro_rules! check {
     };
 }
 
+mod activity;
 mod attachments;
 mod bundle;
 mod cloning;
@@ -26,6 +27,7 @@ mod despawn;
 mod directory;
 mod edge;
 mod held_keys;
+mod home;
 mod image;
 mod isotopes;
 mod matches;
@@ -40,7 +42,10 @@ mod table;
 mod values;
 mod writer;
 
-pub use bundle::{Bundle, BundleInfo, BundlePieces, InfoOf, NAME_BUCKETS, name_bucket};
+pub use activity::TICK_STEP;
+pub use bundle::{
+    Bundle, BundleInfo, BundlePieces, InfoOf, Locate, NAME_BUCKETS, RawBundle, Take, name_bucket,
+};
 pub use column::Column;
 pub use component_type::{Attachment, ComponentType};
 pub use contents::Contents;
@@ -59,12 +64,14 @@ pub use values::Values;
 use crate::component::Component;
 use crate::entity::Entity;
 use edge::Edges;
+use home::Home;
 use isotopes::IsotopeSets;
 use slots::Slots;
 use sparse::SparseSets;
 use table::Tables;
 
 pub struct Storage {
+    pub home: Home,
     slots: Slots,
     tables: Tables,
     edges: Edges,
@@ -72,6 +79,8 @@ pub struct Storage {
     isotopes: IsotopeSets,
     /// What a write made now is stamped with.
     pub tick: Tick,
+    /// When a system last looked for changes.
+    pub last_look: Tick,
     /// The buffers that a restore fills before it swaps them in.
     spare: Image,
     /// Kept so that giving a few entities a sparse component allocates nothing.
@@ -81,12 +90,14 @@ pub struct Storage {
 impl Storage {
     pub fn new() -> Self {
         Self {
+            home: Home::here(),
             slots: Slots::default(),
             tables: Tables::new(),
             edges: Edges::default(),
             sparse: SparseSets::default(),
             isotopes: IsotopeSets::default(),
             tick: rows::FIRST_TICK,
+            last_look: 0,
             spare: Image::default(),
             spare_handles: Vec::new(),
         }
@@ -140,6 +151,7 @@ impl Storage {
 
     #[inline]
     pub fn isotope_set(&self, ty: &ComponentType) -> Option<&IsotopeSet> {
+        self.home.check();
         self.isotopes.get(ty)
     }
 
@@ -189,6 +201,7 @@ impl Storage {
         is_sparse: bool,
         sight: Sight,
     ) -> Option<(&Rows, usize, usize)> {
+        self.home.check();
         let (table, row) = self.find(entity)?;
         if is_sparse {
             let set = self.sparse.get(id)?;

@@ -238,11 +238,12 @@ impl Storage {
 
     /// Sets the own flag of a component that the entity has.
     pub fn switch(&mut self, entity: Entity, ty: &'static ComponentType, on: bool) {
-        if !self.has(entity, ty.into()) {
+        if self.is_switched_on(entity, ty.into()) != Some(!on) {
             return;
         }
         if ty.role.is_sparse() {
-            return self.sparse.get_or_create(ty).switch(entity, on);
+            self.sparse.get_or_create(ty).switch(entity, on);
+            return self.stamp_switched(entity, ty, on);
         }
         self.relabel(entity, |key| match (key.off.binary_search(&ty), on) {
             (Ok(at), true) => _ = key.off.remove(at),
@@ -259,6 +260,7 @@ impl Storage {
         let route = |column| column as u16;
         // SAFETY: the tables have the same types, and so the same columns.
         unsafe { move_entity(slots, tables, entity, from, target, route, Leftovers::Forget) };
+        self.stamp_relabelled(entity, from.table);
         check!(self.is_in_its_row(entity));
     }
 }

@@ -58,6 +58,7 @@ struct Cell(UnsafeCell<Box<AnyResource>>);
 unsafe impl Sync for Cell {}
 
 impl Resources {
+    #[inline]
     pub fn contains(&self, id: TypeId) -> bool {
         self.0.contains_key(&id)
     }
@@ -84,8 +85,13 @@ impl Resources {
     }
 
     #[inline]
+    pub fn get_any_mut(&mut self, id: TypeId) -> Option<&mut AnyResource> {
+        Some(&mut **self.0.get_mut(&id)?.0.get_mut())
+    }
+
+    #[inline]
     pub fn get_mut<R: Any>(&mut self) -> Option<&mut R> {
-        self.0.get_mut(&TypeId::of::<R>())?.0.get_mut().downcast_mut()
+        self.get_any_mut(TypeId::of::<R>())?.downcast_mut()
     }
 
     /// # Safety

@@ -11,11 +11,11 @@ use crate::component::{IsCopy, Stored};
 use crate::entity::Entity;
 use crate::unwind::FirstPanic;
 
-/// Counts runs of systems. At a billion a second, 64 bits last five centuries, so it never wraps.
+/// Counts runs of systems. At a billion a second, 64 bits last centuries, so it never wraps.
 pub type Tick = u64;
 
 /// Later than 0, which stands for "never".
-pub(super) const FIRST_TICK: Tick = 1;
+pub(super) const FIRST_TICK: Tick = super::TICK_STEP;
 
 static TICK: Element = Element::of::<Tick>(Some(IsCopy::EVIDENCE));
 

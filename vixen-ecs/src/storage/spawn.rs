@@ -17,6 +17,7 @@ const MOST_BYTES_ON_TRUST: usize = 1 << 28;
 impl Storage {
     #[inline]
     pub fn spawn<B: Bundle>(&mut self, info: InfoOf<B>, bundle: B) -> Entity {
+        self.home.check();
         let edge = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, info);
         let rows = self.tables.with_room(edge.target, 1);
         let row = rows.len();
@@ -34,6 +35,7 @@ impl Storage {
 
     /// If the iterator panics, nothing is spawned.
     pub fn spawn_batch<B: Bundle>(&mut self, mut bundles: impl Iterator<Item = B>) -> Vec<Entity> {
+        self.home.check();
         let info = InfoOf::<B>::get();
         let expected = bundles.size_hint().0.min(MOST_BYTES_ON_TRUST / (size_of::<B>() + 8));
         if B::HAS_SPARSE_COMPONENT {
@@ -83,6 +85,7 @@ impl Storage {
     }
 
     pub fn spawn_zeroed(&mut self, bundle: &BundleInfo, count: usize) -> Vec<Entity> {
+        self.home.check();
         let table = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, bundle).target;
         let entities = self.spawn_zeroed_in(table, count);
         for ty in &bundle.sparse {
@@ -108,6 +111,7 @@ impl Storage {
         mut sources: impl Iterator<Item = Option<(&'v Values, usize)>>,
         entities: &mut [Entity],
     ) {
+        self.home.check();
         let (table, count) = (self.tables.id_of(key), entities.len());
         self.slots.assert_room(count);
         let rows = self.tables.with_room(table, count);

@@ -1,6 +1,10 @@
 //! What a system uses, and whether two systems can run side by side.
 
+use std::any::TypeId;
+
+use super::queue::Queue;
 use crate::query::{Footprint, TypeKey};
+use crate::world::{LogType, Ticket};
 
 /// What one parameter uses.
 pub enum Claim {
@@ -11,6 +15,10 @@ pub enum Claim {
         is_required: bool,
     },
     Isotope {
+        key: TypeKey,
+        writes: bool,
+    },
+    Events {
         key: TypeKey,
         writes: bool,
     },
@@ -29,10 +37,23 @@ impl Claim {
                 Self::Resource { key, writes, .. },
                 Self::Resource { key: other, writes: too, .. },
             )
-            | (Self::Isotope { key, writes }, Self::Isotope { key: other, writes: too }) => {
+            | (Self::Isotope { key, writes }, Self::Isotope { key: other, writes: too })
+            | (Self::Events { key, writes }, Self::Events { key: other, writes: too }) => {
                 (key.id == other.id && (*writes || *too)).then_some(key.name)
             }
             _ => None,
+        }
+    }
+
+    /// Each type that it borrows, and whether it writes it. Claims that clash share one.
+    fn borrows(&self) -> Vec<(TypeId, bool)> {
+        match *self {
+            Self::Query(ref footprint) => footprint.borrows().collect(),
+            Self::Resource { key, writes, .. }
+            | Self::Isotope { key, writes }
+            | Self::Events { key, writes } => vec![(key.id, writes)],
+            Self::Commands => vec![(TypeId::of::<Queue>(), true)],
+            Self::World => unreachable!("such a system shares no stage"),
         }
     }
 }
@@ -43,11 +64,13 @@ pub struct Claims {
     all: Vec<Claim>,
     /// Whether it looks for changes, and so needs to know when it last ran.
     pub(super) is_timed: bool,
+    /// The events that it sends or reads, with a ticket for each reader.
+    pub(super) logs: Vec<(LogType, Option<Ticket>)>,
 }
 
 impl Claims {
     pub(super) fn new(name: &'static str) -> Self {
-        Self { name, all: Vec::new(), is_timed: false }
+        Self { name, all: Vec::new(), is_timed: false, logs: Vec::new() }
     }
 
     pub(super) fn add(&mut self, claim: Claim) {
@@ -57,6 +80,7 @@ impl Claims {
                     "merge the queries, or keep them apart with `With` and `Without`, \
                      which works only if neither has `IncludeDisabled`"
                 }
+                Claim::Events { .. } => "keep one parameter, and send with `Commands::send`",
                 _ => "take it once",
             };
             self.refuse(name, advice);
@@ -73,6 +97,10 @@ impl Claims {
             return Some("World");
         }
         self.all.iter().find_map(|claim| other.all.iter().find_map(|other| claim.clash(other)))
+    }
+
+    pub(super) fn borrows(&self) -> impl Iterator<Item = (TypeId, bool)> {
+        self.all.iter().flat_map(Claim::borrows)
     }
 
     pub(super) fn is_exclusive(&self) -> bool {

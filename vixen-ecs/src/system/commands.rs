@@ -11,12 +11,13 @@ use crate::storage::{Bundle, InfoOf, Storage};
 use crate::unwind::FirstPanic;
 use crate::world::{Kind, KindBundle, World};
 
-/// A system parameter that changes the world later: at the end of the run, or before the next
-/// system that takes `&mut World`.
+/// A system parameter that changes the world later: at the end of its phase or of the run, or
+/// before the next system that takes `&mut World`.
 ///
 /// Commands apply in the order in which their systems were added, and each is the [`World`] call
 /// of the same name, hooks and all. One that fails is listed in the [`RunError`](crate::RunError),
-/// and the rest still apply.
+/// and the rest still apply. Where failing is expected, as for an entity that may die in the same
+/// frame, use its `try_` twin.
 ///
 /// ```
 /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
@@ -70,6 +71,15 @@ impl<'w> Commands<'w> {
         entity
     }
 
+    fn try_push_spawn(
+        &mut self,
+        spawn: impl FnOnce(&mut World) -> Result<Entity, Error> + Send + Sync + 'static,
+    ) -> Entity {
+        let entity = self.queue.promise(self.storage);
+        self.queue(move |world| _ = spawn_as(world, &[entity], spawn));
+        entity
+    }
+
     fn push_spawns<R>(
         &mut self,
         count: usize,
@@ -109,12 +119,22 @@ impl<'w> Commands<'w> {
 
     /// Queues [`World::clone_entity`].
     pub fn clone_entity(&mut self, entity: Entity) -> Entity {
-        self.push_spawn(move |world| world.clone_entity(entity))
+        self.push_spawn(move |world| world.clone_entity(entity).map_err(advise("try_clone_entity")))
+    }
+
+    /// As [`clone_entity`](Self::clone_entity), but where that would fail the handle just never comes alive.
+    pub fn try_clone_entity(&mut self, entity: Entity) -> Entity {
+        self.try_push_spawn(move |world| world.clone_entity(entity))
     }
 
     /// Queues [`World::clone_tree`].
     pub fn clone_tree(&mut self, top: Entity) -> Entity {
-        self.push_spawn(move |world| world.clone_tree(top))
+        self.push_spawn(move |world| world.clone_tree(top).map_err(advise("try_clone_tree")))
+    }
+
+    /// As [`clone_tree`](Self::clone_tree), but where that would fail the handle just never comes alive.
+    pub fn try_clone_tree(&mut self, top: Entity) -> Entity {
+        self.try_push_spawn(move |world| world.clone_tree(top))
     }
 
     /// Queues [`World::despawn`]. It is no failure if the entity is gone by then.
@@ -124,26 +144,6 @@ impl<'w> Commands<'w> {
                 if world.contains(entity) { world.despawn(entity) } else { Ok(()) }
             },
         );
-    }
-
-    /// Queues [`World::add`].
-    pub fn add<B: Bundle>(&mut self, entity: Entity) {
-        self.push(move |world: &mut World| world.add::<B>(entity));
-    }
-
-    /// Queues [`World::add_default`].
-    pub fn add_default<T: Component + DefaultComponent>(&mut self, entity: Entity) {
-        self.push(move |world: &mut World| world.add_default::<T>(entity));
-    }
-
-    /// Queues [`World::insert`].
-    pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) {
-        self.push(move |world: &mut World| world.insert(entity, bundle));
-    }
-
-    /// Queues [`World::remove`].
-    pub fn remove<B: Bundle>(&mut self, entity: Entity) {
-        self.push(move |world: &mut World| world.remove::<B>(entity).map(drop));
     }
 
     /// Queues [`World::add_all`].
@@ -169,59 +169,87 @@ impl<'w> Commands<'w> {
         self.queue(World::clear);
     }
 
-    /// Queues [`World::set_parent`].
-    pub fn set_parent(&mut self, child: Entity, parent: Entity) {
-        self.push(move |world: &mut World| world.set_parent(child, parent));
-    }
-
-    /// Queues [`World::mark_dirty`].
-    pub fn mark_dirty(&mut self, entity: Entity) {
-        self.push(move |world: &mut World| world.mark_dirty(entity));
-    }
-
-    /// Queues [`World::set_enabled`].
-    pub fn set_enabled(&mut self, entity: Entity, enabled: bool) {
-        self.push(move |world: &mut World| world.set_enabled(entity, enabled));
-    }
-
-    /// Queues [`World::set_component_enabled`].
-    pub fn set_component_enabled<T: Component>(&mut self, entity: Entity, enabled: bool) {
-        self.push(move |world: &mut World| world.set_component_enabled::<T>(entity, enabled));
-    }
-
-    /// Queues [`IsotopesMut::add`](crate::IsotopesMut::add).
-    pub fn add_isotope<T: Isotope>(&mut self, entity: Entity, key: T::Key) {
-        self.push(move |world: &mut World| world.isotopes_mut::<T>().add(entity, key));
-    }
-
-    /// Queues [`IsotopesMut::add_default`](crate::IsotopesMut::add_default).
-    pub fn add_default_isotope<T: Isotope + DefaultComponent>(
-        &mut self,
-        entity: Entity,
-        key: T::Key,
-    ) {
-        self.push(move |world: &mut World| world.isotopes_mut::<T>().add_default(entity, key));
-    }
-
-    /// Queues [`IsotopesMut::insert`](crate::IsotopesMut::insert).
-    pub fn insert_isotope<T: Isotope>(&mut self, entity: Entity, key: T::Key, value: T) {
-        self.push(move |world: &mut World| world.isotopes_mut().insert(entity, key, value));
-    }
-
-    /// Queues [`IsotopesMut::remove`](crate::IsotopesMut::remove).
-    pub fn remove_isotope<T: Isotope>(&mut self, entity: Entity, key: T::Key) {
-        self.push(move |world: &mut World| world.isotopes_mut::<T>().remove(entity, key).map(drop));
-    }
-
     /// Queues [`World::insert_resource`].
     pub fn insert_resource<R: Send + Sync + 'static>(&mut self, resource: R) {
         self.queue(move |world| world.insert_resource(resource));
     }
 
-    /// Queues [`World::remove_resource`].
-    pub fn remove_resource<R: Send + Sync + 'static>(&mut self) {
-        self.push(|world: &mut World| world.remove_resource::<R>().map(drop));
+    /// Queues [`World::send`].
+    pub fn send<E: Clone + Send + Sync + 'static>(&mut self, event: E) {
+        self.queue(move |world| world.send(event));
     }
+}
+
+/// Defines each command that can fail, and its twin that does nothing instead.
+macro_rules! fallible {
+    ($($(#[$docs:meta])* $name:ident, $twin:ident [$($generics:tt)*] ($($argument:ident: $type:ty),*) |$world:ident| $call:expr;)*) => {
+        impl Commands<'_> {$(
+            $(#[$docs])*
+            pub fn $name<$($generics)*>(&mut self, $($argument: $type),*) {
+                self.push(move |$world: &mut World| $call.map(drop).map_err(advise(stringify!($twin))));
+            }
+
+            #[doc = concat!("As [`", stringify!($name), "`](Self::", stringify!($name), "), but does nothing where that would fail.")]
+            pub fn $twin<$($generics)*>(&mut self, $($argument: $type),*) {
+                self.queue(move |$world| _ = $call);
+            }
+        )*}
+    };
+}
+
+fallible! {
+    /// Queues [`World::add`].
+    add, try_add [B: Bundle] (entity: Entity) |world| world.add::<B>(entity);
+
+    /// Queues [`World::add_default`].
+    add_default, try_add_default [T: Component + DefaultComponent] (entity: Entity)
+        |world| world.add_default::<T>(entity);
+
+    /// Queues [`World::insert`].
+    insert, try_insert [B: Bundle] (entity: Entity, bundle: B) |world| world.insert(entity, bundle);
+
+    /// Queues [`World::remove`].
+    remove, try_remove [B: Bundle] (entity: Entity) |world| world.remove::<B>(entity);
+
+    /// Queues [`World::set_parent`].
+    set_parent, try_set_parent [] (child: Entity, parent: Entity)
+        |world| world.set_parent(child, parent);
+
+    /// Queues [`World::mark_dirty`].
+    mark_dirty, try_mark_dirty [] (entity: Entity) |world| world.mark_dirty(entity);
+
+    /// Queues [`World::set_enabled`].
+    set_enabled, try_set_enabled [] (entity: Entity, enabled: bool)
+        |world| world.set_enabled(entity, enabled);
+
+    /// Queues [`World::set_component_enabled`].
+    set_component_enabled, try_set_component_enabled [T: Component] (entity: Entity, enabled: bool)
+        |world| world.set_component_enabled::<T>(entity, enabled);
+
+    /// Queues [`IsotopesMut::add`](crate::IsotopesMut::add).
+    add_isotope, try_add_isotope [T: Isotope] (entity: Entity, key: T::Key)
+        |world| world.isotopes_mut::<T>().add(entity, key);
+
+    /// Queues [`IsotopesMut::add_default`](crate::IsotopesMut::add_default).
+    add_default_isotope, try_add_default_isotope [T: Isotope + DefaultComponent] (entity: Entity, key: T::Key)
+        |world| world.isotopes_mut::<T>().add_default(entity, key);
+
+    /// Queues [`IsotopesMut::insert`](crate::IsotopesMut::insert).
+    insert_isotope, try_insert_isotope [T: Isotope] (entity: Entity, key: T::Key, value: T)
+        |world| world.isotopes_mut().insert(entity, key, value);
+
+    /// Queues [`IsotopesMut::remove`](crate::IsotopesMut::remove).
+    remove_isotope, try_remove_isotope [T: Isotope] (entity: Entity, key: T::Key)
+        |world| world.isotopes_mut::<T>().remove(entity, key);
+
+    /// Queues [`World::remove_resource`].
+    remove_resource, try_remove_resource [R: Send + Sync + 'static] ()
+        |world| world.remove_resource::<R>();
+}
+
+/// A system cannot test what will hold once its commands apply, so it gets other advice.
+fn advise(twin: &'static str) -> impl Fn(Error) -> Error {
+    move |error| error.advising_twin(twin)
 }
 
 /// Lets an ordinary spawn take the promised handles, by making them the next to be handed out.

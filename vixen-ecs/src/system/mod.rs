@@ -2,15 +2,20 @@
 
 mod claims;
 mod commands;
+mod entry;
+mod failure;
 mod function;
+mod into_system;
 mod param;
 mod queue;
 mod run;
 mod schedule;
-mod stage;
 
 pub use commands::Commands;
-pub use function::IntoSystem;
-pub use param::{Local, Res, ResMut, SystemParam};
-pub use run::{RunError, RunFailure};
-pub use schedule::Schedule;
+pub use failure::{RunError, RunFailure};
+pub use into_system::{Condition, Conditional, IntoSystem};
+pub use param::{
+    Composite, Declarer, EventReader, EventWriter, Hierarchy, Local, ReadOnlyParam, Removed, Res,
+    ResMut, Supplier, SystemParam,
+};
+pub use schedule::{Phase, Schedule};

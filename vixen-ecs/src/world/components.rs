@@ -138,7 +138,12 @@ impl World {
     ) -> Result<(), Error> {
         self.permit(entity, attachments, intent)?;
         if attachments.iter().any(|&attachment| self.needs_plan(entity, attachment, intent)) {
-            self.operate(|operation| operation.change(entity, attachments, intent, apply));
+            self.operate(|operation| {
+                for &attachment in attachments.iter().filter(|_| intent == Intent::Insert) {
+                    operation.warn_of_replacing(entity, attachment);
+                }
+                operation.change(entity, attachments, intent, apply);
+            });
         } else {
             apply(&mut self.storage);
         }
@@ -153,6 +158,11 @@ impl World {
         } else {
             self.concerns(attachment.ty, change.events().and(Events::SCOPE))
         }
+    }
+
+    pub(super) fn is_replacing_heard(&mut self, entity: Entity, attachment: Attachment) -> bool {
+        self.concerns(attachment.ty, Change::Replacing.events())
+            && self.storage.has(entity, attachment)
     }
 
     fn change_of(&self, entity: Entity, attachment: Attachment, intent: Intent) -> Change {

@@ -15,6 +15,7 @@ mod bulk;
 mod hierarchy;
 
 mod enabling;
+mod events;
 mod hooks;
 mod isotopes;
 mod kinds;
@@ -22,6 +23,7 @@ mod resources;
 
 mod batch;
 mod by_name;
+mod marks;
 mod operation;
 mod placing;
 mod plan;
@@ -30,12 +32,14 @@ mod slot_set;
 mod tree;
 
 pub use batch::{Batch, BatchColumn, BatchEntity, Owner};
+pub(crate) use events::{AnyLog, Log, LogType, Logs, MOST_EVENTS, Removal};
 pub use hierarchy::{Children, Descendants, SceneRoot};
 pub use hooks::HookId;
 pub use isotopes::IsotopesMut;
 pub use kinds::{
     BuildsKind, Kind, KindBundle, KindHas, Optional, Required, Spawner, View, ViewMut,
 };
+pub(crate) use marks::{Marks, Ticket};
 pub use plan::Plan;
 pub use revision::{Revision, next_handles, revise};
 pub(crate) use tree::Tree;
@@ -43,7 +47,7 @@ pub(crate) use tree::Tree;
 use std::fmt;
 
 use crate::entity::Entity;
-use crate::storage::{Resources, Storage, Tick};
+use crate::storage::{Resources, Storage};
 use hooks::Hooks;
 use operation::Lifecycle;
 
@@ -72,8 +76,11 @@ pub struct World {
     pub(crate) storage: Storage,
     pub(crate) tree: Tree,
     pub(crate) resources: Resources,
-    /// When each system that looks for changes last ran, sorted by the system's id.
-    pub(crate) last_runs: Vec<(u64, Tick)>,
+    /// When each system that looks for changes last ran.
+    pub(crate) last_runs: Marks,
+    pub(crate) logs: Logs,
+    /// The buffers that a restore fills before it swaps them in.
+    pub(crate) spare_logs: Logs,
     /// How many scenes have been spawned, which puts them in order.
     pub(crate) loads: u64,
     pub(crate) restores: u64,
@@ -90,7 +97,9 @@ impl World {
             storage: Storage::new(),
             tree: Tree::default(),
             resources: Resources::default(),
-            last_runs: Vec::new(),
+            last_runs: Marks::default(),
+            logs: Logs::default(),
+            spare_logs: Logs::default(),
             loads: 0,
             restores: 0,
             hooks: Hooks::default(),
@@ -132,7 +141,8 @@ impl World {
         self.storage.shrink_to_fit();
         self.tree.shrink_to_fit();
         self.lifecycle.shrink_to_fit();
-        self.spare_handles = Vec::new();
+        self.logs.shrink_to_fit();
+        (self.spare_handles, self.spare_logs) = Default::default();
     }
 }
 

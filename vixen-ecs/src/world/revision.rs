@@ -19,6 +19,8 @@ pub struct Revision<'o, 'w> {
     /// What is new, and so is to be told that it was loaded.
     spawned: Vec<Entity>,
     attached: Vec<(Entity, Attachment)>,
+    /// The values that wait until `on_replace` has seen the old ones.
+    replacing: Vec<(Entity, Attachment, Values)>,
     removed: Vec<(Entity, Attachment)>,
     despawned: Vec<Entity>,
     overwritten: &'o mut Vec<Values>,
@@ -34,6 +36,7 @@ pub fn revise(world: &mut World, body: impl FnOnce(&mut Revision<'_, '_>)) {
             operation,
             spawned: Vec::new(),
             attached: Vec::new(),
+            replacing: Vec::new(),
             removed: Vec::new(),
             despawned: Vec::new(),
             overwritten: &mut overwritten,
@@ -79,12 +82,20 @@ impl Revision<'_, '_> {
     /// Attaches the one value in `value`, or overwrites with it.
     pub fn put(&mut self, entity: Entity, key: Key, value: Values) {
         let attachment = Attachment { ty: value.component_type(), key };
+        if self.operation.world.is_replacing_heard(entity, attachment) {
+            self.replacing.push((entity, attachment, value));
+        } else {
+            self.put_now(entity, attachment, value);
+        }
+    }
+
+    fn put_now(&mut self, entity: Entity, attachment: Attachment, value: Values) {
         if self.world().refusal(entity, &[attachment], Intent::Insert).is_some() {
             return self.overwritten.push(value);
         }
         let mut held = Some(value);
         self.operation.change(entity, &[attachment], Intent::Insert, &mut |storage| {
-            overwrite_or_attach(storage, entity, key, &mut held);
+            overwrite_or_attach(storage, entity, attachment.key, &mut held);
         });
         match held {
             Some(old) => self.overwritten.push(old),
@@ -125,12 +136,21 @@ impl Revision<'_, '_> {
         self.despawned.push(entity);
     }
 
-    fn finish(self) {
+    fn finish(mut self) {
+        self.operation.attach_last();
+        let replacing = std::mem::take(&mut self.replacing);
+        for &(entity, attachment, _) in &replacing {
+            self.operation.warn_of_replacing(entity, attachment);
+        }
+        replacing
+            .into_iter()
+            .for_each(|(entity, attachment, new)| self.put_now(entity, attachment, new));
         let Self { operation, spawned, attached, removed, despawned, .. } = self;
-        operation.attach_last();
         spawned.into_iter().for_each(|entity| operation.plan_entity(entity, Change::Loaded));
         for (entity, attachment) in attached {
-            operation.plan(entity, attachment, Change::Loaded);
+            if operation.world.storage.has(entity, attachment) {
+                operation.plan(entity, attachment, Change::Loaded);
+            }
         }
         operation.run();
         for (entity, attachment) in removed {

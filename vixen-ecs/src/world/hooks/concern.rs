@@ -200,6 +200,7 @@ impl World {
     /// Whether `subject` has a hook for one of `events`. Every structural call asks this.
     #[inline]
     pub(in crate::world) fn concerns(&mut self, subject: impl Subject, events: Events) -> bool {
+        self.storage.home.check();
         subject.hears(events, &mut self.hooks.watched, &self.storage)
     }
 

@@ -24,6 +24,7 @@ static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 pub(super) enum Event {
     Add,
     Set,
+    Replace,
     SceneEnter,
     SceneExit,
     Dirty,
@@ -134,6 +135,11 @@ macro_rules! for_each_hook {
             on_set Set
         }
         $method! {
+            /// Runs `hook` just before `insert` or an editor overwrites `T`. The old value is
+            /// still readable.
+            on_replace Replace
+        }
+        $method! {
             /// Runs `hook` just before `T` is detached, by any path. Its value is still readable.
             on_remove Remove
         }
@@ -222,6 +228,7 @@ impl World {
     }
 
     pub(super) fn add_hook(&mut self, topic: Topic, callback: Callback) -> HookId {
+        self.storage.home.check();
         self.complete_plans();
         self.tree.all_may_hear();
         self.hooks.add(topic, callback)

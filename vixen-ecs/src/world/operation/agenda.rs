@@ -50,6 +50,16 @@ impl Operation<'_> {
         self.push_step(entity, attachment, change, is_new);
     }
 
+    /// Fires `on_replace` at once, ahead of what is planned.
+    pub(in crate::world) fn warn_of_replacing(&mut self, entity: Entity, attachment: Attachment) {
+        if self.world.is_replacing_heard(entity, attachment) {
+            let known = self.world.lifecycle.lives.find(entity, attachment);
+            let life = known
+                .unwrap_or_else(|| self.world.begin_life(entity, attachment, Change::Replacing));
+            self.tell(life, Change::Replacing);
+        }
+    }
+
     /// Starts a plan with entities that gain or lose all their components.
     #[inline]
     pub(in crate::world) fn plan_whole(&mut self, entities: &[Entity], change: Change) {

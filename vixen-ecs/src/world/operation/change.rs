@@ -5,6 +5,7 @@ use crate::world::hooks::{Event, Events};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::world) enum Change {
     Attached,
+    Replacing,
     Overwritten,
     Reparented,
     /// A `SceneRoot` came or went above it.
@@ -16,13 +17,14 @@ pub(in crate::world) enum Change {
 }
 
 impl Change {
-    /// The events that it can fire. Entering a scene also decides whether there is one to leave.
+    /// The events that it can fire, and those that go with them.
     #[inline]
     pub(in crate::world) const fn events(self) -> Events {
         use Event::*;
         match self {
             Self::Attached => const { Events::of(&[Add, Set, SceneEnter, SceneExit, Dirty]) },
-            Self::Overwritten => const { Events::of(&[Set]) },
+            Self::Replacing => const { Events::of(&[Replace]) },
+            Self::Overwritten => const { Events::of(&[Replace, Set]) },
             Self::Reparented => {
                 const { Events::of(&[SceneEnter, SceneExit, Enable, Disable, Dirty]) }
             }

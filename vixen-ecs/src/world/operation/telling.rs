@@ -21,6 +21,9 @@ impl Operation<'_> {
         if self.life(life).is_attached() {
             self.catch_up(life);
         }
+        if change == Replacing {
+            self.notify(life, Event::Replace);
+        }
         if matches!(change, Attached | Overwritten) {
             self.notify(life, Event::Set);
         }

@@ -2,26 +2,74 @@
 
 #![allow(unsafe_code)]
 
+mod composite;
+mod events;
+mod hierarchy;
+
+pub use composite::{Composite, Declarer, Supplier};
+pub use events::{EventReader, EventWriter, Removed};
+pub use hierarchy::Hierarchy;
+
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use super::Commands;
 use super::claims::{Claim, Claims};
+use super::failure::Report;
 use super::queue::Queue;
 use crate::component::Isotope;
 use crate::query::{
-    Context, Footprint, IsotopeWriter, Isotopes, Query, QueryData, QueryFilter, TypeKey,
+    Context, Footprint, IsotopeWriter, Isotopes, Query, QueryData, QueryFilter, ReadOnly, TypeKey,
 };
-use crate::storage::Resources;
+use crate::storage::Tick;
 use crate::tuples::for_each_tuple;
+use crate::world::World;
 
 /// What a system can take: [`Query`], [`Res`], [`ResMut`], an `Option` of either, [`Local`],
-/// [`Commands`], [`Isotopes`], [`IsotopeWriter`], or a tuple of those. The trait is sealed.
+/// [`Commands`], [`EventReader`], [`EventWriter`], [`Removed`], [`Hierarchy`], [`Isotopes`],
+/// [`IsotopeWriter`], or a tuple or a struct of those.
+///
+/// Only `#[derive(SystemParam)]` implements this for a struct. The terms of a query in one are
+/// written with `'static`.
+///
+/// ```
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+/// # #[derive(Clone, Zeroable, Component)] struct Health(u32);
+/// struct Potency(u32);
+///
+/// #[derive(SystemParam)]
+/// struct Healer<'w> {
+///     patients: Query<'w, &'static mut Health>,
+///     potency: Res<'w, Potency>,
+/// }
+///
+/// fn heal(mut healer: Healer) {
+///     healer.patients.for_each(|health| health.0 += healer.potency.0);
+/// }
+///
+/// let mut world = World::new();
+/// world.insert_resource(Potency(5));
+/// let patient = world.spawn(Health(1));
+/// world.run(heal)?;
+/// assert_eq!(world.get::<Health>(patient).unwrap().0, 6);
+/// # Ok::<(), vixen_ecs::RunError>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system parameter",
-    note = "use `Query`, `Res`, `ResMut`, `Local`, `Commands`, `Isotopes` or `IsotopeWriter`"
+    note = "use `Query`, `Res`, `ResMut`, `Local`, `Commands`, `EventReader`, `EventWriter`, \
+            `Removed`, `Hierarchy`, `Isotopes`, `IsotopeWriter`, or a struct that derives `SystemParam`"
 )]
 pub trait SystemParam: RawParam {}
+
+/// What a condition can take. Soundness rests on the claims, and not on this.
+#[doc(hidden)]
+pub trait ReadOnlyParam {}
+
+impl<D: ReadOnly, F: QueryFilter> ReadOnlyParam for Query<'_, D, F> {}
+impl<R> ReadOnlyParam for Res<'_, R> {}
+impl<R> ReadOnlyParam for Option<Res<'_, R>> {}
+impl<S> ReadOnlyParam for Local<'_, S> {}
+impl<T: Isotope> ReadOnlyParam for Isotopes<'_, T> {}
 
 pub trait RawParam {
     /// What the system keeps between runs.
@@ -37,10 +85,11 @@ pub trait RawParam {
 
 /// What one run of one system draws its parameters from.
 pub struct Frame<'w> {
-    pub(super) context: Context<'w>,
-    pub(super) resources: &'w Resources,
+    pub(super) world: &'w World,
+    pub(super) this_run: Tick,
+    pub(super) last_run: Tick,
     pub(super) queue: Option<&'w mut Queue>,
-    pub(super) system: &'static str,
+    pub(super) report: Report<'w>,
 }
 
 impl<D: QueryData, F: QueryFilter> SystemParam for Query<'_, D, F> {}
@@ -58,8 +107,9 @@ impl<D: QueryData, F: QueryFilter> RawParam for Query<'_, D, F> {
 
     #[inline]
     unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
+        let Frame { world, this_run, last_run, .. } = *frame;
         // SAFETY: the caller's promise, and `declare` refused a query that aliases itself.
-        unsafe { Query::new(frame.context) }
+        unsafe { Query::new(Context { storage: &world.storage, this_run, last_run }) }
     }
 }
 
@@ -95,7 +145,7 @@ macro_rules! resource_param {
             #[allow(unused_unsafe)]
             unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
                 // SAFETY: the caller's promise.
-                unsafe { frame.resources.$get::<R>().map($param) }
+                unsafe { frame.world.resources.$get::<R>().map($param) }
             }
         }
 
@@ -183,7 +233,7 @@ impl RawParam for Commands<'_> {
     #[inline]
     unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
         let queue = frame.queue.take().expect("a system that claims the queue is given it");
-        Commands::new(queue, frame.context.storage, frame.system)
+        Commands::new(queue, &frame.world.storage, frame.report.system)
     }
 }
 
@@ -198,7 +248,7 @@ impl<T: Isotope> RawParam for Isotopes<'_, T> {
     }
 
     unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
-        Isotopes::new(frame.context.storage)
+        Isotopes::new(&frame.world.storage)
     }
 }
 
@@ -214,13 +264,14 @@ impl<T: Isotope> RawParam for IsotopeWriter<'_, T> {
 
     unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
         // SAFETY: the caller's promise.
-        unsafe { IsotopeWriter::new(frame.context.storage) }
+        unsafe { IsotopeWriter::new(&frame.world.storage) }
     }
 }
 
 macro_rules! tuple {
     ($($type:ident $index:tt)*) => {
         impl<$($type: SystemParam),*> SystemParam for ($($type,)*) {}
+        impl<$($type: ReadOnlyParam),*> ReadOnlyParam for ($($type,)*) {}
 
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         impl<$($type: SystemParam),*> RawParam for ($($type,)*) {

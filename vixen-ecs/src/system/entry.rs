@@ -1,0 +1,211 @@
+//! A system with its conditions, ready to run.
+
+#![allow(unsafe_code)]
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::claims::Claims;
+use super::failure::{Failures, Report};
+use super::function::System;
+use super::param::Frame;
+use super::queue::Queue;
+use crate::error::Error;
+use crate::storage::{TICK_STEP, Tick};
+use crate::world::{Ticket, World};
+
+pub type Sendable<'a> = dyn System + Send + 'a;
+
+/// What the systems that run together have in common.
+#[derive(Clone, Copy)]
+pub(super) struct Round<'a> {
+    pub(super) first_tick: Tick,
+    pub(super) failures: &'a Failures,
+    /// Whether the resources that are needed before any condition are known to be there.
+    pub(super) has_resources: bool,
+}
+
+/// A condition, or the system itself.
+pub struct Part<S: ?Sized> {
+    system: Box<S>,
+    claims: Claims,
+    /// Names it in a world's record of last runs, if it looks for changes.
+    ticket: Option<Ticket>,
+    /// How long after its round's first tick it runs, whichever thread gets there first.
+    delay: Tick,
+}
+
+impl<S: System + ?Sized> Part<S> {
+    pub(super) fn new(system: Box<S>, claims: Claims) -> Self {
+        Self { system, ticket: claims.is_timed.then(Ticket::default), claims, delay: 0 }
+    }
+
+    fn report<'a>(&self, round: Round<'a>) -> Report<'a> {
+        round.failures.report(self.claims.name, round.first_tick + self.delay)
+    }
+
+    /// False if it is a condition that fails, or lacks a resource.
+    ///
+    /// # Safety
+    /// Nothing that clashes with it uses the world meanwhile.
+    #[inline]
+    unsafe fn run(&mut self, world: &World, round: Round<'_>, queue: Option<&mut Queue>) -> bool {
+        let (this_run, report) = (round.first_tick + self.delay, self.report(round));
+        if !round.has_resources && !self.claims.finds_resources(world, report) {
+            return false;
+        }
+        let mark = self.ticket.as_ref().and_then(|ticket| world.last_runs.get(ticket));
+        let last_run = mark.map_or(0, |mark| mark.load(Relaxed));
+        // SAFETY: the caller's promise.
+        let holds =
+            unsafe { self.system.run_shared(Frame { world, this_run, last_run, queue, report }) };
+        mark.inspect(|mark| mark.store(this_run, Relaxed));
+        holds
+    }
+
+    /// Moves its readers past their events. It has the right to, as it has to run.
+    #[inline]
+    fn pass_over(&self, world: &World) {
+        for (log, reader) in &self.claims.logs {
+            if let Some(reader) = reader
+                && let Some(log) = world.logs.get(log)
+                && let Some(next) = log.readers().get(reader)
+            {
+                next.store(log.held().end, Relaxed);
+            }
+        }
+    }
+}
+
+/// Conditions, and the system that they guard. Those of a phase have none.
+pub struct Entry<S: ?Sized = Sendable<'static>> {
+    conditions: Vec<Part<S>>,
+    system: Option<Part<S>>,
+}
+
+impl<S: ?Sized> Default for Entry<S> {
+    fn default() -> Self {
+        Self { conditions: Vec::new(), system: None }
+    }
+}
+
+impl<'a> Entry<Sendable<'a>> {
+    pub(super) fn into_local(self) -> Entry<dyn System + 'a> {
+        let local = |part: Part<Sendable<'a>>| Part::<dyn System>::new(part.system, part.claims);
+        let conditions = self.conditions.into_iter().map(local).collect();
+        Entry { conditions, system: self.system.map(local) }
+    }
+}
+
+impl<S: System + ?Sized> Entry<S> {
+    pub(super) fn new(system: Part<S>) -> Self {
+        Self { conditions: Vec::new(), system: Some(system) }
+    }
+
+    pub(super) fn guard(&mut self, condition: Part<S>) {
+        self.conditions.push(condition);
+    }
+
+    pub(super) fn is_conditional(&self) -> bool {
+        !self.conditions.is_empty()
+    }
+
+    pub(super) fn name(&self) -> &'static str {
+        self.system.as_ref().map_or("", |system| system.claims.name)
+    }
+
+    /// Those of each part, in the order of running.
+    pub(super) fn claims(&self) -> impl Iterator<Item = &Claims> {
+        self.parts().map(|part| &part.claims)
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Part<S>> {
+        self.conditions.iter().chain(&self.system)
+    }
+
+    pub(super) fn clash<'e>(&'e self, other: &'e Self) -> Option<&'static str> {
+        self.claims().find_map(|own| other.claims().find_map(|others| own.clash(others)))
+    }
+
+    /// Gives each part a tick of its own, from `delay` on, and returns the one after those.
+    pub(super) fn delay_by(&mut self, mut delay: Tick) -> Tick {
+        for part in self.conditions.iter_mut().chain(&mut self.system) {
+            part.delay = delay;
+            delay += TICK_STEP;
+        }
+        delay
+    }
+
+    /// Whether the world keeps anything for it.
+    pub(super) fn is_attachable(&self) -> bool {
+        self.claims().any(|claims| claims.is_timed || !claims.logs.is_empty())
+    }
+
+    /// Has the world keep its last runs and its readers' places.
+    pub(super) fn attach(&self, world: &mut World) {
+        for part in self.parts() {
+            part.ticket.iter().for_each(|ticket| world.last_runs.enrol(ticket, 0));
+            for (log, reader) in &part.claims.logs {
+                let log = world.open_log(log);
+                let oldest = log.held().start;
+                reader.iter().for_each(|reader| log.readers_mut().enrol(reader, oldest));
+            }
+        }
+    }
+
+    /// For when its whole phase is skipped.
+    pub(super) fn skip(&self, world: &mut World) {
+        self.parts().for_each(|part| part.pass_over(world));
+    }
+
+    /// Runs the conditions, and if they hold a system that shares the world. Says whether they did.
+    ///
+    /// # Safety
+    /// Nothing that clashes with any of its parts uses the world meanwhile.
+    #[inline]
+    pub(super) unsafe fn run_shared(
+        &mut self,
+        world: &World,
+        mut round: Round<'_>,
+        queue: Option<&mut Queue>,
+    ) -> bool {
+        let mut holds = true;
+        for condition in &mut self.conditions {
+            // SAFETY: the caller's promise, and the parts run one at a time.
+            holds = holds && unsafe { condition.run(world, round, None) };
+            condition.pass_over(world);
+            round.has_resources = false;
+        }
+        match &mut self.system {
+            // SAFETY: as above.
+            Some(system) if holds => _ = unsafe { system.run(world, round, queue) },
+            Some(system) => system.pass_over(world),
+            None => {}
+        }
+        holds
+    }
+
+    /// As [`run_shared`](Self::run_shared), and the system may also take `&mut World`.
+    pub(super) fn run_alone(
+        &mut self,
+        world: &mut World,
+        round: Round<'_>,
+        queue: Option<&mut Queue>,
+    ) -> bool {
+        // SAFETY: the world is borrowed mutably.
+        let holds = unsafe { self.run_shared(world, round, queue) };
+        if holds && let Some(part) = &mut self.system {
+            let report = part.report(round);
+            part.system.run_exclusive(world, report);
+        }
+        holds
+    }
+}
+
+impl Claims {
+    /// Reports each resource that it needs and the world lacks.
+    #[inline]
+    pub(super) fn finds_resources(&self, world: &World, report: Report<'_>) -> bool {
+        let missing = self.required_resources().filter(|key| !world.resources.contains(key.id));
+        missing.map(|key| report.fail(Error::missing_resource(key.name))).count() == 0
+    }
+}

@@ -1,0 +1,125 @@
+//! What can go wrong in a run.
+
+use std::any::Any;
+use std::error::Error as StdError;
+use std::fmt;
+use std::sync::{Mutex, PoisonError};
+
+use crate::error::{Error, ErrorKind};
+use crate::storage::Tick;
+
+/// What went wrong in a run: the systems and commands that failed, or the resources that were
+/// missing.
+#[derive(Clone, PartialEq, Eq)]
+pub struct RunError(Vec<RunFailure>);
+
+/// One entry of a [`RunError`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RunFailure {
+    pub(super) system: &'static str,
+    pub(super) error: Error,
+}
+
+impl RunError {
+    /// The failures, in the order in which they happened.
+    pub fn failures(&self) -> &[RunFailure] {
+        &self.0
+    }
+
+    pub(super) fn unless_empty(failures: Vec<RunFailure>) -> Result<(), Self> {
+        if failures.is_empty() { Ok(()) } else { Err(Self(failures)) }
+    }
+}
+
+impl RunFailure {
+    /// The name of the system, with its module path.
+    pub fn system(&self) -> &str {
+        self.system
+    }
+
+    /// What the world refused, or what the system returned. A foreign error is of the kind
+    /// [`ErrorKind::SystemFailed`], and keeps its message.
+    pub fn error(&self) -> &Error {
+        &self.error
+    }
+}
+
+impl fmt::Display for RunFailure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "in the system `{}`: {}", self.system, self.error)
+    }
+}
+
+impl fmt::Display for RunError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(RunFailure::to_string).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+/// The same as `Display`, so that `unwrap` and `?` in `main` are readable.
+impl fmt::Debug for RunError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for RunError {}
+
+/// The failures of a run so far. Each has the tick of its system, which puts them in order
+/// whichever thread came first.
+#[derive(Default)]
+pub(super) struct Failures(Mutex<Vec<(Tick, RunFailure)>>);
+
+impl Failures {
+    #[inline]
+    pub(super) fn report(&self, system: &'static str, tick: Tick) -> Report<'_> {
+        Report { failures: self, system, tick }
+    }
+
+    #[cold]
+    fn push(&self, tick: Tick, failure: RunFailure) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push((tick, failure));
+    }
+
+    /// Moves them to the end of `settled`, in order.
+    #[inline]
+    pub(super) fn settle(&mut self, settled: &mut Vec<RunFailure>) {
+        let failures = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if !failures.is_empty() {
+            failures.sort_by_key(|&(tick, _)| tick);
+            settled.extend(failures.drain(..).map(|(_, failure)| failure));
+        }
+    }
+}
+
+/// Where one system's failures go.
+#[derive(Clone, Copy)]
+pub struct Report<'a> {
+    failures: &'a Failures,
+    pub(super) system: &'static str,
+    tick: Tick,
+}
+
+impl Report<'_> {
+    pub(super) fn fail(self, error: Error) {
+        self.failures.push(self.tick, RunFailure { system: self.system, error });
+    }
+
+    /// For what a system returned, which is given as both arguments. Vixen's own errors stay whole.
+    #[cold]
+    pub(super) fn fail_with(self, error: &dyn Any, message: &dyn fmt::Display) {
+        if let Some(RunError(nested)) = unboxed(error) {
+            return nested.iter().for_each(|it| self.failures.push(self.tick, it.clone()));
+        }
+        let other = || Error::new(ErrorKind::SystemFailed, format_args!("{message:#}"));
+        self.fail(unboxed(error).cloned().unwrap_or_else(other));
+    }
+}
+
+/// The `E` that `error` is, or is a box of.
+fn unboxed<E: StdError + 'static>(error: &dyn Any) -> Option<&E> {
+    error
+        .downcast_ref()
+        .or_else(|| error.downcast_ref::<Box<dyn StdError>>()?.downcast_ref())
+        .or_else(|| error.downcast_ref::<Box<dyn StdError + Send + Sync>>()?.downcast_ref())
+}

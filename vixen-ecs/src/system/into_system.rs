@@ -1,0 +1,159 @@
+//! What can be run, and what can guard it.
+
+use std::fmt;
+
+use super::entry::{Entry, Part, Sendable};
+use super::function::{Bound, Function, System, SystemOutcome};
+use super::param::ReadOnlyParam;
+
+/// A function or closure that can run as a system: one whose parameters are all
+/// [`SystemParam`](trait@crate::SystemParam)s, up to twelve, or one that takes `&mut World` alone.
+/// The trait is sealed.
+///
+/// It returns nothing, or a `Result<(), E>` whose error can be displayed. That error joins the
+/// [`RunError`](crate::RunError), and the other systems still run.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a system",
+    note = "a system takes `Query`, `Res`, `ResMut`, `Local`, `Commands`, `EventReader`, \
+            `EventWriter`, `Removed`, `Hierarchy`, `Isotopes`, `IsotopeWriter` and structs that \
+            derive `SystemParam`, or `&mut World` alone",
+    note = "it returns nothing, or `Result<(), E>` where `E` is an error"
+)]
+pub trait IntoSystem<Marker>: IntoEntry<Marker> {
+    /// Has the system run only when `condition` holds. Several are asked in the order in which
+    /// they were given, until one fails.
+    ///
+    /// A resource that only a skipped system needs may be missing. Its readers pass over their
+    /// events, and its `Added` and `Changed` still mean since it last ran.
+    ///
+    /// ```
+    /// # use vixen_ecs::prelude::*;
+    /// struct Paused(bool);
+    ///
+    /// fn tick(mut clock: ResMut<u32>) {
+    ///     *clock += 1;
+    /// }
+    ///
+    /// let mut world = World::new();
+    /// world.insert_resource(Paused(true));
+    /// world.insert_resource(0_u32);
+    /// world.run(tick.run_if(|paused: Res<Paused>| !paused.0))?;
+    /// assert_eq!(world.resource::<u32>()?, &0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Panics
+    /// If the system's own parameters conflict.
+    fn run_if<'a, Of: 'a>(self, condition: impl Condition<Of> + Send + 'a) -> Conditional<'a>
+    where
+        Self: Sized + Send + 'a,
+        Marker: 'a,
+    {
+        let mut entry = self.into_entry();
+        entry.guard(condition.into_part());
+        Conditional(entry)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<Marker, S: IntoEntry<Marker>> IntoSystem<Marker> for S {}
+
+// The compiler quotes this one where `run_if` is called on what is no system.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a system",
+    note = "a system takes `Query`, `Res`, `ResMut`, `Local`, `Commands`, `EventReader`, \
+            `EventWriter`, `Removed`, `Hierarchy`, `Isotopes`, `IsotopeWriter` and structs that \
+            derive `SystemParam`, or `&mut World` alone",
+    note = "it returns nothing, or `Result<(), E>` where `E` is an error"
+)]
+pub trait IntoEntry<Marker> {
+    fn into_entry<'a>(self) -> Entry<Sendable<'a>>
+    where
+        Self: Send + 'a,
+        Marker: 'a;
+
+    fn into_local_entry<'a>(self) -> Entry<dyn System + 'a>
+    where
+        Self: 'a,
+        Marker: 'a;
+}
+
+impl<Marker, F: Function<Marker, Output: SystemOutcome>> IntoEntry<Marker> for F {
+    fn into_entry<'a>(self) -> Entry<Sendable<'a>>
+    where
+        Self: Send + 'a,
+        Marker: 'a,
+    {
+        let (system, claims) = Bound::new(self);
+        Entry::new(Part::new(system, claims))
+    }
+
+    fn into_local_entry<'a>(self) -> Entry<dyn System + 'a>
+    where
+        Self: 'a,
+        Marker: 'a,
+    {
+        let (system, claims) = Bound::new(self);
+        Entry::new(Part::new(system, claims))
+    }
+}
+
+/// A system with its conditions. It comes from [`run_if`](IntoSystem::run_if).
+#[must_use = "a system does nothing until it is added or run"]
+pub struct Conditional<'a>(Entry<Sendable<'a>>);
+
+pub struct Guarded;
+
+impl IntoEntry<Guarded> for Conditional<'_> {
+    fn into_entry<'a>(self) -> Entry<Sendable<'a>>
+    where
+        Self: 'a,
+    {
+        self.0
+    }
+
+    fn into_local_entry<'a>(self) -> Entry<dyn System + 'a>
+    where
+        Self: 'a,
+    {
+        self.0.into_local()
+    }
+}
+
+impl fmt::Debug for Conditional<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Conditional").field(&self.0.name()).finish()
+    }
+}
+
+/// A function or closure that can guard a system or a phase: one that returns `bool`, and whose
+/// parameters only read. The trait is sealed.
+///
+/// Its readers pass over the events that it leaves unread, so `!events.is_empty()` holds once.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a condition",
+    note = "a condition returns `bool`, and only reads: it takes `Res`, `Local`, `EventReader`, \
+            `Removed`, `Hierarchy`, `Isotopes`, or a `Query` without `&mut` or `Mut`"
+)]
+pub trait Condition<Marker>: IntoPart<Marker> {}
+
+#[diagnostic::do_not_recommend]
+impl<Marker, F: IntoPart<Marker>> Condition<Marker> for F {}
+
+pub trait IntoPart<Marker> {
+    fn into_part<'a>(self) -> Part<Sendable<'a>>
+    where
+        Self: Send + 'a,
+        Marker: 'a;
+}
+
+impl<Marker, F: Function<Marker, Output = bool, Params: ReadOnlyParam>> IntoPart<Marker> for F {
+    fn into_part<'a>(self) -> Part<Sendable<'a>>
+    where
+        Self: Send + 'a,
+        Marker: 'a,
+    {
+        let (system, claims) = Bound::new(self);
+        Part::new(system, claims)
+    }
+}

@@ -1,0 +1,230 @@
+//! Many systems, run as if in the order in which they were added.
+
+mod phase;
+mod segment;
+mod stage;
+
+pub use phase::Phase;
+
+use std::fmt;
+
+use super::entry::Entry;
+use super::queue::Queue;
+use super::run::Run;
+use super::{IntoSystem, RunError};
+use crate::error::{Error, ErrorKind};
+use crate::suggest::advice;
+use crate::world::World;
+
+/// Systems that run together, once for each call of [`run`](Self::run).
+///
+/// Systems that do not conflict may run in parallel. Unless one panics, the result equals running
+/// the [phases](Self::phase) in order, and the systems of each as they were added, spawned handles
+/// included. Printing a schedule shows its stages, and what each system waits for.
+///
+/// ```
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+/// # #[derive(Clone, Zeroable, Component)] struct Fuse(f32);
+/// struct Step(f32);
+///
+/// fn burn(mut fuses: Query<&mut Fuse>, step: Res<Step>) {
+///     fuses.for_each(|fuse| fuse.0 -= step.0);
+/// }
+///
+/// fn explode(fuses: Query<(Entity, &Fuse)>, mut commands: Commands) {
+///     for (bomb, _) in fuses.iter().filter(|(_, fuse)| fuse.0 <= 0.0) {
+///         commands.despawn(bomb);
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// world.insert_resource(Step(0.5));
+/// world.spawn(Fuse(1.0));
+/// let mut schedule = Schedule::new().add_system(burn).add_system(explode);
+/// schedule.run(&mut world)?;
+/// schedule.run(&mut world)?;
+/// assert!(world.is_empty());
+/// assert!(schedule.conflict("burn", "explode")?.unwrap().contains("Fuse"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[must_use = "a schedule does nothing until it is run"]
+pub struct Schedule {
+    phases: Vec<Phase>,
+    /// The systems that were added to no phase.
+    last: Phase,
+    queue: Queue,
+}
+
+impl Schedule {
+    /// A schedule with no systems.
+    pub fn new() -> Self {
+        Self::with_phases([""; 0])
+    }
+
+    /// A schedule with these [phases](Self::phase), which run in this order.
+    ///
+    /// # Panics
+    /// If a name is given twice.
+    pub fn with_phases(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let phases: Vec<_> = names.into_iter().map(|name| Phase::new(name.as_ref())).collect();
+        for (index, Phase { name, .. }) in phases.iter().enumerate() {
+            let is_repeated = phases[..index].iter().any(|earlier| earlier.name == *name);
+            assert!(!is_repeated, "the phase `{name}` is given twice; rename one");
+        }
+        Self { phases, last: Phase::new(""), queue: Queue::default() }
+    }
+
+    /// The phase of this name, to add systems or a condition to.
+    ///
+    /// ```
+    /// # use vixen_ecs::prelude::*;
+    /// let mut schedule = Schedule::with_phases(["play", "draw"]);
+    /// schedule.phase("draw").add(|entities: Query<Entity>| assert_eq!(entities.count(), 1));
+    /// schedule.phase("play").add(|mut commands: Commands| _ = commands.spawn(()));
+    /// schedule.run(&mut World::new())?;
+    /// # Ok::<(), vixen_ecs::RunError>(())
+    /// ```
+    ///
+    /// # Panics
+    /// If [`with_phases`](Self::with_phases) was not given the name.
+    #[track_caller]
+    pub fn phase(&mut self, name: &str) -> &mut Phase {
+        let Some(index) = self.phases.iter().position(|phase| phase.name == name) else {
+            let names: Vec<_> = self.phases.iter().map(|phase| &phase.name).collect();
+            panic!(
+                "there is no phase `{name}` among {names:?}; list it in `Schedule::with_phases`"
+            );
+        };
+        &mut self.phases[index]
+    }
+
+    /// Adds a system after the others, and after every phase.
+    ///
+    /// # Panics
+    /// If the system's own parameters conflict, with its name and the type's.
+    pub fn add<Marker: 'static>(
+        &mut self,
+        system: impl IntoSystem<Marker> + Send + 'static,
+    ) -> &mut Self {
+        self.last.add(system);
+        self
+    }
+
+    /// As [`add`](Self::add), for building a schedule in one expression.
+    pub fn add_system<Marker: 'static>(
+        mut self,
+        system: impl IntoSystem<Marker> + Send + 'static,
+    ) -> Self {
+        self.last.add(system);
+        self
+    }
+
+    /// Has the world keep events for the schedule's readers from now on, until it is dropped.
+    /// Its first run does so too, so this is for a schedule that may run later than a sender.
+    pub fn attach(&self, world: &mut World) {
+        world.last_runs.forget_dropped();
+        self.all_phases().for_each(|phase| phase.attach(world));
+    }
+
+    /// Runs every system whose conditions hold, and applies their commands. Then it drops the
+    /// events that no reader is waiting for.
+    ///
+    /// # Errors
+    /// If a system or a command fails, in which case the rest go on. If a resource is missing, in
+    /// which case no system runs; behind a condition, only the system that needs it is left out.
+    /// A resource that is removed during the run ends it before the next systems that need it.
+    ///
+    /// # Panics
+    /// If a system does. The commands that were waiting are dropped, and the world stays usable.
+    pub fn run(&mut self, world: &mut World) -> Result<(), RunError> {
+        self.attach(world);
+        let mut missing = Vec::new();
+        self.all_phases().for_each(|phase| phase.check_resources(world, &mut missing));
+        RunError::unless_empty(missing)?;
+        let mut run = Run::new(&mut self.queue);
+        _ = self.phases.iter_mut().chain([&mut self.last]).all(|phase| phase.run(world, &mut run));
+        world.logs.drop_read();
+        RunError::unless_empty(run.failures)
+    }
+
+    /// Why two systems cannot run side by side, or `None` if they can.
+    /// A name is the function's, with or without its module path.
+    ///
+    /// # Errors
+    /// If no system has one of the names.
+    pub fn conflict(&self, first: &str, second: &str) -> Result<Option<String>, Error> {
+        Ok(self.named(first)?.clash(self.named(second)?).map(explain))
+    }
+
+    fn named(&self, name: &str) -> Result<&Entry, Error> {
+        let all = || self.all_phases().flat_map(Phase::stages).flatten();
+        let has_name = |entry: &&Entry| {
+            let path = entry.name().strip_suffix(name);
+            path.is_some_and(|path| path.is_empty() || path.ends_with("::"))
+        };
+        all().find(has_name).ok_or_else(|| {
+            let names: Vec<_> = all().filter_map(|it| it.name().rsplit("::").next()).collect();
+            let advice = advice(name, names.iter().copied());
+            Error::new(ErrorKind::UnknownName, format_args!("unknown system `{name}`; {advice}"))
+        })
+    }
+
+    fn all_phases(&self) -> impl Iterator<Item = &Phase> {
+        self.phases.iter().chain([&self.last])
+    }
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+fn explain(contested: &str) -> String {
+    match contested {
+        "World" => "one takes `&mut World`".to_owned(),
+        "Commands" => "both take `Commands`".to_owned(),
+        name => format!("both use `{name}`, and one writes it"),
+    }
+}
+
+impl fmt::Display for Schedule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut numbers = 1..;
+        for phase in &self.phases {
+            writeln!(f, "phase {}", phase.name)?;
+            write_stages(f, phase, &mut numbers)?;
+        }
+        if !self.phases.is_empty() && self.last.stages().next().is_some() {
+            writeln!(f, "after every phase")?;
+        }
+        write_stages(f, &self.last, &mut numbers)
+    }
+}
+
+fn write_stages(
+    f: &mut fmt::Formatter<'_>,
+    phase: &Phase,
+    numbers: impl Iterator<Item = usize>,
+) -> fmt::Result {
+    let mut previous: &[Entry] = &[];
+    for (stage, number) in phase.stages().zip(numbers) {
+        writeln!(f, "stage {number}")?;
+        for entry in stage {
+            writeln!(f, "  {}", entry.name())?;
+            for earlier in previous {
+                if let Some(contested) = earlier.clash(entry) {
+                    writeln!(f, "    after {}: {}", earlier.name(), explain(contested))?;
+                }
+            }
+        }
+        previous = stage;
+    }
+    Ok(())
+}
+
+impl fmt::Debug for Schedule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,115 @@
+//! The systems up to a point where commands apply.
+
+#![allow(unsafe_code)]
+
+use std::any::TypeId;
+use std::slice;
+
+use rustc_hash::FxHashMap;
+
+use super::stage::Stage;
+use crate::error::Error;
+use crate::query::TypeKey;
+use crate::storage::{Tick, grown_to};
+use crate::system::RunFailure;
+use crate::system::claims::Claims;
+use crate::system::entry::Entry;
+use crate::system::run::Run;
+use crate::world::World;
+
+/// A stage, and a position in it.
+type Place = (usize, usize);
+
+#[derive(Default)]
+pub(super) struct Segment {
+    stages: Vec<Stage>,
+    ticks: Tick,
+    /// Those that are needed before any condition, each with the first system that needs it.
+    resources: Vec<(TypeKey, &'static str)>,
+    /// Who borrows each type, and whether to write it. Each list is sorted.
+    borrowers: FxHashMap<(TypeId, bool), Vec<Place>>,
+    attachable: Vec<Place>,
+    /// The system that takes `&mut World`, and so ends the segment.
+    exclusive: Option<Entry>,
+}
+
+impl Segment {
+    pub(super) fn is_ended(&self) -> bool {
+        self.exclusive.is_some()
+    }
+
+    /// Each system goes into the stage after the last one that it conflicts with.
+    pub(super) fn push(&mut self, mut entry: Entry) {
+        if entry.claims().any(Claims::is_exclusive) {
+            return self.exclusive = Some(entry);
+        }
+        for (claims, key) in
+            entry.claims().take(1).flat_map(|it| it.required_resources().map(move |key| (it, key)))
+        {
+            if !self.resources.iter().any(|(known, _)| known.id == key.id) {
+                self.resources.push((key, claims.name));
+            }
+        }
+        let stage = self.first_free_stage(&entry);
+        let place = (stage, grown_to(&mut self.stages, stage).entries().len());
+        for borrow in entry.claims().flat_map(Claims::borrows) {
+            let places = self.borrowers.entry(borrow).or_default();
+            places.insert(places.partition_point(|&other| other < place), place);
+        }
+        self.attachable.extend(entry.is_attachable().then_some(place));
+        self.ticks = entry.delay_by(self.ticks);
+        // SAFETY: two systems clash only over a type that both borrow and one writes, so every
+        // one that clashes with this was considered, and is in an earlier stage.
+        unsafe { self.stages[stage].push(entry) }
+    }
+
+    fn first_free_stage(&self, entry: &Entry) -> usize {
+        let borrows = entry.claims().flat_map(Claims::borrows);
+        let rivals =
+            borrows.flat_map(|(id, writes)| [Some((id, true)), writes.then_some((id, false))]);
+        let lists = rivals.flatten().filter_map(|rival| self.borrowers.get(&rival));
+        let last_clashes = lists.filter_map(|places| {
+            places.iter().rfind(|&&place| self.entry(place).clash(entry).is_some())
+        });
+        last_clashes.map(|(stage, _)| stage + 1).max().unwrap_or(0)
+    }
+
+    fn entry(&self, (stage, position): Place) -> &Entry {
+        &self.stages[stage].entries()[position]
+    }
+
+    pub(super) fn stages(&self) -> impl Iterator<Item = &[Entry]> {
+        self.stages.iter().map(Stage::entries).chain(self.exclusive.as_ref().map(slice::from_ref))
+    }
+
+    /// The entries that the world keeps something for.
+    pub(super) fn attachable(&self) -> impl Iterator<Item = &Entry> {
+        self.attachable.iter().map(|&place| self.entry(place)).chain(&self.exclusive)
+    }
+
+    /// Reports each resource that is needed before any condition, and that the world lacks.
+    pub(super) fn finds_resources(&self, world: &World, failures: &mut Vec<RunFailure>) -> bool {
+        let earlier = failures.len();
+        for &(key, system) in
+            self.resources.iter().filter(|(it, _)| !world.resources.contains(it.id))
+        {
+            failures.push(RunFailure { system, error: Error::missing_resource(key.name) });
+        }
+        failures.len() == earlier
+    }
+
+    pub(super) fn run(&mut self, world: &mut World, run: &mut Run<'_>, has_resources: bool) {
+        // Whatever had the world since the run began may have restored or replaced it.
+        self.attachable().for_each(|entry| entry.attach(world));
+        run.round(world, has_resources, |world, round, queue| {
+            world.storage.tick += self.ticks;
+            self.stages.iter_mut().for_each(|stage| stage.run(world, round, queue));
+            if !self.attachable.is_empty() {
+                world.note_last_look();
+            }
+        });
+        if let Some(entry) = &mut self.exclusive {
+            run.alone(world, entry);
+        }
+    }
+}
