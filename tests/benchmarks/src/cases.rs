@@ -1,59 +1,107 @@
-//! The rows of the table, and what Vixen aims for in each.
+//! The comparison's tables, and their rows.
 
 use peers::Workload::{self, *};
+use peers::game::Borrow;
+use peers::game::Game::{self, *};
+use peers::game::Loop::{For, ForEach};
 use peers::workload::Shape;
 
-use crate::comparison::Library::{self, Bevy, Hecs, Shipyard};
-use Target::*;
+use crate::library::Library::{self, Bevy, Hecs, Sky, Vixen};
+use crate::options::Named;
+
+pub struct Table {
+    pub title: &'static str,
+    pub libraries: &'static [Library],
+    pub cases: &'static [Case],
+}
 
 pub struct Case {
+    pub key: &'static str,
     pub name: &'static str,
     pub workload: Workload,
-    /// What the other libraries do, which is nearly always the same.
-    pub workload_of_peers: Workload,
-    pub targets: &'static [Target],
 }
 
-pub enum Target {
-    /// The fastest of these peers takes at least this many times as long as Vixen.
-    Lead(&'static [Library], f64),
-    /// Vixen's own cost is no more than this.
-    AtMost(f64),
+impl Named for Case {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn key(&self) -> Option<&str> {
+        Some(self.key)
+    }
 }
 
-const fn case(name: &'static str, workload: Workload, targets: &'static [Target]) -> Case {
-    Case { name, workload, workload_of_peers: workload, targets }
+pub const TABLES: [Table; 2] = [
+    Table { title: "What games do", libraries: &[Vixen, Hecs, Bevy, Sky], cases: GAMES },
+    Table { title: "Micro-benchmarks", libraries: &Library::ALL, cases: MICRO },
+];
+
+pub fn all() -> impl Iterator<Item = &'static Case> {
+    TABLES.iter().flat_map(|table| table.cases)
+}
+
+const fn case(key: &'static str, name: &'static str, workload: Workload) -> Case {
+    Case { key, name, workload }
+}
+
+const fn game(key: &'static str, name: &'static str, game: Game) -> Case {
+    case(key, name, Workload::Game(game))
 }
 
 #[rustfmt::skip]
-pub const CASES: &[Case] = &[
-    case("Iterate p += v * dt, 10k rows", Integrate { rows: 10_000 }, &[Lead(&[Hecs, Bevy], 3.0)]),
-    case("Iterate p += v * dt, 1M rows", Integrate { rows: 1_000_000 }, &[Lead(&[Bevy], 1.6)]),
-    case("Iterate with a branch, 10k rows", Bounce, &[Lead(&[Hecs], 1.25)]),
-    case("Iterate 26 tables of 20", Double { tables: 26, rows_each: 20 }, &[Lead(&[Hecs], 1.0)]),
-    case("Iterate 1,000 tables of 10", Double { tables: 1_000, rows_each: 10 }, &[Lead(&[Hecs], 1.3)]),
-    case("Invert 100 matrices each, 1k, all cores", Invert, &[Lead(&Library::PEERS, 0.95)]),
-    case("Spawn 10k rows, as a batch", SpawnBatch, &[Lead(&[Hecs], 1.3)]),
-    case("Spawn 10k rows, one by one", SpawnEach, &[Lead(&[Shipyard], 2.0)]),
-    case("Spawn 10k rows, through commands", SpawnDeferred, &[Lead(&[Bevy], 2.0)]),
-    case("Add then remove, 10k of one component", AddRemove(Shape::Narrow), &[Lead(&[Hecs], 2.0)]),
-    case("Add then remove, 10k of eight components", AddRemove(Shape::Wide), &[Lead(&[Bevy], 2.5)]),
-    case("Add then remove, 10k, sparse", AddRemoveSparse, &[Lead(&[Shipyard], 1.0)]),
-    case("Add a zeroed component to all 100k rows", AddToAll, &[Lead(&[Shipyard], 5.0)]),
-    case("Get by handle, shuffled, 100k", Get, &[Lead(&[Hecs], 1.0)]),
-    case("Despawn, shuffled, 100k", Despawn, &[Lead(&[Hecs], 1.2)]),
-    case("Snapshot 100k rows", Snapshot { keeps_handles: true }, &[Lead(&[Hecs], 1.8)]),
-    case("Snapshot 100k rows, while hecs drops the handles", Snapshot { keeps_handles: false }, &[]),
-    case("Frame of 50 small systems (ns per system)", Frame, &[Lead(&[Bevy], 2.0)]),
-    case("Changed query, 1% of 100k rows", Changed, &[Lead(&[Bevy], 1.0)]),
-    case("Load RON, 10k rows of tuples", LoadRon, &[Lead(&[Hecs], 0.8)]),
-    case("Load RON, 10k rows of named fields", LoadNamedRon, &[Lead(&[Hecs], 0.8)]),
-    case("Save RON, 10k rows", SaveRon, &[Lead(&[Bevy], 3.0), Lead(&[Hecs], 1.0)]),
-    Case {
-        workload_of_peers: LoadRon,
-        ..case("Load binary, 10k rows, while peers load RON", LoadBinary, &[Lead(&[Hecs], 100.0)])
-    },
-    case("Load binary, 10k rows", LoadBinary, &[]),
-    case("Instantiate 2k trees of five, while bevy spawns by hand", Instantiate, &[Lead(&[Bevy], 2.0)]),
-    case("Memory, 1M of 24 B (bytes per entity)", Memory, &[AtMost(44.0)]),
+const GAMES: &[Case] = &[
+    game("frame", "A whole frame of 2,000 ships and their bullets (ns per frame)", Frame),
+    game("move-for", "Iterate p += v * dt, by `for`", Move),
+    case("move-each", "Iterate p += v * dt, by `for_each`", Integrate { rows: 10_000 }),
+    game("option-for", "Iterate with `Option<&T>`, by `for`", MoveWithOption(For)),
+    game("option-each", "Iterate with `Option<&T>`, by `for_each`", MoveWithOption(ForEach)),
+    game("empty-for", "Iterate 500 tables, mostly empty, by `for`", MoveInFewTables(For)),
+    game("empty-each", "Iterate 500 tables, mostly empty, by `for_each`", MoveInFewTables(ForEach)),
+    game("sum", "Add up by `.iter().map().sum()`", Sum),
+    game("tracked-for", "Write a tracked type by `&mut`, by `for`", WriteTracked(Borrow::Reference, For)),
+    game("tracked-each", "Write a tracked type by `&mut`, by `for_each`", WriteTracked(Borrow::Reference, ForEach)),
+    game("mut-for", "Write a tracked type by `Mut`, by `for`", WriteTracked(Borrow::Mut, For)),
+    game("mut-each", "Write a tracked type by `Mut`, by `for_each`", WriteTracked(Borrow::Mut, ForEach)),
+    game("get-for", "Call `query.get` inside `for`", Lookup(For)),
+    game("get-each", "Call `query.get` inside `for_each`", Lookup(ForEach)),
+    game("get-tracked", "Call `query.get` inside `for`, of a tracked type", LookupTracked),
+    game("sparse-for", "Iterate a sparse term that half hold, by `for`", MoveWithSparse(For)),
+    game("sparse-each", "Iterate a sparse term that half hold, by `for_each`", MoveWithSparse(ForEach)),
+    game("spawn-hook", "Spawn, with one hook", SpawnHooked),
+    game("despawn-hook", "Despawn, with one hook", DespawnHooked),
+    game("tree-walk", "Transforms down 10k nodes, by a walk", Propagate),
+    game("tree-dirty", "Transforms down 10k nodes, by `mark_dirty`, while peers walk", PropagateByHook),
+    game("clone", "Clone an entity", Game::Clone),
+    game("scene", "Spawn a scene of five, while bevy spawns by hand", SpawnScene),
+    case("prefab", "Instantiate a prefab of five, while bevy spawns by hand", Instantiate),
+    game("despawn-sparse", "Despawn, with 30 sparse types in the world", DespawnBesideSparse),
+    game("remove-absent", "Remove an absent component", RemoveAbsent),
+    game("checksum", "Take a checksum, while peers hash by hand", Hash),
+];
+
+#[rustfmt::skip]
+const MICRO: &[Case] = &[
+    case("move-1m", "Iterate p += v * dt, 1M rows", Integrate { rows: 1_000_000 }),
+    case("branch", "Iterate with a branch, 10k rows", Bounce),
+    case("tables-26", "Iterate 26 tables of 20", Double { tables: 26, rows_each: 20 }),
+    case("tables-1000", "Iterate 1,000 tables of 10", Double { tables: 1_000, rows_each: 10 }),
+    case("invert", "Invert 100 matrices each, 1k, all cores", Invert),
+    case("spawn-batch", "Spawn 10k rows, as a batch", SpawnBatch),
+    case("spawn-each", "Spawn 10k rows, one by one", SpawnEach),
+    case("spawn-commands", "Spawn 10k rows, through commands", SpawnDeferred),
+    case("add-narrow", "Add then remove, 10k of one component", AddRemove(Shape::Narrow)),
+    case("add-wide", "Add then remove, 10k of eight components", AddRemove(Shape::Wide)),
+    case("add-sparse", "Add then remove, 10k, sparse", AddRemoveSparse),
+    case("add-all", "Add a zeroed component to all 100k rows", AddToAll),
+    case("get-shuffled", "Get by handle, shuffled, 100k", Get),
+    case("despawn-shuffled", "Despawn, shuffled, 100k", Despawn),
+    case("snapshot-handles", "Snapshot 100k rows", Snapshot { keeps_handles: true }),
+    case("snapshot-values", "Snapshot 100k rows, while hecs drops the handles", Snapshot { keeps_handles: false }),
+    case("systems", "Run 50 small systems (ns per system)", SmallSystems),
+    case("changed", "Changed query, 1% of 100k rows", Changed),
+    case("load-tuples", "Load RON, 10k rows of tuples", LoadRon),
+    case("load-named", "Load RON, 10k rows of named fields", LoadNamedRon),
+    case("save", "Save RON, 10k rows", SaveRon),
+    case("load-binary", "Load binary, 10k rows", LoadBinary),
+    case("memory", "Memory, 1M of 24 B (bytes per entity)", Memory),
 ];

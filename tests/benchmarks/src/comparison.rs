@@ -1,130 +1,86 @@
-//! One row of the table: every library's cost, and Vixen's lead.
+//! Every library's cost for each workload, and Vixen's lead.
 
-use peers::Sample;
+use std::fs;
+use std::iter::zip;
 
-use crate::cases::{Case, Target};
+use crate::cases::{self, Case, TABLES};
+use crate::library::Library;
 use crate::markdown::{self, figure, or_dash, times};
-use crate::rounds::race;
-use crate::{Result, vixen};
+use crate::method::Method;
+use crate::options::Options;
+use crate::{Result, chart};
 
-pub const LEGEND: &str = "\
-Figures are nanoseconds per entity, the least of interleaved rounds. A ratio is the peer's figure
-over Vixen's, so above 1x Vixen is ahead. The floor is hand-written `Vec`s. A dash means that the
-library has no such feature; of the peers' scene formats, only bevy's and hecs's are measured.";
+const LEGEND: &str = "\
+Figures are nanoseconds per entity, unless the row says otherwise. The ratio is the fastest peer's
+figure over Vixen's, so above 1x Vixen is ahead. The floor is hand-written `Vec`s. A dash means that
+the library has no such feature; of the peers' scene formats, only bevy's and hecs's are measured.";
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Library {
-    Vixen,
-    Hecs,
-    Bevy,
-    Shipyard,
-    Flecs,
-    Floor,
-}
-
-impl Library {
-    pub const PEERS: [Self; 4] = [Self::Hecs, Self::Bevy, Self::Shipyard, Self::Flecs];
-    const ALL: [Self; 6] =
-        [Self::Vixen, Self::Hecs, Self::Bevy, Self::Shipyard, Self::Flecs, Self::Floor];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Vixen => "Vixen",
-            Self::Hecs => "hecs",
-            Self::Bevy => "bevy_ecs",
-            Self::Shipyard => "shipyard",
-            Self::Flecs => "flecs_ecs",
-            Self::Floor => "Floor",
-        }
-    }
-
-    fn run(self, case: &Case) -> Vec<Sample> {
-        match self {
-            Self::Vixen => vec![vixen::run(case.workload, vixen_ecs::World::new())],
-            Self::Hecs => peers::hecs::run(case.workload_of_peers),
-            Self::Bevy => peers::bevy::run(case.workload_of_peers),
-            Self::Shipyard => peers::shipyard::run(case.workload_of_peers),
-            Self::Flecs => peers::flecs::run(case.workload_of_peers),
-            Self::Floor => peers::floor::run(case.workload_of_peers),
-        }
-    }
-}
-
-/// A peer's cost over Vixen's.
+/// The fastest peer's cost over Vixen's.
 #[derive(Clone, Copy)]
 pub struct Lead {
-    pub peer: Library,
+    peer: Library,
     pub ratio: f64,
 }
 
 impl Lead {
+    /// `costs` are in the order of `libraries`.
+    fn among(libraries: &[Library], costs: &[Option<f64>]) -> Option<Self> {
+        let measured =
+            || zip(libraries, costs).filter_map(|(&library, &cost)| Some((library, cost?)));
+        let (_, vixen) = measured().find(|&(library, _)| library == Library::Vixen)?;
+        let peers = measured().filter(|(library, _)| library.is_peer());
+        let (peer, cost) = peers.min_by(|(_, a), (_, b)| a.total_cmp(b))?;
+        Some(Self { peer, ratio: cost / vixen })
+    }
+
     pub fn describe(self) -> String {
         format!("{} {}", times(self.ratio), self.peer.name())
     }
 }
 
-pub struct Comparison {
-    pub case: &'static Case,
-    /// For each entity, in the order of the libraries.
-    costs: [Option<f64>; Library::ALL.len()],
+pub fn list(options: &Options) -> Result<()> {
+    for case in options.filter.choose(cases::all())? {
+        println!("{:18}{}", case.key, case.name);
+    }
+    Ok(())
 }
 
-impl Comparison {
-    pub fn measure(case: &'static Case) -> Result<Self> {
-        let names = Library::ALL.map(Library::name);
-        let totals = race(case.name, names, |library| Library::ALL[library].run(case))?;
-        let size = case.workload.size() as f64;
-        Ok(Self { case, costs: totals.map(|total| Some(total? / size)) })
-    }
-
-    fn cost_of_vixen(&self) -> f64 {
-        self.costs[Library::Vixen as usize].expect("Vixen runs every workload")
-    }
-
-    /// Over the fastest of `peers`, if any was measured.
-    pub fn lead_over(&self, peers: &[Library]) -> Option<Lead> {
-        let lead = |&peer: &Library| {
-            Some(Lead { peer, ratio: self.costs[peer as usize]? / self.cost_of_vixen() })
-        };
-        peers.iter().filter_map(lead).min_by(|a, b| a.ratio.total_cmp(&b.ratio))
-    }
-
-    fn meets(&self, target: &Target) -> Option<bool> {
-        Some(match *target {
-            Target::Lead(peers, ratio) => self.lead_over(peers)?.ratio >= ratio,
-            // To the tenth that is printed: below that lie a world's few fixed allocations.
-            Target::AtMost(cost) => (self.cost_of_vixen() * 10.0).round() / 10.0 <= cost,
-        })
-    }
-
-    pub fn print_header() {
-        let verdicts = ["To named peer", "Target", "To fastest peer", "Met"];
-        let columns = Library::ALL.map(Library::name).into_iter().chain(verdicts);
-        markdown::print_header("Workload", columns.map(String::from));
-    }
-
-    pub fn print(&self) {
-        let costs = self.costs.map(|cost| or_dash(cost.map(figure)));
-        let named = self.each_target(|target| match *target {
-            Target::Lead(peers, _) => self.lead_over(peers).map(Lead::describe),
-            Target::AtMost(_) => None,
-        });
-        let targets = self.each_target(|target| match target {
-            Target::Lead(_, ratio) => Some(format!("{ratio}x")),
-            Target::AtMost(cost) => Some(format!("at most {cost}")),
-        });
-        let fastest = or_dash(self.lead_over(&Library::PEERS).map(Lead::describe));
-        let met = self.each_target(|t| Some(if self.meets(t)? { "yes" } else { "**no**" }.into()));
-        markdown::print_row(
-            self.case.name,
-            costs.into_iter().chain([named, targets, fastest, met]),
-        );
-    }
-
-    fn each_target(&self, describe: impl Fn(&Target) -> Option<String>) -> String {
-        match self.case.targets {
-            [] => or_dash(None),
-            targets => Vec::from_iter(targets.iter().map(describe).map(or_dash)).join("; "),
+pub fn print(options: &Options) -> Result<()> {
+    let chosen = options.filter.choose(cases::all())?;
+    let mut leads = Vec::new();
+    for table in &TABLES {
+        let mut cases = Vec::from_iter(table.cases);
+        cases.retain(|case| chosen.iter().any(|other| other.key == case.key));
+        if cases.is_empty() {
+            continue;
         }
+        let libraries = options.only.map_or(table.libraries.to_vec(), |library| vec![library]);
+        let columns = libraries.iter().map(|library| library.name()).chain(["To fastest peer"]);
+        markdown::print_header(table.title, columns.map(String::from));
+        for case in cases {
+            let lead = print_row(case, &libraries, options.method)?;
+            leads.extend(lead.map(|lead| (case.name, lead)));
+        }
+        println!();
     }
+    println!("{LEGEND}\n{}", options.method);
+    if cfg!(not(feature = "bevy-scenes")) {
+        println!("This build leaves out bevy's scenes.");
+    }
+    if let Some(file) = &options.chart {
+        fs::write(file, chart::draw(&leads))
+            .map_err(|error| format!("cannot write {}: {error}", file.display()))?;
+    }
+    Ok(())
+}
+
+fn print_row(case: &Case, libraries: &[Library], method: Method) -> Result<Option<Lead>> {
+    let names = Vec::from_iter(libraries.iter().map(|library| library.name()));
+    let totals = method.race(case.name, &names, |index| libraries[index].run(case.workload))?;
+    let size = case.workload.size() as f64;
+    let costs = Vec::from_iter(totals.into_iter().map(|total| Some(total? / size)));
+    let lead = Lead::among(libraries, &costs);
+    let cells = costs.iter().map(|cost| cost.map(figure)).chain([lead.map(Lead::describe)]);
+    markdown::print_row(case.name, cells.map(or_dash));
+    Ok(lead)
 }

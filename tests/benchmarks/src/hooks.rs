@@ -4,10 +4,9 @@ use bytemuck::Zeroable;
 use peers::Workload;
 use vixen_ecs::prelude::*;
 
-use crate::cases::CASES;
 use crate::markdown::{self, figure};
-use crate::rounds::race;
-use crate::{Filter, Result, vixen};
+use crate::options::Options;
+use crate::{Result, cases, vixen};
 
 #[derive(Clone, Zeroable, Component)]
 struct Watched(f32);
@@ -43,22 +42,23 @@ fn could_be_slowed(workload: Workload) -> bool {
         || matches!(workload, AddRemove(_) | Despawn)
 }
 
-pub fn print(filter: &Filter) -> Result<()> {
-    let cases: Vec<_> = CASES.iter().filter(|case| could_be_slowed(case.workload)).collect();
-    let cases = filter.choose(&cases, |case| case.name)?;
+pub fn print(options: &Options) -> Result<()> {
+    let cases =
+        options.filter.choose(cases::all().filter(|case| could_be_slowed(case.workload)))?;
     let names = SETTINGS.map(|(name, _)| name);
     markdown::print_header("Vixen, ns per entity", names.map(String::from));
     for case in cases {
-        let totals = race(case.name, names, |setting| {
+        let totals = options.method.race(case.name, &names, |setting| {
             let (mut world, (_, prepare)) = (World::new(), SETTINGS[setting]);
             let bystander = world.spawn(());
             prepare(&mut world, bystander);
             vec![vixen::run(case.workload, world)]
         })?;
-        let [plain, others @ ..] = totals.map(|total| total.unwrap() / case.workload.size() as f64);
+        let mut costs = totals.into_iter().flatten().map(|it| it / case.workload.size() as f64);
+        let plain = costs.next().unwrap();
         let beside_plain =
             |cost| format!("{} ({:+.0}%)", figure(cost), (cost / plain - 1.0) * 100.0);
-        markdown::print_row(case.name, [figure(plain)].into_iter().chain(others.map(beside_plain)));
+        markdown::print_row(case.name, [figure(plain)].into_iter().chain(costs.map(beside_plain)));
     }
     Ok(())
 }

@@ -8,11 +8,12 @@ use peers::sample::{Sample, time};
 use vixen_ecs::prelude::*;
 use vixen_scene::{Loader, Scene};
 
+use crate::Result;
 use crate::markdown::{self, figure, times};
-use crate::rounds::race;
+use crate::method::Method;
+use crate::options::Options;
 use crate::vixen::components::{Position, Row, RowRef, rows};
 use crate::vixen::prefabs::{checksum_of_trees, tree};
-use crate::{Filter, Result};
 
 const COUNT: usize = 10_000;
 
@@ -22,52 +23,37 @@ struct Sign {
     points_to: Entity,
 }
 
-struct Case {
-    name: &'static str,
-    /// Gives the cost of the job and that of the plainer way.
-    measure: fn(&str) -> Result<[Option<f64>; 2]>,
-    /// The least that the second may be, over the first.
-    target: f64,
-}
+/// Gives the cost of a job and that of the plainer way.
+type Measure = fn(Method, &str) -> Result<Vec<Option<f64>>>;
 
-const CASES: [Case; 4] = [
-    Case { name: "Load 10k instances of five, beside their flat text", measure: load, target: 3.0 },
-    Case {
-        name: "Reload one value among 10k rows, beside spawning them",
-        measure: |name| reload(name, |at| format!("id: \"row {at}\", components: {{")),
-        target: 0.2,
-    },
-    Case {
-        name: "Reload the same, with no ids",
-        measure: |name| reload(name, |_| "components: {".to_owned()),
-        target: 0.2,
-    },
-    Case {
-        name: "Reload the same, with a text and a reference in each",
-        measure: |name| {
-            let sign = |at| format!("Sign: (text: \"To {at}\", points_to: \"row {}\")", at / 2);
-            reload(name, |at| format!("id: \"row {at}\", components: {{{}, ", sign(at)))
-        },
-        target: 0.2,
-    },
+const CASES: [(&str, Measure); 4] = [
+    ("Load 10k instances of five, beside their flat text", load),
+    ("Reload one value among 10k rows, beside spawning them", |method, name| {
+        reload(method, name, |at| format!("id: \"row {at}\", components: {{"))
+    }),
+    ("Reload the same, with no ids", |method, name| {
+        reload(method, name, |_| "components: {".to_owned())
+    }),
+    ("Reload the same, with a text and a reference in each", |method, name| {
+        let sign = |at| format!("Sign: (text: \"To {at}\", points_to: \"row {}\")", at / 2);
+        reload(method, name, |at| format!("id: \"row {at}\", components: {{{}, ", sign(at)))
+    }),
 ];
 
-pub fn print(filter: &Filter) -> Result<()> {
-    let chosen = filter.choose(&CASES, |row| row.name)?;
-    let columns = ["Cost", "Beside", "Ratio", "Target", "Met"];
+pub fn print(options: &Options) -> Result<()> {
+    let chosen = options.filter.choose(&CASES)?;
+    let columns = ["Cost", "Beside", "Ratio"];
     markdown::print_header("Vixen, ns per instance or row", columns.map(String::from));
-    for &Case { name, measure, target } in chosen {
-        let [cost, other] = measure(name)?.map(|total| total.unwrap() / COUNT as f64);
-        let met = if other / cost >= target { "yes" } else { "**no**" };
-        let cells =
-            [figure(cost), figure(other), times(other / cost), format!("{target}x"), met.into()];
-        markdown::print_row(name, cells);
+    for (name, measure) in chosen {
+        let totals = measure(options.method, name)?;
+        let [cost, other] = [0, 1].map(|side| totals[side].unwrap() / COUNT as f64);
+        markdown::print_row(name, [figure(cost), figure(other), times(other / cost)]);
     }
     Ok(())
 }
 
 /// Each instance has an id and one `set`. Both sides go from bytes to live entities.
-fn load(name: &str) -> Result<[Option<f64>; 2]> {
+fn load(method: Method, name: &str) -> Result<Vec<Option<f64>>> {
     let mut level = "(entities: [\n".to_owned();
     for (at, (_, Position(place), ..)) in rows(COUNT).enumerate() {
         let set = format!("{{\"Position\": {:?}}}", (place.x, place.y, place.z));
@@ -81,7 +67,7 @@ fn load(name: &str) -> Result<[Option<f64>; 2]> {
         Loader::from_fn(read).load("level.ron").unwrap()
     };
     let flat = nested().to_ron();
-    race(name, ["instances", "flat"], |side| {
+    method.race(name, &["instances", "flat"], |side| {
         let (mut world, read) =
             (World::new(), || if side == 0 { nested() } else { Scene::from_ron(&flat).unwrap() });
         vec![time(|| read().spawn(&mut world)).checked(checksum_of_trees(&world))]
@@ -89,7 +75,7 @@ fn load(name: &str) -> Result<[Option<f64>; 2]> {
 }
 
 /// `start` gives the text of a row up to its own components. Neither side reads a text.
-fn reload(name: &str, start: impl Fn(usize) -> String) -> Result<[Option<f64>; 2]> {
+fn reload(method: Method, name: &str, start: impl Fn(usize) -> String) -> Result<Vec<Option<f64>>> {
     let text = |changed: usize| {
         let row = |(at, (transform, position, rotation, velocity)): (usize, Row)| {
             let (matrix, position) =
@@ -104,7 +90,7 @@ fn reload(name: &str, start: impl Fn(usize) -> String) -> Result<[Option<f64>; 2
         format!("(entities: [{}])", rows(COUNT).enumerate().map(row).collect::<String>())
     };
     let (old, new) = (Scene::from_ron(&text(COUNT))?, text(COUNT / 2));
-    race(name, ["reload", "spawn"], |side| -> Vec<Sample> {
+    method.race(name, &["reload", "spawn"], |side| -> Vec<Sample> {
         // A scene keeps what its first use works out, so each round has a new one.
         let (mut world, new) = (World::new(), Scene::from_ron(&new).unwrap());
         let checksum = |world: &World| Checksum::of(world.query::<RowRef>());

@@ -1,17 +1,16 @@
 //! How Vixen's cost for each entity grows with the entities, and with the tables.
 
-use std::iter::zip;
-
 use peers::Sample;
 use peers::sample::time;
 use peers::workload::shuffled;
 use vixen_ecs::prelude::*;
 
+use crate::Result;
 use crate::markdown::{self, figure, times, with_commas};
-use crate::rounds::rounds;
+use crate::method::Method;
+use crate::options::Options;
 use crate::vixen::components::*;
 use crate::vixen::{self, checksum_of};
-use crate::{Filter, Result};
 
 const ENTITY_COUNTS: [usize; 4] = [10_000, 100_000, 1_000_000, 10_000_000];
 const TABLE_COUNTS: [usize; 4] = [10, 100, 1_000, 10_000];
@@ -51,15 +50,18 @@ impl Population {
     }
 }
 
-pub fn print(filter: &Filter) -> Result<()> {
-    let operations = filter.choose(&OPERATIONS, |(name, _)| name)?;
-    print_growth("Entities, in one table", ENTITY_COUNTS, &operations, |entities| Population {
-        entities,
-        tables: 1,
-    });
+pub fn print(options: &Options) -> Result<()> {
+    let operations = options.filter.choose(&OPERATIONS)?;
+    print_growth(
+        options.method,
+        "Entities, in one table",
+        ENTITY_COUNTS,
+        &operations,
+        |entities| Population { entities, tables: 1 },
+    );
     println!();
     let title = format!("Tables, of {} entities in all", with_commas(ENTITIES_OVER_TABLES));
-    print_growth(&title, TABLE_COUNTS, &operations, |tables| Population {
+    print_growth(options.method, &title, TABLE_COUNTS, &operations, |tables| Population {
         entities: ENTITIES_OVER_TABLES,
         tables,
     });
@@ -68,6 +70,7 @@ pub fn print(filter: &Filter) -> Result<()> {
 }
 
 fn print_growth(
+    method: Method,
     title: &str,
     counts: [usize; 4],
     operations: &[&(&str, Operation)],
@@ -75,13 +78,8 @@ fn print_growth(
 ) {
     markdown::print_header(title, counts.map(with_commas).into_iter().chain(["Growth".into()]));
     for &&(name, operation) in operations {
-        let mut least = counts.map(|_| f64::INFINITY);
-        for _ in rounds() {
-            for (least, count) in zip(&mut least, counts) {
-                *least = least.min(population(count).cost_for_each_entity(operation));
-            }
-        }
-        let [first, .., last] = least;
-        markdown::print_row(name, least.map(figure).into_iter().chain([times(last / first)]));
+        let costs = method.vary(counts, |&count| population(count).cost_for_each_entity(operation));
+        let [first, .., last] = costs;
+        markdown::print_row(name, costs.map(figure).into_iter().chain([times(last / first)]));
     }
 }

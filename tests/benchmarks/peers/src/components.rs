@@ -127,6 +127,13 @@ macro_rules! declare_extras {
         $(#[$derive])*
         pub struct $name(pub f32);
 
+        impl From<$name> for f32 {
+            #[inline]
+            fn from(component: $name) -> Self {
+                component.0
+            }
+        }
+
         impl From<f32> for $name {
             fn from(value: f32) -> Self {
                 Self(value)
@@ -139,6 +146,42 @@ macro_rules! declare_extras {
             }
         }
     };
+}
+
+/// Declares the components that only the [games' workloads](crate::game) use.
+#[macro_export]
+macro_rules! declare_game {
+    (#[$derive:meta]) => {
+        #[derive(Clone, Copy)]
+        #[$derive]
+        pub struct Score(pub u32);
+
+        $crate::declare_row!(@ #[$derive] Global(Mat4));
+        $crate::declare_battle!(#[$derive]);
+
+        pub fn scores(count: usize) -> impl ExactSizeIterator<Item = Score> {
+            (0..count as u32).map(|index| Score(index % 100))
+        }
+
+        /// The nodes of the tree, before any has been placed.
+        pub fn nodes(count: usize) -> impl ExactSizeIterator<Item = (Transform, Global)> {
+            (0..count).map(|index| (Transform($crate::game::tree::local(index)), Global(Mat4::ZERO)))
+        }
+    };
+}
+
+/// Declares 30 sparse tags, and runs a block for each.
+#[macro_export]
+macro_rules! for_each_sparse_type {
+    (#[$derive:meta] #[$sparse:meta] $alias:ident => $body:block) => {
+        $crate::for_each_sparse_type!(@ #[$derive] #[$sparse] $alias $body
+            S0 S1 S2 S3 S4 S5 S6 S7 S8 S9 S10 S11 S12 S13 S14
+            S15 S16 S17 S18 S19 S20 S21 S22 S23 S24 S25 S26 S27 S28 S29)
+    };
+    (@ #[$derive:meta] #[$sparse:meta] $alias:ident $body:block $($name:ident)*) => {{
+        $(#[derive(Clone, Default)] #[$derive] #[$sparse] struct $name;)*
+        $crate::for_each_type!($alias $body $($name)*)
+    }};
 }
 
 /// Runs a block for each gauge type.
@@ -160,7 +203,7 @@ macro_rules! for_each_tag {
     }};
 }
 
-#[doc(hidden)]
+/// Runs a block for each of the named types.
 #[macro_export]
 macro_rules! for_each_type {
     ($alias:ident $body:block $($name:ident)*) => {{
@@ -186,6 +229,8 @@ declare_extras! {
     sparse: #[component(storage = "SparseSet")],
     tracked: #[track(Modification)],
 }
+
+declare_game!(#[derive(Bevy)]);
 
 /// Rows, a component at a time.
 pub type Columns = (Vec<Transform>, Vec<Position>, Vec<Rotation>, Vec<Velocity>);

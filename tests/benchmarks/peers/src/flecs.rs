@@ -53,11 +53,12 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::AddToAll => vec![add_to_all(size)],
         Workload::Get => vec![get(size)],
         Workload::Despawn => vec![despawn(size)],
-        Workload::Frame => vec![frame(size)],
+        Workload::SmallSystems => vec![small_systems(size)],
         Workload::Memory => memory(size).into_iter().collect(),
         // flecs detects changes to tables, not to entities.
         Workload::Changed => vec![],
-        Workload::Snapshot { .. }
+        Workload::Game(_)
+        | Workload::Snapshot { .. }
         | Workload::LoadRon
         | Workload::LoadNamedRon
         | Workload::SaveRon
@@ -215,7 +216,7 @@ fn despawn(size: usize) -> Sample {
     )
 }
 
-fn frame(size: usize) -> Sample {
+fn small_systems(size: usize) -> Sample {
     let world = new_world();
     for_each_gauge!(Gauge => {
         let gauges = [Gauge::from(0.0); ENTITIES_PER_GAUGE];

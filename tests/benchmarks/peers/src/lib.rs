@@ -11,8 +11,10 @@ pub mod flecs;
 pub mod floor;
 pub mod hecs;
 pub mod shipyard;
+pub mod sky;
 
 pub mod checksum;
+pub mod game;
 pub mod heap;
 pub mod sample;
 pub mod workload;

@@ -31,6 +31,11 @@ pub struct Unchecked<Output> {
 }
 
 impl<Output> Unchecked<Output> {
+    /// For work that no other contender repeats, so that there is nothing to check it against.
+    pub fn cost(self) -> f64 {
+        self.cost
+    }
+
     pub fn checked(self, checksum: Checksum) -> Sample {
         self.checked_by(|_| checksum)
     }
@@ -94,5 +99,22 @@ pub fn time_there_and_back<World>(
 ) -> Sample {
     warm(|| {
         time(|| change(world)).checked(check(world)) + time(|| undo(world)).checked(check(world))
+    })
+}
+
+/// Times `hash`. No two libraries' hashes are equal, so this checks that it repeats and that it
+/// notices `disturb`, and leaves `check` to show that the worlds were equal.
+pub fn time_hashing<World>(
+    world: &mut World,
+    size: usize,
+    mut hash: impl FnMut(&mut World) -> u64,
+    disturb: impl Fn(&mut World),
+    check: impl Fn(&mut World) -> Checksum,
+) -> Sample {
+    time_passes(size, || hash(world)).checked_by(|before| {
+        assert_eq!(hash(world), before, "the hash does not repeat");
+        disturb(world);
+        assert_ne!(hash(world), before, "the hash misses a change");
+        check(world)
     })
 }

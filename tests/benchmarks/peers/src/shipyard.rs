@@ -30,10 +30,11 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::Get => vec![get(size)],
         Workload::Despawn => vec![despawn(size, delete_each), despawn(size, delete_in_bulk)],
         Workload::Snapshot { .. } => vec![snapshot(size)],
-        Workload::Frame => frame(size),
+        Workload::SmallSystems => small_systems(size),
         Workload::Changed => vec![changed(size)],
         Workload::Memory => vec![memory(size)],
-        Workload::SpawnDeferred
+        Workload::Game(_)
+        | Workload::SpawnDeferred
         | Workload::LoadRon
         | Workload::LoadNamedRon
         | Workload::SaveRon
@@ -186,7 +187,7 @@ fn snapshot(size: usize) -> Sample {
 }
 
 /// As a workload, which uses threads, and as plain calls, which do not.
-fn frame(size: usize) -> Vec<Sample> {
+fn small_systems(size: usize) -> Vec<Sample> {
     let mut workload = shipyard::Workload::new("frame");
     let mut calls: Vec<fn(&World)> = Vec::new();
     for_each_gauge!(Gauge => {

@@ -4,11 +4,15 @@ use std::array;
 
 use glam::{Mat4, Vec3};
 
+use crate::game::Game;
+
 /// A job that each library does in its own way, with the same result.
 ///
 /// A *row* is a `Transform` of 64 bytes, and a `Position`, a `Rotation` and a `Velocity` of 12 each.
 #[derive(Clone, Copy)]
 pub enum Workload {
+    /// Something that games do. Only Vixen, hecs, bevy and sky run these.
+    Game(Game),
     /// [`integrate`] every row.
     Integrate { rows: usize },
     /// [`bounce`] every row.
@@ -36,7 +40,7 @@ pub enum Workload {
     /// Copy a world of rows, not for the first time. Only hecs can gain by giving them new handles.
     Snapshot { keeps_handles: bool },
     /// Run [`SYSTEMS_PER_GAUGE`] systems for each gauge type, over [`ENTITIES_PER_GAUGE`] entities.
-    Frame,
+    SmallSystems,
     /// Find the hundredth of the rows whose `Health` has changed since the last look.
     Changed,
     /// From RON text to live rows.
@@ -65,15 +69,16 @@ pub enum Shape {
 
 pub const SYSTEMS_PER_GAUGE: usize = 5;
 pub const ENTITIES_PER_GAUGE: usize = 100;
-const GAUGE_TYPES: usize = 10;
+pub const GAUGE_TYPES: usize = 10;
 
 impl Workload {
-    /// How many entities share the cost; for a [`Frame`](Self::Frame), how many systems.
+    /// How many entities share the cost; for [`SmallSystems`](Self::SmallSystems), how many systems.
     pub fn size(self) -> usize {
         match self {
+            Self::Game(game) => game.size(),
             Self::Integrate { rows } => rows,
             Self::Double { tables, rows_each } => tables * rows_each,
-            Self::Frame => GAUGE_TYPES * SYSTEMS_PER_GAUGE,
+            Self::SmallSystems => GAUGE_TYPES * SYSTEMS_PER_GAUGE,
             Self::Invert => 1_000,
             Self::Bounce | Self::AddRemove(_) | Self::AddRemoveSparse => 10_000,
             Self::SpawnBatch | Self::SpawnEach | Self::SpawnDeferred => 10_000,

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use glam::{Mat4, Vec3};
-use vixen_ecs::Component;
+use vixen_ecs::{Component, Entity};
 
 peers::declare_row! {
     #[derive(Zeroable, Component)]
@@ -17,3 +17,8 @@ peers::declare_extras! {
     sparse: #[vixen(sparse)],
     tracked: #[vixen(tracked)],
 }
+
+peers::declare_game!(#[derive(Zeroable, Component)]);
+
+#[derive(Clone, Copy, Zeroable, Component)]
+pub struct Target(pub Entity);

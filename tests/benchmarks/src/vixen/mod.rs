@@ -1,10 +1,14 @@
 //! The workloads in Vixen.
 
+mod battle;
 pub mod components;
+mod game;
 pub mod prefabs;
 mod scenes;
+mod tree;
 
 use peers::checksum::{Checksum, Digest};
+use peers::game::Loop;
 use peers::sample::*;
 use peers::workload::*;
 use peers::{for_each_gauge, for_each_tag, heap};
@@ -16,6 +20,7 @@ use components::*;
 pub fn run(workload: Workload, mut world: World) -> Sample {
     let size = workload.size();
     match workload {
+        Workload::Game(job) => game::run(job, world),
         Workload::Integrate { .. } => integrate_rows(with_rows(world, size).0, size),
         Workload::Bounce => bounce_rows(world, size),
         Workload::Double { tables, rows_each } => double(world, tables, rows_each),
@@ -42,7 +47,7 @@ pub fn run(workload: Workload, mut world: World) -> Sample {
             despawn(world, &shuffled(entities))
         }
         Workload::Snapshot { .. } => snapshot(world, size),
-        Workload::Frame => frame(world, size),
+        Workload::SmallSystems => small_systems(world, size),
         Workload::Changed => changed(world, size),
         Workload::LoadRon => scenes::load_ron(world, size),
         Workload::LoadNamedRon => scenes::load_named_ron(world, size),
@@ -86,12 +91,8 @@ fn checksum_of_added<T: Component + Digest>(world: &World) -> Checksum {
     Checksum::of(world.query::<(&Position, Option<&T>)>())
 }
 
-pub fn integrate_rows(mut world: World, size: usize) -> Sample {
-    time_passes(size, || {
-        let mut rows = world.query_mut::<(&mut Position, &Velocity)>();
-        rows.for_each(|(position, velocity)| integrate(&mut position.0, velocity.0));
-    })
-    .checked(checksum_of::<Position>(&world))
+pub fn integrate_rows(world: World, size: usize) -> Sample {
+    game::move_all(world, Loop::ForEach, size)
 }
 
 fn bounce_rows(world: World, size: usize) -> Sample {
@@ -163,13 +164,12 @@ fn get(world: World, size: usize) -> Sample {
     .checked_by_tally()
 }
 
+pub fn despawn_each(world: &mut World, entities: &[Entity]) {
+    entities.iter().for_each(|&entity| world.despawn(entity).unwrap());
+}
+
 pub fn despawn(mut world: World, entities: &[Entity]) -> Sample {
-    time_halves(
-        &mut world,
-        entities,
-        |world, half| half.iter().for_each(|&entity| world.despawn(entity).unwrap()),
-        |world| checksum_of_rows(world),
-    )
+    time_halves(&mut world, entities, despawn_each, |world| checksum_of_rows(world))
 }
 
 fn snapshot(world: World, size: usize) -> Sample {
@@ -184,7 +184,7 @@ fn snapshot(world: World, size: usize) -> Sample {
     })
 }
 
-fn frame(mut world: World, size: usize) -> Sample {
+fn small_systems(mut world: World, size: usize) -> Sample {
     let mut schedule = Schedule::new();
     for_each_gauge!(Gauge => {
         world.spawn_zeroed::<Gauge>(ENTITIES_PER_GAUGE);

@@ -36,3 +36,19 @@ pub fn instantiate(mut world: World, size: usize) -> Sample {
             .checked(checksum_of_trees(&world))
     })
 }
+
+pub fn spawn_scenes(mut world: World, size: usize) -> Sample {
+    let (scene, mut roots) = (tree(), Vec::new());
+    let places: Vec<_> = rows(size / scene.len()).map(|row| row.1).collect();
+    warm(|| {
+        roots.drain(..).for_each(|root| world.despawn(root).unwrap());
+        time(|| {
+            for &place in &places {
+                let instance = scene.spawn(&mut world);
+                *world.get_mut(instance.entities()[0]).unwrap() = place;
+                roots.push(instance.root());
+            }
+        })
+        .checked(checksum_of_trees(&world))
+    })
+}

@@ -2,6 +2,8 @@
 //!
 //! Where Vixen keeps no change ticks, these loops bypass bevy's.
 
+mod battle;
+mod game;
 #[cfg(feature = "bevy-scenes")]
 mod scenes;
 mod trees;
@@ -13,6 +15,7 @@ use bevy_tasks::{ComputeTaskPool, TaskPool};
 
 use crate::checksum::{Checksum, Digest};
 use crate::components::*;
+use crate::game::Loop;
 use crate::sample::*;
 use crate::workload::*;
 use crate::{for_each_gauge, for_each_tag, heap};
@@ -21,18 +24,8 @@ pub fn run(workload: Workload) -> Vec<Sample> {
     ComputeTaskPool::get_or_init(TaskPool::new);
     let size = workload.size();
     match workload {
-        Workload::Integrate { .. } => iterate::<(&mut Position, &Velocity)>(
-            size,
-            || with_rows(size).0,
-            |(mut position, velocity)| {
-                integrate(&mut position.bypass_change_detection().0, velocity.0);
-            },
-            |(mut positions, velocities)| {
-                let rows = positions.bypass_change_detection().iter_mut().zip(velocities);
-                rows.for_each(|(position, velocity)| integrate(&mut position.0, velocity.0));
-            },
-            checksum_of::<Position>,
-        ),
+        Workload::Game(job) => game::run(job),
+        Workload::Integrate { .. } => game::move_all(Loop::ForEach, size, || with_rows(size).0),
         Workload::Bounce => iterate::<(&mut Position, &mut Velocity)>(
             size,
             || with_rows(size).0,
@@ -67,7 +60,7 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::AddToAll => vec![add_to_all(size)],
         Workload::Get => vec![get(size)],
         Workload::Despawn => vec![despawn(size)],
-        Workload::Frame => on_each_executor(|schedule| frame(size, schedule)),
+        Workload::SmallSystems => on_each_executor(|schedule| small_systems(size, schedule)),
         Workload::Changed => on_each_executor(|schedule| changed(size, schedule)),
         #[cfg(feature = "bevy-scenes")]
         Workload::LoadRon => vec![scenes::load_ron(size)],
@@ -92,10 +85,13 @@ fn with_rows(count: usize) -> (World, Vec<Entity>) {
 fn with_tables(tables: usize, rows_each: usize) -> World {
     let mut world = World::new();
     for (table, charge) in scattered_charges(tables, rows_each) {
-        let mut entity = world.spawn(Charge(charge));
-        for_each_tag!(Tag of table => { entity.insert(Tag::default()); });
+        move_to_table(&mut world.spawn(Charge(charge)), table);
     }
     world
+}
+
+fn move_to_table(entity: &mut EntityWorldMut, table: usize) {
+    for_each_tag!(Tag of table => { entity.insert(Tag::default()); });
 }
 
 fn checksum_of<T: Component + Digest>(world: &mut World) -> Checksum {
@@ -212,7 +208,7 @@ fn despawn(size: usize) -> Sample {
     )
 }
 
-fn frame(size: usize, schedule: &mut Schedule) -> Sample {
+fn small_systems(size: usize, schedule: &mut Schedule) -> Sample {
     let mut world = World::new();
     for_each_gauge!(Gauge => {
         world.spawn_batch([Gauge::from(0.0); ENTITIES_PER_GAUGE]);

@@ -36,7 +36,11 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::Despawn => vec![despawn(size)],
         Workload::Snapshot { .. } => vec![snapshot(size)],
         Workload::Memory => vec![memory(size)],
-        Workload::SpawnDeferred | Workload::Frame | Workload::Changed | Workload::Instantiate => {
+        Workload::Game(_)
+        | Workload::SpawnDeferred
+        | Workload::SmallSystems
+        | Workload::Changed
+        | Workload::Instantiate => {
             vec![]
         }
         Workload::LoadRon | Workload::LoadNamedRon | Workload::SaveRon | Workload::LoadBinary => {

@@ -1,5 +1,7 @@
 //! The workloads in hecs.
 
+mod battle;
+mod game;
 mod scenes;
 
 use hecs::{
@@ -17,6 +19,7 @@ use crate::{for_each_tag, heap};
 pub fn run(workload: Workload) -> Vec<Sample> {
     let size = workload.size();
     match workload {
+        Workload::Game(job) => game::run(job),
         Workload::Integrate { .. } => iterate::<(&mut Position, &Velocity)>(
             size,
             || with_rows(size).0,
@@ -50,7 +53,7 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::SaveRon => vec![scenes::save_ron(size)],
         Workload::LoadBinary => vec![scenes::load_binary(size)],
         Workload::Memory => vec![memory(size)],
-        Workload::AddRemoveSparse | Workload::Frame | Workload::Instantiate => vec![],
+        Workload::AddRemoveSparse | Workload::SmallSystems | Workload::Instantiate => vec![],
     }
 }
 
@@ -64,9 +67,13 @@ fn with_tables(tables: usize, rows_each: usize) -> World {
     let mut world = World::new();
     for (table, charge) in scattered_charges(tables, rows_each) {
         let entity = world.spawn((Charge(charge),));
-        for_each_tag!(Tag of table => { world.insert_one(entity, Tag::default()).unwrap() });
+        move_to_table(&mut world, entity, table);
     }
     world
+}
+
+fn move_to_table(world: &mut World, entity: Entity, table: usize) {
+    for_each_tag!(Tag of table => { world.insert_one(entity, Tag::default()).unwrap() });
 }
 
 fn checksum_of<T: Component + Digest>(world: &mut World) -> Checksum {

@@ -1,0 +1,47 @@
+//! Worlds in which one of Vixen's costs could jump, each beside a plain one.
+
+mod growth;
+mod peaks;
+mod scenes;
+
+use crate::Result;
+use crate::markdown::{self, figure, times};
+use crate::method::Method;
+use crate::options::Options;
+use scenes::Ids;
+
+/// Gives the cost of the plain case, and then that of the other.
+type Cliff = fn(Method) -> [f64; 2];
+
+#[rustfmt::skip]
+const CLIFFS: &[(&str, Cliff)] = &[
+    ("Despawn 100k, shuffled: plain; parented (ns each)", scenes::despawn_parented),
+    ("Despawn 100k, shuffled: plain; loaded (ns each)", |method| scenes::despawn_loaded(method, Ids::None)),
+    ("Despawn 100k, shuffled: plain; loaded with ids (ns each)", |method| scenes::despawn_loaded(method, Ids::All)),
+    ("An entity of 24 B: plain; loaded (bytes)", |_| scenes::weigh_loaded(Ids::None)),
+    ("An entity of 24 B: plain; loaded with an id (bytes)", |_| scenes::weigh_loaded(Ids::All)),
+    ("Spawn a scene of 200k: no hook; one hooked entity (ns each)", scenes::spawn_hooked),
+    ("Spawn a scene of 200k: no hook; one hooked entity (bytes each)", |_| scenes::weigh_hooked()),
+    ("16 queries over 16,384 tables: after one new table; after two (µs)", growth::match_new_tables),
+    ("Roll back 100 entities after a peak of 100k: copying the slots; snapshot and restore (µs)", peaks::roll_back),
+    ("Memory of 100 entities: with no peak; after a peak of 100k (KiB)", |_| peaks::weigh_after(|_| {})),
+    ("Memory of 100 entities: with no peak; after that and `shrink_to_fit` (KiB)", |_| peaks::weigh_after(vixen_ecs::World::shrink_to_fit)),
+    ("Isotope keys on one entity: 2,000; 8,000 (µs)", |method| growth::fourfold(method, 2_000, growth::add_keys)),
+    ("A chain built from the bottom, with an `on_dirty`: 1,000; 4,000 (µs)", |method| growth::fourfold(method, 1_000, growth::build_chain)),
+    ("Build a schedule, and run it once: 250 systems; 1,000 (µs)", |method| growth::fourfold(method, 250, growth::build_schedule)),
+];
+
+pub fn print(options: &Options) -> Result<()> {
+    let cliffs = options.filter.choose(CLIFFS)?;
+    markdown::print_header("Vixen", ["First", "Second", "Ratio"].map(String::from));
+    for (name, measure) in cliffs {
+        let [plain, other] = measure(options.method);
+        markdown::print_row(name, [figure(plain), figure(other), times(other / plain)]);
+    }
+    println!("\nThe ratio is the second over the first. At four times the size, 4x is linear.");
+    Ok(())
+}
+
+fn microseconds(work: impl FnOnce()) -> f64 {
+    peers::sample::time(work).cost() / 1e3
+}
