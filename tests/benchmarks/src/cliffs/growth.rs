@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use bytemuck::Zeroable;
-use peers::workload::GAUGE_TYPES;
+use peers::workload::{GAUGE_TYPES, shuffled};
 use peers::{for_each_gauge, for_each_type};
 use vixen_ecs::prelude::*;
 
@@ -24,7 +24,8 @@ pub fn add_keys(count: usize) -> f64 {
     let mut world = World::new();
     let holder = world.spawn(());
     let mut attributes = world.isotopes_mut::<Attribute>();
-    microseconds(|| (0..count as u32).for_each(|key| attributes.add(holder, key).unwrap()))
+    let keys = shuffled((0..count as u32).collect());
+    microseconds(|| keys.iter().for_each(|&key| attributes.add(holder, key).unwrap()))
 }
 
 /// No link has the hooked type, so no hook is owed.
@@ -35,12 +36,13 @@ pub fn build_chain(length: usize) -> f64 {
     microseconds(|| links.windows(2).for_each(|pair| world.set_parent(pair[0], pair[1]).unwrap()))
 }
 
+/// The systems only read, so the search for one that conflicts never ends early.
 pub fn build_schedule(systems: usize) -> f64 {
     let mut world = World::new();
     microseconds(|| {
         let mut schedule = Schedule::new();
         for _ in 0..systems / GAUGE_TYPES {
-            for_each_gauge!(Gauge => { schedule = schedule.add_system(|_: Query<&mut Gauge>| {}) });
+            for_each_gauge!(Gauge => { schedule = schedule.add_system(|_: Query<&Gauge>| {}) });
         }
         schedule.run(&mut world).unwrap();
     })

@@ -26,7 +26,7 @@ const CLIFFS: &[(&str, Cliff)] = &[
     ("Roll back 100 entities after a peak of 100k: copying the slots; snapshot and restore (µs)", peaks::roll_back),
     ("Memory of 100 entities: with no peak; after a peak of 100k (KiB)", |_| peaks::weigh_after(|_| {})),
     ("Memory of 100 entities: with no peak; after that and `shrink_to_fit` (KiB)", |_| peaks::weigh_after(vixen_ecs::World::shrink_to_fit)),
-    ("Isotope keys on one entity: 2,000; 8,000 (µs)", |method| growth::fourfold(method, 2_000, growth::add_keys)),
+    ("Isotope keys on one entity, shuffled: 10,000; 40,000 (µs)", |method| growth::fourfold(method, 10_000, growth::add_keys)),
     ("A chain built from the bottom, with an `on_dirty`: 1,000; 4,000 (µs)", |method| growth::fourfold(method, 1_000, growth::build_chain)),
     ("Build a schedule, and run it once: 250 systems; 1,000 (µs)", |method| growth::fourfold(method, 250, growth::build_schedule)),
 ];
