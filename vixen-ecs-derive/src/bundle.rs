@@ -66,7 +66,6 @@ pub fn expand(input: &DeriveInput) -> Expansion {
             unsafe impl #parameters __vixen::RawBundle for #ident #arguments #bounds {
                 const HAS_TABLE_COMPONENT: bool = #raw::HAS_TABLE_COMPONENT;
                 const HAS_SPARSE_COMPONENT: bool = #raw::HAS_SPARSE_COMPONENT;
-                const IS_TUPLE: bool = true;
 
                 type Places = __Places #arguments;
                 type BundlePieces = __Pieces #arguments;

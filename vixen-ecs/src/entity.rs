@@ -58,12 +58,12 @@ impl Entity {
         Self { index, generation }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn index(self) -> usize {
         self.index as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn generation(self) -> u32 {
         self.generation
     }

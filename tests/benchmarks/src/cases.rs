@@ -77,6 +77,8 @@ const GAMES: &[Case] = &[
     game("despawn-sparse", "Despawn, with 30 sparse types in the world", DespawnBesideSparse),
     game("remove-absent", "Remove an absent component", RemoveAbsent),
     game("checksum", "Take a checksum, while peers hash by hand", Hash),
+    game("events", "Send and read 10k events (ns per event)", Events),
+    game("conditions", "Skip 50 systems behind conditions (ns per system)", SkippedSystems),
 ];
 
 #[rustfmt::skip]

@@ -3,12 +3,13 @@
 use std::ops::{Deref, DerefMut, Range};
 use std::{fmt, slice};
 
+use super::cells::{Cells, Source, needs_component};
 use super::footprint::{TypeKey, Use};
 use super::processor::Processor;
-use super::term::{Cells, Context, Fetcher, Term, declare_borrows, fetcher, needs_component};
+use super::term::{Context, Term, declare_borrows};
 use crate::component::{Component, TableComponent};
 use crate::entity::Entity;
-use crate::storage::{Sight, Storage, Tick};
+use crate::storage::{Sight, Storage, TableId, Tick};
 use crate::tuples::for_each_tuple;
 
 /// What a [`Query`](crate::Query) hands out: [`Entity`], `&T`, `&mut T`, [`Mut<T>`], an `Option`
@@ -30,7 +31,7 @@ pub trait QueryData: Term {
     /// `entity` is at `row` of the fetched table and is admitted, and the caller may borrow it
     /// as the term declares for `'w`.
     #[doc(hidden)]
-    unsafe fn item<'w>(fetch: Self::Fetch<'w>, entity: Entity, row: usize) -> Self::Item<'w>;
+    unsafe fn item<'w>(fetch: &Self::Fetch<'w>, entity: Entity, row: usize) -> Self::Item<'w>;
 
     /// # Safety
     /// The term is not sparse, `entities` are all the fetched table's, and the caller may borrow
@@ -74,18 +75,18 @@ pub trait Chunked: Term {}
 
 impl Term for Entity {
     type Key = Self;
-    type Ids = ();
+    type Source = ();
     type Fetch<'w> = ();
 
     #[inline]
     fn declare(_: &mut impl FnMut(Use, TypeKey)) {}
 
     #[inline]
-    fn ids() {}
+    fn source(_: &Storage) {}
 
-    #[inline]
-    fn fetcher<'w>(_: (), _: Context<'w>, _: Sight) -> impl Fetcher<Self::Fetch<'w>> {
-        |_| Some(())
+    #[inline(always)]
+    unsafe fn fetch<'w>(_: &(), _: &Context<'w>, _: Sight, _: TableId) -> Option<Self::Fetch<'w>> {
+        Some(())
     }
 }
 
@@ -97,8 +98,8 @@ impl QueryData for Entity {
     type Chunk<'w> = &'w [Self];
     type Shared = Self;
 
-    #[inline]
-    unsafe fn item<'w>(_: Self::Fetch<'w>, entity: Entity, _: usize) -> Self::Item<'w> {
+    #[inline(always)]
+    unsafe fn item<'w>(_: &Self::Fetch<'w>, entity: Entity, _: usize) -> Self::Item<'w> {
         entity
     }
 
@@ -121,8 +122,8 @@ impl<T: Component> QueryData for &T {
     type Chunk<'w> = &'w [T];
     type Shared = Self;
 
-    #[inline]
-    unsafe fn item<'w>(cells: Self::Fetch<'w>, entity: Entity, row: usize) -> &'w T {
+    #[inline(always)]
+    unsafe fn item<'w>(cells: &Self::Fetch<'w>, entity: Entity, row: usize) -> &'w T {
         // SAFETY: the offset is that of the entity's value, which the caller may read.
         unsafe { cells.values.add(cells.offset(entity, row)).as_ref() }
     }
@@ -147,10 +148,17 @@ impl<'a, T: Component> QueryData for &'a mut T {
     type Chunk<'w> = &'w mut [T];
     type Shared = &'a T;
 
-    #[inline]
-    unsafe fn item<'w>(cells: Self::Fetch<'w>, entity: Entity, row: usize) -> &'w mut T {
-        // SAFETY: `Mut<T>` declares the same uses.
-        unsafe { Mut::<T>::item(cells, entity, row) }.into_inner()
+    #[inline(always)]
+    unsafe fn item<'w>(cells: &Self::Fetch<'w>, entity: Entity, row: usize) -> &'w mut T {
+        let offset = cells.offset(entity, row);
+        // SAFETY: the offset is that of the entity's value, and of its tick if `T` is tracked.
+        // The caller may write both.
+        unsafe {
+            if Cells::<T>::IS_TRACKED {
+                cells.changed.add(offset).write(cells.this_run);
+            }
+            cells.values.add(offset).as_mut()
+        }
     }
 
     #[inline]
@@ -259,8 +267,8 @@ impl<'a, T: Component> QueryData for Mut<'a, T> {
     type Chunk<'w> = ();
     type Shared = &'a T;
 
-    #[inline]
-    unsafe fn item<'w>(cells: Self::Fetch<'w>, entity: Entity, row: usize) -> Mut<'w, T> {
+    #[inline(always)]
+    unsafe fn item<'w>(cells: &Self::Fetch<'w>, entity: Entity, row: usize) -> Mut<'w, T> {
         let offset = cells.offset(entity, row);
         // SAFETY: the offset is that of the entity's value, and of its tick if `T` is tracked.
         // The caller may write both.
@@ -275,7 +283,7 @@ impl<'a, T: Component> QueryData for Mut<'a, T> {
 
 impl<D: QueryData> Term for Option<D> {
     type Key = Option<D::Key>;
-    type Ids = D::Ids;
+    type Source = D::Source;
     type Fetch<'w> = Option<D::Fetch<'w>>;
 
     const WRITES: bool = D::WRITES;
@@ -287,18 +295,19 @@ impl<D: QueryData> Term for Option<D> {
     }
 
     #[inline]
-    fn ids() -> D::Ids {
-        D::ids()
+    fn source(storage: &Storage) -> D::Source {
+        D::source(storage)
     }
 
-    #[inline]
-    fn fetcher<'w>(
-        ids: D::Ids,
-        context: Context<'w>,
+    #[inline(always)]
+    unsafe fn fetch<'w>(
+        source: &Self::Source,
+        context: &Context<'w>,
         sight: Sight,
-    ) -> impl Fetcher<Self::Fetch<'w>> {
-        let fetch = D::fetcher(ids, context, sight);
-        fetcher!(|table| Some(fetch(table)))
+        table: TableId,
+    ) -> Option<Self::Fetch<'w>> {
+        // SAFETY: the caller's promise.
+        Some(unsafe { D::fetch(source, context, sight, table) })
     }
 }
 
@@ -311,10 +320,12 @@ impl<D: QueryData> QueryData for Option<D> {
     type Shared = Option<D::Shared>;
 
     #[inline(always)]
-    unsafe fn item<'w>(fetch: Self::Fetch<'w>, entity: Entity, row: usize) -> Self::Item<'w> {
-        let fetch = fetch.filter(|&fetch| D::admits(fetch, entity))?;
-        // SAFETY: the caller's promise, and `D` has admitted the entity.
-        Some(unsafe { D::item(fetch, entity, row) })
+    unsafe fn item<'w>(fetch: &Self::Fetch<'w>, entity: Entity, row: usize) -> Self::Item<'w> {
+        match fetch {
+            // SAFETY: the caller's promise, and `D` has admitted the entity.
+            Some(fetch) if D::admits(fetch, entity) => Some(unsafe { D::item(fetch, entity, row) }),
+            _ => None,
+        }
     }
 
     #[inline]
@@ -347,9 +358,9 @@ macro_rules! tuple {
             type Shared = ($($type::Shared,)*);
 
             #[inline(always)]
-            unsafe fn item<'w>(fetch: Self::Fetch<'w>, entity: Entity, row: usize) -> Self::Item<'w> {
+            unsafe fn item<'w>(fetch: &Self::Fetch<'w>, entity: Entity, row: usize) -> Self::Item<'w> {
                 // SAFETY: the caller's promise covers each element.
-                unsafe { ($($type::item(fetch.$index, entity, row),)*) }
+                unsafe { ($($type::item(&fetch.$index, entity, row),)*) }
             }
 
             #[inline]

@@ -1,10 +1,11 @@
 //! The tuned loops behind `for_each` and `par_for_each`.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::processor::{Portable, Processor};
-use super::selection::{Fetched, Selection};
-use super::{QueryData, QueryFilter};
+use super::selection::{Fetched, Selection, is_match};
+use super::{Context, QueryData, QueryFilter};
 use crate::storage::TableId;
 
 /// How many rows make one turn of the loop that goes in blocks.
@@ -17,18 +18,21 @@ const TICKS_AT_ONCE: usize = 32;
 /// The caller may borrow every admitted row, recent or not, as `D` declares, for `'w`.
 #[inline]
 pub(super) unsafe fn for_each<'w, D: QueryData, F: QueryFilter>(
-    selection: Selection<'w, D, F>,
+    context: Context<'w>,
     mut visit: impl FnMut(D::Item<'w>),
 ) {
+    let selection = Selection::<D, F>::new(context);
     // SAFETY: the caller's promise. Holders are distinct, and so are tables.
     unsafe {
         match selection.holders() {
             Some(holders) => {
-                holders.iter().filter_map(|&e| selection.find(e)).for_each(|row| visit(row.item()));
+                for &holder in holders {
+                    if let Some(item) = selection.get(holder) {
+                        visit(item);
+                    }
+                }
             }
-            None => {
-                Pass { selection, tables: selection.tables(), window: |len| 0..len, visit }.run()
-            }
+            None => Pass::<D, F, _, _>::new(context, selection.tables(), |len| 0..len, visit).run(),
         }
     }
 }
@@ -40,7 +44,7 @@ pub(super) use for_each as par_for_each;
 /// As [`for_each`].
 #[cfg(feature = "parallel")]
 pub(super) unsafe fn par_for_each<'w, D: QueryData, F: QueryFilter>(
-    selection: Selection<'w, D, F>,
+    context: Context<'w>,
     visit: impl Fn(D::Item<'w>) + Sync,
 ) {
     use rayon::prelude::*;
@@ -48,10 +52,10 @@ pub(super) unsafe fn par_for_each<'w, D: QueryData, F: QueryFilter>(
     /// More jobs than threads, so that one slow job holds nobody up.
     const JOBS_PER_THREAD: usize = 16;
 
+    let selection = Selection::<D, F>::new(context);
     if let Some(holders) = selection.holders() {
-        let rows = holders.par_iter().filter_map(|&entity| selection.find(entity));
         // SAFETY: the caller's promise, and holders are distinct.
-        return rows.for_each(|row| visit(unsafe { row.item() }));
+        return holders.par_iter().for_each(|&it| _ = unsafe { selection.get(it) }.map(&visit));
     }
     let total: usize = selection.lengths(selection.tables()).sum();
     let job_size = total.div_ceil(rayon::current_num_threads() * JOBS_PER_THREAD).max(1);
@@ -60,14 +64,16 @@ pub(super) unsafe fn par_for_each<'w, D: QueryData, F: QueryFilter>(
         (0..len.div_ceil(job_size)).into_par_iter().for_each(|job| {
             let window = |len: usize| job * job_size..len.min((job + 1) * job_size);
             // SAFETY: the caller's promise, and no two jobs share a row.
-            unsafe { Pass { selection, tables, window, visit: &visit }.run() }
+            unsafe { Pass::<D, F, _, _>::new(context, tables, window, &visit).run() }
         });
     });
 }
 
 /// A loop that is about to run.
 struct Pass<'w, D: QueryData, F: QueryFilter, Window, Visit> {
-    selection: Selection<'w, D, F>,
+    /// The selection is made anew from this, which is faster than passing it through memory.
+    context: Context<'w>,
+    query: PhantomData<fn() -> (D, F)>,
     tables: &'w [TableId],
     /// Gives the rows to visit in a table of some length.
     window: Window,
@@ -79,6 +85,11 @@ where
     Window: Fn(usize) -> Range<usize>,
     Visit: FnMut(D::Item<'w>),
 {
+    #[inline]
+    fn new(context: Context<'w>, tables: &'w [TableId], window: Window, visit: Visit) -> Self {
+        Self { context, query: PhantomData, tables, window, visit }
+    }
+
     /// # Safety
     /// The tables match and are distinct, and the window rises and lies within each. The caller
     /// may borrow its admitted rows, recent or not, as `D` declares, for `'w`.
@@ -102,9 +113,9 @@ where
     /// As [`run`](Self::run).
     #[inline]
     unsafe fn row_by_row(mut self) {
-        let fetch = self.selection.fetcher();
+        let selection = Selection::<D, F>::new(self.context);
         for &id in self.tables {
-            let Some(table) = fetch(id) else { continue };
+            let Some(table) = selection.fetch(id) else { continue };
             for row in (self.window)(table.entities.len()) {
                 // SAFETY: the caller's promise.
                 unsafe { visit_row(&table, row, &mut self.visit) }
@@ -135,12 +146,12 @@ where
     // is compiled without AVX2.
     #[inline(always)]
     unsafe fn in_blocks<Cpu: Processor>(self) {
-        let Self { selection, tables, window, mut visit } = self;
-        let fetch = selection.fetcher();
+        let Self { context, tables, window, mut visit, .. } = self;
+        let selection = Selection::<D, F>::new(context);
         for &id in tables {
             // SAFETY: the table matched, and whether it can be fetched depends on its key alone.
             let Fetched { fetch: (data, filter), entities } =
-                unsafe { fetch(id).unwrap_unchecked() };
+                unsafe { selection.fetch(id).unwrap_unchecked() };
             let (visit, rows) = (&mut visit, window(entities.len()));
             // SAFETY: the caller's promise; with nothing sparse, every row is admitted. The job
             // uses only `rows`, and a filter never reads values.
@@ -174,8 +185,8 @@ unsafe fn visit_rows<'w, Cpu: Processor, D: QueryData, F: QueryFilter>(
             let mut matches = 0_u64;
             for offset in 0..TICKS_AT_ONCE {
                 let row = start + offset;
-                let is_match = table.test(*table.entities.get_unchecked(row), row).is_some();
-                matches |= u64::from(is_match) << offset;
+                let entity = *table.entities.get_unchecked(row);
+                matches |= u64::from(is_match::<D, F>(&table.fetch, entity, row)) << offset;
             }
             while matches != 0 {
                 visit_row(table, start + matches.trailing_zeros() as usize, visit);
@@ -218,8 +229,9 @@ unsafe fn visit_row<'w, D: QueryData, F: QueryFilter>(
 ) {
     // SAFETY: the caller's promise, and the entity is read from its row.
     unsafe {
-        if let Some(row) = table.test(*table.entities.get_unchecked(row), row) {
-            visit(row.item());
+        let entity = *table.entities.as_ptr().add(row);
+        if is_match::<D, F>(&table.fetch, entity, row) {
+            visit(D::item(&table.fetch.0, entity, row));
         }
     }
 }
@@ -252,9 +264,17 @@ mod tests {
             chosen.spawn_batch((0..len).map(row));
 
             let query = blocked.query_mut::<(&mut Position, &mut Velocity)>();
-            let (selection, tables) = (query.selection, query.selection.tables());
+            let (context, tables) = (query.selection.context(), query.selection.tables());
             // SAFETY: the query borrows the world mutably, and is not used otherwise.
-            unsafe { Pass { selection, tables, window: |len| 0..len, visit: step }.portably() };
+            unsafe {
+                Pass::<(&mut Position, &mut Velocity), (), _, _>::new(
+                    context,
+                    tables,
+                    |len| 0..len,
+                    step,
+                )
+                .portably()
+            };
             chosen.query_mut::<(&mut Position, &mut Velocity)>().for_each(step);
             assert_eq!(blocked.checksum(), chosen.checksum());
         }

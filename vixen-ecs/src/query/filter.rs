@@ -3,11 +3,12 @@
 use std::marker::PhantomData;
 
 use super::Chunked;
+use super::cells::{Cells, Source, needs_component};
 use super::footprint::{TypeKey, Use};
-use super::term::{Cells, Context, Fetcher, Term, declare_borrows, fetcher, needs_component};
+use super::term::{Context, Term, declare_borrows};
 use crate::component::{Component, DeclaresKind, KindTag, TableComponent, TrackedComponent};
 use crate::entity::Entity;
-use crate::storage::{Sight, Storage};
+use crate::storage::{Sight, Storage, TableId};
 use crate::tuples::for_each_tuple;
 
 /// What narrows a [`Query`](crate::Query): [`With`], [`Without`], [`Or`], [`OfKind`],
@@ -52,7 +53,7 @@ impl<T: TableComponent> Chunked for Without<T> {}
 
 impl<T: Component> Term for Without<T> {
     type Key = Self;
-    type Ids = usize;
+    type Source = Source;
     type Fetch<'w> = Option<Cells<'w, T>>;
 
     const IS_SPARSE: bool = Cells::<T>::IS_SPARSE;
@@ -63,18 +64,24 @@ impl<T: Component> Term for Without<T> {
     }
 
     #[inline]
-    fn ids() -> usize {
-        Cells::<T>::id()
+    fn source(storage: &Storage) -> Source {
+        Cells::<T>::source(storage)
+    }
+
+    #[inline(always)]
+    unsafe fn fetch<'w>(
+        source: &Self::Source,
+        context: &Context<'w>,
+        sight: Sight,
+        table: TableId,
+    ) -> Option<Self::Fetch<'w>> {
+        // SAFETY: the caller's promise.
+        let cells = unsafe { Cells::fetch::<false>(source, context, sight, table) };
+        (Self::IS_SPARSE || cells.is_none()).then_some(cells)
     }
 
     #[inline]
-    fn fetcher<'w>(id: usize, context: Context<'w>, sight: Sight) -> impl Fetcher<Self::Fetch<'w>> {
-        let fetch = Cells::fetcher::<false>(id, context, sight);
-        fetcher!(|table| Some(fetch(table)).filter(|cells| Self::IS_SPARSE || cells.is_none()))
-    }
-
-    #[inline]
-    fn admits(cells: Self::Fetch<'_>, entity: Entity) -> bool {
+    fn admits(cells: &Self::Fetch<'_>, entity: Entity) -> bool {
         !Self::IS_SPARSE || !cells.is_some_and(|cells| cells.admits(entity))
     }
 }
@@ -99,7 +106,7 @@ impl Chunked for IncludeDisabled {}
 
 impl Term for IncludeDisabled {
     type Key = Self;
-    type Ids = ();
+    type Source = ();
     type Fetch<'w> = ();
 
     const SEES_DISABLED: bool = true;
@@ -108,11 +115,11 @@ impl Term for IncludeDisabled {
     fn declare(_: &mut impl FnMut(Use, TypeKey)) {}
 
     #[inline]
-    fn ids() {}
+    fn source(_: &Storage) {}
 
-    #[inline]
-    fn fetcher<'w>(_: (), _: Context<'w>, _: Sight) -> impl Fetcher<Self::Fetch<'w>> {
-        |_| Some(())
+    #[inline(always)]
+    unsafe fn fetch<'w>(_: &(), _: &Context<'w>, _: Sight, _: TableId) -> Option<Self::Fetch<'w>> {
+        Some(())
     }
 }
 
@@ -135,7 +142,7 @@ macro_rules! timed {
             needs_component!(T: Read, With; ticks: true);
 
             #[inline]
-            unsafe fn is_recent(cells: Self::Fetch<'_>, entity: Entity, row: usize) -> bool {
+            unsafe fn is_recent(cells: &Self::Fetch<'_>, entity: Entity, row: usize) -> bool {
                 const { assert!(Cells::<T>::IS_TRACKED) };
                 // SAFETY: `T` has ticks, the offset is the entity's, and the caller may read it.
                 unsafe { cells.$ticks.add(cells.offset(entity, row)).read() > cells.last_run }
@@ -159,7 +166,7 @@ macro_rules! tuple {
         #[allow(unused_variables, unused_unsafe)]
         impl<$($type: QueryFilter),*> Term for Or<($($type,)*)> {
             type Key = Or<($($type::Key,)*)>;
-            type Ids = ($($type::Ids,)*);
+            type Source = ($($type::Source,)*);
             type Fetch<'w> = ($(Option<$type::Fetch<'w>>,)*);
 
             const IS_SPARSE: bool = <($($type,)*)>::IS_SPARSE;
@@ -172,27 +179,25 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn ids() -> Self::Ids {
-                <($($type,)*)>::ids()
+            fn source(storage: &Storage) -> Self::Source {
+                <($($type,)*)>::source(storage)
+            }
+
+            #[inline(always)]
+            unsafe fn fetch<'w>(source: &Self::Source, context: &Context<'w>, sight: Sight, table: TableId) -> Option<Self::Fetch<'w>> {
+                // SAFETY: the caller's promise covers each element.
+                let each = unsafe { ($($type::fetch(&source.$index, context, sight, table),)*) };
+                (false $(|| each.$index.is_some())*).then_some(each)
             }
 
             #[inline]
-            fn fetcher<'w>(ids: Self::Ids, context: Context<'w>, sight: Sight) -> impl Fetcher<Self::Fetch<'w>> {
-                let fetchers = ($($type::fetcher(ids.$index, context, sight),)*);
-                fetcher!(|table| {
-                    let each = ($(fetchers.$index(table),)*);
-                    (false $(|| each.$index.is_some())*).then_some(each)
-                })
+            fn admits(each: &Self::Fetch<'_>, entity: Entity) -> bool {
+                !Self::IS_SPARSE $(|| each.$index.as_ref().is_some_and(|fetch| $type::admits(fetch, entity)))*
             }
 
             #[inline]
-            fn admits(each: Self::Fetch<'_>, entity: Entity) -> bool {
-                !Self::IS_SPARSE $(|| each.$index.is_some_and(|fetch| $type::admits(fetch, entity)))*
-            }
-
-            #[inline]
-            unsafe fn is_recent(each: Self::Fetch<'_>, entity: Entity, row: usize) -> bool {
-                !Self::IS_TIMED $(|| each.$index.is_some_and(|fetch| {
+            unsafe fn is_recent(each: &Self::Fetch<'_>, entity: Entity, row: usize) -> bool {
+                !Self::IS_TIMED $(|| each.$index.as_ref().is_some_and(|fetch| {
                     // SAFETY: the caller's promise, and this alternative has admitted the entity.
                     $type::admits(fetch, entity) && unsafe { $type::is_recent(fetch, entity, row) }
                 }))*

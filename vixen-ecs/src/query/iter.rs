@@ -1,23 +1,80 @@
 //! The iterators of a query.
 
 use std::iter::FusedIterator;
+use std::mem::MaybeUninit;
 use std::slice;
 
-use super::selection::{Cursor, Selection};
+use super::selection::{Fetch, Fetched, Selection, is_match};
 use super::{QueryData, QueryFilter};
+use crate::entity::Entity;
 use crate::opaque::debug_by_name;
 use crate::storage::TableId;
 
 /// The items of a [`Query`](crate::Query), entity by entity.
+// It goes through the holders of a sparse component, or else table by table.
 #[must_use = "iterators are lazy"]
-pub struct QueryIter<'w, D: QueryData, F: QueryFilter = ()>(Cursor<'w, D, F>);
+pub struct QueryIter<'w, D: QueryData, F: QueryFilter = ()> {
+    selection: Selection<'w, D, F>,
+    holders: slice::Iter<'w, Entity>,
+    tables: slice::Iter<'w, TableId>,
+    /// Set whenever `entities` is not empty. An `Option` would be tested on each row.
+    fetch: MaybeUninit<Fetch<'w, D, F>>,
+    /// Those of the current table.
+    entities: &'w [Entity],
+    row: usize,
+}
 
+// All of this is always inlined, so that a `for` loop keeps the iterator in registers.
 impl<'w, D: QueryData, F: QueryFilter> QueryIter<'w, D, F> {
     /// # Safety
     /// The caller may borrow every matching row as `D` declares, for `'w`.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn new(selection: Selection<'w, D, F>) -> Self {
-        Self(selection.cursor())
+        let holders = selection.holders();
+        let tables = if holders.is_some() { &[] } else { selection.tables() }.iter();
+        let holders = holders.unwrap_or_default().iter();
+        Self { selection, holders, tables, fetch: MaybeUninit::uninit(), entities: &[], row: 0 }
+    }
+
+    /// Goes to the start of the next table that has rows, if there is one.
+    #[inline(always)]
+    fn advance(&mut self) -> Option<()> {
+        let all = self.selection.context().storage.tables();
+        let &id = self.tables.find(|&&id| !all[id].rows().is_empty())?;
+        let Fetched { fetch, entities } = self.selection.fetch(id)?;
+        (self.fetch, self.entities, self.row) = (MaybeUninit::new(fetch), entities, 0);
+        Some(())
+    }
+
+    /// That row of the current table, if it matches.
+    ///
+    /// # Safety
+    /// `row` is below the length of `entities`, and has not been taken.
+    #[inline(always)]
+    unsafe fn take_row(&self, row: usize) -> Option<D::Item<'w>> {
+        // SAFETY: there are entities, so the fetch is set, and is of the table that they are in.
+        // The rest is the promise made to `new`.
+        unsafe {
+            let (fetch, entity) = (&*self.fetch.as_ptr(), *self.entities.as_ptr().add(row));
+            if is_match::<D, F>(fetch, entity, row) {
+                Some(D::item(&fetch.0, entity, row))
+            } else {
+                None
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn next_holder(&mut self) -> Option<D::Item<'w>> {
+        if !Selection::<D, F>::IS_SPARSE {
+            return None;
+        }
+        loop {
+            // SAFETY: the promise made to `new`, and each holder comes once.
+            if let Some(item) = unsafe { self.selection.get(*self.holders.next()?) } {
+                return Some(item);
+            }
+        }
     }
 }
 
@@ -26,18 +83,43 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, D, F> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        // SAFETY: the promise made to `new`, and the cursor yields each row once.
-        Some(unsafe { self.0.next()?.item() })
+        loop {
+            if self.row == self.entities.len() && self.advance().is_none() {
+                return self.next_holder();
+            }
+            self.row += 1;
+            // SAFETY: the row rises by one from 0, and was not at the end of a table that has rows.
+            if let item @ Some(_) = unsafe { self.take_row(self.row - 1) } {
+                return item;
+            }
+        }
     }
 
+    /// A counted loop for each table, which the optimiser can vectorise.
     #[inline]
-    fn fold<B, Step: FnMut(B, Self::Item) -> B>(self, start: B, mut step: Step) -> B {
-        // SAFETY: as in `next`.
-        self.0.fold(start, |total, row| step(total, unsafe { row.item() }))
+    fn fold<B, Step: FnMut(B, Self::Item) -> B>(mut self, mut total: B, mut step: Step) -> B {
+        loop {
+            for row in self.row..self.entities.len() {
+                // SAFETY: the range starts at the first row not taken, and ends at that length.
+                if let Some(item) = unsafe { self.take_row(row) } {
+                    total = step(total, item);
+                }
+            }
+            if self.advance().is_none() {
+                break;
+            }
+        }
+        while let Some(item) = self.next_holder() {
+            total = step(total, item);
+        }
+        total
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.0.size_hint()
+        let in_current = self.entities.len() - self.row;
+        let in_tables: usize = self.selection.lengths(self.tables.as_slice()).sum();
+        let most = in_current + in_tables + self.holders.len();
+        (if Selection::<D, F>::TESTS_ROWS { 0 } else { most }, Some(most))
     }
 }
 
@@ -65,7 +147,7 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for Chunks<'w, D, F> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let mut tables = self.tables.by_ref().copied().filter_map(self.selection.fetcher());
+        let mut tables = self.tables.by_ref().filter_map(|&id| self.selection.fetch(id));
         let table = tables.find(|table| !table.entities.is_empty())?;
         // SAFETY: `new` checked that every row matches, and each table comes once.
         Some(unsafe { D::chunk(table.fetch.0, table.entities) })

@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code)]
 
+mod cells;
 mod data;
 mod each;
 mod filter;
@@ -156,7 +157,7 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
     /// Whether `entity` matches.
     #[inline]
     pub fn contains(&self, entity: Entity) -> bool {
-        self.selection.find(entity).is_some()
+        self.selection.contains(entity)
     }
 
     /// Iterates over read-only terms. The items outlive the query.
@@ -185,15 +186,15 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
     {
         const { assert!(!D::WRITES) };
         // SAFETY: the item only reads, and this query may read for `'w`.
-        Some(unsafe { self.selection.find(entity)?.item() })
+        unsafe { self.selection.get(entity) }
     }
 
     /// The terms of `entity`, if it matches.
     #[inline]
     pub fn get_mut(&mut self, entity: Entity) -> Option<D::Item<'_>> {
-        let selection: Selection<'_, D, F> = self.selection;
+        let selection: &Selection<'_, D, F> = &self.selection;
         // SAFETY: the item borrows the query mutably.
-        Some(unsafe { selection.find(entity)?.item() })
+        unsafe { selection.get(entity) }
     }
 
     /// The terms of several entities at once.
@@ -205,9 +206,8 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
         entities: [Entity; N],
     ) -> Result<[D::Item<'_>; N], Error> {
         let selection: Selection<'_, D, F> = self.selection;
-        let found = entities.map(|entity| selection.find(entity));
         for (index, &entity) in entities.iter().enumerate() {
-            if found[index].is_none() {
+            if !selection.contains(entity) {
                 let predicate = format_args!("does not match {self:?}; test with `contains`");
                 return Err(Error::about(entity, ErrorKind::NoMatch, predicate));
             }
@@ -217,7 +217,7 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
             }
         }
         // SAFETY: the entities are distinct, and the items borrow the query mutably.
-        Ok(found.map(|row| unsafe { row.expect("each was found").item() }))
+        Ok(entities.map(|entity| unsafe { selection.get(entity) }.expect("each matches")))
     }
 
     /// The read-only terms of the only entity that matches.
@@ -240,9 +240,9 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
     }
 
     fn only_entity(&self) -> Result<Entity, Error> {
-        let mut rows = self.selection.cursor();
-        let (kind, amount) = match (rows.next(), rows.next()) {
-            (Some(row), None) => return Ok(row.entity),
+        let mut found = self.selection.entities();
+        let (kind, amount) = match (found.next(), found.next()) {
+            (Some(entity), None) => return Ok(entity),
             (None, _) => (ErrorKind::NoMatch, "no entity matches"),
             _ => (ErrorKind::SeveralMatches, "several entities match"),
         };
@@ -253,17 +253,17 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
     ///
     /// The loop is compiled a second time for AVX2, and the processor picks at run time. Results
     /// are bit-identical either way.
-    #[inline]
+    #[inline(always)]
     pub fn for_each<'q>(&'q mut self, visit: impl FnMut(D::Item<'q>)) {
         // SAFETY: the items borrow the query mutably.
-        unsafe { each::for_each::<D, F>(self.selection, visit) }
+        unsafe { each::for_each::<D, F>(self.selection.context(), visit) }
     }
 
     /// Calls `visit` for each entity, in no fixed order, on rayon's threads.
     /// Without the feature `parallel` this is [`for_each`](Self::for_each).
     pub fn par_for_each<'q>(&'q mut self, visit: impl Fn(D::Item<'q>) + Sync) {
         // SAFETY: the items borrow the query mutably.
-        unsafe { each::par_for_each::<D, F>(self.selection, visit) }
+        unsafe { each::par_for_each::<D, F>(self.selection.context(), visit) }
     }
 
     /// Iterates over slices, one set for each table. No slice is empty.

@@ -37,14 +37,14 @@ impl World {
         for entity in self.storage.entities() {
             let Standing { is_enabled, parent, next_sibling } = self.standing(entity);
             let links = [parent, next_sibling].map(|it| it.to_bits().to_le_bytes());
-            sum.add(links.as_flattened(), seed(is_enabled.into(), entity));
+            sum.add(links.as_flattened(), seed(if is_enabled { 0 } else { DISABLED }, entity));
         }
         self.storage
             .contents()
             .filter(|it| is_checked(it.attachment().ty))
             .for_each(|it| sum.column(&it));
         for (entity, ty) in self.storage.switched_off().filter(|(_, ty)| is_checked(ty)) {
-            sum.add(ty.name.as_bytes(), seed(SWITCHED_OFF, entity));
+            sum.add(ty.name.as_bytes(), seed(DISABLED, entity));
         }
         for info in registry().resources() {
             if let Some(value) = self.derived_resource(info).and_then(|it| it.reflect()) {
@@ -64,14 +64,15 @@ impl World {
     }
 }
 
-/// A topic beside those of an entity's flag, which are 0 and 1.
-const SWITCHED_OFF: u64 = 2;
+/// The topic of a flag that is off. Any number does that is far from a handle.
+const DISABLED: u64 = u64::MAX;
 
 /// Ties a hash to its entity. The bits are stirred, since xxh3 only adds or xors a seed to a
 /// short input, and a near handle could then cancel a near value.
 #[inline]
 fn seed(topic: u64, entity: Entity) -> u64 {
-    xxh3_64_with_seed(&entity.to_bits().to_le_bytes(), topic)
+    let spread = (entity.to_bits() ^ topic).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    spread ^ spread >> 32
 }
 
 #[derive(Default)]
@@ -104,12 +105,20 @@ impl Sum {
         let (topic, size) = (xxh3_64_with_seed(ty.name.as_bytes(), key), ty.size());
         let plain = contents.as_plain_bytes().zip(contents.value(0).reflect());
         let plain = plain.and_then(|(bytes, first)| Some((bytes, Floats::of(first, size)?)));
-        for (row, &entity) in contents.entities().iter().enumerate() {
-            match plain.as_ref().map(|(bytes, floats)| (&bytes[row * size..][..size], floats)) {
-                Some((bytes, floats)) if !floats.any_nan(bytes) => {
-                    self.add(bytes, seed(topic, entity))
-                }
-                _ => self.value(contents.value(row).reflect(), seed(topic, entity)),
+        let Some((bytes, floats)) = plain else {
+            for (row, &entity) in contents.entities().iter().enumerate() {
+                self.value(contents.value(row).reflect(), seed(topic, entity));
+            }
+            return;
+        };
+        let may_have_nan = floats.may_have_nan(bytes, size);
+        for (row, (&entity, bytes)) in
+            contents.entities().iter().zip(bytes.chunks_exact(size)).enumerate()
+        {
+            if may_have_nan && floats.any_nan(bytes) {
+                self.value(contents.value(row).reflect(), seed(topic, entity));
+            } else {
+                self.add(bytes, seed(topic, entity));
             }
         }
     }
@@ -133,6 +142,15 @@ impl Floats {
             offset += ty.portable_size();
         });
         (cfg!(target_endian = "little") && offset == size).then_some(floats)
+    }
+
+    /// Clears most columns in one quick pass: no word of them has the exponent of a NaN.
+    fn may_have_nan(&self, column: &[u8], size: usize) -> bool {
+        const EXPONENT: u32 = f32::INFINITY.to_bits();
+        let words = column.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+        let mut offsets = self.narrow.iter().chain(&self.wide).chain([&size]);
+        !offsets.all(|offset| offset.is_multiple_of(4))
+            || words.fold(false, |found, word| found | (word & EXPONENT == EXPONENT))
     }
 
     #[inline]

@@ -48,7 +48,8 @@ impl<T: Component> Bundle for T {}
 pub unsafe trait RawBundle: Sized + Send + Sync + 'static {
     const HAS_TABLE_COMPONENT: bool;
     const HAS_SPARSE_COMPONENT: bool;
-    const IS_TUPLE: bool = false;
+    /// The name of the component, unless this is a tuple.
+    const SOLE: Option<&str> = None;
 
     /// A [`Place`] for each component.
     type Places: Copy;
@@ -160,6 +161,12 @@ impl<B: Bundle> InfoOf<B> {
     pub fn get() -> Self {
         Self(B::bundle_id(), PhantomData)
     }
+
+    /// The name and the id of the component, unless this is a tuple.
+    #[inline]
+    pub fn sole(self) -> Option<(&'static str, usize)> {
+        Some((B::SOLE?, self.0 / 2))
+    }
 }
 
 impl<B> Copy for InfoOf<B> {}
@@ -214,6 +221,7 @@ impl BundleInfo {
 unsafe impl<T: Component> RawBundle for T {
     const HAS_TABLE_COMPONENT: bool = !Self::HAS_SPARSE_COMPONENT;
     const HAS_SPARSE_COMPONENT: bool = T::DESCRIPTOR.role.is_sparse();
+    const SOLE: Option<&str> = Some(T::DESCRIPTOR.name);
 
     type Places = Place<T>;
     type BundlePieces = Option<T>;
@@ -285,7 +293,6 @@ macro_rules! tuple {
         unsafe impl<$($type: Bundle),*> RawBundle for ($($type,)*) {
             const HAS_TABLE_COMPONENT: bool = false $(|| $type::HAS_TABLE_COMPONENT)*;
             const HAS_SPARSE_COMPONENT: bool = false $(|| $type::HAS_SPARSE_COMPONENT)*;
-            const IS_TUPLE: bool = true;
 
             type Places = ($($type::Places,)*);
             type BundlePieces = ($($type::BundlePieces,)*);

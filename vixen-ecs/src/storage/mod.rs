@@ -56,8 +56,8 @@ pub(crate) use image::is_thin;
 pub use isotopes::IsotopeSet;
 pub use resources::{AnyResource, CopyFn, ResourceType, Resources, copy_resource};
 pub use rows::{Rows, Tick};
-pub use slots::Location;
-pub use sparse::SparseSet;
+pub use slots::{Location, SlotView};
+pub use sparse::{SparseIndex, SparseSet};
 pub use table::{Sight, State, Table, TableId, TableKey};
 pub use values::Values;
 
@@ -131,12 +131,6 @@ impl Storage {
         self.slots.locate(entity)
     }
 
-    /// As [`locate`](Self::locate), but a slot that is vacant may give a table that does not exist.
-    #[inline]
-    pub fn locate_or_vacant(&self, entity: Entity) -> Option<Location> {
-        self.slots.locate_or_vacant(entity)
-    }
-
     /// The table and the row of a live entity.
     #[inline]
     pub fn find(&self, entity: Entity) -> Option<(&Table, usize)> {
@@ -184,6 +178,12 @@ impl Storage {
             }
             Some(rows.column(column).at::<T>(row).as_mut())
         }
+    }
+
+    /// Whether a live entity has the component with this id.
+    #[inline]
+    pub fn holds(&self, entity: Entity, id: usize, is_sparse: bool) -> bool {
+        self.cell(entity, id, is_sparse, Sight::All).is_some()
     }
 
     #[inline]

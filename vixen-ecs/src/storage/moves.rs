@@ -143,7 +143,7 @@ impl Storage {
     pub fn take<B: Bundle>(&mut self, entity: Entity, info: InfoOf<B>) -> Option<B> {
         let from = self.locate(entity)?;
         // A tuple must be known to be whole before any of it is read.
-        if B::IS_TUPLE && !B::all_sparse(&|id| self.sparse.holds(entity, id)) {
+        if B::SOLE.is_none() && !B::all_sparse(&|id| self.sparse.holds(entity, id)) {
             return None;
         }
         // Only a kind can stand in the way of a bundle that is all sparse.

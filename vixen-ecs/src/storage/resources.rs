@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::cell::UnsafeCell;
+use std::ptr;
 
 use rustc_hash::FxHashMap;
 
@@ -81,7 +82,8 @@ impl Resources {
 
     #[inline]
     pub fn get<R: Any>(&self) -> Option<&R> {
-        self.get_any(TypeId::of::<R>())?.downcast_ref()
+        // SAFETY: `insert` keeps each resource under the id of its own type.
+        Some(unsafe { &*ptr::from_ref(self.get_any(TypeId::of::<R>())?).cast() })
     }
 
     #[inline]
@@ -91,7 +93,8 @@ impl Resources {
 
     #[inline]
     pub fn get_mut<R: Any>(&mut self) -> Option<&mut R> {
-        self.get_any_mut(TypeId::of::<R>())?.downcast_mut()
+        // SAFETY: `self` is borrowed mutably.
+        unsafe { self.get_unchecked_mut() }
     }
 
     /// # Safety
@@ -99,8 +102,9 @@ impl Resources {
     #[inline]
     #[allow(clippy::mut_from_ref)]
     pub unsafe fn get_unchecked_mut<R: Any>(&self) -> Option<&mut R> {
-        // SAFETY: the caller's promise.
-        unsafe { &mut *self.0.get(&TypeId::of::<R>())?.0.get() }.downcast_mut()
+        let cell = self.0.get(&TypeId::of::<R>())?;
+        // SAFETY: the caller's promise, and the type is as in `get`.
+        Some(unsafe { &mut *(&raw mut **cell.0.get()).cast() })
     }
 }
 

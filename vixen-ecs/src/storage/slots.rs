@@ -34,6 +34,24 @@ struct Slot {
     location: Location,
 }
 
+/// The slots, for one who looks up many.
+#[derive(Clone, Copy)]
+pub struct SlotView<'s>(&'s [Slot]);
+
+impl SlotView<'_> {
+    /// The table of a vacant slot is out of range, so indexing by it completes the test.
+    #[inline(always)]
+    pub fn locate_or_vacant(self, entity: Entity) -> Option<Location> {
+        // Unoptimised, `get` would be two calls.
+        let index = entity.index();
+        if index < self.0.len() && self.0[index].generation == entity.generation() {
+            Some(self.0[index].location)
+        } else {
+            None
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Slots {
     slots: Vec<Slot>,
@@ -53,11 +71,14 @@ impl Slots {
         self.locate_or_vacant(entity).filter(|location| location.is_live())
     }
 
-    /// The table of a vacant slot is out of range, so indexing by it completes the test.
     #[inline]
     pub(super) fn locate_or_vacant(&self, entity: Entity) -> Option<Location> {
-        let slot = self.slots.get(entity.index())?;
-        (slot.generation == entity.generation()).then_some(slot.location)
+        self.view().locate_or_vacant(entity)
+    }
+
+    #[inline(always)]
+    pub fn view(&self) -> SlotView<'_> {
+        SlotView(&self.slots)
     }
 
     /// A vacant slot stays, since its generation keeps old handles stale.

@@ -7,18 +7,31 @@ use crate::component::{Component, Role};
 use crate::entity::Entity;
 use crate::unwind::FirstPanic;
 
-/// Marks an entry whose component is switched off, which puts it out of range.
+/// Marks an entry whose component is switched off.
 const OFF: u32 = 1 << 31;
 const ABSENT: u32 = u32::MAX;
 /// The index grows by this many slots at a time.
 const INDEX_STEP: usize = 64;
+
+/// The row of each slot in a set, or `ABSENT`.
+#[derive(Clone, Copy)]
+pub struct SparseIndex<'s>(pub &'s [u32]);
+
+impl SparseIndex<'_> {
+    #[inline]
+    pub fn row(self, entity: Entity, sight: Sight) -> Option<usize> {
+        let entry = *self.0.get(entity.index())?;
+        let end = if matches!(sight, Sight::All) { ABSENT } else { OFF };
+        (entry < end).then_some((entry & !OFF) as usize)
+    }
+}
 
 /// The values of one type. It goes by slot alone, so callers pass only live entities.
 pub struct SparseSet {
     ty: &'static ComponentType,
     group: usize,
     pub(super) rows: Rows,
-    /// The row of each slot; out of range where there is none.
+    /// Soundness rests on every entry but `ABSENT` naming a row.
     index: Vec<u32>,
 }
 
@@ -34,9 +47,12 @@ impl SparseSet {
 
     #[inline]
     pub fn row(&self, entity: Entity, sight: Sight) -> Option<usize> {
-        let entry = *self.index.get(entity.index())?;
-        let row = if sight == Sight::All { entry & !OFF } else { entry } as usize;
-        (row < self.rows.len()).then_some(row)
+        self.index().row(entity, sight)
+    }
+
+    #[inline]
+    pub fn index(&self) -> SparseIndex<'_> {
+        SparseIndex(&self.index)
     }
 
     /// Makes the room that [`push`](Self::push) needs. This never unwinds.

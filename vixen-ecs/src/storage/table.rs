@@ -153,17 +153,14 @@ impl Tables {
         &self.list
     }
 
-    /// Gives the place of a component's row 0 in a table, if that exists and both are active.
+    /// By table, the place of a component's row 0, if it is there and both are active.
     #[inline]
-    pub fn active_starts(
-        &self,
-        component: usize,
-    ) -> impl Fn(TableId) -> Option<NonNull<u8>> + Copy {
+    pub fn active_starts(&self, component: usize) -> &[Option<NonNull<u8>>] {
         let starts = self.directory.starts(component);
         check!((0..).zip(&self.list).all(|(id, table): (usize, _)| {
             starts.get(id).copied().flatten() == super::directory::active_start(table, component)
         }));
-        move |id| *starts.get(id as usize)?
+        starts
     }
 
     /// The tables that pass `test`, in order. `K` identifies the test, whose results are cached.

@@ -16,7 +16,6 @@ use crate::world::{Ticket, World};
 pub type Sendable<'a> = dyn System + Send + 'a;
 
 /// What the systems that run together have in common.
-#[derive(Clone, Copy)]
 pub(super) struct Round<'a> {
     pub(super) first_tick: Tick,
     pub(super) failures: &'a Failures,
@@ -39,31 +38,38 @@ impl<S: System + ?Sized> Part<S> {
         Self { system, ticket: claims.is_timed.then(Ticket::default), claims, delay: 0 }
     }
 
-    fn report<'a>(&self, round: Round<'a>) -> Report<'a> {
+    fn report<'a>(&self, round: &Round<'a>) -> Report<'a> {
         round.failures.report(self.claims.name, round.first_tick + self.delay)
     }
 
-    /// False if it is a condition that fails, or lacks a resource.
+    /// False if it is a condition that fails, or if it `may_lack` a resource and does.
     ///
     /// # Safety
     /// Nothing that clashes with it uses the world meanwhile.
-    #[inline]
-    unsafe fn run(&mut self, world: &World, round: Round<'_>, queue: Option<&mut Queue>) -> bool {
+    #[inline(always)]
+    unsafe fn run(
+        &mut self,
+        world: &World,
+        round: &Round<'_>,
+        may_lack: bool,
+        queue: Option<&mut Queue>,
+    ) -> bool {
         let (this_run, report) = (round.first_tick + self.delay, self.report(round));
-        if !round.has_resources && !self.claims.finds_resources(world, report) {
+        if may_lack && !self.claims.finds_resources(world, report) {
             return false;
         }
         let mark = self.ticket.as_ref().and_then(|ticket| world.last_runs.get(ticket));
         let last_run = mark.map_or(0, |mark| mark.load(Relaxed));
         // SAFETY: the caller's promise.
-        let holds =
-            unsafe { self.system.run_shared(Frame { world, this_run, last_run, queue, report }) };
+        let holds = unsafe {
+            self.system.run_shared(&mut Frame { world, this_run, last_run, queue, report })
+        };
         mark.inspect(|mark| mark.store(this_run, Relaxed));
         holds
     }
 
     /// Moves its readers past their events. It has the right to, as it has to run.
-    #[inline]
+    #[inline(always)]
     fn pass_over(&self, world: &World) {
         for (log, reader) in &self.claims.logs {
             if let Some(reader) = reader
@@ -161,23 +167,23 @@ impl<S: System + ?Sized> Entry<S> {
     ///
     /// # Safety
     /// Nothing that clashes with any of its parts uses the world meanwhile.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn run_shared(
         &mut self,
         world: &World,
-        mut round: Round<'_>,
+        round: &Round<'_>,
         queue: Option<&mut Queue>,
     ) -> bool {
-        let mut holds = true;
+        let (mut holds, mut may_lack) = (true, !round.has_resources);
         for condition in &mut self.conditions {
             // SAFETY: the caller's promise, and the parts run one at a time.
-            holds = holds && unsafe { condition.run(world, round, None) };
+            holds = holds && unsafe { condition.run(world, round, may_lack, None) };
             condition.pass_over(world);
-            round.has_resources = false;
+            may_lack = true;
         }
         match &mut self.system {
             // SAFETY: as above.
-            Some(system) if holds => _ = unsafe { system.run(world, round, queue) },
+            Some(system) if holds => _ = unsafe { system.run(world, round, may_lack, queue) },
             Some(system) => system.pass_over(world),
             None => {}
         }
@@ -188,7 +194,7 @@ impl<S: System + ?Sized> Entry<S> {
     pub(super) fn run_alone(
         &mut self,
         world: &mut World,
-        round: Round<'_>,
+        round: &Round<'_>,
         queue: Option<&mut Queue>,
     ) -> bool {
         // SAFETY: the world is borrowed mutably.
@@ -203,7 +209,6 @@ impl<S: System + ?Sized> Entry<S> {
 
 impl Claims {
     /// Reports each resource that it needs and the world lacks.
-    #[inline]
     pub(super) fn finds_resources(&self, world: &World, report: Report<'_>) -> bool {
         let missing = self.required_resources().filter(|key| !world.resources.contains(key.id));
         missing.map(|key| report.fail(Error::missing_resource(key.name))).count() == 0

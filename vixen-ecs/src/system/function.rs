@@ -79,7 +79,7 @@ pub trait Function<Marker> {
     unsafe fn call_shared<'w>(
         &mut self,
         _state: &'w mut <Self::Params as RawParam>::State,
-        _frame: Frame<'w>,
+        _frame: &mut Frame<'w>,
     ) -> bool {
         true
     }
@@ -115,15 +115,15 @@ macro_rules! function {
             type Output = Out;
 
             #[inline]
-            #[allow(unused_variables, unused_mut, unused_unsafe)]
-            unsafe fn call_shared<'w>(&mut self, state: &'w mut ($($type::State,)*), mut frame: Frame<'w>) -> bool {
+            #[allow(unused_variables, unused_unsafe)]
+            unsafe fn call_shared<'w>(&mut self, state: &'w mut ($($type::State,)*), frame: &mut Frame<'w>) -> bool {
                 /// Picks the second of the two bounds.
                 #[inline]
                 fn call<Out, $($type),*>(mut function: impl FnMut($($type),*) -> Out, params: ($($type,)*)) -> Out {
                     function($(params.$index),*)
                 }
                 // SAFETY: the caller's promise, and `declare` refused parameters that clash.
-                let params = unsafe { ($($type::fetch(&mut state.$index, &mut frame),)*) };
+                let params = unsafe { ($($type::fetch(&mut state.$index, frame),)*) };
                 call::<Out, $($type::Item<'w>),*>(self, params).settle(frame.report)
             }
         }
@@ -136,7 +136,7 @@ for_each_tuple!(function);
 pub trait System {
     /// # Safety
     /// As [`RawParam::fetch`], for the length of the call.
-    unsafe fn run_shared(&mut self, frame: Frame<'_>) -> bool;
+    unsafe fn run_shared<'w>(&'w mut self, frame: &mut Frame<'w>) -> bool;
 
     fn run_exclusive(&mut self, world: &mut World, report: Report<'_>);
 }
@@ -155,7 +155,7 @@ impl<Marker, F: Function<Marker>> Bound<Marker, F> {
 }
 
 impl<Marker, F: Function<Marker>> System for Bound<Marker, F> {
-    unsafe fn run_shared(&mut self, frame: Frame<'_>) -> bool {
+    unsafe fn run_shared<'w>(&'w mut self, frame: &mut Frame<'w>) -> bool {
         // SAFETY: the caller's promise.
         unsafe { self.function.call_shared(&mut self.state, frame) }
     }

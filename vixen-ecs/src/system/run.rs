@@ -26,12 +26,12 @@ impl<'a> Run<'a> {
         &mut self,
         world: &mut World,
         has_resources: bool,
-        systems: impl FnOnce(&mut World, Round<'_>, &mut Queue) -> R,
+        systems: impl FnOnce(&mut World, &Round<'_>, &mut Queue) -> R,
     ) -> R {
         let round =
             Round { first_tick: world.storage.tick, failures: &self.unsettled, has_resources };
         let mut panic = FirstPanic::default();
-        let result = panic.catch(|| systems(world, round, self.queue));
+        let result = panic.catch(|| systems(world, &round, self.queue));
         self.unsettled.settle(&mut self.failures);
         match result {
             Some(_) => self.queue.apply(world, &mut self.failures),

@@ -42,6 +42,9 @@ impl World {
         if self.is_quiet(info, Intent::Add.events()) && self.storage.add_zeroed(entity, &info) {
             return Ok(());
         }
+        if let Some((name, true)) = self.has_sole(entity, info) {
+            return Err(Phrase::PRESENT.of(entity, name));
+        }
         self.change(entity, &info.attachments, Intent::Add, &mut |storage| {
             _ = storage.add_zeroed(entity, &info)
         })
@@ -97,6 +100,9 @@ impl World {
         {
             return Ok(bundle);
         }
+        if let Some((name, false)) = self.has_sole(entity, info) {
+            return Err(Phrase::MISSING.of(entity, name));
+        }
         self.remove_with_care(entity)
     }
 
@@ -125,6 +131,15 @@ impl World {
     #[inline]
     pub fn has<T: Component>(&self, entity: Entity) -> bool {
         self.get::<T>(entity).is_some()
+    }
+
+    /// The name of a lone component and whether the entity has it, where nothing else can be the
+    /// cause of a refusal. Games try calls that fail in every frame.
+    #[inline]
+    fn has_sole<B: Bundle>(&self, entity: Entity, info: InfoOf<B>) -> Option<(&'static str, bool)> {
+        let (name, id) =
+            info.sole().filter(|_| self.lifecycle.is_idle() && self.contains(entity))?;
+        Some((name, self.storage.holds(entity, id, B::HAS_SPARSE_COMPONENT)))
     }
 
     /// Checks a change, and makes it through `apply` with its hooks around it.

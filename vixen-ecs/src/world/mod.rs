@@ -23,6 +23,7 @@ mod resources;
 
 mod batch;
 mod by_name;
+mod lender;
 mod marks;
 mod operation;
 mod placing;

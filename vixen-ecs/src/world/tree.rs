@@ -159,7 +159,7 @@ impl Tree {
 
     /// What follows `at` in a parents-first walk under `top`. It passes over the descendants of
     /// `at` unless `descend`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn after(&self, top: Entity, mut at: Entity, descend: bool) -> Option<Entity> {
         if descend && let Some(child) = self.first_child(at) {
             return Some(child);
@@ -179,6 +179,7 @@ impl Tree {
     }
 
     /// Where a children-first walk of `top` and its descendants starts.
+    #[inline]
     pub(super) fn first_leaf(&self, mut top: Entity) -> Entity {
         while let Some(child) = self.first_child(top) {
             top = child;

@@ -9,7 +9,9 @@ use peers::workload::*;
 use vixen_ecs::prelude::*;
 
 use super::components::*;
-use super::{battle, checksum_of, checksum_of_rows, move_to_table, prefabs, tree, with_rows};
+use super::{
+    battle, checksum_of, checksum_of_rows, game_loop, move_to_table, prefabs, tree, with_rows,
+};
 
 /// What a hook counts.
 struct Census(u32);
@@ -35,6 +37,8 @@ pub fn run(game: Game, world: World) -> Sample {
         Game::SpawnScene => prefabs::spawn_scenes(world, size),
         Game::RemoveAbsent => remove_absent(world, size),
         Game::Hash => hash(world, size),
+        Game::Events => game_loop::events(world, size),
+        Game::SkippedSystems => game_loop::skipped_systems(world, size),
     }
 }
 

@@ -3,6 +3,7 @@
 mod battle;
 pub mod components;
 mod game;
+mod game_loop;
 pub mod prefabs;
 mod scenes;
 mod tree;

@@ -3,6 +3,7 @@
 use glam::Mat4;
 use peers::game::tree::links;
 use peers::sample::{Sample, time_passes};
+use vixen_ecs::Hierarchy;
 use vixen_ecs::prelude::*;
 
 use super::checksum_of;
@@ -15,29 +16,27 @@ fn plant(world: &mut World, size: usize) -> Entity {
     nodes[0]
 }
 
-fn place(world: &mut World, node: Entity, above: Mat4) -> Mat4 {
-    let placed = above * world.get::<Transform>(node).unwrap().0;
-    world.get_mut::<Global>(node).unwrap().0 = placed;
-    placed
-}
-
 pub fn propagate(mut world: World, size: usize) -> Sample {
     let (root, mut pending) = (plant(&mut world, size), Vec::new());
-    time_passes(size, || {
+    let walk = move |mut nodes: Query<(&Transform, &mut Global)>, tree: Hierarchy| {
         pending.push((root, Mat4::IDENTITY));
         while let Some((node, above)) = pending.pop() {
-            let placed = place(&mut world, node, above);
-            pending.extend(world.children(node).map(|child| (child, placed)));
+            let (local, global) = nodes.get_mut(node).unwrap();
+            global.0 = above * local.0;
+            pending.extend(tree.children(node).map(|child| (child, global.0)));
         }
-    })
-    .checked(checksum_of::<Global>(&world))
+    };
+    let mut schedule = Schedule::new().add_system(walk);
+    time_passes(size, || schedule.run(&mut world).unwrap()).checked(checksum_of::<Global>(&world))
 }
 
 pub fn propagate_by_hook(mut world: World, size: usize) -> Sample {
     let root = plant(&mut world, size);
     world.on_dirty::<Transform>(|world, node| {
         let above = world.parent(node).and_then(|parent| world.get::<Global>(parent));
-        place(world, node, above.map_or(Mat4::IDENTITY, |global| global.0));
+        let above = above.map_or(Mat4::IDENTITY, |global| global.0);
+        let placed = above * world.get::<Transform>(node).unwrap().0;
+        world.get_mut::<Global>(node).unwrap().0 = placed;
     });
     time_passes(size, || world.mark_dirty(root).unwrap()).checked(checksum_of::<Global>(&world))
 }

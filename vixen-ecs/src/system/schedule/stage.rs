@@ -33,14 +33,14 @@ impl Stage {
         self.entries.push(entry);
     }
 
-    pub(super) fn run(&mut self, world: &mut World, round: Round<'_>, queue: &mut Queue) {
+    pub(super) fn run(&mut self, world: &mut World, round: &Round<'_>, queue: &mut Queue) {
         #[cfg(feature = "parallel")]
         self.run_at_its_pace(world, round, queue);
         #[cfg(not(feature = "parallel"))]
         self.run_in_turn(world, round, queue);
     }
 
-    fn run_in_turn(&mut self, world: &mut World, round: Round<'_>, queue: &mut Queue) {
+    fn run_in_turn(&mut self, world: &mut World, round: &Round<'_>, queue: &mut Queue) {
         for (index, entry) in self.entries.iter_mut().enumerate() {
             let queue = (self.commander == Some(index)).then_some(&mut *queue);
             // SAFETY: the world is borrowed mutably, and one system runs at a time.
@@ -77,7 +77,7 @@ mod threads {
         pub(super) fn run_at_its_pace(
             &mut self,
             world: &mut World,
-            round: Round<'_>,
+            round: &Round<'_>,
             queue: &mut Queue,
         ) {
             let quick_runs = self.pace.quick_runs;
@@ -105,7 +105,7 @@ mod threads {
         fn run_side_by_side(
             &mut self,
             world: &mut World,
-            round: Round<'_>,
+            round: &Round<'_>,
             queue: &mut Queue,
         ) -> Duration {
             let (world, queue) = (&*world, Mutex::new(Some(queue)));

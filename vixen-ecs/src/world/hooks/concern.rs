@@ -65,7 +65,7 @@ pub(in crate::world) struct Watched {
 struct InTable {
     events: Events,
     /// The watched ones, by name.
-    types: Box<[&'static ComponentType]>,
+    types: Box<[(&'static ComponentType, Events)]>,
 }
 
 impl Default for Watched {
@@ -126,12 +126,16 @@ impl Watched {
     #[cold]
     fn learn(&mut self, table: usize, types: &[&'static ComponentType]) {
         let events = types.iter().map(|ty| self.of_type(ty)).collect();
-        let types = types.iter().copied().filter(|ty| self.of_type(ty) != Events::NONE).collect();
+        let types = types
+            .iter()
+            .map(|&ty| (ty, self.of_type(ty)))
+            .filter(|it| it.1 != Events::NONE)
+            .collect();
         *grown_to(&mut self.by_table, table) = Some(InTable { events, types });
     }
 
     /// Replaces `found` with what the entity holds that has a hook for one of `events`, by name.
-    #[inline]
+    #[inline(always)]
     pub(in crate::world) fn list(
         &mut self,
         storage: &Storage,
@@ -140,10 +144,25 @@ impl Watched {
         found: &mut Vec<Attachment>,
     ) {
         found.clear();
-        if let Some(table) = self.in_table(storage, entity).filter(|it| it.events.meets(events)) {
-            table.types.iter().for_each(|&ty| found.push(ty.into()));
-            found.retain(|it| self.of_type(it.ty).meets(events));
+        if let Some(table) = self.in_table(storage, entity) {
+            for &(ty, own) in &table.types {
+                if own.meets(events) {
+                    found.push(ty.into());
+                }
+            }
         }
+        if !self.loose.is_empty() {
+            self.list_loose(storage, entity, events, found);
+        }
+    }
+
+    fn list_loose(
+        &self,
+        storage: &Storage,
+        entity: Entity,
+        events: Events,
+        found: &mut Vec<Attachment>,
+    ) {
         let in_table = found.len();
         for ty in self.loose.iter().filter(|ty| self.of_type(ty).meets(events)) {
             found.extend(storage.held_of(entity, ty));

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::World;
+use super::lender::Lender;
 use crate::component::{Component, Key};
 use crate::entity::Entity;
 use crate::storage::{ComponentType, grown_to};
@@ -40,7 +41,17 @@ impl Event {
     const COUNT: usize = Self::Despawn as usize + 1;
 }
 
-pub(super) type Callback = Arc<dyn Fn(&mut World, Entity, Key) + Send + Sync>;
+type Callback = dyn Fn(&mut World, Entity, Key) + Send + Sync;
+
+/// A hook that is about to run, and where it goes back to.
+pub(super) struct Loan {
+    pub(super) callback: Arc<Callback>,
+    owner: usize,
+    event: Event,
+    position: usize,
+}
+
+type Registered = (u64, Lender<Callback>);
 
 /// The hooks of one event, for one type or for none.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,7 +71,7 @@ pub(super) struct Delivery {
 #[derive(Default)]
 pub(super) struct Hooks {
     /// Indexed by `owner` and then by event; each in the order of registration.
-    by_topic: Vec<[Vec<(u64, Callback)>; Event::COUNT]>,
+    by_topic: Vec<[Vec<Registered>; Event::COUNT]>,
     registered: Vec<(HookId, Topic)>,
     pub(super) watched: Watched,
 }
@@ -71,15 +82,16 @@ fn owner(ty: Option<&ComponentType>) -> usize {
 }
 
 impl Hooks {
-    fn add(&mut self, topic: Topic, callback: Callback) -> HookId {
+    fn add(&mut self, topic: Topic, callback: Arc<Callback>) -> HookId {
         let id = HookId(NEXT_ID.fetch_add(1, Relaxed));
-        grown_to(&mut self.by_topic, owner(topic.ty))[topic.event as usize].push((id.0, callback));
+        grown_to(&mut self.by_topic, owner(topic.ty))[topic.event as usize]
+            .push((id.0, Lender::new(callback)));
         self.registered.push((id, topic));
         self.reconsider(topic.ty);
         id
     }
 
-    fn remove(&mut self, id: HookId) -> Option<Callback> {
+    fn remove(&mut self, id: HookId) -> Option<Lender<Callback>> {
         let at = self.registered.binary_search_by_key(&id.0, |(id, _)| id.0).ok()?;
         let (_, topic) = self.registered.remove(at);
         let hooks = &mut self.by_topic[owner(topic.ty)][topic.event as usize];
@@ -94,31 +106,36 @@ impl Hooks {
         self.watched.set(ty, hooked.map(|(event, _)| Events::numbered(event)).collect());
     }
 
-    #[inline]
-    fn hooks(&self, Topic { ty, event }: Topic) -> &[(u64, Callback)] {
-        self.by_topic.get(owner(ty)).map_or(&[], |by_event| &by_event[event as usize])
-    }
-
     /// Starts an event, for the hooks that are registered now.
     #[inline]
-    pub(super) fn begin(&self, topic: Topic) -> Option<Delivery> {
-        Some(Delivery { event: topic.event, next: 0, last: self.hooks(topic).last()?.0 })
+    pub(super) fn begin(&self, Topic { ty, event }: Topic) -> Option<Delivery> {
+        let last = self.by_topic.get(owner(ty))?[event as usize].last()?.0;
+        Some(Delivery { event, next: 0, last })
     }
 
     /// The next hook of an event that began for `ty`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(
-        &self,
-        ty: Option<&'static ComponentType>,
-        delivery: &mut Delivery,
-    ) -> Option<Callback> {
-        if delivery.next > delivery.last {
+        &mut self,
+        ty: Option<&ComponentType>,
+        Delivery { event, next, last }: &mut Delivery,
+    ) -> Option<Loan> {
+        if next > last {
             return None;
         }
-        let hooks = self.hooks(Topic { ty, event: delivery.event });
-        let (id, callback) = hooks.get(hooks.partition_point(|(id, _)| *id < delivery.next))?;
-        delivery.next = id + 1;
-        (*id <= delivery.last).then(|| callback.clone())
+        let (owner, event) = (owner(ty), *event);
+        let hooks = &mut self.by_topic[owner][event as usize];
+        let position = if *next == 0 { 0 } else { hooks.partition_point(|(id, _)| id < next) };
+        let (id, lender) = hooks.get_mut(position).filter(|(id, _)| id <= last)?;
+        *next = *id + 1;
+        Some(Loan { callback: lender.lend(), owner, event, position })
+    }
+
+    #[inline(always)]
+    pub(super) fn take_back(&mut self, Loan { callback, owner, event, position }: Loan) {
+        if let Some((_, lender)) = self.by_topic[owner][event as usize].get_mut(position) {
+            lender.take_back(callback);
+        }
     }
 }
 
@@ -227,7 +244,7 @@ impl World {
         self.hooks.remove(id).is_some()
     }
 
-    pub(super) fn add_hook(&mut self, topic: Topic, callback: Callback) -> HookId {
+    pub(super) fn add_hook(&mut self, topic: Topic, callback: Arc<Callback>) -> HookId {
         self.storage.home.check();
         self.complete_plans();
         self.tree.all_may_hear();

@@ -31,6 +31,11 @@ pub(super) struct Agenda {
 
 impl Agenda {
     #[inline]
+    fn is_empty(&self) -> bool {
+        self.steps.is_empty() && self.whole.is_empty()
+    }
+
+    #[inline]
     pub(super) fn clear(&mut self) {
         recycle(&mut self.steps);
         recycle(&mut self.whole);
@@ -68,7 +73,7 @@ impl Operation<'_> {
             self.plan_hooked(entity, change, change.events(), is_new);
         }
         let agenda = self.world.lifecycle.agenda();
-        agenda.whole.extend(entities);
+        agenda.whole.extend(entities.iter().copied());
         agenda.whole_steps = agenda.steps.len();
     }
 
@@ -106,7 +111,7 @@ impl Operation<'_> {
     }
 
     /// Plans `change` for what the entity holds that has a hook for one of `events`.
-    #[inline]
+    #[inline(always)]
     fn plan_hooked(&mut self, entity: Entity, change: Change, events: Events, is_new: bool) {
         let World { hooks, storage, lifecycle, .. } = &mut *self.world;
         hooks.watched.list(storage, entity, events, &mut lifecycle.scratch);
@@ -115,7 +120,7 @@ impl Operation<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_step(&mut self, entity: Entity, attachment: Attachment, change: Change, is_new: bool) {
         let world = &mut *self.world;
         let known = if is_new { None } else { world.lifecycle.lives.find(entity, attachment) };
@@ -143,7 +148,14 @@ impl Operation<'_> {
     }
 
     /// Runs what has been planned so far.
+    #[inline]
     pub(in crate::world) fn run(&mut self) {
+        if !self.world.lifecycle.agenda().is_empty() {
+            self.run_steps();
+        }
+    }
+
+    fn run_steps(&mut self) {
         loop {
             let agenda = self.world.lifecycle.agenda();
             let Some(&Step { life, change }) = agenda.steps.get(agenda.begun) else {
@@ -156,7 +168,7 @@ impl Operation<'_> {
 }
 
 impl World {
-    #[inline]
+    #[inline(always)]
     fn begin_life(&mut self, entity: Entity, attachment: Attachment, change: Change) -> usize {
         let (progress, scene) = if change == Change::Attached {
             self.tree.may_hear(entity);

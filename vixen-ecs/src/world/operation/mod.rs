@@ -18,10 +18,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::World;
-use super::hooks::Callback;
+use super::hooks::Loan;
+use super::lender::Lender;
 use super::slot_set::SlotSet;
 use crate::entity::Entity;
-use crate::storage::Attachment;
+use crate::storage::{Attachment, grown_to};
 use crate::unwind::FirstPanic;
 use agenda::Agenda;
 use lives::Lives;
@@ -37,7 +38,7 @@ pub(super) struct Lifecycle {
     depth: usize,
     /// Identifies this world to its operations. They set it on finding that a hook has taken
     /// the world away from under them, since they will never end.
-    orphaned: Arc<AtomicBool>,
+    orphaned: Lender<AtomicBool>,
     /// Set from a nesting overflow until the outermost hook returns, to stop the recursion.
     is_muted: bool,
     /// Names the innermost hook that is running.
@@ -57,8 +58,13 @@ pub(super) struct Lifecycle {
 impl Lifecycle {
     pub(super) fn shrink_to_fit(&mut self) {
         if self.is_idle() {
-            *self = Self::default();
+            self.reset();
         }
+    }
+
+    #[cold]
+    fn reset(&mut self) {
+        *self = Self::default();
     }
 
     /// Whether no operation is in progress, not even one that has lost its world.
@@ -76,7 +82,7 @@ impl Lifecycle {
 impl World {
     #[inline]
     pub(crate) fn is_in_hook(&self) -> bool {
-        self.lifecycle.depth > 0 && !self.lifecycle.orphaned.load(Relaxed)
+        self.lifecycle.depth > 0 && !self.lifecycle.orphaned.shared.load(Relaxed)
     }
 
     pub(crate) fn refuse_inside_hooks(&self, action: &str) {
@@ -122,22 +128,24 @@ pub(super) struct Operation<'w> {
 }
 
 impl<'w> Operation<'w> {
-    #[inline]
+    #[inline(always)]
     fn begin(world: &'w mut World) -> Self {
         let lifecycle = &mut world.lifecycle;
-        if lifecycle.orphaned.load(Relaxed) {
-            *lifecycle = Lifecycle::default();
+        if lifecycle.orphaned.shared.load(Relaxed) {
+            lifecycle.reset();
         }
-        crate::storage::grown_to(&mut lifecycle.agendas, lifecycle.depth);
+        grown_to(&mut lifecycle.agendas, lifecycle.depth);
         lifecycle.depth += 1;
-        Self { orphaned: lifecycle.orphaned.clone(), world, panic: FirstPanic::default() }
+        Self { orphaned: lifecycle.orphaned.lend(), world, panic: FirstPanic::default() }
     }
 
     #[inline]
     fn has_its_world(&self) -> bool {
-        Arc::ptr_eq(&self.orphaned, &self.world.lifecycle.orphaned) && !self.orphaned.load(Relaxed)
+        Arc::ptr_eq(&self.orphaned, &self.world.lifecycle.orphaned.shared)
+            && !self.orphaned.load(Relaxed)
     }
 
+    #[inline(always)]
     fn end(mut self, mut aborted: FirstPanic) {
         while self.has_its_world() {
             let lifecycle = &mut self.world.lifecycle;
@@ -152,6 +160,7 @@ impl<'w> Operation<'w> {
             lifecycle.depth -= 1;
             break;
         }
+        self.world.lifecycle.orphaned.take_back(self.orphaned);
         aborted.resume();
         self.panic.resume();
     }
@@ -170,6 +179,7 @@ impl<'w> Operation<'w> {
     }
 
     /// Fires the hooks of an entity that the outermost operation takes out of storage next.
+    #[inline]
     pub(super) fn detach_all(&mut self, entity: Entity) {
         self.notify_despawn(entity);
         self.world.lifecycle.ending = entity;
@@ -179,8 +189,8 @@ impl<'w> Operation<'w> {
         self.world.lifecycle.lives.clear();
     }
 
-    #[inline]
-    fn call(&mut self, hook: &Callback, entity: Entity, attachment: Option<Attachment>) {
+    #[inline(always)]
+    fn call(&mut self, hook: Loan, entity: Entity, attachment: Option<Attachment>) {
         let name = attachment.map_or("on_despawn", |attachment| attachment.ty.type_name);
         let world = &mut *self.world;
         if world.lifecycle.is_muted {
@@ -192,15 +202,21 @@ impl<'w> Operation<'w> {
                 world.lifecycle.is_muted = true;
                 panic!("hooks are nested more than {DEEPEST_NESTING} deep, at `{name}`; does one trigger itself?");
             }
-            hook(world, entity, attachment.map_or(0, |attachment| attachment.key));
+            (hook.callback)(world, entity, attachment.map_or(0, |attachment| attachment.key));
         });
         if !self.has_its_world() {
-            self.orphaned.store(true, Relaxed);
-            mem::take(&mut self.panic).resume();
-            panic!("a hook of `{name}` replaced the world; do that outside hooks");
+            self.abandon(name);
         }
+        self.world.hooks.take_back(hook);
         self.world.lifecycle.hook_name = outer_name;
         self.world.lifecycle.is_muted &= self.world.lifecycle.depth > 1;
+    }
+
+    #[cold]
+    fn abandon(&mut self, hook_name: &str) -> ! {
+        self.orphaned.store(true, Relaxed);
+        mem::take(&mut self.panic).resume();
+        panic!("a hook of `{hook_name}` replaced the world; do that outside hooks");
     }
 }
 

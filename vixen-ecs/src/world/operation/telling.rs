@@ -6,11 +6,11 @@ use super::lives::{Life, Progress};
 use super::{Change, Operation};
 use crate::entity::Entity;
 use crate::world::World;
-use crate::world::hooks::{Event, Topic};
+use crate::world::hooks::{Delivery, Event, Topic};
 
 impl Operation<'_> {
     /// Tells the hooks of a component what they do not know yet of `change`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn tell(&mut self, life: usize, change: Change) {
         use Change::*;
         if change == Detaching {
@@ -47,7 +47,7 @@ impl Operation<'_> {
     }
 
     /// Runs the `on_add` that is still owed, and the rest of an interrupted paired event.
-    #[inline]
+    #[inline(always)]
     fn catch_up(&mut self, life: usize) {
         if self.life(life).progress == Progress::OwedAdd {
             self.life(life).progress = Progress::Attached;
@@ -57,20 +57,22 @@ impl Operation<'_> {
         }
     }
 
+    #[inline(always)]
     fn begin_paired(&mut self, life: usize, event: Event) {
         let topic = Topic { ty: Some(self.life(life).attachment.ty), event };
-        self.life(life).unfinished = self.world.hooks.begin(topic);
-        self.finish_paired(life);
+        if let Some(delivery) = self.world.hooks.begin(topic) {
+            self.life(life).unfinished = Some(delivery);
+            self.finish_paired(life);
+        }
     }
 
-    #[inline]
     fn finish_paired(&mut self, life: usize) {
         loop {
             let World { lifecycle, hooks, .. } = &mut *self.world;
             let Life { entity, attachment, ref mut unfinished, .. } = lifecycle.lives[life];
             let ty = Some(attachment.ty);
             match unfinished.as_mut().and_then(|delivery| hooks.advance(ty, delivery)) {
-                Some(hook) => self.call(&hook, entity, Some(attachment)),
+                Some(hook) => self.call(hook, entity, Some(attachment)),
                 None => return *unfinished = None,
             }
         }
@@ -109,15 +111,21 @@ impl Operation<'_> {
     }
 
     /// Fires an event that has no counterpart, and drops it if the component goes.
-    #[inline]
+    #[inline(always)]
     fn notify(&mut self, life: usize, event: Event) {
+        let ty = Some(self.life(life).attachment.ty);
+        if let Some(delivery) = self.world.hooks.begin(Topic { ty, event }) {
+            self.deliver(life, delivery);
+        }
+    }
+
+    fn deliver(&mut self, life: usize, mut delivery: Delivery) {
         let Life { entity, attachment, .. } = *self.life(life);
         let ty = Some(attachment.ty);
-        let Some(mut delivery) = self.world.hooks.begin(Topic { ty, event }) else { return };
         while self.life(life).is_attached()
             && let Some(hook) = self.world.hooks.advance(ty, &mut delivery)
         {
-            self.call(&hook, entity, Some(attachment));
+            self.call(hook, entity, Some(attachment));
         }
     }
 
@@ -126,7 +134,7 @@ impl Operation<'_> {
         let topic = Topic { ty: None, event: Event::Despawn };
         let Some(mut delivery) = self.world.hooks.begin(topic) else { return };
         while let Some(hook) = self.world.hooks.advance(None, &mut delivery) {
-            self.call(&hook, entity, None);
+            self.call(hook, entity, None);
         }
     }
 }

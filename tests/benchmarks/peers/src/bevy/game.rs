@@ -6,7 +6,7 @@ use bevy_ecs::entity::EntityCloner;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::{ContiguousQueryData, IterQueryData};
 
-use super::{battle, checksum_of, checksum_of_rows, move_to_table, trees, with_rows};
+use super::{battle, checksum_of, checksum_of_rows, game_loop, move_to_table, trees, with_rows};
 use crate::checksum::Checksum;
 use crate::components::*;
 use crate::for_each_sparse_type;
@@ -41,6 +41,8 @@ pub fn run(game: Game) -> Vec<Sample> {
         Game::SpawnScene => trees::by_hand(size),
         Game::RemoveAbsent => remove_absent(size),
         Game::Hash => vec![hash(size)],
+        Game::Events => game_loop::events(size),
+        Game::SkippedSystems => game_loop::skipped_systems(size),
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod battle;
 mod game;
+mod game_loop;
 #[cfg(feature = "bevy-scenes")]
 mod scenes;
 mod trees;

@@ -51,6 +51,10 @@ pub enum Game {
     RemoveAbsent,
     /// Hash every row and its handle, as a game does to find a desync.
     Hash,
+    /// Send numbers as events in one system, and add them up in another.
+    Events,
+    /// Run a schedule whose systems each stand behind a condition that is false.
+    SkippedSystems,
 }
 
 /// How a query is walked. A row compares only loops of one style.
@@ -73,6 +77,7 @@ impl Game {
     pub fn size(self) -> usize {
         match self {
             Self::Frame => 1,
+            Self::SkippedSystems => 50,
             Self::MoveInFewTables(_) => 1_000,
             _ => 10_000,
         }

@@ -40,6 +40,8 @@ pub fn run(game: Game) -> Vec<Sample> {
         | Game::SpawnHooked
         | Game::DespawnHooked
         | Game::SpawnScene
+        | Game::Events
+        | Game::SkippedSystems
         | Game::Clone => vec![],
     }
 }
