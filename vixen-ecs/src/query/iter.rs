@@ -24,11 +24,13 @@ pub struct QueryIter<'w, D: QueryData, F: QueryFilter = ()> {
     row: usize,
 }
 
-// All of this is always inlined, so that a `for` loop keeps the iterator in registers.
+// All of this is always inlined, so that a `for` loop keeps the iterator in registers. In a debug
+// build that would only give the compiler more to do after each edit.
 impl<'w, D: QueryData, F: QueryFilter> QueryIter<'w, D, F> {
     /// # Safety
     /// The caller may borrow every matching row as `D` declares, for `'w`.
-    #[inline(always)]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn new(selection: Selection<'w, D, F>) -> Self {
         let holders = selection.holders();
         let tables = if holders.is_some() { &[] } else { selection.tables() }.iter();
@@ -37,7 +39,8 @@ impl<'w, D: QueryData, F: QueryFilter> QueryIter<'w, D, F> {
     }
 
     /// Goes to the start of the next table that has rows, if there is one.
-    #[inline(always)]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn advance(&mut self) -> Option<()> {
         let all = self.selection.context().storage.tables();
         let &id = self.tables.find(|&&id| !all[id].rows().is_empty())?;
@@ -64,7 +67,8 @@ impl<'w, D: QueryData, F: QueryFilter> QueryIter<'w, D, F> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_holder(&mut self) -> Option<D::Item<'w>> {
         if !Selection::<D, F>::IS_SPARSE {
             return None;
@@ -81,7 +85,8 @@ impl<'w, D: QueryData, F: QueryFilter> QueryIter<'w, D, F> {
 impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, D, F> {
     type Item = D::Item<'w>;
 
-    #[inline(always)]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             if self.row == self.entities.len() && self.advance().is_none() {

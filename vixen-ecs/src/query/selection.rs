@@ -3,11 +3,14 @@
 use super::term::{Context, Term};
 use super::{QueryData, QueryFilter};
 use crate::entity::Entity;
-use crate::storage::{Location, Sight, SlotView, State, TableId};
+use crate::storage::{Location, Sight, SlotView, State, Storage, TableId, Tick};
 
 /// A query without its rights. It is `Copy`, so making an item from it is `unsafe`.
 pub(super) struct Selection<'w, D: Term, F: Term> {
-    context: Context<'w>,
+    // Not a `Context`: to copy one out, the optimiser would copy the whole selection.
+    storage: &'w Storage,
+    this_run: Tick,
+    last_run: Tick,
     slots: SlotView<'w>,
     source: (D::Source, F::Source),
 }
@@ -50,15 +53,20 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     pub(super) const IS_SPARSE: bool = D::IS_SPARSE || F::IS_SPARSE;
 
     #[inline]
-    pub(super) fn new(context: Context<'w>) -> Self {
-        let storage = context.storage;
+    pub(super) fn new(Context { storage, this_run, last_run }: Context<'w>) -> Self {
         storage.home.check();
-        Self { context, slots: storage.slots().view(), source: <(D, F)>::source(storage) }
+        Self {
+            storage,
+            this_run,
+            last_run,
+            slots: storage.slots().view(),
+            source: <(D, F)>::source(storage),
+        }
     }
 
     #[inline(always)]
     pub(super) fn context(&self) -> Context<'w> {
-        self.context
+        Context { storage: self.storage, this_run: self.this_run, last_run: self.last_run }
     }
 
     /// `None` unless the table exists and matches.
@@ -66,27 +74,27 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     #[inline(always)]
     fn fetch_if_matching(&self, id: TableId) -> Option<Fetch<'w, D, F>> {
         if F::SEES_DISABLED || !<(D, F)>::VETS_TABLE {
-            let table = self.context.storage.tables().get(id)?;
+            let table = self.storage.tables().get(id)?;
             if !F::SEES_DISABLED && table.state() != State::Active {
                 return None;
             }
         }
         let sight = if F::SEES_DISABLED { Sight::All } else { Sight::Active };
-        // SAFETY: `new` made the source from this context.
-        unsafe { <(D, F)>::fetch(&self.source, &self.context, sight, id) }
+        // SAFETY: `new` made the source from this storage.
+        unsafe { <(D, F)>::fetch(&self.source, &self.context(), sight, id) }
     }
 
     /// Fetches from one of [`tables`](Self::tables), which always succeeds.
     #[inline(always)]
     pub(super) fn fetch(&self, id: TableId) -> Option<Fetched<'w, D, F>> {
-        let entities = self.context.storage.tables().get(id)?.rows().entities();
+        let entities = self.storage.tables().get(id)?.rows().entities();
         Some(Fetched { fetch: self.fetch_if_matching(id)?, entities })
     }
 
     /// The tables that match, in order.
     #[inline]
     pub(super) fn tables(&self) -> &'w [TableId] {
-        let storage = self.context.storage;
+        let storage = self.storage;
         // The test starts afresh, so that a hit in the cache need not copy `self` for it.
         storage.tables().matching::<(D::Key, F::Key)>(move |id| {
             Self::new(Context::outside_systems(storage)).fetch_if_matching(id).is_some()
@@ -99,7 +107,7 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
         &self,
         tables: &'w [TableId],
     ) -> impl Iterator<Item = usize> + use<'w, D, F> {
-        let all = self.context.storage.tables();
+        let all = self.storage.tables();
         tables.iter().map(move |&id| all[id].rows().len())
     }
 
@@ -109,7 +117,7 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
         if !Self::IS_SPARSE {
             return None;
         }
-        let holders = <(D, F)>::holders(&self.source, self.context.storage)?;
+        let holders = <(D, F)>::holders(&self.source, self.storage)?;
         let mut rows = 0;
         let is_rarer = self.lengths(self.tables()).any(|length| {
             rows += length;
@@ -144,7 +152,7 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
 
     /// The entities that match, in the query's order.
     pub(super) fn entities(self) -> impl Iterator<Item = Entity> {
-        let (holders, all) = (self.holders(), self.context.storage.tables());
+        let (holders, all) = (self.holders(), self.storage.tables());
         let tables = if holders.is_some() { &[] } else { self.tables() };
         let in_tables = tables.iter().flat_map(|&id| all[id].rows().entities());
         let candidates = in_tables.chain(holders.unwrap_or_default()).copied();
