@@ -163,7 +163,7 @@ macro_rules! tuple {
         impl<$($type: QueryFilter),*> QueryFilter for Or<($($type,)*)> {}
         impl<$($type: QueryFilter + Chunked),*> Chunked for Or<($($type,)*)> {}
 
-        #[allow(unused_variables, unused_unsafe)]
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         impl<$($type: QueryFilter),*> Term for Or<($($type,)*)> {
             type Key = Or<($($type::Key,)*)>;
             type Source = ($($type::Source,)*);

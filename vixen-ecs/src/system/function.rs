@@ -115,7 +115,7 @@ macro_rules! function {
             type Output = Out;
 
             #[inline]
-            #[allow(unused_variables, unused_unsafe)]
+            #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
             unsafe fn call_shared<'w>(&mut self, state: &'w mut ($($type::State,)*), frame: &mut Frame<'w>) -> bool {
                 /// Picks the second of the two bounds.
                 #[inline]
