@@ -29,7 +29,8 @@ impl Home {
 fn refuse() -> ! {
     panic!(
         "this world was made by another copy of Vixen, such as the one in a `cdylib`; \
-         have the program and its libraries link one `dylib` that holds Vixen"
+         have the program and its libraries link one `dylib` that holds Vixen, \
+         with `-C prefer-dynamic`"
     )
 }
 
