@@ -113,9 +113,10 @@ fn states() -> Result<(), RunError> {
         Battle,
     }
 
-    /// Any system changes the screen by writing `next`.
+    /// Any system changes the screen for the next frame by writing `next`.
     #[derive(Clone)]
     struct Screens {
+        last: Option<Screen>,
         now: Option<Screen>,
         next: Screen,
     }
@@ -123,17 +124,18 @@ fn states() -> Result<(), RunError> {
     struct Paused(bool);
 
     let is_on = |screen| move |it: Res<Screens>| it.now == Some(screen);
-    let leaves = |screen| move |it: Res<Screens>| it.now == Some(screen) && it.next != screen;
-    let enters = |screen| move |it: Res<Screens>| it.now != Some(screen) && it.next == screen;
+    let leaves = |screen| move |it: Res<Screens>| it.last == Some(screen) && it.now != it.last;
+    let enters = |screen| move |it: Res<Screens>| it.now == Some(screen) && it.now != it.last;
 
-    let mut schedule = Schedule::with_phases(["leave", "enter", "switch", "battle"]);
+    let mut schedule = Schedule::with_phases(["switch", "leave", "enter", "battle"]);
+    let switch = |mut it: ResMut<Screens>| (it.last, it.now) = (it.now, Some(it.next));
+    schedule.phase("switch").add(switch);
     schedule.phase("leave").add(unload_level.run_if(leaves(Screen::Battle)));
     schedule.phase("enter").add(spawn_level.run_if(enters(Screen::Battle)));
-    schedule.phase("switch").add(|mut it: ResMut<Screens>| it.now = Some(it.next));
     schedule.phase("battle").run_if(is_on(Screen::Battle)).run_if(|it: Res<Paused>| !it.0);
     schedule.phase("battle").add(fight);
 
-    world.insert_resource(Screens { now: None, next: Screen::Menu });
+    world.insert_resource(Screens { last: None, now: None, next: Screen::Menu });
     world.include_in_snapshots::<Screens>();
     // ANCHOR_END: states
     let (menu, battle) = (Screen::Menu, Screen::Battle);

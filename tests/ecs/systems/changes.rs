@@ -85,7 +85,10 @@ fn what_was_disabled_before_a_system_could_see_it_is_seen_once_it_is_enabled() {
         Schedule::new().add_system(note::<Changed<Heat>>),
     ] {
         let (mut world, entities) = world_with_heats();
-        Schedule::new().add_system(|| {}).run(&mut world).unwrap();
+        Schedule::new()
+            .add_system(|_: Query<Entity, (Added<Alarm>, Changed<Heat>)>| {})
+            .run(&mut world)
+            .unwrap();
         world.set_enabled(entities[0], false).unwrap();
         schedule.run(&mut world).unwrap();
         world.set_enabled(entities[0], true).unwrap();

@@ -19,22 +19,18 @@ const TICKS_AT_ONCE: usize = 32;
 #[inline]
 pub(super) unsafe fn for_each<'w, D: QueryData, F: QueryFilter>(
     context: Context<'w>,
-    mut visit: impl FnMut(D::Item<'w>),
+    visit: impl FnMut(D::Item<'w>),
 ) {
-    let selection = Selection::<D, F>::new(context);
-    // SAFETY: the caller's promise. Holders are distinct, and so are tables.
-    unsafe {
-        match selection.holders() {
-            Some(holders) => {
-                for &holder in holders {
-                    if let Some(item) = selection.get(holder) {
-                        visit(item);
-                    }
-                }
-            }
-            None => Pass::<D, F, _, _>::new(context, selection.tables(), |len| 0..len, visit).run(),
-        }
+    if Selection::<D, F>::IS_SPARSE
+        && let selection = Selection::<D, F>::new(context)
+        && let Some(holders) = selection.holders()
+    {
+        // SAFETY: the caller's promise, and holders are distinct.
+        return holders.iter().filter_map(|&it| unsafe { selection.get(it) }).for_each(visit);
     }
+    let tables = Selection::<D, F>::tables_in(context.storage);
+    // SAFETY: the caller's promise, and tables are distinct.
+    unsafe { Pass::<D, F, _, _>::new(context, tables, |len| 0..len, visit).run() }
 }
 
 #[cfg(not(feature = "parallel"))]

@@ -133,13 +133,13 @@ pub struct Added<T>(PhantomData<fn() -> T>);
 pub struct Changed<T>(PhantomData<fn() -> T>);
 
 macro_rules! timed {
-    ($filter:ident, $ticks:ident) => {
+    ($filter:ident, $ticks:ident, $($how:ident),*) => {
         impl<T: TrackedComponent> QueryFilter for $filter<T> {}
 
         impl<T: TrackedComponent> Term for $filter<T> {
             type Key = &'static T;
             const IS_TIMED: bool = true;
-            needs_component!(T: Read, With; ticks: true);
+            needs_component!(T: $($how),*; ticks: true);
 
             #[inline]
             unsafe fn is_recent(cells: &Self::Fetch<'_>, entity: Entity, row: usize) -> bool {
@@ -151,8 +151,8 @@ macro_rules! timed {
     };
 }
 
-timed!(Added, added);
-timed!(Changed, changed);
+timed!(Added, added, Read, With, Added);
+timed!(Changed, changed, Read, With);
 
 /// Passes entities that pass any filter of the tuple `T`.
 pub struct Or<T>(PhantomData<fn() -> T>);

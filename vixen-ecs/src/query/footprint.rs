@@ -28,6 +28,8 @@ pub enum Use {
     Without,
     /// Every matching entity is of this kind.
     OfKind,
+    /// It looks for where the type was added.
+    Added,
 }
 
 impl Use {
@@ -82,6 +84,11 @@ impl Footprint {
     pub fn borrows(&self) -> impl Iterator<Item = (TypeId, bool)> {
         let borrows = self.uses.iter().filter(|(how, _)| how.is_borrow());
         borrows.map(|&(how, key)| (key.id, how == Use::Write))
+    }
+
+    /// The types whose additions it looks for.
+    pub fn additions(&self) -> impl Iterator<Item = TypeId> {
+        self.uses.iter().filter(|(how, _)| *how == Use::Added).map(|(_, key)| key.id)
     }
 
     /// The name of a type that one writes and the other borrows, on an entity that both may match.

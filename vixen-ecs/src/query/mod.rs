@@ -126,6 +126,7 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
     /// nothing else writes what `D` and `F` read, or uses what `D` writes.
     #[inline]
     pub(crate) unsafe fn new(context: Context<'w>) -> Self {
+        context.storage.home.check();
         Self { selection: Selection::new(context), origin: PhantomData }
     }
 

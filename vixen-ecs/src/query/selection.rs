@@ -54,7 +54,6 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
 
     #[inline]
     pub(super) fn new(Context { storage, this_run, last_run }: Context<'w>) -> Self {
-        storage.home.check();
         Self {
             storage,
             this_run,
@@ -94,8 +93,12 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     /// The tables that match, in order.
     #[inline]
     pub(super) fn tables(&self) -> &'w [TableId] {
-        let storage = self.storage;
-        // The test starts afresh, so that a hit in the cache need not copy `self` for it.
+        Self::tables_in(self.storage)
+    }
+
+    /// As [`tables`](Self::tables). A hit in the cache needs no selection.
+    #[inline]
+    pub(super) fn tables_in(storage: &'w Storage) -> &'w [TableId] {
         storage.tables().matching::<(D::Key, F::Key)>(move |id| {
             Self::new(Context::outside_systems(storage)).fetch_if_matching(id).is_some()
         })

@@ -83,7 +83,7 @@ pub trait Term {
 #[inline]
 pub(super) fn declare_borrows<T: Term>(visit: &mut impl FnMut(Use, TypeKey)) {
     T::declare(&mut |how, key| {
-        if how.is_borrow() {
+        if how.is_borrow() || how == Use::Added {
             visit(how, key);
         }
     });

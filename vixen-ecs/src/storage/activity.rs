@@ -4,11 +4,30 @@
 //! also counts as added, unless a system had the chance to see that before. To remember which,
 //! the added tick is made odd while it is inactive, which no comparison with a run's tick shows.
 
+use std::any::TypeId;
+
+use rustc_hash::FxHashMap;
+
 use super::{ComponentType, Rows, Sight, State, Storage, TableId, Tick};
 use crate::entity::Entity;
 
 /// The ticks of runs are even.
 pub const TICK_STEP: Tick = 2;
+
+/// For each type, when a system last looked for its additions.
+#[derive(Default)]
+pub struct Looks(FxHashMap<TypeId, Tick>);
+
+impl Looks {
+    pub fn note(&mut self, ty: TypeId, tick: Tick) {
+        let last = self.0.entry(ty).or_default();
+        *last = tick.max(*last);
+    }
+
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+}
 
 impl Storage {
     /// For an entity that has just moved from `old` to a table that differs only in its flags.
@@ -20,13 +39,13 @@ impl Storage {
             let now = is_active && new.column(ty.id, Sight::Active).is_some();
             if let Some(column) = new.column(ty.id, Sight::All).filter(|_| before != now) {
                 // SAFETY: this is the entity's cell of a tracked type, and `self` is exclusive.
-                unsafe { self.stamp(new.rows(), column, row, now) }
+                unsafe { self.stamp(ty, new.rows(), column, row, now) }
             }
         }
         for ty in self.sparse.held_by(entity).filter(|ty| ty.tracked && was_active != is_active) {
             if let Some((rows, column, row)) = self.cell(entity, ty.id, true, Sight::Active) {
                 // SAFETY: as above.
-                unsafe { self.stamp(rows, column, row, is_active) }
+                unsafe { self.stamp(ty, rows, column, row, is_active) }
             }
         }
     }
@@ -38,20 +57,27 @@ impl Storage {
             && let Some((rows, column, row)) = self.cell(entity, ty.id, true, Sight::All)
         {
             // SAFETY: this is the entity's cell of a tracked type, and `self` is exclusive.
-            unsafe { self.stamp(rows, column, row, on) }
+            unsafe { self.stamp(ty, rows, column, row, on) }
         }
     }
 
     /// # Safety
     /// The cell holds a tracked component, and is the caller's alone.
-    unsafe fn stamp(&self, rows: &Rows, column: usize, row: usize, is_active: bool) {
+    unsafe fn stamp(
+        &self,
+        ty: &ComponentType,
+        rows: &Rows,
+        column: usize,
+        row: usize,
+        is_active: bool,
+    ) {
         // SAFETY: the caller's promise; the added ticks are in the next column.
         let added = unsafe { rows.column(column + 1).at::<Tick>(row).as_mut() };
         if is_active {
             *added = if added.is_multiple_of(TICK_STEP) { self.tick } else { *added + 1 };
             // SAFETY: the caller's promise.
             unsafe { rows.stamp_changed(column, row, self.tick) }
-        } else if *added <= self.last_look {
+        } else if self.last_looks.0.get(&ty.type_id).is_some_and(|&look| *added <= look) {
             *added -= 1;
         }
     }

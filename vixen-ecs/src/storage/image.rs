@@ -3,6 +3,7 @@
 use std::mem;
 use std::sync::Arc;
 
+use super::activity::Looks;
 use super::isotopes::IsotopeSets;
 use super::rows::FIRST_TICK;
 use super::slots::Slots;
@@ -19,7 +20,7 @@ pub struct Image {
     sparse: SparseSets,
     isotopes: IsotopeSets,
     tick: Tick,
-    last_look: Tick,
+    last_looks: Looks,
 }
 
 /// Whether so few of an index's entries are in use that copying them one by one is faster.
@@ -31,7 +32,14 @@ pub(crate) fn is_thin(in_use: usize, len: usize) -> bool {
 impl Default for Image {
     fn default() -> Self {
         let (slots, sparse, isotopes) = Default::default();
-        Self { slots, tables: Vec::new(), sparse, isotopes, tick: FIRST_TICK, last_look: 0 }
+        Self {
+            slots,
+            tables: Vec::new(),
+            sparse,
+            isotopes,
+            tick: FIRST_TICK,
+            last_looks: Looks::default(),
+        }
     }
 }
 
@@ -70,7 +78,8 @@ impl Storage {
             rows.copy_from(table.rows());
         }
         image.copy_all_but_tables(&self.slots, &self.sparse, &self.isotopes);
-        (image.tick, image.last_look) = (self.tick, self.last_look);
+        image.tick = self.tick;
+        image.last_looks.copy_from(&self.last_looks);
         image
     }
 
@@ -100,7 +109,8 @@ impl Storage {
         mem::swap(&mut self.slots, &mut staged.slots);
         mem::swap(&mut self.sparse, &mut staged.sparse);
         mem::swap(&mut self.isotopes, &mut staged.isotopes);
-        (self.tick, self.last_look) = (image.tick, image.last_look);
+        self.tick = image.tick;
+        self.last_looks.copy_from(&image.last_looks);
         self.spare = staged;
     }
 

@@ -42,6 +42,7 @@ mod table;
 mod values;
 mod writer;
 
+use activity::Looks;
 pub use activity::TICK_STEP;
 pub use bundle::{
     Bundle, BundleInfo, BundlePieces, InfoOf, Locate, NAME_BUCKETS, RawBundle, Take, name_bucket,
@@ -79,8 +80,7 @@ pub struct Storage {
     isotopes: IsotopeSets,
     /// What a write made now is stamped with.
     pub tick: Tick,
-    /// When a system last looked for changes.
-    pub last_look: Tick,
+    pub last_looks: Looks,
     /// The buffers that a restore fills before it swaps them in.
     spare: Image,
     /// Kept so that giving a few entities a sparse component allocates nothing.
@@ -97,7 +97,7 @@ impl Storage {
             sparse: SparseSets::default(),
             isotopes: IsotopeSets::default(),
             tick: rows::FIRST_TICK,
-            last_look: 0,
+            last_looks: Looks::default(),
             spare: Image::default(),
             spare_handles: Vec::new(),
         }

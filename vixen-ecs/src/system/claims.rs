@@ -80,7 +80,9 @@ impl Claims {
                     "merge the queries, or keep them apart with `With` and `Without`, \
                      which works only if neither has `IncludeDisabled`"
                 }
-                Claim::Events { .. } => "keep one parameter, and send with `Commands::send`",
+                Claim::Events { .. } => {
+                    "take one writer, or beside a reader send with `Commands::send`"
+                }
                 _ => "take it once",
             };
             self.refuse(name, advice);
@@ -101,6 +103,15 @@ impl Claims {
 
     pub(super) fn borrows(&self) -> impl Iterator<Item = (TypeId, bool)> {
         self.all.iter().flat_map(Claim::borrows)
+    }
+
+    /// The types whose additions it looks for.
+    pub(super) fn additions(&self) -> impl Iterator<Item = TypeId> {
+        let footprints = self.all.iter().filter_map(|claim| match claim {
+            Claim::Query(footprint) => Some(footprint),
+            _ => None,
+        });
+        footprints.flat_map(Footprint::additions)
     }
 
     pub(super) fn is_exclusive(&self) -> bool {

@@ -158,6 +158,16 @@ impl<S: System + ?Sized> Entry<S> {
         }
     }
 
+    /// Tells storage when it last looked for additions.
+    pub(super) fn note_looks(&self, world: &mut World) {
+        for part in self.parts() {
+            if let Some(mark) = part.ticket.as_ref().and_then(|it| world.last_runs.get(it)) {
+                let looks = &mut world.storage.last_looks;
+                part.claims.additions().for_each(|ty| looks.note(ty, mark.load(Relaxed)));
+            }
+        }
+    }
+
     /// For when its whole phase is skipped.
     pub(super) fn skip(&self, world: &mut World) {
         self.parts().for_each(|part| part.pass_over(world));

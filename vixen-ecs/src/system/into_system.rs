@@ -17,7 +17,8 @@ use super::param::ReadOnlyParam;
     note = "a system takes `Query`, `Res`, `ResMut`, `Local`, `Commands`, `EventReader`, \
             `EventWriter`, `Removed`, `Hierarchy`, `Isotopes`, `IsotopeWriter` and structs that \
             derive `SystemParam`, or `&mut World` alone",
-    note = "it returns nothing, or `Result<(), E>` where `E` is an error"
+    note = "it returns nothing, or `Result<(), E>` where `E: Display`",
+    note = "an event must be `Clone`, and systems are added one at a time"
 )]
 pub trait IntoSystem<Marker>: IntoEntry<Marker> {
     /// Has the system run only when `condition` holds. Several are asked in the order in which
@@ -64,7 +65,8 @@ impl<Marker, S: IntoEntry<Marker>> IntoSystem<Marker> for S {}
     note = "a system takes `Query`, `Res`, `ResMut`, `Local`, `Commands`, `EventReader`, \
             `EventWriter`, `Removed`, `Hierarchy`, `Isotopes`, `IsotopeWriter` and structs that \
             derive `SystemParam`, or `&mut World` alone",
-    note = "it returns nothing, or `Result<(), E>` where `E` is an error"
+    note = "it returns nothing, or `Result<(), E>` where `E: Display`",
+    note = "an event must be `Clone`, and systems are added one at a time"
 )]
 pub trait IntoEntry<Marker> {
     fn into_entry<'a>(self) -> Entry<Sendable<'a>>

@@ -47,7 +47,7 @@ impl<'a> Run<'a> {
         self.round(world, false, |world, round, _| {
             world.storage.tick += entry.delay_by(0);
             let holds = entry.run_alone(world, round, None);
-            world.note_last_look();
+            entry.note_looks(world);
             holds
         })
     }
@@ -66,10 +66,6 @@ impl World {
     /// If the system's own parameters conflict.
     pub fn run<Marker>(&mut self, system: impl IntoSystem<Marker>) -> Result<(), RunError> {
         self.run_entry(system.into_local_entry())
-    }
-
-    pub(super) fn note_last_look(&mut self) {
-        self.storage.last_look = self.last_runs.values().fold(self.storage.last_look, u64::max);
     }
 
     fn run_entry(&mut self, mut entry: Entry<dyn System + '_>) -> Result<(), RunError> {

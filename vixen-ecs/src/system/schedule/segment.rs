@@ -104,9 +104,7 @@ impl Segment {
         run.round(world, has_resources, |world, round, queue| {
             world.storage.tick += self.ticks;
             self.stages.iter_mut().for_each(|stage| stage.run(world, round, queue));
-            if !self.attachable.is_empty() {
-                world.note_last_look();
-            }
+            self.attachable().for_each(|entry| entry.note_looks(world));
         });
         if let Some(entry) = &mut self.exclusive {
             run.alone(world, entry);
