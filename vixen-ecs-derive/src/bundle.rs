@@ -1,7 +1,7 @@
 //! `#[derive(Bundle)]`: the struct behaves as the tuple of its fields.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 use syn::{DeriveInput, Field, WherePredicate, parse_quote};
 
 use crate::{Expansion, nested, struct_fields};
@@ -9,9 +9,13 @@ use crate::{Expansion, nested, struct_fields};
 pub fn expand(input: &DeriveInput) -> Expansion {
     let (ident, fields) = (&input.ident, struct_fields(input, "a bundle")?);
     let tuple = nested(fields.iter().map(|field| &field.ty));
-    let names: Vec<_> = (0..fields.len()).map(|index| format_ident!("__vixen_{index}")).collect();
-    let (members, values) = (fields.members(), nested(names.iter()));
-    let whole = quote!(Self { #(#members: #names),* });
+    // No field is bound to a name, which an item of the user's could capture.
+    let members: Vec<_> = fields.members().collect();
+    let values = nested(members.iter().map(|member| quote!(self.#member)));
+    let taken = (0..fields.len()).map(|index| {
+        let rests = std::iter::repeat_n(quote!(.1), index);
+        quote!(__taken #(#rests)* .0)
+    });
 
     // With these bounds and the checks, a field that is no bundle gives one error, at the field.
     let bound = |name: TokenStream| {
@@ -35,6 +39,11 @@ pub fn expand(input: &DeriveInput) -> Expansion {
             use ::vixen_ecs::__private as __vixen;
 
             #(__vixen::expect_bundle::<#checks>();)*
+
+            // The struct is taken apart while a row is half written, where no `drop` may run.
+            trait ABundleCannotImplementDrop {}
+            impl<__T: ::core::ops::Drop> ABundleCannotImplementDrop for __T {}
+            impl #parameters ABundleCannotImplementDrop for #ident #arguments #bounds {}
 
             // These two hide the types of the fields, which may be less public than the struct.
             pub struct __Places #parameters (#raw::Places) #bounds;
@@ -61,7 +70,7 @@ pub fn expand(input: &DeriveInput) -> Expansion {
             #[automatically_derived]
             impl #kind_parameters ::vixen_ecs::KindBundle<__Kind> for #ident #arguments #kind_bounds {}
 
-            // SAFETY: every method is the tuple's, and moving the fields runs no code.
+            // SAFETY: every method is the tuple's, and without a `Drop`, moving the fields runs no code.
             #[automatically_derived]
             unsafe impl #parameters __vixen::RawBundle for #ident #arguments #bounds {
                 const HAS_TABLE_COMPONENT: bool = #raw::HAS_TABLE_COMPONENT;
@@ -91,7 +100,6 @@ pub fn expand(input: &DeriveInput) -> Expansion {
 
                 #[inline]
                 fn into_bundle_pieces(self) -> Self::BundlePieces {
-                    let #whole = self;
                     __Pieces(#raw::into_bundle_pieces(#values))
                 }
 
@@ -102,13 +110,12 @@ pub fn expand(input: &DeriveInput) -> Expansion {
 
                 #[inline]
                 fn take(__visitor: &mut impl __vixen::Take) -> ::core::option::Option<Self> {
-                    let #values = #raw::take(__visitor)?;
-                    ::core::option::Option::Some(#whole)
+                    let __taken = #raw::take(__visitor)?;
+                    ::core::option::Option::Some(Self { #(#members: #taken),* })
                 }
 
                 #[inline]
                 unsafe fn write(self, __places: Self::Places, __offset: usize) -> Self::BundlePieces {
-                    let #whole = self;
                     // SAFETY: the caller's promise.
                     __Pieces(unsafe { #raw::write(#values, __places.0, __offset) })
                 }

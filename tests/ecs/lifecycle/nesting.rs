@@ -56,7 +56,11 @@ fn a_type_that_gets_its_first_hook_during_an_operation_sees_the_events_that_are_
     assert_eq!(events(&mut world), expected);
 
     let mut world = World::new();
-    world.on_remove::<Heat>(|world, _| watch(world, &[Type::Alarm, Type::Mass]));
+    world.on_dirty::<Mass>(|_, _| {});
+    world.on_remove::<Heat>(|world, entity| {
+        world.mark_dirty(entity).unwrap();
+        watch(world, &[Type::Alarm, Type::Mass]);
+    });
     let doomed = world.spawn((Alarm(0), Heat(0), Mass(0)));
     world.despawn(doomed).unwrap();
     assert_eq!(events(&mut world), [(Remove, doomed)]);
@@ -163,4 +167,25 @@ fn the_panic_of_a_hook_waits_until_the_operation_is_done() {
     let log = drain_from::<0>(&mut world);
     let added = log.iter().filter(|record| record.event == Add).map(|record| record.part);
     assert!(added.eq([Type::Alarm, Type::Mass].map(Part::Component)));
+}
+
+#[test]
+fn the_operation_finishes_although_a_hook_that_removed_itself_panics_as_it_is_dropped() {
+    struct Fuse;
+
+    impl Drop for Fuse {
+        fn drop(&mut self) {
+            panic!("blown");
+        }
+    }
+
+    let (mut world, fuse) = (World::new(), Fuse);
+    let id = world.on_remove::<Mass>(move |world, _| {
+        let (_held, id): (_, HookId) = (&fuse, world.remove_resource().unwrap());
+        world.remove_hook(id);
+    });
+    world.insert_resource(id);
+    let entity = world.spawn(Mass(1));
+    assert_eq!(panic_message(|| world.despawn(entity)), "blown");
+    assert!(world.is_empty());
 }

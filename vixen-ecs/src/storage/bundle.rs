@@ -12,7 +12,8 @@ use crate::tuples::for_each_tuple;
 use crate::type_map::TypeMap;
 
 /// Components that go together: `()`, one component, a tuple of up to twelve bundles, or a struct
-/// of any number. Only `#[derive(Bundle)]` implements this for a struct.
+/// of any number. Only `#[derive(Bundle)]` implements this for a struct, which cannot implement
+/// `Drop`.
 ///
 /// Using a bundle that names a type twice panics with the type's name.
 ///

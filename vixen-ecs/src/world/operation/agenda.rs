@@ -180,6 +180,7 @@ impl World {
             entity,
             attachment,
             progress,
+            is_new: change == Change::Attached,
             is_detaching: entity == self.lifecycle.ending,
             scene,
             is_active: None,
@@ -204,6 +205,7 @@ impl World {
         let Step { life, change } = agenda.steps[agenda.begun - 1];
         let Life { entity: current, attachment: reached, .. } = self.lifecycle.lives[life];
         let mut planned = agenda.steps[agenda.begun..agenda.whole_steps].iter().peekable();
+        let has_step: FxHashSet<_> = planned.clone().map(|step| step.life).collect();
         let (mut steps, mut attachments) = (Vec::new(), Vec::new());
         for &entity in agenda.whole.iter().skip_while(|&&entity| entity != current) {
             let first = steps.len();
@@ -215,10 +217,15 @@ impl World {
             self.storage.attachments(entity, &mut attachments);
             for attachment in attachments.drain(..).filter(|&it| entity != current || it > reached)
             {
-                // One that has a life is planned already, or was attached by a hook.
-                if self.lifecycle.lives.find(entity, attachment).is_none() {
-                    steps.push(Step { life: self.begin_life(entity, attachment, change), change });
-                }
+                let life = match self.lifecycle.lives.find(entity, attachment) {
+                    None => self.begin_life(entity, attachment, change),
+                    // It is planned already, or was attached by a hook.
+                    Some(life) if self.lifecycle.lives[life].is_new || has_step.contains(&life) => {
+                        continue;
+                    }
+                    Some(life) => life,
+                };
+                steps.push(Step { life, change });
             }
             steps[first..].sort_by_key(|step| self.lifecycle.lives[step.life].attachment);
         }

@@ -23,6 +23,8 @@ pub(super) struct Life {
     pub(super) entity: Entity,
     pub(super) attachment: Attachment,
     pub(super) progress: Progress,
+    /// Whether it was attached during the operations in progress.
+    pub(super) is_new: bool,
     pub(super) is_detaching: bool,
     /// The scene that it has entered and not left.
     pub(super) scene: Entity,

@@ -207,7 +207,8 @@ impl<'w> Operation<'w> {
         if !self.has_its_world() {
             self.abandon(name);
         }
-        self.world.hooks.take_back(hook);
+        // A hook that has removed itself is dropped here.
+        self.panic.catch(|| self.world.hooks.take_back(hook));
         self.world.lifecycle.hook_name = outer_name;
         self.world.lifecycle.is_muted &= self.world.lifecycle.depth > 1;
     }
