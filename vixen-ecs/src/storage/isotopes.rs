@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::edge::grown_to;
 use super::held_keys::HeldKeys;
+use super::transition::grown_to;
 use super::{Attachment, ComponentType, Rows, Storage};
 use crate::component::{Key, Stored};
 use crate::entity::Entity;

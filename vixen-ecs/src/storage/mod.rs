@@ -25,7 +25,6 @@ mod component_type;
 mod contents;
 mod despawn;
 mod directory;
-mod edge;
 mod held_keys;
 mod home;
 mod image;
@@ -35,10 +34,12 @@ mod moves;
 mod order;
 mod resources;
 mod rows;
+mod slot_set;
 mod slots;
 mod sparse;
 mod spawn;
 mod table;
+mod transition;
 mod values;
 mod writer;
 
@@ -50,32 +51,33 @@ pub use bundle::{
 pub use column::Column;
 pub use component_type::{Attachment, ComponentType};
 pub use contents::Contents;
-pub use edge::Direction;
-pub(crate) use edge::grown_to;
 pub use image::Image;
 pub(crate) use image::is_thin;
 pub use isotopes::IsotopeSet;
 pub use resources::{AnyResource, CopyFn, ResourceType, Resources, copy_resource};
 pub use rows::{Rows, Tick};
+pub(crate) use slot_set::SlotSet;
 pub use slots::{Location, SlotView};
 pub use sparse::{SparseIndex, SparseSet};
 pub use table::{Sight, State, Table, TableId, TableKey};
+pub use transition::Direction;
+pub(crate) use transition::grown_to;
 pub use values::Values;
 
 use crate::component::Component;
 use crate::entity::Entity;
-use edge::Edges;
 use home::Home;
 use isotopes::IsotopeSets;
 use slots::Slots;
 use sparse::SparseSets;
 use table::Tables;
+use transition::Transitions;
 
 pub struct Storage {
     pub home: Home,
     slots: Slots,
     tables: Tables,
-    edges: Edges,
+    transitions: Transitions,
     sparse: SparseSets,
     isotopes: IsotopeSets,
     /// What a write made now is stamped with.
@@ -93,7 +95,7 @@ impl Storage {
             home: Home::here(),
             slots: Slots::default(),
             tables: Tables::new(),
-            edges: Edges::default(),
+            transitions: Transitions::default(),
             sparse: SparseSets::default(),
             isotopes: IsotopeSets::default(),
             tick: rows::FIRST_TICK,

@@ -4,11 +4,11 @@ use std::mem::ManuallyDrop;
 use std::slice;
 
 use super::bundle::Take;
-use super::edge::Spot;
 use super::rows::Leftovers;
 use super::slots::Slots;
 use super::sparse::SparseSets;
 use super::table::Tables;
+use super::transition::Spot;
 use super::writer::Writer;
 use super::{
     Attachment, Bundle, BundleInfo, ComponentType, Direction, InfoOf, Location, Rows, State,
@@ -62,18 +62,27 @@ impl Storage {
         let from = self.locate(entity)?;
         let (mut table, mut row, mut spots) = (from.table, from.row as usize, &[][..]);
         if B::HAS_TABLE_COMPONENT {
-            let edge = self.edges.get(&mut self.tables, from.table, Direction::Attach, info);
+            let transition =
+                self.transitions.get(&mut self.tables, from.table, Direction::Attach, info);
             let (slots, tables) = (&mut self.slots, &mut self.tables);
-            let route = |column| edge.route[column];
-            // SAFETY: the route is this edge's, and the writer below fills the fresh columns.
+            let route = |column| transition.route[column];
+            // SAFETY: the route is this transition's, and the writer below fills the fresh columns.
             row = unsafe {
-                move_entity(slots, tables, entity, from, edge.target, route, Leftovers::Forget)
+                move_entity(
+                    slots,
+                    tables,
+                    entity,
+                    from,
+                    transition.target,
+                    route,
+                    Leftovers::Forget,
+                )
             };
-            (table, spots) = (edge.target, &edge.spots);
+            (table, spots) = (transition.target, &transition.spots);
         }
         let (rows, spots, sparse) = (self.tables[table].rows(), spots.iter(), &mut self.sparse);
         let writer = Writer { rows, row, spots, sparse, entity, tick: self.tick, is_new: false };
-        // SAFETY: the spots and the row are as the edge left them.
+        // SAFETY: the spots and the row are as the transition left them.
         let old = unsafe { writer.write(bundle) };
         check!(self.is_in_its_row(entity));
         Some(old)
@@ -87,18 +96,27 @@ impl Storage {
             return false;
         }
         if bundle.sparse.len() < bundle.types.len() {
-            let edge = self.edges.get(&mut self.tables, from.table, Direction::Attach, bundle);
-            if !edge.is_open {
+            let transition =
+                self.transitions.get(&mut self.tables, from.table, Direction::Attach, bundle);
+            if !transition.is_open {
                 return false;
             }
             let (slots, tables) = (&mut self.slots, &mut self.tables);
-            let route = |column| edge.route[column];
-            // SAFETY: the route is this edge's, and its fresh columns are filled at once.
+            let route = |column| transition.route[column];
+            // SAFETY: the route is this transition's, and its fresh columns are filled at once.
             unsafe {
-                let row =
-                    move_entity(slots, tables, entity, from, edge.target, route, Leftovers::Forget);
-                let rows = self.tables[edge.target].rows();
-                edge.fresh
+                let row = move_entity(
+                    slots,
+                    tables,
+                    entity,
+                    from,
+                    transition.target,
+                    route,
+                    Leftovers::Forget,
+                );
+                let rows = self.tables[transition.target].rows();
+                transition
+                    .fresh
                     .iter()
                     .for_each(|&fresh| rows.reset(fresh.into(), row..row + 1, self.tick));
             }
@@ -147,25 +165,34 @@ impl Storage {
             return None;
         }
         // Only a kind can stand in the way of a bundle that is all sparse.
-        let needs_edge = B::HAS_TABLE_COMPONENT || self.tables[from.table].has_kind();
-        let edge = needs_edge
-            .then(|| self.edges.get(&mut self.tables, from.table, Direction::Detach, info));
-        if edge.is_some_and(|edge| !edge.is_open) {
+        let needs_transition = B::HAS_TABLE_COMPONENT || self.tables[from.table].has_kind();
+        let transition = needs_transition
+            .then(|| self.transitions.get(&mut self.tables, from.table, Direction::Detach, info));
+        if transition.is_some_and(|transition| !transition.is_open) {
             return None;
         }
         let (rows, row) = (self.tables[from.table].rows(), from.row as usize);
-        let (spots, sparse) = (edge.map_or(&[][..], |edge| &edge.spots).iter(), &mut self.sparse);
+        let (spots, sparse) =
+            (transition.map_or(&[][..], |transition| &transition.spots).iter(), &mut self.sparse);
         // Until the move, the table's values have two owners, so a panic must leak this one.
         let bundle = ManuallyDrop::new(B::take(&mut Reader { rows, row, spots, sparse, entity })?);
         if B::HAS_TABLE_COMPONENT
-            && let Some(edge) = edge
+            && let Some(transition) = transition
         {
             let (slots, tables) = (&mut self.slots, &mut self.tables);
-            let route = |column| edge.route[column];
-            // SAFETY: the route is this edge's, the target has no fresh columns, and the
+            let route = |column| transition.route[column];
+            // SAFETY: the route is this transition's, the target has no fresh columns, and the
             // leftovers are the values that were just read.
             unsafe {
-                move_entity(slots, tables, entity, from, edge.target, route, Leftovers::Forget)
+                move_entity(
+                    slots,
+                    tables,
+                    entity,
+                    from,
+                    transition.target,
+                    route,
+                    Leftovers::Forget,
+                )
             };
         }
         check!(self.is_in_its_row(entity));
@@ -175,16 +202,17 @@ impl Storage {
     /// Drops the bundle, unless [`take`](Self::take) would refuse.
     pub fn discard(&mut self, entity: Entity, bundle: &BundleInfo) {
         let Some(from) = self.locate(entity) else { return };
-        let edge = self.edges.get(&mut self.tables, from.table, Direction::Detach, bundle);
-        if !edge.is_open || !bundle.sparse.iter().all(|ty| self.sparse.holds(entity, ty.id)) {
+        let transition =
+            self.transitions.get(&mut self.tables, from.table, Direction::Detach, bundle);
+        if !transition.is_open || !bundle.sparse.iter().all(|ty| self.sparse.holds(entity, ty.id)) {
             return;
         }
         let mut panic = FirstPanic::default();
         let (slots, tables) = (&mut self.slots, &mut self.tables);
-        let route = |column| edge.route[column];
-        // SAFETY: the route is this edge's, and the target has no fresh columns.
+        let route = |column| transition.route[column];
+        // SAFETY: the route is this transition's, and the target has no fresh columns.
         panic.catch(|| unsafe {
-            move_entity(slots, tables, entity, from, edge.target, route, Leftovers::Drop)
+            move_entity(slots, tables, entity, from, transition.target, route, Leftovers::Drop)
         });
         for ty in &bundle.sparse {
             self.sparse.get_or_create(ty).remove(entity, &mut panic);
@@ -214,18 +242,18 @@ impl Storage {
         if count == 0 {
             return 0;
         }
-        let edge = self.edges.get(&mut self.tables, table, direction, bundle);
-        if !edge.is_open || edge.target == table {
-            return if edge.is_open { count } else { 0 };
+        let transition = self.transitions.get(&mut self.tables, table, direction, bundle);
+        if !transition.is_open || transition.target == table {
+            return if transition.is_open { count } else { 0 };
         }
-        self.tables.rebuild([table, edge.target], |[source, target]| {
-            target.reserve_for_all(source, &edge.fresh);
+        self.tables.rebuild([table, transition.target], |[source, target]| {
+            target.reserve_for_all(source, &transition.fresh);
             // The slots are mended first, since dropping a leftover may panic.
             for (row, &entity) in (target.len()..).zip(source.entities()) {
-                self.slots.relocate(entity, edge.target, row);
+                self.slots.relocate(entity, transition.target, row);
             }
-            // SAFETY: the route and the fresh columns are this edge's, and room was just made.
-            unsafe { source.move_all(target, &edge.route, &edge.fresh, self.tick) }
+            // SAFETY: the route and the fresh columns are this transition's, and room was just made.
+            unsafe { source.move_all(target, &transition.route, &transition.fresh, self.tick) }
         });
         count
     }
@@ -280,7 +308,7 @@ impl Take for Reader<'_> {
         if const { T::DESCRIPTOR.role.is_sparse() } {
             return self.sparse.take(self.entity);
         }
-        let spot = self.spots.next().expect("the edge has a spot for each component");
+        let spot = self.spots.next().expect("the transition has a spot for each component");
         // SAFETY: the spot is the column of `T`, and `Storage::take` goes on to forget the value.
         Some(unsafe { self.rows.column(spot.column.into()).at::<T>(self.row).read() })
     }

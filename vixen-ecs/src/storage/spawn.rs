@@ -3,8 +3,8 @@
 use std::slice;
 
 use super::bundle::{Locate, Place};
-use super::edge::Spot;
 use super::table::EMPTY_TABLE;
+use super::transition::Spot;
 use super::writer::Writer;
 use super::{Bundle, BundleInfo, Direction, InfoOf, Rows, Storage, TableId, TableKey, Values};
 use crate::component::Component;
@@ -18,14 +18,15 @@ impl Storage {
     #[inline]
     pub fn spawn<B: Bundle>(&mut self, info: InfoOf<B>, bundle: B) -> Entity {
         self.home.check();
-        let edge = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, info);
-        let rows = self.tables.with_room(edge.target, 1);
+        let transition =
+            self.transitions.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, info);
+        let rows = self.tables.with_room(transition.target, 1);
         let row = rows.len();
-        let entity = self.slots.allocate(edge.target, row);
+        let entity = self.slots.allocate(transition.target, row);
         // SAFETY: there is room. The table's columns are exactly those of the bundle, and the
         // writer fills them all. The entity is new, so no place is occupied.
         unsafe {
-            let (spots, sparse, tick) = (edge.spots.iter(), &mut self.sparse, self.tick);
+            let (spots, sparse, tick) = (transition.spots.iter(), &mut self.sparse, self.tick);
             Writer { rows, row, spots, sparse, entity, tick, is_new: true }.write(bundle);
             rows.push(entity);
         }
@@ -43,16 +44,17 @@ impl Storage {
             bundles.for_each(|bundle| all.push(bundle));
             return all.into_iter().map(|bundle| self.spawn(info, bundle)).collect();
         }
-        let edge = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, info);
-        let start = self.tables[edge.target].rows().len();
+        let transition =
+            self.transitions.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, info);
+        let start = self.tables[transition.target].rows().len();
         // The values go into spare rows, and become entities only once the iterator is done.
         let mut written = 0;
         let mut panic = FirstPanic::default();
         let entities = panic.catch(|| {
             while let Some(first) = bundles.next() {
-                let rows = self.tables.with_room(edge.target, expected.max(written + 1));
+                let rows = self.tables.with_room(transition.target, expected.max(written + 1));
                 let room = rows.spare_room();
-                let places = B::places(&mut SpareRows { rows, spots: edge.spots.iter() });
+                let places = B::places(&mut SpareRows { rows, spots: transition.spots.iter() });
                 let mut write = |bundle: B| {
                     // An iterator's own `all` need not stop when told to. For one that does,
                     // this repeats the test below, and the optimiser removes it.
@@ -66,9 +68,9 @@ impl Storage {
                     break;
                 }
             }
-            self.slots.allocate_many(edge.target, start, written)
+            self.slots.allocate_many(transition.target, start, written)
         });
-        let (rows, new) = (self.tables.with_room(edge.target, 0), start..start + written);
+        let (rows, new) = (self.tables.with_room(transition.target, 0), start..start + written);
         // SAFETY: the bundle filled every column of the new rows but the ticks, which need no
         // drop. Growing kept their bytes.
         unsafe {
@@ -86,7 +88,8 @@ impl Storage {
 
     pub fn spawn_zeroed(&mut self, bundle: &BundleInfo, count: usize) -> Vec<Entity> {
         self.home.check();
-        let table = self.edges.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, bundle).target;
+        let table =
+            self.transitions.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, bundle).target;
         let entities = self.spawn_zeroed_in(table, count);
         for ty in &bundle.sparse {
             self.add_zeroed_sparse(ty, entities.iter().copied());
@@ -150,7 +153,7 @@ struct SpareRows<'a> {
 impl Locate for SpareRows<'_> {
     #[inline]
     fn locate<T: Component>(&mut self) -> Place<T> {
-        let spot = self.spots.next().expect("the edge has a spot for each component");
+        let spot = self.spots.next().expect("the transition has a spot for each component");
         // SAFETY: the spot is the column of `T`, and the length is at most the capacity.
         let value = unsafe { self.rows.column(spot.column.into()).at(self.rows.len()) };
         Place { value, is_occupied: false }

@@ -3,8 +3,8 @@
 use std::slice;
 
 use super::bundle::{Locate, Place};
-use super::edge::Spot;
 use super::sparse::SparseSets;
+use super::transition::Spot;
 use super::{Bundle, Rows, Sight, Tick};
 use crate::component::Component;
 use crate::entity::Entity;
@@ -25,9 +25,9 @@ impl Writer<'_> {
     /// Returns the values that were overwritten.
     ///
     /// # Safety
-    /// `spots` are those of an attaching edge of `B` that leads to `rows`. `row` is, or is about
+    /// `spots` are those of an attaching transition of `B` that leads to `rows`. `row` is, or is about
     /// to be, that of the live `entity`. It is below the capacity and the caller's alone, and
-    /// holds values in the columns of the edge's source.
+    /// holds values in the columns of the transition's source.
     #[inline]
     pub(super) unsafe fn write<B: Bundle>(mut self, bundle: B) -> B::BundlePieces {
         let places = B::places(&mut self);
@@ -57,7 +57,7 @@ impl Locate for Writer<'_> {
                 place
             };
         }
-        let spot = self.spots.next().expect("the edge has a spot for each component");
+        let spot = self.spots.next().expect("the transition has a spot for each component");
         let is_occupied = !self.is_new && spot.is_in_source;
         // SAFETY: the spot is the column of `T`, and the row is the writer's alone.
         unsafe { stamped_place(self.rows, spot.column.into(), self.row, is_occupied, self.tick) }

@@ -29,7 +29,6 @@ mod operation;
 mod placing;
 mod plan;
 mod revision;
-mod slot_set;
 mod tree;
 
 pub use batch::{Batch, BatchColumn, BatchEntity, Owner};

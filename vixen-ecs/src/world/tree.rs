@@ -2,9 +2,8 @@
 
 use std::num::NonZeroU32;
 
-use super::slot_set::SlotSet;
 use crate::entity::Entity;
-use crate::storage::{grown_to, is_thin};
+use crate::storage::{SlotSet, grown_to, is_thin};
 
 /// A slot's index, plus one. It takes half the room of a handle.
 type Link = Option<NonZeroU32>;

@@ -11,9 +11,9 @@ pub enum Direction {
     Detach,
 }
 
-pub(super) struct Edge {
+pub(super) struct Transition {
     pub(super) target: TableId,
-    /// Whether `add` or `remove` may take this edge, as far as the table can tell.
+    /// Whether `add` or `remove` may take this transition, as far as the table can tell.
     pub(super) is_open: bool,
     /// For each column of the source, its column in the target or `NOWHERE`.
     pub(super) route: Box<[u16]>,
@@ -32,9 +32,9 @@ pub(super) struct Spot {
 
 /// Indexed by bundle, direction and source table, so that no lookup hashes.
 #[derive(Default)]
-pub(super) struct Edges(Vec<[Vec<Option<Box<Edge>>>; 2]>);
+pub(super) struct Transitions(Vec<[Vec<Option<Box<Transition>>>; 2]>);
 
-impl Edges {
+impl Transitions {
     #[inline]
     pub(super) fn get(
         &mut self,
@@ -42,7 +42,7 @@ impl Edges {
         source: TableId,
         direction: Direction,
         bundle: impl BundleRef,
-    ) -> &Edge {
+    ) -> &Transition {
         if self.find(source, direction, bundle.id()).is_none() {
             return self.insert(tables, source, direction, bundle);
         }
@@ -50,7 +50,7 @@ impl Edges {
     }
 
     #[inline]
-    fn find(&self, source: TableId, direction: Direction, bundle: usize) -> Option<&Edge> {
+    fn find(&self, source: TableId, direction: Direction, bundle: usize) -> Option<&Transition> {
         self.0.get(bundle)?[direction as usize].get(source as usize)?.as_deref()
     }
 
@@ -61,10 +61,10 @@ impl Edges {
         source: TableId,
         direction: Direction,
         bundle: impl BundleRef,
-    ) -> &Edge {
+    ) -> &Transition {
         let by_source = &mut grown_to(&mut self.0, bundle.id())[direction as usize];
-        let edge = Edge::new(tables, source, direction, &bundle);
-        grown_to(by_source, source as usize).insert(Box::new(edge))
+        let transition = Transition::new(tables, source, direction, &bundle);
+        grown_to(by_source, source as usize).insert(Box::new(transition))
     }
 }
 
@@ -77,7 +77,7 @@ pub(crate) fn grown_to<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
     &mut list[index]
 }
 
-impl Edge {
+impl Transition {
     fn new(
         tables: &mut Tables,
         source: TableId,
