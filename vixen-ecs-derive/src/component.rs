@@ -8,7 +8,18 @@ use crate::attributes::Attributes;
 use crate::reflect::Reflected;
 use crate::{Expansion, bounds};
 
-const ALLOWED: &[&str] = &["name", "alias", "retired", "transient", "sparse", "tracked", "isotope"];
+const ALLOWED: &[&str] = &[
+    "name",
+    "alias",
+    "retired",
+    "transient",
+    "sparse",
+    "tracked",
+    "isotope",
+    "relation",
+    "exclusive",
+    "despawn_with_target",
+];
 
 pub fn expand(input: &DeriveInput) -> Expansion {
     let (attributes, reflected) = match Attributes::read(&input.attrs, "a component", ALLOWED) {
@@ -27,7 +38,7 @@ pub fn expand(input: &DeriveInput) -> Expansion {
 
 /// The type's fields, unless it is transient.
 fn check<'a>(input: &'a DeriveInput, attributes: &Attributes) -> Result<Option<Reflected<'a>>> {
-    let Attributes { transient, sparse, tracked, isotope, .. } = attributes;
+    let Attributes { transient, sparse, tracked, isotope, relation, .. } = attributes;
     if let Some(key) = isotope
         && (*sparse || *tracked)
     {
@@ -35,6 +46,17 @@ fn check<'a>(input: &'a DeriveInput, attributes: &Attributes) -> Result<Option<R
             key,
             "an isotope has columns of its own, so it cannot be `sparse` or `tracked`",
         ));
+    }
+    let refuse = |message| Err(Error::new(input.ident.span(), message));
+    if *relation && (*sparse || *tracked || isotope.is_some()) {
+        return refuse(
+            "a relation has a column of its own, so it cannot be `sparse`, `tracked` or an `isotope`",
+        );
+    }
+    if !relation && (attributes.exclusive || attributes.despawn_with_target) {
+        return refuse(
+            "`exclusive` and `despawn_with_target` are for a relation; add `relation` beside them",
+        );
     }
     let reflected = Reflected::read(input, attributes)?;
     reflected.check(!transient)?;
@@ -46,7 +68,9 @@ fn implement(
     attributes: &Attributes,
     reflected: Option<&Reflected>,
 ) -> TokenStream {
-    let Attributes { aliases, sparse, tracked, isotope, .. } = attributes;
+    let Attributes { aliases, sparse, tracked, isotope, exclusive, despawn_with_target, .. } =
+        attributes;
+    let is_relation = attributes.relation || *exclusive || *despawn_with_target;
     let (ident, name) = (&input.ident, attributes.name_or(&input.ident));
     let is_generic = !input.generics.params.is_empty();
     let mut generics =
@@ -73,6 +97,13 @@ fn implement(
             quote!(Isotope(<#key as ::vixen_ecs::__private::KeyCodec>::KEY_SHAPE)),
             vec![implement(quote!(Isotope), quote!(type Key = #key;))],
         ),
+        None if is_relation => (
+            quote!(Relation(::vixen_ecs::__private::RelationRules {
+                is_exclusive: #exclusive,
+                despawns_with_target: #despawn_with_target,
+            })),
+            vec![implement(quote!(Relation), quote!())],
+        ),
         None if *sparse => (quote!(Sparse), vec![implement(quote!(Component), quote!())]),
         None => (
             quote!(Table),
@@ -81,7 +112,7 @@ fn implement(
                 .into(),
         ),
     };
-    if *tracked && isotope.is_none() {
+    if *tracked && isotope.is_none() && !is_relation {
         items.push(implement(quote!(TrackedComponent), quote!()));
     }
     items.push(stored(input, &generics, attributes, role, reflected.is_some()));

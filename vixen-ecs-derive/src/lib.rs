@@ -54,7 +54,8 @@ fn has_deprecated(input: &DeriveInput) -> bool {
         }
 }
 
-/// Makes a type a component, or with `#[vixen(isotope = Key)]` an isotope, and registers it.
+/// Makes a type a component, and registers it. With `#[vixen(isotope = Key)]` it is an isotope
+/// instead, and with `#[vixen(relation)]` a relation.
 /// It includes `Reflect`, unless the type is `#[vixen(transient)]`.
 #[proc_macro_derive(Component, attributes(vixen))]
 pub fn derive_component(input: TokenStream) -> TokenStream {

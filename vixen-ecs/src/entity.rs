@@ -68,6 +68,12 @@ impl Entity {
         self.generation
     }
 
+    /// The handle that is displayed so.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let (index, generation) = text.split_once('v')?;
+        Self::new(index.parse().ok()?, generation.parse().ok()?).some()
+    }
+
     #[inline]
     pub(crate) fn some(self) -> Option<Self> {
         (!self.is_none()).then_some(self)

@@ -65,7 +65,7 @@ pub mod __private;
 pub use collections::Foreign;
 pub use collections::{List, Map, Opt, Text};
 pub use component::{
-    Component, DefaultComponent, Handle, Isotope, IsotopeKey, Resource, TableComponent,
+    Component, DefaultComponent, Handle, Isotope, IsotopeKey, Relation, Resource, TableComponent,
     TrackedComponent,
 };
 pub use entity::Entity;
@@ -73,7 +73,7 @@ pub use error::{Error, ErrorKind};
 pub use query::{
     Added, Changed, Chunked, Chunks, IncludeDisabled, IsotopeIter, IsotopeIterMut, IsotopeWriter,
     Isotopes, IsotopesOf, Mut, OfKind, Or, Query, QueryData, QueryFilter, QueryIter, ReadOnly,
-    With, Without, WorldQuery,
+    RelationIter, RelationIterMut, RelationWriter, Relations, With, Without, WorldQuery,
 };
 pub use reflect::{FieldInfo, Reflect, TypeInfo, Value, VariantInfo};
 pub use registry::{ComponentInfo, Registry, RegistryIter, registry};
@@ -85,8 +85,8 @@ pub use system::{
 };
 pub use vixen_ecs_derive::{Bundle, Component, IsotopeKey, Kind, Reflect, Resource, SystemParam};
 pub use world::{
-    Children, Descendants, HookId, IsotopesMut, Kind, KindBundle, KindHas, SceneRoot, View,
-    ViewMut, World,
+    Children, Descendants, HookId, IsotopesMut, Kind, KindBundle, KindHas, RelationsMut, SceneRoot,
+    View, ViewMut, World,
 };
 
 /// The names that most games need. The list never grows, since a new name could collide with one

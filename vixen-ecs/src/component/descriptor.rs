@@ -11,10 +11,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bytemuck::Zeroable;
 
-use super::{KeyShape, KindInfo};
+use super::{KeyShape, KindInfo, RelationRules};
 use crate::reflect::{Reflect, TypeInfo};
 
-/// A type that columns can hold: a component, an isotope, the tag of a kind, or a resource in a scene.
+/// A type that columns can hold: a component, an isotope, a relation, the tag of a kind, or a
+/// resource in a scene.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
     note = "derive it: `#[derive(Clone, Zeroable, Component)]`"
@@ -63,6 +64,7 @@ pub enum Role {
     /// Sparse, and about this very entity, so that `clone_entity` leaves it behind.
     Identity,
     Isotope(&'static KeyShape),
+    Relation(RelationRules),
     Kind(&'static KindInfo),
 }
 

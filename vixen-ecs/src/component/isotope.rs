@@ -41,7 +41,8 @@ pub trait Isotope: Stored {
 )]
 pub trait IsotopeKey: KeyCodec + Copy + Send + Sync + 'static {}
 
-/// Any isotope's key, in the order of the typed keys. Other components have the key 0.
+/// Any isotope's key, in the order of the typed keys, or the bits of an edge's target. Other
+/// components have the key 0.
 pub type Key = u64;
 
 #[doc(hidden)]

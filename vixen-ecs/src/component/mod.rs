@@ -3,6 +3,7 @@
 mod descriptor;
 mod isotope;
 mod kind;
+mod relation;
 mod resource;
 
 use bytemuck::Zeroable;
@@ -10,6 +11,7 @@ use bytemuck::Zeroable;
 pub use descriptor::{AnyComponent, Descriptor, IdCell, IsCopy, Reflection, Role, Stored};
 pub use isotope::{Isotope, IsotopeKey, Key, KeyCodec, KeyName, KeyShape};
 pub use kind::{DeclaresKind, Handle, KindInfo, KindTag};
+pub use relation::{Relation, RelationRules};
 pub use resource::Resource;
 
 /// Data that an entity can hold. Only `#[derive(Component)]` implements this.
@@ -38,11 +40,13 @@ pub use resource::Resource;
 /// | `sparse` | type | Kept outside the tables, so adding and removing it moves no row |
 /// | `tracked` | type | Keeps change ticks, for [`Added`](crate::Added) and [`Changed`](crate::Changed) |
 /// | `isotope = Key` | type | Implements [`Isotope`] instead: an entity can hold one for each key |
+/// | `relation` | type | Implements [`Relation`] instead: each value links two entities |
 /// | `skip` | field | Not saved, and zero after a load; needs no `Reflect` |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
     note = "derive it: `#[derive(Clone, Zeroable, Component)]`",
-    note = "an isotope is not a simple component: use `world.isotopes::<T>()` or `isotopes_mut`"
+    note = "an isotope is not a simple component: use `world.isotopes::<T>()` or `isotopes_mut`",
+    note = "nor is a relation: use `world.relations::<T>()` or `relations_mut`"
 )]
 pub trait Component: Stored {}
 

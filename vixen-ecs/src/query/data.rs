@@ -60,8 +60,8 @@ pub trait QueryData: Term {
     message = "`{Self}` is not a read-only term, such as `Entity` or `&T` of a component",
     note = "a query that writes needs `iter_mut`, `get_mut`, `single_mut` or `for_each`, and \
             outside a system `query_mut`",
-    note = "a component needs `#[derive(Clone, Zeroable, Component)]`, and an isotope is read \
-            through `isotopes`"
+    note = "a component needs `#[derive(Clone, Zeroable, Component)]`, and an isotope or a \
+            relation is read through `Isotopes` or `Relations`"
 )]
 pub trait ReadOnly: QueryData {}
 

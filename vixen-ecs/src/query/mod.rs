@@ -13,6 +13,7 @@ mod footprint;
 mod isotopes;
 mod iter;
 mod processor;
+mod relations;
 mod selection;
 mod term;
 
@@ -21,6 +22,7 @@ pub use filter::{Added, Changed, IncludeDisabled, OfKind, Or, QueryFilter, With,
 pub use footprint::{Footprint, TypeKey};
 pub use isotopes::{IsotopeIter, IsotopeIterMut, IsotopeWriter, Isotopes, IsotopesOf};
 pub use iter::{Chunks, QueryIter};
+pub use relations::{RelationIter, RelationIterMut, RelationWriter, Relations};
 pub use term::Context;
 
 use std::any::type_name;

@@ -5,6 +5,7 @@
 
 #![doc(hidden)]
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use super::look::{Group, Label, Look, child, children, key, label, look};
@@ -40,6 +41,26 @@ fn bracket_end(path: &str) -> usize {
         byte == b']' && !is_quoted
     };
     path.bytes().position(closes).unwrap_or(path.len())
+}
+
+/// An entity's id as it stands between the brackets of a path. It is quoted only if it must be.
+pub fn spell_id(id: &str) -> Cow<'_, str> {
+    if id.is_empty() || id.contains([']', '"']) {
+        format!("\"{}\"", id.replace('\\', r"\\").replace('"', r#"\""#)).into()
+    } else {
+        id.into()
+    }
+}
+
+/// The reverse of [`spell_id`].
+pub fn read_id(segment: &str) -> Cow<'_, str> {
+    let Some(quoted) = segment.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
+        return segment.into();
+    };
+    let mut characters = quoted.chars();
+    let unescaped =
+        || characters.next().and_then(|it| if it == '\\' { characters.next() } else { Some(it) });
+    std::iter::from_fn(unescaped).collect()
 }
 
 /// A map's key as a path has it. A text is quoted unless it is a plain word.

@@ -9,7 +9,7 @@ use crate::entity::Entity;
 use crate::reflect::look::Trail;
 use crate::reflect::{Leaf, NumberType, Reflect, walk};
 use crate::registry::registry;
-use crate::storage::{ComponentType, Contents};
+use crate::storage::{ComponentType, Contents, RelationSet};
 use crate::world::World;
 
 /// What a checksum sees of an entity, apart from its components.
@@ -27,8 +27,8 @@ pub(super) fn is_checked(ty: &ComponentType) -> bool {
 }
 
 impl World {
-    /// A hash of the live handles, the hierarchy, the flags and every reflected field, of
-    /// components and of resources that derive [`Resource`](trait@crate::Resource).
+    /// A hash of the live handles, the hierarchy, the flags, the edges and their order, and every
+    /// reflected field, of components and of resources that derive [`Resource`](trait@crate::Resource).
     ///
     /// It is the same in any process of one Vixen version. Transient components, skipped fields
     /// and other resources are left out, and all NaNs count as one.
@@ -43,6 +43,9 @@ impl World {
             .contents()
             .filter(|it| is_checked(it.attachment().ty))
             .for_each(|it| sum.column(&it));
+        for set in self.storage.relation_sets().iter().filter(|set| is_checked(set.ty())) {
+            sum.edges(set);
+        }
         for (entity, ty) in self.storage.switched_off().filter(|(_, ty)| is_checked(ty)) {
             sum.add(ty.name.as_bytes(), seed(DISABLED, entity));
         }
@@ -97,7 +100,23 @@ impl Sum {
 
     fn value(&mut self, value: Option<&dyn Reflect>, seed: u64) {
         self.encode(value);
+        self.add_encoded(seed);
+    }
+
+    fn add_encoded(&mut self, seed: u64) {
         self.total = self.total.wrapping_add(xxh3_64_with_seed(&self.encoded, seed));
+    }
+
+    fn edges(&mut self, set: &RelationSet) {
+        let topic = xxh3_64(set.ty().name.as_bytes());
+        for row in 0..set.rows().len() {
+            let (source, target) = set.links().ends(row);
+            self.encode(set.value(row).reflect());
+            for other in [target].into_iter().chain(set.links().followers(row)) {
+                self.encoded.extend(other.to_bits().to_le_bytes());
+            }
+            self.add_encoded(seed(topic, source));
+        }
     }
 
     fn column(&mut self, contents: &Contents<'_>) {

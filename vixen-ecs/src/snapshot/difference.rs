@@ -123,7 +123,15 @@ fn attachment_difference(
         Some(false) => "disabled",
     });
     let values = worlds.map(|world| world.reflected(entity, attachment));
-    value_difference(entity, &attachment.to_string(), states, values)
+    let name = attachment.to_string();
+    value_difference(entity, &name, states, values).or_else(|| {
+        let [left, right] = worlds.map(|world| world.storage.followers(entity, attachment));
+        let orders = ["target", "source"].into_iter().zip(left?).zip(right?);
+        let mut differences = orders.filter_map(|((end, left), right)| {
+            compare(entity, &format!("the next {end} after `{name}`"), [left, right])
+        });
+        Some(Difference { component: Some(name.clone()), ..differences.next()? })
+    })
 }
 
 fn resource_difference(worlds: [&World; 2], info: &ComponentInfo) -> Option<Difference> {

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::mem::ManuallyDrop;
 
-use super::{Attachment, ComponentType, Rows, Sight, State, Storage, Values};
-use crate::component::{AnyComponent, Key, Role};
+use super::{Attachment, ComponentType, Rows, Side, Sight, State, Storage, Values};
+use crate::component::{AnyComponent, Key, Role, Stored};
 use crate::entity::Entity;
 
 impl Storage {
@@ -17,6 +17,10 @@ impl Storage {
             let (rows, row) = self.isotope_set(attachment.ty)?.cell(entity, attachment.key)?;
             return Some((rows, 0, row));
         }
+        if let Some(target) = attachment.target() {
+            let set = self.relation_set(attachment.ty.id)?;
+            return Some((set.rows(), 0, set.links().find(entity, target)?));
+        }
         self.cell(entity, attachment.ty.id, attachment.ty.role.is_sparse(), Sight::All)
     }
 
@@ -24,10 +28,10 @@ impl Storage {
         self.cell_of_attachment(entity, attachment).is_some()
     }
 
-    /// The component's own flag, or `None` if it is absent. An isotope has no flag of its own.
+    /// The component's own flag, or `None` if it is absent. What has a key has no flag.
     pub fn is_switched_on(&self, entity: Entity, attachment: Attachment) -> Option<bool> {
         self.has(entity, attachment).then(|| {
-            attachment.ty.key_shape().is_some()
+            attachment.ty.is_keyed()
                 || self
                     .cell(entity, attachment.ty.id, attachment.ty.role.is_sparse(), Sight::Active)
                     .is_some()
@@ -92,7 +96,9 @@ impl Storage {
             let (rows, column, row) = self
                 .cell_of_attachment(entity, Attachment { ty, key })
                 .expect("the component is present");
-            let later = rows.entities()[row + 1..].iter().zip(index + 1..values.len());
+            // A relation's rows are not told apart by their entities, so they form no runs.
+            let later = if ty.relation().is_some() { &[] } else { &rows.entities()[row + 1..] };
+            let later = later.iter().zip(index + 1..values.len());
             let run =
                 1 + later.take_while(|&(&entity, index)| owner(index) == (entity, key)).count();
             // SAFETY: the `zip` keeps the run within the rows and the values. Both hold valid
@@ -110,7 +116,16 @@ impl Storage {
         drop(ManuallyDrop::into_inner(values));
     }
 
-    /// Appends everything that the entity holds, by name and then by key.
+    /// Moves the value of an isotope or of an edge out.
+    pub fn take_keyed<T: Stored>(&mut self, entity: Entity, key: Key) -> Option<T> {
+        match T::DESCRIPTOR.role {
+            Role::Relation(_) => self.take_edge(entity, Entity::from_bits(key)),
+            _ => self.take_isotope(entity, key),
+        }
+    }
+
+    /// Appends everything that the entity holds, by name. Keys are in their order, and edges in
+    /// theirs.
     pub fn attachments(&self, entity: Entity, attachments: &mut Vec<Attachment>) {
         let Some((table, _)) = self.find(entity) else { return };
         let start = attachments.len();
@@ -118,12 +133,13 @@ impl Storage {
         let in_table = attachments.len();
         attachments.extend(self.sparse.held_by(entity).map(Attachment::from));
         attachments.extend(self.isotopes.held_by(entity));
+        attachments.extend(self.relations.held_by(entity));
         if attachments.len() > in_table {
-            attachments[start..].sort_unstable();
+            attachments[start..].sort_by_key(|attachment| attachment.ty);
         }
     }
 
-    /// What a live entity holds of a sparse or an isotope type, by key.
+    /// What a live entity holds of a type that is not in the tables, in order.
     #[inline]
     pub fn held_of(
         &self,
@@ -132,6 +148,8 @@ impl Storage {
     ) -> impl Iterator<Item = Attachment> {
         let keys = self.isotopes.get(ty).into_iter().flat_map(move |set| set.keys_of(entity));
         let keys = self.sparse.holds(entity, ty.id).then_some(0).into_iter().chain(keys);
-        keys.map(move |key| Attachment { ty, key })
+        let edges = self.relations.get(ty.id).map(|set| set.links().walk(entity, Side::Targets));
+        let targets = edges.unwrap_or_default().map(|(target, _)| target.to_bits());
+        keys.chain(targets).map(move |key| Attachment { ty, key })
     }
 }

@@ -6,7 +6,7 @@ use crate::unwind::FirstPanic;
 
 impl Storage {
     /// Makes an entity with the values and flags of a live one, except for those that are about
-    /// its identity. If a `Clone` panics, none is made.
+    /// its identity, and for its edges. If a `Clone` panics, none is made.
     #[inline]
     pub fn clone_entity(&mut self, original: Entity) -> Entity {
         let Location { table, row } = self.locate(original).expect("the original is alive");

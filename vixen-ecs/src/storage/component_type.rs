@@ -12,7 +12,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::BundleInfo;
 use super::column::Element;
-use crate::component::{AnyComponent, IdCell, Key, KeyShape, KindInfo, Role, Stored};
+use crate::component::{
+    AnyComponent, IdCell, Key, KeyShape, KindInfo, RelationRules, Role, Stored,
+};
+use crate::entity::Entity;
 use crate::reflect::{TypeInfo, walk};
 use crate::type_map::TypeMap;
 
@@ -93,6 +96,20 @@ impl ComponentType {
         }
     }
 
+    #[inline]
+    pub fn relation(&self) -> Option<RelationRules> {
+        match self.role {
+            Role::Relation(rules) => Some(rules),
+            _ => None,
+        }
+    }
+
+    /// Whether an entity can hold several: it is an isotope or a relation.
+    #[inline]
+    pub fn is_keyed(&self) -> bool {
+        matches!(self.role, Role::Isotope(_) | Role::Relation(_))
+    }
+
     pub fn kind(&self) -> Option<&'static KindInfo> {
         match self.role {
             Role::Kind(kind) => Some(kind),
@@ -141,7 +158,7 @@ impl PartialOrd for ComponentType {
     }
 }
 
-/// One of the things that an entity holds: a component, or an isotope under a key.
+/// One of the things that an entity holds: a component, an isotope under a key, or an edge.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Attachment {
     pub ty: &'static ComponentType,
@@ -154,10 +171,22 @@ impl Attachment {
         ComponentType::of::<T>().into()
     }
 
-    /// `name`, and the key in brackets after it for an isotope.
+    #[inline]
+    pub fn edge(ty: &'static ComponentType, target: Entity) -> Self {
+        Self { ty, key: target.to_bits() }
+    }
+
+    /// `None` unless it is an edge.
+    #[inline]
+    pub fn target(self) -> Option<Entity> {
+        self.ty.relation().map(|_| Entity::from_bits(self.key))
+    }
+
+    /// `name`, and after it the key or the target in brackets, if there is one.
     pub fn spell(&self, name: &str) -> String {
         match self.ty.key_shape() {
             Some(shape) => format!("{name}[{}]", shape.spell(self.key)),
+            None if let Some(target) = self.target() => format!("{name}[{target}]"),
             None => name.to_owned(),
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::activity::Looks;
 use super::isotopes::IsotopeSets;
+use super::relations::RelationSets;
 use super::rows::FIRST_TICK;
 use super::slots::Slots;
 use super::sparse::SparseSets;
@@ -19,6 +20,7 @@ pub struct Image {
     tables: Vec<(Arc<TableKey>, Rows)>,
     sparse: SparseSets,
     isotopes: IsotopeSets,
+    relations: RelationSets,
     tick: Tick,
     last_looks: Looks,
 }
@@ -31,12 +33,13 @@ pub(crate) fn is_thin(in_use: usize, len: usize) -> bool {
 
 impl Default for Image {
     fn default() -> Self {
-        let (slots, sparse, isotopes) = Default::default();
+        let (slots, sparse, isotopes, relations) = Default::default();
         Self {
             slots,
             tables: Vec::new(),
             sparse,
             isotopes,
+            relations,
             tick: FIRST_TICK,
             last_looks: Looks::default(),
         }
@@ -62,9 +65,16 @@ impl Image {
         self.tables.extend(missing.map(|table| (table.key.clone(), table.rows().empty_like())));
     }
 
-    fn copy_all_but_tables(&mut self, slots: &Slots, sparse: &SparseSets, isotopes: &IsotopeSets) {
+    fn copy_all_but_tables(
+        &mut self,
+        slots: &Slots,
+        sparse: &SparseSets,
+        isotopes: &IsotopeSets,
+        relations: &RelationSets,
+    ) {
         self.sparse.copy_from(sparse);
         self.isotopes.copy_from(isotopes);
+        self.relations.copy_from(relations);
         self.slots.copy_from(slots);
     }
 }
@@ -77,7 +87,7 @@ impl Storage {
         for ((_, rows), table) in image.tables.iter_mut().zip(self.tables.as_slice()) {
             rows.copy_from(table.rows());
         }
-        image.copy_all_but_tables(&self.slots, &self.sparse, &self.isotopes);
+        image.copy_all_but_tables(&self.slots, &self.sparse, &self.isotopes, &self.relations);
         image.tick = self.tick;
         image.last_looks.copy_from(&self.last_looks);
         image
@@ -94,7 +104,7 @@ impl Storage {
             self.own_id(id, key);
         }
         staged.align_with(self);
-        staged.copy_all_but_tables(&image.slots, &image.sparse, &image.isotopes);
+        staged.copy_all_but_tables(&image.slots, &image.sparse, &image.isotopes, &image.relations);
         for (id, (key, rows)) in filled() {
             let own_id = self.own_id(id, key);
             staged.tables[own_id as usize].1.copy_from(rows);
@@ -109,6 +119,7 @@ impl Storage {
         mem::swap(&mut self.slots, &mut staged.slots);
         mem::swap(&mut self.sparse, &mut staged.sparse);
         mem::swap(&mut self.isotopes, &mut staged.isotopes);
+        mem::swap(&mut self.relations, &mut staged.relations);
         self.tick = image.tick;
         self.last_looks.copy_from(&image.last_looks);
         self.spare = staged;
@@ -129,12 +140,13 @@ impl Storage {
 
     /// Drops the values that the last restore replaced, keeping their buffers for the next.
     pub fn drop_replaced(&mut self) {
-        let Image { tables, sparse, isotopes, .. } = &mut self.spare;
+        let Image { tables, sparse, isotopes, relations, .. } = &mut self.spare;
         let mut panic = FirstPanic::default();
         for (_, rows) in tables.iter_mut().filter(|(_, rows)| !rows.is_empty()) {
             panic.catch(|| rows.clear());
         }
         isotopes.clear(&mut panic);
+        relations.clear(&mut panic);
         sparse.clear(&mut panic);
         panic.resume();
     }

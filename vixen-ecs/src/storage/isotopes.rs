@@ -224,7 +224,7 @@ impl IsotopeSets {
 
 impl Storage {
     /// Moves the entity's value under `key` out.
-    pub fn take_isotope<T: Stored>(&mut self, entity: Entity, key: Key) -> Option<T> {
+    pub(super) fn take_isotope<T: Stored>(&mut self, entity: Entity, key: Key) -> Option<T> {
         let set = self.isotopes.get_or_create(ComponentType::of::<T>());
         set.cell(entity, key)?;
         let mut value = None;

@@ -29,9 +29,11 @@ mod held_keys;
 mod home;
 mod image;
 mod isotopes;
+mod links;
 mod matches;
 mod moves;
 mod order;
+mod relations;
 mod resources;
 mod rows;
 mod slot_set;
@@ -54,6 +56,8 @@ pub use contents::Contents;
 pub use image::Image;
 pub(crate) use image::is_thin;
 pub use isotopes::IsotopeSet;
+pub use links::{Side, Walk};
+pub use relations::RelationSet;
 pub use resources::{AnyResource, CopyFn, ResourceType, Resources, copy_resource};
 pub use rows::{Rows, Tick};
 pub(crate) use slot_set::SlotSet;
@@ -68,6 +72,7 @@ use crate::component::Component;
 use crate::entity::Entity;
 use home::Home;
 use isotopes::IsotopeSets;
+use relations::RelationSets;
 use slots::Slots;
 use sparse::SparseSets;
 use table::Tables;
@@ -80,6 +85,7 @@ pub struct Storage {
     transitions: Transitions,
     sparse: SparseSets,
     isotopes: IsotopeSets,
+    relations: RelationSets,
     /// What a write made now is stamped with.
     pub tick: Tick,
     pub last_looks: Looks,
@@ -98,6 +104,7 @@ impl Storage {
             transitions: Transitions::default(),
             sparse: SparseSets::default(),
             isotopes: IsotopeSets::default(),
+            relations: RelationSets::default(),
             tick: rows::FIRST_TICK,
             last_looks: Looks::default(),
             spare: Image::default(),
@@ -110,6 +117,7 @@ impl Storage {
         self.tables.shrink_to_fit();
         self.sparse.shrink_to_fit();
         self.isotopes.shrink_to_fit();
+        self.relations.shrink_to_fit();
         (self.spare, self.spare_handles) = Default::default();
     }
 
@@ -194,7 +202,7 @@ impl Storage {
         self.cell(entity, id, const { T::DESCRIPTOR.role.is_sparse() }, Sight::All)
     }
 
-    /// The rows, column and row of a component that is not an isotope.
+    /// The rows, column and row of a component that has no key.
     #[inline]
     fn cell(
         &self,

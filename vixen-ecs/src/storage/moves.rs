@@ -128,8 +128,11 @@ impl Storage {
         true
     }
 
-    /// As [`add_zeroed`](Self::add_zeroed), for a component or an isotope.
+    /// As [`add_zeroed`](Self::add_zeroed), for a component, an isotope or an edge.
     pub fn add_zeroed_attachment(&mut self, entity: Entity, attachment: Attachment) -> bool {
+        if attachment.ty.relation().is_some() {
+            return self.add_zeroed_edge(entity, attachment);
+        }
         if attachment.ty.key_shape().is_none() {
             return self.add_zeroed(entity, attachment.ty.alone());
         }
@@ -221,9 +224,12 @@ impl Storage {
         panic.resume();
     }
 
-    /// As [`discard`](Self::discard), for a component or an isotope.
+    /// As [`discard`](Self::discard), for a component, an isotope or an edge.
     pub fn discard_attachment(&mut self, entity: Entity, attachment: Attachment) {
         match attachment.ty.key_shape() {
+            None if attachment.ty.relation().is_some() => {
+                self.relations.discard(entity, attachment)
+            }
             None => self.discard(entity, attachment.ty.alone()),
             Some(_) if self.has(entity, attachment) => self.isotopes.discard(entity, attachment),
             Some(_) => {}

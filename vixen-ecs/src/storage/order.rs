@@ -1,6 +1,8 @@
 //! The order of rows, which is the order of queries.
 
-use super::{Attachment, Storage, TableId};
+use std::borrow::Cow;
+
+use super::{Attachment, Side, Storage, TableId};
 use crate::entity::Entity;
 
 impl Storage {
@@ -12,14 +14,28 @@ impl Storage {
         tables.iter().flat_map(|table| table.rows().entities()).copied().collect()
     }
 
-    /// Each sparse set and each key of an isotope, with its holders in order.
-    pub fn sets(&self) -> impl Iterator<Item = (Attachment, &[Entity])> {
+    /// Each sparse set, each key of an isotope and each target of a relation, with its holders in
+    /// order.
+    pub fn sets(&self) -> impl Iterator<Item = (Attachment, Cow<'_, [Entity]>)> {
         let all = self.sparse.all_rows().chain(self.isotopes.all_rows());
-        all.map(|(set, rows)| (set, rows.entities())).filter(|(_, holders)| !holders.is_empty())
+        let of_targets = self.relation_sets().iter().flat_map(|set| {
+            (0..set.rows().len()).filter_map(|row| {
+                let (_, target) = set.links().ends(row);
+                let sources = set.links().walk(target, Side::Sources);
+                let is_first = sources.clone().next()?.1 == row;
+                let holders = || sources.map(|(source, _)| source).collect();
+                is_first.then(|| (Attachment::edge(set.ty(), target), holders()))
+            })
+        });
+        let filled = all.filter(|(_, rows)| !rows.is_empty());
+        filled.map(|(set, rows)| (set, rows.entities().into())).chain(of_targets)
     }
 
-    /// Has `entities` trade rows until they stand in that order: in `set`, or else in their tables.
+    /// Has `entities` trade places until they stand in that order: in `set`, or else in their tables.
     pub fn arrange(&mut self, entities: &[Entity], set: Option<Attachment>) {
+        if let Some((edge, target)) = set.and_then(|set| Some((set, set.target()?))) {
+            return self.arrange_edges(edge.ty, (target, Side::Sources), entities);
+        }
         let mut cells: Vec<_> =
             entities.iter().filter_map(|&it| Some((self.row_in(it, set)?, it))).collect();
         cells.sort_by_key(|&((table, _), _)| table);

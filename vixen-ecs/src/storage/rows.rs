@@ -1,6 +1,6 @@
 //! Columns of equal length, and the entity of each row.
 //!
-//! Tables, sparse sets and isotopes all keep their values in `Rows`.
+//! Tables, sparse sets, isotopes and relations all keep their values in `Rows`.
 
 use std::ops::Range;
 use std::{mem, ptr};

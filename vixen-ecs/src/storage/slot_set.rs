@@ -28,6 +28,15 @@ impl SlotSet {
         was_there
     }
 
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        while self.0.pop_if(|word| *word == 0).is_some() {}
+        self.0.shrink_to_fit();
+    }
+
     pub(crate) fn clear(&mut self) {
         self.0.clear();
     }

@@ -14,7 +14,8 @@ pub enum Claim {
         writes: bool,
         is_required: bool,
     },
-    Isotope {
+    /// The values of an isotope or of a relation.
+    Keyed {
         key: TypeKey,
         writes: bool,
     },
@@ -37,7 +38,7 @@ impl Claim {
                 Self::Resource { key, writes, .. },
                 Self::Resource { key: other, writes: too, .. },
             )
-            | (Self::Isotope { key, writes }, Self::Isotope { key: other, writes: too })
+            | (Self::Keyed { key, writes }, Self::Keyed { key: other, writes: too })
             | (Self::Events { key, writes }, Self::Events { key: other, writes: too }) => {
                 (key.id == other.id && (*writes || *too)).then_some(key.name)
             }
@@ -50,7 +51,7 @@ impl Claim {
         match *self {
             Self::Query(ref footprint) => footprint.borrows().collect(),
             Self::Resource { key, writes, .. }
-            | Self::Isotope { key, writes }
+            | Self::Keyed { key, writes }
             | Self::Events { key, writes } => vec![(key.id, writes)],
             Self::Commands => vec![(TypeId::of::<Queue>(), true)],
             Self::World => unreachable!("such a system shares no stage"),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::queue::{Command, Queue};
-use crate::component::{Component, DefaultComponent, Handle, Isotope};
+use crate::component::{Component, DefaultComponent, Handle, Isotope, Relation};
 use crate::entity::Entity;
 use crate::error::{Error, Phrase};
 use crate::query::{QueryFilter, refuse_timed};
@@ -241,6 +241,22 @@ fallible! {
     /// Queues [`IsotopesMut::remove`](crate::IsotopesMut::remove).
     remove_isotope, try_remove_isotope [T: Isotope] (entity: Entity, key: T::Key)
         |world| world.isotopes_mut::<T>().remove(entity, key);
+
+    /// Queues [`RelationsMut::add`](crate::RelationsMut::add).
+    add_relation, try_add_relation [T: Relation] (source: Entity, target: Entity)
+        |world| world.relations_mut::<T>().add(source, target);
+
+    /// Queues [`RelationsMut::add_default`](crate::RelationsMut::add_default).
+    add_default_relation, try_add_default_relation [T: Relation + DefaultComponent] (source: Entity, target: Entity)
+        |world| world.relations_mut::<T>().add_default(source, target);
+
+    /// Queues [`RelationsMut::insert`](crate::RelationsMut::insert).
+    insert_relation, try_insert_relation [T: Relation] (source: Entity, target: Entity, value: T)
+        |world| world.relations_mut().insert(source, target, value);
+
+    /// Queues [`RelationsMut::remove`](crate::RelationsMut::remove).
+    remove_relation, try_remove_relation [T: Relation] (source: Entity, target: Entity)
+        |world| world.relations_mut::<T>().remove(source, target);
 
     /// Queues [`World::remove_resource`].
     remove_resource, try_remove_resource [R: Send + Sync + 'static] ()

@@ -15,8 +15,8 @@ use super::param::ReadOnlyParam;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system",
     note = "a system takes `Query`, `Res`, `ResMut`, `Local`, `Commands`, `EventReader`, \
-            `EventWriter`, `Removed`, `Hierarchy`, `Isotopes`, `IsotopeWriter` and structs that \
-            derive `SystemParam`, or `&mut World` alone",
+            `EventWriter`, `Removed`, `Hierarchy`, `Isotopes`, `IsotopeWriter`, `Relations`, \
+            `RelationWriter` and structs that derive `SystemParam`, or `&mut World` alone",
     note = "it returns nothing, or `Result<(), E>` where `E: Display`",
     note = "an event must be `Clone`, and systems are added one at a time"
 )]
@@ -63,8 +63,8 @@ impl<Marker, S: IntoEntry<Marker>> IntoSystem<Marker> for S {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system",
     note = "a system takes `Query`, `Res`, `ResMut`, `Local`, `Commands`, `EventReader`, \
-            `EventWriter`, `Removed`, `Hierarchy`, `Isotopes`, `IsotopeWriter` and structs that \
-            derive `SystemParam`, or `&mut World` alone",
+            `EventWriter`, `Removed`, `Hierarchy`, `Isotopes`, `IsotopeWriter`, `Relations`, \
+            `RelationWriter` and structs that derive `SystemParam`, or `&mut World` alone",
     note = "it returns nothing, or `Result<(), E>` where `E: Display`",
     note = "an event must be `Clone`, and systems are added one at a time"
 )]
@@ -135,7 +135,7 @@ impl fmt::Debug for Conditional<'_> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a condition",
     note = "a condition returns `bool`, and only reads: it takes `Res`, `Local`, `EventReader`, \
-            `Removed`, `Hierarchy`, `Isotopes`, or a `Query` without `&mut` or `Mut`"
+            `Removed`, `Hierarchy`, `Isotopes`, `Relations`, or a `Query` without `&mut` or `Mut`"
 )]
 pub trait Condition<Marker>: IntoPart<Marker> {}
 

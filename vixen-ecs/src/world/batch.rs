@@ -4,13 +4,13 @@
 
 use std::mem;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hooks::Events;
 use super::operation::Change;
 use super::placing::Placing;
 use super::plan::Plan;
-use super::{SceneRoot, World};
+use super::{SceneRoot, World, next_handles};
 use crate::component::Key;
 use crate::entity::Entity;
 use crate::reflect::walk;
@@ -19,7 +19,8 @@ use crate::unwind::FirstPanic;
 
 const LOADING: Events = Change::Attached.events().and(Change::Loaded.events());
 
-/// Parents form no cycle, and no entity holds an attachment twice.
+/// Parents form no cycle, and no entity holds an attachment twice, or two edges of an exclusive
+/// relation. The key of an edge is a reference like any other.
 #[derive(Clone, Default)]
 pub struct Batch {
     pub entities: Vec<BatchEntity>,
@@ -37,7 +38,7 @@ pub struct BatchEntity {
 #[derive(Clone)]
 pub struct BatchColumn {
     pub values: Values,
-    /// One for each value, in the order of the entities and then of the keys.
+    /// One for each value, in the order of the entities, and then of the keys or of the edges.
     pub owners: Vec<Owner>,
 }
 
@@ -64,8 +65,36 @@ impl BatchColumn {
         self.ty().can_refer_to_entities()
     }
 
-    /// Replaces every entity reference in the values, but `Entity::NONE`.
+    /// A column of clones of some `rows`.
+    pub fn select(&self, rows: impl IntoIterator<Item = usize>) -> Self {
+        let mut selected = Self::new(self.ty());
+        for row in rows {
+            selected.values.push_clone(self.values.get(row));
+            selected.owners.push(self.owners[row]);
+        }
+        selected
+    }
+
+    pub fn retain(&mut self, mut keeps: impl FnMut(&Owner) -> bool) {
+        let kept: Vec<_> = (0..self.owners.len()).filter(|&row| keeps(&self.owners[row])).collect();
+        if kept.len() < self.owners.len() {
+            *self = self.select(kept);
+        }
+    }
+
+    /// Replaces the target of each edge, given its source. One that gets `Entity::NONE` goes.
+    pub fn retarget(&mut self, mut remap: impl FnMut(usize, Entity) -> Entity) {
+        if self.ty().relation().is_some() {
+            for Owner { entity, key, .. } in &mut self.owners {
+                *key = remap(*entity as usize, Entity::from_bits(*key)).to_bits();
+            }
+            self.retain(|owner| owner.key != Entity::NONE.to_bits());
+        }
+    }
+
+    /// Replaces every target, and every entity reference in the values but `Entity::NONE`.
     pub fn remap(&mut self, mut remap: impl FnMut(Entity) -> Entity) {
+        self.retarget(|_, target| remap(target));
         if self.can_refer_to_entities() {
             for index in 0..self.values.len() {
                 if let Some(value) = self.values.get_mut(index).reflect_mut() {
@@ -132,11 +161,26 @@ impl Batch {
         parent: Option<Entity>,
         remap: Option<Remap<'_>>,
     ) -> Vec<Entity> {
+        self.drop_dangling_edges(world, remap);
         let (plan, mut entities) = (&Plan::new(&self, 0), Vec::new());
         let values = self.columns.iter_mut().map(|it| &mut it.values).filter(|it| !it.is_copy());
         let owned = values.map(|it| mem::replace(it, Values::new(it.component_type()))).collect();
         Placing { batch: &self, plan, owned, extra, remap }.place(world, parent, &mut entities);
         entities
+    }
+
+    /// An edge may lead out of the batch, to an entity that has gone or is going.
+    fn drop_dangling_edges(&mut self, world: &World, remap: Option<Remap<'_>>) {
+        let handles: Vec<_> = next_handles(world, self.entities.len()).collect();
+        let own: FxHashSet<_> = handles.iter().collect();
+        for column in self.columns.iter_mut().filter(|it| it.ty().relation().is_some()) {
+            column.retain(|owner| {
+                let target = Entity::from_bits(owner.key);
+                let target = remap.map_or(target, |remap| remap(target, &handles));
+                own.contains(&target) || world.contains(target) && !world.is_despawning(target)
+            });
+        }
+        self.columns.retain(|column| !column.owners.is_empty());
     }
 
     /// Runs every `Clone`, before the world changes.

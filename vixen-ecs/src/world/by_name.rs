@@ -8,10 +8,17 @@ use crate::reflect::{KindId, Reflect, Value, path};
 use crate::registry::{ComponentInfo, registry};
 use crate::storage::{Attachment, Values};
 
+/// Finds the entity that has an id, as seen from another. vixen-scene, which gives ids, submits it.
+#[doc(hidden)]
+pub struct IdFinder(pub fn(&World, Entity, &str) -> Option<Entity>);
+
+inventory::collect!(IdFinder);
+
 /// # Editing by name
 ///
 /// A *name* is that of a component in files, with the key after it for an isotope:
-/// `Light`, `Ammo[Primary]`. A *path* goes on into the fields: `Light.colour.x`,
+/// `Light`, `Ammo[Primary]`. An edge has its target there, as the handle is displayed or by its id
+/// in a scene: `Likes[3v1]`, `Likes[bob]`. A *path* goes on into the fields: `Light.colour.x`,
 /// `Quest.steps[2]`. An unknown name or field is an error that gives the nearest one.
 ///
 /// ```standalone_crate
@@ -39,17 +46,20 @@ impl World {
     /// # Errors
     /// If the name is unknown or ambiguous, and as [`add`](Self::add).
     pub fn add_fresh(&mut self, entity: Entity, name: &str) -> Result<(), Error> {
-        let (info, attachment) = registry().attachment(name)?;
+        let (info, attachment) = self.attachment_named(entity, name)?;
         self.permit(entity, &[attachment], Intent::Add)?;
         self.put(entity, attachment, info.fresh())
     }
 
-    /// Drops a component, or one key of an isotope.
+    /// Drops a component, one key of an isotope, or an edge.
     ///
     /// # Errors
     /// If the name is unknown or ambiguous, and as [`remove`](Self::remove).
     pub fn remove_by_name(&mut self, entity: Entity, name: &str) -> Result<(), Error> {
-        let (_, attachment) = registry().attachment(name)?;
+        self.discard(entity, self.attachment_named(entity, name)?.1)
+    }
+
+    pub(crate) fn discard(&mut self, entity: Entity, attachment: Attachment) -> Result<(), Error> {
         self.change(entity, &[attachment], Intent::Remove, &mut |storage| {
             storage.discard_attachment(entity, attachment)
         })
@@ -58,7 +68,7 @@ impl World {
     /// Sets a component's own flag.
     ///
     /// # Errors
-    /// If the name is unknown, ambiguous or an isotope's, and as
+    /// If the name is unknown, ambiguous, an isotope's or a relation's, and as
     /// [`set_component_enabled`](Self::set_component_enabled).
     pub fn set_component_enabled_by_name(
         &mut self,
@@ -66,10 +76,10 @@ impl World {
         name: &str,
         enabled: bool,
     ) -> Result<(), Error> {
-        let (info, attachment) = registry().attachment(name)?;
-        if info.is_isotope() {
-            let message =
-                format_args!("`{name}` is an isotope, which has no flag; disable its entity");
+        let (info, attachment) = self.attachment_named(entity, name)?;
+        if attachment.ty.is_keyed() {
+            let what = if info.is_isotope() { "an isotope" } else { "an edge" };
+            let message = format_args!("`{name}` is {what}, which has no flag; disable its entity");
             return Err(Error::new(ErrorKind::WrongValue, message));
         }
         self.switch(entity, attachment, enabled)
@@ -80,10 +90,12 @@ impl World {
     /// # Errors
     /// If the name is unknown or ambiguous.
     pub fn is_component_enabled_by_name(&self, entity: Entity, name: &str) -> Result<bool, Error> {
-        Ok(self.storage.is_switched_on(entity, registry().attachment(name)?.1) == Some(true))
+        Ok(self.storage.is_switched_on(entity, self.attachment_named(entity, name)?.1)
+            == Some(true))
     }
 
-    /// The names of the entity's components, sorted, without the transient ones.
+    /// The names of the entity's components, sorted, without the transient ones. The edges of a
+    /// relation are in the order of adding.
     pub fn component_names(&self, entity: Entity) -> Vec<String> {
         let mut attachments = Vec::new();
         self.storage.attachments(entity, &mut attachments);
@@ -92,7 +104,7 @@ impl World {
             .filter_map(|attachment| Some((registry().of(attachment.ty)?.name(), attachment)))
             .collect();
         named.retain(|(_, attachment)| attachment.ty.kind().is_none());
-        named.sort();
+        named.sort_by_key(|&(name, attachment)| (name, attachment.ty));
         named.into_iter().map(|(name, attachment)| attachment.spell(name)).collect()
     }
 
@@ -101,10 +113,14 @@ impl World {
         Some(self.storage.kind(entity)?.name)
     }
 
-    /// What the entity can still be given, by name. An isotope is listed while it has a free key.
+    /// What the entity can still be given, by name. An isotope is listed while it has a free key,
+    /// and a relation always.
     pub fn addable(&self, entity: Entity) -> Vec<&'static ComponentInfo> {
         let has_room = |info: &&ComponentInfo| {
             let ty = info.component_type();
+            if info.is_relation() {
+                return !self.is_despawning(entity);
+            }
             let keys = ty.key_shape().map_or(1, |shape| shape.count());
             (0..keys)
                 .any(|key| self.refusal(entity, &[Attachment { ty, key }], Intent::Add).is_none())
@@ -151,12 +167,28 @@ impl World {
         self.put(entity, attachment, draft)
     }
 
+    fn attachment_named(
+        &self,
+        entity: Entity,
+        name: &str,
+    ) -> Result<(&'static ComponentInfo, Attachment), Error> {
+        registry().attachment(name, &mut |spelt| self.target_named(entity, spelt))
+    }
+
+    fn target_named(&self, source: Entity, spelt: &str) -> Result<Entity, String> {
+        let (mut finders, id) = (inventory::iter::<IdFinder>(), path::read_id(spelt));
+        Entity::parse(spelt)
+            .or_else(|| finders.find_map(|find| find.0(self, source, &id)))
+            .ok_or_else(|| "write an entity's id in its scene, or its handle, as `3v1`".to_owned())
+    }
+
     fn resolve(
         &self,
         entity: Entity,
         path: &str,
     ) -> Result<(Attachment, &dyn Reflect, Vec<usize>), Error> {
-        let (_, attachment, fields) = registry().split_path(path)?;
+        let (_, attachment, fields) =
+            registry().split_path(path, &mut |spelt| self.target_named(entity, spelt))?;
         self.expect_attachment(entity, attachment)?;
         let component = self.reflected(entity, attachment).expect("a named component is reflected");
         let route = path::resolve(component, fields).map_err(|error| error.within(entity, path))?;

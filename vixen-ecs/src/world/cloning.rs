@@ -10,22 +10,25 @@ use crate::unwind::FirstPanic;
 
 /// # Cloning
 impl World {
-    /// Copies an entity with its components, isotopes, kind, flags and parent.
-    /// Its children, and its id in a scene file, stay with the original.
+    /// Copies an entity with its components, isotopes, kind, flags, parent, and the edges to its
+    /// targets. Its children, its sources and its id in a scene file stay with the original.
     ///
     /// # Errors
     /// If `entity` is not alive, or its parent is being despawned.
     pub fn clone_entity(&mut self, entity: Entity) -> Result<Entity, Error> {
         let parent = self.permit_clone(entity)?;
         let copy = self.storage.clone_entity(entity);
+        if self.storage.may_have_edges(entity) {
+            self.clone_edges(&[entity], &[copy], &|target| target);
+        }
         self.place_copy(copy, parent);
         self.announce_if_heard(&[copy]);
         Ok(copy)
     }
 
     /// Copies an entity as [`clone_entity`](Self::clone_entity) does, and its descendants too.
-    /// A reference from one of them to another leads to the copy, and any other stays as it is.
-    /// So does a handle in a transient component or a skipped field, which Vixen cannot see.
+    /// A reference or an edge from one of them to another leads to the copy, and any other stays
+    /// as it is. So does a handle in a transient component or a skipped field, which Vixen cannot see.
     ///
     /// ```
     /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
@@ -50,6 +53,7 @@ impl World {
         let copies = self.clone_all_or_none(&originals);
         let copy_of: FxHashMap<_, _> = originals.iter().copied().zip(copies.clone()).collect();
         let remap = |target| copy_of.get(&target).copied().unwrap_or(target);
+        self.clone_edges(&originals, &copies, &remap);
         self.place_copy(copies[0], parent);
         for (&original, &copy) in originals.iter().zip(&copies).skip(1) {
             self.place_copy(copy, self.tree.parent(original).map(remap));
@@ -74,10 +78,33 @@ impl World {
         let (mut copies, mut panic) = (Vec::with_capacity(originals.len()), FirstPanic::default());
         let clone = |&original| copies.push(self.storage.clone_entity(original));
         if panic.catch(|| originals.iter().for_each(clone)).is_none() {
-            copies.iter().rev().for_each(|&copy| _ = panic.catch(|| self.storage.despawn(copy)));
+            self.take_back(&copies, panic);
         }
-        panic.resume();
         copies
+    }
+
+    /// A target that is being despawned takes no new edge.
+    fn clone_edges(
+        &mut self,
+        originals: &[Entity],
+        copies: &[Entity],
+        remap: &dyn Fn(Entity) -> Entity,
+    ) {
+        let (is_in_hook, mut panic) = (self.is_in_hook(), FirstPanic::default());
+        let Self { storage, lifecycle, .. } = self;
+        let is_open = |target: &Entity| !(is_in_hook && lifecycle.despawning.contains(*target));
+        let clone = |(&original, &copy): (&Entity, &Entity)| {
+            storage.clone_edges(original, copy, |target| Some(remap(target)).filter(is_open))
+        };
+        if panic.catch(|| originals.iter().zip(copies).for_each(clone)).is_none() {
+            self.take_back(copies, panic);
+        }
+    }
+
+    /// Goes on with the panic of a `Clone`, once the copies are gone.
+    fn take_back(&mut self, copies: &[Entity], mut panic: FirstPanic) {
+        copies.iter().rev().for_each(|&copy| _ = panic.catch(|| self.storage.despawn(copy)));
+        panic.resume();
     }
 
     /// A copy has its original's state already, and that suits its place.

@@ -30,6 +30,9 @@ impl Intent {
     }
 }
 
+/// The cause, the entity that it lies in, which may be an edge's target, and what is refused.
+type Refusal = (ErrorKind, Entity, Option<Attachment>);
+
 /// # Components
 impl World {
     /// Attaches a component, or a bundle, as zeroes. No default is ever consulted.
@@ -167,12 +170,21 @@ impl World {
 
     fn needs_plan(&mut self, entity: Entity, attachment: Attachment, intent: Intent) -> bool {
         let change = self.change_of(entity, attachment, intent);
-        if self.is_in_hook() {
+        if change == Change::Attached && self.storage.displaced_by(entity, attachment).is_some() {
+            true
+        } else if self.is_in_hook() {
             // The operations around it must learn what comes and goes, and may owe events.
             change != Change::Overwritten || self.concerns(attachment.ty, Events::ALL)
         } else {
             self.concerns(attachment.ty, change.events().and(Events::SCOPE))
         }
+    }
+
+    /// Whether attaching or overwriting has to tell a hook of an old value first.
+    pub(super) fn is_loss_heard(&mut self, entity: Entity, attachment: Attachment) -> bool {
+        self.is_replacing_heard(entity, attachment)
+            || self.storage.displaced_by(entity, attachment).is_some()
+                && self.concerns(attachment.ty, Change::Detaching.events())
     }
 
     pub(super) fn is_replacing_heard(&mut self, entity: Entity, attachment: Attachment) -> bool {
@@ -188,29 +200,42 @@ impl World {
         }
     }
 
-    /// Why the world would refuse, and over which attachment.
+    /// Why the world would refuse.
     pub(super) fn refusal(
         &self,
         entity: Entity,
         attachments: &[Attachment],
         intent: Intent,
-    ) -> Option<(ErrorKind, usize)> {
+    ) -> Option<Refusal> {
         let Some((table, _)) = self.storage.find(entity) else {
-            return Some((ErrorKind::NoSuchEntity, 0));
+            return Some((ErrorKind::NoSuchEntity, entity, attachments.first().copied()));
         };
-        attachments.iter().enumerate().find_map(|(index, &attachment)| {
+        attachments.iter().find_map(|&attachment| {
             let kind = match (self.storage.has(entity, attachment), intent) {
                 (true, _) if self.is_detaching(entity, attachment) => ErrorKind::Detaching,
                 (true, Intent::Add) => ErrorKind::AlreadyPresent,
                 (true, Intent::Remove) if table.key().requires(attachment.ty) => {
                     ErrorKind::RequiredByKind
                 }
+                (true, _) => return None,
+                _ if let Some(dead) = attachment.target().filter(|&it| !self.contains(it)) => {
+                    return Some((ErrorKind::NoSuchEntity, dead, Some(attachment)));
+                }
                 (false, Intent::Remove) => ErrorKind::MissingComponent,
                 (false, _) if self.is_despawning(entity) => ErrorKind::Despawning,
-                _ => return None,
+                (false, _) => return self.refusal_of_new_edge(entity, attachment),
             };
-            Some((kind, index))
+            Some((kind, entity, Some(attachment)))
         })
+    }
+
+    fn refusal_of_new_edge(&self, source: Entity, edge: Attachment) -> Option<Refusal> {
+        let target = edge.target()?;
+        if self.is_despawning(target) {
+            return Some((ErrorKind::Despawning, target, Some(edge)));
+        }
+        let old = self.storage.displaced_by(source, edge)?;
+        self.is_detaching(source, old).then_some((ErrorKind::Detaching, source, Some(old)))
     }
 
     pub(super) fn permit(
@@ -219,16 +244,19 @@ impl World {
         attachments: &[Attachment],
         intent: Intent,
     ) -> Result<(), Error> {
-        let Some((kind, index)) = self.refusal(entity, attachments, intent) else { return Ok(()) };
-        let phrase = match kind {
-            ErrorKind::AlreadyPresent => Phrase::PRESENT,
-            ErrorKind::MissingComponent => Phrase::MISSING,
-            ErrorKind::NoSuchEntity if intent == Intent::Remove => Phrase::DEAD_TO_LOSE,
-            ErrorKind::NoSuchEntity => Phrase::DEAD_TO_GAIN,
-            _ => return Err(self.rare_refusal(entity, kind, attachments[index])),
+        let Some((kind, culprit, attachment)) = self.refusal(entity, attachments, intent) else {
+            return Ok(());
         };
-        Err(match attachments.get(index) {
-            Some(isotope) if isotope.ty.key_shape().is_some() => phrase.spelling(entity, isotope),
+        let phrase = match (kind, attachment) {
+            (_, Some(edge)) if culprit != entity => return Err(of_target(culprit, kind, edge)),
+            (ErrorKind::AlreadyPresent, _) => Phrase::PRESENT,
+            (ErrorKind::MissingComponent, _) => Phrase::MISSING,
+            (ErrorKind::NoSuchEntity, _) if intent == Intent::Remove => Phrase::DEAD_TO_LOSE,
+            (ErrorKind::NoSuchEntity, _) | (_, None) => Phrase::DEAD_TO_GAIN,
+            (_, Some(attachment)) => return Err(self.rare_refusal(entity, kind, attachment)),
+        };
+        Err(match attachment {
+            Some(keyed) if keyed.ty.is_keyed() => phrase.spelling(entity, keyed),
             other => phrase.of(entity, other.map_or("()", |it| it.ty.name)),
         })
     }
@@ -248,6 +276,16 @@ impl World {
                 ))
             }
         }
+    }
+}
+
+#[cold]
+fn of_target(target: Entity, kind: ErrorKind, edge: Attachment) -> Error {
+    let name = edge.ty.name;
+    if kind == ErrorKind::Despawning {
+        Error::despawning(target, format_args!("sources of `{name}`"))
+    } else {
+        Phrase::DEAD.spelling(target, format_args!("be a target of `{name}`"))
     }
 }
 
@@ -279,6 +317,9 @@ impl Operation<'_> {
             self.detach(entity, attachments);
         } else {
             for &attachment in attachments {
+                if let Some(old) = self.world.storage.displaced_by(entity, attachment) {
+                    self.remove_edge(entity, old);
+                }
                 self.plan(entity, attachment, self.world.change_of(entity, attachment, intent));
             }
         }

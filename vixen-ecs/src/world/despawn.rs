@@ -14,14 +14,15 @@ const ENDING: Events = Change::Detaching.events().and(Events::of(&[Event::Despaw
 /// Inside a hook these calls wait until the outermost operation ends. Until then the entities
 /// are alive, and asking again is no error.
 impl World {
-    /// Ends `entity` and its descendants, children first.
+    /// Ends `entity` and its descendants, children first. Their edges go too, and then the sources
+    /// of those that [despawn with their target](crate::Relation).
     ///
     /// # Errors
     /// If `entity` is not alive.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
         self.expect_alive(entity, "be despawned")?;
-        if self.is_quiet(entity, ENDING) && !self.tree.has_children(entity) {
+        if self.is_quiet(entity, ENDING) && !self.has_followers(entity) {
             self.tree.remove(entity);
             self.storage.despawn(entity);
         } else {
@@ -47,6 +48,13 @@ impl World {
             everyone.into_iter().partition(|&entity| self.tree.parent(entity).is_none());
         roots.extend(children);
         self.despawn_trees(&roots);
+    }
+
+    /// Whether another entity would be despawned with it.
+    #[inline]
+    fn has_followers(&self, entity: Entity) -> bool {
+        self.tree.has_children(entity)
+            || self.storage.may_have_edges(entity) && self.storage.has_dependants(entity)
     }
 
     #[inline(never)]
@@ -76,6 +84,9 @@ impl Operation<'_> {
                 self.detach_all(at);
             }
             let World { storage, tree, lifecycle, .. } = &mut *self.world;
+            if storage.may_have_edges(at) {
+                lifecycle.deferred.extend(storage.dependants(at));
+            }
             let parent = tree.parent(at);
             tree.remove(at);
             lifecycle.despawning.remove(at);

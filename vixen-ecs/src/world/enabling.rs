@@ -49,7 +49,7 @@ impl World {
         self.switch(entity, Attachment::of::<T>(), enabled)
     }
 
-    pub(super) fn switch(
+    pub(crate) fn switch(
         &mut self,
         entity: Entity,
         attachment: Attachment,

@@ -18,11 +18,14 @@ mod enabling;
 mod events;
 mod hooks;
 mod isotopes;
+mod relations;
+
 mod kinds;
 mod resources;
 
 mod batch;
 mod by_name;
+mod keyed;
 mod lender;
 mod marks;
 mod operation;
@@ -32,6 +35,7 @@ mod revision;
 mod tree;
 
 pub use batch::{Batch, BatchColumn, BatchEntity, Owner};
+pub use by_name::IdFinder;
 pub(crate) use events::{AnyLog, Log, LogType, Logs, MOST_EVENTS, Removal};
 pub use hierarchy::{Children, Descendants, SceneRoot};
 pub use hooks::HookId;
@@ -41,6 +45,7 @@ pub use kinds::{
 };
 pub(crate) use marks::{Marks, Ticket};
 pub use plan::Plan;
+pub use relations::RelationsMut;
 pub use revision::{Revision, next_handles, revise};
 pub(crate) use tree::Tree;
 

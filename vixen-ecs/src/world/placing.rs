@@ -40,17 +40,17 @@ impl Placing<'_> {
             });
             storage.spawn_copies(&plan.tables[table], sources, &mut entities[first..][..count]);
         }
-        let mut owned = owned.into_iter();
+        let (mut owned, placed) = (owned.into_iter(), Placed { entities, remap });
         for BatchColumn { values, owners } in &batch.columns {
             if !values.is_copy() {
                 let values = owned.next().expect("each such column has its values");
-                move_in(storage, Cow::Owned(values), owners, entities);
+                move_in(storage, Cow::Owned(values), owners, placed);
             } else if !values.component_type().is_in_tables() {
-                move_in(storage, Cow::Borrowed(values), owners, entities);
+                move_in(storage, Cow::Borrowed(values), owners, placed);
             }
         }
         for BatchColumn { values, owners } in extra {
-            move_in(storage, Cow::Owned(values), &owners, entities);
+            move_in(storage, Cow::Owned(values), &owners, placed);
         }
         for &(entity, ty) in &plan.switched_off {
             storage.switch(entities[entity as usize], ty, false);
@@ -58,7 +58,9 @@ impl Placing<'_> {
         link(world, batch, plan, entities, parent);
         let Some(remap) = remap else { return };
         for &(entity, attachment) in &plan.referrers {
-            let value = world.storage.get_attachment_mut(entities[entity as usize], attachment);
+            let value = world
+                .storage
+                .get_attachment_mut(entities[entity as usize], placed.held(attachment));
             if let Some(value) = value.and_then(|value| value.reflect_mut()) {
                 walk::remap_references(value, |target, _, _| remap(target, entities));
             }
@@ -66,17 +68,36 @@ impl Placing<'_> {
     }
 }
 
-fn move_in(storage: &mut Storage, values: Cow<'_, Values>, owners: &[Owner], entities: &[Entity]) {
+/// The handles that a batch's entities have been given.
+#[derive(Clone, Copy)]
+struct Placed<'a> {
+    entities: &'a [Entity],
+    remap: Option<Remap<'a>>,
+}
+
+impl Placed<'_> {
+    /// What an attachment of the batch is in the world.
+    #[inline]
+    fn held(self, attachment: Attachment) -> Attachment {
+        match attachment.target().zip(self.remap) {
+            Some((target, remap)) => Attachment::edge(attachment.ty, remap(target, self.entities)),
+            None => attachment,
+        }
+    }
+}
+
+fn move_in(storage: &mut Storage, values: Cow<'_, Values>, owners: &[Owner], placed: Placed<'_>) {
     let ty = values.component_type();
-    let entity = |owner: &Owner| entities[owner.entity as usize];
+    let entity = |owner: &Owner| placed.entities[owner.entity as usize];
+    let held = |owner: &Owner| placed.held(Attachment { ty, key: owner.key });
     if ty.role.is_sparse() {
         storage.add_zeroed_sparse(ty, owners.iter().map(entity));
     } else if !ty.is_in_tables() {
         for owner in owners {
-            storage.add_zeroed_attachment(entity(owner), Attachment { ty, key: owner.key });
+            storage.add_zeroed_attachment(entity(owner), held(owner));
         }
     }
-    storage.fill(values, |index| (entity(&owners[index]), owners[index].key));
+    storage.fill(values, |index| (entity(&owners[index]), held(&owners[index]).key));
 }
 
 /// Builds the hierarchy, and sets what each entity inherits through it.

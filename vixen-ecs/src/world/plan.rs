@@ -101,7 +101,7 @@ impl Plan {
 
     fn note_values(&mut self, column: &BatchColumn) {
         let (ty, can_refer) = (column.ty(), column.can_refer_to_entities());
-        debug_assert!(column.owners.is_sorted_by(|a, b| (a.entity, a.key) < (b.entity, b.key)));
+        debug_assert!(column.owners.is_sorted_by_key(|owner| owner.entity));
         for (row, owner) in column.owners.iter().enumerate() {
             if owner.is_disabled {
                 self.switched_off.push((owner.entity, ty));

@@ -9,7 +9,7 @@ use super::operation::{Change, Operation};
 use crate::component::Key;
 use crate::entity::Entity;
 use crate::error::Error;
-use crate::storage::{Attachment, Values};
+use crate::storage::{Attachment, ComponentType, Side, Values};
 use crate::unwind::FirstPanic;
 
 /// Each change is that of the [`World`] call of its name. One that the world refuses, as it does
@@ -19,7 +19,7 @@ pub struct Revision<'o, 'w> {
     /// What is new, and so is to be told that it was loaded.
     spawned: Vec<Entity>,
     attached: Vec<(Entity, Attachment)>,
-    /// The values that wait until `on_replace` has seen the old ones.
+    /// The values that wait until the hooks have seen what they replace.
     replacing: Vec<(Entity, Attachment, Values)>,
     removed: Vec<(Entity, Attachment)>,
     despawned: Vec<Entity>,
@@ -82,7 +82,7 @@ impl Revision<'_, '_> {
     /// Attaches the one value in `value`, or overwrites with it.
     pub fn put(&mut self, entity: Entity, key: Key, value: Values) {
         let attachment = Attachment { ty: value.component_type(), key };
-        if self.operation.world.is_replacing_heard(entity, attachment) {
+        if self.operation.world.is_loss_heard(entity, attachment) {
             self.replacing.push((entity, attachment, value));
         } else {
             self.put_now(entity, attachment, value);
@@ -114,6 +114,16 @@ impl Revision<'_, '_> {
 
     pub fn move_before(&mut self, child: Entity, sibling: Entity) {
         self.operation.world.move_before(child, sibling);
+    }
+
+    /// Puts the edges from `source` to `targets` first, in that order.
+    pub fn arrange_targets(
+        &mut self,
+        source: Entity,
+        ty: &'static ComponentType,
+        targets: &[Entity],
+    ) {
+        self.operation.world.storage.arrange_edges(ty, (source, Side::Targets), targets);
     }
 
     pub fn set_enabled(&mut self, entity: Entity, enabled: bool) {

@@ -4,7 +4,7 @@
 //! Header, and from version 2 on the revision
 //! EntityRecord for each entity, then their ids
 //! for each column: ColumnHeader, name, schema, OwnerRecord for each row,
-//!                  a key for each row if it is an isotope, then the values
+//!                  a key for each row if it is an isotope or a relation, then the values
 //! ```
 
 use xxhash_rust::xxh3::xxh3_64;
@@ -76,6 +76,8 @@ pub(super) enum Content {
     /// It has no schema and no rows. Its name is that of a set, or is empty for the tables, and its
     /// values are positions of entities.
     Order = 6,
+    /// A key is the position of a target.
+    Relation = 7,
 }
 
 pub(crate) fn is_binary(bytes: &[u8]) -> bool {
@@ -168,7 +170,7 @@ pub(super) struct Column<'a> {
     pub(super) content: Content,
     pub(super) name: &'a str,
     pub(super) schema: Option<Schema<'a>>,
-    /// Strictly rising, by entity and then by key.
+    /// Strictly rising, by entity and then by key, except that an entity's edges are in any order.
     pub(super) owners: &'a [OwnerRecord],
     keys: &'a [U64],
     pub(super) values: Input<'a>,
@@ -233,9 +235,11 @@ impl<'a> Container<'a> {
 
     fn add(&mut self, column: Column<'a>) -> Option<()> {
         match column.content {
-            Content::Component | Content::Isotope | Content::Kind | Content::Unknown => {
-                self.columns.push(column)
-            }
+            Content::Component
+            | Content::Isotope
+            | Content::Relation
+            | Content::Kind
+            | Content::Unknown => self.columns.push(column),
             Content::Resource | Content::UnknownResource => self.resources.push(column),
             Content::Order => {
                 let positions = <[U32]>::ref_from_bytes(column.values.0)
@@ -290,16 +294,21 @@ impl<'a> Column<'a> {
     fn read(input: &mut Input<'a>, entity_count: usize) -> Option<Self> {
         let header: ColumnHeader = input.read()?;
         use Content::*;
-        let content = *[Component, Isotope, Kind, Unknown, Resource, UnknownResource, Order]
-            .get(usize::from(header.content))?;
+        let content =
+            *[Component, Isotope, Kind, Unknown, Resource, UnknownResource, Order, Relation]
+                .get(usize::from(header.content))?;
         let name = input.text_of(header.name_len.get().into())?;
         let schema = Input(input.bytes(header.schema_len.get().into())?);
         let schema = match content {
-            Component | Isotope | Resource => Some(Schema::read(schema, content == Isotope)?),
+            Component | Isotope | Relation | Resource => Some(Schema::read(schema, content)?),
             Kind | Unknown | UnknownResource | Order => None,
         };
         let owners = input.table(header.row_count.get())?;
-        let keys = input.table(if content == Isotope { header.row_count.get() } else { 0 })?;
+        let keys = input.table(if matches!(content, Isotope | Relation) {
+            header.row_count.get()
+        } else {
+            0
+        })?;
         let column = Self {
             content,
             name,
@@ -310,7 +319,8 @@ impl<'a> Column<'a> {
         };
 
         let most_disabled = u8::from(matches!(content, Component | Unknown));
-        let places = (0..owners.len()).map(|row| (owners[row].entity.get(), column.key(row)));
+        let rank = |row| if content == Relation { row as u64 } else { column.key(row) };
+        let places = (0..owners.len()).map(|row| (owners[row].entity.get(), rank(row)));
         let has_one_each = owners.is_sorted_by(|a, b| a.entity.get() < b.entity.get());
         let entity_count =
             if matches!(content, Resource | UnknownResource) { 1 } else { entity_count };

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use vixen_ecs::__private::walk::{self, Group};
-use vixen_ecs::__private::{BatchColumn, BatchEntity, ComponentType, LeafMut, Owner, Values};
+use vixen_ecs::__private::{
+    BatchColumn, BatchEntity, ComponentType, LeafMut, Owner, RelationRules, Values,
+};
 use vixen_ecs::{Reflect, TypeInfo, registry};
 
 use super::DEEPEST_RECURSION;
@@ -43,7 +45,7 @@ pub(super) fn directly(
 fn current_type(column: &Column<'_>) -> Option<&'static ComponentType> {
     let found = match column.content {
         Content::Kind => registry().find_kind(column.name),
-        Content::Component | Content::Isotope => registry().find(column.name),
+        Content::Component | Content::Isotope | Content::Relation => registry().find(column.name),
         Content::Resource => registry().find_resource(column.name),
         Content::Unknown | Content::UnknownResource | Content::Order => None,
     };
@@ -108,7 +110,7 @@ impl Decoder<'_> {
 
     fn column(&mut self, column: &Column<'_>, ty: &'static ComponentType) -> Option<BatchColumn> {
         let owners = column.owners.iter().enumerate();
-        let owners: Vec<_> = owners
+        let mut owners: Vec<_> = owners
             .map(|(row, owner)| Owner {
                 entity: owner.entity.get(),
                 key: column.key(row),
@@ -118,6 +120,9 @@ impl Decoder<'_> {
         if ty.key_shape().is_some_and(|shape| !owners.iter().all(|owner| shape.contains(owner.key)))
         {
             return None;
+        }
+        if let Some(rules) = ty.relation() {
+            self.find_targets(&mut owners, rules)?;
         }
         if has_native_numbers(ty)
             && let Some(values) = Values::from_plain_bytes(ty, owners.len(), column.values.0)
@@ -131,6 +136,18 @@ impl Decoder<'_> {
             }
         }
         input.0.is_empty().then_some(BatchColumn { values, owners })
+    }
+
+    /// Turns the keys from positions into references.
+    fn find_targets(&self, owners: &mut [Owner], rules: RelationRules) -> Option<()> {
+        for owner in &mut *owners {
+            self.file.id(usize::try_from(owner.key).ok()?)?;
+            owner.key = reference(owner.key as u32).to_bits();
+        }
+        let is_valid = |edges: &[Owner]| {
+            edges.len() == 1 || !rules.is_exclusive && is_distinct(edges.iter().map(|it| it.key))
+        };
+        owners.chunk_by(|a, b| a.entity == b.entity).all(is_valid).then_some(())
     }
 
     fn value(

@@ -11,8 +11,8 @@ use super::container::{
     self, ColumnHeader, Content, EntityRecord, FIRST_VERSION, Header, MAGIC, OwnerRecord, VERSION,
     push_count, push_index, push_text,
 };
-use super::schema::{Numeral, Schema, has_native_numbers};
-use crate::contents::{Contents, Order, file_name, reflected, target};
+use super::schema::{Keys, Numeral, Schema, has_native_numbers};
+use crate::contents::{Contents, Order, file_name, reflected, target, target_of};
 use crate::resolve::revision;
 
 pub(crate) fn write(contents: &Contents) -> Vec<u8> {
@@ -93,7 +93,11 @@ fn push_known(out: &mut Vec<u8>, content: Content, name: &str, column: &BatchCol
         (0..column.owners.len()).for_each(|row| push_value(&mut encoded, reflected(column, row)));
         &encoded
     });
-    let content = if schema.keys.is_some() { Content::Isotope } else { content };
+    let content = match schema.keys {
+        Some(Keys::Targets) => Content::Relation,
+        Some(Keys::Integer(_) | Keys::Named(_)) => Content::Isotope,
+        None => content,
+    };
     push_column(out, content, name, &described, &column.owners, values);
 }
 
@@ -123,6 +127,8 @@ fn push_column(
     }
     if content == Content::Isotope {
         out.extend(owners.iter().flat_map(|owner| owner.key.to_le_bytes()));
+    } else if content == Content::Relation {
+        owners.iter().for_each(|owner| push_count(out, target_of(owner.key)));
     }
     out.extend(values);
 }

@@ -116,6 +116,7 @@ impl<'a> Renderer<'a> {
                             Keys::Integer(first) => {
                                 out.push_str(&(i128::from(*first) + i128::from(key)).to_string())
                             }
+                            Keys::Targets => push_text(out, self.file.id(key.try_into().ok()?)?),
                             Keys::Named(names) => {
                                 out.push_str(names.get(usize::try_from(key).ok()?)?)
                             }

@@ -7,7 +7,7 @@ use vixen_ecs::__private::{
 };
 use vixen_ecs::TypeInfo;
 
-use super::container::{Input, push_count, push_index, push_text};
+use super::container::{Content, Input, push_count, push_index, push_text};
 
 #[derive(PartialEq)]
 pub(super) struct Schema<'a> {
@@ -21,6 +21,7 @@ pub(super) enum Keys<'a> {
     /// A key is the distance from this.
     Integer(i64),
     Named(Vec<&'a str>),
+    Targets,
 }
 
 #[derive(PartialEq)]
@@ -165,7 +166,8 @@ fn push_list<T>(out: &mut Vec<u8>, list: &[T], push: impl Fn(&mut Vec<u8>, &T)) 
 
 impl<'a> Schema<'a> {
     pub(super) fn needs_version_2(&self) -> bool {
-        self.types.iter().any(|ty| matches!(ty, Type::Map(..) | Type::Foreign))
+        self.keys == Some(Keys::Targets)
+            || self.types.iter().any(|ty| matches!(ty, Type::Map(..) | Type::Foreign))
     }
 
     pub(super) fn of(ty: &ComponentType) -> Option<Self> {
@@ -178,12 +180,12 @@ impl<'a> Schema<'a> {
             KeyShape::Integer(range) => Keys::Integer(*range.start() as i64),
             KeyShape::Named(names) => Keys::Named(names.iter().map(|key| key.name).collect()),
         });
-        Some(Self { keys, types })
+        Some(Self { keys: keys.or(ty.relation().map(|_| Keys::Targets)), types })
     }
 
     pub(super) fn push(&self, out: &mut Vec<u8>) {
         match &self.keys {
-            None => {}
+            None | Some(Keys::Targets) => {}
             Some(Keys::Integer(start)) => out.extend([0].into_iter().chain(start.to_le_bytes())),
             Some(Keys::Named(names)) => {
                 out.push(1);
@@ -193,9 +195,9 @@ impl<'a> Schema<'a> {
         push_list(out, &self.types, |out, ty| ty.push(out));
     }
 
-    pub(super) fn read(mut input: Input<'a>, has_keys: bool) -> Option<Self> {
-        let keys = if !has_keys {
-            None
+    pub(super) fn read(mut input: Input<'a>, content: Content) -> Option<Self> {
+        let keys = if content != Content::Isotope {
+            (content == Content::Relation).then_some(Keys::Targets)
         } else if input.flag()? {
             Some(Keys::Named(read_list(&mut input, Input::text)?))
         } else {

@@ -25,6 +25,12 @@ fn describe(component: &ComponentInfo) -> String {
     let mut out = component.name().to_owned();
     match &component.key_names()[..] {
         [] if component.is_isotope() => out.push_str(" (an isotope, by integer key)"),
+        [] if let Some(rules) = component.component_type().relation() => {
+            let exclusive = if rules.is_exclusive { ", exclusive" } else { "" };
+            let despawns =
+                if rules.despawns_with_target { ", despawns with its target" } else { "" };
+            _ = write!(out, " (a relation, by target{exclusive}{despawns})");
+        }
         [] => {}
         keys => _ = write!(out, " (an isotope, by key: {})", keys.join(", ")),
     }

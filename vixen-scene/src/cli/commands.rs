@@ -44,7 +44,7 @@ pub(super) enum Command {
     Add {
         #[command(flatten)]
         target: Target,
-        /// Such as `Light`, or `Ammo[Primary]` for an isotope
+        /// Such as `Light`, `Ammo[Primary]` for an isotope, or `Likes[bob]` for an edge
         component: String,
     },
     /// Change one value
@@ -61,7 +61,7 @@ pub(super) enum Command {
     Remove {
         #[command(flatten)]
         target: Target,
-        /// Such as `Light`, or `Ammo[Primary]` for one key of an isotope
+        /// Such as `Light`, `Ammo[Primary]` for one key of an isotope, or `Likes[bob]` for one edge
         component: String,
     },
     /// Rewrite old files, text or binary, as the program now reads them

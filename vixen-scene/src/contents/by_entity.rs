@@ -1,16 +1,17 @@
 //! The columns, seen one entity at a time, as text has them.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use vixen_ecs::__private::walk::Notation;
-use vixen_ecs::__private::{Attachment, BatchColumn, ComponentType, Key};
-use vixen_ecs::Reflect;
+use vixen_ecs::__private::{Attachment, BatchColumn, ComponentType, Key, Owner};
+use vixen_ecs::{Entity, Reflect};
 
-use super::{Contents, Order, Printer, file_name, reflected};
+use super::{Contents, Name, Order, Printer, file_name, id_of_target, reflected, row_of};
 use crate::document::{Comments, Frame, Keys, Writer, entry};
 
-/// A component that an entity holds, with all its keys if it is an isotope.
+/// A component that an entity holds, with all its keys if it is an isotope or a relation.
 #[derive(Clone)]
 pub(crate) struct Held<'a, V = HeldValue<'a>> {
     pub(crate) name: &'a str,
@@ -29,7 +30,7 @@ impl<'a> Held<'a> {
         if let HeldValue::Rows(column, _) = self.value { Some(column.ty()) } else { None }
     }
 
-    /// In the order of their keys.
+    /// In the order of their keys, or of their edges.
     pub(crate) fn values(&self) -> impl Iterator<Item = (Key, &'a dyn Reflect)> + use<'a> {
         let rows = match self.value.clone() {
             HeldValue::Rows(column, rows) => {
@@ -40,10 +41,13 @@ impl<'a> Held<'a> {
         rows.into_iter().flatten()
     }
 
-    pub(crate) fn get(&self, key: Key) -> Option<&'a dyn Reflect> {
-        let HeldValue::Rows(column, rows) = &self.value else { return None };
-        let found = column.owners[rows.clone()].binary_search_by_key(&key, |owner| owner.key);
-        Some(reflected(column, rows.start + found.ok()?))
+    /// The value of a component that has no keys.
+    pub(crate) fn only_value(&self) -> Option<&'a dyn Reflect> {
+        Some(self.values().next().filter(|_| !self.is_keyed())?.1)
+    }
+
+    pub(crate) fn is_keyed(&self) -> bool {
+        self.ty().is_some_and(ComponentType::is_keyed)
     }
 
     /// The text is cut if it is longer than the printer's room.
@@ -61,15 +65,15 @@ impl<'a> Held<'a> {
     pub(crate) fn print(&self, out: &mut String, printer: Printer<'_>) -> Option<()> {
         match &self.value {
             HeldValue::Unknown(text) => out.push_str(text),
-            HeldValue::Rows(column, rows) => match column.ty().key_shape() {
-                None => printer.print(out, reflected(column, rows.start))?,
-                Some(shape) => {
-                    let keys: Vec<_> = self.values().map(|(key, _)| shape.spell(key)).collect();
-                    Notation::Curly.print(out, keys.iter().map(String::as_str), |out, index| {
-                        printer.print(out, reflected(column, rows.start + index))
-                    })?;
-                }
-            },
+            HeldValue::Rows(column, rows) if self.is_keyed() => {
+                let name = |key| Name::of_value(Attachment { ty: column.ty(), key }, printer.ids);
+                let keys: Vec<_> =
+                    self.values().filter_map(|(key, _)| name(key).map_key()).collect();
+                Notation::Curly.print(out, keys.iter().map(String::as_str), |out, index| {
+                    printer.print(out, reflected(column, rows.start + index))
+                })?;
+            }
+            HeldValue::Rows(column, rows) => printer.print(out, reflected(column, rows.start))?,
         }
         Some(())
     }
@@ -106,12 +110,17 @@ impl<'a, V> Holdings<'a, V> {
 pub(crate) struct ByEntity<'a> {
     pub(crate) contents: &'a Contents,
     pub(crate) kinds: Vec<Option<&'static ComponentType>>,
+    // Each of these is made when it is first needed.
     holdings: OnceCell<Holdings<'a, HeldValue<'a>>>,
+    edge_rows: OnceCell<HashMap<(usize, Attachment), usize>>,
+    edges_by_id: OnceCell<HashMap<(usize, &'static ComponentType, &'a str), Key>>,
+    entities_by_id: OnceCell<HashMap<&'a str, usize>>,
 }
 
 impl<'a> ByEntity<'a> {
     pub(crate) fn new(contents: &'a Contents) -> Self {
-        Self { contents, kinds: contents.kinds(), holdings: OnceCell::new() }
+        let (holdings, edge_rows, edges_by_id, entities_by_id) = Default::default();
+        Self { contents, kinds: contents.kinds(), holdings, edge_rows, edges_by_id, entities_by_id }
     }
 
     fn holdings(&self) -> &Holdings<'a, HeldValue<'a>> {
@@ -148,8 +157,62 @@ impl<'a> ByEntity<'a> {
         Some(&held[held.binary_search_by_key(&name, |held| held.name).ok()?])
     }
 
+    /// Each edge with its source, and its row in its column.
+    fn edges(&self) -> impl Iterator<Item = ((usize, Attachment), usize)> {
+        let columns = self.contents.batch.columns.iter().filter(|it| it.ty().relation().is_some());
+        columns.flat_map(|column| {
+            let edge =
+                |it: &Owner| (it.entity as usize, Attachment { ty: column.ty(), key: it.key });
+            column.owners.iter().map(edge).zip(0..)
+        })
+    }
+
+    /// The row of the entity's value under `key`, in one of this scene's columns.
+    pub(crate) fn row(&self, column: &BatchColumn, entity: usize, key: Key) -> Option<usize> {
+        if column.ty().relation().is_none() {
+            return row_of(&column.owners, entity as u32, key);
+        }
+        let rows = self.edge_rows.get_or_init(|| self.edges().collect());
+        rows.get(&(entity, Attachment { ty: column.ty(), key })).copied()
+    }
+
     pub(crate) fn value(&self, entity: usize, attachment: Attachment) -> Option<&'a dyn Reflect> {
-        self.find(entity, file_name(attachment.ty)?)?.get(attachment.key)
+        let held = self.find(entity, file_name(attachment.ty)?)?;
+        let HeldValue::Rows(column, _) = held.value else { return None };
+        Some(reflected(column, self.row(column, entity, attachment.key)?))
+    }
+
+    /// The entity's value that has this name, and what it is attached as.
+    pub(crate) fn named(
+        &self,
+        entity: usize,
+        name: &Name,
+    ) -> Option<(Attachment, &'a dyn Reflect)> {
+        let by_id = |((source, edge), _): ((usize, Attachment), _)| {
+            let id = id_of_target(self.contents.target_ids(), Entity::from_bits(edge.key))?;
+            Some(((source, edge.ty, id), edge.key))
+        };
+        let attachment = match *name {
+            Name::Component(ty) if !ty.is_keyed() => ty.into(),
+            Name::Key(attachment) => attachment,
+            Name::Edge(ty, ref id) => {
+                let keys =
+                    self.edges_by_id.get_or_init(|| self.edges().filter_map(by_id).collect());
+                Attachment { ty, key: *keys.get(&(entity, ty, &**id))? }
+            }
+            Name::Component(_) | Name::Unknown(_) => return None,
+        };
+        Some((attachment, self.value(entity, attachment)?))
+    }
+
+    pub(crate) fn name_of(&self, attachment: Attachment) -> Name {
+        Name::of_value(attachment, self.contents.target_ids())
+    }
+
+    pub(crate) fn entity_with(&self, id: &str) -> Option<usize> {
+        let ids = self.contents.ids.iter().zip(0..);
+        let index = || ids.filter_map(|(id, entity)| Some((id.as_deref()?, entity))).collect();
+        self.entities_by_id.get_or_init(index).get(id).copied()
     }
 
     pub(crate) fn keys(&self, entity: usize) -> Keys<'a> {

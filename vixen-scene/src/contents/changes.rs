@@ -6,13 +6,16 @@ use vixen_ecs::__private::walk::{self, Group};
 use vixen_ecs::__private::{Attachment, BatchColumn, ComponentType, Style};
 use vixen_ecs::Reflect;
 
-use super::{Diff, Sameness, Unknown, reflected, row_of};
+use super::{Diff, Name, Sameness, Unknown, reflected};
 
-/// A component, or one key of an isotope, that was added, removed, changed or switched.
+/// A component, one key of an isotope, or an edge, that was added, removed, changed or switched.
 pub(crate) struct Change<'a> {
     /// In the new scene.
     pub(crate) entity: usize,
+    /// As the new scene has it, unless it was removed.
     pub(crate) attachment: Attachment,
+    /// For an edge: it now comes after one that is new, or that it used to come before.
+    pub(crate) is_moved: bool,
     pub(crate) old: Option<Cell<'a>>,
     pub(crate) new: Option<Cell<'a>>,
 }
@@ -62,27 +65,38 @@ impl<'a> Diff<'a> {
         };
         let cell = |column: Option<&'a BatchColumn>, row| Some(Cell { column: column?, row });
         let (mut is_met, mut likely) = (vec![false; old_owners.len()], 0);
+        let mut previous = None;
         for (row, owner) in new_owners.iter().enumerate() {
-            let (entity, key) = (owner.entity as usize, owner.key);
+            let (entity, attachment) = (owner.entity as usize, Attachment { ty, key: owner.key });
             let Some(holder) = self.predecessors[entity] else { continue };
-            let found = match old_owners.get(likely) {
-                Some(next) if (next.entity as usize, next.key) == (holder, key) => Some(likely),
-                _ => row_of(old_owners, holder as u32, key),
-            };
+            let found = self.predecessor(attachment).and_then(|was| match old_owners.get(likely) {
+                Some(next) if (next.entity as usize, next.key) == (holder, was.key) => Some(likely),
+                _ => self.old.row(old?, holder, was.key),
+            });
             if let Some(found) = found {
                 (is_met[found], likely) = (true, found + 1);
             }
+            let place = (entity, found.unwrap_or(usize::MAX));
+            let is_moved =
+                previous.replace(place).is_some_and(|it| it > place) && ty.relation().is_some();
             let (old, new) = (found.and_then(|row| cell(old, row)), cell(new, row));
-            if old.zip(new).is_none_or(|(old, new)| !is_same(old, new)) {
-                out.push(Change { entity, attachment: Attachment { ty, key }, old, new });
+            if is_moved || old.zip(new).is_none_or(|(old, new)| !is_same(old, new)) {
+                out.push(Change { entity, attachment, is_moved, old, new });
             }
         }
         for (row, owner) in old_owners.iter().enumerate().filter(|&(row, _)| !is_met[row]) {
-            if let Some(entity) = self.successors[owner.entity as usize] {
-                let attachment = Attachment { ty, key: owner.key };
-                out.push(Change { entity, attachment, old: cell(old, row), new: None });
+            let attachment = Attachment { ty, key: owner.key };
+            let is_cut =
+                matches!(sameness, Sameness::Inherited) && self.successor(attachment).is_none();
+            if let Some(entity) = self.successors[owner.entity as usize].filter(|_| !is_cut) {
+                let old = cell(old, row);
+                out.push(Change { entity, attachment, is_moved: false, old, new: None });
             }
         }
+    }
+
+    pub(crate) fn name_of(&self, change: &Change<'_>) -> Name {
+        if change.new.is_some() { self.new } else { self.old }.name_of(change.attachment)
     }
 
     pub(crate) fn keeps_kind(&self, old: usize, new: usize) -> bool {

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
-use vixen_ecs::__private::walk;
+use vixen_ecs::__private::{Attachment, walk};
 use vixen_ecs::{Entity, Reflect};
 
-use super::{ByEntity, Contents, Held, HeldValue, id_of_target, target};
+use super::{ByEntity, Contents, Held, HeldValue, id_of_target, reference, target};
 
 pub(crate) struct Diff<'a> {
     pub(crate) old: &'a ByEntity<'a>,
@@ -26,6 +26,7 @@ pub(crate) enum Sameness {
     /// They lead to one entity, whatever it is now called.
     Target,
     /// As `Target`, and one whose target is gone is the same as `None`, which it will load as.
+    /// An edge to such a target is the same as none.
     Inherited,
 }
 
@@ -113,6 +114,16 @@ impl<'a> Diff<'a> {
         }
     }
 
+    /// What a value of the old scene is attached as in the new. An edge may have lost its target.
+    pub(crate) fn successor(&self, attachment: Attachment) -> Option<Attachment> {
+        translated(attachment, &self.successors)
+    }
+
+    /// The reverse of [`successor`](Self::successor).
+    pub(crate) fn predecessor(&self, attachment: Attachment) -> Option<Attachment> {
+        translated(attachment, &self.predecessors)
+    }
+
     fn is_same_reference(&self, old: Entity, new: Entity, sameness: Sameness) -> bool {
         let ([before, after], successors) = match &self.targets {
             Some((scenes, successors)) => (*scenes, successors),
@@ -143,10 +154,17 @@ impl<'a> Diff<'a> {
     fn is_same_component(&self, old: &Held<'_>, new: &Held<'_>) -> bool {
         match (&old.value, &new.value) {
             (HeldValue::Unknown(old), HeldValue::Unknown(new)) => old.lines().eq(new.lines()),
-            (HeldValue::Rows(_, old_rows), HeldValue::Rows(_, new_rows)) => {
+            (HeldValue::Rows(column, old_rows), HeldValue::Rows(_, new_rows)) => {
+                let is_same_key = |old, new| match column.ty().relation() {
+                    Some(_) => {
+                        let [old, new] = [old, new].map(Entity::from_bits);
+                        self.is_same_reference(old, new, Sameness::Id)
+                    }
+                    None => old == new,
+                };
                 old_rows.len() == new_rows.len()
                     && old.values().zip(new.values()).all(|((old_key, old), (new_key, new))| {
-                        old_key == new_key && self.is_same_value(old, new, Sameness::Id)
+                        is_same_key(old_key, new_key) && self.is_same_value(old, new, Sameness::Id)
                     })
             }
             (HeldValue::Unknown(_) | HeldValue::Rows(..), _) => false,
@@ -160,6 +178,12 @@ impl<'a> Diff<'a> {
             (old, new) => old.is_none() && new.is_none(),
         }
     }
+}
+
+#[inline]
+fn translated(attachment: Attachment, partners: &[Option<usize>]) -> Option<Attachment> {
+    let Some(end) = attachment.target() else { return Some(attachment) };
+    Some(Attachment::edge(attachment.ty, reference(partners[target(end)]? as u32)))
 }
 
 fn singles(partners: &[Option<usize>]) -> Vec<usize> {

@@ -75,8 +75,9 @@ impl Measure {
         } else if count > 0 {
             measure.add(Self::within(reflected(column, 0)), count as u64);
         }
-        // An isotope's values stand inside a map.
-        measure.depth += usize::from(ty.key_shape().is_some());
+        // Values with keys stand inside a map.
+        measure.depth += usize::from(ty.is_keyed());
+        measure.references += ty.relation().map_or(0, |_| count as u64);
         measure
     }
 }

@@ -29,14 +29,18 @@ pub(crate) use name::Name;
 pub(crate) use order::Order;
 pub(crate) use print::{Printer, push_number};
 
+pub(crate) type Ids = [Option<Arc<str>>];
+
 #[derive(Clone, Default)]
 pub(crate) struct Contents {
-    /// After `settle`, its columns go by name, and their rows by entity and key.
-    /// A reference in it is made by [`reference`].
+    /// After `settle`, its columns go by name, and their rows by entity and key, except that
+    /// an entity's edges keep their order. A reference or a target is made by [`reference`].
     pub(crate) batch: Batch,
     /// One for each entity. The ids are distinct. Where a prefab was expanded, a parent or a
     /// target may lack one until [`name_targets`](Self::name_targets).
     pub(crate) ids: Vec<Option<Arc<str>>>,
+    /// Until a text's references are resolved, the targets of its edges count through these instead.
+    pub(crate) written_targets: Vec<Option<Arc<str>>>,
     /// By entity, for those that have any, and then by name.
     pub(crate) unknowns: Vec<(u32, Arc<[Unknown]>)>,
     /// As the components of one entity, whose references are to the entities here. Never empty.
@@ -62,8 +66,13 @@ pub(crate) fn target(reference: Entity) -> usize {
     reference.to_bits() as u32 as usize
 }
 
+/// The position of the entity that an edge with this key leads to.
+pub(crate) fn target_of(key: Key) -> usize {
+    target(Entity::from_bits(key))
+}
+
 /// The id that a reference is written as, unless it is `None` or leads nowhere.
-pub(crate) fn id_of_target(ids: &[Option<Arc<str>>], reference: Entity) -> Option<&str> {
+pub(crate) fn id_of_target(ids: &Ids, reference: Entity) -> Option<&str> {
     if reference.is_none() { None } else { ids.get(target(reference))?.as_deref() }
 }
 
@@ -72,24 +81,20 @@ pub(crate) fn file_name(ty: &ComponentType) -> Option<&'static str> {
     Some(registry().of(ty)?.name())
 }
 
-/// With the key, for an isotope.
-pub(crate) fn name_of(attachment: Attachment) -> String {
-    attachment.spell(file_name(attachment.ty).unwrap_or_default())
-}
-
 pub(crate) fn reflected(column: &BatchColumn, row: usize) -> &dyn Reflect {
     column.values.get(row).reflect().expect("a component with a name is reflected")
 }
 
 /// The path of a place in a component. It is spelt only when it is printed.
-pub(crate) fn path_of(attachment: Attachment, trail: &Trail<'_>) -> impl Display {
-    fmt::from_fn(move |f| write!(f, "{}{trail}", name_of(attachment)))
+pub(crate) fn path_of(attachment: Attachment, ids: &Ids, trail: &Trail<'_>) -> impl Display {
+    fmt::from_fn(move |f| write!(f, "{}{trail}", Name::of_value(attachment, ids)))
 }
 
-/// Replaces each reference in a column. `remap` is also told the kind that it must be, the entity
-/// that holds it, and its path.
+/// Replaces each reference in a column's values. `remap` is also told the kind that it must be,
+/// the entity that holds it, and its path, in which a target has one of `ids`.
 pub(crate) fn remap_column(
     column: &mut BatchColumn,
+    ids: &Ids,
     mut remap: impl FnMut(Entity, Option<KindId>, usize, &dyn Display) -> Entity,
 ) {
     let (ty, can_refer) = (column.ty(), column.can_refer_to_entities());
@@ -98,13 +103,16 @@ pub(crate) fn remap_column(
             return;
         };
         walk::remap_references(value, |target, kind, trail| {
-            remap(target, kind, entity as usize, &path_of(Attachment { ty, key }, trail))
+            remap(target, kind, entity as usize, &path_of(Attachment { ty, key }, ids, trail))
         });
     }
 }
 
-/// Calls `visit` with the holder and the target of each reference in a column.
+/// Calls `visit` with the holder and the target of each edge and each reference in a column.
 pub(crate) fn visit_references(column: &BatchColumn, mut visit: impl FnMut(usize, usize)) {
+    if column.ty().relation().is_some() {
+        column.owners.iter().for_each(|it| visit(it.entity as usize, target_of(it.key)));
+    }
     if column.can_refer_to_entities() {
         for (row, owner) in column.owners.iter().enumerate() {
             walk::references(reflected(column, row), |it, _| {
@@ -120,18 +128,9 @@ pub(crate) fn rows_of(owners: &[Owner], entity: u32) -> Range<usize> {
     start..start + owners[start..].partition_point(|owner| owner.entity == entity)
 }
 
+/// The edges of a relation are not sorted by key, so [`ByEntity::row`] finds those.
 pub(crate) fn row_of(owners: &[Owner], entity: u32, key: Key) -> Option<usize> {
     owners.binary_search_by_key(&(entity, key), |owner| (owner.entity, owner.key)).ok()
-}
-
-/// A column of clones of some `rows`.
-pub(crate) fn select(column: &BatchColumn, rows: impl IntoIterator<Item = usize>) -> BatchColumn {
-    let mut selected = BatchColumn::new(column.ty());
-    for row in rows {
-        selected.values.push_clone(column.values.get(row));
-        selected.owners.push(column.owners[row]);
-    }
-    selected
 }
 
 pub(crate) fn is_of_kind(tag: Option<&ComponentType>, kind: KindId) -> bool {
@@ -175,7 +174,17 @@ impl Contents {
         revision > 0
             || self.resources.is_some()
             || self.order.is_some()
+            || self.has_edges()
             || types.any(|it| walk::can_contain(it, is_new))
+    }
+
+    pub(crate) fn has_edges(&self) -> bool {
+        self.batch.columns.iter().any(|column| column.ty().relation().is_some())
+    }
+
+    /// The ids that the targets of its edges stand for.
+    pub(crate) fn target_ids(&self) -> &Ids {
+        if self.written_targets.is_empty() { &self.ids } else { &self.written_targets }
     }
 
     /// Each unknown component, with its entity.
@@ -194,12 +203,15 @@ impl Contents {
         self.batch.columns.iter().find(|column| column.ty() == ty)
     }
 
-    /// Whether the entity has what a name in `remove` stands for.
+    /// Whether the entity has what a name in `remove` stands for. For an edge it searches.
     pub(crate) fn has(&self, entity: usize, name: &Name) -> bool {
         let owners = name.ty().and_then(|ty| self.column(ty)).map_or(&[][..], |it| &it.owners);
         match name {
             Name::Component(_) => !rows_of(owners, entity as u32).is_empty(),
             Name::Key(attachment) => row_of(owners, entity as u32, attachment.key).is_some(),
+            Name::Edge(_, id) => owners[rows_of(owners, entity as u32)]
+                .iter()
+                .any(|it| self.target_ids()[target_of(it.key)].as_ref() == Some(id)),
             Name::Unknown(name) => self
                 .unknowns_of(entity)
                 .is_some_and(|kept| kept.binary_search_by(|it| it.name.cmp(name)).is_ok()),
@@ -289,12 +301,13 @@ impl Contents {
 }
 
 fn sort_rows(column: &mut BatchColumn) {
-    let place = |owner: &Owner| (owner.entity, owner.key);
+    let is_relation = column.ty().relation().is_some();
+    let place = |owner: &Owner| (owner.entity, if is_relation { 0 } else { owner.key });
     let has_one_each = column.owners.is_sorted_by(|a, b| a.entity < b.entity);
     if has_one_each || column.owners.is_sorted_by_key(place) {
         return;
     }
     let mut rows: Vec<_> = (0..column.owners.len()).collect();
     rows.sort_by_key(|&row| place(&column.owners[row]));
-    *column = select(column, rows);
+    *column = column.select(rows);
 }

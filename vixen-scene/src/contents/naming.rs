@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use vixen_ecs::__private::walk;
+use vixen_ecs::__private::{Attachment, walk};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Contents, file_name, target, visit_references};
@@ -30,7 +30,8 @@ impl Contents {
                     && let Some(value) = column.values.get(row).reflect()
                 {
                     bytes.clear();
-                    bytes.extend(owner.key.to_le_bytes());
+                    let target = Attachment { ty: column.ty(), key: owner.key }.target();
+                    bytes.extend(target.map_or(owner.key, identify).to_le_bytes());
                     walk::hash(value, &identify, &mut |more| bytes.extend(more));
                     add(owner.entity, name, &bytes);
                 }

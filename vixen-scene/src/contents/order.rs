@@ -9,7 +9,8 @@ use crate::syntax::literal::push_name;
 pub(crate) struct Order {
     /// All of them, table by table.
     pub(crate) tables: Vec<u32>,
-    /// The holders of each sparse component and of each key of an isotope, sorted by its name.
+    /// The holders of each sparse component and of each key of an isotope, and the sources of each
+    /// target of a relation, sorted by name. A target goes by its position: `Likes[3]`.
     pub(crate) sets: Vec<(String, Vec<u32>)>,
 }
 

@@ -4,18 +4,28 @@ use std::sync::Arc;
 
 use egui::collapsing_header::CollapsingState;
 use egui::{Align, Button, Id, Layout, RichText, Role, ScrollArea, TextEdit, Ui, WidgetInfo};
-use vixen_ecs::__private::{self as ecs, Values};
+use vixen_ecs::__private::{self as ecs, Attachment, Values};
 use vixen_ecs::{Entity, World, registry};
 
-use super::fields::{FieldEditor, row};
-use super::history::{Edit, Position};
+use super::edit::{Edit, Position};
+use super::fields::{FieldEditor, page, row};
 use super::menus::{add_component, choose_entity, with_docs};
 use super::tree::enable_box;
-use super::{Inspector, label};
+use super::{Inspector, label, title};
+use crate::contents::file_name;
 use crate::scene::origin::{id_of, is_id_taken, unknowns_of};
 
 /// An edit, and the widget whose drag or typing it belongs to.
 pub(super) type Request = (Edit, Option<Id>);
+
+/// What the entity holds that has a name in files, sorted by that.
+pub(super) fn shown_of(world: &World, entity: Entity) -> Vec<Attachment> {
+    let mut held = Vec::new();
+    ecs::attachments(world, entity, &mut held);
+    held.retain(|it| it.ty.kind().is_none() && file_name(it.ty).is_some());
+    held.sort_by_key(|it| (file_name(it.ty), it.ty));
+    held
+}
 
 impl Inspector {
     /// Shows the selected entity's components, and the Add Component menu. With no entity
@@ -31,10 +41,16 @@ impl Inspector {
             }
             ui.push_id(entity, |ui| {
                 self.identity(ui, world, &mut requests);
-                for name in world.component_names(entity) {
-                    ui.separator();
-                    ui.push_id(&name, |ui| self.component(ui, world, &name, &mut requests));
+                for alike in shown_of(world, entity).chunk_by(|a, b| a.ty == b.ty) {
+                    let shown = ui.push_id(alike[0].ty.id, |ui| page(ui, alike.len())).inner;
+                    for &attachment in &alike[shown] {
+                        ui.separator();
+                        ui.push_id((attachment.ty.id, attachment.key), |ui| {
+                            self.component(ui, world, attachment, &mut requests)
+                        });
+                    }
                 }
+                self.sources(ui, world);
                 for unknown in unknowns_of(world, entity).iter().flat_map(|kept| kept.iter()) {
                     ui.separator();
                     ui.weak(format!(
@@ -44,10 +60,9 @@ impl Inspector {
                     .on_hover_text(&unknown.text);
                 }
                 ui.separator();
-                requests.extend(
-                    add_component(ui, world, entity)
-                        .map(|name| (Edit::AddFresh(entity, name), None)),
-                );
+                if let Some((info, attachment)) = add_component(ui, world, self.root, entity) {
+                    requests.push((Edit::Put(entity, attachment, info.fresh()), None));
+                }
             });
         });
         if !gesture_goes_on && requests.is_empty() {
@@ -102,28 +117,50 @@ impl Inspector {
         }
     }
 
-    fn component(&self, ui: &mut Ui, world: &World, name: &str, requests: &mut Vec<Request>) {
-        let entity = self.selected;
-        let (info, attachment) = match registry().attachment(name) {
-            Ok(found) => found,
+    /// The edges that lead here. They are edited at their sources, so a click selects that.
+    fn sources(&mut self, ui: &mut Ui, world: &World) {
+        let edges = ecs::edges_to(world, self.selected);
+        let named: Vec<_> =
+            edges.filter_map(|(source, it)| Some((source, file_name(it.ty)?))).collect();
+        if named.is_empty() {
+            return;
+        }
+        ui.separator();
+        ui.weak("Edges that lead here");
+        for &(source, name) in &named[ui.push_id("sources", |ui| page(ui, named.len())).inner] {
+            if ui.link(format!("{name} of {}", label(world, source))).clicked() {
+                self.select(source);
+            }
+        }
+    }
+
+    fn component(
+        &self,
+        ui: &mut Ui,
+        world: &World,
+        attachment: Attachment,
+        requests: &mut Vec<Request>,
+    ) {
+        let (entity, name) = (self.selected, &title(world, attachment));
+        let info = match registry().get(file_name(attachment.ty).unwrap_or_default()) {
+            Ok(info) => info,
             Err(ambiguity) => {
                 ui.colored_label(ui.visuals().error_fg_color, ambiguity.to_string());
                 return;
             }
         };
-        let put =
-            |value: Values| Edit::Put { entity, name: name.to_owned(), value, is_enabled: true };
+        let put = |value: Values| Edit::Put(entity, attachment, value);
         let state = CollapsingState::load_with_default_open(
             ui.ctx(),
-            Id::unique(("vixen component", name)),
+            Id::unique(("vixen component", attachment.ty.id, attachment.key)),
             true,
         );
         let header = state.show_header(ui, |ui| {
-            if !info.is_isotope()
-                && let Ok(is_on) = world.is_component_enabled_by_name(entity, name)
+            if !attachment.ty.is_keyed()
+                && let Some(is_on) = ecs::is_switched_on(world, entity, attachment)
                 && let Some(on) = enable_box(ui, is_on, name)
             {
-                requests.push((Edit::EnableComponent(entity, name.to_owned(), on), None));
+                requests.push((Edit::EnableComponent(entity, attachment, on), None));
             }
             with_docs(ui.label(RichText::new(name).strong()), info.type_info().docs());
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -136,7 +173,7 @@ impl Inspector {
                         requests.push((put(info.zero()), None));
                     }
                     if ui.button("Remove").clicked() {
-                        requests.push((Edit::Remove(entity, name.to_owned()), None));
+                        requests.push((Edit::Remove(entity, attachment), None));
                     }
                 });
                 menu.response.widget_info(|| {

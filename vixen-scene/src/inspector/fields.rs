@@ -1,5 +1,7 @@
 //! A widget for every reflected type.
 
+use std::ops::Range;
+
 use egui::{
     Align, ComboBox, DragValue, Id, Label, Layout, Response, Role, TextEdit, Ui, WidgetInfo, vec2,
 };
@@ -12,7 +14,7 @@ use super::menus::{choose_entity, with_docs};
 use super::typed::{drafted, new_key};
 
 const CAPTION_WIDTH: f32 = 140.0;
-/// How many elements of a list or an array are shown at once.
+/// How many elements, keys or edges are shown at once.
 const PAGE: usize = 50;
 
 /// A caption, and beside it what `contents` adds. They get the caption's id, for screen readers.
@@ -26,6 +28,20 @@ pub(super) fn row(ui: &mut Ui, caption: &str, docs: &str, contents: impl FnOnce(
             });
         contents(ui, caption.inner);
     });
+}
+
+/// Which of `len` rows to show. If they are too many, it adds a row that chooses.
+pub(super) fn page(ui: &mut Ui, len: usize) -> Range<usize> {
+    if len <= PAGE {
+        return 0..len;
+    }
+    let id = ui.scope_id().with("page");
+    let mut first = ui.data(|data| data.get_temp(id)).filter(|&first| first < len).unwrap_or(0);
+    row(ui, "show from", "", |ui, caption| {
+        _ = ui.add(DragValue::new(&mut first).range(0..=len - 1)).labelled_by(caption)
+    });
+    ui.data_mut(|data| data.insert_temp(id, first));
+    first..len.min(first + PAGE)
 }
 
 pub(super) struct FieldEditor<'w> {
@@ -230,18 +246,8 @@ impl FieldEditor<'_> {
     }
 
     fn elements(&mut self, ui: &mut Ui, value: &mut dyn Reflect, len: usize, is_list: bool) {
-        let (page, mut removed) = (ui.scope_id().with("page"), None);
-        let mut first = ui
-            .data(|data| data.get_temp(page))
-            .filter(|&first| first < len && len > PAGE)
-            .unwrap_or(0);
-        if len > PAGE {
-            row(ui, "show from", "", |ui, caption| {
-                _ = ui.add(DragValue::new(&mut first).range(0..=len - 1)).labelled_by(caption)
-            });
-            ui.data_mut(|data| data.insert_temp(page, first));
-        }
-        for index in first..len.min(first + PAGE) {
+        let mut removed = None;
+        for index in page(ui, len) {
             let key = walk::key(value, index).map_or_else(|| index.to_string(), path::spell_key);
             let Some(element) = value.child_mut(index) else { break };
             ui.push_id(index, |ui| {

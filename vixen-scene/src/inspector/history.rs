@@ -1,179 +1,14 @@
-//! Edits, and taking them back. Making an edit returns the edit that undoes it.
+//! The edits so far, and taking them back.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use vixen_ecs::__private as ecs;
+use vixen_ecs::{Entity, World};
 
-use vixen_ecs::__private::{self as ecs, Batch, BatchEntity, Values, walk};
-use vixen_ecs::{ComponentInfo, Entity, Error, World, registry};
-
-use super::resources::{clone_resource, resources};
+use super::edit::{Edit, Renamed, remap_value};
+use super::resources::resources;
 use crate::scene::capture::for_each_reference;
-use crate::scene::origin::{KnownIds, replace_id};
 
 /// The entity that an edit has brought into the world, or why it was refused.
 pub(super) type Outcome = Result<Option<Entity>, String>;
-
-/// A component goes by its name, with the key for an isotope.
-pub(super) enum Edit {
-    AddFresh(Entity, String),
-    Put {
-        entity: Entity,
-        name: String,
-        value: Values,
-        is_enabled: bool,
-    },
-    Remove(Entity, String),
-    PutResource(&'static ComponentInfo, Option<Values>),
-    EnableEntity(Entity, bool),
-    EnableComponent(Entity, String, bool),
-    Rename(Entity, Option<Arc<str>>),
-    Move(Entity, Position),
-    Delete(Entity),
-    /// `former` are the handles that the entities had.
-    Spawn {
-        batch: Batch,
-        former: Vec<Entity>,
-        position: Position,
-    },
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Position {
-    pub(super) parent: Entity,
-    /// The sibling that follows, or `Entity::NONE` for the last place.
-    pub(super) before: Entity,
-}
-
-impl Position {
-    fn of(world: &World, entity: Entity) -> Self {
-        let parent = world.parent(entity).unwrap_or_default();
-        Self {
-            parent,
-            before: world
-                .children(parent)
-                .skip_while(|&child| child != entity)
-                .nth(1)
-                .unwrap_or_default(),
-        }
-    }
-}
-
-fn remap_value(value: &mut Values, renamed: &HashMap<Entity, Entity>) {
-    if let Some(value) = value.get_mut(0).reflect_mut() {
-        walk::remap_references(value, |target, _, _| *renamed.get(&target).unwrap_or(&target));
-    }
-}
-
-impl Edit {
-    pub(super) fn create(parent: Entity) -> Self {
-        let batch = Batch { entities: vec![BatchEntity::default()], columns: Vec::new() };
-        Self::Spawn {
-            batch,
-            former: Vec::new(),
-            position: Position { parent, before: Entity::NONE },
-        }
-    }
-
-    /// The edit that gives a component the state that it has now.
-    fn restoring(world: &World, entity: Entity, name: String) -> Result<Self, Error> {
-        Ok(match ecs::clone_attachment(world, entity, registry().attachment(&name)?.1) {
-            Some(value) => Self::Put {
-                entity,
-                is_enabled: world.is_component_enabled_by_name(entity, &name)?,
-                name,
-                value,
-            },
-            None => Self::Remove(entity, name),
-        })
-    }
-
-    /// Returns the reverse. `renamed` gets the new handle of each entity that comes back.
-    fn make(self, world: &mut World, renamed: &mut HashMap<Entity, Entity>) -> Result<Self, Error> {
-        Ok(match self {
-            Self::AddFresh(entity, name) => {
-                world.add_fresh(entity, &name).map(|()| Self::Remove(entity, name))?
-            }
-            Self::Put { entity, name, value, is_enabled } => {
-                let reverse = Self::restoring(world, entity, name.clone())?;
-                ecs::put(world, entity, registry().attachment(&name)?.1.key, value)?;
-                if !is_enabled {
-                    world.set_component_enabled_by_name(entity, &name, false)?;
-                }
-                reverse
-            }
-            Self::Remove(entity, name) => {
-                let reverse = Self::restoring(world, entity, name.clone())?;
-                world.remove_by_name(entity, &name).map(|()| reverse)?
-            }
-            Self::PutResource(info, value) => {
-                let reverse = Self::PutResource(info, clone_resource(world, info));
-                ecs::put_resource(world, info, value.as_ref().map(|it| it.get(0)));
-                reverse
-            }
-            Self::EnableEntity(entity, on) => {
-                world.set_enabled(entity, on).map(|()| Self::EnableEntity(entity, !on))?
-            }
-            Self::EnableComponent(entity, name, on) => world
-                .set_component_enabled_by_name(entity, &name, on)
-                .map(|()| Self::EnableComponent(entity, name, !on))?,
-            Self::Rename(entity, id) => Self::Rename(entity, replace_id(world, entity, id)?),
-            Self::Move(entity, Position { parent, before }) => {
-                let reverse = Self::Move(entity, Position::of(world, entity));
-                world.set_parent(entity, parent)?;
-                ecs::move_before(world, entity, before);
-                reverse
-            }
-            Self::Delete(entity) => {
-                let former: Vec<_> = [entity]
-                    .into_iter()
-                    .filter(|&entity| world.contains(entity))
-                    .chain(world.descendants(entity))
-                    .collect();
-                let (batch, position) =
-                    (Batch::capture(world, &former, |_| true), Position::of(world, entity));
-                world.despawn(entity).map(|()| Self::Spawn { batch, former, position })?
-            }
-            Self::Spawn { batch, former, position } => {
-                let indices: HashMap<_, _> = former.iter().copied().zip(0..).collect();
-                let remap = |target, spawned: &[Entity]| {
-                    indices.get(&target).map_or(target, |&index: &usize| spawned[index])
-                };
-                let parent = Some(position.parent).filter(|&parent| world.contains(parent));
-                KnownIds::forget(world);
-                let spawned = batch.spawn_under(world, parent, Some(&remap));
-                ecs::move_before(world, spawned[0], position.before);
-                renamed.extend(former.into_iter().zip(spawned.iter().copied()));
-                Self::Delete(spawned[0])
-            }
-        })
-    }
-
-    fn remap(&mut self, renamed: &HashMap<Entity, Entity>) {
-        let rename = |entity: &mut Entity| *entity = *renamed.get(entity).unwrap_or(entity);
-        match self {
-            Self::AddFresh(entity, _)
-            | Self::Remove(entity, _)
-            | Self::EnableEntity(entity, _)
-            | Self::EnableComponent(entity, ..)
-            | Self::Rename(entity, _)
-            | Self::Delete(entity) => rename(entity),
-            Self::Put { entity, value, .. } => {
-                rename(entity);
-                remap_value(value, renamed);
-            }
-            Self::PutResource(_, value) => value.iter_mut().for_each(|it| remap_value(it, renamed)),
-            Self::Move(entity, Position { parent, before }) => {
-                [entity, parent, before].into_iter().for_each(rename)
-            }
-            Self::Spawn { batch, position: Position { parent, before }, .. } => {
-                [parent, before].into_iter().for_each(rename);
-                batch.columns.iter_mut().for_each(|column| {
-                    column.remap(|target| *renamed.get(&target).unwrap_or(&target))
-                });
-            }
-        }
-    }
-}
 
 /// Each step is an edit that leads away from a state, with a number for that state.
 #[derive(Default)]
@@ -240,18 +75,19 @@ impl History {
 
     fn make(&mut self, world: &mut World, edit: Edit) -> Result<(Edit, Option<Entity>), String> {
         self.gesture = None;
-        let mut renamed = HashMap::new();
-        let reverse = edit.make(world, &mut renamed).map_err(|error| error.to_string())?;
+        let mut renamed = Renamed::new();
+        let mut reverse = edit.make(world, &mut renamed).map_err(|error| error.to_string())?;
         if !renamed.is_empty() {
             self.undo.iter_mut().chain(&mut self.redo).for_each(|(_, edit)| edit.remap(&renamed));
+            reverse.remap(&renamed);
             redirect_references(world, &renamed);
         }
-        let arrived = if let Edit::Delete(entity) = reverse { Some(entity) } else { None };
+        let arrived = reverse.deleted();
         Ok((reverse, arrived))
     }
 }
 
-fn redirect_references(world: &mut World, renamed: &HashMap<Entity, Entity>) {
+fn redirect_references(world: &mut World, renamed: &Renamed) {
     for (info, mut value) in Vec::from_iter(resources(world)) {
         remap_value(&mut value, renamed);
         ecs::put_resource(world, info, Some(value.get(0)));

@@ -1,20 +1,25 @@
 //! The menus with a search field: Add Component, and choosing an entity.
 
+use std::ops::Range;
+
 use egui::{
     Align, Button, Layout, Popup, PopupCloseBehavior, Response, RichText, Role, ScrollArea,
     TextEdit, Ui, WidgetInfo,
 };
-use vixen_ecs::{ComponentInfo, Entity, World, registry};
+use vixen_ecs::__private::{self as ecs, Attachment, KeyShape};
+use vixen_ecs::{ComponentInfo, Entity, World};
 
-use super::{label, tops};
+use super::{everyone, label, title};
+use crate::contents::Name;
 
 const WIDTH: f32 = 240.0;
 const HEIGHT: f32 = 320.0;
 
-/// Shows `contents` under `button` while its menu is open. They get the text searched for.
+/// Shows `contents` under `button` while its menu is open. They get the text searched for, and
+/// may change it.
 fn searchable<T>(
     button: &Response,
-    contents: impl FnOnce(&mut Ui, &str) -> Option<T>,
+    contents: impl FnOnce(&mut Ui, &mut String) -> Option<T>,
 ) -> Option<T> {
     let menu =
         Popup::menu(button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).width(WIDTH);
@@ -28,7 +33,7 @@ fn searchable<T>(
         if ui.memory(|memory| memory.focused().is_none()) || button.clicked() {
             field.request_focus();
         }
-        let chosen = contents(ui, search.trim());
+        let chosen = contents(ui, &mut search);
         ui.data_mut(|data| data.insert_temp(id, search));
         chosen.inspect(|_| ui.close())
     });
@@ -39,58 +44,86 @@ fn matches(name: &str, search: &str) -> bool {
     search.is_empty() || name.to_lowercase().contains(&search.to_lowercase())
 }
 
-/// The names under which the entity can be given this component.
-fn free_names(info: &ComponentInfo, held: &[String], search: &str) -> Vec<String> {
-    let keyed = |key: &str| format!("{}[{key}]", info.name());
-    let is_free = |name: &String| !held.contains(name);
-    match &info.key_names()[..] {
-        [] if !info.is_isotope() => vec![info.name().to_owned()],
+/// What the menu offers of one type. `None` stands for the choice of a relation's target.
+fn offers(
+    world: &World,
+    root: Entity,
+    entity: Entity,
+    info: &ComponentInfo,
+    search: &str,
+) -> Vec<Option<Attachment>> {
+    let ty = info.component_type();
+    let within = search.strip_prefix(info.name()).and_then(|rest| rest.strip_prefix('['));
+    let is_free = |it: &Attachment| ecs::attachment(world, entity, *it).is_none();
+    let keyed = |keys: Range<u64>| keys.map(move |key| Attachment { ty, key }).filter(is_free);
+    let free: Vec<_> = match (ty.key_shape(), within) {
+        (None, Some(rest)) if info.is_relation() => {
+            let is_sought = |&it: &Entity| matches(&label(world, it), rest.trim_end_matches(']'));
+            let targets = everyone(world, root).filter(is_sought);
+            return targets.map(|it| Attachment::edge(ty, it)).filter(is_free).map(Some).collect();
+        }
+        (None, _) if info.is_relation() => {
+            return Vec::from_iter(matches(info.name(), search).then_some(None));
+        }
+        (None, _) => vec![ty.into()],
+        (Some(shape @ KeyShape::Named(_)), _) => keyed(0..shape.count()).collect(),
         // Integer keys are too many to list: offer the one that is typed, or else the lowest.
-        [] => match registry()
-            .attachment(search)
-            .ok()
-            .filter(|(typed, _)| typed.name() == info.name())
-        {
-            Some((_, attachment)) => {
-                Vec::from_iter(Some(attachment.spell(info.name())).filter(is_free))
+        (Some(shape), _) => match Name::of(search) {
+            Name::Key(typed) if typed.ty == ty => Vec::from_iter(Some(typed).filter(is_free)),
+            _ => {
+                let zero = shape.parse("0").unwrap_or(0);
+                keyed(zero..shape.count()).take(1).collect()
             }
-            None => (0_u64..).map(|key| keyed(&key.to_string())).filter(is_free).take(1).collect(),
         },
-        keys => keys.iter().map(|key| keyed(key)).filter(is_free).collect(),
-    }
+    };
+    let is_sought = |it: &Attachment| within.is_some() || matches(&title(world, *it), search);
+    free.into_iter().filter(is_sought).map(Some).collect()
 }
 
-/// The Add Component menu. Returns the name that was chosen.
-pub(super) fn add_component(ui: &mut Ui, world: &World, entity: Entity) -> Option<String> {
+/// The Add Component menu. Choosing a relation there lists its targets.
+pub(super) fn add_component(
+    ui: &mut Ui,
+    world: &World,
+    root: Entity,
+    entity: Entity,
+) -> Option<(&'static ComponentInfo, Attachment)> {
     let button = ui.add_sized([ui.available_width(), 24.0], Button::new("Add Component"));
     searchable(&button, |ui, search| {
-        let (held, mut chosen) = (world.component_names(entity), None);
-        let is_sought = |info: &ComponentInfo, name: &str| {
-            matches(name, search) || search.starts_with(&format!("{}[", info.name()))
+        let of_type = |info| {
+            offers(world, root, entity, info, search.trim()).into_iter().map(move |it| (info, it))
         };
-        ScrollArea::vertical().max_height(HEIGHT).min_scrolled_height(HEIGHT).show(ui, |ui| {
-            for info in world.addable(entity) {
-                for name in
-                    free_names(info, &held, search).into_iter().filter(|name| is_sought(info, name))
-                {
-                    ui.horizontal(|ui| {
-                        if with_docs(ui.button(&name), info.type_info().docs()).clicked() {
-                            chosen = Some(name);
-                        }
-                        let mark = if info.has_default() {
-                            RichText::new("default").strong()
-                        } else {
-                            RichText::new("zeroes").weak()
-                        };
-                        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                            ui.label(mark.small())
-                        });
-                    });
+        let (all, mut chosen): (Vec<_>, _) =
+            (world.addable(entity).into_iter().flat_map(of_type).collect(), None);
+        let area = ScrollArea::vertical().max_height(HEIGHT).min_scrolled_height(HEIGHT);
+        area.show_rows(ui, ui.spacing().interact_size.y, all.len(), |ui, visible| {
+            for &(info, offer) in &all[visible] {
+                let name =
+                    offer.map_or_else(|| format!("{}[..]", info.name()), |it| title(world, it));
+                if offer_row(ui, info, &name).clicked() {
+                    chosen = Some((info, offer));
                 }
             }
         });
-        chosen
+        let (info, offer) = chosen?;
+        if offer.is_none() {
+            *search = format!("{}[", info.name());
+        }
+        Some((info, offer?))
     })
+}
+
+fn offer_row(ui: &mut Ui, info: &ComponentInfo, name: &str) -> Response {
+    let mark = if info.has_default() {
+        RichText::new("default").strong()
+    } else {
+        RichText::new("zeroes").weak()
+    };
+    let row = ui.horizontal(|ui| {
+        let button = with_docs(ui.button(name), info.type_info().docs());
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(mark.small()));
+        button
+    });
+    row.inner
 }
 
 /// A menu of `Entity::NONE` and the entities under `root` that `accepts` lets through.
@@ -101,10 +134,8 @@ pub(super) fn choose_entity(
     accepts: impl Fn(Entity) -> bool,
 ) -> Option<Entity> {
     searchable(button, |ui, search| {
-        let all = tops(world, root)
-            .into_iter()
-            .flat_map(|top| [top].into_iter().chain(world.descendants(top)));
-        let sought = all.filter(|&entity| {
+        let search = search.trim();
+        let sought = everyone(world, root).filter(|&entity| {
             accepts(entity) && (search.is_empty() || matches(&label(world, entity), search))
         });
         let (choices, mut chosen): (Vec<_>, _) =

@@ -1,6 +1,8 @@
 //! An inspector for egui 0.38: the entity tree, every reflected field, and undo.
 
+mod deletion;
 mod details;
+mod edit;
 mod fields;
 mod history;
 mod menus;
@@ -11,11 +13,13 @@ mod typed;
 use std::collections::HashSet;
 
 use egui::{Button, CentralPanel, Key, KeyboardShortcut, Modifiers, Panel, Ui};
-use vixen_ecs::__private::live_entities;
+use vixen_ecs::__private::{Attachment, live_entities};
 use vixen_ecs::{Entity, World};
 
+use crate::contents::file_name;
 use crate::id_of;
-use history::{Edit, History};
+use edit::Edit;
+use history::History;
 
 const UNDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Z);
 const REDO: [KeyboardShortcut; 2] = [
@@ -92,7 +96,7 @@ impl Inspector {
                 self.apply(world, Edit::create(self.selected));
             }
             if button(ui, has_selection, "Delete") {
-                self.apply(world, Edit::Delete(self.selected));
+                self.apply(world, Edit::Delete(vec![self.selected]));
             }
             ui.separator();
             if button(ui, self.history.can_undo(), "Undo") || undo_key {
@@ -168,6 +172,20 @@ fn tops(world: &World, root: Entity) -> Vec<Entity> {
         live_entities(world).filter(|&entity| world.parent(entity).is_none()).collect()
     } else {
         world.children(root).collect()
+    }
+}
+
+/// Every entity of the tree, in its order.
+fn everyone(world: &World, root: Entity) -> impl Iterator<Item = Entity> {
+    tops(world, root).into_iter().flat_map(|top| [top].into_iter().chain(world.descendants(top)))
+}
+
+/// The name of a component, with the key of an isotope or the target of an edge.
+fn title(world: &World, attachment: Attachment) -> String {
+    let name = file_name(attachment.ty).unwrap_or_default();
+    match attachment.target() {
+        Some(target) => format!("{name}[{}]", label(world, target)),
+        None => attachment.spell(name),
     }
 }
 

@@ -6,8 +6,8 @@ use vixen_ecs::{ComponentInfo, World, registry};
 
 use super::Inspector;
 use super::details::Request;
+use super::edit::Edit;
 use super::fields::FieldEditor;
-use super::history::Edit;
 use super::menus::with_docs;
 
 /// A clone of each one that the world has.

@@ -4,7 +4,7 @@ use egui::collapsing_header::paint_default_icon;
 use egui::{Button, Checkbox, RichText, Role, ScrollArea, Sense, Ui, Vec2, WidgetInfo};
 use vixen_ecs::{Entity, World};
 
-use super::history::{Edit, Position};
+use super::edit::{Edit, Position};
 use super::{Inspector, label, tops};
 
 const INDENT: f32 = 14.0;

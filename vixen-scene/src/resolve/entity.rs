@@ -7,12 +7,13 @@ use std::sync::Arc;
 
 use vixen_ecs::__private::walk::{self, Trail};
 use vixen_ecs::__private::{
-    Attachment, BatchColumn, BatchEntity, ComponentType, LeafType, Owner, Shape, path,
+    Attachment, BatchColumn, BatchEntity, ComponentType, LeafType, Owner, RelationRules, Shape,
+    path,
 };
 use vixen_ecs::{ComponentInfo, Error, Registry, TypeInfo, registry};
 
 use super::names::isotope_key;
-use super::references::{self, Bearer, mention};
+use super::references::{self, Bearer, mention, pending};
 use super::value::{Budget, FLAG, ValueReader};
 use super::{Decoded, ReadOptions};
 use crate::contents::{Measure, Unknown, path_of};
@@ -191,6 +192,9 @@ impl Resolver {
 
     fn values(&mut self, ty: &'static ComponentType, name: &str, node: Node<'_>) {
         self.held.push(ty);
+        if let Some(rules) = ty.relation() {
+            return self.edges(ty, rules, name, node);
+        }
         let Some(shape) = ty.key_shape() else { return self.attach(ty.into(), Some(node)) };
         if node.form != Form::Map {
             let key = shape.spell(shape.parse("0").unwrap_or(0));
@@ -208,6 +212,47 @@ impl Resolver {
                 }
             }
         }
+    }
+
+    fn edges(
+        &mut self,
+        ty: &'static ComponentType,
+        rules: RelationRules,
+        name: &str,
+        map: Node<'_>,
+    ) {
+        if map.form != Form::Map {
+            let problem = r#"is a relation, so it is written by target, as `{"id": (..)}`"#;
+            return self.decoded.report.error(map, name, format_args!("`{name}` {problem}"));
+        }
+        let mut seen = HashSet::new();
+        for (at, value) in map.entries() {
+            let Some(id) = self.expect(at.text(), at, name, references::WANTED_TARGET) else {
+                continue;
+            };
+            if !seen.insert(id.clone()) {
+                self.repeated(at, name, "the target ");
+            } else if rules.is_exclusive && seen.len() > 1 {
+                self.decoded.report.error(at, name, format_args!("`{name}` {ONE_TARGET}"));
+            } else {
+                let edge = self.written_edge(ty, id.into(), at);
+                self.attach(edge, Some(value));
+            }
+        }
+    }
+
+    /// An edge whose target is yet to be found.
+    pub(super) fn written_edge(
+        &mut self,
+        ty: &'static ComponentType,
+        id: Arc<str>,
+        at: Node<'_>,
+    ) -> Attachment {
+        let Decoded { written, target_places, .. } = &mut self.decoded;
+        self.budget.spend(id.len());
+        written.written_targets.push(Some(id));
+        target_places.push(at.span());
+        Attachment::edge(ty, pending(target_places.len() as u32 - 1))
     }
 
     /// Gives the current entity a zero, and writes `node` onto it.
@@ -251,11 +296,12 @@ impl Resolver {
             return;
         };
         let place = path::follow_mut(value, route).expect("every value has that route");
-        walk::assign(&mut ValueReader { attachment, report, budget }, place, node, trail);
+        let ids = &written.written_targets;
+        walk::assign(&mut ValueReader { attachment, ids, report, budget }, place, node, trail);
         // Saving spells out what was omitted or implicit, which may nest deeper.
-        let (around, limits) = (usize::from(attachment.ty.key_shape().is_some()), options.limits);
+        let (around, limits) = (usize::from(attachment.ty.is_keyed()), options.limits);
         if may_be_deep && Measure::within(value).depth + around > limits.depth {
-            report.error(node, path_of(attachment, trail), limits.too_deep().message);
+            report.error(node, path_of(attachment, ids, trail), limits.too_deep().message);
         }
     }
 
@@ -283,9 +329,7 @@ impl Resolver {
         let mut refuse =
             |problem| self.decoded.report.error(node, DISABLED, format_args!("{node} {problem}"));
         let flag = match entity.component_named(node).map(ComponentInfo::component_type) {
-            Some(ty) if ty.key_shape().is_some() => {
-                return refuse(NO_FLAG);
-            }
+            Some(ty) if ty.is_keyed() => return refuse(no_flag(ty)),
             Some(ty) if !self.held.contains(&ty) => {
                 return refuse("is not among this entity's components; add it, or remove it here");
             }
@@ -305,12 +349,21 @@ impl Resolver {
     }
 }
 
-pub(super) const NO_FLAG: &str = "is an isotope, which has no flag; disable its entity";
+pub(super) const ONE_TARGET: &str = "is exclusive, so an entity has one target at most; keep one";
 pub(super) const NAME: &str = "the name of a component";
 pub(super) const DISABLED: &str = "disabled_components";
 
+/// For a type that has keys.
+pub(super) fn no_flag(ty: &ComponentType) -> &'static str {
+    if ty.relation().is_some() {
+        "is a relation, which has no flag; disable its entity"
+    } else {
+        "is an isotope, which has no flag; disable its entity"
+    }
+}
+
 /// The error of a lookup, which is made only when it is printed.
-pub(super) fn why(lookup: impl Fn() -> Result<&'static ComponentInfo, Error>) -> impl Display {
+pub(super) fn why<T>(lookup: impl Fn() -> Result<T, Error>) -> impl Display {
     fmt::from_fn(move |f| lookup().map_or_else(|error| error.fmt(f), |_| Ok(())))
 }
 

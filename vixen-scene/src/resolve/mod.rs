@@ -19,7 +19,7 @@ mod value;
 
 pub use migration::{Migration, OldEntity};
 pub(crate) use migration::{migrate, revision};
-pub(crate) use names::{isotope_key, set_key, set_route, set_target, values_of};
+pub(crate) use names::{name_of_key, set_key, set_route, set_target, values_of};
 pub use options::ReadOptions;
 pub(crate) use prefabs::{Mention, Prefabs, Removals};
 pub(crate) use references::no_such_id;
@@ -54,6 +54,8 @@ pub(crate) struct Decoded {
     pub(crate) mentions: Vec<Mention>,
     options: ReadOptions,
     ids: Ids,
+    /// Where each of the written targets stands.
+    target_places: Vec<Span>,
     overrides: Vec<Override>,
     size: Option<Size>,
     /// The text that the offsets are in, if that is not the file's.
@@ -187,6 +189,12 @@ impl Decoded {
         }
         let parents = self.written.batch.entities.iter().map(|entity| entity.parent).collect();
         let find = |id: &str| self.ids.get(id).map(|bearer| Some(bearer.item));
+        references::resolve_targets(
+            &find,
+            &self.target_places,
+            &mut self.written,
+            &mut self.report,
+        );
         references::resolve(&find, parents, &mut self.written, &tree, &mut self.report);
         (Resolved::flat(self.written), self.report)
     }

@@ -1,35 +1,35 @@
 //! What the names and keys in a file stand for.
 
 use vixen_ecs::__private::{Attachment, ComponentType, Key, KeyShape, path};
-use vixen_ecs::{Error, Reflect, registry};
+use vixen_ecs::{Error, Reflect};
 
-use crate::contents::name_of;
+use crate::contents::Name;
 use crate::document::WrittenEntity;
 use crate::syntax::literal::{push_text, spelt};
 use crate::syntax::{Node, number};
 
-/// The component that a key of `set` is about, and the path within it.
-pub(crate) fn set_target(key: Node<'_>) -> Result<(Attachment, String), Error> {
-    let path = key.label().unwrap_or_default();
-    registry().split_path(&path).map(|(_, attachment, fields)| (attachment, fields.to_owned()))
+/// The value that a key of `set` is about, and the path within it.
+pub(crate) fn set_target(key: Node<'_>) -> Result<(Name, String), Error> {
+    Name::split(&key.label().unwrap_or_default()).map(|(name, fields)| (name, fields.to_owned()))
 }
 
-/// Where a key of `set` leads, within the value that `find` gives for its component.
+/// Where a key of `set` leads, within the value that `find` gives for its name.
 pub(crate) fn set_route<'v>(
     key: Node<'_>,
-    find: impl FnOnce(Attachment) -> Option<&'v dyn Reflect>,
-) -> Option<(Attachment, Vec<usize>)> {
-    let (attachment, fields) = set_target(key).ok()?;
-    Some((attachment, path::resolve_fixed(find(attachment)?, &fields).ok()?))
+    find: impl FnOnce(&Name) -> Option<&'v dyn Reflect>,
+) -> Option<(Name, Vec<usize>)> {
+    let (name, fields) = set_target(key).ok()?;
+    let route = path::resolve_fixed(find(&name)?, &fields).ok()?;
+    Some((name, route))
 }
 
-/// The key of `set` that leads to `route` in a component's value.
-pub(crate) fn set_key(attachment: Attachment, value: &dyn Reflect, route: &[usize]) -> String {
-    spelt(push_text, &(name_of(attachment) + &path::spell(value, route)))
+/// The key of `set` that leads to `route` in a value.
+pub(crate) fn set_key(name: &Name, value: &dyn Reflect, route: &[usize]) -> String {
+    spelt(push_text, &format!("{name}{}", path::spell(value, route)))
 }
 
 /// The key that is written, or advice on what to write instead.
-pub(crate) fn isotope_key(shape: &KeyShape, key: Node<'_>) -> Result<Key, String> {
+pub(super) fn isotope_key(shape: &KeyShape, key: Node<'_>) -> Result<Key, String> {
     match number::integer(key.source()) {
         Ok((true, magnitude)) => shape.parse(&format!("-{magnitude}")),
         Ok((false, magnitude)) => shape.parse(&magnitude.to_string()),
@@ -37,17 +37,27 @@ pub(crate) fn isotope_key(shape: &KeyShape, key: Node<'_>) -> Result<Key, String
     }
 }
 
-/// A value, and its key unless that is misspelt.
-type Keyed<'t> = (Option<Key>, Node<'t>);
+/// What a key in the map of an isotope or of a relation stands for, unless it is misspelt.
+pub(crate) fn name_of_key(ty: &'static ComponentType, key: Node<'_>) -> Option<Name> {
+    Some(match ty.key_shape() {
+        Some(shape) => Name::Key(Attachment { ty, key: isotope_key(shape, key).ok()? }),
+        None => Name::Edge(ty, key.text()?.into()),
+    })
+}
 
-/// What is written for the entity's component of this type, and each of its values by key.
+/// A value, and its name unless its key is misspelt.
+type Named<'t> = (Option<Name>, Node<'t>);
+
+/// What is written for the entity's component of this type, and each of its values by name.
 pub(crate) fn values_of<'t>(
     entity: &WrittenEntity<'t>,
-    ty: &ComponentType,
-) -> Option<(Node<'t>, Vec<Keyed<'t>>)> {
+    ty: &'static ComponentType,
+) -> Option<(Node<'t>, Vec<Named<'t>>)> {
     let is_named =
         |key| entity.component_named(key).is_some_and(|info| info.component_type() == ty);
     let (_, node) = entity.entries().find(|&(key, _)| is_named(key))?;
-    let Some(shape) = ty.key_shape() else { return Some((node, vec![(Some(0), node)])) };
-    Some((node, node.entries().map(|(key, it)| (isotope_key(shape, key).ok(), it)).collect()))
+    if !ty.is_keyed() {
+        return Some((node, vec![(Some(Name::Component(ty)), node)]));
+    }
+    Some((node, node.entries().map(|(key, it)| (name_of_key(ty, key), it)).collect()))
 }

@@ -8,7 +8,7 @@ use vixen_ecs::__private::{Attachment, ComponentType, path};
 use vixen_ecs::{Error, ErrorKind};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::entity::{DISABLED, NAME, NO_FLAG, Resolver};
+use super::entity::{DISABLED, NAME, ONE_TARGET, Resolver, no_flag};
 use super::names::set_target;
 use super::value::FLAG;
 use super::{Decoded, Mention, ReadOptions};
@@ -36,6 +36,8 @@ pub(super) struct Override {
 }
 
 pub(super) struct Set {
+    pub(super) name: Name,
+    /// That of its row among the written values.
     pub(super) attachment: Attachment,
     pub(super) route: Vec<usize>,
     pub(super) at: Span,
@@ -93,6 +95,7 @@ impl Resolver {
             remove: self.names(entity.remove, "remove").unwrap_or_default(),
         };
         self.check_overlaps(&new);
+        self.check_exclusive(&new.sets);
         self.decoded.overrides.push(new);
     }
 
@@ -112,8 +115,8 @@ impl Resolver {
         for node in self.group(list, Form::List, key, "`[Light]`")?.children() {
             let Some(name) = self.expect(node.label(), node, key, NAME) else { continue };
             let name = Name::of(&name);
-            if key == DISABLED && name.ty().is_some_and(|ty| ty.key_shape().is_some()) {
-                self.decoded.report.error(node, key, format_args!("{node} {NO_FLAG}"));
+            if let Some(ty) = name.ty().filter(|ty| key == DISABLED && ty.is_keyed()) {
+                self.decoded.report.error(node, key, format_args!("{node} {}", no_flag(ty)));
             } else if seen.insert(name.clone()) {
                 names.push((name, node.span()));
             } else {
@@ -134,7 +137,7 @@ impl Resolver {
                 continue;
             };
             let Decoded { report, options, .. } = &mut self.decoded;
-            if error.kind() == ErrorKind::UnknownName && name.contains('/') {
+            if error.kind() == ErrorKind::UnknownName && starts_with_a_part(&name) {
                 options.gone(report, key.span(), shortened(&name), TO_CHANGE_A_PART);
             } else if error.kind() == ErrorKind::UnknownName {
                 options.gone(report, key.span(), shortened(&name), error);
@@ -150,11 +153,18 @@ impl Resolver {
         &mut self,
         key: Node<'_>,
         value: Node<'_>,
-        rows: &mut HashMap<Attachment, Option<usize>>,
+        rows: &mut HashMap<Name, Option<(Attachment, usize)>>,
     ) -> Result<Option<Set>, Error> {
-        let (attachment, fields) = set_target(key)?;
-        let Some(row) = *rows.entry(attachment).or_insert_with(|| self.push_zero(attachment))
-        else {
+        let (name, fields) = set_target(key)?;
+        let push = || {
+            let attachment = match name.clone() {
+                Name::Edge(ty, id) => self.written_edge(ty, id, key),
+                Name::Key(attachment) => attachment,
+                whole @ (Name::Component(_) | Name::Unknown(_)) => whole.ty()?.into(),
+            };
+            Some((attachment, self.push_zero(attachment)?))
+        };
+        let Some((attachment, row)) = *rows.entry(name.clone()).or_insert_with(push) else {
             return Ok(None);
         };
         let column = self.decoded.written.column(attachment.ty).expect("it has a row");
@@ -165,7 +175,19 @@ impl Resolver {
         let label = fields.trim_start_matches(']').trim_start_matches('.');
         let label = if label.is_empty() { Label::Silent } else { Label::Field(label) };
         self.write(attachment, row, &route, value, &Trail::START.then(label));
-        Ok(Some(Set { attachment, route, at: key.span() }))
+        Ok(Some(Set { name, attachment, route, at: key.span() }))
+    }
+
+    fn check_exclusive(&mut self, sets: &[Set]) {
+        let mut targets = HashMap::new();
+        for Set { name, attachment: Attachment { ty, key }, at, .. } in sets {
+            if ty.relation().is_some_and(|it| it.is_exclusive)
+                && *targets.entry(ty).or_insert(key) != key
+            {
+                let message = format_args!("`{}` {ONE_TARGET}", name.whole());
+                self.decoded.report.error(at.clone(), "set", message);
+            }
+        }
     }
 
     fn check_overlaps(&mut self, Override { whole, sets, remove, .. }: &Override) {
@@ -185,20 +207,19 @@ impl Resolver {
                 _ if name.ty().is_some_and(|ty| whole.contains(&ty)) => {
                     refuse(at, "remove", IN_COMPONENTS)
                 }
-                Name::Key(key) if removed.contains(&Name::Component(key.ty)) => {
+                Name::Key(_) | Name::Edge(..) if removed.contains(&name.whole()) => {
                     refuse(at, "remove", IN_REMOVE)
                 }
-                Name::Component(_) | Name::Key(_) | Name::Unknown(_) => {}
+                Name::Component(_) | Name::Key(_) | Name::Edge(..) | Name::Unknown(_) => {}
             }
         }
         let mut sorted: Vec<_> = sets.iter().collect();
         sorted.sort_by_key(|set| (set.attachment.ty, set.attachment.key, &set.route));
         let mut outer: Option<&Set> = None;
-        for set @ Set { attachment, route, at } in sorted {
-            let names = [Name::Component(attachment.ty), Name::Key(*attachment)];
+        for set @ Set { name, attachment, route, at } in sorted {
             if whole.contains(&attachment.ty) {
                 refuse(at, "set", IN_COMPONENTS);
-            } else if names.iter().any(|name| removed.contains(name)) {
+            } else if removed.contains(name) || removed.contains(&name.whole()) {
                 refuse(at, "set", IN_REMOVE);
             } else if let Some(outer) =
                 outer.filter(|it| it.attachment == *attachment && route.starts_with(&it.route))
@@ -213,6 +234,11 @@ impl Resolver {
             }
         }
     }
+}
+
+/// A part's id in brackets is a target, and so is in its place.
+fn starts_with_a_part(path: &str) -> bool {
+    path.split('[').next().is_some_and(|start| start.contains('/'))
 }
 
 const TO_CHANGE_A_PART: &str =

@@ -1,18 +1,20 @@
 //! Ids, and the references to them, which may point forwards.
 //!
 //! Until the whole text is read, a parent or a reference holds the offset at which its id is
-//! written. So waiting takes no memory, and an error still finds its place.
+//! written. So waiting takes no memory, and an error still finds its place. An edge's target may
+//! be written inside a path, so it holds an index into the written targets instead.
 
 use std::collections::HashMap;
 use std::fmt::{self, Display};
 use std::iter::successors;
+use std::mem;
 use std::sync::Arc;
 
 use vixen_ecs::__private::{KindId, nearest};
 use vixen_ecs::Entity;
 
-use crate::contents::{Contents, is_of_kind, reference, remap_column, target};
-use crate::diagnostic::{Report, shortened};
+use crate::contents::{Contents, Name, is_of_kind, reference, remap_column, target};
+use crate::diagnostic::{Report, Span, shortened};
 use crate::syntax::{Form, Node, Tree};
 
 /// The ids that a text gives.
@@ -33,8 +35,16 @@ pub(super) fn pending(offset: u32) -> Entity {
     Entity::from_bits(u64::from(offset) + (2 << 32))
 }
 
-/// What a prefab's reference becomes when the instance removes its target.
-pub(super) const CUT: Entity = Entity::from_bits(3 << 32);
+/// What a prefab's reference or target becomes when the instance removes that `member`.
+pub(super) fn cut(member: u32) -> Entity {
+    Entity::from_bits(u64::from(member) + (3 << 32))
+}
+
+pub(super) fn is_cut(reference: Entity) -> bool {
+    reference == cut(target(reference) as u32)
+}
+
+pub(super) const WANTED_TARGET: &str = "a target's id in double quotes";
 
 pub(super) const WANTED: &str = "an entity's id in double quotes, or `None`";
 
@@ -55,6 +65,51 @@ pub(crate) fn no_such_id(id: &str, ids: &[Option<Arc<str>>], otherwise: &str) ->
     })
 }
 
+/// Why an id names no entity. `bearer` is what [`Find`] gave for it.
+pub(super) fn no_bearer(
+    id: &str,
+    bearer: Option<Option<u32>>,
+    ids: &[Option<Arc<str>>],
+    otherwise: &str,
+) -> impl Display {
+    fmt::from_fn(move |f| match bearer {
+        Some(_) => {
+            write!(
+                f,
+                "the part {:?} is removed; name another entity, or keep the part",
+                shortened(id)
+            )
+        }
+        None => no_such_id(id, ids, otherwise).fmt(f),
+    })
+}
+
+/// Turns every written target into an entity. An edge that names none is dropped.
+pub(super) fn resolve_targets(
+    bearer_of: Find<'_>,
+    places: &[Span],
+    contents: &mut Contents,
+    report: &mut Report,
+) {
+    let (written, ids) = (mem::take(&mut contents.written_targets), &contents.ids);
+    for column in &mut contents.batch.columns {
+        let ty = column.ty();
+        column.retarget(|source, held| {
+            let index = target(held);
+            let id = written.get(index).filter(|_| held == pending(index as u32));
+            let Some(Some(id)) = id else { return held };
+            let bearer = bearer_of(id);
+            bearer.flatten().map(reference).unwrap_or_else(|| {
+                report.entity = ids[source].clone();
+                let why = no_bearer(id, bearer, ids, "give one that id, or remove the edge");
+                report.error(places[index].clone(), Name::Edge(ty, shortened(id).into()), why);
+                Entity::NONE
+            })
+        });
+    }
+    contents.batch.columns.retain(|column| !column.owners.is_empty());
+}
+
 /// Turns every offset into an entity. A reference that names none then leads nowhere.
 /// `parents` has the offset of each parent that this text gives.
 pub(super) fn resolve(
@@ -73,13 +128,8 @@ pub(super) fn resolve(
             report.error(node, path, message);
         };
         let bearer = bearer_of(&id);
-        match bearer {
-            Some(Some(_)) => {}
-            Some(None) => refuse(&format_args!(
-                "the part {:?} is removed; name another entity, or keep the part",
-                shortened(&id)
-            )),
-            None => refuse(&no_such_id(&id, ids, "give one that id, or write `None`")),
+        if bearer.flatten().is_none() {
+            refuse(&no_bearer(&id, bearer, ids, "give one that id, or write `None`"));
         }
         let entity = bearer??;
         let tag = kinds[entity as usize];
@@ -100,7 +150,7 @@ pub(super) fn resolve(
     for (column, is_resource) in
         contents.batch.columns.iter_mut().map(|it| (it, false)).chain(resources)
     {
-        remap_column(column, |held, kind, holder, path| {
+        remap_column(column, ids, |held, kind, holder, path| {
             let holder = if is_resource { usize::MAX } else { holder };
             if held != pending(target(held) as u32) {
                 return held;

@@ -5,10 +5,11 @@ use std::path::Path;
 use std::ptr;
 use std::sync::{Arc, OnceLock};
 
+use vixen_ecs::__private::{ComponentType, Owner};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Prefabs;
-use crate::contents::{Contents, Size};
+use crate::contents::{Contents, Name, Size, rows_of, target_of};
 use crate::diagnostic::{Diagnostic, Link};
 
 #[derive(Default)]
@@ -118,6 +119,38 @@ impl Resolved {
         let prefab = &*self.prefabs[prefab].1;
         let position = part.checked_sub(1).map(|position| position as usize);
         Some((prefab, position.unwrap_or(prefab.part_names().ok()?.top)))
+    }
+
+    /// Whether the entity's prefab gives it what `name` stands for. For an edge it searches.
+    pub(crate) fn inherits(&self, entity: usize, name: &Name) -> bool {
+        if let Name::Edge(ty, id) = name {
+            let target = self.contents.ids.iter().position(|it| it.as_ref() == Some(id));
+            return target.is_some_and(self.inherited_targets(entity, ty));
+        }
+        self.base(entity).is_some_and(|(prefab, position)| prefab.contents.has(position, name))
+    }
+
+    /// The entity's edges of one type, as its prefab has them.
+    pub(crate) fn inherited_edges(&self, entity: usize, ty: &ComponentType) -> &[Owner] {
+        let edges = self.base(entity).and_then(|(prefab, position)| {
+            let owners = &prefab.contents.column(ty)?.owners;
+            Some(&owners[rows_of(owners, position as u32)])
+        });
+        edges.unwrap_or_default()
+    }
+
+    /// Tells whether the entity's prefab gives it an edge to another.
+    pub(crate) fn inherited_targets(
+        &self,
+        entity: usize,
+        ty: &ComponentType,
+    ) -> impl Fn(usize) -> bool {
+        let positions: HashSet<_> =
+            self.inherited_edges(entity, ty).iter().map(|it| target_of(it.key)).collect();
+        move |target| {
+            self.provenance(target).item == self.provenance(entity).item
+                && self.base(target).is_some_and(|(_, position)| positions.contains(&position))
+        }
     }
 
     /// What a part is called within its instance.

@@ -9,7 +9,7 @@ use vixen_ecs::{Entity, ErrorKind, Reflect, SceneRoot, TypeInfo};
 
 use super::references::{self, mention, pending};
 use super::spelling::{self, Items, Opened, Refuse};
-use crate::contents::{bytes_for_each, path_of};
+use crate::contents::{Ids, bytes_for_each, path_of};
 use crate::diagnostic::Report;
 use crate::syntax::Node;
 use crate::syntax::number::{self, BadNumber};
@@ -39,6 +39,8 @@ impl Budget {
 
 pub(super) struct ValueReader<'a> {
     pub(super) attachment: Attachment,
+    /// Those that an edge's target stands for.
+    pub(super) ids: &'a Ids,
     pub(super) report: &'a mut Report,
     pub(super) budget: &'a mut Budget,
 }
@@ -55,8 +57,9 @@ impl<'t> Reader<'t> for ValueReader<'_> {
         node: Node<'t>,
         trail: &Trail,
     ) -> Option<(usize, Items<'t>)> {
-        let (Self { attachment, report, budget }, info) = (&mut *self, target.info());
-        let refuse: Refuse<'_> = &mut |why| report.error(node, path_of(*attachment, trail), why);
+        let (Self { attachment, ids, report, budget }, info) = (&mut *self, target.info());
+        let refuse: Refuse<'_> =
+            &mut |why| report.error(node, path_of(*attachment, ids, trail), why);
         if let Some(place) = target.leaf_mut() {
             read_leaf(place, info, node, budget, refuse);
             return None;
@@ -83,7 +86,7 @@ impl<'t> Reader<'t> for ValueReader<'_> {
     }
 
     fn refuse(&mut self, at: Node<'t>, trail: &Trail, _: ErrorKind, message: &dyn Display) {
-        self.report.error(at, path_of(self.attachment, trail), message);
+        self.report.error(at, path_of(self.attachment, self.ids, trail), message);
     }
 }
 
@@ -92,7 +95,7 @@ pub(crate) fn read_alone(place: &mut dyn Reflect, node: Node<'_>) -> Result<(), 
     let (mut report, mut budget) = (Report::default(), Budget { spent: 0, allowed: u64::MAX });
     let attachment = Attachment::of::<SceneRoot>();
     walk::assign(
-        &mut ValueReader { attachment, report: &mut report, budget: &mut budget },
+        &mut ValueReader { attachment, ids: &[], report: &mut report, budget: &mut budget },
         place,
         node,
         &Trail::START,

@@ -15,7 +15,7 @@ use super::origin::{Marks, Origin, id_of, unknowns_of};
 use super::root::limits_of;
 use super::{Scene, ids};
 use crate::contents::{
-    Contents, file_name, is_of_kind, path_of, reference, reflected, remap_column,
+    Contents, Ids, file_name, is_of_kind, path_of, reference, reflected, remap_column,
 };
 use crate::diagnostic::{Diagnostic, Limits, SceneError};
 use crate::resolve::{ReadOptions, Resolved};
@@ -78,13 +78,17 @@ fn is_bare(world: &World, root: Entity) -> bool {
         && unknowns_of(world, root).is_none()
 }
 
-/// Calls `visit` with the holder, the component and the target of each reference in the world.
+/// Calls `visit` with the holder, the component and the target of each reference and of each edge
+/// in the world that a file could hold.
 pub(crate) fn for_each_reference(world: &World, mut visit: impl FnMut(Entity, Attachment, Entity)) {
     let (mut attachments, mut can_refer) = (Vec::new(), HashMap::new());
     for entity in ecs::live_entities(world) {
         ecs::attachments(world, entity, &mut attachments);
         for attachment in attachments.drain(..) {
             let ty = attachment.ty;
+            if let Some(target) = attachment.target().filter(|_| is_saved(ty)) {
+                visit(entity, attachment, target);
+            }
             if *can_refer
                 .entry(ty)
                 .or_insert_with(|| ty.info.is_some_and(walk::can_refer_to_entities))
@@ -162,6 +166,8 @@ struct Links<'a> {
     world: &'a World,
     entities: &'a [Entity],
     origins: Vec<Origin<'a>>,
+    /// For the paths of edges. It is empty if there are none.
+    target_ids: Arc<Ids>,
     positions: HashMap<Entity, u32>,
     kinds: Vec<Option<&'static ComponentType>>,
     errors: Vec<Diagnostic>,
@@ -170,10 +176,12 @@ struct Links<'a> {
 
 impl<'a> Links<'a> {
     fn new(world: &'a World, entities: &'a [Entity], contents: &Contents) -> Self {
+        let targets = if contents.has_edges() { entities } else { &[] };
         Self {
             world,
             entities,
             origins: entities.iter().map(|&entity| Origin::of(world, entity)).collect(),
+            target_ids: targets.iter().map(|&it| Origin::of(world, it).id.cloned()).collect(),
             positions: entities.iter().copied().zip(0..).collect(),
             kinds: contents.kinds(),
             errors: Vec::new(),
@@ -183,6 +191,7 @@ impl<'a> Links<'a> {
 
     /// Makes a column what a file would give.
     fn prepare(&mut self, column: &mut BatchColumn, is_resource: bool) {
+        self.follow_edges(column);
         match check_name(column.ty(), is_resource) {
             Ok(()) => self.follow(column, is_resource),
             Err(error) => self.errors.push(error),
@@ -205,7 +214,8 @@ impl<'a> Links<'a> {
                 if let Some(Leaf::Foreign(foreign)) = value.leaf()
                     && let Err(why) = foreign.check()
                 {
-                    let path = path_of(Attachment { ty: column.ty(), key }, trail);
+                    let path =
+                        path_of(Attachment { ty: column.ty(), key }, &self.target_ids, trail);
                     self.errors.push(
                         Diagnostic::error(why).within(self.id(entity as usize, is_resource), path),
                     );
@@ -214,8 +224,22 @@ impl<'a> Links<'a> {
         }
     }
 
+    fn follow_edges(&mut self, column: &mut BatchColumn) {
+        let name = file_name(column.ty()).unwrap_or_default();
+        column.retarget(|source, target| {
+            self.positions.get(&target).copied().map(reference).unwrap_or_else(|| {
+                let (holder, target) = (self.entities[source], described(self.world, target));
+                let warning = Diagnostic::warning(format_args!(
+                    "entity {holder} has an edge to {target}, which is not being saved, so the edge is left out"
+                ));
+                self.warnings.push(warning.within(self.id(source, false), name));
+                Entity::NONE
+            })
+        });
+    }
+
     fn follow(&mut self, column: &mut BatchColumn, is_resource: bool) {
-        remap_column(column, |target, kind, index, path| {
+        remap_column(column, &self.target_ids.clone(), |target, kind, index, path| {
             let (id, entities) = (self.id(index, is_resource), self.entities);
             let holder = fmt::from_fn(|f| {
                 if is_resource {
@@ -227,11 +251,9 @@ impl<'a> Links<'a> {
             let place = |diagnostic: Diagnostic| diagnostic.within(id.clone(), path);
             let Some(&at) = self.positions.get(&target) else {
                 if self.world.contains(target) {
-                    let id = id_of(self.world, target)
-                        .map(|id| format!(" ({id:?})"))
-                        .unwrap_or_default();
+                    let target = described(self.world, target);
                     self.warnings.push(place(Diagnostic::warning(format_args!(
-                        "{holder} refers to {target}{id}, which is not being saved, so the reference is written as `None`"
+                        "{holder} refers to {target}, which is not being saved, so the reference is written as `None`"
                     ))));
                 }
                 return Entity::NONE;
@@ -244,6 +266,11 @@ impl<'a> Links<'a> {
             reference(at)
         });
     }
+}
+
+/// Its handle, and its id if it has one.
+fn described(world: &World, entity: Entity) -> String {
+    id_of(world, entity).map_or_else(|| entity.to_string(), |id| format!("{entity} ({id:?})"))
 }
 
 /// Refuses a type unless the reader will know it, and no other, by its name.

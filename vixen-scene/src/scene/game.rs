@@ -50,21 +50,27 @@ pub(super) fn keep_unknown_resources(world: &mut World, resources: &Contents) {
     }
 }
 
+type Positions = HashMap<Entity, u32>;
+
 /// A transient set counts too, since a hook will fill it again.
-fn name_of(set: Attachment) -> Option<String> {
+fn name_of(set: Attachment, positions: &Positions) -> Option<String> {
+    let name = file_name(set.ty).unwrap_or(set.ty.name);
+    if let Some(target) = set.target() {
+        return Some(format!("{name}[{}]", positions.get(&target)?));
+    }
     let is_hidden =
         matches!(set.ty.role, Role::Identity) || set.ty == ComponentType::of::<Unknowns>();
-    (!is_hidden).then(|| set.spell(file_name(set.ty).unwrap_or(set.ty.name)))
+    (!is_hidden).then(|| set.spell(name))
 }
 
 /// `entities` are those that are being saved, in the scene's order.
 pub(super) fn order_of(world: &World, entities: &[Entity]) -> Order {
-    let positions: HashMap<_, u32> = entities.iter().zip(0..).collect();
+    let positions: Positions = entities.iter().copied().zip(0..).collect();
     let find =
         |holders: &[Entity]| holders.iter().filter_map(|it| positions.get(it).copied()).collect();
     let sets = ecs::sets(world).filter(|(_, holders)| holders.len() > 1);
     let sets: BTreeMap<_, _> =
-        sets.filter_map(|(set, it)| Some((name_of(set)?, find(it)))).collect();
+        sets.filter_map(|(set, it)| Some((name_of(set, &positions)?, find(&it)))).collect();
     Order { tables: find(&ecs::in_table_order(world)), sets: sets.into_iter().collect() }
 }
 
@@ -81,8 +87,11 @@ pub(super) fn restore_order(world: &mut World, order: &Order, handles: &[Entity]
         found
     };
     ecs::arrange(world, &find(&order.tables), None);
-    let sets: Vec<_> = ecs::sets(world).filter_map(|(set, _)| Some((set, name_of(set)?))).collect();
-    for (set, name) in sets {
+    let sets: Vec<_> =
+        ecs::sets(world).filter(|(_, it)| it.len() > 1).map(|(set, _)| set).collect();
+    let targets = if sets.iter().any(|set| set.target().is_some()) { handles } else { &[] };
+    let positions = targets.iter().copied().zip(0..).collect();
+    for (set, name) in sets.into_iter().filter_map(|set| Some((set, name_of(set, &positions)?))) {
         if let Ok(index) = order.sets.binary_search_by(|(other, _)| other.cmp(&name)) {
             ecs::arrange(world, &find(&order.sets[index].1), Some(set));
         }

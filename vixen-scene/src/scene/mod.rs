@@ -129,8 +129,8 @@ impl Scene {
 
     /// Copies the descendants of `root`, but not `root` itself.
     ///
-    /// A reference to a live entity outside them becomes `None`, with a warning. Transient
-    /// components and skipped fields are left out.
+    /// A reference to a live entity outside them becomes `None` and an edge to one is left out, each
+    /// with a warning. Transient components and skipped fields are left out.
     ///
     /// # Errors
     /// If `root` is not alive, or the reader would refuse the result: a generic component is not
@@ -152,8 +152,8 @@ impl Scene {
     }
 
     /// Copies what [`capture_world`](Self::capture_world) does, and also each resource that derives
-    /// [`Resource`](trait@vixen_ecs::Resource), and the order of every query. Spawned into a new
-    /// world, it plays on as this one does.
+    /// [`Resource`](trait@vixen_ecs::Resource), the order of every query, and that of every target's
+    /// sources. Spawned into a new world, it plays on as this one does.
     ///
     /// ```standalone_crate
     /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*, vixen_scene::Scene};

@@ -17,9 +17,10 @@ use super::Commands;
 use super::claims::{Claim, Claims};
 use super::failure::Report;
 use super::queue::Queue;
-use crate::component::Isotope;
+use crate::component::{Isotope, Relation};
 use crate::query::{
-    Context, Footprint, IsotopeWriter, Isotopes, Query, QueryData, QueryFilter, ReadOnly, TypeKey,
+    Context, Footprint, IsotopeWriter, Isotopes, Query, QueryData, QueryFilter, ReadOnly,
+    RelationWriter, Relations, TypeKey,
 };
 use crate::storage::Tick;
 use crate::tuples::for_each_tuple;
@@ -27,7 +28,7 @@ use crate::world::World;
 
 /// What a system can take: [`Query`], [`Res`], [`ResMut`], an `Option` of either, [`Local`],
 /// [`Commands`], [`EventReader`], [`EventWriter`], [`Removed`], [`Hierarchy`], [`Isotopes`],
-/// [`IsotopeWriter`], or a tuple or a struct of those.
+/// [`IsotopeWriter`], [`Relations`], [`RelationWriter`], or a tuple or a struct of those.
 ///
 /// Only `#[derive(SystemParam)]` implements this for a struct. The terms of a query in one are
 /// written with `'static`.
@@ -57,7 +58,8 @@ use crate::world::World;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system parameter",
     note = "use `Query`, `Res`, `ResMut`, `Local`, `Commands`, `EventReader`, `EventWriter`, \
-            `Removed`, `Hierarchy`, `Isotopes`, `IsotopeWriter`, or a struct that derives `SystemParam`"
+            `Removed`, `Hierarchy`, `Isotopes`, `IsotopeWriter`, `Relations`, `RelationWriter`, \
+            or a struct that derives `SystemParam`"
 )]
 pub trait SystemParam: RawParam {}
 
@@ -69,7 +71,6 @@ impl<D: ReadOnly, F: QueryFilter> ReadOnlyParam for Query<'_, D, F> {}
 impl<R> ReadOnlyParam for Res<'_, R> {}
 impl<R> ReadOnlyParam for Option<Res<'_, R>> {}
 impl<S> ReadOnlyParam for Local<'_, S> {}
-impl<T: Isotope> ReadOnlyParam for Isotopes<'_, T> {}
 
 pub trait RawParam {
     /// What the system keeps between runs.
@@ -237,36 +238,44 @@ impl RawParam for Commands<'_> {
     }
 }
 
-impl<T: Isotope> SystemParam for Isotopes<'_, T> {}
+macro_rules! keyed_params {
+    ($bound:ident, $reader:ident, $writer:ident) => {
+        impl<T: $bound> SystemParam for $reader<'_, T> {}
+        impl<T: $bound> ReadOnlyParam for $reader<'_, T> {}
 
-impl<T: Isotope> RawParam for Isotopes<'_, T> {
-    type State = ();
-    type Item<'w> = Isotopes<'w, T>;
+        impl<T: $bound> RawParam for $reader<'_, T> {
+            type State = ();
+            type Item<'w> = $reader<'w, T>;
 
-    fn declare(claims: &mut Claims) {
-        claims.add(Claim::Isotope { key: TypeKey::of::<T>(), writes: false });
-    }
+            fn declare(claims: &mut Claims) {
+                claims.add(Claim::Keyed { key: TypeKey::of::<T>(), writes: false });
+            }
 
-    unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
-        Isotopes::new(&frame.world.storage)
-    }
+            unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
+                $reader::new(&frame.world.storage)
+            }
+        }
+
+        impl<T: $bound> SystemParam for $writer<'_, T> {}
+
+        impl<T: $bound> RawParam for $writer<'_, T> {
+            type State = ();
+            type Item<'w> = $writer<'w, T>;
+
+            fn declare(claims: &mut Claims) {
+                claims.add(Claim::Keyed { key: TypeKey::of::<T>(), writes: true });
+            }
+
+            unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
+                // SAFETY: the caller's promise.
+                unsafe { $writer::new(&frame.world.storage) }
+            }
+        }
+    };
 }
 
-impl<T: Isotope> SystemParam for IsotopeWriter<'_, T> {}
-
-impl<T: Isotope> RawParam for IsotopeWriter<'_, T> {
-    type State = ();
-    type Item<'w> = IsotopeWriter<'w, T>;
-
-    fn declare(claims: &mut Claims) {
-        claims.add(Claim::Isotope { key: TypeKey::of::<T>(), writes: true });
-    }
-
-    unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
-        // SAFETY: the caller's promise.
-        unsafe { IsotopeWriter::new(&frame.world.storage) }
-    }
-}
+keyed_params!(Isotope, Isotopes, IsotopeWriter);
+keyed_params!(Relation, Relations, RelationWriter);
 
 macro_rules! tuple {
     ($($type:ident $index:tt)*) => {

@@ -168,7 +168,7 @@ impl Watched {
             found.extend(storage.held_of(entity, ty));
         }
         if found.len() > in_table {
-            found.sort_unstable();
+            found.sort_by_key(|attachment| attachment.ty);
         }
     }
 }
@@ -210,7 +210,9 @@ impl Subject for Entity {
             && (watched.of_no_type.meets(events)
                 || watched.in_table(storage, self).is_some_and(|it| it.events.meets(events))
                 || watched.loose.iter().any(|ty| {
-                    watched.of_type(ty).meets(events) && storage.held_of(self, ty).next().is_some()
+                    watched.of_type(ty).meets(events)
+                        && (storage.held_of(self, ty).next().is_some()
+                            || storage.is_target_of(self, ty))
                 }))
     }
 }

@@ -58,11 +58,26 @@ impl Operation<'_> {
     /// Fires `on_replace` at once, ahead of what is planned.
     pub(in crate::world) fn warn_of_replacing(&mut self, entity: Entity, attachment: Attachment) {
         if self.world.is_replacing_heard(entity, attachment) {
-            let known = self.world.lifecycle.lives.find(entity, attachment);
-            let life = known
-                .unwrap_or_else(|| self.world.begin_life(entity, attachment, Change::Replacing));
+            let life = self.life_of(entity, attachment);
             self.tell(life, Change::Replacing);
         }
+    }
+
+    /// Fires the hooks of an edge at once, ahead of what is planned, and then drops it.
+    pub(in crate::world) fn remove_edge(&mut self, source: Entity, edge: Attachment) {
+        let life = self.life_of(source, edge);
+        self.world.lifecycle.lives[life].is_detaching = true;
+        self.world.lifecycle.detaching.push((source, edge));
+        self.tell(life, Change::Detaching);
+        self.world.lifecycle.detaching.pop();
+        self.world.lifecycle.lives[life].progress = Progress::Gone;
+        self.panic.catch(|| self.world.storage.discard_attachment(source, edge));
+    }
+
+    /// For something that the entity holds.
+    fn life_of(&mut self, entity: Entity, attachment: Attachment) -> usize {
+        let known = self.world.lifecycle.lives.find(entity, attachment);
+        known.unwrap_or_else(|| self.world.begin_life(entity, attachment, Change::Replacing))
     }
 
     /// Starts a plan with entities that gain or lose all their components.
@@ -215,7 +230,8 @@ impl World {
                 steps.push(step);
             }
             self.storage.attachments(entity, &mut attachments);
-            for attachment in attachments.drain(..).filter(|&it| entity != current || it > reached)
+            for attachment in
+                attachments.drain(..).filter(|it| entity != current || it.ty > reached.ty)
             {
                 let life = match self.lifecycle.lives.find(entity, attachment) {
                     None => self.begin_life(entity, attachment, change),
@@ -227,7 +243,7 @@ impl World {
                 };
                 steps.push(Step { life, change });
             }
-            steps[first..].sort_by_key(|step| self.lifecycle.lives[step.life].attachment);
+            steps[first..].sort_by_key(|step| self.lifecycle.lives[step.life].attachment.ty);
         }
         steps
     }

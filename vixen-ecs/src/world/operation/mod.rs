@@ -181,11 +181,25 @@ impl<'w> Operation<'w> {
     #[inline]
     pub(super) fn detach_all(&mut self, entity: Entity) {
         self.notify_despawn(entity);
+        if self.world.storage.may_have_edges(entity) {
+            self.remove_edges_to(entity);
+        }
         self.world.lifecycle.ending = entity;
         self.plan_whole(&[entity], Change::Detaching);
         self.run();
         self.world.lifecycle.ending = Entity::NONE;
         self.world.lifecycle.lives.clear();
+    }
+
+    /// One by one, since a hook may remove the later ones, and so save their sources.
+    fn remove_edges_to(&mut self, target: Entity) {
+        while let Some((source, edge)) = { self.world.storage.edges_to(target).next() } {
+            self.remove_edge(source, edge);
+            self.world.lifecycle.lives.clear();
+            if edge.ty.relation().is_some_and(|rules| rules.despawns_with_target) {
+                self.world.lifecycle.deferred.push_back(source);
+            }
+        }
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use super::piece::{Group, Key, Piece, with_node};
 use super::values::Spellings;
 use crate::diagnostic::{Diagnostic, SceneError};
 use crate::document::{Splices, WrittenEntity};
-use crate::syntax::literal::{push_name, spelt};
+use crate::syntax::literal::{push_name, push_text, spelt};
 use crate::syntax::{Form, Node};
 
 const COMPONENTS: &str = "components";
@@ -19,8 +19,8 @@ const AXES: [&str; 4] = ["x", "y", "z", "w"];
 
 /// One entity of an old file, or its resources, as it is written there.
 ///
-/// A path is like `Health.armour`, `Quest.steps[2]` or `Ammo[Primary].rounds`. The old types are
-/// gone, so a [`Value`] says only what the text does: a reference is the id as a text, a tuple or a
+/// A path is like `Health.armour`, `Quest.steps[2]`, `Ammo[Primary].rounds` or `Likes[bob].amount`.
+/// The old types are gone, so a [`Value`] says only what the text does: a reference is the id as a text, a tuple or a
 /// vector is a list, and what was omitted is not there.
 ///
 /// ```standalone_crate
@@ -186,7 +186,15 @@ impl OldEntity {
         };
         let end = ends().rfind(is_known).or(ends().next()).unwrap_or(0);
         steps.push(head(end));
-        for segment in path::segments(&path[end..]) {
+        let mut segments = path::segments(&path[end..]);
+        if registry().find(&path[..end]).is_some_and(|it| it.is_ok_and(|it| it.is_relation())) {
+            let target = |id| Step {
+                is_bracketed: true,
+                ..Step::field(&spelt(push_text, &path::read_id(id)))
+            };
+            steps.extend(segments.next().map(target));
+        }
+        for segment in segments {
             let start = segment.as_ptr().addr() - path.as_ptr().addr();
             steps.push(Step { is_bracketed: path[..start].ends_with('['), ..Step::field(segment) });
         }

@@ -6,12 +6,13 @@ use std::mem;
 use std::sync::Arc;
 
 use vixen_ecs::__private::{BatchEntity, nearest};
+use vixen_ecs::Entity;
 
 use super::Removals;
-use crate::contents::Contents;
+use crate::contents::{Contents, reference};
 use crate::diagnostic::{Report, Span, shortened};
 use crate::resolve::overrides::Override;
-use crate::resolve::references::Ids;
+use crate::resolve::references::{Ids, cut};
 use crate::resolve::{Decoded, Item, Provenance, Resolved};
 use crate::syntax::Tree;
 
@@ -236,6 +237,22 @@ impl Members {
     /// The entity that stands at `position` in the prefab of an instance, unless it is removed.
     pub(super) fn within(&self, instance: u32, position: usize) -> Option<u32> {
         self.entities[self.firsts[instance as usize] as usize + position]
+    }
+
+    /// What a reference to `position` in the prefab of an instance becomes.
+    pub(super) fn inherited(&self, instance: u32, position: usize) -> Entity {
+        self.reference_to(self.firsts[instance as usize] + position as u32)
+    }
+
+    fn reference_to(&self, member: u32) -> Entity {
+        self.entities[member as usize].map_or(cut(member), reference)
+    }
+
+    /// The target that an id stands for in an override. It may be a part that is removed.
+    pub(super) fn target(&self, own: &Ids, id: &str) -> Option<Entity> {
+        let member =
+            own.get(id).map_or(self.parts.get(id).copied(), |it| self.subjects[it.item as usize]);
+        Some(self.reference_to(member?))
     }
 
     pub(super) fn find(&self, own: &Ids, id: &str) -> Option<Option<u32>> {

@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use vixen_ecs::Entity;
 
-use super::references::{self, CUT};
+use super::references::{self, is_cut};
 use super::{Decoded, Resolved};
-use crate::contents::{Size, remap_column};
+use crate::contents::{Contents, Name, Size, remap_column};
 use crate::diagnostic::{Limits, Report, Span, shortened};
 use crate::syntax::{Tree, pieces};
 use members::Members;
@@ -107,6 +107,28 @@ impl Decoded {
     }
 }
 
+fn drop_cut_edges(
+    decoded: &Decoded,
+    members: &Members,
+    contents: &mut Contents,
+    report: &mut Report,
+) {
+    for column in &mut contents.batch.columns {
+        let name = Name::Component(column.ty());
+        column.retarget(|source, held| {
+            if !is_cut(held) {
+                return held;
+            }
+            report.entity = contents.ids[source].clone();
+            let message = format_args!(
+                "the prefab's edge here is to a part that is removed, so it is dropped; to say so, list it in `remove`, as \"{name}[the part's id]\""
+            );
+            report.warn(members.place_of_instance(decoded, source), &name, message);
+            Entity::NONE
+        });
+    }
+}
+
 pub(super) fn expand(
     mut decoded: Decoded,
     tree: &Tree<'_>,
@@ -125,10 +147,13 @@ pub(super) fn expand(
     (contents.resources, contents.order) =
         (decoded.written.resources.take(), decoded.written.order.take());
     let find = |id: &str| members.find(&decoded.ids, id);
+    contents.written_targets = std::mem::take(&mut decoded.written.written_targets);
+    drop_cut_edges(&decoded, &members, &mut contents, &mut report);
+    references::resolve_targets(&find, &decoded.target_places, &mut contents, &mut report);
     references::resolve(&find, members.parents(&decoded.written), &mut contents, tree, &mut report);
     for column in &mut contents.batch.columns {
-        remap_column(column, |held, _, holder, path| {
-            if held != CUT {
+        remap_column(column, &contents.ids, |held, _, holder, path| {
+            if !is_cut(held) {
                 return held;
             }
             report.entity = contents.ids[holder].clone();

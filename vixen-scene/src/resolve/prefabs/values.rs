@@ -4,31 +4,41 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use vixen_ecs::__private::{Attachment, BatchColumn, ComponentType, Owner, path, walk};
+use vixen_ecs::__private::{Attachment, BatchColumn, ComponentType, Key, Owner, path, walk};
 use vixen_ecs::registry;
 
 use super::Removals;
 use super::members::Members;
 use crate::contents::{
-    Contents, Name, Unknown, file_name, reference, reflected, remap_column, row_of, rows_of,
-    select, target,
+    Contents, Ids, Name, Unknown, file_name, reflected, remap_column, row_of, rows_of, target,
 };
 use crate::diagnostic::{Report, Span, shortened};
 use crate::resolve::entity::{DISABLED, why};
 use crate::resolve::overrides::{Override, Set};
-use crate::resolve::references::CUT;
+use crate::resolve::references::{is_cut, no_bearer};
 use crate::resolve::{Decoded, Item, Resolved};
 
-/// A column whose first rows are inherited, and sorted.
+/// A column whose first rows are inherited, and sorted as a scene's are.
 struct Merged {
     column: BatchColumn,
     /// For each inherited row, whether it is removed.
     is_removed: Vec<bool>,
+    /// The inherited rows of a relation, once one has been looked for.
+    edges: Option<HashMap<(u32, Key), usize>>,
 }
 
 impl Merged {
     fn inherited(&self) -> &[Owner] {
         &self.column.owners[..self.is_removed.len()]
+    }
+
+    fn inherited_row(&mut self, entity: u32, key: Key) -> Option<usize> {
+        let owners = &self.column.owners[..self.is_removed.len()];
+        if self.column.ty().relation().is_none() {
+            return row_of(owners, entity, key);
+        }
+        let index = || owners.iter().map(|it| (it.entity, it.key)).zip(0..).collect();
+        self.edges.get_or_insert_with(index).get(&(entity, key)).copied()
     }
 
     fn push(&mut self, source: &BatchColumn, row: usize, entity: u32) {
@@ -55,13 +65,14 @@ impl Merged {
             return self.column;
         }
         let rows = 0..self.column.owners.len();
-        select(&self.column, rows.filter(|&row| self.is_removed.get(row) != Some(&true)))
+        self.column.select(rows.filter(|&row| self.is_removed.get(row) != Some(&true)))
     }
 }
 
 struct Merger<'a> {
     decoded: &'a Decoded,
     members: &'a Members,
+    ids: &'a Ids,
     report: &'a mut Report,
     columns: BTreeMap<&'static ComponentType, Merged>,
     unknowns: BTreeMap<u32, Arc<[Unknown]>>,
@@ -77,7 +88,7 @@ pub(super) fn merge(
     report: &mut Report,
 ) -> Contents {
     let (columns, unknowns) = Default::default();
-    let mut merger = Merger { decoded, members, report, columns, unknowns };
+    let mut merger = Merger { decoded, members, ids: &contents.ids, report, columns, unknowns };
     merger.inherit(prefabs);
     merger.add_own();
     for (it, entity) in
@@ -109,9 +120,11 @@ pub(super) fn merge(
 
 impl Merger<'_> {
     fn column(&mut self, ty: &'static ComponentType) -> &mut Merged {
-        self.columns
-            .entry(ty)
-            .or_insert_with(|| Merged { column: BatchColumn::new(ty), is_removed: Vec::new() })
+        self.columns.entry(ty).or_insert_with(|| Merged {
+            column: BatchColumn::new(ty),
+            is_removed: Vec::new(),
+            edges: None,
+        })
     }
 
     fn inherit(&mut self, prefabs: &[Arc<Resolved>]) {
@@ -131,13 +144,12 @@ impl Merger<'_> {
                 Some((members.within(item, *holder as usize)?, kept.clone()))
             }));
         }
-        for Merged { column, is_removed } in self.columns.values_mut() {
+        let inherited =
+            |holder: usize, held| members.inherited(members.provenances[holder].item, target(held));
+        for Merged { column, is_removed, .. } in self.columns.values_mut() {
             *is_removed = vec![false; column.owners.len()];
-            remap_column(column, |held, _, holder, _| {
-                members
-                    .within(members.provenances[holder].item, target(held))
-                    .map_or(CUT, reference)
-            });
+            column.retarget(inherited);
+            remap_column(column, &[], |held, _, holder, _| inherited(holder, held));
         }
     }
 
@@ -167,7 +179,8 @@ impl Merger<'_> {
         merged.is_removed[inherited].fill(true);
         let Some(source) = source else { return };
         for row in rows_of(&source.owners, item) {
-            match row_of(merged.inherited(), entity, source.owners[row].key) {
+            // An edge's target is not resolved yet, so it matches none, and takes its written place.
+            match merged.inherited_row(entity, source.owners[row].key) {
                 Some(onto) => {
                     merged.is_removed[onto] = false;
                     merged.overwrite(onto, source, row, &[]);
@@ -177,23 +190,45 @@ impl Merger<'_> {
         }
     }
 
-    /// Applies paths into one component. A whole value may add a key to an isotope that is there.
+    /// The key that a path's value has here, unless it names a target that does not exist.
+    fn key_of(&mut self, set: &Set) -> Option<Key> {
+        let Name::Edge(_, id) = &set.name else { return Some(set.attachment.key) };
+        let (own, options) = (&self.decoded.ids, self.decoded.options);
+        let target = self.members.target(own, id).filter(|&target| !is_cut(target));
+        if target.is_none() {
+            // Advice for each of a million warnings would take quadratic time.
+            let ids = if options.keep_unknown { &[] } else { self.ids };
+            let why = no_bearer(id, self.members.find(own, id), ids, "take it out of `set`");
+            options.gone(self.report, set.at.clone(), "set", why);
+        }
+        Some(target?.to_bits())
+    }
+
+    /// Applies paths into one value. A whole one may add a key to an isotope that is there, or an
+    /// edge to a relation.
     fn set(&mut self, sets: &[Set], item: u32, entity: u32) {
-        let (decoded, attachment @ Attachment { ty, key }) = (self.decoded, sets[0].attachment);
+        let (decoded, Set { name, attachment: written @ Attachment { ty, .. }, .. }) =
+            (self.decoded, &sets[0]);
+        let Some(key) = self.key_of(&sets[0]) else { return };
         let source = decoded.written.column(ty).expect("a set has a row");
-        let (row, merged) =
-            (row_of(&source.owners, item, key).expect("a set has a row"), self.column(ty));
-        match row_of(merged.inherited(), entity, key) {
+        // Written targets are counted as they come, so these rows are sorted by key.
+        let row = row_of(&source.owners, item, written.key).expect("a set has a row");
+        let merged = self.column(ty);
+        let siblings = rows_of(merged.inherited(), entity);
+        match merged.inherited_row(entity, key) {
             Some(onto) => {
                 sets.iter().for_each(|set| merged.overwrite(onto, source, row, &set.route))
             }
-            None if sets[0].route.is_empty() && !rows_of(merged.inherited(), entity).is_empty() => {
-                merged.push(source, row, entity);
+            None if sets[0].route.is_empty() && !siblings.is_empty() => {
+                if ty.relation().is_some_and(|rules| rules.is_exclusive) {
+                    merged.is_removed[siblings].fill(true);
+                }
+                merged.column.values.push_clone(source.values.get(row));
+                merged.column.owners.push(Owner { entity, key, is_disabled: false });
             }
             None => {
-                let name = Name::of_value(attachment);
                 for set in sets {
-                    let message = absent(&name, "to add it, write it whole in `components`");
+                    let message = absent(name, "to add it, write it whole in `components`");
                     decoded.options.gone(self.report, set.at.clone(), "set", message);
                 }
             }
@@ -215,11 +250,10 @@ impl Merger<'_> {
             let was_there = match name {
                 Name::Unknown(name) => unknowns.remove(&**name).is_some(),
                 Name::Component(ty) => self.remove_component(ty, entity, at),
-                Name::Key(Attachment { ty, key }) => {
-                    let merged = self.column(ty);
-                    row_of(merged.inherited(), entity, *key)
-                        .map(|row| merged.is_removed[row] = true)
-                        .is_some()
+                Name::Key(Attachment { ty, key }) => self.remove_key(ty, entity, *key),
+                Name::Edge(ty, id) => {
+                    let target = self.members.target(&self.decoded.ids, id);
+                    target.is_some_and(|target| self.remove_key(ty, entity, target.to_bits()))
                 }
             };
             if !was_there {
@@ -232,6 +266,12 @@ impl Merger<'_> {
             }
         }
         self.unknowns.insert(entity, unknowns.into_values().collect());
+    }
+
+    /// Returns whether it was there.
+    fn remove_key(&mut self, ty: &'static ComponentType, entity: u32, key: Key) -> bool {
+        let merged = self.column(ty);
+        merged.inherited_row(entity, key).map(|row| merged.is_removed[row] = true).is_some()
     }
 
     /// Returns whether it was there.
@@ -262,7 +302,9 @@ fn switch_off<'a>(
 ) -> Vec<&'a (Name, Span)> {
     let mut wanted: HashMap<_, _> = names.iter().map(|it| (&it.0, it)).collect();
     for column in &mut contents.batch.columns {
-        if let Some(row) = row_of(&column.owners, entity, 0) {
+        if !column.ty().is_keyed()
+            && let Some(row) = row_of(&column.owners, entity, 0)
+        {
             column.owners[row].is_disabled = wanted.remove(&Name::Component(column.ty())).is_some();
         }
     }
@@ -277,11 +319,9 @@ fn switch_off<'a>(
 /// The message for an override of what the entity does not have.
 fn absent(name: &Name, fix: &str) -> impl Display {
     fmt::from_fn(move |f| match name {
-        Name::Component(_) | Name::Key(_) => {
+        Name::Component(_) | Name::Key(_) | Name::Edge(..) => {
             write!(f, "the entity has no `{name}` from its prefab; {fix}")
         }
-        Name::Unknown(name) => {
-            why(|| registry().attachment(&shortened(name)).map(|(info, _)| info)).fmt(f)
-        }
+        Name::Unknown(name) => why(|| Name::of_one_value(&shortened(name))).fmt(f),
     })
 }

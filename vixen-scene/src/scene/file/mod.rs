@@ -178,8 +178,10 @@ impl SceneFile {
     }
 
     /// Gives the entity `id` a component, writing every field of its default, or else zeroes.
-    /// An isotope's name has the key after it, as in `Ammo[Primary]`. Here and in `set` and
-    /// `remove`, the id `resources` stands for the file's resources, unless an entity has it.
+    /// An isotope's name has the key after it, as in `Ammo[Primary]`, and a relation's has the
+    /// target, as in `Likes[bob]`. A new target of an exclusive relation replaces the old.
+    ///
+    /// Here and in `set` and `remove`, the id `resources` stands for the file's resources, unless an entity has it.
     ///
     /// # Errors
     /// If that would add an error, a name is unknown, or the entity has the component.
@@ -199,8 +201,8 @@ impl SceneFile {
     }
 
     /// Takes a component, which may be an unknown one, from the entity `id`. An isotope's name
-    /// takes all its keys, unless one follows it. A path takes a field or an override that the
-    /// component's type no longer has.
+    /// takes all its keys and a relation's all its edges, unless one follows it. A path takes a field
+    /// or an override that the component's type no longer has.
     ///
     /// # Errors
     /// If the entity lacks the component or is of a kind that needs it.

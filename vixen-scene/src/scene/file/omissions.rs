@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use vixen_ecs::__private::walk::{self, Group, Trail};
-use vixen_ecs::__private::{Attachment, ComponentType, Values};
+use vixen_ecs::__private::{ComponentType, Values};
 use vixen_ecs::{ComponentInfo, Reflect, registry};
 
 use super::Fill;
 use super::layout::Layout;
-use crate::contents::{ByEntity, Contents, Held, Printer, path_of};
+use crate::contents::{ByEntity, Contents, Held, Name, Printer};
 use crate::diagnostic::Report;
 use crate::document::{Document, Splices, WrittenEntity, entry};
 use crate::resolve::{Decoded, behind, revision, set_route, values_of};
@@ -28,7 +28,7 @@ impl Defaults {
 /// A place in a component: what was loaded there, and what the default has there.
 #[derive(Clone, Copy)]
 struct Site<'a> {
-    attachment: Attachment,
+    name: &'a Name,
     trail: Trail<'a>,
     loaded: &'a dyn Reflect,
     fresh: Option<&'a dyn Reflect>,
@@ -84,50 +84,64 @@ impl Site<'_> {
         let subject = if field.is_empty() { name } else { field.trim_start_matches('.') };
         let [zero, fresh] = [self.loaded, fresh].map(|value| printer.spell(value));
         let message = format!("{subject} is omitted, so it is {zero}; a fresh {name} has {fresh}");
-        report.warn(node, path_of(self.attachment, &self.trail), message);
+        report.warn(node, format_args!("{}{field}", self.name), message);
     }
 }
 
-fn search(
-    entity: &WrittenEntity,
-    held: &Held,
-    fresh: Option<&dyn Reflect>,
-    visit: Visit<'_>,
-) -> Option<()> {
-    let (ty, trail) = (held.ty()?, Trail::START);
-    let site = |key| {
-        Some(Site { attachment: Attachment { ty, key }, trail, loaded: held.get(key)?, fresh })
-    };
-    match values_of(entity, ty) {
-        Some((_, values)) => {
-            for (key, node) in values {
-                site(key?)?.search(node, visit);
-            }
-        }
-        None if entity.inherits() => {
-            for (key, node) in entity.sets() {
-                if let Some((attachment, route)) =
-                    set_route(key, |it| held.get(it.key).filter(|_| it.ty == ty))
-                {
-                    site(attachment.key)?.search_at(&route, node, visit);
+/// An item of a text, with what was decoded of it.
+#[derive(Clone, Copy)]
+struct Decoding<'a, 's> {
+    written: &'a WrittenEntity<'a>,
+    scene: &'a ByEntity<'s>,
+    position: usize,
+}
+
+impl<'a, 's> Decoding<'a, 's> {
+    fn held(self) -> &'a [Held<'s>] {
+        self.scene.held(self.position)
+    }
+
+    fn search(self, held: &Held, fresh: Option<&dyn Reflect>, visit: Visit<'_>) -> Option<()> {
+        let (ty, trail) = (held.ty()?, Trail::START);
+        let value = |name: &Name| Some(self.scene.named(self.position, name)?.1);
+        match values_of(self.written, ty) {
+            Some((_, values)) => {
+                for (name, node) in &values {
+                    let name = name.as_ref()?;
+                    Site { name, trail, loaded: value(name)?, fresh }.search(*node, visit);
                 }
             }
+            None if self.written.inherits() => {
+                for (key, node) in self.written.sets() {
+                    let own = |name: &Name| value(name).filter(|_| name.ty() == Some(ty));
+                    if let Some((name, route)) = &set_route(key, own) {
+                        Site { name, trail, loaded: value(name)?, fresh }
+                            .search_at(route, node, visit);
+                    }
+                }
+            }
+            None => visit(
+                Site { name: &Name::Component(ty), trail, loaded: held.only_value()?, fresh },
+                None,
+            ),
         }
-        None => visit(site(0)?, None),
+        Some(())
     }
-    Some(())
 }
 
-/// Calls `each` with every entity of a document and then with its resources, and with what was
-/// decoded of those.
+/// Calls `each` with every entity of a document, and then with its resources.
 fn for_each_item(
     document: &Document<'_>,
     written: &Contents,
-    mut each: impl FnMut(&WrittenEntity<'_>, &[Held<'_>]),
+    mut each: impl FnMut(Decoding<'_, '_>),
 ) {
     let [entities, resources] = [written, written.resources()].map(ByEntity::new);
-    document.entities().enumerate().for_each(|(item, it)| each(&it, entities.held(item)));
-    document.resources().iter().for_each(|it| each(it, resources.held(0)));
+    for (position, written) in document.entities().enumerate() {
+        each(Decoding { written: &written, scene: &entities, position });
+    }
+    if let Some(written) = &document.resources() {
+        each(Decoding { written, scene: &resources, position: 0 });
+    }
 }
 
 pub(super) fn for_each_group(
@@ -135,9 +149,9 @@ pub(super) fn for_each_group(
     written: &Contents,
     each: &mut dyn FnMut(Layout<'_>),
 ) {
-    for_each_item(document, written, |entity, all| {
-        for held in all {
-            search(entity, held, None, &mut |_, group| {
+    for_each_item(document, written, |item| {
+        for held in item.held() {
+            item.search(held, None, &mut |_, group| {
                 group.into_iter().for_each(|(_, it, _)| each(it))
             });
         }
@@ -156,9 +170,10 @@ pub(super) fn warn(document: &Document<'_>, Decoded { written, report, .. }: &mu
     }
     for (index, entity) in document.entities().enumerate() {
         report.entity = scene.contents.ids[index].clone();
-        for held in scene.held(index) {
+        let item = Decoding { written: &entity, scene: &scene, position: index };
+        for held in item.held() {
             let Some(fresh) = held.ty().and_then(|ty| defaults.of(ty)) else { continue };
-            search(&entity, held, Some(fresh), &mut |site, omission| match omission {
+            item.search(held, Some(fresh), &mut |site, omission| match omission {
                 Some((node, layout, omitted)) => {
                     for &index in omitted {
                         site.child(layout.group, index).warn(node, held.name, report);
@@ -180,18 +195,18 @@ pub(super) fn fill(
 ) -> (Splices, usize) {
     let (mut defaults, mut splices, mut count) = (Defaults::default(), Splices::default(), 0);
     let printer = Printer { room, ..Printer::PLAIN };
-    for_each_item(document, written, |entity, all| {
+    for_each_item(document, written, |item| {
         if splices.added as u64 > room {
             return;
         }
         let mut entries = Vec::new();
-        for held in all.iter().filter(|it| only.is_none_or(|only| only == it.name)) {
+        for held in item.held().iter().filter(|it| only.is_none_or(|only| only == it.name)) {
             let fresh = if with == Fill::Defaults {
                 held.ty().and_then(|ty| defaults.of(ty))
             } else {
                 None
             };
-            search(entity, held, fresh, &mut |site, omission| {
+            item.search(held, fresh, &mut |site, omission| {
                 let value = site.fresh.unwrap_or(site.loaded);
                 count += omission.map_or(1, |(.., omitted)| omitted.len());
                 match omission {
@@ -204,7 +219,7 @@ pub(super) fn fill(
             });
         }
         if !entries.is_empty() {
-            splices.add_to(entity, "components", entries);
+            splices.add_to(item.written, "components", entries);
         }
     });
     (splices, count)

@@ -39,7 +39,7 @@ impl SceneFile {
         for (item, entity) in document.entities().enumerate().filter(|(_, it)| it.set.is_some()) {
             let is_retired = |key: Node<'_>| {
                 set_target(key).is_ok_and(|(it, fields)| {
-                    written.value(item, it).is_some_and(|it| path::is_retired(it, &fields))
+                    written.named(item, &it).is_some_and(|(_, it)| path::is_retired(it, &fields))
                 })
             };
             splices.remove_from(&entity, "set", is_retired);

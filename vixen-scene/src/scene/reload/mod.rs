@@ -2,6 +2,7 @@
 //!
 //! Everything is worked out first, and then done as one operation.
 
+mod edges;
 mod pairing;
 mod tree;
 mod values;
@@ -60,6 +61,10 @@ impl Merge<'_> {
         self.conflicts.push(conflict);
     }
 
+    fn will_be_alive(&self, entity: usize) -> bool {
+        self.is_arriving[entity] || self.is_alive(entity)
+    }
+
     /// Whether the new entity is in the world already.
     fn is_alive(&self, entity: usize) -> bool {
         !self.is_arriving[entity] && self.world.contains(self.handles[entity])
@@ -112,6 +117,7 @@ impl SceneInstance {
         let mut merge =
             Merge { diff, world, root, old: &old, scene, handles, is_arriving, conflicts };
         merge.give_handles();
+        merge.check_arriving_edges();
         let (arrivals, moves) = (merge.arrivals(), merge.moves());
         let (writes, resources) = (merge.writes(&changes), merge.resources());
         let Merge { handles, mut conflicts, .. } = merge;

@@ -6,7 +6,7 @@ use vixen_ecs::__private::{Batch, BatchColumn, BatchEntity, Revision, next_handl
 use vixen_ecs::Entity;
 
 use super::Merge;
-use crate::contents::{Contents, longest_rising, select};
+use crate::contents::{Contents, longest_rising};
 use crate::diagnostic::Diagnostic;
 use crate::scene::instance::{Placed, column_of, to_handle, unknowns};
 
@@ -40,8 +40,7 @@ impl Merge<'_> {
         }
         let contents = self.diff.new.contents;
         for entity in contents.top_down() {
-            let has_place =
-                contents.parent(entity).is_none_or(|it| self.is_arriving[it] || self.is_alive(it));
+            let has_place = contents.parent(entity).is_none_or(|it| self.will_be_alive(it));
             self.is_arriving[entity] = self.handles[entity].is_none() && has_place;
             if self.diff.predecessors[entity].is_none() && !has_place {
                 self.conflict(
@@ -81,7 +80,7 @@ impl Merge<'_> {
         for column in &all.batch.columns {
             let rows = (0..column.owners.len())
                 .filter(|&row| self.is_arriving[column.owners[row].entity as usize]);
-            let mut column = select(column, rows);
+            let mut column = column.select(rows);
             column
                 .owners
                 .iter_mut()
@@ -103,7 +102,7 @@ impl Merge<'_> {
     /// `settled` has the old position of each entity that keeps its parent.
     fn disordered_families(&self, settled: &[Option<usize>]) -> Vec<Family> {
         let (contents, mut families) = (self.diff.new.contents, BTreeMap::<_, Vec<_>>::new());
-        for entity in (0..contents.len()).filter(|&it| self.is_arriving[it] || self.is_alive(it)) {
+        for entity in (0..contents.len()).filter(|&it| self.will_be_alive(it)) {
             families.entry(contents.parent(entity)).or_default().push(entity);
         }
         let disordered = families.into_values().filter_map(|children| {

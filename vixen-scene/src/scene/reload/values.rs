@@ -8,7 +8,7 @@ use vixen_ecs::__private::{
 use vixen_ecs::{ComponentInfo, Entity, Opt, Reflect};
 
 use super::Merge;
-use crate::contents::{ByEntity, Cell, Change, Diff, Printer, Sameness, name_of, select};
+use crate::contents::{ByEntity, Cell, Change, Diff, Printer, Sameness};
 use crate::scene::game::info_of;
 use crate::scene::instance::to_handle;
 use crate::scene::origin::Unknowns;
@@ -21,6 +21,7 @@ pub(super) enum Write {
     Remove(Entity, Attachment),
     EnableComponent(Entity, Attachment, bool),
     Enable(Entity, bool),
+    Arrange(Entity, &'static ComponentType, Vec<Entity>),
 }
 
 impl Write {
@@ -32,6 +33,7 @@ impl Write {
                 revision.set_component_enabled(entity, attachment, on)
             }
             Self::Enable(entity, on) => revision.set_enabled(entity, on),
+            Self::Arrange(source, ty, targets) => revision.arrange_targets(source, ty, &targets),
         }
     }
 }
@@ -71,15 +73,20 @@ impl Merge<'_> {
                 self.write(change, &mut writes);
             }
         }
+        writes.extend(self.arrangements(changes));
         writes
     }
 
     fn write(&mut self, change: &Change<'_>, writes: &mut Vec<Write>) {
-        let (entity, attachment) = (self.handles[change.entity], change.attachment);
+        let entity = self.handles[change.entity];
+        let Some(attachment) = self.attachment_of(change) else { return };
         let played = ecs::attachment(self.world, entity, attachment);
         let routes = routes_of(&self.diff, change);
         match self.outcome(Some(change.entity), change, played, &routes) {
-            Some(Some(value)) => writes.push(Write::Put(entity, attachment, value)),
+            Some(Some(value)) => {
+                self.check_displaced(change, attachment);
+                writes.push(Write::Put(entity, attachment, value));
+            }
             Some(None) => writes.push(Write::Remove(entity, attachment)),
             None => {}
         }
@@ -124,11 +131,11 @@ impl Merge<'_> {
         played: Option<&dyn AnyComponent>,
         routes: &[Vec<usize>],
     ) -> Option<Option<Values>> {
-        let name = || name_of(change.attachment);
+        let name = self.diff.name_of(change);
         match (change.new, played) {
             (None, played) => {
                 if !is_as_loaded(played?.reflect()?, change.old?.value(), &self.old.entities) {
-                    self.conflict(holder, name(), "play had changed this, and the file removes it");
+                    self.conflict(holder, name, "play had changed this, and the file removes it");
                 }
                 Some(None)
             }
@@ -140,11 +147,11 @@ impl Merge<'_> {
                 if change.old.is_some() {
                     self.conflict(
                         holder,
-                        name(),
+                        name,
                         "play had removed this, and the file has changed it, so it is back",
                     );
                 }
-                let mut column = select(new.column, [new.row]);
+                let mut column = new.column.select([new.row]);
                 column.remap(|reference| to_handle(reference, &self.handles));
                 Some(Some(column.values))
             }
@@ -160,7 +167,7 @@ impl Merge<'_> {
         new: Cell<'_>,
         routes: &[Vec<usize>],
     ) -> Values {
-        let (attachment, mut merged) = (change.attachment, Values::new(change.attachment.ty));
+        let (name, mut merged) = (self.diff.name_of(change), Values::new(change.attachment.ty));
         merged.push_clone(played);
         let played = played.reflect().expect("it has a name");
         for route in routes {
@@ -177,7 +184,11 @@ impl Merge<'_> {
                         [is, wanted].map(|it| ecs::shortened(&printer.spell(it)).into_owned());
                     format!("play had made this {is}, and the file's {wanted} replaces that")
                 };
-                self.conflict(holder, name_of(attachment) + &path::spell(played, route), message);
+                self.conflict(
+                    holder,
+                    format_args!("{name}{}", path::spell(played, route)),
+                    message,
+                );
             }
             let place = merged.get_mut(0).reflect_mut().and_then(|it| path::follow_mut(it, route));
             let place = place.expect("every value has that route");

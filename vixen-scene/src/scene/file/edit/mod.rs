@@ -5,15 +5,15 @@ mod resources;
 
 use std::iter::successors;
 
-use vixen_ecs::__private::{Attachment, LeafType, Shape, path, walk};
+use vixen_ecs::__private::{LeafType, Shape, path, walk};
 use vixen_ecs::{Reflect, TypeInfo, registry};
 
 use super::SceneFile;
 use super::layout::Layout;
-use crate::contents::{ByEntity, Contents, Name, Printer};
+use crate::contents::{ByEntity, Contents, Name, Printer, file_name};
 use crate::diagnostic::{Diagnostic, Limits, SceneError};
 use crate::document::{Document, Splices, WrittenEntity, entry};
-use crate::resolve::{self, OldEntity, set_route, values_of};
+use crate::resolve::{self, OldEntity, Resolved, set_route, values_of};
 use crate::syntax::literal::{push_char, push_text};
 use crate::syntax::{self, Form, Node};
 use overrides::Heir;
@@ -27,8 +27,8 @@ pub(super) struct Edit<'a> {
     /// A scene that has the entity, and its position there.
     loaded: &'a ByEntity<'a>,
     position: usize,
-    /// The same for its prefab, if it inherits.
-    base: Option<(&'a Contents, usize)>,
+    /// That scene with its prefabs, if the entity inherits.
+    expanded: Option<&'a Resolved>,
     limits: Limits,
     splices: Splices,
 }
@@ -70,8 +70,8 @@ impl SceneFile {
             }
             None => match self.find_heir(&document, id)? {
                 Heir::Written { entity, scene, position } => {
-                    let base = scene.base(position).map(|(prefab, at)| (&prefab.contents, at));
-                    self.splices_of(entity, (&scene.contents, position), base, change)
+                    let expanded = scene.base(position).map(|_| &scene);
+                    self.splices_of(entity, (&scene.contents, position), expanded, change)
                 }
                 Heir::Unwritten(with_row) => return with_row.edited_as_written(id, path, change),
             },
@@ -84,11 +84,12 @@ impl SceneFile {
         &self,
         entity: WrittenEntity<'_>,
         (scene, position): (&Contents, usize),
-        base: Option<(&Contents, usize)>,
+        expanded: Option<&Resolved>,
         change: impl FnOnce(&mut Edit<'_>) -> Result<(), Refusal>,
     ) -> Result<Splices, Refusal> {
         let (loaded, limits) = (&ByEntity::new(scene), self.options.limits);
-        let mut edit = Edit { entity, loaded, position, base, limits, splices: Splices::default() };
+        let mut edit =
+            Edit { entity, loaded, position, expanded, limits, splices: Splices::default() };
         change(&mut edit).map(|()| edit.splices)
     }
 }
@@ -98,14 +99,19 @@ impl<'a> Edit<'a> {
         format!("the {} has no `{name}`", if self.entity.is_resources { "file" } else { "entity" })
     }
 
+    fn value(&self, name: &Name) -> Option<&'a dyn Reflect> {
+        Some(self.loaded.named(self.position, name)?.1)
+    }
+
     /// The text of the component, and the value's own with its index there, if that is written.
-    fn find(&self, wanted: Attachment) -> Option<(Node<'a>, Option<(usize, Node<'a>)>)> {
-        let (whole, values) = values_of(&self.entity, wanted.ty)?;
-        let index = values.iter().position(|&(key, _)| key == Some(wanted.key));
+    fn find(&self, wanted: &Name) -> Option<(Node<'a>, Option<(usize, Node<'a>)>)> {
+        let (whole, values) = values_of(&self.entity, wanted.ty()?)?;
+        let index = values.iter().position(|(name, _)| name.as_ref() == Some(wanted));
         Some((whole, index.map(|index| (index, values[index].1))))
     }
 
-    fn add_entry(&mut self, name: &str, value: &str) {
+    fn add_entry(&mut self, name: &Name, value: &str) {
+        let name = name.ty().and_then(file_name).unwrap_or_default();
         self.splices.add_to(&self.entity, "components", vec![entry(name, value)]);
     }
 
@@ -113,24 +119,23 @@ impl<'a> Edit<'a> {
         if self.entity.is_resources {
             return self.add_resource(name);
         }
-        let (info, attachment) = registry().attachment(name)?;
+        let name = Name::of_one_value(name)?;
+        let info = name.ty().and_then(|ty| registry().of(ty)).expect("it was found by its name");
         let value = Printer::PLAIN.spell(info.fresh().get(0).reflect().expect("it is registered"));
-        let keyed =
-            attachment.ty.key_shape().map(|it| format!("{}: {value}", it.spell(attachment.key)));
-        let is_inherited =
-            self.base.is_some() && self.loaded.value(self.position, attachment).is_some();
-        if self.base.is_some() && !is_inherited && self.restore(attachment, &value) {
+        let keyed = name.map_key().map(|key| format!("{key}: {value}"));
+        let is_inherited = self.expanded.is_some() && self.value(&name).is_some();
+        if self.expanded.is_some() && !is_inherited && self.restore(&name, &value) {
             return Ok(());
         }
-        match (self.find(attachment), keyed) {
+        match (self.find(&name), keyed) {
             (Some((map, None)), Some(keyed)) if map.form == Form::Map => {
-                self.splices.append(map, vec![keyed])
+                self.splices.regroup(map, |_| is_exclusive(&name), vec![(usize::MAX, keyed)])
             }
             (written, _) if written.is_some() || is_inherited => {
                 Err(format!("the entity already has `{name}`; use `set` to change it"))?
             }
-            (_, Some(keyed)) => self.add_entry(info.name(), &format!("{{{keyed}}}")),
-            (_, None) => self.add_entry(info.name(), &value),
+            (_, Some(keyed)) => self.add_entry(&name, &format!("{{{keyed}}}")),
+            (_, None) => self.add_entry(&name, &value),
         }
         Ok(())
     }
@@ -139,18 +144,18 @@ impl<'a> Edit<'a> {
         if WrittenEntity::KEYS.contains(&full_path) {
             return Err(format!("`{full_path}` is a key of the entity, and `set` changes only components; edit the text").into());
         }
-        let (info, attachment, fields) = self.split_path(full_path)?;
-        let absent = || self.missing(&attachment.spell(info.name())) + "; use `add` first";
-        let component = self.loaded.value(self.position, attachment).ok_or_else(absent)?;
+        let (name, fields) = self.split_path(full_path)?;
+        let absent = || self.missing(&name.to_string()) + "; use `add` first";
+        let component = self.value(&name).ok_or_else(absent)?;
         let route = path::resolve(component, fields)?;
         let field = path::follow(component, &route).expect("it was resolved");
         let text = literal(value, field.info(), self.limits)?;
         let printer = self.loaded.printer(self.limits.file_size);
         let printer = Printer { replaced: Some((&route, &text)), ..printer };
-        match self.find(attachment) {
+        match self.find(&name) {
             Some((_, Some((_, node)))) => self.write(node, component, printer),
-            _ if self.base.is_some() => self.set_override(attachment, component, printer)?,
-            _ => self.add_entry(info.name(), &printer.spell(component)),
+            _ if self.expanded.is_some() => self.set_override(&name, component, printer)?,
+            _ => self.add_entry(&name, &printer.spell(component)),
         }
         Ok(())
     }
@@ -171,7 +176,8 @@ impl<'a> Edit<'a> {
     /// Takes out a field or an override that the program has no place for. Returns whether there
     /// was one at `path`.
     fn remove_leftover(&mut self, path: &str) -> bool {
-        let value = |attachment| self.loaded.value(self.position, attachment);
+        let (loaded, position) = (self.loaded, self.position);
+        let value = |name: &Name| Some(loaded.named(position, name)?.1);
         let is_leftover = |key: Node<'_>| {
             let is_under = |key: &str| {
                 key.strip_prefix(path).is_some_and(|it| it.is_empty() || it.starts_with(['.', '[']))
@@ -184,9 +190,9 @@ impl<'a> Edit<'a> {
             self.splices.remove_from(&self.entity, "set", is_leftover);
             return true;
         }
-        let Ok((_, attachment, fields)) = registry().split_path(path) else { return false };
+        let Ok((name, fields)) = Name::split(path) else { return false };
         let mut old = OldEntity::of_entity(&self.entity);
-        let is_taken = value(attachment).is_some_and(|it| path::resolve(it, fields).is_err())
+        let is_taken = value(&name).is_some_and(|it| path::resolve(it, fields).is_err())
             && old.take(path).is_some();
         self.splices.absorb(old.splices(), self.entity.node.span().start);
         is_taken
@@ -204,20 +210,20 @@ impl<'a> Edit<'a> {
         if let Some(kind) = kind.filter(|kind| kind.required().any(|ty| Some(ty) == name.ty())) {
             Err(format!("the entity is a `{}`, which requires `{spelt}`", kind.name()))?;
         }
-        if let Name::Key(attachment) = name
-            && let Some((map, Some((index, _)))) = self.find(attachment)
+        if name.map_key().is_some()
+            && let Some((map, Some((index, _)))) = self.find(&name)
         {
             if map.entries().count() > 1 {
                 self.splices.regroup(map, |other| other == index, Vec::new());
                 return Ok(());
             }
-            name = Name::Component(attachment.ty);
+            name = name.whole();
         }
         let is_named = |key: Node<'_>| Name::written(key) == name;
         let is_written = self.entity.entries().any(|(key, _)| is_named(key));
         if !is_written && !self.loaded.contents.has(self.position, &name) {
             if let Name::Unknown(_) = name {
-                let whole = registry().split_path(spelt)?.0.name();
+                let whole = Name::split(spelt)?.0.whole();
                 Err(format!(
                     "`remove` takes a whole component; to change a part of `{whole}`, use `set`"
                 ))?;
@@ -229,6 +235,10 @@ impl<'a> Edit<'a> {
         self.remove_inherited(&name);
         Ok(())
     }
+}
+
+fn is_exclusive(name: &Name) -> bool {
+    name.ty().and_then(|ty| ty.relation()).is_some_and(|rules| rules.is_exclusive)
 }
 
 /// `value` as one RON value. A shell eats quotes, so a text or an id may come without them.

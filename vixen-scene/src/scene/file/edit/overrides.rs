@@ -1,10 +1,10 @@
 //! The same edits on an instance or a part, where they become overrides.
 
+use vixen_ecs::__private::path;
 use vixen_ecs::__private::walk::{self, Group};
-use vixen_ecs::__private::{Attachment, path};
 use vixen_ecs::Reflect;
 
-use super::{Edit, Refusal};
+use super::{Edit, Refusal, is_exclusive};
 use crate::contents::{Name, Printer, id_of_target};
 use crate::diagnostic::{Diagnostic, SceneError};
 use crate::document::{Document, Outline, Row, Writer, WrittenEntity};
@@ -68,24 +68,26 @@ impl SceneFile {
 
 impl Edit<'_> {
     fn inherits(&self, name: &Name) -> bool {
-        self.base.is_some_and(|(prefab, position)| prefab.has(position, name))
+        self.expanded.is_some_and(|scene| scene.inherits(self.position, name))
     }
 
     /// Clears the way for a value that the entity lacks. Returns whether it has written the value
-    /// too, which it does for a key that joins an isotope's inherited ones.
-    pub(super) fn restore(&mut self, attachment: Attachment, value: &str) -> bool {
-        let whole = Name::Component(attachment.ty);
+    /// too, which it does for a key or an edge that joins the inherited ones.
+    pub(super) fn restore(&mut self, name: &Name, value: &str) -> bool {
+        let whole = name.whole();
         let mut removed = self.entity.remove.into_iter().flat_map(Node::children);
-        let joins = attachment.ty.key_shape().is_some()
+        let joins = *name != whole
             && self.inherits(&whole)
-            && self.find(attachment).is_none()
-            && !removed.any(|name| Name::written(name) == whole);
-        let names = [whole, Name::Key(attachment)];
-        self.splices
-            .remove_from(&self.entity, "remove", |name| names.contains(&Name::written(name)));
+            && self.find(name).is_none()
+            && !removed.any(|it| Name::written(it) == whole);
+        let is_restored = |it: Node<'_>| [name, &whole].contains(&&Name::written(it));
+        self.splices.remove_from(&self.entity, "remove", is_restored);
         if joins {
-            let key = spelt(push_text, &names[1].to_string());
-            self.splices.add_to(&self.entity, "set", vec![format!("{key}: {value}")]);
+            let is_displaced = |key: Node<'_>| {
+                is_exclusive(name) && set_target(key).is_ok_and(|(it, _)| it.whole() == whole)
+            };
+            let entry = format!("{}: {value}", spelt(push_text, &name.to_string()));
+            self.splices.revise(&self.entity, "set", is_displaced, vec![entry]);
         }
         joins
     }
@@ -93,7 +95,7 @@ impl Edit<'_> {
     /// Writes the replacement of `printer` into the `set` that covers it, or into a new one.
     pub(super) fn set_override(
         &mut self,
-        attachment: Attachment,
+        name: &Name,
         component: &dyn Reflect,
         printer: Printer<'_>,
     ) -> Result<(), Refusal> {
@@ -103,7 +105,7 @@ impl Edit<'_> {
             (value, Printer { replaced: Some((&route[depth..], text)), ..printer })
         };
         let route_of =
-            |key: Node<'_>| Some(set_route(key, |it| (it == attachment).then_some(component))?.1);
+            |key: Node<'_>| Some(set_route(key, |it| (it == name).then_some(component))?.1);
         let mut sets = self.entity.sets().filter_map(|(key, node)| Some((route_of(key)?, node)));
         if let Some((outer, node)) = sets.find(|(outer, _)| route.starts_with(outer)) {
             let (value, printer) = at(outer.len());
@@ -123,7 +125,7 @@ impl Edit<'_> {
             )?;
         }
         let route = &route[..depth];
-        let entry = format!("{}: {}", set_key(attachment, component, route), printer.spell(value));
+        let entry = format!("{}: {}", set_key(name, component, route), printer.spell(value));
         let is_inside = |key: Node<'_>| route_of(key).is_some_and(|inner| inner.starts_with(route));
         self.splices.revise(&self.entity, "set", is_inside, vec![entry]);
         Ok(())
@@ -131,11 +133,10 @@ impl Edit<'_> {
 
     /// Drops the overrides of `name`, and lists it in `remove` if the prefab has it.
     pub(super) fn remove_inherited(&mut self, name: &Name) {
-        let is_within = |inner: &Name| {
-            inner == name || inner.ty().is_some_and(|ty| *name == Name::Component(ty))
-        };
-        let is_set =
-            |key: Node<'_>| set_target(key).is_ok_and(|(it, _)| is_within(&Name::of_value(it)));
+        // Otherwise the prefab's edge, which this one replaced, would come back.
+        let name = &if is_exclusive(name) { name.whole() } else { name.clone() };
+        let is_within = |inner: &Name| inner == name || inner.whole() == *name;
+        let is_set = |key: Node<'_>| set_target(key).is_ok_and(|(it, _)| is_within(&it));
         self.splices.remove_from(&self.entity, "set", is_set);
         let listed = self.inherits(name).then(|| spelt(push_name, &name.to_string()));
         self.splices.revise(

@@ -3,6 +3,7 @@
 //! Each entity carries a mark that says which row of the text it is. The rows of deleted entities
 //! are remembered, so one that comes back finds its text and its place.
 
+mod edges;
 mod order;
 mod overrides;
 mod pairing;
@@ -44,7 +45,7 @@ impl SceneFile {
     ///
     /// The resources that the text has are kept in step too. It gains no others.
     ///
-    /// It returns a warning for each such part, and for each reference that was cut.
+    /// It returns a warning for each such part, and for each reference or edge that was cut.
     ///
     /// ```standalone_crate
     /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
@@ -116,7 +117,7 @@ impl SceneFile {
         let (before, after) = (ByEntity::new(&old.contents), ByEntity::new(&new));
         let mut diff = Diff::new(&before, &after);
         pairs.into_iter().for_each(|(old, new)| diff.pair(old, new));
-        warnings.extend(warnings::of(&diff, world, &entities));
+        warnings.extend(warnings::of(&diff, &old, world, &entities));
         let plan = Plan::new(
             diff,
             &old,

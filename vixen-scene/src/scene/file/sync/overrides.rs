@@ -6,11 +6,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use vixen_ecs::__private::{Attachment, path};
+use vixen_ecs::Reflect;
 
+use super::edges::Types;
 use super::patch::{KeyEdit, Patch, at_end};
-use crate::contents::{Contents, Held, Name, Sameness};
+use crate::contents::{Held, Name, Sameness, target};
 use crate::document::{WrittenEntity, group_of};
-use crate::resolve::{set_key, set_route, set_target};
+use crate::resolve::{Resolved, set_key, set_route, set_target};
 use crate::syntax::literal::{push_name, push_text, spelt};
 use crate::syntax::{Node, pieces};
 
@@ -19,14 +21,14 @@ use crate::syntax::{Node, pieces};
 pub(super) struct Heir<'a> {
     pub(super) old: usize,
     pub(super) new: usize,
-    /// The prefab, and the entity's position there.
-    pub(super) base: (&'a Contents, usize),
+    /// The old scene, with its prefabs.
+    pub(super) scene: &'a Resolved,
 }
 
-/// The routes that `set` already has into each value.
+/// The routes that `set` already has into each new value.
 type Routes = HashMap<Attachment, BTreeSet<Vec<usize>>>;
 
-impl Patch<'_, '_> {
+impl<'a> Patch<'_, 'a> {
     pub(super) fn instance(&mut self, written: &WrittenEntity<'_>, heir: Heir<'_>) {
         let mut edits = self.changed_keys(written, heir.old, heir.new);
         edits.retain(|(key, _)| matches!(*key, "id" | "parent"));
@@ -64,18 +66,20 @@ impl Patch<'_, '_> {
     ) -> Vec<KeyEdit> {
         let mut edits = self.flags(written, heir);
         let (gone_components, whole) = self.components(written, old, new);
-        let (gone_sets, routes) = self.sets(written, heir);
+        let rewritten = self.relations_to_rewrite(heir, &whole);
+        let (gone_sets, routes) = self.sets(written, heir, &rewritten);
         let (mut components, mut sets) = (Vec::new(), Vec::new());
         for held in self.diff.new.held(new).iter().filter(|held| !whole.contains(held.name)) {
-            match self.diff.old.find(old, held.name) {
-                Some(before) if held.ty().is_some() => {
-                    self.new_sets(before, held, &routes, &mut sets)
+            match held.ty() {
+                Some(ty) if rewritten.contains(&ty) => components.push(held.entry(self.printer)),
+                Some(_) if self.diff.old.find(old, held.name).is_some() => {
+                    self.new_sets(old, held, &routes, &mut sets)
                 }
                 _ if self.diff.keeps(old, new, held.name) => {}
                 _ => components.push(held.entry(self.printer)),
             }
         }
-        let (gone_names, names) = self.removals(written, heir, &whole);
+        let (gone_names, names) = self.removals(written, heir, &whole, &rewritten);
         edits.extend(self.group(written, "components", &gone_components, components));
         edits.extend(self.group(written, "set", &gone_sets, sets));
         edits.extend(self.group(written, "remove", &gone_names, names));
@@ -109,29 +113,50 @@ impl Patch<'_, '_> {
     /// Whether the entity has gained or lost the whole component that `name` is about. An override
     /// that had no effect must then go, since it would overlap the new one.
     fn is_upset(&self, name: &Name, Heir { old, new, .. }: Heir<'_>) -> bool {
-        let whole = name.ty().map_or_else(|| name.clone(), Name::Component);
+        let whole = name.whole();
         self.diff.old.contents.has(old, &whole) != self.diff.new.contents.has(new, &whole)
+    }
+
+    /// The value that a name in the text stood for, and what stands for that now.
+    fn values_named(
+        &self,
+        name: &Name,
+        heir: Heir<'_>,
+    ) -> [Option<(Attachment, &'a dyn Reflect)>; 2] {
+        let before = self.diff.old.named(heir.old, name);
+        let after = match before {
+            Some((was, _)) => self
+                .diff
+                .successor(was)
+                .and_then(|is| Some((is, self.diff.new.value(heir.new, is)?))),
+            None => self.renamed(name).and_then(|name| self.diff.new.named(heir.new, &name)),
+        };
+        [before, after]
     }
 
     /// Patches the entries of `set`. Returns whether each is to go, and where the others lead.
     fn sets(
         &mut self,
         written: &WrittenEntity<'_>,
-        heir @ Heir { old, new, .. }: Heir<'_>,
+        heir: Heir<'_>,
+        rewritten: &Types,
     ) -> (Vec<bool>, Routes) {
-        let (diff, mut is_gone, mut routes) = (self.diff, Vec::new(), Routes::new());
+        let (mut gone, mut routes) = (Vec::new(), Routes::new());
         for (key, node) in written.sets() {
-            let Ok((attachment, _)) = set_target(key) else {
-                is_gone.push(false);
+            let Ok((name, fields)) = set_target(key) else {
+                gone.push(false);
                 continue;
             };
-            let (before, after) =
-                (diff.old.value(old, attachment), diff.new.value(new, attachment));
-            is_gone.push(
-                before.is_some() != after.is_some()
-                    || self.is_upset(&Name::of_value(attachment), heir),
-            );
-            if let Some((before, after)) = before.zip(after)
+            let [before, after] = self.values_named(&name, heir);
+            let is_gone = before.is_some() != after.is_some()
+                || self.is_upset(&name, heir)
+                || name.ty().is_some_and(|ty| rewritten.contains(&ty));
+            gone.push(is_gone);
+            if is_gone {
+                continue;
+            }
+            self.follow_target(key, &name, &fields);
+            if let Some(((_, before), (attachment, after))) = before.zip(after)
                 && let Some((_, route)) = set_route(key, |_| Some(after))
                 && let Some((before, after)) =
                     path::follow(before, &route).zip(path::follow(after, &route))
@@ -140,70 +165,88 @@ impl Patch<'_, '_> {
                 routes.entry(attachment).or_default().insert(route);
             }
         }
-        (is_gone, routes)
+        (gone, routes)
     }
 
-    fn new_sets(
-        &self,
-        before: &Held<'_>,
-        after: &Held<'_>,
-        routes: &Routes,
-        sets: &mut Vec<String>,
-    ) {
-        let (Some(ty), none) = (after.ty(), BTreeSet::new()) else { return };
+    fn new_sets(&self, old: usize, after: &Held<'_>, routes: &Routes, sets: &mut Vec<String>) {
+        let (Some(ty), none, diff) = (after.ty(), BTreeSet::new(), self.diff) else { return };
         for (key, value) in after.values() {
             let attachment = Attachment { ty, key };
             let spoken_for = routes.get(&attachment).unwrap_or(&none);
-            let differences =
-                |old| self.diff.differences([old, value], Sameness::Inherited, spoken_for);
-            for route in before.get(key).map_or_else(|| vec![Vec::new()], differences) {
+            let before = diff.predecessor(attachment).and_then(|was| diff.old.value(old, was));
+            let differences = |old| diff.differences([old, value], Sameness::Inherited, spoken_for);
+            for route in before.map_or_else(|| vec![Vec::new()], differences) {
                 let piece = path::follow(value, &route).expect("the value has that route");
-                sets.push(format!(
-                    "{}: {}",
-                    set_key(attachment, value, &route),
-                    self.printer.spell(piece)
-                ));
+                let key = set_key(&diff.new.name_of(attachment), value, &route);
+                sets.push(format!("{key}: {}", self.printer.spell(piece)));
             }
         }
+    }
+
+    fn is_removal_gone(&self, name: &Name, heir: Heir<'_>) -> bool {
+        if let Name::Edge(..) = name {
+            let [before, after] = self.values_named(name, heir);
+            return after.is_some()
+                || before.is_none() && self.is_upset(name, heir)
+                || self.is_target_lost(name, heir);
+        }
+        self.diff.new.contents.has(heir.new, name)
+            || !heir.scene.inherits(heir.old, name) && self.is_upset(name, heir)
     }
 
     /// Whether each name in `remove` is to go, and the names to add.
     fn removals(
-        &self,
+        &mut self,
         written: &WrittenEntity<'_>,
-        heir: Heir<'_>,
+        heir @ Heir { old, new, scene }: Heir<'_>,
         whole: &HashSet<String>,
+        rewritten: &Types,
     ) -> (Vec<bool>, Vec<String>) {
-        let (Heir { old, new, base: (prefab, position) }, now) = (heir, self.diff.new.contents);
-        let names: Vec<_> =
-            written.remove.into_iter().flat_map(Node::children).map(Name::written).collect();
-        let is_gone = |name: &Name| {
-            now.has(new, name) || !prefab.has(position, name) && self.is_upset(name, heir)
-        };
-        let listed: HashSet<_> = names.iter().filter(|name| !is_gone(name)).collect();
-        let mut lacking = Vec::new();
-        for held in self.diff.old.held(old) {
-            let name =
-                held.ty().map_or_else(|| Name::Unknown(held.name.to_owned()), Name::Component);
-            let key = |(key, _)| {
-                Some(Name::Key(Attachment {
-                    ty: held.ty().filter(|it| it.key_shape().is_some())?,
-                    key,
-                }))
-            };
-            let keys: Vec<_> = held.values().filter_map(key).collect();
-            if !now.has(new, &name) && !keys.iter().any(|key| listed.contains(key)) {
-                lacking.push(name);
-            } else if !whole.contains(held.name) {
-                lacking.extend(keys.into_iter().filter(|key| !now.has(new, key)));
+        let (diff, mut gone, mut listed) = (self.diff, Vec::new(), HashSet::new());
+        let is_rewritten = |name: &Name| name.ty().is_some_and(|ty| rewritten.contains(&ty));
+        for node in written.remove.into_iter().flat_map(Node::children) {
+            let name = Name::written(node);
+            let is_gone =
+                self.is_removal_gone(&name, heir) || is_rewritten(&name) && name != name.whole();
+            gone.push(is_gone);
+            if !is_gone {
+                self.follow_target(node, &name, "");
+                listed.insert(name);
             }
         }
-        let added =
-            lacking.iter().filter(|name| prefab.has(position, name) && !listed.contains(name));
-        (
-            names.iter().map(is_gone).collect(),
-            added.map(|name| spelt(push_name, &name.to_string())).collect(),
-        )
+        let has_listed_key: HashSet<_> =
+            listed.iter().filter(|it| **it != it.whole()).map(Name::whole).collect();
+        let mut lacking = Vec::new();
+        for held in diff.old.held(old) {
+            let name =
+                held.ty().map_or_else(|| Name::Unknown(held.name.to_owned()), Name::Component);
+            if !diff.new.contents.has(new, &name) && !has_listed_key.contains(&name) {
+                let is_said = listed.contains(&name) || self.is_all_cut(held, heir);
+                lacking.extend((!is_said && scene.inherits(old, &name)).then_some(name));
+            } else if held.is_keyed() && !whole.contains(held.name) && !is_rewritten(&name) {
+                lacking.extend(self.lacking_keys(held, heir, &listed));
+            }
+        }
+        (gone, lacking.iter().map(|name| spelt(push_name, &name.to_string())).collect())
+    }
+
+    /// The keys or the edges that the prefab gives, and that are neither there nor `listed`.
+    fn lacking_keys(&self, before: &Held<'_>, heir: Heir<'_>, listed: &HashSet<Name>) -> Vec<Name> {
+        let (Some(ty), Heir { old, new, scene }, diff) = (before.ty(), heir, self.diff) else {
+            return Vec::new();
+        };
+        let is_inherited_target = scene.inherited_targets(old, ty);
+        let lacking = before.values().filter_map(|(key, _)| {
+            let was = Attachment { ty, key };
+            let is = diff.successor(was).filter(|&is| diff.new.value(new, is).is_none())?;
+            let name = diff.old.name_of(was);
+            let is_inherited = match was.target() {
+                Some(end) => is_inherited_target(target(end)),
+                None => scene.inherits(old, &name),
+            };
+            (is_inherited && !listed.contains(&name)).then(|| diff.new.name_of(is))
+        });
+        lacking.collect()
     }
 
     /// Changes the list or the map at `key`, which goes with its last item unless it has comments.

@@ -4,9 +4,12 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use vixen_ecs::__private::{path, walk};
+use vixen_ecs::__private::{Attachment, path, walk};
 
-use crate::contents::{ByEntity, Change, Contents, Diff, Sameness, target, visit_references};
+use crate::contents::{
+    ByEntity, Change, Contents, Diff, Held, Sameness, file_name, target, target_of,
+    visit_references,
+};
 use crate::diagnostic::{Diagnostic, shortened};
 use crate::resolve::Resolved;
 use crate::scene::origin::{Marks, Origin};
@@ -220,7 +223,20 @@ impl Pairing<'_> {
         for column in &now.resources().batch.columns {
             visit_references(column, |_, target| note(target, target));
         }
+        let mut relations = HashSet::new();
         for change in changes.iter().filter(|change| instance(change.entity).is_some()) {
+            let Attachment { ty, .. } = change.attachment;
+            // A relation that has changed may be written whole, and `remove` names what it lost.
+            if ty.relation().is_some() && relations.insert((change.entity, ty)) {
+                let held = file_name(ty).and_then(|name| diff.new.find(change.entity, name));
+                for (key, value) in held.into_iter().flat_map(Held::values) {
+                    note(change.entity, target_of(key));
+                    walk::references(value, |it, _| note(change.entity, target(it)));
+                }
+            }
+            let lost =
+                change.new.is_none().then(|| diff.successor(change.attachment)?.target()).flatten();
+            lost.into_iter().for_each(|it| note(change.entity, target(it)));
             self.written_targets(change, |target| note(change.entity, target));
         }
         let is_removed = |&it: &usize| {

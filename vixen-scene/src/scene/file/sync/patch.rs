@@ -1,14 +1,14 @@
 //! Making the text of one entity say what it holds now.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use vixen_ecs::__private::KeyShape;
 use vixen_ecs::__private::walk::{self, Group};
+use vixen_ecs::__private::{Attachment, ComponentType};
 use vixen_ecs::Reflect;
 
-use crate::contents::{Diff, Held, Printer, Sameness};
+use crate::contents::{Diff, Held, Printer, Sameness, longest_rising};
 use crate::document::{Splices, WrittenEntity};
-use crate::resolve::isotope_key;
+use crate::resolve::name_of_key;
 use crate::resolve::spelling::Inside;
 use crate::scene::file::layout::{Layout, index_of_key};
 use crate::syntax::Node;
@@ -150,7 +150,7 @@ impl Patch<'_, '_> {
             let name = current_name(written, key);
             let (is_kept, after) = (diff.keeps(old, new, &name), diff.new.find(new, &name));
             if !is_kept && let Some(after) = after {
-                self.component(node, diff.old.find(old, &name), after);
+                self.component(node, old, after);
             }
             is_gone.push(!is_kept && after.is_none());
             present.insert(name);
@@ -158,29 +158,55 @@ impl Patch<'_, '_> {
         (is_gone, present)
     }
 
-    fn component(&mut self, node: Node<'_>, old: Option<&Held<'_>>, new: &Held<'_>) {
-        match (new.ty().and_then(|ty| ty.key_shape()), old.and_then(|it| it.get(0)).zip(new.get(0)))
-        {
-            (Some(shape), _) => self.isotope(node, shape, old, new),
+    /// `node` is the text of a component of the entity `old`, which has become `new`.
+    fn component(&mut self, node: Node<'_>, old: usize, new: &Held<'_>) {
+        let before = self.diff.old.find(old, new.name).and_then(Held::only_value);
+        match (new.ty().filter(|ty| ty.is_keyed()), before.zip(new.only_value())) {
+            (Some(ty), _) => self.keyed(node, ty, old, new),
             (None, Some((old, new))) => self.whole_value(node, old, new),
             (None, None) => self.splices.replace(node, new.spell(self.printer)),
         }
     }
 
-    fn isotope(&mut self, map: Node<'_>, shape: &KeyShape, old: Option<&Held<'_>>, new: &Held<'_>) {
-        let before = |key| old?.get(key);
-        let mut is_gone = Vec::new();
-        for (key, node) in map.entries() {
-            let values = isotope_key(shape, key).ok().and_then(|key| before(key).zip(new.get(key)));
-            if let Some((old, new)) = values {
-                self.whole_value(node, old, new);
-            }
-            is_gone.push(values.is_none());
+    /// An isotope's keys may stand in any order, and so the new ones go last. Edges have theirs.
+    fn keyed(&mut self, map: Node<'_>, ty: &'static ComponentType, old: usize, new: &Held<'_>) {
+        let (diff, values) = (self.diff, new.values().collect::<Vec<_>>());
+        let ranks: HashMap<_, usize> = values.iter().map(|&(key, _)| key).zip(0..).collect();
+        let map_key =
+            |rank: usize| diff.new.name_of(Attachment { ty, key: values[rank].0 }).map_key();
+        let entries: Vec<_> = map.entries().collect();
+        let before = |index: usize| diff.old.named(old, &name_of_key(ty, entries[index].0)?);
+        let rank = |index| ranks.get(&diff.successor(before(index)?.0)?.key).copied();
+        let mut kept: Vec<_> = (0..entries.len()).filter_map(|it| Some((rank(it)?, it))).collect();
+        if ty.relation().is_some() {
+            kept = longest_rising(&kept);
         }
-        let added = new.values().filter(|&(key, _)| before(key).is_none());
-        let added = added
-            .map(|(key, value)| format!("{}: {}", shape.spell(key), self.printer.spell(value)));
-        self.splices.regroup(map, |index| is_gone[index], at_end(added));
+        let mut is_gone = vec![true; entries.len()];
+        let mut places = vec![None; values.len()];
+        for (rank, index) in kept {
+            let ((key, node), (was, value)) =
+                (entries[index], before(index).expect("it has a rank"));
+            (is_gone[index], places[rank]) = (false, Some(index));
+            if let Some(renamed) =
+                map_key(rank).filter(|it| Some(it) != diff.old.name_of(was).map_key().as_ref())
+            {
+                self.splices.replace(key, renamed);
+            }
+            self.whole_value(node, value, values[rank].1);
+        }
+        let (mut added, mut next) = (Vec::new(), usize::MAX);
+        for (rank, place) in places.into_iter().enumerate().rev() {
+            match place {
+                Some(index) if ty.relation().is_some() => next = index,
+                Some(_) => {}
+                None => {
+                    let value = self.printer.spell(values[rank].1);
+                    added.extend(map_key(rank).map(|key| (next, format!("{key}: {value}"))));
+                }
+            }
+        }
+        added.reverse();
+        self.splices.regroup(map, |index| is_gone[index], added);
     }
 
     /// A component that has changed gets every field. That a target has another id is no change.

@@ -194,8 +194,8 @@ impl<'a> Plan<'a> {
     ) -> Option<Splices> {
         let (diff, printer) = (&self.diff, self.diff.new.printer(self.limits.file_size));
         let mut patch = Patch { diff, printer, keeps_spelling, splices: Splices::default() };
-        let base = self.old.base(old).map(|(prefab, position)| (&prefab.contents, position));
-        let heir = diff.successors[old].zip(base).map(|(new, base)| Heir { old, new, base });
+        let new = diff.successors[old].filter(|_| self.old.base(old).is_some());
+        let heir = new.map(|new| Heir { old, new, scene: self.old });
         if written.part.is_some() {
             let id = part_id(
                 diff.new.contents.ids[self.top_now(old)?].as_ref(),

@@ -6,17 +6,25 @@ use vixen_ecs::__private::{self as ecs, Attachment, walk};
 use vixen_ecs::{Entity, World};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::contents::{Diff, path_of};
+use crate::contents::{Diff, path_of, target_of};
 use crate::diagnostic::Diagnostic;
 use crate::document::Slot;
+use crate::resolve::Resolved;
 use crate::scene::ids::stale_mention;
+use crate::scene::instance::to_handle;
 use crate::scene::root::Root;
 use crate::scene::{Scene, SceneFile};
 use crate::syntax::pieces;
 
 /// `entities` are those of the new scene. A cut is reported by the `sync` that writes it.
-pub(super) fn of(diff: &Diff<'_>, world: &World, entities: &[Entity]) -> Vec<Diagnostic> {
+pub(super) fn of(
+    diff: &Diff<'_>,
+    loaded: &Resolved,
+    world: &World,
+    entities: &[Entity],
+) -> Vec<Diagnostic> {
     let mut warnings = to_deleted(diff, world, entities);
+    warnings.extend(edges_to_deleted(diff, loaded));
     let (old, new) = (diff.old.contents, diff.new.contents);
     let old_ids = old.ids.iter().zip(&diff.successors);
     let fates: HashMap<_, _> = old_ids
@@ -69,6 +77,26 @@ impl SceneFile {
     }
 }
 
+/// The old scene has the parts that the text removes already, so an edge to a part is passed over.
+fn edges_to_deleted(diff: &Diff<'_>, loaded: &Resolved) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for column in loaded.contents.batch.columns.iter().filter(|it| it.ty().relation().is_some()) {
+        for owner in &column.owners {
+            let target = target_of(owner.key);
+            if let Some(source) = diff.successors[owner.entity as usize]
+                && diff.successors[target].is_none()
+                && loaded.provenance(target).part == 0
+            {
+                let name = diff.old.name_of(Attachment { ty: column.ty(), key: owner.key });
+                let warning =
+                    Diagnostic::warning("this edge's target was deleted, so the edge is gone too");
+                warnings.push(warning.within(diff.new.contents.ids[source].clone(), name));
+            }
+        }
+    }
+    warnings
+}
+
 fn to_deleted(diff: &Diff<'_>, world: &World, entities: &[Entity]) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for (new, &holder) in entities.iter().enumerate() {
@@ -76,7 +104,10 @@ fn to_deleted(diff: &Diff<'_>, world: &World, entities: &[Entity]) -> Vec<Diagno
             let is_kept = diff.predecessors[new].is_some_and(|old| diff.keeps(old, new, held.name));
             let (Some(ty), false) = (held.ty(), is_kept) else { continue };
             for attachment in held.values().map(|(key, _)| Attachment { ty, key }) {
-                let Some(value) = ecs::reflected(world, holder, attachment) else { continue };
+                let in_world = attachment
+                    .target()
+                    .map_or(attachment, |it| Attachment::edge(ty, to_handle(it, entities)));
+                let Some(value) = ecs::reflected(world, holder, in_world) else { continue };
                 walk::references(value, |target, trail| {
                     if !world.contains(target) {
                         let message = format_args!(
@@ -84,7 +115,8 @@ fn to_deleted(diff: &Diff<'_>, world: &World, entities: &[Entity]) -> Vec<Diagno
                         );
                         let id = diff.new.contents.ids[new].clone();
                         warnings.push(
-                            Diagnostic::warning(message).within(id, path_of(attachment, trail)),
+                            Diagnostic::warning(message)
+                                .within(id, path_of(attachment, &diff.new.contents.ids, trail)),
                         );
                     }
                 });
