@@ -6,5 +6,6 @@ mod features;
 mod game_loop;
 mod pages;
 mod prefabs;
+mod relations;
 mod saves;
 mod scenes;

@@ -129,9 +129,15 @@ pub struct Damage(pub f32);
 
 /// What the bots fight over. While it is carried, it is the child of its carrier.
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
+#[vixen(retired = "carrier")]
 pub struct Flag {
     /// Where it goes back to.
     pub base: Vec3,
-    /// Who has it, if anyone does.
-    pub carrier: Entity,
 }
+
+// ANCHOR: carried_by
+/// From the flag to the bot that has it.
+#[derive(Clone, Copy, Debug, Zeroable, Component)]
+#[vixen(relation, exclusive)]
+pub struct CarriedBy;
+// ANCHOR_END: carried_by

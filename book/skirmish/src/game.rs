@@ -85,7 +85,7 @@ impl Game {
         }
         let base =
             (points.iter().map(|(_, home)| home).sum::<Vec3>() / points.len() as f32).with_y(0.0);
-        let flag = self.world.spawn((Transform::at(base), Flag { base, carrier: Entity::NONE }));
+        let flag = self.world.spawn((Transform::at(base), Flag { base }));
         self.world.set_parent(flag, self.level)?;
         Ok(bots)
     }

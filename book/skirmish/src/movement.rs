@@ -1,9 +1,10 @@
 //! How bots find their way.
 
 use glam::{Vec2, Vec3};
+use vixen_ecs::Relations;
 use vixen_ecs::prelude::*;
 
-use crate::actors::{Brain, Chassis, Flag, Stunned, Velocity};
+use crate::actors::{Brain, CarriedBy, Chassis, Flag, Stunned, Velocity};
 use crate::collision::CollisionIndex;
 use crate::dice::Dice;
 use crate::level::Transform;
@@ -17,11 +18,12 @@ pub(crate) fn add_systems(schedule: &mut Schedule) {
 /// Turns each bot towards the flag, or towards home if it has the flag.
 fn steer(
     mut bots: Query<(Entity, &Transform, &Chassis, &mut Brain, &mut Velocity)>,
-    flags: Query<(&Flag, &WorldTransform)>,
+    flags: Query<&WorldTransform, With<Flag>>,
+    carried: Relations<CarriedBy>,
 ) {
-    let Some((flag, WorldTransform(at))) = flags.iter().next() else { return };
+    let Some(WorldTransform(at)) = flags.iter().next() else { return };
     bots.for_each(|(bot, transform, chassis, brain, velocity)| {
-        let goal = if flag.carrier == bot { brain.home } else { at.position };
+        let goal = if carried.sources(bot).len() > 0 { brain.home } else { at.position };
         brain.detour = brain.detour.saturating_sub(1);
         if brain.detour == 0 {
             velocity.0 =

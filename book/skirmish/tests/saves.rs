@@ -1,6 +1,6 @@
 //! A loaded save plays as the game that saved it does.
 
-use skirmish::actors::{Brain, Flag, Health, Shot, Stunned, Velocity};
+use skirmish::actors::{Brain, CarriedBy, Flag, Health, Shot, Stunned, Velocity};
 use skirmish::assets;
 use skirmish::dice::Dice;
 use skirmish::game::Game;
@@ -19,8 +19,9 @@ fn state(Game { world, .. }: &Game) -> String {
         moving.iter().map(|(at, to, health, shot)| (at, to, health, shot.map(|it| it.frames)));
     let brains = world.query::<(&Brain, Option<&Stunned>)>();
     let brains = brains.iter().map(|(it, stunned)| (it.team, it.score, it.detour, stunned));
-    let flag = world.query::<(&Transform, &Flag)>().single().unwrap();
-    let carrier = world.get::<Brain>(flag.1.carrier).map(|brain| brain.team);
+    let flag = world.query::<(&Transform, Entity, &Flag)>().single().unwrap();
+    let carrier = world.relations::<CarriedBy>().targets(flag.1).next();
+    let carrier = carrier.map(|(bot, _)| world.get::<Brain>(bot).unwrap().team);
     let (frame, dice) = (world.resource::<Match>().unwrap().frame, world.resource::<Dice>());
     format!("{:?}", (frame, dice, Vec::from_iter(moving), Vec::from_iter(brains), flag.0, carrier))
 }
