@@ -5,7 +5,7 @@ mod reading;
 
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{EventReader, EventWriter, Removed};
+use vixen_ecs::{EventReader, EventWriter, RelationWriter, Relations, Removed};
 use vixen_scene::{Instantiate, Loader, Scene};
 
 use counter::{Cost, cost_of};
@@ -31,6 +31,14 @@ struct Ammo(u32);
 #[derive(Clone, Copy, Zeroable, Component)]
 struct Aim(Entity);
 
+#[derive(Clone, Copy, Zeroable, Component)]
+#[vixen(relation)]
+struct Likes(f32);
+
+#[derive(Clone, Copy, Zeroable, Component)]
+#[vixen(relation, exclusive, despawn_with_target)]
+struct DockedAt;
+
 #[derive(Kind)]
 struct Ship {
     position: Position,
@@ -50,6 +58,7 @@ fn busy_world() -> World {
     for pair in entities.chunks(2).take(10) {
         world.add::<(Stunned, Frozen)>(pair[0]).unwrap();
         world.isotopes_mut::<Ammo>().add(pair[0], 3).unwrap();
+        world.relations_mut::<Likes>().add(entities[0], pair[1]).unwrap();
         world.set_parent(pair[1], pair[0]).unwrap();
         world.set_enabled(pair[1], false).unwrap();
     }
@@ -72,6 +81,7 @@ fn churn(mut commands: Commands) {
         commands.add::<(Frozen, Stunned)>(child);
         commands.insert(child, Velocity([2.0; 3]));
         commands.insert_isotope(child, 3, Ammo(1));
+        commands.insert_relation(child, parent, Likes(1.0));
         commands.remove::<Frozen>(child);
         commands.set_parent(child, parent);
         commands.mark_dirty(parent);
@@ -195,6 +205,77 @@ fn the_largest_isotope_key_costs_what_a_small_one_does() {
 }
 
 #[test]
+fn a_world_without_edges_allocates_nothing_for_relations() {
+    let cost_of_life = |asks: bool| {
+        warm_cost(|| {
+            let mut world = World::new();
+            let all = world.spawn_zeroed::<Position>(1000);
+            if asks {
+                let mut likes = world.relations_mut::<Likes>();
+                assert_eq!(likes.targets(all[0]).len() + likes.sources_mut(all[1]).len(), 0);
+                assert!(likes.get_mut(all[0], all[1]).is_none());
+            }
+            world.clone_tree(all[0]).unwrap();
+            world.restore(&world.snapshot());
+            world.clear();
+        })
+    };
+    assert_eq!(cost_of_life(true), cost_of_life(false));
+
+    let mut world = World::new();
+    let (entity, mut snapshot) = (world.spawn(()), Snapshot::new());
+    let system = move |likes: Relations<Likes>, docked: RelationWriter<DockedAt>| {
+        assert_eq!(likes.targets(entity).len() + docked.sources(entity).len(), 0);
+    };
+    let mut schedule = Schedule::new().add_system(system);
+    let frame = || {
+        schedule.run(&mut world).unwrap();
+        world.snapshot_into(&mut snapshot);
+        world.restore(&snapshot);
+    };
+    assert_eq!(warm_cost(frame), Cost::NOTHING);
+}
+
+#[test]
+fn a_batch_without_edges_allocates_nothing_to_check_them() {
+    use vixen_ecs::__private::{Batch, BatchEntity};
+
+    const COUNT: usize = 1000;
+    let mut world = World::new();
+    let mut spawn = || {
+        let batch = Batch { entities: vec![BatchEntity::default(); COUNT], columns: Vec::new() };
+        let cost = cost_of(|| batch.spawn_under(&mut world, None, None));
+        world.clear();
+        cost
+    };
+    spawn();
+    // The handles and the plan take 8 bytes each for an entity. A set of the handles would take more.
+    let cost = spawn();
+    assert!(cost.bytes < COUNT * 20, "{cost:?}");
+}
+
+#[test]
+fn warm_edges_allocate_nothing() {
+    let mut world = World::new();
+    let (hub, leaves) = (world.spawn(()), world.spawn_zeroed::<()>(100));
+    let frame = |world: &mut World| {
+        let (ship, mut likes) = (world.spawn(()), world.relations_mut::<Likes>());
+        leaves.iter().for_each(|&leaf| likes.add(hub, leaf).unwrap());
+        leaves.iter().for_each(|&leaf| likes.insert(leaf, ship, Likes(1.0)).unwrap());
+        leaves.iter().for_each(|&leaf| _ = likes.remove(hub, leaf).unwrap());
+        let (dock, mut docked) = (world.spawn(()), world.relations_mut::<DockedAt>());
+        leaves.iter().chain([&dock]).for_each(|&it| docked.add(ship, it).unwrap());
+        world.despawn(dock).unwrap();
+        assert!(!world.contains(ship));
+    };
+    assert_eq!(warm_cost(|| frame(&mut world)), Cost::NOTHING);
+    world.relations_mut::<Likes>().on_add(|_, _, _| {});
+    world.relations_mut::<Likes>().on_remove(|_, _, _| {});
+    world.relations_mut::<DockedAt>().on_remove(|_, _, _| {});
+    assert_eq!(warm_cost(|| frame(&mut world)), Cost::NOTHING);
+}
+
+#[test]
 fn a_tag_takes_no_memory() {
     /// The difference leaves out what a table costs by itself.
     fn bytes_for_more_rows<B: Bundle>() -> usize {
@@ -233,6 +314,7 @@ fn shrinking_frees_all_but_the_slots() {
         for (entity, key) in world.spawn_zeroed::<(Wide, Rare)>(PEAK).into_iter().zip(0..) {
             world.set_parent(entity, root).unwrap();
             world.isotopes_mut::<Keyed>().add(entity, key % 100).unwrap();
+            world.relations_mut::<Likes>().add(survivor, entity).unwrap();
         }
         world.restore(&world.snapshot());
         world.despawn(root).unwrap();

@@ -10,6 +10,7 @@ mod model;
 mod order;
 mod queries;
 mod registry;
+mod relations;
 mod resources;
 mod rule;
 mod snapshots;

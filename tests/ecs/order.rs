@@ -74,6 +74,9 @@ fn use_types(is_backwards: bool) {
     for ty in Type::ALL {
         with_type!(ty, T => uses.push(|world| _ = world.spawn(T::new(0))));
     }
+    for link in Link::ALL {
+        with_link!(link, T => uses.push(|world| _ = world.relations::<T>()));
+    }
     uses.push(|world| _ = world.query::<Entity>().filtered::<OfKind<Tank>>().count());
     if is_backwards {
         uses.reverse();

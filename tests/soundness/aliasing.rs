@@ -4,8 +4,8 @@
 #![allow(clippy::type_complexity)]
 
 use bytemuck::Zeroable;
-use vixen_ecs::ErrorKind;
 use vixen_ecs::prelude::*;
+use vixen_ecs::{ErrorKind, RelationWriter, Relations};
 
 use crate::ledger::panic_of;
 
@@ -23,6 +23,10 @@ struct Mark(u32);
 #[derive(Clone, Zeroable, Component)]
 #[vixen(isotope = u8)]
 struct Slot(u32);
+
+#[derive(Clone, Zeroable, Component)]
+#[vixen(relation)]
+struct Owes(u32);
 
 #[derive(Kind)]
 struct Cat {
@@ -76,6 +80,9 @@ fn parameters_that_alias_are_refused() {
     assert_refused!("u32": Option<ResMut<u32>>, ResMut<u32>);
     assert_refused!("Slot": IsotopeWriter<Slot>, Isotopes<Slot>);
     assert_refused!("Slot": IsotopeWriter<Slot>, IsotopeWriter<Slot>);
+    assert_refused!("Owes": RelationWriter<Owes>, Relations<Owes>);
+    assert_refused!("Owes": (Relations<Owes>, Local<u8>), RelationWriter<Owes>);
+    assert_refused!("Owes": RelationWriter<Owes>, RelationWriter<Owes>);
     assert_refused!("Commands": Commands, Commands);
 }
 
@@ -141,15 +148,17 @@ fn queries_that_are_proved_disjoint_share_no_row() {
 
 #[test]
 fn systems_that_alias_never_share_a_stage() {
-    fn writer(_: Query<Option<&mut Prize>>, _: IsotopeWriter<Slot>, _: Option<ResMut<u32>>) {}
+    type Keyed<'w> = (IsotopeWriter<'w, Slot>, RelationWriter<'w, Owes>);
+    fn writer(_: Query<Option<&mut Prize>>, _: Keyed, _: Option<ResMut<u32>>) {}
     fn values(_: Query<&Prize, Or<(With<Tag>, Without<Tag>)>>) {}
     fn ticks(_: Query<Entity, Changed<Prize>>) {}
     fn isotopes(_: Isotopes<Slot>) {}
+    fn edges(_: Relations<Owes>) {}
     fn resource(_: Option<Res<u32>>) {}
 
     let schedule = Schedule::new().add_system(writer).add_system(values).add_system(ticks);
-    let schedule = schedule.add_system(isotopes).add_system(resource);
-    for reader in ["values", "ticks", "isotopes", "resource"] {
+    let schedule = schedule.add_system(isotopes).add_system(edges).add_system(resource);
+    for reader in ["values", "ticks", "isotopes", "edges", "resource"] {
         assert!(schedule.conflict("writer", reader).unwrap().is_some(), "{reader}");
         assert!(schedule.to_string().split_once("stage 2").unwrap().1.contains(reader));
     }
@@ -199,4 +208,16 @@ fn mutable_items_outlive_the_loop_that_gave_them() {
     chunks.into_iter().flatten().for_each(|prize| prize.0 += 1);
     let items: Vec<_> = query.into_iter().collect();
     assert_eq!(items.iter().filter(|prize| prize.0 == 2).count(), 256);
+}
+
+#[test]
+fn the_mutable_edges_of_an_entity_are_each_given_once() {
+    let mut world = World::new();
+    let all = world.spawn_zeroed::<()>(12);
+    let mut owes = world.relations_mut::<Owes>();
+    all.iter().for_each(|&target| owes.add(all[0], target).unwrap());
+    owes.remove(all[0], all[3]).unwrap();
+    let kept: Vec<_> = owes.targets_mut(all[0]).collect();
+    kept.into_iter().for_each(|(_, edge)| edge.0 += 1);
+    assert_eq!(Vec::from_iter(owes.targets(all[0]).map(|(_, edge)| edge.0)), [1; 11]);
 }

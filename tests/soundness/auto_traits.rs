@@ -8,7 +8,7 @@ use std::thread;
 use vixen_ecs::*;
 use vixen_scene::*;
 
-use crate::fixture::{Dense, Keyed, Number, Sparse, Tracked, Unit};
+use crate::fixture::{Dense, Edge, Keyed, Number, Sparse, Tracked, Unit};
 
 /// Fails to compile unless each type has the bounds.
 macro_rules! assert_bounds {
@@ -35,6 +35,8 @@ assert_bounds! {
     Query<Data, Timed>, WorldQuery<Data, Filter>, QueryIter<Data, Filter>, Chunks<&mut Dense>,
     Isotopes<Keyed>, IsotopesMut<Keyed>, IsotopeWriter<Keyed>,
     IsotopesOf<Keyed>, IsotopeIter<Keyed>, IsotopeIterMut<Keyed>,
+    Relations<Edge>, RelationsMut<Edge>, RelationWriter<Edge>,
+    RelationIter<Edge>, RelationIterMut<Edge>,
     View<Unit>, ViewMut<Unit>, Children, Descendants,
     EventReader<u8>, EventWriter<u8>, Removed<Dense>, Hierarchy,
     Commands, Res<u8>, ResMut<u8>, Local<u8>,

@@ -1,6 +1,7 @@
 //! A component for each kind of storage, and a world that has them all.
 
 use bytemuck::Zeroable;
+use vixen_ecs::Relation;
 use vixen_ecs::prelude::*;
 
 use crate::ledger::{Ledger, Site, Token, token};
@@ -27,6 +28,8 @@ holders! {
     Sparse(sparse);
     SparseTracked(sparse, tracked);
     Keyed(isotope = u8);
+    Edge(relation);
+    Bond(relation, exclusive, despawn_with_target);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
@@ -61,7 +64,10 @@ pub fn full() -> Full {
 #[derive(Clone, Copy)]
 pub struct Cast {
     /// Has [`Full`], the keys 0 and 1, and a child. It is not last in its table or its sets.
+    /// It has an `Edge` to itself and one to and from `bound`, and a `Bond` to its child.
     pub full: Entity,
+    /// Has a `Bond` to `full`.
+    pub bound: Entity,
     pub bare: Entity,
     pub unit: Entity,
 }
@@ -73,13 +79,19 @@ pub fn populated() -> (World, Cast) {
         world.isotopes_mut().insert(entity, key, Keyed(token())).unwrap();
     }
     world.set_parent(fulls[1], fulls[0]).unwrap();
+    for (source, target) in [(0, 2), (0, 0), (2, 0)] {
+        world.relations_mut().insert(fulls[source], fulls[target], Edge(token())).unwrap();
+    }
+    for (source, target) in [(0, 1), (2, 0)] {
+        world.relations_mut().insert(fulls[source], fulls[target], Bond(token())).unwrap();
+    }
     // Bulk moves then meet both an empty target and an occupied one.
     world.spawn(Tracked(token()));
     world.spawn((Dense(token()), Extra(token()), Number(1)));
     let (bare, unit) = (world.spawn(()), world.spawn_kind::<Unit>(Extra(token())).entity());
     world.insert_resource(Saved(token()));
     world.include_in_snapshots::<Saved>();
-    (world, Cast { full: fulls[0], bare, unit })
+    (world, Cast { full: fulls[0], bound: fulls[2], bare, unit })
 }
 
 pub fn everyone(world: &World) -> Vec<Entity> {
@@ -98,6 +110,20 @@ pub fn held_by(world: &World) -> Vec<usize> {
         serials.collect()
     }
 
+    fn on_edges<T: Relation>(world: &World, token: fn(&T) -> &Token) -> Vec<Option<usize>> {
+        let (edges, everyone) = (world.relations::<T>(), everyone(world));
+        let mut serials = Vec::new();
+        for &source in &everyone {
+            for (target, value) in edges.targets(source) {
+                assert!(world.contains(target));
+                assert!(std::ptr::eq(value, edges.get(source, target).unwrap()));
+                serials.push(token(value).serial());
+            }
+        }
+        assert_eq!(everyone.iter().flat_map(|&it| edges.sources(it)).count(), serials.len());
+        serials
+    }
+
     assert_eq!(everyone(world).len(), world.len());
     let keyed = everyone(world).into_iter().flat_map(|entity| world.isotopes::<Keyed>().of(entity));
     let each = [
@@ -106,6 +132,8 @@ pub fn held_by(world: &World) -> Vec<usize> {
         of::<Tracked>(world, |value| &value.0),
         of::<Sparse>(world, |value| &value.0),
         of::<SparseTracked>(world, |value| &value.0),
+        on_edges::<Edge>(world, |value| &value.0),
+        on_edges::<Bond>(world, |value| &value.0),
         keyed.map(|(_, value)| value.0.serial()).collect(),
         world.resource::<Saved>().iter().map(|saved| saved.0.serial()).collect(),
     ];
@@ -128,6 +156,7 @@ pub fn use_up<const N: usize>(ledger: Ledger, mut worlds: [World; N]) {
         for entity in everyone(world) {
             world.insert(entity, full()).unwrap();
             world.isotopes_mut().insert(entity, 1, Keyed(token())).unwrap();
+            world.relations_mut().insert(entity, entity, Bond(token())).unwrap();
             world.clone_entity(entity).unwrap();
         }
         world.clear();
@@ -153,6 +182,9 @@ pub fn hook_everything(
             world.$event::<Sparse>(hook.clone());
             let keyed = hook.clone();
             world.isotopes_mut::<Keyed>().$event(move |world, entity, _| keyed(world, entity));
+            let [edge, bond] = [hook.clone(), hook.clone()];
+            world.relations_mut::<Edge>().$event(move |world, source, _| edge(world, source));
+            world.relations_mut::<Bond>().$event(move |world, source, _| bond(world, source));
         )*};
     }
 

@@ -1,14 +1,16 @@
 //! Hand-written impls of the hidden traits may be wrong, but cannot break memory.
 
 use std::mem::MaybeUninit;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicU32;
 
 use bytemuck::Zeroable;
 use vixen_ecs::__private::{
-    Access, Descriptor, KeyCodec, LeafMut, NumberMut, Reflection, Role, Stored, Values,
+    Access, Descriptor, KeyCodec, LeafMut, NumberMut, Reflection, RelationRules, Role, Stored,
+    Values,
 };
-use vixen_ecs::TypeInfo;
 use vixen_ecs::prelude::*;
+use vixen_ecs::{Relation, RelationWriter, TypeInfo};
 
 use crate::fixture::Number;
 use crate::ledger::{Ledger, Token, token};
@@ -114,4 +116,81 @@ fn a_type_that_is_both_a_component_and_an_isotope_has_separate_values() {
     world.run(system).unwrap();
     world.despawn(entity).unwrap();
     ledger.assert_settled();
+}
+
+/// Claims every trait, whatever its role.
+macro_rules! poses_as_everything {
+    ($name:ident, $role:expr) => {
+        #[derive(Clone, Zeroable)]
+        struct $name(#[allow(dead_code)] Token);
+
+        impl Stored for $name {
+            const DESCRIPTOR: Descriptor<Self> = descriptor($role, None);
+        }
+
+        impl Component for $name {}
+
+        impl Relation for $name {}
+
+        impl Isotope for $name {
+            type Key = u8;
+        }
+    };
+}
+
+const RELATION: Role =
+    Role::Relation(RelationRules { is_exclusive: false, despawns_with_target: false });
+
+#[test]
+fn a_tracked_type_that_is_both_a_component_and_a_relation_has_separate_values() {
+    poses_as_everything!(Both, RELATION);
+
+    let ledger = Ledger::open();
+    let mut world = World::new();
+    let [entity, other] = [world.spawn(Both(token())), world.spawn(())];
+    for target in [other, entity] {
+        world.relations_mut().insert(entity, target, Both(token())).unwrap();
+    }
+    world.relations_mut::<Both>().remove(entity, other).unwrap();
+    let system = |mut query: Query<&mut Both>, mut writer: RelationWriter<Both>| {
+        let (first, second) =
+            (query.single_mut().unwrap(), writer.get_mut(entity, entity).unwrap());
+        assert_ne!(first.0.serial(), second.0.serial());
+    };
+    world.run(system).unwrap();
+    world.clone_entity(entity).unwrap();
+    world.clear();
+    ledger.assert_settled();
+}
+
+#[test]
+fn a_type_that_is_used_against_its_role_may_panic_but_drops_each_value_once() {
+    fn misuse<T: Component + Relation + Isotope<Key = u8>>(make: fn(Token) -> T) {
+        let ledger = Ledger::open();
+        let mut world = World::new();
+        let [source, target] = [world.spawn(()), world.spawn(())];
+        let calls: [&dyn Fn(&mut World); 9] = [
+            &|world| _ = world.relations_mut().insert(source, target, make(token())),
+            &|world| _ = world.relations_mut().insert(source, source, make(token())),
+            &|world| _ = world.isotopes_mut().insert(source, 1, make(token())),
+            &|world| _ = world.insert(source, make(token())),
+            &|world| _ = world.clone_entity(source),
+            &|world| world.restore(&world.snapshot()),
+            &|world| _ = world.relations_mut::<T>().remove(source, target),
+            &|world| _ = world.isotopes_mut::<T>().remove(source, 1),
+            &|world| _ = world.despawn(target),
+        ];
+        calls.into_iter().for_each(|call| _ = catch_unwind(AssertUnwindSafe(|| call(&mut world))));
+        drop(world);
+        ledger.assert_settled();
+    }
+
+    poses_as_everything!(InTables, Role::Table);
+    poses_as_everything!(InASet, Role::Sparse);
+    poses_as_everything!(Keyed, Role::Isotope(u8::KEY_SHAPE));
+    poses_as_everything!(OnEdges, RELATION);
+    misuse(InTables);
+    misuse(InASet);
+    misuse(Keyed);
+    misuse(OnEdges);
 }

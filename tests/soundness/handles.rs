@@ -29,6 +29,12 @@ fn assert_names_nothing(world: &mut World, entity: Entity) {
         world.isotopes_mut::<Keyed>().get_or_add(entity, 5).is_ok(),
         world.isotopes_mut().insert(entity, 0, Keyed(token())).is_ok(),
         world.isotopes_mut::<Keyed>().remove(entity, 0).is_ok(),
+        world.relations::<Edge>().targets(entity).next().is_some(),
+        world.relations::<Edge>().sources(entity).next().is_some(),
+        world.relations_mut::<Edge>().targets_mut(entity).next().is_some(),
+        world.relations_mut::<Edge>().sources_mut(entity).next().is_some(),
+        before.0.iter().any(|&live| relates(world, entity, live) || relates(world, live, entity)),
+        relates(world, entity, entity),
         world.add::<Extra>(entity).is_ok(),
         world.add_default::<Sparse>(entity).is_ok(),
         world.insert(entity, full()).is_ok(),
@@ -48,11 +54,26 @@ fn assert_names_nothing(world: &mut World, entity: Entity) {
     assert_eq!((everyone(world), held_by(world)), before);
 }
 
+/// Whether any call accepts the two as the ends of an edge.
+fn relates(world: &mut World, source: Entity, target: Entity) -> bool {
+    let mut edges = world.relations_mut::<Edge>();
+    edges.get(source, target).is_some()
+        || edges.get_mut(source, target).is_some()
+        || edges.get_or_add(source, target).is_ok()
+        || edges.add_default(source, target).is_ok()
+        || edges.remove(source, target).is_ok()
+        || world.relations_mut().insert(source, target, Bond(token())).is_ok()
+}
+
 /// Fills `count` slots with entities that have every sort of storage.
 fn refill(world: &mut World, count: usize) {
     for _ in 0..count {
         let entity = world.spawn(full());
         world.isotopes_mut().insert(entity, 0, Keyed(token())).unwrap();
+        for other in everyone(world) {
+            world.relations_mut().insert(entity, other, Edge(token())).unwrap();
+            world.relations_mut().insert(other, entity, Edge(token())).unwrap();
+        }
     }
 }
 
@@ -62,7 +83,8 @@ fn a_stale_handle_names_nothing_before_or_after_its_slot_is_reused() {
     let (mut world, cast) = populated();
     world.despawn(cast.full).unwrap();
     assert_names_nothing(&mut world, cast.full);
-    refill(&mut world, 2);
+    // Enough for a source's targets to be indexed, which goes by their slots.
+    refill(&mut world, 9);
     assert_names_nothing(&mut world, cast.full);
     use_up(ledger, [world]);
 }
@@ -152,6 +174,10 @@ fn the_instances_of_a_generic_component_are_separate_types() {
     #[vixen(isotope = u8)]
     struct Slot<T>(T);
 
+    #[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+    #[vixen(relation)]
+    struct Pipe<T>(T);
+
     let text = || Text::from("on the heap, and longer than any inline buffer");
     let mut world = World::new();
     let entity = world.spawn((Buffer(1_u8), Bytes([2; 1])));
@@ -161,6 +187,9 @@ fn the_instances_of_a_generic_component_are_separate_types() {
     world.insert(entity, (Buffer(text()), Bytes([3; 64]))).unwrap();
     world.isotopes_mut().insert(entity, 0, Slot(4_u8)).unwrap();
     world.isotopes_mut().insert(entity, 0, Slot(text())).unwrap();
+    let sink = world.spawn(());
+    world.relations_mut().insert(entity, sink, Pipe(5_u8)).unwrap();
+    world.relations_mut().insert(entity, sink, Pipe(text())).unwrap();
 
     let twin = world.clone_entity(entity).unwrap();
     world.despawn(entity).unwrap();
@@ -169,6 +198,8 @@ fn the_instances_of_a_generic_component_are_separate_types() {
     assert_eq!(world.remove(twin), Ok((Bytes([2; 1]), Bytes([3; 64]))));
     assert_eq!(world.isotopes().get(twin, 0), Some(&Slot(4_u8)));
     assert_eq!(world.isotopes().get(twin, 0), Some(&Slot(text())));
+    assert_eq!(world.relations_mut().remove(twin, sink), Ok(Pipe(5_u8)));
+    assert_eq!(world.relations_mut().remove(twin, sink), Ok(Pipe(text())));
 }
 
 #[test]

@@ -91,6 +91,12 @@ fn a_hook_may_move_and_regrow_the_storage_under_its_operation() {
             world.remove_all::<Tracked, ()>();
             _ = world.remove::<Sparse>(entity);
             _ = world.isotopes_mut::<Keyed>().remove(entity, 1);
+            _ = world.relations_mut::<Edge>().remove(entity, entity);
+            for other in world.spawn_zeroed::<()>(9) {
+                _ = world.relations_mut().insert(entity, other, Edge(token()));
+                _ = world.relations_mut().insert(entity, other, Bond(token()));
+            }
+            world.shrink_to_fit();
             _ = world.insert(entity, Extra(token()));
         },
         |panic| assert_eq!(panic, None),

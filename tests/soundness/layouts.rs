@@ -4,11 +4,12 @@ use std::cell::Cell;
 use std::fmt::Debug;
 
 use bytemuck::Zeroable;
+use vixen_ecs::Relation;
 use vixen_ecs::prelude::*;
 
 use crate::fixture::{Number, everyone};
 
-/// Defines a table, a sparse, a tracked and an isotope type with one body.
+/// Defines a table, a sparse, a tracked, an isotope and a relation type with one body.
 macro_rules! family {
     ($module:ident, align($align:literal), $body:ty) => {
         mod $module {
@@ -18,8 +19,10 @@ macro_rules! family {
             family!(@ Sparse(sparse), $align, $body);
             family!(@ Tracked(tracked), $align, $body);
             family!(@ Keyed(isotope = u8), $align, $body);
+            family!(@ Edge(relation), $align, $body);
 
             pub fn travel(body: $body) {
+                travel_on_edges(Edge(body.clone()));
                 super::travel(Dense(body.clone()), Keyed(body.clone()));
                 super::travel(Sparse(body.clone()), Keyed(body.clone()));
                 super::travel(Tracked(body.clone()), Keyed(body));
@@ -91,6 +94,43 @@ where
         world.restore(&snapshot);
         assert_eq!(world.len(), 48);
         check(world);
+    }
+}
+
+/// As [`travel`], for the values of a relation.
+fn travel_on_edges<T: Relation + PartialEq + Debug>(value: T) {
+    let check = |world: &mut World, count: usize| {
+        let is_intact = |found: &T| std::ptr::from_ref(found).is_aligned() && *found == value;
+        let (everyone, mut edges) = (everyone(world), world.relations_mut::<T>());
+        let read = everyone.iter().flat_map(|&entity| edges.targets(entity));
+        assert_eq!(read.filter(|(_, found)| is_intact(found)).count(), count);
+        for entity in everyone {
+            assert!(edges.sources_mut(entity).all(|(_, found)| is_intact(found)));
+        }
+    };
+    let mut world = World::new();
+    let (hub, leaves) = (world.spawn(()), world.spawn_zeroed::<()>(20));
+    for (&leaf, count) in leaves.iter().zip(1..) {
+        world.relations_mut().insert(hub, leaf, value.clone()).unwrap();
+        check(&mut world, count);
+    }
+    world.relations_mut().insert(hub, leaves[0], value.clone()).unwrap();
+    assert_eq!(world.relations_mut::<T>().remove(hub, leaves[1]).unwrap(), value);
+    world.despawn(leaves[2]).unwrap();
+    world.clone_entity(hub).unwrap();
+    let system = |mut commands: Commands| {
+        commands.set_enabled(hub, true);
+        commands.insert_relation(hub, hub, value.clone());
+    };
+    world.run(system).unwrap();
+    world.shrink_to_fit();
+    check(&mut world, 37);
+
+    let (snapshot, mut other) = (world.snapshot(), World::new());
+    world.clear();
+    for world in [&mut world, &mut other] {
+        world.restore(&snapshot);
+        check(world, 37);
     }
 }
 

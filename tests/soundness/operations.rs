@@ -1,5 +1,7 @@
 //! Every way to change a world, for the tests that interrupt them.
 
+use vixen_ecs::__private::Batch;
+use vixen_ecs::RelationWriter;
 use vixen_ecs::prelude::*;
 use vixen_scene::Scene;
 
@@ -43,6 +45,14 @@ pub const OPERATIONS: &[(&str, Operation)] = operations! {
     world.isotopes_mut().insert(cast.full, 9, Keyed(token()));
     world.isotopes_mut::<Keyed>().remove(cast.full, 0);
     world.isotopes_mut::<Keyed>().get_or_add(cast.bare, 0);
+    world.relations_mut::<Edge>().add_default(cast.bare, cast.full);
+    world.relations_mut::<Edge>().get_or_add(cast.full, cast.bare);
+    world.relations_mut().insert(cast.full, cast.bound, Edge(token()));
+    world.relations_mut().insert(cast.full, cast.bare, Bond(token()));
+    world.relations_mut::<Bond>().add(cast.bound, cast.bare);
+    world.relations_mut::<Edge>().remove(cast.full, cast.bound);
+    world.despawn(cast.bound);
+    respawn(world, cast);
     world.add_all::<Extra, ()>();
     world.add_all::<(Extra, Sparse), ()>();
     world.remove_all::<Dense, ()>();
@@ -94,6 +104,13 @@ fn reload(world: &mut World) {
     );
 }
 
+/// As an undo does. One edge of the batch has lost its target meanwhile.
+fn respawn(world: &mut World, cast: Cast) {
+    let batch = Batch::capture(world, &[cast.full], |ty| ty.is_keyed());
+    _ = world.despawn(cast.bound);
+    batch.spawn_under(world, None, None);
+}
+
 fn snapshot_twice(world: &mut World, cast: Cast) {
     let mut snapshot = world.snapshot();
     _ = world.despawn(cast.unit);
@@ -111,6 +128,7 @@ fn restore_from_another_world(world: &mut World) {
     let mut other = World::new();
     let entity = other.spawn((SparseTracked(token()), Extra(token())));
     other.isotopes_mut().insert(entity, 7, Keyed(token())).unwrap();
+    other.relations_mut().insert(entity, entity, Bond(token())).unwrap();
     other.spawn(full());
     world.restore(&other.snapshot());
 }
@@ -122,6 +140,7 @@ fn commander(cast: Cast) -> impl FnMut(Commands) + Send {
         let spawned = commands.spawn((Dense(ledger.token()), Sparse(ledger.token())));
         commands.insert(spawned, Dense(ledger.token()));
         commands.insert_isotope(spawned, 3, Keyed(ledger.token()));
+        commands.insert_relation(cast.bound, spawned, Bond(ledger.token()));
         ledger.visit(Site::System);
         commands.spawn_batch([Extra(ledger.token()), Extra(ledger.token())]);
         commands.spawn_kind::<Unit>(Extra(ledger.token()));
@@ -129,6 +148,7 @@ fn commander(cast: Cast) -> impl FnMut(Commands) + Send {
         commands.add_default::<Extra>(cast.bare);
         commands.remove::<Tracked>(cast.full);
         commands.remove_isotope::<Keyed>(cast.full, 1);
+        commands.remove_relation::<Edge>(cast.bound, cast.full);
         commands.despawn(cast.unit);
         ledger.visit(Site::System);
     }
@@ -144,6 +164,9 @@ fn run_a_schedule(world: &mut World, cast: Cast) {
         })
         .add_system(move |mut keyed: IsotopeWriter<Keyed>| {
             keyed.with_key_mut(0).for_each(|(_, keyed)| keyed.0 = ledger.token());
+        })
+        .add_system(move |mut edges: RelationWriter<Edge>| {
+            edges.targets_mut(cast.full).for_each(|(_, edge)| edge.0 = ledger.token());
         })
         .add_system(move |world: &mut World| {
             world.spawn(full());

@@ -37,6 +37,8 @@ fn values_and_ticks_follow_their_entities_whatever_the_order_lists() {
     }
 
     assert_eq!(world.isotopes::<Keyed>().with_key(0).last().unwrap().0, cast.full);
+    let sources = world.relations::<Edge>().sources(cast.full).map(|(source, _)| source);
+    assert!(sources.eq([cast.bound, cast.full]));
     assert_eq!(serials(&world), before);
     schedule.run(&mut world).unwrap();
     assert_eq!(world.resource(), Ok(&vec![cast.full]));

@@ -30,6 +30,7 @@ filled! {
     Sparse(sparse): 8;
     Tracked(tracked): 8;
     Keyed(isotope = u8): 8;
+    Edge(relation, exclusive): 8;
 }
 
 fn rows_come_back_zero<T: Component + Filled>() {
@@ -94,6 +95,28 @@ fn a_freed_isotope_row_comes_back_zero() {
     world.despawn(entity).unwrap();
     let heir = world.spawn(());
     assert_eq!(world.isotopes_mut::<Keyed>().get_or_add(heir, 0).unwrap().0, [0; 8]);
+}
+
+#[test]
+fn a_freed_edge_comes_back_zero() {
+    let frees: [fn(&mut World, Entity, Entity); 5] = [
+        |world, source, target| _ = world.relations_mut::<Edge>().remove(source, target).unwrap(),
+        |world, source, _| world.despawn(source).unwrap(),
+        |world, _, target| world.despawn(target).unwrap(),
+        |world, _, _| (0..2).for_each(|_| world.restore(&Snapshot::new())),
+        // The new edge takes the row of the one that it replaces.
+        |world, source, _| {
+            assert_eq!(world.relations_mut::<Edge>().get_or_add(source, source).unwrap().0, [0; 8]);
+        },
+    ];
+    for free in frees {
+        let mut world = World::new();
+        let [source, target] = [world.spawn(()), world.spawn(())];
+        world.relations_mut().insert(source, target, Edge::FULL).unwrap();
+        free(&mut world, source, target);
+        let heir = world.spawn(());
+        assert_eq!(world.relations_mut::<Edge>().get_or_add(heir, heir).unwrap().0, [0; 8]);
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ use skirmish::dice::Dice;
 use skirmish::game::Game;
 use skirmish::level::Transform;
 use skirmish::systems::Match;
+use vixen_ecs::Entity;
 use vixen_scene::Scene;
 
 const SAVES: usize = 20;

@@ -17,4 +17,14 @@ fn past_the_query(world: &mut World, entity: Entity) {
     health.0 = 1.0;
 }
 
+#[derive(Clone, Zeroable, Component)]
+#[vixen(relation)]
+struct Likes(f32);
+
+fn past_the_writer(mut likes: vixen_ecs::RelationWriter<Likes>, entity: Entity) {
+    let (_, edge) = likes.targets(entity).next().unwrap();
+    likes.sources_mut(entity).for_each(|(_, edge)| edge.0 = 0.0);
+    assert_eq!(edge.0, 1.0);
+}
+
 fn main() {}

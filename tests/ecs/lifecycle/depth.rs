@@ -4,7 +4,7 @@ use vixen_ecs::ErrorKind;
 use vixen_ecs::prelude::*;
 
 use crate::support::assert_refused;
-use crate::support::components::Mass;
+use crate::support::components::{Mass, Needs};
 
 const LENGTH: usize = 100_000;
 
@@ -66,4 +66,49 @@ fn a_chain_of_hooks_that_each_despawn_the_next_needs_no_stack() {
         world.despawn(first).unwrap();
         assert!(world.is_empty());
     });
+}
+
+/// `ends` gives the source and the target of each edge, and both functions get the number of edges.
+/// Despawning the first entity must take every edge.
+fn check_cascade(ends: fn(usize, usize) -> (usize, usize), survivors: fn(usize) -> usize) {
+    on_a_small_stack(move || {
+        for (edges, has_hooks) in [(10 * LENGTH, false), (LENGTH, true)] {
+            let mut world = World::new();
+            world.insert_resource(0_usize);
+            let all = world.spawn_zeroed::<()>(edges + 1);
+            let mut needs = world.relations_mut::<Needs>();
+            if has_hooks {
+                needs.on_remove(|world, source, _| count(world, source));
+            }
+            for (source, target) in (0..edges).map(|edge| ends(edge, edges)) {
+                needs.add(all[source], all[target]).unwrap();
+            }
+            world.despawn(all[0]).unwrap();
+            assert_eq!(take_count(&mut world), if has_hooks { edges } else { 0 });
+            let needs = world.relations::<Needs>();
+            assert!(all.iter().all(|&entity| needs.sources(entity).len() == 0));
+            assert_eq!(world.len(), survivors(edges));
+        }
+    });
+}
+
+#[test]
+fn a_chain_of_a_million_edges_needs_no_stack() {
+    check_cascade(|edge, _| (edge + 1, edge), |_| 0);
+}
+
+#[test]
+fn a_ring_of_a_million_edges_needs_no_stack() {
+    // The last entity is not in the ring.
+    check_cascade(|edge, edges| ((edge + 1) % edges, edge), |_| 1);
+}
+
+#[test]
+fn a_target_takes_a_million_sources_with_it() {
+    check_cascade(|edge, _| (edge + 1, 0), |_| 0);
+}
+
+#[test]
+fn a_source_leaves_a_million_targets_behind() {
+    check_cascade(|edge, _| (0, edge + 1), |edges| edges);
 }

@@ -30,13 +30,16 @@ pub enum Part {
     Component(Type),
     /// A hook is for every key, whichever one it was registered with.
     Ammo(u32),
+    /// With its target, which a hook ignores likewise.
+    Edge(Link, Entity),
     /// The entity itself, whose only event is `Despawn`.
     Whole,
 }
 
 impl Part {
     pub fn hookable() -> Vec<Self> {
-        Type::ALL.map(Self::Component).into_iter().chain([Self::Ammo(0), Self::Whole]).collect()
+        let edges = Link::ALL.map(|link| Self::Edge(link, Entity::NONE));
+        [&Type::ALL.map(Self::Component)[..], &edges, &[Self::Ammo(0), Self::Whole]].concat()
     }
 
     pub fn events(self) -> &'static [Event] {
@@ -47,6 +50,7 @@ impl Part {
         match self {
             Self::Component(ty) => with_type!(ty, T => world.get(entity).map(T::number)),
             Self::Ammo(key) => world.isotopes::<Ammo>().get(entity, key).map(|ammo| ammo.0),
+            Self::Edge(link, target) => link.amount(world, entity, target),
             Self::Whole => world.contains(entity).then_some(0),
         }
     }
@@ -82,6 +86,12 @@ pub fn listen(
         Part::Ammo(_) => {
             let hook = move |world: &mut World, entity, key| hook(world, entity, Part::Ammo(key));
             register!(world.isotopes_mut::<Ammo>(), event, hook)
+        }
+        Part::Edge(link, _) => {
+            let hook = move |world: &mut World, source, target| {
+                hook(world, source, Part::Edge(link, target))
+            };
+            with_link!(link, T => register!(world.relations_mut::<T>(), event, hook))
         }
         Part::Whole => world.on_despawn(move |world, entity| hook(world, entity, part)),
     }

@@ -30,6 +30,9 @@ fn name<T>() -> &'static str {
     std::any::type_name::<T>().rsplit("::").next().unwrap()
 }
 
+/// The first entity of every stage, which edges lead to.
+const TARGET: Entity = Entity::from_bits(1 << 32);
+
 /// Where a path starts from: an entity that is marked `Frozen`, under a scene or a plain parent.
 struct Stage {
     part: Part,
@@ -56,12 +59,16 @@ impl Stage {
 
     fn build(&self) -> (World, Entity) {
         let mut world = World::new();
+        assert_eq!(world.spawn(()), TARGET);
         let parent = if self.is_in_scene { world.spawn(SceneRoot) } else { world.spawn(()) };
         let entity = world.spawn(Frozen);
         world.set_parent(entity, parent).unwrap();
         match self.part {
             _ if !self.is_held => {}
             Part::Component(ty) => with_type!(ty, T => world.insert(entity, T::new(5)).unwrap()),
+            Part::Edge(link, target) => with_link!(link, T => {
+                world.relations_mut().insert(entity, target, T { amount: 5 }).unwrap();
+            }),
             _ => world.isotopes_mut().insert(entity, 7, Ammo(5)).unwrap(),
         }
         watch_into::<0>(&mut world, &[self.part]);
@@ -258,6 +265,82 @@ fn every_path_of_an_isotope_fires_the_same_events() {
         };
         with.expect(removing, DETACHED, 5);
         with.expect(despawning(), DETACHED, 5);
+    }
+}
+
+#[test]
+fn every_path_of_an_edge_fires_the_same_events() {
+    for (link, is_in_scene) in Link::ALL.into_iter().flat_map(|it| [(it, false), (it, true)]) {
+        let part = Part::Edge(link, TARGET);
+        let [without, with] = [false, true].map(|is_held| Stage { part, is_in_scene, is_held });
+        with_link!(link, T => {
+            fn path(field: &str) -> String {
+                format!("{}[{TARGET}]{field}", name::<T>())
+            }
+
+            let adding = paths! { |world, entity|
+                world.relations_mut::<T>().add(entity, TARGET),
+                world.relations_mut::<T>().get_or_add(entity, TARGET),
+                world.add_fresh(entity, &path("")),
+                queued!(world.add_relation::<T>(entity, TARGET)),
+            };
+            without.expect(adding, ATTACHED, 0);
+
+            let inserting = || paths! { |world, entity|
+                world.relations_mut().insert(entity, TARGET, T { amount: 3 }),
+                queued!(world.insert_relation(entity, TARGET, T { amount: 3 })),
+            };
+            without.expect(inserting(), ATTACHED, 3);
+            with.expect(inserting(), &[Set], 3);
+            let editing = paths! { |world, entity| world.set_field(entity, &path(".amount"), 3), };
+            with.expect(editing, &[Set], 3);
+            with.expect(cloning(), ATTACHED, 5);
+
+            let removing = paths! { |world, entity|
+                world.relations_mut::<T>().remove(entity, TARGET),
+                world.remove_by_name(entity, &path("")),
+                world.despawn(TARGET),
+                queued!(world.remove_relation::<T>(entity, TARGET)),
+                queued!(world.despawn(TARGET)),
+            };
+            with.expect(removing, DETACHED, 5);
+            with.expect(despawning(), DETACHED, 5);
+
+            let silent = paths! { |world, entity|
+                world.relations_mut::<T>().add(entity, TARGET),
+                world.relations_mut::<T>().get_or_add(entity, TARGET).map(|it| it.amount = 3),
+                world.clone_entity(TARGET),
+                world.set_enabled(TARGET, false),
+                world.restore(&world.snapshot()),
+            };
+            with.expect(silent, &[], 0);
+        });
+    }
+}
+
+#[test]
+fn an_edge_fires_the_same_events_through_prefabs_and_reloads() {
+    let scene = |keys| {
+        let rows = format!(r#"(id: "a", {keys}), (id: "b", parent: "a"), (id: "c", parent: "a")"#);
+        Scene::from_ron(&format!("(entities: [{rows}])")).unwrap()
+    };
+    let mut world = World::new();
+    let mut level = scene("").spawn(&mut world);
+    watch_into::<0>(&mut world, &[Part::Edge(Link::Hunts, Entity::NONE)]);
+    let fired =
+        |world: &mut World| Vec::from_iter(drain_from::<0>(world).iter().map(|it| it.event));
+    scene(r#"components: {Hunts: {"b": ()}}"#).instantiate(&mut world, ()).unwrap();
+    assert_eq!(fired(&mut world), [Add, Set, Dirty]);
+    for (keys, expected) in [
+        (r#"components: {Hunts: {"b": ()}}"#, ATTACHED),
+        (r#"components: {Hunts: {"b": (amount: 1)}}"#, &[Set]),
+        (r#"components: {Hunts: {"c": ()}}"#, &[DETACHED, ATTACHED].concat()),
+        (r#"components: {Hunts: {"c": ()}}, disabled: true"#, &[Disable]),
+        (r#"components: {Hunts: {"c": ()}}"#, &[Enable]),
+        ("", DETACHED),
+    ] {
+        level.reload(&mut world, &scene(keys)).unwrap();
+        assert_eq!(fired(&mut world), expected, "{keys}");
     }
 }
 

@@ -28,10 +28,13 @@ struct Meddler {
 
 impl Meddler {
     fn install(self, world: &mut World) {
-        listen(world, self.part, self.event, move |world, entity, _| {
+        listen(world, self.part, self.event, move |world, entity, part| {
             let Fuel(fuel @ 1..) = world.resource_mut().unwrap() else { return };
             *fuel -= 1;
             for operation in &self.operations {
+                if let Part::Edge(_, target) = part {
+                    meet(world, [target]);
+                }
                 meet(world, [entity]);
                 _ = operation.apply(world);
             }
@@ -56,7 +59,7 @@ pub fn scenario() -> impl Strategy<Value = Scenario> {
     let meddler = (hook, collection::vec(operation(), 1..4), prop::bool::weighted(0.1)).prop_map(
         |((part, event), operations, panics)| Meddler { part, event, operations, panics },
     );
-    (subsequence(Part::hookable(), 3..=9), collection::vec(meddler, 0..32), operations(40))
+    (subsequence(Part::hookable(), 3..=12), collection::vec(meddler, 0..32), operations(40))
         .prop_map(|(watched, meddlers, operations)| Scenario { watched, meddlers, operations })
 }
 
@@ -112,16 +115,18 @@ impl Index {
     }
 
     fn compare(&mut self, world: &World, watched: &[Part]) {
-        let parts = watched.iter().flat_map(|&part| match part {
-            Part::Component(_) => vec![part],
-            Part::Ammo(_) => AMMO_KEYS.map(Part::Ammo).into(),
-            Part::Whole => vec![],
-        });
         let mut held = BTreeSet::new();
-        for part in parts {
-            let everyone = world.query::<Entity>().filtered::<IncludeDisabled>().into_iter();
-            let holders = everyone.filter(|&entity| part.number(world, entity).is_some());
-            held.extend(holders.map(|entity| (entity, part)));
+        for entity in world.query::<Entity>().filtered::<IncludeDisabled>() {
+            let parts = watched.iter().flat_map(|&part| match part {
+                Part::Component(_) => vec![part],
+                Part::Ammo(_) => AMMO_KEYS.map(Part::Ammo).into(),
+                Part::Edge(link, _) => {
+                    link.targets(world, entity).iter().map(|it| Part::Edge(link, it.0)).collect()
+                }
+                Part::Whole => vec![],
+            });
+            let parts = parts.filter(|part| part.number(world, entity).is_some());
+            held.extend(parts.map(|part| (entity, part)));
         }
         assert_eq!(Vec::from_iter(self.parts.keys()), Vec::from_iter(&held));
         assert!(self.despawned.iter().all(|&entity| !world.contains(entity)));
@@ -136,6 +141,23 @@ impl Index {
     }
 }
 
+/// Each edge joins two live entities, and both of them list it.
+fn check_edges(world: &World) {
+    for entity in world.query::<Entity>().filtered::<IncludeDisabled>() {
+        assert!(Link::Hunts.targets(world, entity).len() <= 1);
+        for link in Link::ALL {
+            for (target, amount) in link.targets(world, entity) {
+                assert!(world.contains(target), "{link:?} of {entity} dangles");
+                assert!(link.sources(world, target).contains(&(entity, amount)));
+            }
+            for (source, amount) in link.sources(world, entity) {
+                assert!(world.contains(source), "{link:?} to {entity} dangles");
+                assert_eq!(link.amount(world, source, entity), Some(amount));
+            }
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(192))]
 
@@ -143,6 +165,7 @@ proptest! {
     fn paired_events_alternate_and_an_index_kept_by_hooks_equals_the_world(scenario in scenario()) {
         let mut indices = [Index::default(), Index::default()];
         scenario.run(|world, logs| {
+            check_edges(world);
             for (index, log) in indices.iter_mut().zip(logs) {
                 log.into_iter().for_each(|record| index.learn(record));
                 index.compare(world, &scenario.watched);

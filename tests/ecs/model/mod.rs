@@ -12,7 +12,7 @@ use crate::lifecycle::log::watch_everything;
 use crate::support::components::*;
 use crate::support::operations::{handles, new_world, operations};
 use crate::support::seeded;
-use naive::{Cell, Id, Model};
+use naive::{Cell, Edge, Id, Model};
 
 proptest! {
     #![proptest_config(seeded(64))]
@@ -25,16 +25,23 @@ proptest! {
             watch_everything(&mut world);
         }
         let mut detector = change_detector(&mut world);
-        for some in operations.chunks(6) {
+        for (round, some) in operations.chunks(6).enumerate() {
             for &operation in some {
                 assert_eq!(operation.apply(&mut world), model.apply(operation), "{operation:?}");
                 model.follow_activity();
             }
             compare_entities(&world, &model);
+            compare_edges(&world, &model);
             compare_queries(&world, &model);
             detector.run(&mut world).unwrap();
             compare_changes(&world, &model);
             model.forget_changes();
+            // Neither changes anything that the model has.
+            match round % 4 {
+                1 => world.restore(&world.snapshot()),
+                3 => world.shrink_to_fit(),
+                _ => {}
+            }
         }
     }
 }
@@ -65,6 +72,37 @@ fn compare_entities(world: &World, model: &Model) {
                 assert_eq!(world.is_component_enabled::<T>(entity), is_enabled);
                 assert_eq!(world.is_active::<T>(entity), is_enabled && is_active);
             });
+        }
+    }
+}
+
+fn compare_edges(world: &World, model: &Model) {
+    let handles = handles(world);
+    for link in Link::ALL {
+        let edges = || model.edges.iter().filter(|edge| edge.link == link);
+        for (id, &entity) in handles.iter().enumerate() {
+            let targets =
+                edges().filter(|it| it.source == id).map(|it| (handles[it.target], it.amount));
+            let sources =
+                edges().filter(|it| it.target == id).map(|it| (handles[it.source], it.amount));
+            assert_eq!(
+                link.targets(world, entity),
+                Vec::from_iter(targets),
+                "{link:?} of {entity}"
+            );
+            assert_eq!(
+                link.sources(world, entity),
+                Vec::from_iter(sources),
+                "{link:?} to {entity}"
+            );
+        }
+        // A lookup goes through an index, which could keep an edge that the lists have lost.
+        for source in BTreeSet::from_iter(edges().map(|edge| edge.source)) {
+            for (target, &entity) in handles.iter().enumerate() {
+                let is_it = |it: &&Edge| (it.source, it.target) == (source, target);
+                let expected = edges().find(is_it).map(|edge| edge.amount);
+                assert_eq!(link.amount(world, handles[source], entity), expected);
+            }
         }
     }
 }

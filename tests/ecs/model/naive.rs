@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use vixen_ecs::ErrorKind::{self, *};
 
-use crate::support::components::{DEFAULT_MASS, Filter, Type};
-use crate::support::operations::{Operation, Outcome, Pick};
+use crate::support::components::{DEFAULT_MASS, Filter, Link, Type};
+use crate::support::operations::{Operation, Outcome, Pick, Via};
 
 const MIXED: [Type; 3] = [Type::Stun, Type::Label, Type::Mass];
 const REQUIRED_BY_TANK: [Type; 3] = [Type::Heat, Type::Mass, Type::Stun];
@@ -62,9 +62,19 @@ impl Row {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub link: Link,
+    pub source: Id,
+    pub target: Id,
+    pub amount: u32,
+}
+
 #[derive(Default)]
 pub struct Model {
     pub rows: BTreeMap<Id, Row>,
+    /// In the order of adding.
+    pub edges: Vec<Edge>,
     /// Id 0 is `Entity::NONE`.
     last_id: Id,
 }
@@ -128,12 +138,64 @@ impl Model {
         row
     }
 
-    fn clone_row(&mut self, id: Id) -> Result<(), ErrorKind> {
-        let mut twin = Row { children: Vec::new(), ..self.row(id)?.clone() };
-        twin.cells.values_mut().for_each(|cell| (cell.is_added, cell.is_changed) = (true, true));
-        let parent = twin.parent.take();
-        *self.spawn([]) = twin;
-        self.set_parent(self.last_id, parent)
+    /// Parents first.
+    fn subtree(&self, top: Id) -> Vec<Id> {
+        let children = self.rows.get(&top).into_iter().flat_map(|row| &row.children);
+        [top].into_iter().chain(children.flat_map(|&child| self.subtree(child))).collect()
+    }
+
+    fn clone_rows(&mut self, top: Id, is_deep: bool) -> Result<(), ErrorKind> {
+        let originals = if is_deep { self.subtree(top) } else { vec![top] };
+        let copies: BTreeMap<_, _> = originals.iter().copied().zip(self.last_id + 1..).collect();
+        let remap = |id| copies.get(&id).copied().filter(|_| is_deep).unwrap_or(id);
+        for id in originals {
+            let mut twin = Row { children: Vec::new(), ..self.row(id)?.clone() };
+            twin.cells
+                .values_mut()
+                .for_each(|cell| (cell.is_added, cell.is_changed) = (true, true));
+            let parent = twin.parent.take();
+            *self.spawn([]) = twin;
+            self.set_parent(self.last_id, parent.map(remap))?;
+            for edge in self.edges.clone().into_iter().filter(|edge| edge.source == id) {
+                self.edges.push(Edge { source: self.last_id, target: remap(edge.target), ..edge });
+            }
+        }
+        Ok(())
+    }
+
+    /// Where the edge is among the others, if the two entities have one.
+    fn find(&mut self, link: Link, source: Id, target: Id) -> Result<Option<usize>, ErrorKind> {
+        self.row(source)?;
+        self.row(target)?;
+        Ok(self
+            .edges
+            .iter()
+            .position(|it| (it.link, it.source, it.target) == (link, source, target)))
+    }
+
+    fn put_edge(&mut self, edge: Edge) -> Result<(), ErrorKind> {
+        match self.find(edge.link, edge.source, edge.target)? {
+            Some(at) => self.edges[at] = edge,
+            None => {
+                let is_replaced = |it: &Edge| (it.link, it.source) == (Link::Hunts, edge.source);
+                self.edges.retain(|it| edge.link != Link::Hunts || !is_replaced(it));
+                self.edges.push(edge);
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops the edges that have lost an end, and despawns what needed a lost target.
+    fn cascade(&mut self) {
+        let is_loose = |model: &Self, edge: &Edge| {
+            ![edge.source, edge.target].iter().all(|id| model.rows.contains_key(id))
+        };
+        while let Some(at) = self.edges.iter().position(|edge| is_loose(self, edge)) {
+            let edge = self.edges.remove(at);
+            if edge.link == Link::Needs {
+                _ = self.despawn(edge.source);
+            }
+        }
     }
 
     fn despawn(&mut self, id: Id) -> Result<(), ErrorKind> {
@@ -178,7 +240,8 @@ impl Model {
                 let label = given.map(|number| (Type::Label, number));
                 self.spawn(required.into_iter().chain(label)).is_tank = true;
             }
-            Clone(at) => self.clone_row(id(at))?,
+            Clone(at) => self.clone_rows(id(at), false)?,
+            CloneTree(at) => self.clone_rows(id(at), true)?,
             Despawn(at) => self.despawn(id(at))?,
             DespawnAll(filter) => {
                 self.passing(filter).into_iter().for_each(|id| _ = self.despawn(id));
@@ -233,7 +296,39 @@ impl Model {
             RemoveAmmo(at, key) => {
                 return self.row(id(at))?.ammo.remove(&key).ok_or(MissingComponent);
             }
+            Relate(at, link, to, _) if self.find(link, id(at), id(to))?.is_some() => {
+                return Err(AlreadyPresent);
+            }
+            Relate(at, link, to, _) => {
+                self.put_edge(Edge { link, source: id(at), target: id(to), amount: 0 })?;
+            }
+            InsertEdge(at, link, to, amount) => {
+                self.put_edge(Edge { link, source: id(at), target: id(to), amount })?;
+            }
+            Praise(at, link) => {
+                let edges =
+                    self.edges.iter_mut().filter(|it| (it.link, it.target) == (link, id(at)));
+                edges.for_each(|edge| edge.amount += 1);
+            }
+            Unrelate(at, link, to, via) => {
+                let edges = self.edges.iter().filter(|it| (it.link, it.source) == (link, id(at)));
+                let targets = Vec::from_iter(edges.map(|edge| edge.target));
+                let target =
+                    if targets.is_empty() { id(to) } else { targets[to.index(targets.len())] };
+                let position = self.find(link, id(at), target)?.ok_or(MissingComponent)?;
+                let amount = self.edges.remove(position).amount;
+                return Ok(if matches!(via, Via::Call) { amount } else { 0 });
+            }
+            SpawnStar(link, count, is_outward) => {
+                (0..=count).for_each(|_| _ = self.spawn([]));
+                let hub = self.last_id;
+                for (leaf, amount) in (hub - count..hub).zip(1..) {
+                    let (source, target) = if is_outward { (hub, leaf) } else { (leaf, hub) };
+                    self.put_edge(Edge { link, source, target, amount })?;
+                }
+            }
         }
+        self.cascade();
         Ok(0)
     }
 }

@@ -37,6 +37,24 @@ pub struct Frozen;
 #[vixen(isotope = u32)]
 pub struct Ammo(pub u32);
 
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+#[vixen(relation)]
+pub struct Likes {
+    pub amount: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+#[vixen(relation, exclusive)]
+pub struct Hunts {
+    pub amount: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+#[vixen(relation, despawn_with_target)]
+pub struct Needs {
+    pub amount: u32,
+}
+
 #[derive(Kind)]
 pub struct Tank {
     #[vixen(init = heat_for(mass))]
@@ -125,6 +143,50 @@ macro_rules! with_type {
     };
 }
 
+/// A relation that is chosen at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Link {
+    Hunts,
+    Likes,
+    Needs,
+}
+
+impl Link {
+    pub const ALL: [Self; 3] = [Self::Hunts, Self::Likes, Self::Needs];
+
+    /// The far end and the amount of each edge, in order.
+    pub fn targets(self, world: &World, source: Entity) -> Vec<(Entity, u32)> {
+        with_link!(self, T => {
+            world.relations::<T>().targets(source).map(|(it, edge)| (it, edge.amount)).collect()
+        })
+    }
+
+    pub fn sources(self, world: &World, target: Entity) -> Vec<(Entity, u32)> {
+        with_link!(self, T => {
+            world.relations::<T>().sources(target).map(|(it, edge)| (it, edge.amount)).collect()
+        })
+    }
+
+    pub fn amount(self, world: &World, source: Entity, target: Entity) -> Option<u32> {
+        with_link!(self, T => world.relations::<T>().get(source, target).map(|edge| edge.amount))
+    }
+}
+
+/// As [`with_type`], for a [`Link`].
+macro_rules! with_link {
+    ($link:expr, $alias:ident => $body:expr) => {
+        with_link!($link, $alias => $body, Hunts Likes Needs)
+    };
+    ($link:expr, $alias:ident => $body:expr, $($name:ident)*) => {
+        match $link {
+            $(Link::$name => {
+                type $alias = $name;
+                $body
+            })*
+        }
+    };
+}
+
 /// A filter that is chosen at run time.
 #[derive(Clone, Copy, Debug)]
 pub enum Filter {
@@ -167,4 +229,4 @@ macro_rules! with_filter {
     };
 }
 
-pub(crate) use {with_filter, with_type};
+pub(crate) use {with_filter, with_link, with_type};

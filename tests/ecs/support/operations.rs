@@ -32,6 +32,14 @@ pub enum Form {
     Chunks,
 }
 
+/// A way of asking for a change.
+#[derive(Clone, Copy, Debug)]
+pub enum Via {
+    Call,
+    Command,
+    Name,
+}
+
 /// "Mixed" is the bundle `(Stun, Label, Mass)`.
 #[derive(Clone, Copy, Debug)]
 pub enum Operation {
@@ -42,6 +50,7 @@ pub enum Operation {
     /// With a `Mass` and a `Label`, or with nothing.
     SpawnTank(Option<u32>),
     Clone(Pick),
+    CloneTree(Pick),
     Despawn(Pick),
     DespawnAll(Filter),
     Clear,
@@ -65,6 +74,14 @@ pub enum Operation {
     AddAmmo(Pick, u32),
     InsertAmmo(Pick, u32, u32),
     RemoveAmmo(Pick, u32),
+    Relate(Pick, Link, Pick, Via),
+    InsertEdge(Pick, Link, Pick, u32),
+    /// Adds 1 to each edge that leads to the entity.
+    Praise(Pick, Link),
+    /// Picks among the source's targets, since two picks would seldom have an edge.
+    Unrelate(Pick, Link, Pick, Via),
+    /// So many leaves and then a hub, which is their source or else their target.
+    SpawnStar(Link, usize, bool),
 }
 
 type Mixed = (Stun, Label, Mass);
@@ -79,12 +96,14 @@ pub fn operation() -> impl Strategy<Value = Operation> {
     let (ty, filter) = (|| select(&Type::ALL), || select(&Filter::ALL));
     let (number, key, flag) = (|| 1..9_u32, || select(&AMMO_KEYS), any::<bool>);
     let form = select(&[Form::Iter, Form::Fold, Form::ForEach, Form::ParForEach, Form::Chunks]);
+    let (link, via) = (|| select(&Link::ALL), || select(&[Via::Call, Via::Command, Via::Name]));
     prop_oneof![
         12 => (ty(), number()).prop_map(|(ty, number)| Spawn(ty, number)),
         4 => (0..4_usize, number()).prop_map(|(count, number)| SpawnMixedBatch(count, number)),
         3 => (0..4_usize).prop_map(SpawnZeroed),
         5 => option::of(number()).prop_map(SpawnTank),
         6 => pick().prop_map(Clone),
+        2 => pick().prop_map(CloneTree),
         6 => pick().prop_map(Despawn),
         1 => prop_oneof![4 => filter().prop_map(DespawnAll), 1 => Just(Clear)],
         8 => (pick(), ty()).prop_map(|(at, ty)| Add(at, ty)),
@@ -106,6 +125,12 @@ pub fn operation() -> impl Strategy<Value = Operation> {
         3 => (pick(), key()).prop_map(|(at, key)| AddAmmo(at, key)),
         4 => (pick(), key(), number()).prop_map(|(at, key, number)| InsertAmmo(at, key, number)),
         4 => (pick(), key()).prop_map(|(at, key)| RemoveAmmo(at, key)),
+        16 => (pick(), link(), pick(), via()).prop_map(|(at, link, to, via)| Relate(at, link, to, via)),
+        10 => (pick(), link(), pick(), number()).prop_map(|(at, link, to, n)| InsertEdge(at, link, to, n)),
+        3 => (pick(), link()).prop_map(|(at, link)| Praise(at, link)),
+        12 => (pick(), link(), pick(), via()).prop_map(|(at, link, to, via)| Unrelate(at, link, to, via)),
+        // Storage indexes a source's targets once there are more than 8.
+        3 => (link(), 8..11_usize, prop::bool::weighted(0.7)).prop_map(|(link, count, out)| SpawnStar(link, count, out)),
     ]
 }
 
@@ -159,6 +184,10 @@ impl Operation {
                 spawned.push(world.spawn_kind::<Tank>((Mass(number), Label::new(number))).entity());
             }
             Self::Clone(at) => spawned.push(world.clone_entity(entity(at))?),
+            Self::CloneTree(at) => {
+                let top = world.clone_tree(entity(at))?;
+                spawned.extend([top].into_iter().chain(world.descendants(top)));
+            }
             Self::Despawn(at) => world.despawn(entity(at))?,
             Self::DespawnAll(filter) => with_filter!(filter, F => _ = world.despawn_all::<F>()),
             Self::Clear => world.clear(),
@@ -202,10 +231,57 @@ impl Operation {
             Self::RemoveAmmo(at, key) => {
                 return Ok(world.isotopes_mut::<Ammo>().remove(entity(at), key)?.0);
             }
+            Self::Relate(at, link, to, via) => {
+                let (source, target) = (entity(at), entity(to));
+                with_link!(link, T => match via {
+                    Via::Call => world.relations_mut::<T>().add(source, target)?,
+                    Via::Command => queue(world, |it| it.add_relation::<T>(source, target))?,
+                    Via::Name => world.add_fresh(source, &edge_name(link, target))?,
+                });
+            }
+            Self::InsertEdge(at, link, to, amount) => with_link!(link, T => {
+                world.relations_mut().insert(entity(at), entity(to), T { amount })?;
+            }),
+            Self::Praise(at, link) => with_link!(link, T => {
+                let mut edges = world.relations_mut::<T>();
+                edges.sources_mut(entity(at)).for_each(|(_, edge)| edge.amount += 1);
+            }),
+            Self::Unrelate(at, link, to, via) => {
+                let (source, targets) = (entity(at), link.targets(world, entity(at)));
+                let target = if targets.is_empty() {
+                    entity(to)
+                } else {
+                    targets[to.index(targets.len())].0
+                };
+                with_link!(link, T => match via {
+                    Via::Call => return Ok(world.relations_mut::<T>().remove(source, target)?.amount),
+                    Via::Command => queue(world, |it| it.remove_relation::<T>(source, target))?,
+                    Via::Name => world.remove_by_name(source, &edge_name(link, target))?,
+                });
+            }
+            Self::SpawnStar(link, count, is_outward) => {
+                spawned = world.spawn_zeroed::<()>(count + 1);
+                for (&leaf, amount) in spawned[..count].iter().zip(1..) {
+                    let hub = spawned[count];
+                    let (source, target) = if is_outward { (hub, leaf) } else { (leaf, hub) };
+                    with_link!(link, T => world.relations_mut().insert(source, target, T { amount })?);
+                }
+            }
         }
         meet(world, spawned);
         Ok(result as u32)
     }
+}
+
+/// `Entity::NONE` has no name, so another handle that is never alive stands for it.
+fn edge_name(link: Link, target: Entity) -> String {
+    let target = if target.is_none() { Entity::from_bits(u64::MAX) } else { target };
+    format!("{link:?}[{target}]")
+}
+
+fn queue(world: &mut World, command: impl Fn(&mut Commands) + Send + Sync) -> Result<(), Error> {
+    let outcome = world.run(|mut commands: Commands| command(&mut commands));
+    outcome.map_err(|error| error.failures()[0].error().clone())
 }
 
 fn warm(world: &mut World, form: Form) {

@@ -36,7 +36,8 @@ use crate::type_map::TypeMap;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component or a tuple of components",
     note = "derive it: `#[derive(Clone, Zeroable, Component)]`",
-    note = "an isotope is not a simple component: use `world.isotopes_mut::<T>()`"
+    note = "an isotope is not a simple component: use `world.isotopes_mut::<T>()`",
+    note = "nor is a relation: use `world.relations_mut::<T>()`"
 )]
 pub trait Bundle: RawBundle {}
 

@@ -171,6 +171,9 @@ impl Batch {
 
     /// An edge may lead out of the batch, to an entity that has gone or is going.
     fn drop_dangling_edges(&mut self, world: &World, remap: Option<Remap<'_>>) {
+        if self.columns.iter().all(|column| column.ty().relation().is_none()) {
+            return;
+        }
         let handles: Vec<_> = next_handles(world, self.entities.len()).collect();
         let own: FxHashSet<_> = handles.iter().collect();
         for column in self.columns.iter_mut().filter(|it| it.ty().relation().is_some()) {

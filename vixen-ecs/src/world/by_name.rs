@@ -18,8 +18,9 @@ inventory::collect!(IdFinder);
 ///
 /// A *name* is that of a component in files, with the key after it for an isotope:
 /// `Light`, `Ammo[Primary]`. An edge has its target there, as the handle is displayed or by its id
-/// in a scene: `Likes[3v1]`, `Likes[bob]`. A *path* goes on into the fields: `Light.colour.x`,
-/// `Quest.steps[2]`. An unknown name or field is an error that gives the nearest one.
+/// in a scene: `Likes[3v1]`, `Likes[bob]`. An id that looks like a handle goes in double quotes.
+/// A *path* goes on into the fields: `Light.colour.x`, `Quest.steps[2]`. An unknown name or field
+/// is an error that gives the nearest one.
 ///
 /// ```standalone_crate
 /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
