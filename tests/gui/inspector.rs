@@ -34,9 +34,9 @@ impl DefaultComponent for Plan {
 #[vixen(isotope = u16)]
 struct Stat(i8);
 
-struct Session {
-    world: World,
-    inspector: Inspector,
+pub struct Session {
+    pub world: World,
+    pub inspector: Inspector,
 }
 
 const SQUAD: &str = r#"(entities: [
@@ -53,17 +53,17 @@ fn inspect(world: World, root: Entity) -> Harness<'static, Session> {
         .build_ui_state(show, Session { world, inspector: Inspector::new(root) })
 }
 
-fn open(text: &str) -> Harness<'static, Session> {
+pub fn open(text: &str) -> Harness<'static, Session> {
     let mut world = World::new();
     let root = Scene::from_ron(text).unwrap().spawn(&mut world).root();
     inspect(world, root)
 }
 
-fn text(window: &Harness<'_, Session>) -> String {
+pub fn text(window: &Harness<'_, Session>) -> String {
     Scene::capture_world(&window.state().world).unwrap().to_ron()
 }
 
-fn click_role(window: &mut Harness<'_, Session>, role: Role, label: &str) {
+pub fn click_role(window: &mut Harness<'_, Session>, role: Role, label: &str) {
     window.get_by_role_and_label(role, label).click();
     window.run_steps(4);
 }

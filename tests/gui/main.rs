@@ -2,6 +2,7 @@
 
 mod editor;
 mod inspector;
+mod relations;
 
 use egui::{Key, Modifiers, Role};
 use egui_kittest::Harness;

@@ -1,4 +1,4 @@
-//! A game at its fourth revision, with the migrations that it has gathered.
+//! A game at its fifth revision, with the migrations that it has gathered.
 
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
@@ -36,6 +36,12 @@ pub struct Lamp {
     pub at: glam::Vec3,
     pub height: f32,
     pub colours: Foreign<((u8, u8), char)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+#[vixen(relation)]
+pub struct Serves {
+    pub tithe: u8,
 }
 
 #[derive(Clone, Debug, PartialEq, Zeroable, Resource)]
@@ -91,3 +97,13 @@ fn ground_lamps(old: &mut OldEntity) -> Result<(), SceneError> {
     old.take("Lamp.at.y").map_or(Ok(()), |height| old.set("Lamp.height", height))
 }
 register_migration!(4, ground_lamps);
+
+/// `Vassal { lord: Entity, tithe }` has become an edge to the lord.
+fn swear_fealty(old: &mut OldEntity) -> Result<(), SceneError> {
+    let (lord, rest) = (old.take("Vassal.lord"), old.take("Vassal"));
+    match lord.zip(rest) {
+        Some((Value::Text(lord), rest)) => old.set(&format!("Serves[{lord}]"), rest),
+        _ => Ok(()),
+    }
+}
+register_migration!(5, swear_fealty);

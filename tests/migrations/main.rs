@@ -74,7 +74,7 @@ fn the_saves_of_every_revision_load_with_the_right_values() {
     for (_, bytes) in SAVES {
         let scene = Scene::from_bytes(bytes).unwrap();
         assert_is_the_save(&scene);
-        assert!(scene.to_ron().contains("revision: 4,"));
+        assert!(scene.to_ron().contains("revision: 5,"));
         // What is written now is not migrated again.
         assert_is_the_save(&Scene::from_ron(&scene.to_ron()).unwrap());
         assert_is_the_save(&Scene::from_bytes(&scene.to_bytes()).unwrap());
@@ -133,18 +133,18 @@ fn an_error_after_the_migrations_is_placed_in_the_file_as_it_is() {
 #[test]
 fn a_newer_revision_is_refused() {
     let mut bytes = Scene::from_ron(LEVEL).unwrap().to_bytes();
-    bytes[36] = 5;
+    bytes[36] = 6;
     let checksum = xxhash_rust::xxh3::xxh3_64(&bytes[20..]);
     bytes[12..20].copy_from_slice(&checksum.to_le_bytes());
-    for bytes in [&bytes[..], b"(entities: [(components: {New: 1})], revision: 5)"] {
+    for bytes in [&bytes[..], b"(entities: [(components: {New: 1})], revision: 6)"] {
         let error = Scene::from_bytes(bytes).unwrap_err();
-        assert!(error.diagnostics()[0].message().contains("revision 5"), "{error}");
+        assert!(error.diagnostics()[0].message().contains("revision 6"), "{error}");
     }
 }
 
 #[test]
 fn each_prefab_is_at_its_own_revision() {
-    let level = r#"(revision: 4, entities: [(prefab: "troll.ron", set: {"Armour": 2}, components: {Speed: (metres: 1)})])"#;
+    let level = r#"(revision: 5, entities: [(prefab: "troll.ron", set: {"Armour": 2}, components: {Speed: (metres: 1)})])"#;
     let mut loader =
         Loader::from_fn(move |path| Ok(if path == "troll.ron" { LEVEL } else { level }.into()));
     let mut world = World::new();
@@ -198,5 +198,23 @@ fn a_file_with_a_misspelt_component_is_not_stamped_and_can_be_mended() {
         let mut file = SceneFile::from_ron(text);
         file.remove(id, component).unwrap();
         assert_eq!(file.upgrade(), Ok(true));
+    }
+}
+
+#[test]
+fn a_reference_may_become_an_edge() {
+    for id in ["lord", "7", "a.b"] {
+        let text = format!(
+            "(entities: [(id: {id:?}, components: {{Vassal: (lord: None)}}),
+                (components: {{Vassal: (lord: {id:?}, tithe: 3)}})])"
+        );
+        let mut file = SceneFile::from_ron(&text);
+        assert_eq!(file.upgrade(), Ok(true));
+        for text in [&text, file.text()] {
+            let mut world = World::new();
+            let level = Scene::from_ron(text).unwrap().spawn(&mut world);
+            let [lord, vassal] = level.entities()[..] else { panic!("two entities") };
+            assert!(world.relations().sources(lord).eq([(vassal, &Serves { tithe: 3 })]));
+        }
     }
 }

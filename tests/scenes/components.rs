@@ -7,11 +7,12 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 use proptest::test_runner::{Config, RngSeed};
 use vixen_ecs::prelude::*;
-use vixen_ecs::{Foreign, Map, Resource};
+use vixen_ecs::{Foreign, Map, Relation, Resource};
 use vixen_scene::{Scene, SceneInstance};
 
 pub const SAMPLE: &str = include_str!("../samples/version-1.ron");
 pub const SAVE: &str = include_str!("../samples/version-2.ron");
+pub const RELATIONS: &str = include_str!("../samples/version-2-relations.ron");
 
 #[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
 pub struct Health {
@@ -113,6 +114,29 @@ pub struct Ammo {
 pub struct Grudge(pub Entity);
 
 #[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+#[vixen(relation)]
+pub struct Likes {
+    pub amount: f32,
+    pub witness: Entity,
+}
+
+impl DefaultComponent for Likes {
+    fn default_value() -> Self {
+        Self { amount: 1.0, witness: Entity::NONE }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+#[vixen(relation, exclusive)]
+pub struct Wields {
+    pub grip: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+#[vixen(relation, despawn_with_target)]
+pub struct Orbits;
+
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
 #[vixen(transient)]
 pub struct Cache(pub u32);
 
@@ -167,6 +191,14 @@ pub fn load(text: &str) -> (World, SceneInstance) {
     let mut world = World::new();
     let level = Scene::from_ron(text).unwrap().spawn(&mut world);
     (world, level)
+}
+
+pub fn targets<T: Relation>(world: &World, source: Entity) -> Vec<Entity> {
+    world.relations::<T>().targets(source).map(|(target, _)| target).collect()
+}
+
+pub fn sources<T: Relation>(world: &World, target: Entity) -> Vec<Entity> {
+    world.relations::<T>().sources(target).map(|(source, _)| source).collect()
 }
 
 pub fn seeded(cases: u32) -> Config {

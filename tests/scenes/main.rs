@@ -17,6 +17,7 @@ mod maps;
 mod mutation;
 mod parsers;
 mod prefabs;
+mod relations;
 mod retired;
 mod round_trip;
 mod saves;

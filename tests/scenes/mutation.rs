@@ -12,6 +12,8 @@ use vixen_ecs::prelude::*;
 use vixen_scene::{Fill, Loader, ReadOptions, Scene, SceneFile};
 
 use crate::components::*;
+use crate::prefabs::scene_of;
+use crate::relations::CAMP;
 
 const OPTIONS: ReadOptions = ReadOptions::new().keep_unknown(true);
 
@@ -182,8 +184,25 @@ fn damaged_text_of_a_save() {
 }
 
 #[test]
+fn damaged_text_of_relations() {
+    let compact: Vec<_> = RELATIONS.lines().map(str::trim).collect();
+    assert_mutants_settle(compact.join("\n").as_bytes(), of_text(), |_| {});
+}
+
+#[test]
 fn damaged_overrides() {
-    let original = include_bytes!("../samples/version-2-prefabs/level.ron");
+    assert_overrides_settle(include_bytes!("../samples/version-2-prefabs/level.ron"));
+}
+
+#[test]
+fn damaged_overrides_of_edges() {
+    assert_overrides_settle(br#"(entities: [(id: "x"), (id: "a", prefab: "camp.ron",
+set: {"Likes[a/tent].amount": 2, "Likes[x]": (witness: "a"), "Wields[x]": ()}, remove: ["Likes[a/fire]"]),
+(part: "a/fire", removed: true), (part: "a/tent", components: {Orbits: {"x": (), "a": ()}}),
+(prefab: "camp.ron", remove: [Likes])])"#);
+}
+
+fn assert_overrides_settle(original: &[u8]) {
     let accepted = Cell::new(0);
     let property = |mutations| {
         let level = mutate(original.to_vec(), mutations);
@@ -195,6 +214,7 @@ fn damaged_overrides() {
             "props/ruin.ron" => {
                 Ok(include_bytes!("../samples/version-2-prefabs/props/ruin.ron").into())
             }
+            "camp.ron" => Ok(scene_of(CAMP).into()),
             _ => Err(std::io::ErrorKind::NotFound.into()),
         };
         match Loader::from_fn(read).options(OPTIONS).load("level.ron") {
@@ -221,4 +241,9 @@ fn damaged_binary() {
 #[test]
 fn damaged_binary_of_a_save() {
     assert_mutants_settle(include_bytes!("../samples/version-2.bin"), of_bytes(), reseal);
+}
+
+#[test]
+fn damaged_binary_of_relations() {
+    assert_mutants_settle(include_bytes!("../samples/version-2-relations.bin"), of_bytes(), reseal);
 }

@@ -89,6 +89,9 @@ enum Change {
     Ammo(Slot, u32),
     Grudge(i64, Entity),
     Escort(Entity),
+    Like(Entity, Likes),
+    Wield(Entity, u8),
+    Orbit(Entity),
     Disable,
     DisableHealth,
     DisableBurning,
@@ -108,6 +111,10 @@ fn change() -> impl Strategy<Value = Change> {
             .prop_map(|(slot, rounds)| Change::Ammo(slot, rounds)),
         (any::<i64>(), entity()).prop_map(|(key, target)| Change::Grudge(key, target)),
         entity().prop_map(Change::Escort),
+        (entity(), float(), entity())
+            .prop_map(|(target, amount, witness)| Change::Like(target, Likes { amount, witness })),
+        (entity(), any::<u8>()).prop_map(|(target, grip)| Change::Wield(target, grip)),
+        entity().prop_map(Change::Orbit),
         prop::sample::select(vec![
             Change::Freeze,
             Change::Disable,
@@ -157,6 +164,11 @@ fn build(described: Vec<(bool, Entity, Vec<Change>)>) -> (World, Entity) {
                 Change::Escort(tank) => {
                     world.handle(tank).and_then(|tank| world.insert(entity, Escort(tank)))
                 }
+                Change::Like(target, likes) => world.relations_mut().insert(entity, target, likes),
+                Change::Wield(target, grip) => {
+                    world.relations_mut().insert(entity, target, Wields { grip })
+                }
+                Change::Orbit(target) => world.relations_mut::<Orbits>().add(entity, target),
                 Change::Disable => world.set_enabled(entity, false),
                 Change::DisableHealth => world.set_component_enabled::<Health>(entity, false),
                 Change::DisableBurning => world.set_component_enabled::<Burning>(entity, false),
@@ -177,8 +189,21 @@ fn orders(world: &World) -> [Vec<Entity>; 4] {
     ]
 }
 
+fn edges(world: &World) -> Vec<[Vec<Entity>; 6]> {
+    let lists = [
+        targets::<Likes>,
+        sources::<Likes>,
+        targets::<Wields>,
+        sources::<Wields>,
+        targets::<Orbits>,
+        sources::<Orbits>,
+    ];
+    let entities = (1..=ENTITIES).map(|slot| Entity::from_bits(1 << 32 | slot));
+    entities.map(|entity| lists.map(|list| list(world, entity))).collect()
+}
+
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(seeded(crate::mutation::cases() / 10))]
 
     #[test]
     fn a_world_comes_back_bit_for_bit(described in vec((any::<bool>(), entity(), vec(change(), 0..7)), ENTITIES as usize)) {
@@ -190,19 +215,29 @@ proptest! {
             let mut loaded = World::new();
             read.spawn(&mut loaded);
             prop_assert_eq!(world.first_difference(&loaded), None);
+            prop_assert_eq!(edges(&loaded), edges(&world));
             prop_assert_eq!(&Scene::capture_world(&loaded).unwrap().to_ron(), &text);
         }
     }
 
     #[test]
-    fn a_game_comes_back_with_its_resources_and_its_order(described in vec((any::<bool>(), entity(), vec(change(), 0..7)), ENTITIES as usize)) {
-        let (world, _) = build(described);
+    fn a_game_comes_back_with_its_resources_and_its_order(
+        described in vec((any::<bool>(), entity(), vec(change(), 0..7)), ENTITIES as usize),
+        late_edges in vec((entity(), entity()), 0..12),
+    ) {
+        let (mut world, _) = build(described);
+        // These put the sources in another order than the file's.
+        for (source, target) in late_edges {
+            _ = world.relations_mut::<Likes>().add(source, target);
+            _ = world.relations_mut::<Wields>().add(target, source);
+        }
         let save = Scene::capture_game(&world).unwrap();
         for read in [Scene::from_ron(&save.to_ron()).unwrap(), Scene::from_bytes(&save.to_bytes()).unwrap(), save] {
             let mut loaded = World::new();
             read.spawn(&mut loaded);
             prop_assert_eq!(world.first_difference(&loaded), None);
             prop_assert_eq!(orders(&loaded), orders(&world));
+            prop_assert_eq!(edges(&loaded), edges(&world));
         }
     }
 }

@@ -7,8 +7,8 @@ mod loader;
 mod model;
 mod random;
 mod real_level;
-mod reload;
-mod sync;
+pub mod reload;
+pub mod sync;
 
 use std::fs;
 use std::path::PathBuf;
@@ -19,18 +19,18 @@ use vixen_scene::{ReadOptions, Scene, SceneError, id_of};
 
 use crate::components::*;
 
-const LENIENT: ReadOptions = ReadOptions::new().keep_unknown(true);
+pub const LENIENT: ReadOptions = ReadOptions::new().keep_unknown(true);
 const TOWER: &str = include_str!("../../samples/version-2-prefabs/props/tower.ron");
 
-fn scene_of(entities: &str) -> String {
+pub fn scene_of(entities: &str) -> String {
     format!("(entities: [\n{entities}\n])")
 }
 
 /// A folder of scenes, which starts with `tower.ron`.
-struct Folder(TempDir);
+pub struct Folder(TempDir);
 
 impl Folder {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         folder.write("tower.ron", TOWER);
         folder
@@ -47,11 +47,11 @@ impl Folder {
     }
 
     /// Writes a scene that has these entities.
-    fn put(&self, name: &str, entities: &str) -> PathBuf {
+    pub fn put(&self, name: &str, entities: &str) -> PathBuf {
         self.write(name, &scene_of(entities))
     }
 
-    fn level(&self, entities: &str) -> Result<Scene, SceneError> {
+    pub fn level(&self, entities: &str) -> Result<Scene, SceneError> {
         Scene::read(self.put("level.ron", entities))
     }
 }

@@ -18,7 +18,11 @@ impl DefaultComponent for Fragile {
     }
 }
 
-/// A component, or one key of an isotope. Its value is so many numbers, or references.
+/// Stands in for `Mod`, in files that are to load strictly.
+#[derive(Clone, Copy, Zeroable, Component)]
+struct Thing(u8);
+
+/// A component, one key of an isotope, or an edge. Its value is so many numbers, or references.
 struct Unit {
     name: &'static str,
     /// Each path into it, which of its leaves that covers, and how it is written. The first is all.
@@ -48,6 +52,23 @@ const AMMO: Range<usize> = 0..2;
 const HEALTH: usize = 2;
 const UNKNOWN: usize = 7;
 
+const RELATIONS: [Unit; 3] = [
+    Unit {
+        name: "Likes",
+        paths: &[
+            ("", 0..2, "(amount: #, witness: @)"),
+            (".amount", 0..1, "#"),
+            (".witness", 1..2, "@"),
+        ],
+    },
+    Unit { name: "Wields", paths: &[("", 0..1, "(grip: #)"), (".grip", 0..1, "#")] },
+    Unit { name: "Orbits", paths: &[("", 0..0, "()")] },
+];
+const EXCLUSIVE: usize = 1;
+
+/// The targets of one relation in their order, with the values. A target may be a removed part.
+type Edges = Vec<(Key, Vec<Leaf>)>;
+
 #[derive(Clone, Copy)]
 enum Leaf {
     Number(usize),
@@ -68,6 +89,7 @@ pub struct Flat {
     is_disabled: bool,
     switched_off: BTreeSet<usize>,
     values: BTreeMap<usize, Vec<Leaf>>,
+    edges: [Edges; 3],
 }
 
 /// For each file, the dice of each of its items. The last file is the level.
@@ -115,6 +137,7 @@ fn spell(template: &str, leaves: &[Leaf], id_of: &dyn Fn(Key) -> Option<String>)
 
 fn components(
     values: &BTreeMap<usize, Vec<Leaf>>,
+    relations: [Option<&Edges>; 3],
     id_of: &dyn Fn(Key) -> Option<String>,
 ) -> String {
     let (mut entries, mut ammo) = (String::new(), String::new());
@@ -124,6 +147,13 @@ fn components(
             Some(key) => ammo += &format!("{}: {value}, ", key.trim_end_matches(']')),
             None => entries += &format!("{name:?}: {value}, "),
         }
+    }
+    for (Unit { name, paths }, edges) in RELATIONS.iter().zip(relations) {
+        let Some(edges) = edges else { continue };
+        let entry = |(target, leaves): &(Key, Vec<Leaf>)| {
+            Some(format!("{:?}: {}, ", id_of(*target)?, spell(paths[0].2, leaves, id_of)))
+        };
+        entries += &format!("{name}: {{{}}}, ", edges.iter().filter_map(entry).collect::<String>());
     }
     let ammo = if ammo.is_empty() { ammo } else { format!("Ammo: {{{ammo}}}") };
     format!("components: {{{entries}{ammo}}}, ")
@@ -139,8 +169,8 @@ pub fn flat_text(entities: &[Flat]) -> String {
     let row = |it: &Flat| {
         let (id, parent) = (id_of(it.key), it.parent.and_then(id_of));
         let kind = if it.is_tank { "Tank" } else { "None" };
-        let (disabled, off, values) =
-            (it.is_disabled, names(&it.switched_off), components(&it.values, &id_of));
+        let (disabled, off) = (it.is_disabled, names(&it.switched_off));
+        let values = components(&it.values, it.edges.each_ref().map(Some), &id_of);
         format!(
             "(id: {id:?}, parent: {parent:?}, kind: {kind}, disabled: {disabled}, disabled_components: {off}, {values}),\n"
         )
@@ -225,7 +255,11 @@ fn add_item(
     for (at, base) in prefab.iter().enumerate() {
         let mut entity =
             Flat { key: (item, at), parent: base.parent.and_then(moved), ..base.clone() };
-        for leaf in entity.values.values_mut().flatten() {
+        for edges in &mut entity.edges {
+            edges.retain_mut(|(target, _)| moved(*target).map(|it| *target = it).is_some());
+        }
+        let edges = entity.edges.iter_mut().flatten().map(|(_, leaves)| leaves);
+        for leaf in entity.values.values_mut().chain(edges).flatten() {
             if let Leaf::Link(key) = leaf {
                 *key = key.and_then(moved);
             }
@@ -259,6 +293,59 @@ fn add_item(
     }
 }
 
+/// What an entity's `set` and `remove` say of its edges.
+#[derive(Default)]
+struct EdgeOverrides {
+    sets: String,
+    remove: Vec<String>,
+}
+
+/// Changes the edges of one relation. Returns whether they are to be written whole.
+fn describe_edges(
+    relation: usize,
+    edges: &mut Edges,
+    overrides: &mut EdgeOverrides,
+    dice: &mut Dice,
+    entities: &[Flat],
+) -> bool {
+    let Unit { name, paths } = &RELATIONS[relation];
+    let id_of = |key| entities.iter().find(|it| it.key == key)?.id.clone();
+    let (choice, most) = (dice.roll(6), if relation == EXCLUSIVE { 1 } else { 3 });
+    let mut chosen = Vec::new();
+    for target in (0..most).filter_map(|_| dice.named(entities)) {
+        if !chosen.contains(&target) {
+            chosen.push(target);
+        }
+    }
+    if choice == 0 || edges.is_empty() && choice < 3 {
+        *edges = chosen.into_iter().map(|it| (it, dice.leaves(paths[0].2, entities))).collect();
+        return true;
+    }
+    if choice == 1 {
+        edges.clear();
+        overrides.remove.push(name.to_string());
+    } else if choice < 5 && !edges.is_empty() {
+        for target in chosen {
+            let edge = format!("{name}[{}]", id_of(target).unwrap());
+            let at = edges.iter().position(|(it, _)| *it == target);
+            if let Some(at) = at.filter(|_| dice.one_in(2)) {
+                edges.remove(at);
+                overrides.remove.push(edge);
+                continue;
+            }
+            let (path, range, template) = &paths[at.map_or(0, |_| dice.roll(paths.len()))];
+            let leaves = dice.leaves(template, entities);
+            overrides.sets += &format!("\"{edge}{path}\": {}, ", spell(template, &leaves, &id_of));
+            match at {
+                Some(at) => edges[at].1[range.clone()].copy_from_slice(&leaves),
+                None if relation == EXCLUSIVE => *edges = vec![(target, leaves)],
+                None => edges.push((target, leaves)),
+            }
+        }
+    }
+    false
+}
+
 /// Gives an entity random values or overrides, and returns the keys that say them.
 fn describe(entity: &mut Flat, inherits: bool, dice: &mut Dice, entities: &[Flat]) -> String {
     let id_of = |key| entities.iter().find(|it| it.key == key)?.id.clone();
@@ -284,13 +371,18 @@ fn describe(entity: &mut Flat, inherits: bool, dice: &mut Dice, entities: &[Flat
             _ => {}
         }
     }
-    let mut text = components(&whole, &id_of);
+    let mut overrides = EdgeOverrides::default();
+    let is_whole = [0, 1, 2]
+        .map(|it| describe_edges(it, &mut entity.edges[it], &mut overrides, dice, entities));
+    let relations = [0, 1, 2].map(|it| is_whole[it].then_some(&entity.edges[it]));
+    let mut text = components(&whole, relations, &id_of);
     let has_new_ammo = AMMO.clone().any(|unit| whole.contains_key(&unit));
     entity.values.retain(|unit, _| !(remove.contains(unit) || has_new_ammo && AMMO.contains(unit)));
     entity.values.extend(whole);
     entity.switched_off.retain(|unit| !remove.contains(unit));
     if inherits {
-        text += &format!("set: {{{sets}}}, remove: {}, ", names(&remove));
+        overrides.remove.extend(remove.iter().map(|&unit| UNITS[unit].name.to_owned()));
+        text += &format!("set: {{{sets}{}}}, remove: {:?}, ", overrides.sets, overrides.remove);
     }
     if dice.one_in(4) {
         entity.is_disabled = dice.one_in(2);

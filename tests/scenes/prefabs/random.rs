@@ -3,6 +3,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
+use vixen_ecs::Relation;
 use vixen_ecs::prelude::*;
 use vixen_scene::{Loader, Scene, SceneInstance, id_of, set_id};
 
@@ -58,6 +59,13 @@ fn forbid_hooks<T: Component>(world: &mut World) {
     _ = [world.on_enable::<T>(refuse), world.on_disable::<T>(refuse), world.on_despawn(refuse)];
 }
 
+fn forbid_edge_hooks<T: Relation>(world: &mut World) {
+    let (mut edges, refuse) =
+        (world.relations_mut::<T>(), |_: &mut World, _, _| panic!("a hook fired"));
+    _ = [edges.on_add(refuse), edges.on_set(refuse), edges.on_replace(refuse)];
+    _ = [edges.on_loaded(refuse), edges.on_remove(refuse)];
+}
+
 proptest! {
     #![proptest_config(seeded(crate::mutation::cases() / 8))]
 
@@ -84,6 +92,9 @@ proptest! {
         let (checksum, before) = (world.checksum(), Scene::capture_world(&world).unwrap());
         forbid_hooks::<Health>(&mut world);
         forbid_hooks::<Burning>(&mut world);
+        forbid_edge_hooks::<Likes>(&mut world);
+        forbid_edge_hooks::<Wields>(&mut world);
+        forbid_edge_hooks::<Orbits>(&mut world);
         let reloaded = level.reload(&mut world, &load(&seeds)).unwrap();
         prop_assert_eq!(reloaded.conflicts(), []);
         prop_assert_eq!((world.checksum(), Scene::capture_world(&world).unwrap()), (checksum, before));
@@ -105,7 +116,8 @@ proptest! {
     fn a_reload_kills_no_entity_that_the_file_still_has(versions in versions(), edits in edits()) {
         let ([old, new], mut world) = (versions.each_ref().map(load), World::new());
         let mut level = old.spawn(&mut world);
-        play(&mut world, &level, edits);
+        // An edge that play gave would take its source along with a target that the file deletes.
+        play(&mut world, &level, edits.into_iter().filter(|it| !matches!(it.0, Edit::Orbit)).collect());
         let alive: Vec<_> = world.descendants(level.root()).collect();
         level.reload(&mut world, &new).unwrap();
         for &entity in level.entities().iter().filter(|it| alive.contains(it)) {
@@ -114,10 +126,14 @@ proptest! {
     }
 
     #[test]
-    fn after_any_edits_sync_and_a_fresh_load_give_the_world(seeds in seeds(), edits in edits()) {
-        let (folder, (texts, _)) = (Folder::new(), model::files(&seeds));
+    fn after_any_edits_sync_and_a_fresh_load_give_the_world(seeds in seeds(), edits in edits(), has_mod: bool) {
+        let (folder, (mut texts, _)) = (Folder::new(), model::files(&seeds));
+        if !has_mod {
+            texts.iter_mut().for_each(|text| *text = text.replace("Mod", "Thing"));
+        }
         let paths = texts.iter().enumerate().map(|(number, text)| folder.write(&format!("{number}.ron"), text));
         let mut desk = Desk::open(paths.collect::<Vec<_>>().pop().unwrap());
+        prop_assert!(has_mod || desk.is_strict);
         desk.sync();
         prop_assert_eq!(desk.file.text(), texts.last().unwrap());
         let start = desk.world.snapshot();

@@ -9,19 +9,19 @@ use vixen_scene::{Scene, SceneFile, SceneInstance};
 use super::{Folder, LENIENT, TOWER, scene_of};
 use crate::components::*;
 
-struct Match {
-    world: World,
-    level: SceneInstance,
+pub struct Match {
+    pub world: World,
+    pub level: SceneInstance,
 }
 
 impl Match {
-    fn of(entities: &str) -> Self {
+    pub fn of(entities: &str) -> Self {
         let mut world = World::new();
         let level = LENIENT.from_ron(&scene_of(entities)).unwrap().spawn(&mut world);
         Self { world, level }
     }
 
-    fn entity(&self, id: &str) -> Entity {
+    pub fn entity(&self, id: &str) -> Entity {
         self.level.entity(id).unwrap()
     }
 
@@ -30,7 +30,7 @@ impl Match {
     }
 
     /// Returns the entity and the path of each conflict.
-    fn reload(&mut self, entities: &str) -> Vec<String> {
+    pub fn reload(&mut self, entities: &str) -> Vec<String> {
         let scene = LENIENT.from_ron(&scene_of(entities)).unwrap();
         let reloaded = self.level.reload(&mut self.world, &scene).unwrap();
         let conflicts = reloaded.conflicts().iter();

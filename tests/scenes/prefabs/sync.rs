@@ -12,27 +12,29 @@ use crate::components::*;
 #[derive(Clone, Copy, bytemuck::Zeroable, Component)]
 struct Facing(Quat);
 
-pub(super) struct Desk {
+pub struct Desk {
     path: PathBuf,
-    pub(super) file: SceneFile,
-    pub(super) world: World,
-    pub(super) level: SceneInstance,
+    /// Whether the file loaded without `keep_unknown`, as it then must after every sync.
+    pub is_strict: bool,
+    pub file: SceneFile,
+    pub world: World,
+    pub level: SceneInstance,
 }
 
 impl Desk {
-    pub(super) fn open(path: PathBuf) -> Self {
+    pub fn open(path: PathBuf) -> Self {
         let (file, mut world) = (SceneFile::read_with(&path, LENIENT).unwrap(), World::new());
         let level = file.scene().unwrap().spawn(&mut world);
-        Self { path, file, world, level }
+        Self { is_strict: Scene::read(&path).is_ok(), path, file, world, level }
     }
 
-    fn entity(&self, id: &str) -> Entity {
+    pub fn entity(&self, id: &str) -> Entity {
         self.level.entity(id).unwrap()
     }
 
     /// Also asserts that a fresh load gives the world, and that a second sync changes nothing.
     #[track_caller]
-    pub(super) fn sync(&mut self) -> Vec<Diagnostic> {
+    pub fn sync(&mut self) -> Vec<Diagnostic> {
         let root = self.level.root();
         let warnings = self.file.sync(&mut self.world, root).unwrap();
         let text = self.file.text().to_owned();
@@ -42,13 +44,16 @@ impl Desk {
             Scene::capture(&self.world, root).unwrap(),
             "{text}"
         );
+        if self.is_strict {
+            Scene::read(&self.path).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        }
         self.file.sync(&mut self.world, root).unwrap();
         assert_eq!(self.file.text(), text);
         warnings
     }
 
     #[track_caller]
-    fn assert_syncs_to(&mut self, rows: &str) {
+    pub fn assert_syncs_to(&mut self, rows: &str) {
         self.sync();
         assert_eq!(self.file.text(), scene_of(rows));
     }

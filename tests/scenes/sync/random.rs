@@ -13,8 +13,9 @@ use vixen_scene::set_id;
 use super::Desk;
 use crate::components::*;
 
-/// Ways to write each component. `@` stands for the id of some entity.
-const SPELLINGS: [&[&str]; 8] = [
+/// Ways to write each component. `@` stands for the id of some entity, or for `None`.
+/// `%` and `$` stand for two ids that differ.
+const SPELLINGS: [&[&str]; 11] = [
     &["Speed: 1e1", "Speed: (0x2)", "\"Speed\": Speed(3)", "Speed: ()"],
     &["Position: (1)", "Position: ([1, 2, 3])", "Position: Position(4, 5)", "Position: (z: 1)"],
     &["Health: (maximum: 5)", "Health: Health", "Health: (\ncurrent: 1, // hurt\nmaximum: 2\n)"],
@@ -26,6 +27,14 @@ const SPELLINGS: [&[&str]; 8] = [
     &["Ammo: {Pistol: ()}", "Ammo: {}", "Ammo: {Sidearm: (rounds: 1), Primary: (),}"],
     &["\"on fire\": (by: (Some(@)))", "\"on fire\": (by: [None, @])"],
     &["Mod: Thing(0..5, /* why */ b'a')"],
+    &[
+        "Likes: {}",
+        "Likes: {%: Likes(amount: 1e0)}",
+        "Likes: {$: (witness: @), %: (),}",
+        "Likes: {\n%: (), // first\n$: (amount: 0x2)\n}",
+    ],
+    &["Wields: {}", "Wields: {%: ()}", "Wields: {$: (grip: 0x1)}"],
+    &["Orbits: {}", "Orbits: {$: Orbits, %: ()}"],
 ];
 
 /// What may stand after a comma. `#` stands for a number that no other comment has.
@@ -73,10 +82,17 @@ fn write(entities: &[Written], line_end: &str) -> (String, Vec<Piece>) {
         // Parents are even and children odd, so either may come first and there is no cycle.
         let parent = entity.parent.and_then(pick).filter(|parent| parent % 2 < at % 2);
         let target = pick(entity.target);
+        let second = named.iter().copied().rfind(|&other| Some(other) != target);
+        let ids =
+            [target, second].map(|it| it.map_or("None".to_owned(), |it| format!("\"e{it}\"")));
+        let can_spell = |text: &&&str| {
+            (target.is_some() || !text.contains('%')) && (second.is_some() || !text.contains('$'))
+        };
         let (mut map, mut text) = (String::new(), format!("(/* entity {at} */"));
         for (index, (spellings, choice)) in entity.components.iter().enumerate() {
-            let id = target.map_or("None".to_owned(), |target| format!("\"e{target}\""));
-            map += &(gap(entity.gaps[0]) + &choice.get(spellings).replace('@', &id));
+            let spellings: Vec<_> = spellings.iter().filter(can_spell).collect();
+            let spelling = choice.get(&spellings).replace(['@', '%'], &ids[0]);
+            map += &(gap(entity.gaps[0]) + &spelling.replace('$', &ids[1]));
             map +=
                 if entity.has_last_comma || index + 1 < entity.components.len() { "," } else { "" };
         }
@@ -93,7 +109,7 @@ fn write(entities: &[Written], line_end: &str) -> (String, Vec<Piece>) {
         file += if entity.has_last_comma || at + 1 < entities.len() { "," } else { "" };
         pieces.push(Piece {
             text: text.replace('\n', line_end),
-            names: parent.into_iter().chain(target).collect(),
+            names: parent.into_iter().chain(target).chain(second).collect(),
         });
     }
     ((file + "\n])").replace('\n', line_end), pieces)
@@ -108,6 +124,11 @@ pub enum Edit {
     PopStep,
     Link,
     AddAmmo,
+    Like,
+    Unlike,
+    LikeLast,
+    Wield,
+    Orbit,
     Remove,
     Switch,
     SwitchComponent,
@@ -130,6 +151,11 @@ pub fn edits() -> impl Strategy<Value = Vec<(Edit, Index, Index)>> {
         PopStep,
         Link,
         AddAmmo,
+        Like,
+        Unlike,
+        LikeLast,
+        Wield,
+        Orbit,
         Remove,
         Switch,
         SwitchComponent,
@@ -149,6 +175,8 @@ pub fn apply(world: &mut World, edit: Edit, entity: Entity, other: Entity, choic
     let names = world.component_names(entity);
     let name = names.get(choice.index(names.len() + 1)).map_or("Health", String::as_str);
     let step = [Step::Idle, Step::Defeat(other)][choice.index(2)].clone();
+    let liked = targets::<Likes>(world, entity);
+    let liked = liked.get(choice.index(liked.len().max(1))).copied().unwrap_or(other);
     let steps = world.get_mut::<Quest>(entity).map(|quest| &mut quest.steps);
     match edit {
         Edit::PushStep => _ = steps.map(|steps| steps.insert(choice.index(steps.len() + 1), step)),
@@ -158,6 +186,17 @@ pub fn apply(world: &mut World, edit: Edit, entity: Entity, other: Entity, choic
         Edit::Light => _ = world.insert(entity, Light::default_value()),
         Edit::Link => _ = world.insert(entity, Burning { by: [Opt::Some(other), Opt::None] }),
         Edit::AddAmmo => _ = world.isotopes_mut().insert(entity, Slot::Primary, Ammo { rounds: 7 }),
+        Edit::Like => {
+            let target = [other, liked, entity][choice.index(99) % 3];
+            _ = world.relations_mut().insert(entity, target, Likes { amount: 7.0, witness: other });
+        }
+        Edit::Unlike => _ = world.relations_mut::<Likes>().remove(entity, liked),
+        Edit::LikeLast => {
+            let mut likes = world.relations_mut::<Likes>();
+            _ = likes.remove(entity, liked).and_then(|edge| likes.insert(entity, liked, edge));
+        }
+        Edit::Wield => _ = world.relations_mut().insert(entity, other, Wields { grip: 7 }),
+        Edit::Orbit => _ = world.relations_mut::<Orbits>().add(entity, other),
         Edit::Remove => _ = world.remove_by_name(entity, name),
         Edit::Switch => _ = world.set_enabled(entity, !world.is_enabled(entity)),
         Edit::SwitchComponent => {
@@ -202,7 +241,7 @@ proptest! {
                 Edit::Sync => _ = desk.sync(),
                 Edit::Clone => {}
                 Edit::Rename => renamed.extend([entity]),
-                Edit::Link | Edit::PushStep | Edit::Reparent => edited.extend([entity, other]),
+                Edit::Link | Edit::PushStep | Edit::Reparent | Edit::Like | Edit::Wield | Edit::Orbit => edited.extend([entity, other]),
                 _ => edited.extend([entity]),
             }
         }

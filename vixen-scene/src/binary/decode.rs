@@ -12,7 +12,7 @@ use vixen_ecs::{Reflect, TypeInfo, registry};
 use super::DEEPEST_RECURSION;
 use super::container::{Column, Container, Content, Input};
 use super::schema::{Numeral, Schema, has_native_numbers};
-use crate::contents::{Contents, Measure, bytes_for_each, is_of_kind, reference};
+use crate::contents::{Contents, Measure, Name, bytes_for_each, is_of_kind, reference};
 use crate::diagnostic::{Diagnostic, Limits};
 use crate::resolve::revision;
 
@@ -105,7 +105,10 @@ impl Decoder<'_> {
             resources.batch.columns.push(self.column(column, ty)?);
         }
         contents.set_resources(resources);
-        Some(Contents { order: file.order.clone(), ..contents })
+        // A set may go by an old name, which the text's reader brings up to date.
+        let mut sets = file.order.iter().flat_map(|order| &order.sets);
+        let is_current = sets.all(|(name, _)| Name::of(name).to_string() == *name);
+        is_current.then(|| Contents { order: file.order.clone(), ..contents })
     }
 
     fn column(&mut self, column: &Column<'_>, ty: &'static ComponentType) -> Option<BatchColumn> {

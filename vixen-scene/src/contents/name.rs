@@ -22,12 +22,17 @@ pub(crate) enum Name {
 
 /// Has the registry read a name, and notes the id of its target instead of looking for that.
 fn read<T>(
+    text: &str,
     lookup: impl FnOnce(
         &mut dyn FnMut(&str) -> Result<Entity, String>,
     ) -> Result<(Attachment, T), Error>,
 ) -> Result<(Name, T), Error> {
     let mut id = None;
     let (attachment, rest) = lookup(&mut |spelt| {
+        // Otherwise `Likes.amount` would be the edge to "amount".
+        if !text[..spelt.as_ptr().addr() - text.as_ptr().addr()].ends_with('[') {
+            return Err("a target's id comes first, in brackets, as `[id]`".to_owned());
+        }
         id = Some(path::read_id(spelt).into());
         Ok(Entity::NONE)
     })?;
@@ -47,12 +52,12 @@ impl Name {
 
     /// An isotope needs its key here, and a relation its target.
     pub(crate) fn of_one_value(name: &str) -> Result<Self, Error> {
-        Ok(read(|find| Ok((registry().attachment(name, find)?.1, ())))?.0)
+        Ok(read(name, |find| Ok((registry().attachment(name, find)?.1, ())))?.0)
     }
 
     /// The one value that a path starts with, and the rest of the path.
     pub(crate) fn split(path: &str) -> Result<(Self, &str), Error> {
-        read(|find| registry().split_path(path, find).map(|(_, value, rest)| (value, rest)))
+        read(path, |find| registry().split_path(path, find).map(|(_, value, rest)| (value, rest)))
     }
 
     pub(crate) fn written(name: Node<'_>) -> Self {

@@ -16,7 +16,7 @@ use super::names::isotope_key;
 use super::references::{self, Bearer, mention, pending};
 use super::value::{Budget, FLAG, ValueReader};
 use super::{Decoded, ReadOptions};
-use crate::contents::{Measure, Unknown, path_of};
+use crate::contents::{Measure, Name, Unknown, path_of};
 use crate::diagnostic::shortened;
 use crate::document::WrittenEntity;
 use crate::syntax::{Form, Node};
@@ -186,6 +186,13 @@ impl Resolver {
                 self.repeated(key, &name, "the component ")
             }
             Some(Ok(_)) => self.repeated(key, &name, "the component "),
+            None if let Some(ty) = keyed_type(&name).filter(|_| !entity.is_resources) => {
+                let (whole, inside) = (Name::Component(ty), Name::of(&name).map_key());
+                let inside = shortened(inside.as_deref().unwrap_or_default());
+                let message =
+                    format_args!("only a path has brackets; write `{whole}: {{{inside}: ..}}`");
+                self.decoded.report.error(key, shortened(&name), message)
+            }
             _ => self.decoded.report.error(key, shortened(&name), lookup_error(&name)),
         }
     }
@@ -344,6 +351,9 @@ impl Resolver {
         match flag {
             Some(true) => self.repeated(node, DISABLED, ""),
             Some(flag) => *flag = true,
+            None if let Some(ty) = keyed_type(&name) => {
+                self.decoded.report.error(node, DISABLED, format_args!("{node} {}", no_flag(ty)))
+            }
             None => self.decoded.report.error(node, DISABLED, lookup_error(&name, false)),
         }
     }
@@ -352,6 +362,11 @@ impl Resolver {
 pub(super) const ONE_TARGET: &str = "is exclusive, so an entity has one target at most; keep one";
 pub(super) const NAME: &str = "the name of a component";
 pub(super) const DISABLED: &str = "disabled_components";
+
+/// The type of a name like `Ammo[Primary]` or `Likes[bob]`.
+fn keyed_type(name: &str) -> Option<&'static ComponentType> {
+    name.contains('[').then(|| Name::of(name).ty())?.filter(|ty| ty.is_keyed())
+}
 
 /// For a type that has keys.
 pub(super) fn no_flag(ty: &ComponentType) -> &'static str {

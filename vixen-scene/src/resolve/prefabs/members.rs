@@ -12,7 +12,7 @@ use super::Removals;
 use crate::contents::{Contents, reference};
 use crate::diagnostic::{Report, Span, shortened};
 use crate::resolve::overrides::Override;
-use crate::resolve::references::{Ids, cut};
+use crate::resolve::references::{Ids, cut, is_cut};
 use crate::resolve::{Decoded, Item, Provenance, Resolved};
 use crate::syntax::Tree;
 
@@ -253,6 +253,12 @@ impl Members {
         let member =
             own.get(id).map_or(self.parts.get(id).copied(), |it| self.subjects[it.item as usize]);
         Some(self.reference_to(member?))
+    }
+
+    /// The ids of the parts that are removed, by what a reference to each has become.
+    pub(super) fn removed_parts(&self) -> HashMap<Entity, &Arc<str>> {
+        let parts = self.parts.iter().map(|(id, &member)| (self.reference_to(member), id));
+        parts.filter(|&(reference, _)| is_cut(reference)).collect()
     }
 
     pub(super) fn find(&self, own: &Ids, id: &str) -> Option<Option<u32>> {

@@ -3,6 +3,7 @@
 mod members;
 mod values;
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::fmt::Display;
 use std::sync::Arc;
@@ -113,16 +114,17 @@ fn drop_cut_edges(
     contents: &mut Contents,
     report: &mut Report,
 ) {
+    let removed = LazyCell::new(|| members.removed_parts());
     for column in &mut contents.batch.columns {
-        let name = Name::Component(column.ty());
+        let ty = column.ty();
         column.retarget(|source, held| {
             if !is_cut(held) {
                 return held;
             }
             report.entity = contents.ids[source].clone();
-            let message = format_args!(
-                "the prefab's edge here is to a part that is removed, so it is dropped; to say so, list it in `remove`, as \"{name}[the part's id]\""
-            );
+            let id = removed.get(&held).map_or("..".into(), |id| shortened(id));
+            let name = Name::Edge(ty, id.into());
+            let message = "the prefab's edge here is to a part that is removed, so it is dropped; to say so, list it in this entity's `remove`";
             report.warn(members.place_of_instance(decoded, source), &name, message);
             Entity::NONE
         });

@@ -193,15 +193,21 @@ impl Merger<'_> {
     /// The key that a path's value has here, unless it names a target that does not exist.
     fn key_of(&mut self, set: &Set) -> Option<Key> {
         let Name::Edge(_, id) = &set.name else { return Some(set.attachment.key) };
-        let (own, options) = (&self.decoded.ids, self.decoded.options);
-        let target = self.members.target(own, id).filter(|&target| !is_cut(target));
+        let target = self.members.target(&self.decoded.ids, id).filter(|&target| !is_cut(target));
         if target.is_none() {
-            // Advice for each of a million warnings would take quadratic time.
-            let ids = if options.keep_unknown { &[] } else { self.ids };
-            let why = no_bearer(id, self.members.find(own, id), ids, "take it out of `set`");
-            options.gone(self.report, set.at.clone(), "set", why);
+            self.no_target(id, &set.at, "set");
         }
         Some(target?.to_bits())
+    }
+
+    /// Reports an edge in `set` or in `remove` whose target does not exist.
+    fn no_target(&mut self, id: &str, at: &Span, key: &str) {
+        let Decoded { ids: own, options, .. } = self.decoded;
+        // Advice for each of a million warnings would take quadratic time.
+        let ids = if options.keep_unknown { &[] } else { self.ids };
+        let fix = format!("take it out of `{key}`");
+        let why = no_bearer(id, self.members.find(own, id), ids, &fix);
+        options.gone(self.report, at.clone(), key, why);
     }
 
     /// Applies paths into one value. A whole one may add a key to an isotope that is there, or an
@@ -227,8 +233,14 @@ impl Merger<'_> {
                 merged.column.owners.push(Owner { entity, key, is_disabled: false });
             }
             None => {
+                // `components` would replace the keys or the edges that it does inherit.
+                let fix = if siblings.is_empty() {
+                    "to add it, write it whole in `components`"
+                } else {
+                    "to add it, set it whole, with nothing after the brackets"
+                };
                 for set in sets {
-                    let message = absent(name, "to add it, write it whole in `components`");
+                    let message = absent(name, fix);
                     decoded.options.gone(self.report, set.at.clone(), "set", message);
                 }
             }
@@ -252,8 +264,11 @@ impl Merger<'_> {
                 Name::Component(ty) => self.remove_component(ty, entity, at),
                 Name::Key(Attachment { ty, key }) => self.remove_key(ty, entity, *key),
                 Name::Edge(ty, id) => {
-                    let target = self.members.target(&self.decoded.ids, id);
-                    target.is_some_and(|target| self.remove_key(ty, entity, target.to_bits()))
+                    let Some(target) = self.members.target(&self.decoded.ids, id) else {
+                        self.no_target(id, at, "remove");
+                        continue;
+                    };
+                    self.remove_key(ty, entity, target.to_bits())
                 }
             };
             if !was_there {

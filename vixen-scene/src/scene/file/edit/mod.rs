@@ -13,7 +13,7 @@ use super::layout::Layout;
 use crate::contents::{ByEntity, Contents, Name, Printer, file_name};
 use crate::diagnostic::{Diagnostic, Limits, SceneError};
 use crate::document::{Document, Splices, WrittenEntity, entry};
-use crate::resolve::{self, OldEntity, Resolved, set_route, values_of};
+use crate::resolve::{self, OldEntity, Resolved, no_such_id, set_route, values_of};
 use crate::syntax::literal::{push_char, push_text};
 use crate::syntax::{self, Form, Node};
 use overrides::Heir;
@@ -120,6 +120,12 @@ impl<'a> Edit<'a> {
             return self.add_resource(name);
         }
         let name = Name::of_one_value(name)?;
+        // In `set` it would only be a warning, and so would not stop the edit.
+        if let (Name::Edge(_, id), Some(scene)) = (&name, self.expanded)
+            && self.loaded.entity_with(id).is_none()
+        {
+            Err(no_such_id(id, &scene.contents.ids, "give one that id first").to_string())?;
+        }
         let info = name.ty().and_then(|ty| registry().of(ty)).expect("it was found by its name");
         let value = Printer::PLAIN.spell(info.fresh().get(0).reflect().expect("it is registered"));
         let keyed = name.map_key().map(|key| format!("{key}: {value}"));

@@ -96,6 +96,7 @@ impl SceneFile {
                 .map_err(|error| error.in_file(self.path.as_deref()))?;
         let origins: Vec<_> = entities.iter().map(|&entity| Origin::of(world, entity)).collect();
         let slots = self.slots(&old);
+        let deleted = warnings::deleted_targets(&old, &marks_of(&slots), &origins);
 
         // What is diffed is the text with its list of entities, and with those that are back.
         let prepared = prepare(&document, &slots, &origins);
@@ -111,13 +112,15 @@ impl SceneFile {
         let is_as_loaded = prepared.is_none() && old.prefabs.is_empty();
         let old =
             if is_as_loaded { old } else { self.salvage(&document, Removals::Ignored, &pinned)? };
+        let marks = marks_of(slots);
         let Paired { pairs, unpacked } =
-            pairing::pair_and_name(&old, &marks_of(slots), &mut new, &origins, &mut warnings);
+            pairing::pair_and_name(&old, &marks, &mut new, &origins, &mut warnings);
         new.check_limits(self.options.limits).map_err(|error| self.refuse(error))?;
         let (before, after) = (ByEntity::new(&old.contents), ByEntity::new(&new));
         let mut diff = Diff::new(&before, &after);
         pairs.into_iter().for_each(|(old, new)| diff.pair(old, new));
-        warnings.extend(warnings::of(&diff, &old, world, &entities));
+        let is_deleted = |entity| deleted.contains(&marks.origin(old.provenance(entity)));
+        warnings.extend(warnings::of(&diff, is_deleted, world, &entities));
         let plan = Plan::new(
             diff,
             &old,

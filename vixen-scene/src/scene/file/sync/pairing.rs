@@ -226,17 +226,21 @@ impl Pairing<'_> {
         let mut relations = HashSet::new();
         for change in changes.iter().filter(|change| instance(change.entity).is_some()) {
             let Attachment { ty, .. } = change.attachment;
-            // A relation that has changed may be written whole, and `remove` names what it lost.
+            let held = || diff.new.find(change.entity, file_name(ty)?);
+            // A relation that has changed may be written whole.
             if ty.relation().is_some() && relations.insert((change.entity, ty)) {
-                let held = file_name(ty).and_then(|name| diff.new.find(change.entity, name));
-                for (key, value) in held.into_iter().flat_map(Held::values) {
+                for (key, value) in held().into_iter().flat_map(Held::values) {
                     note(change.entity, target_of(key));
                     walk::references(value, |it, _| note(change.entity, target(it)));
                 }
             }
-            let lost =
-                change.new.is_none().then(|| diff.successor(change.attachment)?.target()).flatten();
-            lost.into_iter().for_each(|it| note(change.entity, target(it)));
+            // `remove` names a lost edge, unless it takes the whole relation.
+            if let (None, Some(was)) = (change.new, change.attachment.target().map(target))
+                && let Some(lost) = diff.successors[was]
+                && (held().is_some() || old.contents.ids[was].is_some())
+            {
+                note(change.entity, lost);
+            }
             self.written_targets(change, |target| note(change.entity, target));
         }
         let is_removed = |&it: &usize| {

@@ -86,7 +86,7 @@ impl<'a> Plan<'a> {
             let Provenance { item, part } = self.old.provenance(old);
             origins[new] = (self.slots[self.rows[item as usize]].mark, part);
         }
-        let mut new_parts = self.new_parts(&outline);
+        let mut new_parts = self.new_parts(&outline, keeps_spelling);
         let mut next_mark = self.slots.iter().map(|slot| slot.mark).max().unwrap_or(0) + 1..;
         let mut arriving = Vec::new();
         for &(new, place) in &self.places {
@@ -220,7 +220,7 @@ impl<'a> Plan<'a> {
     }
 
     /// By the item of an instance, the rows that its parts need and do not have.
-    fn new_parts(&self, outline: &Outline<'_>) -> HashMap<u32, Vec<String>> {
+    fn new_parts(&self, outline: &Outline<'_>, keeps_spelling: bool) -> HashMap<u32, Vec<String>> {
         let mut rows = HashMap::<_, Vec<_>>::new();
         if self.old.prefabs.is_empty() {
             return rows;
@@ -233,7 +233,7 @@ impl<'a> Plan<'a> {
         for old in (0..has_row.len()).filter(|&old| !has_row[old]) {
             if (self.is_removed(old)
                 || self.diff.successors[old].is_some_and(|new| is_changed[new]))
-                && let Some(splices) = self.patch(&bare, old, false)
+                && let Some(splices) = self.patch(&bare, old, keeps_spelling)
             {
                 let text = splices.apply(BARE_PART, 0..BARE_PART.len());
                 let row = [&outline.margin, &text, ",", outline.line_end].concat();

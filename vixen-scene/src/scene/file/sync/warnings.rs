@@ -12,6 +12,7 @@ use crate::document::Slot;
 use crate::resolve::Resolved;
 use crate::scene::ids::stale_mention;
 use crate::scene::instance::to_handle;
+use crate::scene::origin::{Marks, Origin};
 use crate::scene::root::Root;
 use crate::scene::{Scene, SceneFile};
 use crate::syntax::pieces;
@@ -19,12 +20,12 @@ use crate::syntax::pieces;
 /// `entities` are those of the new scene. A cut is reported by the `sync` that writes it.
 pub(super) fn of(
     diff: &Diff<'_>,
-    loaded: &Resolved,
+    is_deleted: impl Fn(usize) -> bool,
     world: &World,
     entities: &[Entity],
 ) -> Vec<Diagnostic> {
     let mut warnings = to_deleted(diff, world, entities);
-    warnings.extend(edges_to_deleted(diff, loaded));
+    warnings.extend(edges_to_deleted(diff, is_deleted));
     let (old, new) = (diff.old.contents, diff.new.contents);
     let old_ids = old.ids.iter().zip(&diff.successors);
     let fates: HashMap<_, _> = old_ids
@@ -77,15 +78,29 @@ impl SceneFile {
     }
 }
 
-/// The old scene has the parts that the text removes already, so an edge to a part is passed over.
-fn edges_to_deleted(diff: &Diff<'_>, loaded: &Resolved) -> Vec<Diagnostic> {
+/// The marks and the parts of the entities that the text gives and the world has lost, if the text
+/// has edges. The diff cannot tell those from parts that were removed before, or that are detached.
+pub(super) fn deleted_targets(
+    loaded: &Resolved,
+    marks: &Marks,
+    origins: &[Origin],
+) -> HashSet<(u32, u32)> {
+    if !loaded.contents.has_edges() {
+        return HashSet::new();
+    }
+    let alive: HashSet<_> = origins.iter().map(|origin| (origin.mark, origin.part)).collect();
+    let given = (0..loaded.contents.len()).map(|entity| marks.origin(loaded.provenance(entity)));
+    given.filter(|origin| !alive.contains(origin)).collect()
+}
+
+fn edges_to_deleted(diff: &Diff<'_>, is_deleted: impl Fn(usize) -> bool) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    for column in loaded.contents.batch.columns.iter().filter(|it| it.ty().relation().is_some()) {
+    for column in diff.old.contents.batch.columns.iter().filter(|it| it.ty().relation().is_some()) {
         for owner in &column.owners {
             let target = target_of(owner.key);
             if let Some(source) = diff.successors[owner.entity as usize]
                 && diff.successors[target].is_none()
-                && loaded.provenance(target).part == 0
+                && is_deleted(target)
             {
                 let name = diff.old.name_of(Attachment { ty: column.ty(), key: owner.key });
                 let warning =
