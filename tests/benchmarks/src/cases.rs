@@ -4,9 +4,10 @@ use peers::Workload::{self, *};
 use peers::game::Borrow;
 use peers::game::Game::{self, *};
 use peers::game::Loop::{For, ForEach};
+use peers::game::relations::Part;
 use peers::workload::Shape;
 
-use crate::library::Library::{self, Bevy, Hecs, Sky, Vixen};
+use crate::library::Library::{self, Bevy, Flecs, Hecs, Sky, Vixen};
 use crate::options::Named;
 
 pub struct Table {
@@ -31,8 +32,9 @@ impl Named for Case {
     }
 }
 
-pub const TABLES: [Table; 2] = [
+pub const TABLES: [Table; 3] = [
     Table { title: "What games do", libraries: &[Vixen, Hecs, Bevy, Sky], cases: GAMES },
+    Table { title: "Relations, ns per edge", libraries: &[Vixen, Bevy, Flecs], cases: RELATIONS },
     Table { title: "Micro-benchmarks", libraries: &Library::ALL, cases: MICRO },
 ];
 
@@ -79,6 +81,15 @@ const GAMES: &[Case] = &[
     game("checksum", "Take a checksum, while peers hash by hand", Hash),
     game("events", "Send and read 10k events (ns per event)", Events),
     game("conditions", "Skip 50 systems behind conditions (ns per system)", SkippedSystems),
+];
+
+#[rustfmt::skip]
+const RELATIONS: &[Case] = &[
+    game("edges", "Relate, look up both ways and despawn", Exclusive(Part::All)),
+    game("edges-relate", "Relate 10k sources to 1k targets", Exclusive(Part::Relate)),
+    game("edges-look", "Look up 10k edges both ways", Exclusive(Part::LookUp)),
+    game("edges-despawn", "Despawn the 1k targets of 10k edges", Exclusive(Part::Despawn)),
+    game("edges-many", "Relate, look up and despawn, many to many, with values", ManyToMany),
 ];
 
 #[rustfmt::skip]

@@ -11,7 +11,7 @@ use crate::game::Game;
 /// A *row* is a `Transform` of 64 bytes, and a `Position`, a `Rotation` and a `Velocity` of 12 each.
 #[derive(Clone, Copy)]
 pub enum Workload {
-    /// Something that games do. Only Vixen, hecs, bevy and sky run these.
+    /// Something that games do. Vixen, hecs, bevy and sky run these, and flecs the relations.
     Game(Game),
     /// [`integrate`] every row.
     Integrate { rows: usize },

@@ -2,12 +2,14 @@
 
 mod growth;
 mod peaks;
+mod relations;
 mod scenes;
 
 use crate::Result;
 use crate::markdown::{self, figure, times};
 use crate::method::Method;
 use crate::options::Options;
+use relations::Shape;
 use scenes::Ids;
 
 /// Gives the cost of the plain case, and then that of the other.
@@ -29,6 +31,16 @@ const CLIFFS: &[(&str, Cliff)] = &[
     ("Isotope keys on one entity, shuffled: 10,000; 40,000 (µs)", |method| growth::fourfold(method, 10_000, growth::add_keys)),
     ("A chain built from the bottom, with an `on_dirty`: 1,000; 4,000 (µs)", |method| growth::fourfold(method, 1_000, growth::build_chain)),
     ("Build a schedule, and run it once: 250 systems; 1,000 (µs)", |method| growth::fourfold(method, 250, growth::build_schedule)),
+    ("Build a chain: 250,000 edges; 1,000,000 (ms)", |method| relations::build(method, Shape::Chain)),
+    ("Despawn a chain, by `despawn_with_target`: 250,000 edges; 1,000,000 (ms)", |method| relations::despawn(method, Shape::Chain)),
+    ("Build a ring: 250,000 edges; 1,000,000 (ms)", |method| relations::build(method, Shape::Ring)),
+    ("Despawn a ring, by `despawn_with_target`: 250,000 edges; 1,000,000 (ms)", |method| relations::despawn(method, Shape::Ring)),
+    ("Build a star of one target: 250,000 edges; 1,000,000 (ms)", |method| relations::build(method, Shape::StarIn)),
+    ("Despawn the one target of a star: 250,000 edges; 1,000,000 (ms)", |method| relations::despawn(method, Shape::StarIn)),
+    ("Build a star of one source: 250,000 edges; 1,000,000 (ms)", |method| relations::build(method, Shape::StarOut)),
+    ("Despawn the one source of a star: 250,000 edges; 1,000,000 (ms)", |method| relations::despawn(method, Shape::StarOut)),
+    ("Add and remove one edge: each end has 10 others; 100,000 (ns)", |method| relations::add_and_remove(method, [10, 100_000])),
+    ("Despawn 100k with no edges, shuffled: no relation; others have four kinds (ns each)", relations::despawn_unrelated),
 ];
 
 pub fn print(options: &Options) -> Result<()> {

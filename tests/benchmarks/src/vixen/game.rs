@@ -10,7 +10,8 @@ use vixen_ecs::prelude::*;
 
 use super::components::*;
 use super::{
-    battle, checksum_of, checksum_of_rows, game_loop, move_to_table, prefabs, tree, with_rows,
+    battle, checksum_of, checksum_of_rows, game_loop, move_to_table, prefabs, relations, tree,
+    with_rows,
 };
 
 /// What a hook counts.
@@ -39,6 +40,8 @@ pub fn run(game: Game, world: World) -> Sample {
         Game::Hash => hash(world, size),
         Game::Events => game_loop::events(world, size),
         Game::SkippedSystems => game_loop::skipped_systems(world, size),
+        Game::Exclusive(part) => relations::exclusive(world, part, size),
+        Game::ManyToMany => relations::many_to_many(world, size),
     }
 }
 

@@ -5,6 +5,7 @@ pub mod components;
 mod game;
 mod game_loop;
 pub mod prefabs;
+pub mod relations;
 mod scenes;
 mod tree;
 

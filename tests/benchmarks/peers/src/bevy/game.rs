@@ -6,7 +6,9 @@ use bevy_ecs::entity::EntityCloner;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::{ContiguousQueryData, IterQueryData};
 
-use super::{battle, checksum_of, checksum_of_rows, game_loop, move_to_table, trees, with_rows};
+use super::{
+    battle, checksum_of, checksum_of_rows, game_loop, move_to_table, relations, trees, with_rows,
+};
 use crate::checksum::Checksum;
 use crate::components::*;
 use crate::for_each_sparse_type;
@@ -43,6 +45,9 @@ pub fn run(game: Game) -> Vec<Sample> {
         Game::Hash => vec![hash(size)],
         Game::Events => game_loop::events(size),
         Game::SkippedSystems => game_loop::skipped_systems(size),
+        Game::Exclusive(part) => relations::exclusive(part, size),
+        // A relationship has one target.
+        Game::ManyToMany => vec![],
     }
 }
 

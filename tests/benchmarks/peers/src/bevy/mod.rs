@@ -5,6 +5,7 @@
 mod battle;
 mod game;
 mod game_loop;
+mod relations;
 #[cfg(feature = "bevy-scenes")]
 mod scenes;
 mod trees;

@@ -1,6 +1,7 @@
 //! The workloads that games run, and the data and arithmetic that every library shares in them.
 
 pub mod battle;
+pub mod relations;
 pub mod tree;
 
 use std::hash::{Hash, Hasher};
@@ -55,6 +56,10 @@ pub enum Game {
     Events,
     /// Run a schedule whose systems each stand behind a condition that is false.
     SkippedSystems,
+    /// Relate, look up both ways and despawn, through an [exclusive](relations::exclusive) relation.
+    Exclusive(relations::Part),
+    /// All the same steps, through a relation that is [many to many](relations::many_to_many).
+    ManyToMany,
 }
 
 /// How a query is walked. A row compares only loops of one style.
@@ -73,7 +78,7 @@ pub enum Borrow {
 }
 
 impl Game {
-    /// How many entities share the cost. A frame's is not shared.
+    /// How many entities or edges share the cost. A frame's is not shared.
     pub fn size(self) -> usize {
         match self {
             Self::Frame => 1,

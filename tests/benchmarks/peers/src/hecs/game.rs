@@ -41,6 +41,8 @@ pub fn run(game: Game) -> Vec<Sample> {
         | Game::Events
         | Game::SkippedSystems
         | Game::Clone => vec![],
+        // Nor has it relations.
+        Game::Exclusive(_) | Game::ManyToMany => vec![],
     }
 }
 

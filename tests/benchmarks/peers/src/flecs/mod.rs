@@ -2,10 +2,13 @@
 //!
 //! Its safety locks stay on, as they are by default: without them `get` crashes in 0.2.2.
 
+mod relations;
+
 use flecs_ecs::prelude::*;
 
 use crate::checksum::{Checksum, Digest};
 use crate::components::*;
+use crate::game::Game;
 use crate::sample::*;
 use crate::workload::*;
 use crate::{for_each_gauge, for_each_tag, heap};
@@ -55,6 +58,8 @@ pub fn run(workload: Workload) -> Vec<Sample> {
         Workload::Despawn => vec![despawn(size)],
         Workload::SmallSystems => vec![small_systems(size)],
         Workload::Memory => memory(size).into_iter().collect(),
+        Workload::Game(Game::Exclusive(part)) => relations::exclusive(part, size),
+        Workload::Game(Game::ManyToMany) => relations::many_to_many(size),
         // flecs detects changes to tables, not to entities.
         Workload::Changed => vec![],
         Workload::Game(_)
