@@ -44,7 +44,8 @@ mod tests {
     #[test]
     fn a_world_of_another_copy_is_refused() {
         static ELSEWHERE: AtomicU8 = AtomicU8::new(0);
-        let calls: [fn(&mut World, Entity); 7] = [
+        let calls: [fn(&mut World, Entity); 8] = [
+            |world, _| _ = world.snapshot(),
             |world, entity| _ = world.get::<SceneRoot>(entity),
             |world, _| _ = world.query::<&SceneRoot>(),
             |world, _| _ = world.spawn(SceneRoot),

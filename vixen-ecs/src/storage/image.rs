@@ -4,6 +4,7 @@ use std::mem;
 use std::sync::Arc;
 
 use super::activity::Looks;
+use super::home::Home;
 use super::isotopes::IsotopeSets;
 use super::relations::RelationSets;
 use super::rows::FIRST_TICK;
@@ -15,6 +16,7 @@ use crate::unwind::FirstPanic;
 
 /// The contents of a storage at one moment. It belongs to no world: tables go by their keys.
 pub struct Image {
+    home: Home,
     slots: Slots,
     /// Indexed by the table ids in `slots`.
     tables: Vec<(Arc<TableKey>, Rows)>,
@@ -35,6 +37,7 @@ impl Default for Image {
     fn default() -> Self {
         let (slots, sparse, isotopes, relations) = Default::default();
         Self {
+            home: Home::here(),
             slots,
             tables: Vec::new(),
             sparse,
@@ -83,6 +86,8 @@ impl Storage {
     /// Copies the contents into the buffers of `image`. Taking it by value means that a panic in
     /// a `Clone` leaves no half-written image behind.
     pub fn copy_into(&self, mut image: Image) -> Image {
+        self.home.check();
+        image.home.check();
         image.align_with(self);
         for ((_, rows), table) in image.tables.iter_mut().zip(self.tables.as_slice()) {
             rows.copy_from(table.rows());
@@ -97,6 +102,7 @@ impl Storage {
     /// The old values wait for [`drop_replaced`](Self::drop_replaced).
     pub fn restore(&mut self, image: &Image) {
         self.home.check();
+        image.home.check();
         self.drop_replaced();
         let mut staged = mem::take(&mut self.spare);
         let filled = || (0..).zip(&image.tables).filter(|(_, (_, rows))| !rows.is_empty());

@@ -2,6 +2,8 @@
 //!
 //! Edges are numbered by their rows. Each is in two rings: its source's targets, and its target's
 //! sources. So adding or removing one touches only its neighbours.
+//!
+//! Soundness rests on each ring having a row only once, since a walk lends each value mutably.
 
 use rustc_hash::FxHashMap;
 

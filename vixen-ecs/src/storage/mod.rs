@@ -172,8 +172,8 @@ impl Storage {
     #[inline]
     pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
         let (rows, column, row) = self.cell_of::<T>(entity)?;
-        // SAFETY: the cell holds a valid `T`. Writers that hold only `&self` are queries, which
-        // exist only while nothing else can call this.
+        // SAFETY: the cell holds a valid `T`. Writers that hold only `&self` are queries and the
+        // writers of isotopes and relations, which exist only while nothing else can call this.
         Some(unsafe { rows.column(column).at::<T>(row).as_ref() })
     }
 
