@@ -1,7 +1,7 @@
 //! The inspector alone, on types of every shape.
 
 use bytemuck::Zeroable;
-use egui::Role;
+use egui::{Key, Modifiers, Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use vixen_ecs::prelude::*;
@@ -12,15 +12,15 @@ use crate::Person;
 
 #[derive(Clone, Zeroable, Reflect)]
 #[repr(u8)]
-enum Order {
+pub enum Order {
     Wait = 0,
     Follow { leader: Entity },
 }
 
 #[derive(Clone, Zeroable, Component)]
-struct Plan {
+pub struct Plan {
     name: Text,
-    orders: List<Order>,
+    pub orders: List<Order>,
     seed: Opt<u64>,
 }
 
@@ -63,11 +63,6 @@ pub fn text(window: &Harness<'_, Session>) -> String {
     Scene::capture_world(&window.state().world).unwrap().to_ron()
 }
 
-pub fn click_role(window: &mut Harness<'_, Session>, role: Role, label: &str) {
-    window.get_by_role_and_label(role, label).click();
-    window.run_steps(4);
-}
-
 #[test]
 fn undoing_a_delete_brings_back_the_references_to_it() {
     let mut window = open(SQUAD);
@@ -98,11 +93,11 @@ fn every_shape_of_field_can_be_edited_and_each_edit_fires_on_set() {
     window.click("a");
 
     window.click("Add element");
-    click_role(&mut window, Role::ComboBox, "[0]");
+    window.click_role(Role::ComboBox, "[0]");
     window.click("Follow");
-    click_role(&mut window, Role::Button, "leader");
+    window.click_role(Role::Button, "leader");
     window.click("Choose b");
-    click_role(&mut window, Role::CheckBox, "seed");
+    window.click_role(Role::CheckBox, "seed");
     assert_eq!(window.state().world.resource::<usize>(), Ok(&4));
     window.type_into(Role::SpinButton, "seed", "18446744073709551614");
     window.type_into(Role::TextInput, "name", "raid");
@@ -143,10 +138,8 @@ fn an_isotope_is_added_by_key() {
     window.click("a");
     window.click("Add Component");
     window.type_into(Role::TextInput, "Search", "stat");
-    window.click("Stat[1]");
     window.click("Add Component");
     window.type_into(Role::TextInput, "Search", "Stat[40]");
-    click_role(&mut window, Role::Button, "Stat[40]");
     window.type_into(Role::SpinButton, "value", "-7");
     assert!(text(&window).contains("Stat: {0: -7, 1: 0, 40: 0},"), "{}", text(&window));
 }
@@ -159,12 +152,12 @@ fn entities_are_created_named_and_reparented() {
     window.type_into(Role::TextInput, "id", "chief");
     assert!(window.query_by_label_contains("another entity has the id").is_some());
     window.type_into(Role::TextInput, "id", "pot");
-    click_role(&mut window, Role::Button, "parent");
+    window.click_role(Role::Button, "parent");
     window.click("Choose scout");
     assert!(text(&window).contains("id: \"pot\",\n            parent: \"scout\","));
 
     window.click("chief");
-    click_role(&mut window, Role::Button, "parent");
+    window.click_role(Role::Button, "parent");
     window.click("Choose pot");
     assert!(window.query_by_label_contains("cycle").is_some());
 }
@@ -229,4 +222,32 @@ fn a_resource_is_edited_and_its_references_follow_an_undone_delete() {
     window.click("Delete");
     (0..2).for_each(|_| window.click("Undo"));
     assert_eq!(save(&window), before);
+}
+
+#[test]
+fn the_history_keeps_its_last_thousand_steps() {
+    let (mut world, mut inspector) = (World::new(), Inspector::new(Entity::NONE));
+    let entity = world.spawn(());
+    for seed in 0..1_010 {
+        inspector.insert(
+            &mut world,
+            [(entity, Plan { seed: Opt::Some(seed), ..Plan::zeroed() })],
+            None,
+        );
+    }
+    (0..2_000).for_each(|_| inspector.undo(&mut world));
+    assert_eq!(world.get::<Plan>(entity).unwrap().seed, Opt::Some(9));
+    assert!(inspector.is_modified());
+}
+
+#[test]
+fn the_keys_are_the_games_until_the_inspector_is_clicked() {
+    let mut window = open(SQUAD);
+    let Session { world, inspector } = window.state_mut();
+    inspector.select(world.query::<Entity>().filtered::<With<Plan>>().iter().next().unwrap());
+    window.press(Modifiers::NONE, Key::Delete);
+    assert!(!window.state().inspector.is_modified());
+    window.click("cook");
+    window.press(Modifiers::COMMAND, Key::D);
+    assert!(text(&window).contains("cook_2"));
 }

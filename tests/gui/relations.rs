@@ -1,13 +1,13 @@
 //! Edges in the inspector.
 
 use bytemuck::Zeroable;
-use egui::Role;
+use egui::{Key, Modifiers, Role};
 use egui_kittest::kittest::Queryable;
 use vixen_ecs::prelude::*;
 use vixen_scene::Scene;
 
 use crate::Person;
-use crate::inspector::{click_role, open, text};
+use crate::inspector::{open, text};
 
 #[derive(Clone, Zeroable, Component)]
 #[vixen(relation)]
@@ -37,8 +37,7 @@ fn an_edge_arrives_with_its_default_and_is_edited_and_followed_back() {
     window.click("a");
     window.click("Add Component");
     window.type_into(Role::TextInput, "Search", "trusts");
-    window.click("Trusts[..]");
-    click_role(&mut window, Role::Button, "Trusts[b]");
+    window.click_role(Role::Button, "Trusts[b]");
     assert!(text(&window).contains(r#"Trusts: {"b": (amount: 5)}"#));
     window.type_into(Role::SpinButton, "amount", "7");
     assert!(text(&window).contains(r#"Trusts: {"b": (amount: 7)}"#));
@@ -55,8 +54,8 @@ fn undoing_a_new_exclusive_target_brings_back_the_old() {
     window.click("page");
     window.click("Add Component");
     window.type_into(Role::TextInput, "Search", "serves");
-    window.click("Serves[..]");
-    click_role(&mut window, Role::Button, "Serves[cook]");
+    window.type_text("cook");
+    window.press(Modifiers::NONE, Key::Enter);
     assert_eq!(text(&window), before.replace(r#"Serves: {"queen""#, r#"Serves: {"cook""#));
     window.click("Undo");
     assert_eq!(text(&window), before);

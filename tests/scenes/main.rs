@@ -9,6 +9,7 @@ mod evolution;
 mod files;
 mod foreign;
 mod forms;
+mod hints;
 mod ids;
 mod large_values;
 mod lifecycle;

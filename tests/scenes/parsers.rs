@@ -60,3 +60,27 @@ fn the_help_keeps_its_order_and_an_update_needs_only_what_changes() {
         .try_update_from(["game", "set", "e"])
         .unwrap();
 }
+
+#[test]
+fn a_game_keeps_each_name_that_came_later_and_gets_the_others() {
+    #[derive(Parser)]
+    enum Game {
+        New {
+            seed: u8,
+        },
+        #[command(flatten)]
+        Scene(SceneCommand),
+        #[command(alias = "delete")]
+        Forget,
+        Create,
+        Rename,
+        Enable,
+        Disable,
+    }
+
+    assert!(matches!(Game::parse_from(["game", "new", "3"]), Game::New { seed: 3 }));
+    for name in ["delete", "create", "rename", "enable", "disable"] {
+        assert!(!matches!(Game::parse_from(["game", name]), Game::Scene(_)), "{name}");
+    }
+    assert!(matches!(Game::parse_from(["game", "reparent", "a", "b"]), Game::Scene(_)));
+}

@@ -3,7 +3,10 @@
 use proc_macro2::Span;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, Expr, ExprCall, ExprLit, Ident, Lit, LitStr, Meta, Result, Type};
+use syn::{
+    Attribute, Error, Expr, ExprCall, ExprLit, ExprRange, Ident, Lit, LitStr, Meta, RangeLimits,
+    Result, Type,
+};
 
 /// Every attribute. The caller says which of them are allowed where it reads.
 #[derive(Default)]
@@ -19,6 +22,9 @@ pub struct Attributes {
     pub exclusive: bool,
     pub despawn_with_target: bool,
     pub skip: bool,
+    pub colour: bool,
+    /// Its least and its greatest number.
+    pub range: Option<[Expr; 2]>,
     pub default: bool,
     pub init: Option<ExprCall>,
     pub docs: String,
@@ -65,6 +71,8 @@ impl Attributes {
                     "relation" => found.relation = true,
                     "exclusive" => found.exclusive = true,
                     "despawn_with_target" => found.despawn_with_target = true,
+                    "colour" => found.colour = true,
+                    "range" => found.range = Some(ends(meta.value()?.parse()?)?),
                     "skip" => found.skip = true,
                     _ => found.default = true,
                 }
@@ -78,6 +86,18 @@ impl Attributes {
     /// The name in files of what these attributes are on.
     pub fn name_or(&self, ident: &Ident) -> String {
         self.name.clone().unwrap_or_else(|| ident.unraw().to_string())
+    }
+}
+
+fn ends(range: Expr) -> Result<[Expr; 2]> {
+    match range {
+        Expr::Range(ExprRange {
+            start: Some(start),
+            limits: RangeLimits::Closed(_),
+            end: Some(end),
+            ..
+        }) => Ok([*start, *end]),
+        other => Err(Error::new_spanned(other, "expected both ends, as in `range = 0.0..=1.0`")),
     }
 }
 

@@ -40,6 +40,19 @@ pub struct Reflected<'a> {
     is_enum: bool,
 }
 
+fn hint(attributes: &Attributes) -> TokenStream {
+    let hint = match &attributes.range {
+        Some([least, greatest]) => quote!(Range((#least) as f64, (#greatest) as f64)),
+        None if attributes.colour => quote!(Colour),
+        None => return quote!(::core::option::Option::None),
+    };
+    quote!(::core::option::Option::Some({
+        #[allow(clippy::all, clippy::pedantic, trivial_numeric_casts, unused_parens)]
+        let __hint = ::vixen_ecs::__private::Hint::#hint;
+        __hint
+    }))
+}
+
 impl<'a> Case<'a> {
     fn new(
         path: TokenStream,
@@ -49,7 +62,14 @@ impl<'a> Case<'a> {
     ) -> Result<Self> {
         let (mut fields, mut names) = (Vec::<Field>::new(), Names::default());
         for (field, member) in declared.iter().zip(declared.members()) {
-            let attributes = Attributes::read(&field.attrs, "a field", &["alias", "skip"])?;
+            let attributes =
+                Attributes::read(&field.attrs, "a field", &["alias", "skip", "colour", "range"])?;
+            if attributes.colour && attributes.range.is_some() {
+                return Err(Error::new(
+                    field.span(),
+                    "a field has a picker or a slider; keep `colour` or `range`",
+                ));
+            }
             let position = fields.iter().filter(|field| !field.attributes.skip).count();
             let name = field
                 .ident
@@ -81,9 +101,10 @@ impl<'a> Case<'a> {
     }
 
     fn describe_each(&self) -> impl Iterator<Item = TokenStream> {
-        self.saved().map(|Field { name, ty, attributes: Attributes { aliases, docs, .. }, .. }| {
+        self.saved().map(|Field { name, ty, attributes, .. }| {
+            let (Attributes { aliases, docs, .. }, hint) = (attributes, hint(attributes));
             let info = quote_spanned!(ty.span()=> ::vixen_ecs::__private::reflection::<#ty>().info);
-            quote!(::vixen_ecs::FieldInfo { name: #name, aliases: &[#(#aliases),*], docs: #docs, info: #info })
+            quote!(::vixen_ecs::FieldInfo { name: #name, aliases: &[#(#aliases),*], docs: #docs, info: #info, hint: #hint })
         })
     }
 
@@ -302,6 +323,11 @@ impl<'a> Reflected<'a> {
                             docs: #docs,
                             skips: #skips,
                             shape: ::vixen_ecs::__private::Shape::#shape,
+                            default: || {
+                                #[allow(unused_imports)]
+                                use ::vixen_ecs::__private::{HasReflectedDefault as _, NoReflectedDefault as _};
+                                (&::vixen_ecs::__private::Probe::<Self>::NEW).reflected_default()
+                            },
                         }
                     }
                 }

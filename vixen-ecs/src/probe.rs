@@ -8,6 +8,7 @@
 use std::marker::PhantomData;
 
 use crate::component::{DefaultComponent, IsCopy, Stored};
+use crate::reflect::{MakeDefault, Reflect};
 use crate::storage::Values;
 
 pub struct Probe<T>(PhantomData<T>);
@@ -33,6 +34,24 @@ pub trait NoDefault {
 }
 
 impl<T> NoDefault for &Probe<T> {}
+
+pub trait HasReflectedDefault {
+    fn reflected_default(&self) -> Option<MakeDefault>;
+}
+
+impl<T: Reflect + DefaultComponent> HasReflectedDefault for Probe<T> {
+    fn reflected_default(&self) -> Option<MakeDefault> {
+        Some(|| Box::new(T::default_value()))
+    }
+}
+
+pub trait NoReflectedDefault {
+    fn reflected_default(&self) -> Option<MakeDefault> {
+        None
+    }
+}
+
+impl<T> NoReflectedDefault for &Probe<T> {}
 
 pub trait HasCopy<T> {
     fn copy_evidence(&self) -> Option<IsCopy<T>>;

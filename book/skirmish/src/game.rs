@@ -1,5 +1,7 @@
 //! Setting a match up, and stepping it.
 
+use std::path::Path;
+
 use bytemuck::Zeroable;
 use glam::Vec3;
 use vixen_ecs::prelude::*;
@@ -54,6 +56,12 @@ impl Game {
         shot.instantiate(&mut World::new(), ())?;
         self.world.insert_resource(ShotPrefab(shot));
         Ok(())
+    }
+
+    /// Arms the bots with the shot that lies beside the level at `path`, if one does.
+    pub fn arm_from_beside(&mut self, path: &Path) -> Result<(), SceneError> {
+        let shot = path.with_file_name(assets::SHOT);
+        if shot.exists() { self.arm(Scene::read(shot)?) } else { Ok(()) }
     }
 
     // ANCHOR: reload

@@ -50,6 +50,7 @@ pub struct BoxCollision {
     /// Its middle, relative to the entity.
     pub centre: Vec3,
     /// From 0, for ice, to 1.
+    #[vixen(range = 0.0..=1.0)]
     pub friction: f32,
 }
 
@@ -61,6 +62,7 @@ pub struct Light {
     /// What the intensity is measured in.
     pub unit: LightUnit,
     /// Linear red, green and blue.
+    #[vixen(colour)]
     pub colour: Vec3,
     /// How bright it is.
     pub intensity: f32,
@@ -142,6 +144,7 @@ pub struct PostProcessVolume {
     /// How far outside it the effect fades out, in metres.
     pub blend_radius: f32,
     /// From 0, for no effect, to 1.
+    #[vixen(range = 0.0..=1.0)]
     pub weight: f32,
     /// The highest wins where volumes overlap.
     pub priority: i32,
@@ -173,6 +176,7 @@ pub struct Grading {
     /// The share of light lost in each metre.
     pub fog_density: Opt<f32>,
     /// How dark the corners are.
+    #[vixen(range = 0.0..=1.0)]
     pub vignette_intensity: Opt<f32>,
     /// How much bright things glow.
     pub bloom_intensity: Opt<f32>,

@@ -1,6 +1,7 @@
 //! The command line of the sample game.
 
 use std::error::Error;
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -36,6 +37,14 @@ fn main() -> ExitCode {
     // ANCHOR_END: command
     match result {
         Ok(()) => return ExitCode::SUCCESS,
+        // Whoever was reading, such as `head`, has seen enough.
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            return ExitCode::SUCCESS;
+        }
         Err(error) if error.is::<vixen_scene::SceneError>() => eprintln!("{error}"),
         Err(error) => eprintln!("error: {error}"),
     }

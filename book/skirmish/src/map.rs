@@ -13,11 +13,13 @@ pub type Colour = [u8; 4];
 
 /// What is behind the level.
 pub const BACKGROUND: Colour = [22, 25, 32, 255];
-const FLOOR: Colour = [44, 50, 61, 255];
+/// What is walked on.
+pub const FLOOR: Colour = [44, 50, 61, 255];
 const WALL: Colour = [141, 151, 168, 255];
 const ROOF: Colour = [141, 151, 168, 50];
-const LAMP: Colour = [255, 214, 120, 255];
-const GLOW: Colour = [255, 200, 100, 16];
+const LAMP: Colour = [255, 228, 180, 255];
+/// The opacity of the disc around a lamp.
+const GLOW: u8 = 16;
 const FLAG: Colour = [255, 255, 255, 255];
 const TEAMS: [Colour; 4] =
     [[240, 98, 98, 255], [86, 168, 245, 255], [110, 205, 130, 255], [200, 135, 240, 255]];
@@ -29,6 +31,14 @@ pub const LEGEND: [(Colour, &str); 4] =
 /// The colour of a team.
 pub fn team_colour(team: u32) -> Colour {
     TEAMS[team as usize % TEAMS.len()]
+}
+
+/// At full brightness, so that a dim lamp can be seen too.
+fn colour_of(light: &Light, opacity: u8) -> Colour {
+    let full = light.colour / light.colour.max_element();
+    let [red, green, blue] = if full.is_finite() { full } else { Vec3::ONE }.to_array();
+    let channel = |linear: f32| (linear.sqrt() * 255.0) as u8;
+    [channel(red), channel(green), channel(blue), opacity]
 }
 
 /// A shape on the ground, in metres.
@@ -98,8 +108,8 @@ pub fn figures(world: &World) -> Vec<Figure> {
         |placed: &WorldTransform, radius: f32| Outline::Disc(placed.0.position.xz(), radius.abs());
     for (entity, light, placed) in world.query::<(Entity, &Light, &WorldTransform)>() {
         if light.kind != LightKind::Directional {
-            add(1, Entity::NONE, disc(placed, light.range / 3.0), GLOW);
-            add(5, entity, disc(placed, 0.35), LAMP);
+            add(1, Entity::NONE, disc(placed, light.range / 3.0), colour_of(light, GLOW));
+            add(5, entity, disc(placed, 0.35), colour_of(light, 255));
         }
     }
     for (entity, point, placed) in world.query::<(Entity, &SpawnPoint, &WorldTransform)>() {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::fs;
+use std::io::{self, Write, stdout};
 use std::path::{Path, PathBuf};
 
 use glam::Vec3Swizzles;
@@ -41,6 +42,16 @@ impl Default for PlayOptions {
     }
 }
 
+impl PlayOptions {
+    /// It is never that of the file which is being played.
+    fn save_path(&self) -> PathBuf {
+        let (usual, played) = (self.out.join("saved.ron"), self.file.as_ref());
+        let played = played.and_then(|file| fs::canonicalize(file).ok());
+        let is_played = fs::canonicalize(&usual).is_ok_and(|it| Some(it) == played);
+        if is_played { self.out.join("saved-again.ron") } else { usual }
+    }
+}
+
 /// Plays a level, saying what happens.
 pub fn play(options: &PlayOptions) -> Result<(), Box<dyn Error>> {
     let (mut watcher, scene) = match &options.file {
@@ -49,30 +60,30 @@ pub fn play(options: &PlayOptions) -> Result<(), Box<dyn Error>> {
         None => (None, assets::courtyard()),
     };
     let mut game = Game::new(&scene);
-    let own_shot = options.file.as_ref().map(|file| file.with_file_name(assets::SHOT));
-    if let Some(shot) = own_shot.filter(|shot| shot.exists()) {
-        game.arm(Scene::read(shot)?)?;
+    if let Some(file) = &options.file {
+        game.arm_from_beside(file)?;
     }
     let intensity: f64 = game
         .world
         .query::<&Light>()
         .iter()
         .fold(0.0, |sum, light| sum + f64::from(light.intensity));
-    println!(
+    writeln!(
+        stdout(),
         "loaded {} entities: {} collision boxes, and {} lights whose intensities sum to {intensity}",
         scene.len(),
         game.world.resource::<CollisionIndex>()?.count(),
         game.world.query::<&Light>().count(),
-    );
+    )?;
 
     let bots = game.populate()?;
-    println!("spawned {} bots", bots.len());
+    writeln!(stdout(), "spawned {} bots", bots.len())?;
     if let Some(bot) = bots.first().map(|bot| bot.entity()) {
         let scratch = game.world.spawn(());
         game.world.add::<Health>(scratch)?;
-        show::<Velocity>(&game.world, bot, "add::<Velocity>");
-        show::<Health>(&game.world, scratch, "add::<Health>");
-        show::<Health>(&game.world, bot, "add_default::<Health>");
+        show::<Velocity>(&game.world, bot, "add::<Velocity>")?;
+        show::<Health>(&game.world, scratch, "add::<Health>")?;
+        show::<Health>(&game.world, bot, "add_default::<Health>")?;
         game.world.despawn(scratch)?;
     }
 
@@ -80,33 +91,41 @@ pub fn play(options: &PlayOptions) -> Result<(), Box<dyn Error>> {
     let frames = options.frames.unwrap_or(if options.watch { u32::MAX } else { FRAMES });
     for frame in 0..frames {
         if let Some(watcher) = &mut watcher {
-            watcher.before_frame(frame, &mut game);
+            watcher.before_frame(frame, &mut game)?;
         }
         game.step()?;
         for (bot, brain, transform) in game.world.query::<(Entity, &Brain, &Transform)>() {
             trails.entry((brain.team, bot)).or_default().push(transform.position.xz());
         }
     }
-    println!("played {frames} frames");
+    writeln!(stdout(), "played {frames} frames")?;
     for (brain, health) in
         trails.keys().filter_map(|&(_, bot)| game.world.query::<(&Brain, &Health)>().get(bot))
     {
-        println!("  team {}: score {}, health {:.0}", brain.team, brain.score, health.current);
+        writeln!(
+            stdout(),
+            "  team {}: score {}, health {:.0}",
+            brain.team,
+            brain.score,
+            health.current
+        )?;
     }
 
     let unwritable = |error| format!("cannot write into {}: {error}", options.out.display());
     fs::create_dir_all(&options.out).map_err(unwritable)?;
-    save_and_verify(&game, &options.out.join("saved.ron"))?;
+    save_and_verify(&game, &options.save_path())?;
     let picture = options.out.join("level.svg");
     fs::write(&picture, svg::draw(&game.world, &trails)).map_err(unwritable)?;
-    println!("drew {}", picture.display());
+    writeln!(stdout(), "drew {}", picture.display())?;
     Ok(())
 }
 
-fn show<T: Component + std::fmt::Debug>(world: &World, entity: Entity, call: &str) {
-    if let Some(value) = world.get::<T>(entity) {
-        println!("  {call:<21} gave {value:?}");
-    }
+fn show<T: Component + std::fmt::Debug>(
+    world: &World,
+    entity: Entity,
+    call: &str,
+) -> io::Result<()> {
+    world.get::<T>(entity).map_or(Ok(()), |value| writeln!(stdout(), "  {call:<21} gave {value:?}"))
 }
 
 fn save_and_verify(game: &Game, path: &Path) -> Result<(), Box<dyn Error>> {
@@ -117,6 +136,11 @@ fn save_and_verify(game: &Game, path: &Path) -> Result<(), Box<dyn Error>> {
     if Scene::capture_game(&loaded.world)? != saved {
         return Err(format!("{} did not load back the same", path.display()).into());
     }
-    println!("saved {} entities to {}, and they load back the same", saved.len(), path.display());
+    writeln!(
+        stdout(),
+        "saved {} entities to {}, and they load back the same",
+        saved.len(),
+        path.display()
+    )?;
     Ok(())
 }

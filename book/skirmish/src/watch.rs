@@ -1,6 +1,7 @@
 //! Playing in real time, while the files are being edited.
 
 use std::error::Error;
+use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
@@ -36,23 +37,25 @@ impl Watcher {
     }
 
     /// Waits until it is time for a frame, and applies what has been saved.
-    pub(crate) fn before_frame(&mut self, frame: u32, game: &mut Game) {
+    pub(crate) fn before_frame(&mut self, frame: u32, game: &mut Game) -> io::Result<()> {
         thread::sleep(self.next_frame.saturating_duration_since(Instant::now()));
         self.next_frame =
             self.next_frame.max(Instant::now()) + Duration::from_secs_f32(SECONDS_PER_FRAME);
         if frame.is_multiple_of(FRAMES_BETWEEN_POLLS) {
-            self.poll(game);
+            self.poll(game)?;
         }
+        Ok(())
     }
 
     // ANCHOR: poll
-    fn poll(&mut self, game: &mut Game) {
+    fn poll(&mut self, game: &mut Game) -> io::Result<()> {
         for path in self.loader.changed() {
             match self.apply(&path, game) {
-                Ok(()) => println!("reloaded {path}"),
+                Ok(()) => writeln!(io::stdout(), "reloaded {path}")?,
                 Err(error) => eprintln!("{error}\n\nplaying on with the last version that loaded"),
             }
         }
+        Ok(())
     }
 
     fn apply(&mut self, path: &str, game: &mut Game) -> Result<(), SceneError> {

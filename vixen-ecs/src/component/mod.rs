@@ -42,6 +42,8 @@ pub use resource::Resource;
 /// | `isotope = Key` | type | Implements [`Isotope`] instead: an entity can hold one for each key |
 /// | `relation` | type | Implements [`Relation`] instead: each value links two entities |
 /// | `skip` | field | Not saved, and zero after a load; needs no `Reflect` |
+/// | `colour` | field | Three or four numbers, for which the inspector shows a colour picker |
+/// | `range = 0.0..=1.0` | field | The inspector shows a slider, and `check` warns of a number outside it |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
     note = "derive it: `#[derive(Clone, Zeroable, Component)]`",
@@ -52,7 +54,8 @@ pub trait Component: Stored {}
 
 /// The value that a type starts with where a default is asked for by name.
 ///
-/// That is `add_default`, the editor's Add Component menu, and a kind's field marked `default`.
+/// That is `add_default`, the editor's Add Component menu, a list's element or an `Opt`'s value
+/// that the editor creates, and a kind's field marked `default`.
 /// `add` and loading a scene never consult it, and nothing consults `Default`.
 ///
 /// ```

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::{fmt, slice};
 
-use super::NumberType;
+use super::{NumberType, Reflect};
 
 /// The description of a [`Reflect`](trait@crate::Reflect) type, for building an editor.
 ///
@@ -36,6 +36,21 @@ pub struct TypeInfo {
     pub skips: bool,
     #[doc(hidden)]
     pub shape: Shape,
+    /// Says whether there is a declared default, without evaluating it.
+    #[doc(hidden)]
+    pub default: fn() -> Option<MakeDefault>,
+}
+
+#[doc(hidden)]
+pub type MakeDefault = fn() -> Box<dyn Reflect>;
+
+/// What a field's attributes tell an editor. No load consults it.
+#[derive(Clone, Copy, PartialEq)]
+#[doc(hidden)]
+pub enum Hint {
+    Colour,
+    /// The least and the greatest of each number in the field.
+    Range(f64, f64),
 }
 
 /// A function, because a type may contain a list of itself.
@@ -104,6 +119,8 @@ pub struct FieldInfo {
     pub docs: &'static str,
     #[doc(hidden)]
     pub info: InfoFn,
+    #[doc(hidden)]
+    pub hint: Option<Hint>,
 }
 
 /// A variant of an enum.
@@ -119,9 +136,15 @@ pub struct VariantInfo {
 }
 
 impl TypeInfo {
+    /// The value of its `DefaultComponent`, if it is one.
+    #[doc(hidden)]
+    pub fn declared_default(&self) -> Option<Box<dyn Reflect>> {
+        (self.default)().map(|make| make())
+    }
+
     pub(crate) const fn builtin<T: 'static>(name: &'static str, shape: Shape) -> Self {
         let (id, size) = (TypeId::of::<T>(), size_of::<T>());
-        Self { id, size, name, aliases: &[], docs: "", skips: false, shape }
+        Self { id, size, name, aliases: &[], docs: "", skips: false, shape, default: || None }
     }
 
     /// The type's doc comment.
@@ -237,7 +260,7 @@ impl Fields {
 
 impl FieldInfo {
     pub(crate) const fn builtin(name: &'static str, info: InfoFn) -> Self {
-        Self { name, aliases: &[], docs: "", info }
+        Self { name, aliases: &[], docs: "", info, hint: None }
     }
 
     /// Its name in files and paths.

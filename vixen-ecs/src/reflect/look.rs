@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use super::{Fields, Leaf, Reflect, Shape, TypeInfo, VariantInfo};
+use super::{Fields, Hint, Leaf, Reflect, Shape, TypeInfo, VariantInfo};
 
 /// What a value is, without its children.
 #[derive(Clone, Copy)]
@@ -63,6 +63,13 @@ pub fn key(value: &dyn Reflect, index: usize) -> Option<&dyn Reflect> {
 pub fn label(value: &dyn Reflect, group: Group, index: usize) -> Label<'_> {
     let key = if let Group::Map(_) = group { key(value, index) } else { None };
     key.map_or_else(|| group.label(index), Label::Key)
+}
+
+/// The hint that holds for the child at `index` of `value`: its own, or else the `outer` one.
+pub fn hint(value: &dyn Reflect, index: usize, outer: Option<Hint>) -> Option<Hint> {
+    let fields =
+        Group::of(value).and_then(Group::fields).map_or(value.info().fields(), |it| it.list);
+    fields.get(index).and_then(|field| field.hint).or(outer)
 }
 
 impl Group {

@@ -23,7 +23,9 @@ pub(crate) mod zero;
 use std::any::Any;
 
 pub use foreign::Opaque;
-pub use info::{FieldInfo, Fields, KindId, LeafType, Shape, Style, TypeInfo, VariantInfo};
+pub use info::{
+    FieldInfo, Fields, Hint, KindId, LeafType, MakeDefault, Shape, Style, TypeInfo, VariantInfo,
+};
 pub use map::{IsKey, Keyed, MapKey};
 pub use number::{Number, NumberMut, NumberType};
 pub use value::Value;

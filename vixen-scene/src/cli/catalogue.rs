@@ -2,23 +2,38 @@
 
 use std::fmt::Write;
 
-use vixen_ecs::__private::{Shape, Style};
+use vixen_ecs::__private::{Hint, Shape, Style};
 use vixen_ecs::{ComponentInfo, FieldInfo, TypeInfo, registry};
 
+use crate::SceneError;
 use crate::contents::Printer;
 
-pub(super) fn describe_all() -> String {
-    let kinds = registry().kinds().map(|kind| {
+/// Everything, or only what has this name or alias.
+pub(super) fn describe_all(name: Option<&str>) -> Result<String, SceneError> {
+    let find = |name| {
+        let others = [registry().find_kind(name), registry().find_resource(name)];
+        let others: Vec<_> = others.into_iter().flatten().flatten().collect();
+        match registry().get(name) {
+            Err(error) if others.is_empty() => Err(SceneError::new(error)),
+            component => Ok(component.into_iter().chain(others).collect::<Vec<_>>()),
+        }
+    };
+    let wanted = name.map(find).transpose()?;
+    let is_wanted = |info: &&ComponentInfo| {
+        wanted.as_ref().is_none_or(|wanted| wanted.iter().any(|it| std::ptr::eq(*it, *info)))
+    };
+    let kinds = registry().kinds().filter(is_wanted).map(|kind| {
         let required: Vec<_> = kind.required().map(|ty| ty.name).collect();
         format!("{} (a kind)\n    requires: {}\n", kind.name(), required.join(", "))
     });
-    let resources = registry().resources().map(|resource| {
+    let resources = registry().resources().filter(is_wanted).map(|resource| {
         let mut out = format!("{} (a resource)", resource.name());
         end_line(&mut out, resource.type_info().docs());
         describe_inside(&mut out, resource.type_info(), &mut Vec::new());
         out
     });
-    registry().iter().map(describe).chain(kinds).chain(resources).collect::<Vec<_>>().join("\n")
+    let components = registry().iter().filter(is_wanted).map(describe);
+    Ok(components.chain(kinds).chain(resources).collect::<Vec<_>>().join("\n"))
 }
 
 fn describe(component: &ComponentInfo) -> String {
@@ -75,6 +90,11 @@ fn describe_inside(out: &mut String, info: &'static TypeInfo, around: &mut Vec<&
 fn describe_fields(out: &mut String, fields: &[FieldInfo], around: &mut Vec<&'static TypeInfo>) {
     for field in fields {
         _ = write!(out, "{}{field:?}", "    ".repeat(around.len()));
+        match field.hint {
+            Some(Hint::Colour) => out.push_str(" (a colour)"),
+            Some(Hint::Range(least, greatest)) => _ = write!(out, " (from {least} to {greatest})"),
+            None => {}
+        }
         end_line(out, field.docs());
         describe_inside(out, field.type_info(), around);
     }

@@ -5,130 +5,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, Subcommand, ValueEnum};
-
+use super::arguments::{Command, FillWith, LimitFlags, Reading, Subject, Target};
 use super::check::check;
+use super::entities::{self, change};
 use super::upgrade::upgrade;
 use crate::scene::disk;
 use crate::{Diagnostic, Fill, ReadOptions, SceneError, SceneFile, binary};
-
-#[derive(Clone, Debug, Subcommand)]
-pub(super) enum Command {
-    /// Report errors, and omitted fields that a fresh component has as other than zero
-    Check {
-        #[arg(required = true)]
-        files: Vec<PathBuf>,
-        /// Fail on warnings too
-        #[arg(long)]
-        deny_warnings: bool,
-        /// Print a JSON array of diagnostics to standard output
-        #[arg(long)]
-        json: bool,
-        #[command(flatten)]
-        reading: Reading,
-    },
-    /// Write the omitted fields into files
-    Fill {
-        #[arg(required = true)]
-        files: Vec<PathBuf>,
-        /// What to write
-        #[arg(long)]
-        with: FillWith,
-        /// Fill only this component
-        #[arg(long, value_name = "NAME")]
-        component: Option<String>,
-        #[command(flatten)]
-        limits: LimitFlags,
-    },
-    /// Give an entity a component: its default, or else zeroes
-    Add {
-        #[command(flatten)]
-        target: Target,
-        /// Such as `Light`, `Ammo[Primary]` for an isotope, or `Likes[bob]` for an edge
-        component: String,
-    },
-    /// Change one value
-    Set {
-        #[command(flatten)]
-        target: Target,
-        /// Such as `Light.colour.x`
-        path: String,
-        /// In RON; a text or an id needs no quotes
-        #[arg(allow_hyphen_values = true)]
-        value: String,
-    },
-    /// Take a component from an entity
-    Remove {
-        #[command(flatten)]
-        target: Target,
-        /// Such as `Light`, `Ammo[Primary]` for one key of an isotope, or `Likes[bob]` for one edge
-        component: String,
-    },
-    /// Rewrite old files, text or binary, as the program now reads them
-    Upgrade {
-        #[arg(required = true)]
-        files: Vec<PathBuf>,
-        #[command(flatten)]
-        reading: Reading,
-    },
-    /// Print a scene as it loads, with every field
-    Show {
-        file: PathBuf,
-        #[command(flatten)]
-        reading: Reading,
-    },
-    /// Convert a scene to binary
-    Cook {
-        input: PathBuf,
-        output: PathBuf,
-        #[command(flatten)]
-        reading: Reading,
-    },
-    /// List the components, with their fields, doc comments and defaults
-    Components,
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-pub(super) enum FillWith {
-    /// Keep the file's meaning
-    Zeroes,
-    /// What a fresh component has
-    Defaults,
-}
-
-#[derive(Clone, Debug, Args)]
-pub(super) struct Target {
-    file: PathBuf,
-    /// The entity's id, or `resources`
-    id: String,
-    #[command(flatten)]
-    limits: LimitFlags,
-}
-
-#[derive(Clone, Copy, Debug, Args)]
-pub(super) struct Reading {
-    /// Keep unknown components, with a warning
-    #[arg(long)]
-    keep_unknown: bool,
-    #[command(flatten)]
-    limits: LimitFlags,
-}
-
-#[derive(Clone, Copy, Debug, Args)]
-pub(super) struct LimitFlags {
-    /// The largest file to read
-    #[arg(long, value_name = "BYTES", help_heading = "Limits", default_value_t = ReadOptions::new().limits.file_size)]
-    max_file_size: u64,
-    /// The deepest nesting of a value, up to 128
-    #[arg(long, value_name = "LEVELS", help_heading = "Limits", default_value_t = ReadOptions::new().limits.depth)]
-    max_depth: usize,
-    /// The most memory that the components may take
-    #[arg(long, value_name = "BYTES", help_heading = "Limits", default_value_t = ReadOptions::new().limits.decoded_size)]
-    max_decoded_size: u64,
-    /// The most entities that prefabs may expand to
-    #[arg(long, value_name = "COUNT", help_heading = "Limits", default_value_t = ReadOptions::new().limits.expanded_entities)]
-    max_expanded_entities: u32,
-}
 
 impl LimitFlags {
     fn options(self) -> ReadOptions {
@@ -163,6 +45,14 @@ impl Target {
     }
 }
 
+impl Subject {
+    fn switch(self, component: Option<String>, on: bool) -> Result<(), SceneError> {
+        change(&self.file, self.limits.options(), |level| {
+            level.switch(&self.id, component.as_deref(), on)
+        })
+    }
+}
+
 impl Command {
     pub(super) fn run(self) -> Result<ExitCode, SceneError> {
         match self {
@@ -180,9 +70,30 @@ impl Command {
                 target.edit(|file, id| file.remove(id, &component))?
             }
             Self::Upgrade { files, reading } => upgrade(&files, reading.options())?,
-            Self::Show { file, reading } => print(show(&file, reading)?)?,
+            Self::New { file } => entities::new(&file)?,
+            Self::Create { subject: Subject { file, id, limits }, parent, prefab } => {
+                change(&file, limits.options(), |level| {
+                    level.create(&id, parent.as_deref(), prefab.as_deref())
+                })?
+            }
+            Self::Delete { subject: Subject { file, id, limits } } => {
+                change(&file, limits.options(), |level| level.delete(&id))?
+            }
+            Self::Rename { file, old, new, others, limits } => {
+                entities::rename(&[vec![file], others].concat(), &old, &new, limits.options())?
+            }
+            Self::Reparent { subject: Subject { file, id, limits }, parent } => {
+                change(&file, limits.options(), |level| level.reparent(&id, parent.as_deref()))?
+            }
+            Self::Enable { subject, component } => subject.switch(component, true)?,
+            Self::Disable { subject, component } => subject.switch(component, false)?,
+            Self::Show { file, id: None, reading } => print(show(&file, reading)?)?,
+            Self::Show { file, id: Some(id), reading } => {
+                let entity = entities::show(&reading.read(&file)?, &id);
+                print(entity.map_err(|error| error.in_file(Some(&file)))?)?
+            }
             Self::Cook { input, output, reading } => cook(&input, &output, reading)?,
-            Self::Components => print(super::catalogue::describe_all())?,
+            Self::Components { name } => print(super::catalogue::describe_all(name.as_deref())?)?,
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -1,4 +1,4 @@
-//! The scene command: `check`, `fill`, `add`, `set`, `remove`, `upgrade`, `show`, `cook` and `components`.
+//! The scene command, which checks, edits, converts and describes scene files.
 //!
 //! Components live in a game's own binary, so that is where the command must be. Alone, it is
 //! the whole of `main`:
@@ -12,9 +12,11 @@
 //! [`SceneCommand`] puts it inside a game's own clap parser. It exits with 0 on success, 1 if a
 //! file has errors or cannot be changed, and 2 if the command line is wrong.
 
+mod arguments;
 mod catalogue;
 mod check;
 mod commands;
+mod entities;
 mod subcommands;
 mod upgrade;
 
@@ -22,7 +24,7 @@ use std::process::ExitCode;
 
 use clap::{ArgMatches, FromArgMatches, Parser, Subcommand};
 
-use commands::Command;
+use arguments::Command;
 
 /// Parses the program's arguments as a scene command, and runs it.
 pub fn run() -> ExitCode {

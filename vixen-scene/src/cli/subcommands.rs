@@ -5,9 +5,10 @@ use std::cell::RefCell;
 
 use clap::Subcommand;
 
-use super::commands::Command;
+use super::arguments::Command;
 
-const LATER: [&str; 1] = ["upgrade"];
+const LATER: [&str; 8] =
+    ["upgrade", "new", "create", "delete", "rename", "reparent", "enable", "disable"];
 
 thread_local! {
     /// Those that gave way. clap asks `has_subcommand` without showing the parser.

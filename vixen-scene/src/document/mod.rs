@@ -104,6 +104,15 @@ impl<'s> Document<'s> {
         );
     }
 
+    /// Has a text that says `version: 1` say the newest.
+    #[cfg(any(feature = "cli", feature = "egui-0-38"))]
+    pub(crate) fn raise_version(&self, splices: &mut Splices) {
+        if let Some((node, _)) = self.version().filter(|&(_, it)| it == Some(FIRST_VERSION.into()))
+        {
+            splices.replace(node, VERSION.to_string());
+        }
+    }
+
     /// Whether `text`, which this has all or the start of, has an instance. After a syntax error
     /// only the key can be looked for.
     pub(crate) fn has_instances(&self, text: &str) -> bool {

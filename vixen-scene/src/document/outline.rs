@@ -25,6 +25,21 @@ pub(crate) struct Slot {
     pub(crate) lines_above: usize,
     /// The text of an entity that was deleted, in case that is undone.
     pub(crate) deleted: Option<Body<'static>>,
+    /// Whether it has never been in the text, and so has no place on a line yet.
+    is_new: bool,
+}
+
+impl Slot {
+    pub(crate) fn of(mark: u32) -> Self {
+        Self { mark, lines_above: 0, deleted: None, is_new: false }
+    }
+
+    /// A row that comes into the text once an entity has its mark.
+    #[cfg(any(feature = "cli", feature = "egui-0-38"))]
+    pub(crate) fn waiting(mark: u32, text: String) -> Self {
+        let deleted = Some(Body { text: text.into(), missing_comma: None });
+        Self { deleted, is_new: true, ..Self::of(mark) }
+    }
 }
 
 pub(crate) struct Row<'t> {
@@ -74,7 +89,7 @@ impl<'t> Outline<'t> {
         let first = entities.peek().map_or(inside.end, |entity| entity.start);
         let (opening_end, mut lines, mut start) = split_gap(source, inside.start..first);
         let mut rows = Vec::new();
-        for Slot { mark, lines_above, deleted } in slots {
+        for Slot { mark, lines_above, deleted, is_new } in slots {
             if let Some(Body { text, missing_comma }) = deleted {
                 let body = Body { text: Cow::Borrowed(text), missing_comma: *missing_comma };
                 let above = lines.drain(..lines.len().min(*lines_above)).collect();
@@ -82,7 +97,7 @@ impl<'t> Outline<'t> {
                     above,
                     entity: Some((*mark, body)),
                     is_deleted: true,
-                    is_new: false,
+                    is_new: *is_new,
                     span: 0..0,
                 });
                 continue;
@@ -130,16 +145,16 @@ impl<'t> Outline<'t> {
         let last = self.rows.iter().rposition(is_written);
         let (mut out, mut slots, mut lines_above) = (self.opening.to_owned(), Vec::new(), 0);
         for (index, row) in self.rows.into_iter().enumerate() {
-            if (row.is_new || !row.above.is_empty()) && !out.ends_with('\n') {
+            if (row.is_new && !row.is_deleted || !row.above.is_empty()) && !out.ends_with('\n') {
                 out.push_str(self.line_end);
             }
             lines_above += row.above.len();
             out.extend(row.above);
             let Some((mark, Body { text, missing_comma })) = row.entity else { continue };
-            let mut slot =
-                Slot { mark, lines_above: std::mem::take(&mut lines_above), deleted: None };
+            let mut slot = Slot { lines_above: std::mem::take(&mut lines_above), ..Slot::of(mark) };
             if row.is_deleted {
                 slot.deleted = Some(Body { text: text.into_owned().into(), missing_comma });
+                slot.is_new = row.is_new;
             } else {
                 out.push_str(&text);
                 if let Some(from_end) = missing_comma

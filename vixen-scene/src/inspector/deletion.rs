@@ -8,7 +8,7 @@ use vixen_ecs::{Entity, World};
 use super::edit::Edit;
 
 /// `tops`, and every entity that would be despawned with them.
-fn doomed(world: &World, tops: &[Entity]) -> Vec<Entity> {
+pub(super) fn doomed(world: &World, tops: &[Entity]) -> Vec<Entity> {
     let mut seen = HashSet::new();
     let mut all: Vec<_> = tops.iter().copied().filter(|&top| seen.insert(top)).collect();
     let mut next = 0;

@@ -1,9 +1,11 @@
 //! One change to a world. Making it returns the change that undoes it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use vixen_ecs::__private::{self as ecs, Attachment, Batch, BatchEntity, Values, walk};
+use vixen_ecs::__private::{
+    self as ecs, Attachment, Batch, BatchEntity, Role, Stored, Values, walk,
+};
 use vixen_ecs::{ComponentInfo, Entity, Error, World};
 
 use super::deletion;
@@ -46,7 +48,11 @@ pub(super) struct Position {
 }
 
 impl Position {
-    fn of(world: &World, entity: Entity) -> Self {
+    pub(super) fn last_under(parent: Entity) -> Self {
+        Self { parent, before: Entity::NONE }
+    }
+
+    pub(super) fn of(world: &World, entity: Entity) -> Self {
         let parent = world.parent(entity).unwrap_or_default();
         let mut later = world.children(parent).skip_while(|&child| child != entity);
         Self { parent, before: later.nth(1).unwrap_or_default() }
@@ -60,12 +66,11 @@ pub(super) fn remap_value(value: &mut Values, renamed: &Renamed) {
 }
 
 impl Edit {
-    const NOTHING: Self = Self::Several(Vec::new());
+    pub(super) const NOTHING: Self = Self::Several(Vec::new());
 
     pub(super) fn create(parent: Entity) -> Self {
         let batch = Batch { entities: vec![BatchEntity::default()], columns: Vec::new() };
-        let position = Position { parent, before: Entity::NONE };
-        Self::Spawn { batch, former: Vec::new(), position }
+        Self::Spawn { batch, former: Vec::new(), position: Position::last_under(parent) }
     }
 
     /// The edit that gives a value the state that it has now.
@@ -82,19 +87,50 @@ impl Edit {
         Self::Several(steps)
     }
 
-    /// The first entity that this would despawn.
-    pub(super) fn deleted(&self) -> Option<Entity> {
+    pub(super) fn put<T: Stored>(entity: Entity, value: T) -> Self {
+        let value = Values::one(value);
+        Self::Put(entity, value.component_type().into(), value)
+    }
+
+    /// The edits that it comes down to.
+    fn steps(&self) -> Vec<&Self> {
         match self {
-            Self::Delete(entities) => entities.first().copied(),
-            Self::Several(steps) => steps.iter().find_map(Self::deleted),
-            _ => None,
+            Self::Several(steps) => steps.iter().flat_map(Self::steps).collect(),
+            _ => vec![self],
         }
+    }
+
+    /// The entities that this would delete.
+    pub(super) fn deleted(&self) -> Vec<Entity> {
+        let of_step = |step: &Self| match step {
+            Self::Delete(entities) => entities.clone(),
+            _ => Vec::new(),
+        };
+        self.steps().into_iter().flat_map(of_step).collect()
+    }
+
+    /// Whether it overwrites all that `other` does, and so can stand for both.
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        let place = |step: &Self| match *step {
+            Self::Put(entity, attachment, _)
+            | Self::Remove(entity, attachment)
+            | Self::EnableComponent(entity, attachment, _)
+            | Self::PlaceEdge(entity, attachment, _) => Some((entity, Some(attachment))),
+            Self::PutResource(info, _) => Some((Entity::NONE, Some(info.component_type().into()))),
+            Self::Rename(entity, _) => Some((entity, None)),
+            _ => None,
+        };
+        let own: HashSet<_> = self.steps().into_iter().filter_map(place).collect();
+        other.steps().into_iter().all(|step| place(step).is_some_and(|it| own.contains(&it)))
     }
 
     /// Returns the reverse.
     pub(super) fn make(self, world: &mut World, renamed: &mut Renamed) -> Result<Self, Error> {
         Ok(match self {
             Self::Put(entity, attachment, value) => {
+                if matches!(attachment.ty.role, Role::Identity) {
+                    KnownIds::forget(world);
+                }
                 let lost = ecs::displaced_by(world, entity, attachment).unwrap_or(attachment);
                 let reverse = Self::restoring(world, entity, lost);
                 ecs::put(world, entity, attachment.key, value).map(|()| reverse)?

@@ -1,10 +1,12 @@
 //! The menus with a search field: Add Component, and choosing an entity.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
+use egui::text_edit::TextEditState;
 use egui::{
-    Align, Button, Layout, Popup, PopupCloseBehavior, Response, RichText, Role, ScrollArea,
-    TextEdit, Ui, WidgetInfo,
+    Align, Button, Id, Key, Layout, Popup, PopupCloseBehavior, Response, RichText, Role,
+    ScrollArea, TextEdit, Ui, WidgetInfo,
 };
 use vixen_ecs::__private::{self as ecs, Attachment, KeyShape};
 use vixen_ecs::{ComponentInfo, Entity, World};
@@ -15,11 +17,11 @@ use crate::contents::Name;
 const WIDTH: f32 = 240.0;
 const HEIGHT: f32 = 320.0;
 
-/// Shows `contents` under `button` while its menu is open. They get the text searched for, and
-/// may change it.
+/// Shows `contents` under `button` while its menu is open. They get the text searched for, which
+/// they may change, and whether Enter was pressed in it.
 fn searchable<T>(
     button: &Response,
-    contents: impl FnOnce(&mut Ui, &mut String) -> Option<T>,
+    contents: impl FnOnce(&mut Ui, &mut String, bool) -> Option<T>,
 ) -> Option<T> {
     let menu =
         Popup::menu(button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).width(WIDTH);
@@ -27,20 +29,37 @@ fn searchable<T>(
         let id = button.id.with("search");
         let mut search: String =
             ui.data(|data| data.get_temp(id)).filter(|_| !button.clicked()).unwrap_or_default();
-        let field =
-            ui.add(TextEdit::singleline(&mut search).hint_text("Search").desired_width(WIDTH));
+        let field = ui.add(
+            TextEdit::singleline(&mut search)
+                .id(search_field(button))
+                .hint_text("Search")
+                .desired_width(WIDTH),
+        );
         field.widget_info(|| WidgetInfo::labeled(Role::TextInput, true, "Search"));
+        let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         if ui.memory(|memory| memory.focused().is_none()) || button.clicked() {
             field.request_focus();
         }
-        let chosen = contents(ui, &mut search);
+        let chosen = contents(ui, &mut search, is_entered);
         ui.data_mut(|data| data.insert_temp(id, search));
         chosen.inspect(|_| ui.close())
     });
     shown?.inner
 }
 
-fn matches(name: &str, search: &str) -> bool {
+fn search_field(button: &Response) -> Id {
+    button.id.with("search field")
+}
+
+/// What Enter chooses: the only match, or the one that has just this name.
+fn meant<T: Copy>(matches: &[T], search: &str, name: impl Fn(T) -> String) -> Option<T> {
+    match matches {
+        &[only] => Some(only),
+        _ => matches.iter().copied().find(|&it| name(it).eq_ignore_ascii_case(search.trim())),
+    }
+}
+
+pub(super) fn matches(name: &str, search: &str) -> bool {
     search.is_empty() || name.to_lowercase().contains(&search.to_lowercase())
 }
 
@@ -80,26 +99,35 @@ fn offers(
     free.into_iter().filter(is_sought).map(Some).collect()
 }
 
-/// The Add Component menu. Choosing a relation there lists its targets.
+/// The Add Component menu, which has what any of `selection` lacks. Choosing a relation there
+/// lists its targets.
 pub(super) fn add_component(
     ui: &mut Ui,
     world: &World,
     root: Entity,
-    entity: Entity,
+    selection: &[Entity],
 ) -> Option<(&'static ComponentInfo, Attachment)> {
     let button = ui.add_sized([ui.available_width(), 24.0], Button::new("Add Component"));
-    searchable(&button, |ui, search| {
-        let of_type = |info| {
-            offers(world, root, entity, info, search.trim()).into_iter().map(move |it| (info, it))
+    searchable(&button, |ui, search, is_entered| {
+        let (mut all, mut seen) = (Vec::new(), HashSet::new());
+        for &entity in selection.iter().rev() {
+            for info in world.addable(entity).into_iter().filter(|it| seen.insert(it.name())) {
+                all.extend(
+                    offers(world, root, entity, info, search.trim())
+                        .into_iter()
+                        .map(|it| (info, it)),
+                );
+            }
+        }
+        all.sort_by_key(|(info, _)| info.name());
+        let name = |(info, offer): (&ComponentInfo, Option<_>)| {
+            offer.map_or_else(|| format!("{}[..]", info.name()), |it| title(world, it))
         };
-        let (all, mut chosen): (Vec<_>, _) =
-            (world.addable(entity).into_iter().flat_map(of_type).collect(), None);
+        let mut chosen = is_entered.then(|| meant(&all, search, name)).flatten();
         let area = ScrollArea::vertical().max_height(HEIGHT).min_scrolled_height(HEIGHT);
         area.show_rows(ui, ui.spacing().interact_size.y, all.len(), |ui, visible| {
             for &(info, offer) in &all[visible] {
-                let name =
-                    offer.map_or_else(|| format!("{}[..]", info.name()), |it| title(world, it));
-                if offer_row(ui, info, &name).clicked() {
+                if offer_row(ui, info, &name((info, offer))).clicked() {
                     chosen = Some((info, offer));
                 }
             }
@@ -107,6 +135,8 @@ pub(super) fn add_component(
         let (info, offer) = chosen?;
         if offer.is_none() {
             *search = format!("{}[", info.name());
+            // The caret is then put at the end.
+            ui.data_mut(|data| data.remove::<TextEditState>(search_field(&button)));
         }
         Some((info, offer?))
     })
@@ -133,13 +163,14 @@ pub(super) fn choose_entity(
     root: Entity,
     accepts: impl Fn(Entity) -> bool,
 ) -> Option<Entity> {
-    searchable(button, |ui, search| {
+    searchable(button, |ui, search, is_entered| {
         let search = search.trim();
         let sought = everyone(world, root).filter(|&entity| {
             accepts(entity) && (search.is_empty() || matches(&label(world, entity), search))
         });
-        let (choices, mut chosen): (Vec<_>, _) =
-            ([Entity::NONE].into_iter().chain(sought).collect(), None);
+        let choices: Vec<_> = [Entity::NONE].into_iter().chain(sought).collect();
+        let named = || meant(&choices[1..], search, |it| label(world, it));
+        let mut chosen = (is_entered && !search.is_empty()).then(named).flatten();
         let area = ScrollArea::vertical().max_height(HEIGHT).min_scrolled_height(HEIGHT);
         area.show_rows(ui, ui.spacing().interact_size.y, choices.len(), |ui, visible| {
             for &entity in &choices[visible] {

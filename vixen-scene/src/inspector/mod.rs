@@ -1,34 +1,47 @@
-//! An inspector for egui 0.38: the entity tree, every reflected field, and undo.
+//! An inspector for egui 0.38, and a level editor that is made of it.
+//!
+//! [`Inspector`] shows and edits any world. [`LevelEditor`] adds the files: saving, prefabs,
+//! problems, and merging what other programs change.
 
+mod actions;
+mod clip;
+mod component;
 mod deletion;
 mod details;
 mod edit;
 mod fields;
 mod history;
+mod keys;
 mod menus;
+mod notice;
+mod placing;
+mod prefabs;
 mod resources;
 mod tree;
-mod typed;
+mod window;
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
-use egui::{Button, CentralPanel, Key, KeyboardShortcut, Modifiers, Panel, Ui};
+use egui::{Button, CentralPanel, Key, Panel, Popup, Ui};
 use vixen_ecs::__private::{Attachment, live_entities};
-use vixen_ecs::{Entity, World};
+use vixen_ecs::{Component, Entity, Error, World};
+
+pub use placing::Placing;
+pub use window::{LevelEditor, LevelView};
 
 use crate::contents::file_name;
 use crate::id_of;
+use crate::scene::file::open::OpenLevel;
+use actions::{Action, Clipboard};
 use edit::Edit;
-use history::History;
-
-const UNDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Z);
-const REDO: [KeyboardShortcut; 2] = [
-    KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z),
-    KeyboardShortcut::new(Modifiers::COMMAND, Key::Y),
-];
+use history::{History, Made, Step};
+use keys::Attention;
+use notice::Notice;
+use placing::Placer;
 
 /// Shows and edits a world, inside a game's own window. Every edit is an ordinary call on the
-/// world, so hooks fire, for undo and redo too.
+/// world, so hooks fire, for undo and redo too. It remembers the last 1,000 steps.
 ///
 /// ```
 /// use vixen_ecs::prelude::*;
@@ -45,26 +58,46 @@ const REDO: [KeyboardShortcut; 2] = [
 /// ```
 pub struct Inspector {
     root: Entity,
-    selected: Entity,
+    /// The last is the one whose values are shown.
+    selection: Vec<Entity>,
     /// Set until the tree has scrolled to the selected entity.
     reveals_selected: bool,
+    sought: Option<Sought>,
     collapsed: HashSet<Entity>,
+    search: String,
     history: History,
-    /// Why the last edit was refused.
-    refusal: Option<String>,
+    notice: Option<Notice>,
+    attention: Attention,
+    clipboard: Clipboard,
+    placer: Option<Placer>,
+    /// Only a [`LevelEditor`] gives it these two.
+    level: Option<OpenLevel>,
+    prefab_to_open: Option<PathBuf>,
+}
+
+/// What the details are to point out.
+enum Sought {
+    Id,
+    Field { value: Attachment, route: Vec<usize>, is_revealed: bool },
 }
 
 impl Inspector {
     /// An inspector of what lies under `root`, or of the whole world if that is [`Entity::NONE`].
     pub fn new(root: Entity) -> Self {
-        let (collapsed, history) = Default::default();
         Self {
             root,
-            selected: Entity::NONE,
+            selection: Vec::new(),
             reveals_selected: false,
-            collapsed,
-            history,
-            refusal: None,
+            sought: None,
+            collapsed: HashSet::new(),
+            search: String::new(),
+            history: History::default(),
+            notice: None,
+            attention: Attention::default(),
+            clipboard: Clipboard::default(),
+            placer: None,
+            level: None,
+            prefab_to_open: None,
         }
     }
 
@@ -76,52 +109,94 @@ impl Inspector {
         CentralPanel::default().show(ui, |ui| self.show_details(ui, world));
     }
 
-    /// Shows the buttons that create, delete, undo and redo, and takes the keys of the last two.
+    /// Shows the buttons that create, copy, delete, undo and redo, and what the last edit had to
+    /// say. It also takes the keys. All but those of undo and redo are left to the game, unless the
+    /// last click was in the inspector.
     pub fn show_toolbar(&mut self, ui: &mut Ui, world: &mut World) {
-        // A field that is being typed in has its own undo.
-        let takes_keys = !ui.ctx().text_edit_focused();
-        let is_pressed = |ui: &Ui, keys: &[KeyboardShortcut]| {
-            takes_keys && ui.input_mut(|input| keys.iter().any(|key| input.consume_shortcut(key)))
-        };
-        let (redo_key, undo_key) = (is_pressed(ui, &REDO), is_pressed(ui, &[UNDO]));
-        let has_selection = world.contains(self.selected);
+        self.begin(ui, world);
+        let mut actions = self.keys(ui, world);
+        let has_selection = self.selection.iter().any(|&it| world.contains(it));
         ui.horizontal(|ui| {
-            let button = |ui: &mut Ui, is_enabled, text| {
-                ui.add_enabled(is_enabled, Button::new(text)).clicked()
+            let mut button = |ui: &mut Ui, is_enabled, text, keys: &str, action| {
+                let button = ui.add_enabled(is_enabled, Button::new(text));
+                actions.extend(menus::with_docs(button, keys).clicked().then_some(action));
             };
-            if button(ui, true, "New entity") {
-                self.apply(world, Edit::create(self.root));
-            }
-            if button(ui, has_selection, "New child") {
-                self.apply(world, Edit::create(self.selected));
-            }
-            if button(ui, has_selection, "Delete") {
-                self.apply(world, Edit::Delete(vec![self.selected]));
-            }
+            button(ui, true, "New entity", "", Action::Create(self.root));
+            button(ui, has_selection, "New child", "", Action::Create(self.shown()));
+            button(ui, has_selection, "Duplicate", "Ctrl+D", Action::Duplicate);
+            button(ui, has_selection, "Copy", "Ctrl+C", Action::Copy);
+            button(ui, !self.clipboard.is_empty(), "Paste", "Ctrl+V", Action::Paste(None));
+            button(ui, has_selection, "Delete", "The Delete key", Action::Delete);
             ui.separator();
-            if button(ui, self.history.can_undo(), "Undo") || undo_key {
-                self.undo(world);
+            button(ui, self.history.can_undo(), "Undo", "Ctrl+Z", Action::Undo);
+            button(ui, self.history.can_redo(), "Redo", "Ctrl+Shift+Z", Action::Redo);
+            if resources::has_resources(world) {
+                button(ui, has_selection, "Resources", "", Action::Deselect);
             }
-            if button(ui, self.history.can_redo(), "Redo") || redo_key {
-                self.redo(world);
-            }
-            if resources::has_resources(world) && button(ui, has_selection, "Resources") {
-                self.select(Entity::NONE);
-            }
-            if let Some(refusal) = &self.refusal {
-                ui.colored_label(ui.visuals().error_fg_color, refusal);
+            if let Some(notice) = &self.notice {
+                notice.show(ui);
             }
         });
+        actions.into_iter().for_each(|action| self.act(ui.ctx(), world, action));
     }
 
-    /// The selected entity, which may since have been despawned.
+    /// The entity that was selected last, which may since have been despawned.
     pub fn selected(&self) -> Option<Entity> {
-        Some(self.selected).filter(|entity| !entity.is_none())
+        self.selection.last().copied()
     }
 
-    /// Selects `entity` and shows it in the tree, or selects nothing for [`Entity::NONE`].
+    /// Every selected entity, in the order in which they were selected.
+    pub fn selection(&self) -> &[Entity] {
+        &self.selection
+    }
+
+    /// Selects `entity` alone and shows it in the tree, or selects nothing for [`Entity::NONE`].
     pub fn select(&mut self, entity: Entity) {
-        (self.selected, self.reveals_selected) = (entity, true);
+        self.select_all(Vec::from_iter(Some(entity).filter(|it| !it.is_none())));
+    }
+
+    /// Adds `entity` to the selection, or takes it out, as a click with Ctrl does.
+    pub fn toggle_selected(&mut self, entity: Entity) {
+        self.sought = None;
+        match self.selection.iter().position(|&it| it == entity) {
+            Some(index) => _ = self.selection.remove(index),
+            None => self.selection.extend(Some(entity).filter(|it| !it.is_none())),
+        }
+    }
+
+    /// The top of the instance that `entity` is a part of, or else `entity` itself. Only the
+    /// inspector of a [`LevelEditor`] knows of instances.
+    pub fn instance_of(&self, world: &World, entity: Entity) -> Entity {
+        let instance = self.level.as_ref().and_then(|level| level.instance_of(world, entity));
+        instance.map_or(entity, |(_, top)| top)
+    }
+
+    /// Inserts components, as one step that can be undone. This is how a game's own view edits.
+    ///
+    /// While the widget `gesture` is being dragged or has the focus, further calls join that step,
+    /// and Escape takes it back.
+    ///
+    /// ```
+    /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*, vixen_scene::egui_0_38::Inspector};
+    /// #[derive(Clone, Zeroable, Component)]
+    /// struct Height(f32);
+    ///
+    /// let (mut world, mut inspector) = (World::new(), Inspector::new(Entity::NONE));
+    /// let kite = world.spawn(Height(1.0));
+    /// inspector.insert(&mut world, [(kite, Height(9.0))], None);
+    /// inspector.undo(&mut world);
+    /// assert_eq!(world.get::<Height>(kite).unwrap().0, 1.0);
+    /// ```
+    pub fn insert<T: Component>(
+        &mut self,
+        world: &mut World,
+        values: impl IntoIterator<Item = (Entity, T)>,
+        gesture: Option<egui::Id>,
+    ) {
+        let puts: Vec<_> = values.into_iter().map(|(it, value)| Edit::put(it, value)).collect();
+        if !puts.is_empty() {
+            self.apply(world, Edit::Several(puts), gesture.map_or(Step::New, Step::Of));
+        }
     }
 
     /// Takes back the last edit, if there is one. An entity whose deletion is undone has a new
@@ -147,16 +222,58 @@ impl Inspector {
         self.history.mark_saved();
     }
 
-    fn apply(&mut self, world: &mut World, edit: Edit) {
-        let outcome = self.history.apply(world, edit, None);
+    /// The entity whose values are shown, or `NONE`.
+    fn shown(&self) -> Entity {
+        self.selected().unwrap_or_default()
+    }
+
+    fn select_all(&mut self, entities: Vec<Entity>) {
+        (self.selection, self.reveals_selected, self.sought) = (entities, true, None);
+    }
+
+    /// What each of the three parts does first.
+    fn begin(&mut self, ui: &Ui, world: &mut World) {
+        self.attention.note(ui);
+        if self.selection.len() > 1 {
+            self.selection.retain(|&entity| world.contains(entity));
+        }
+        let Some(widget) = self.history.gesture else { return };
+        let context = ui.ctx();
+        if ui.input(|input| input.key_pressed(Key::Escape)) {
+            context.stop_dragging();
+            self.cancel(world);
+        } else if !context.is_being_dragged(widget)
+            && !context.memory(|memory| memory.has_focus(widget))
+            && !Popup::is_id_open(context, widget)
+        {
+            self.history.gesture = None;
+        }
+    }
+
+    fn cancel(&mut self, world: &mut World) {
+        let outcome = self.history.cancel(world);
         self.conclude(outcome);
     }
 
-    fn conclude(&mut self, outcome: history::Outcome) {
-        self.refusal = outcome.as_ref().err().cloned();
-        if let Ok(Some(arrived)) = outcome {
-            self.select(arrived);
+    /// Returns whether the edit was made.
+    fn apply(&mut self, world: &mut World, edit: Edit, step: Step) -> bool {
+        let outcome = self.history.apply(world, edit, step);
+        self.conclude(outcome)
+    }
+
+    fn conclude(&mut self, outcome: Result<Made, Error>) -> bool {
+        self.notice = outcome.as_ref().err().map(Notice::refusal);
+        let Ok(Made { arrived, renamed }) = outcome else { return false };
+        if !renamed.is_empty() {
+            let current = |entity| *renamed.get(&entity).unwrap_or(&entity);
+            self.collapsed = self.collapsed.iter().copied().map(current).collect();
+            self.clipboard.remap(current);
+            self.level.iter_mut().for_each(|level| level.remap(current));
         }
+        if !arrived.is_empty() {
+            self.select_all(arrived);
+        }
+        true
     }
 }
 

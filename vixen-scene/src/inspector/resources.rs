@@ -7,7 +7,7 @@ use vixen_ecs::{ComponentInfo, World, registry};
 use super::Inspector;
 use super::details::Request;
 use super::edit::Edit;
-use super::fields::FieldEditor;
+use super::fields::{FieldEditor, Outcome};
 use super::menus::with_docs;
 
 /// A clone of each one that the world has.
@@ -30,15 +30,22 @@ impl Inspector {
         ui.weak("Select an entity to see its components.");
         for (info, mut draft) in resources(world) {
             ui.separator();
-            let mut editor = FieldEditor { world, root: self.root, changed_by: None };
+            let mut editor = FieldEditor::new(world, self.root);
             let header =
                 CollapsingHeader::new(RichText::new(info.name()).strong()).default_open(true);
             let shown = header.show_unindented(ui, |ui| {
                 draft.get_mut(0).reflect_mut().map(|value| editor.component(ui, value))
             });
             with_docs(shown.header_response, info.type_info().docs());
-            let edit = Edit::PutResource(info, Some(draft));
-            requests.extend(editor.changed_by.map(|widget| (edit, Some(widget))));
+            match editor.outcome {
+                Some(Outcome::Changed { step, .. }) => {
+                    requests.push(Request::Edit(Edit::PutResource(info, Some(draft)), step))
+                }
+                Some(Outcome::Refused { widget, why }) => {
+                    requests.push(Request::Refuse(widget, why))
+                }
+                Some(Outcome::Reverted { .. }) | None => {}
+            }
         }
     }
 }

@@ -164,6 +164,23 @@ pub(crate) fn salvage<'t>(
 }
 
 impl Decoded {
+    /// Where each parent and each reference in a value is written.
+    #[cfg(feature = "cli")]
+    pub(crate) fn reference_offsets(&self) -> Vec<usize> {
+        use crate::contents::{reflected, target};
+
+        let parents = self.written.batch.entities.iter().filter_map(|entity| entity.parent);
+        let mut offsets: Vec<_> = parents.map(|offset| offset as usize).collect();
+        for column in self.written.all_columns().filter(|it| it.can_refer_to_entities()) {
+            for row in 0..column.owners.len() {
+                vixen_ecs::__private::walk::references(reflected(column, row), |it, _| {
+                    offsets.push(target(it))
+                });
+            }
+        }
+        offsets
+    }
+
     /// `prefabs` has one for each of the mentions.
     pub(crate) fn resolve(
         self,

@@ -9,7 +9,7 @@ use vixen_ecs::__private::{ComponentType, Owner};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Prefabs;
-use crate::contents::{Contents, Name, Size, rows_of, target_of};
+use crate::contents::{Contents, Ids, Name, Size, rows_of, target_of};
 use crate::diagnostic::{Diagnostic, Link};
 
 #[derive(Default)]
@@ -161,28 +161,33 @@ impl Resolved {
 
     /// It fails with the number of parentless entities, unless that is one.
     pub(crate) fn part_names(&self) -> Result<&PartNames, usize> {
-        let find = || {
-            let Contents { ids, .. } = &self.contents;
-            let tops: Vec<_> =
-                (0..ids.len()).filter(|&it| self.contents.parent(it).is_none()).collect();
-            let &[top] = &tops[..] else { return Err(tops.len()) };
-            let name = |entity: usize| match &ids[entity] {
-                _ if entity == top => None,
-                Some(id) => {
-                    let rest = ids[top]
-                        .as_ref()
-                        .and_then(|top| id.strip_prefix(&**top)?.strip_prefix('/'));
-                    Some(rest.map_or_else(|| id.clone(), Arc::from))
-                }
-                // A variant needs no id to pass its parts on.
-                None if self.provenance(entity).item == self.provenance(top).item => {
-                    self.name_in_instance(entity).cloned()
-                }
-                None => None,
-            };
-            Ok(PartNames { top, names: (0..ids.len()).map(name).collect() })
-        };
+        let find = || self.name_parts(&self.contents.ids, |it| self.name_in_instance(it).cloned());
         self.part_names.get_or_init(find).as_ref().map_err(|&count| count)
+    }
+
+    /// The same, if its entities had these `ids`, and its parts those names within their instances.
+    pub(crate) fn name_parts(
+        &self,
+        ids: &Ids,
+        name_in_instance: impl Fn(usize) -> Option<Arc<str>>,
+    ) -> Result<PartNames, usize> {
+        let tops: Vec<_> =
+            (0..ids.len()).filter(|&it| self.contents.parent(it).is_none()).collect();
+        let &[top] = &tops[..] else { return Err(tops.len()) };
+        let name = |entity: usize| match &ids[entity] {
+            _ if entity == top => None,
+            Some(id) => {
+                let rest =
+                    ids[top].as_ref().and_then(|top| id.strip_prefix(&**top)?.strip_prefix('/'));
+                Some(rest.map_or_else(|| id.clone(), Arc::from))
+            }
+            // A variant needs no id to pass its parts on.
+            None if self.provenance(entity).item == self.provenance(top).item => {
+                name_in_instance(entity)
+            }
+            None => None,
+        };
+        Ok(PartNames { top, names: (0..ids.len()).map(name).collect() })
     }
 
     /// By entity, a hash that another version of the file gives it too: of its id, or else of the

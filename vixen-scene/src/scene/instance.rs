@@ -14,10 +14,11 @@ use super::root::Root;
 use crate::contents::{Contents, target};
 
 /// A scene, and the entity that stands for each of its own in a world.
-pub(super) struct Placed {
+#[derive(Clone)]
+pub(crate) struct Placed {
     pub(super) scene: Scene,
     /// `NONE` for one that a reload could not spawn.
-    pub(super) entities: Vec<Entity>,
+    pub(crate) entities: Vec<Entity>,
     pub(super) load: u64,
 }
 
@@ -38,7 +39,7 @@ impl Placed {
 }
 
 /// A column for the entities of a batch that have these positions.
-pub(super) fn column_of<T: Stored>(
+pub(crate) fn column_of<T: Stored>(
     values: impl ExactSizeIterator<Item = T>,
     positions: impl Iterator<Item = u32>,
 ) -> BatchColumn {
@@ -53,7 +54,7 @@ pub(super) fn unknowns(contents: &Contents) -> Option<BatchColumn> {
 }
 
 /// Turns a reference into the handle of its target.
-pub(super) fn to_handle(reference: Entity, handles: &[Entity]) -> Entity {
+pub(crate) fn to_handle(reference: Entity, handles: &[Entity]) -> Entity {
     handles[target(reference)]
 }
 

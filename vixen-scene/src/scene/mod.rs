@@ -5,7 +5,7 @@ pub(crate) mod disk;
 pub(crate) mod file;
 mod game;
 mod ids;
-mod instance;
+pub(crate) mod instance;
 mod instantiate;
 pub(crate) mod origin;
 mod read;
@@ -87,12 +87,12 @@ impl Scene {
         Self::new(resolved, warnings, limits.widened(Limits::DEFAULT), marks)
     }
 
-    fn contents(&self) -> &Contents {
+    pub(crate) fn contents(&self) -> &Contents {
         &self.0.resolved.contents
     }
 
     /// The contents as a flat file has them, in which every parent and target needs an id.
-    fn flat(&self) -> Cow<'_, Contents> {
+    pub(crate) fn flat(&self) -> Cow<'_, Contents> {
         let mut contents = Cow::Borrowed(self.contents());
         if !self.0.resolved.prefabs.is_empty() && contents.ids.contains(&None) {
             let referrers = contents.referrers();

@@ -48,14 +48,23 @@ impl Root {
 
     /// A prefab that the scene no longer names is kept, since an undo may bring an instance back.
     pub(super) fn remember(world: &mut World, root: Entity, placed: Arc<Placed>) {
-        let (current, earlier) = (&placed.scene.0.resolved.prefabs, Self::prefabs(world, root));
+        Self::pin(world, root, &placed.scene);
+        if let Some(own) = world.get_mut::<Self>(root) {
+            own.latest = Opt::Some(placed);
+        }
+    }
+
+    /// Has the root keep the prefabs and the limits of a scene whose entities lie under it.
+    pub(super) fn pin(world: &mut World, root: Entity, scene: &Scene) {
+        let (current, earlier) = (&scene.0.resolved.prefabs, Self::prefabs(world, root));
         let mut paths = HashSet::new();
         let prefabs = current.iter().chain(&*earlier).filter(|(it, _)| paths.insert(&it.path));
         let prefabs = Opt::Some(prefabs.cloned().collect());
         let limits = world.get::<Self>(root).map_or(Limits::DEFAULT, |it| it.limits);
-        let limits = limits.widened(placed.scene.0.limits);
+        let limits = limits.widened(scene.0.limits);
+        let latest = Self::latest(world, root).cloned().into();
         // Only a root that a hook is despawning refuses.
-        _ = world.insert(root, Self { limits, prefabs, latest: Opt::Some(placed) });
+        _ = world.insert(root, Self { limits, prefabs, latest });
     }
 }
 

@@ -1,79 +1,149 @@
-//! The level from above. Clicking selects, dragging pans and scrolling zooms.
+//! The level from above, and the match that is played in it.
 
-use eframe::egui::{Color32, Pos2, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2};
+use std::error::Error;
+use std::path::Path;
+
+use eframe::egui::{DragValue, Key, Panel, Response, Role, Sense, Ui, WidgetInfo};
 use glam::{Vec2, Vec3Swizzles};
 use vixen_ecs::prelude::*;
-use vixen_scene::egui_0_38::Inspector;
+use vixen_scene::Scene;
+use vixen_scene::egui_0_38::{Inspector, LevelView};
 
-use crate::map::{self, BACKGROUND, Colour, Outline};
-use crate::transforms::WorldTransform;
+use super::camera::{Camera, colour};
+use super::picking::{self, Drag};
+use super::placing;
+use crate::actors::Brain;
+use crate::game::Game;
+use crate::level::Transform;
+use crate::map::{self, Figure, Outline};
+use crate::systems::SECONDS_PER_FRAME;
+use crate::transforms;
 
-/// Beyond this, the lowest figures are left out until the view is zoomed in.
-const MOST_FIGURES: usize = 20_000;
-const SELECTION: Stroke = Stroke { width: 2.0, color: Color32::from_rgb(255, 170, 40) };
+/// A window that was hidden for a while does not catch up.
+const MOST_SECONDS_OWED: f32 = 0.25;
 
-/// The middle of the view and how many metres it shows, once the level has been framed.
 #[derive(Default)]
-pub(super) struct View(Option<(Vec2, f32)>);
+pub(super) struct View {
+    drag: Option<Drag>,
+    running: Option<Running>,
+}
 
-fn colour([red, green, blue, opacity]: Colour) -> Color32 {
-    Color32::from_rgba_unmultiplied(red, green, blue, opacity)
+struct Running {
+    game: Game,
+    seconds_owed: f32,
+    /// What has halted the match.
+    failure: Option<String>,
+}
+
+// ANCHOR: view
+impl LevelView for View {
+    fn prepare(&mut self, world: &mut World, inspector: &mut Inspector) {
+        transforms::install(world);
+        // An edit of a field fires `on_set`, and what lies under the entity must move with it.
+        world.on_set::<Transform>(|world, entity| _ = world.mark_dirty(entity));
+        inspector.place_with(placing::place);
+    }
+
+    fn play(&mut self, level: &Scene, path: &Path) -> Result<(), Box<dyn Error>> {
+        let mut game = Game::new(level);
+        game.arm_from_beside(path)?;
+        game.populate()?;
+        self.running = Some(Running { game, seconds_owed: 0.0, failure: None });
+        Ok(())
+    }
+
+    fn stop(&mut self) {
+        self.running = None;
+    }
+    // ANCHOR_END: view
+
+    fn show(&mut self, ui: &mut Ui, world: &mut World, inspector: &mut Inspector) {
+        let figures = map::figures(self.running.as_ref().map_or(world, |it| &it.game.world));
+        let mut camera = world.resource().copied().unwrap_or_else(|_| Camera::over(&figures));
+        Panel::top("view").show(ui, |ui| {
+            ui.horizontal(|ui| match &mut self.running {
+                Some(running) => running.go_on(ui),
+                None => tools(ui, &mut camera, world, inspector, &figures),
+            })
+        });
+        let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
+        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "The level from above"));
+        camera.screen = response.rect;
+        camera.draw(&painter, &figures);
+        if self.running.is_none() {
+            camera.draw_grid(&painter);
+            picking::draw_selection(&painter, &camera, world, inspector, &figures);
+            picking::interact(&mut self.drag, &response, &camera, world, inspector, &figures);
+        }
+        self.steer(ui, &response, &mut camera);
+        world.insert_resource(camera);
+    }
 }
 
 impl View {
-    pub(super) fn show(&mut self, ui: &mut Ui, world: &World, inspector: &mut Inspector) {
-        let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::click_and_drag());
-        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "The level from above"));
-        let figures = map::figures(world);
-        let (centre, metres) = self.0.get_or_insert_with(|| map::frame(&figures));
-        if response.hovered() {
-            *metres = (*metres * (-ui.input(|input| input.smooth_scroll_delta.y) / 300.0).exp())
-                .clamp(1.0, 1e6);
+    /// Scrolling zooms at the pointer, and a drag that moves nothing else pans.
+    fn steer(&self, ui: &Ui, response: &Response, camera: &mut Camera) {
+        if let Some(pointer) = response.hover_pos() {
+            let (before, scroll) =
+                (camera.on_ground(pointer), ui.input(|it| it.smooth_scroll_delta.y));
+            camera.metres = (camera.metres * (-scroll / 300.0).exp()).clamp(1.0, 1e6);
+            camera.centre += before - camera.on_ground(pointer);
         }
-        let (middle, scale) =
-            (response.rect.center(), response.rect.size().min_elem().max(1.0) / *metres);
-        *centre -= Vec2::new(response.drag_delta().x, response.drag_delta().y) / scale;
-        let to_screen = |ground: Vec2| {
-            pos2(middle.x + (ground.x - centre.x) * scale, middle.y + (ground.y - centre.y) * scale)
-        };
-        let to_ground =
-            |screen: Pos2| *centre + Vec2::new(screen.x - middle.x, screen.y - middle.y) / scale;
-
-        if response.clicked()
-            && let Some(pointer) = response.interact_pointer_pos()
-        {
-            let hit = figures.iter().rfind(|figure| {
-                !figure.entity.is_none() && figure.outline.contains(to_ground(pointer))
-            });
-            inspector.select(hit.map_or(Entity::NONE, |figure| figure.entity));
+        if self.drag.is_none() {
+            let delta = response.drag_delta();
+            camera.centre -= Vec2::new(delta.x, delta.y) / camera.scale();
         }
+    }
+}
 
-        let shape = |outline, fill, stroke| match outline {
-            Outline::Quad(corners) => {
-                Shape::convex_polygon(corners.map(to_screen).into(), fill, stroke)
-            }
-            Outline::Disc(at, radius) => Shape::Circle(eframe::epaint::CircleShape {
-                center: to_screen(at),
-                radius: radius * scale,
-                fill,
-                stroke,
-            }),
+fn tools(
+    ui: &mut Ui,
+    camera: &mut Camera,
+    world: &World,
+    inspector: &Inspector,
+    figures: &[Figure],
+) {
+    let is_pressed = !ui.ctx().text_edit_focused() && ui.input(|input| input.key_pressed(Key::F));
+    if ui.button("Frame").on_hover_text("F: show the selection, or else everything").clicked()
+        || is_pressed
+    {
+        let is_selected = picking::with_descendants(world, inspector.selection());
+        let dot = |&entity| {
+            let at = placing::placed(world, entity)?.position.xz();
+            Some(Figure { entity, outline: Outline::Disc(at, 0.0), colour: [0; 4] })
         };
-        let is_in_view = |outline: Outline| {
-            response.rect.intersects(Rect::from_points(&outline.bounds().map(to_screen)))
-        };
-        let in_view: Vec<_> = figures.iter().filter(|figure| is_in_view(figure.outline)).collect();
-        painter.rect_filled(response.rect, 0.0, colour(BACKGROUND));
-        let drawn = &in_view[in_view.len().saturating_sub(MOST_FIGURES)..];
-        painter.extend(
-            drawn.iter().map(|figure| shape(figure.outline, colour(figure.colour), Stroke::NONE)),
-        );
+        let selected = figures.iter().copied().filter(|it| is_selected.contains(&it.entity));
+        let selected = Vec::from_iter(selected.chain(inspector.selection().iter().filter_map(dot)));
+        (camera.centre, camera.metres) =
+            map::frame(if selected.is_empty() { figures } else { &selected });
+    }
+    ui.separator();
+    let snap = ui.checkbox(&mut camera.snaps, "Snap to");
+    let step = DragValue::new(&mut camera.step).range(0.01..=100.0).speed(0.01).suffix(" m");
+    ui.add_enabled(camera.snaps, step).labelled_by(snap.id);
+}
 
-        let Some(selected) = inspector.selected() else { return };
-        let own = in_view.iter().filter(|figure| figure.entity == selected);
-        painter.extend(own.map(|figure| shape(figure.outline, Color32::TRANSPARENT, SELECTION)));
-        if let Some(WorldTransform(placed)) = world.get(selected) {
-            painter.circle_filled(to_screen(placed.position.xz()), 3.0, SELECTION.color);
+impl Running {
+    /// Plays the frames that are due, and shows the score.
+    fn go_on(&mut self, ui: &mut Ui) {
+        self.seconds_owed = MOST_SECONDS_OWED.min(self.seconds_owed + ui.input(|it| it.stable_dt));
+        while self.failure.is_none() && self.seconds_owed >= SECONDS_PER_FRAME {
+            self.seconds_owed -= SECONDS_PER_FRAME;
+            self.failure = self.game.step().err().map(|error| error.to_string());
+        }
+        ui.strong("Playing");
+        let mut scores =
+            Vec::from_iter(self.game.world.query::<&Brain>().iter().map(|it| (it.team, it.score)));
+        scores.sort_unstable();
+        if scores.is_empty() {
+            ui.label("There are no bots, since the level has no SpawnPoint.");
+        }
+        for (team, score) in scores {
+            ui.colored_label(colour(map::team_colour(team)), format!("team {team}: {score}"));
+        }
+        match &self.failure {
+            Some(failure) => _ = ui.colored_label(ui.visuals().error_fg_color, failure),
+            None => ui.ctx().request_repaint(),
         }
     }
 }

@@ -1,9 +1,16 @@
 //! Checking a scene's text, and changing as little of it as possible.
 
 mod edit;
+#[cfg(any(feature = "cli", feature = "egui-0-38"))]
+pub(crate) mod instances;
 mod layout;
-mod moving;
+pub(crate) mod moving;
 mod omissions;
+#[cfg(feature = "egui-0-38")]
+pub(crate) mod open;
+mod ranges;
+#[cfg(feature = "cli")]
+pub(crate) mod rename;
 mod sync;
 mod upgrade;
 
@@ -139,8 +146,9 @@ impl SceneFile {
         Ok(Scene::marked(Arc::new(resolved), self.options.limits, marks))
     }
 
-    /// The reader's warnings, and one wherever an omitted field is zero while a fresh
-    /// component's is not. It checks the prefabs too, each once.
+    /// The reader's warnings, one wherever an omitted field is zero while a fresh component's or
+    /// a fresh element's is not, and one for each number that is a NaN or lies outside its
+    /// field's `range`. It checks the prefabs too, each once.
     ///
     /// # Errors
     /// If the scene has errors.
@@ -253,7 +261,7 @@ impl SceneFile {
     /// The slots of the text that `scene` was read from. The row of a part has the mark of its
     /// instance, and so goes and comes back with that.
     fn slots(&self, scene: &Resolved) -> Vec<Slot> {
-        let slot = |item| Slot { mark: self.marks.get(item), lines_above: 0, deleted: None };
+        let slot = |item| Slot::of(self.marks.get(item));
         let mut slots = self
             .slots
             .clone()

@@ -27,6 +27,12 @@ impl SceneFile {
     }
 }
 
+/// The path by which the file at `level` names the one at `prefab`.
+#[cfg(any(feature = "cli", feature = "egui-0-38"))]
+pub(crate) fn path_from(level: &Path, prefab: &Path) -> Option<String> {
+    relative(located(level)?.parent()?, &located(prefab)?)
+}
+
 /// Where a file really is, or will be.
 fn located(file: &Path) -> Option<PathBuf> {
     let new = || {

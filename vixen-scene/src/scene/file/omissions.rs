@@ -4,24 +4,33 @@ use std::collections::HashMap;
 
 use vixen_ecs::__private::walk::{self, Group, Trail};
 use vixen_ecs::__private::{ComponentType, Values};
-use vixen_ecs::{ComponentInfo, Reflect, registry};
+use vixen_ecs::{ComponentInfo, Reflect, TypeInfo, registry};
 
 use super::Fill;
 use super::layout::Layout;
+use super::ranges;
 use crate::contents::{ByEntity, Contents, Held, Name, Printer};
 use crate::diagnostic::Report;
 use crate::document::{Document, Splices, WrittenEntity, entry};
 use crate::resolve::{Decoded, behind, revision, set_route, values_of};
 use crate::syntax::Node;
 
-/// The declared default of each type, made once.
+/// The declared default of each type, made once, and whether it or a type in it has any.
 #[derive(Default)]
-struct Defaults(HashMap<&'static ComponentType, Option<Values>>);
+struct Defaults(HashMap<&'static ComponentType, (Option<Values>, bool)>);
 
 impl Defaults {
+    fn entry(&mut self, ty: &'static ComponentType) -> &(Option<Values>, bool) {
+        self.0.entry(ty).or_insert_with(|| {
+            let own = registry().of(ty).filter(|it| it.has_default()).map(ComponentInfo::fresh);
+            let has_inner = |info| walk::can_contain(info, |it| (it.default)().is_some());
+            let has_any = own.is_some() || ty.info.is_some_and(has_inner);
+            (own, has_any)
+        })
+    }
+
     fn of(&mut self, ty: &'static ComponentType) -> Option<&dyn Reflect> {
-        let declared = || registry().of(ty).filter(|it| it.has_default()).map(ComponentInfo::fresh);
-        self.0.entry(ty).or_insert_with(declared).as_ref()?.get(0).reflect()
+        self.entry(ty).0.as_ref()?.get(0).reflect()
     }
 }
 
@@ -32,6 +41,9 @@ struct Site<'a> {
     trail: Trail<'a>,
     loaded: &'a dyn Reflect,
     fresh: Option<&'a dyn Reflect>,
+    /// The type whose default `fresh` lies in, unless that is the component.
+    element: Option<&'static str>,
+    has_defaults: bool,
 }
 
 /// Is told of each group with the children that it omits, and of a component that only its kind
@@ -53,14 +65,21 @@ impl Site<'_> {
     /// Visits the groups in `node`, the inner ones first.
     fn search(mut self, node: Node<'_>, visit: Visit<'_>) {
         let Some(layout) = Layout::of(self.loaded, node) else { return };
-        // There is nothing to compare with under another variant, or in a list or a map.
+        // Under another variant, or in a list or a map, only an element's own default applies.
         self.fresh.take_if(|it| {
             it.form() != self.loaded.form()
                 || matches!(layout.group, Group::List(_) | Group::Map(_))
         });
         let mut count = 0;
+        let is_made = matches!(layout.group, Group::List(_) | Group::Map(_) | Group::Opt(_));
+        let element = self.loaded.info().element().filter(|_| is_made && self.fresh.is_none());
+        let default = element.filter(|_| self.has_defaults).and_then(TypeInfo::declared_default);
         for (index, child) in layout.written() {
-            self.child(layout.group, index).search(child, visit);
+            let mut site = self.child(layout.group, index);
+            if let Some(default) = &default {
+                (site.fresh, site.element) = (Some(&**default), Some(default.info().name));
+            }
+            site.search(child, visit);
             count += 1;
         }
         visit(self, Some((node, layout, &layout.omitted(count))));
@@ -82,6 +101,7 @@ impl Site<'_> {
         let (field, printer) =
             (self.trail.to_string(), Printer { is_terse: true, ..Printer::PLAIN });
         let subject = if field.is_empty() { name } else { field.trim_start_matches('.') };
+        let name = self.element.unwrap_or(name);
         let [zero, fresh] = [self.loaded, fresh].map(|value| printer.spell(value));
         let message = format!("{subject} is omitted, so it is {zero}; a fresh {name} has {fresh}");
         report.warn(node, format_args!("{}{field}", self.name), message);
@@ -101,31 +121,47 @@ impl<'a, 's> Decoding<'a, 's> {
         self.scene.held(self.position)
     }
 
-    fn search(self, held: &Held, fresh: Option<&dyn Reflect>, visit: Visit<'_>) -> Option<()> {
-        let (ty, trail) = (held.ty()?, Trail::START);
+    /// Calls `each` with the name and the value of everything that is written of a component, with
+    /// the route that it is written at and its text. What only a kind implies has no text.
+    fn for_each_value(
+        self,
+        held: &Held,
+        mut each: impl FnMut(&Name, &dyn Reflect, &[usize], Option<Node<'_>>),
+    ) -> Option<()> {
+        let ty = held.ty()?;
         let value = |name: &Name| Some(self.scene.named(self.position, name)?.1);
         match values_of(self.written, ty) {
             Some((_, values)) => {
                 for (name, node) in &values {
                     let name = name.as_ref()?;
-                    Site { name, trail, loaded: value(name)?, fresh }.search(*node, visit);
+                    each(name, value(name)?, &[], Some(*node));
                 }
             }
             None if self.written.inherits() => {
                 for (key, node) in self.written.sets() {
                     let own = |name: &Name| value(name).filter(|_| name.ty() == Some(ty));
                     if let Some((name, route)) = &set_route(key, own) {
-                        Site { name, trail, loaded: value(name)?, fresh }
-                            .search_at(route, node, visit);
+                        each(name, value(name)?, route, Some(node));
                     }
                 }
             }
-            None => visit(
-                Site { name: &Name::Component(ty), trail, loaded: held.only_value()?, fresh },
-                None,
-            ),
+            None => each(&Name::Component(ty), held.only_value()?, &[], None),
         }
         Some(())
+    }
+
+    /// It compares with no default, not even an element's, unless it is given `defaults`.
+    fn search(self, held: &Held, defaults: Option<&mut Defaults>, visit: Visit<'_>) {
+        let has_defaults = defaults.is_some();
+        let fresh = defaults.zip(held.ty()).and_then(|(defaults, ty)| defaults.of(ty));
+        self.for_each_value(held, |name, loaded, route, node| {
+            let site =
+                Site { name, trail: Trail::START, loaded, fresh, element: None, has_defaults };
+            match node {
+                Some(node) => site.search_at(route, node, visit),
+                None => visit(site, None),
+            }
+        });
     }
 }
 
@@ -158,7 +194,8 @@ pub(super) fn for_each_group(
     });
 }
 
-/// Warns wherever an omitted field is zero while a fresh component's is not.
+/// Warns wherever an omitted field is zero while a fresh component's is not, and of each number
+/// that its field cannot mean.
 pub(super) fn warn(document: &Document<'_>, Decoded { written, report, .. }: &mut Decoded) {
     let (scene, mut defaults) = (ByEntity::new(written), Defaults::default());
     let (at, own) = document
@@ -168,12 +205,23 @@ pub(super) fn warn(document: &Document<'_>, Decoded { written, report, .. }: &mu
         report.entity = None;
         report.warn(at, "revision", behind(own.unwrap_or(0)));
     }
+    for_each_item(document, written, |item| {
+        report.entity = item.scene.contents.ids[item.position].clone();
+        let otherwise = item.written.kind.unwrap_or(item.written.node);
+        for held in item.held() {
+            item.for_each_value(held, |name, value, route, node| {
+                ranges::warn(name, value, route, node.unwrap_or(otherwise), report)
+            });
+        }
+    });
     for (index, entity) in document.entities().enumerate() {
         report.entity = scene.contents.ids[index].clone();
         let item = Decoding { written: &entity, scene: &scene, position: index };
         for held in item.held() {
-            let Some(fresh) = held.ty().and_then(|ty| defaults.of(ty)) else { continue };
-            item.search(held, Some(fresh), &mut |site, omission| match omission {
+            if !held.ty().is_some_and(|ty| defaults.entry(ty).1) {
+                continue;
+            }
+            item.search(held, Some(&mut defaults), &mut |site, omission| match omission {
                 Some((node, layout, omitted)) => {
                     for &index in omitted {
                         site.child(layout.group, index).warn(node, held.name, report);
@@ -201,12 +249,8 @@ pub(super) fn fill(
         }
         let mut entries = Vec::new();
         for held in item.held().iter().filter(|it| only.is_none_or(|only| only == it.name)) {
-            let fresh = if with == Fill::Defaults {
-                held.ty().and_then(|ty| defaults.of(ty))
-            } else {
-                None
-            };
-            item.search(held, fresh, &mut |site, omission| {
+            let defaults = (with == Fill::Defaults).then_some(&mut defaults);
+            item.search(held, defaults, &mut |site, omission| {
                 let value = site.fresh.unwrap_or(site.loaded);
                 count += omission.map_or(1, |(.., omitted)| omitted.len());
                 match omission {

@@ -31,6 +31,13 @@ use crate::scene::{Scene, capture};
 use pairing::Paired;
 use plan::{Draft, Plan};
 
+pub(crate) struct Synced {
+    pub(crate) file: SceneFile,
+    /// `None` if the text has no list of entities, and needs none.
+    pub(crate) placed: Option<Placed>,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
 impl SceneFile {
     /// Makes the text say what lies under `root`, which is usually where [`scene`](Self::scene)
     /// was spawned. It changes only the bytes that it must, so with no edit it changes none.
@@ -67,22 +74,31 @@ impl SceneFile {
     /// If the text has errors, and as [`Scene::capture`] under this file's
     /// limits. Neither the text nor the world is changed then.
     pub fn sync(&mut self, world: &mut World, root: Entity) -> Result<Vec<Diagnostic>, SceneError> {
-        let Some(mut migrated) = self.migrated()? else { return self.sync_current(world, root) };
-        self.load(&self.text, &Root::prefabs(world, root))?;
-        let unedited = migrated.text.clone();
-        let warnings = migrated.sync_current(world, root)?;
-        if migrated.text != unedited {
-            *self = migrated;
+        let Synced { file, placed, warnings } = self.synced(world, root)?;
+        if let Some(mut placed) = placed {
+            if placed.load == Origin::UNLOADED.load {
+                placed.load = next_load(world);
+            }
+            placed.stamp(world, true);
+            Root::remember(world, root, Arc::new(placed));
         }
+        *self = file;
         Ok(warnings)
     }
 
+    /// What [`sync`](Self::sync) would make of the file. The world is told nothing.
+    pub(crate) fn synced(&self, world: &World, root: Entity) -> Result<Synced, SceneError> {
+        let Some(migrated) = self.migrated()? else { return self.synced_current(world, root) };
+        self.load(&self.text, &Root::prefabs(world, root))?;
+        let mut synced = migrated.synced_current(world, root)?;
+        if synced.file.text == migrated.text {
+            synced.file = self.clone();
+        }
+        Ok(synced)
+    }
+
     /// For a text that is at the program's revision.
-    fn sync_current(
-        &mut self,
-        world: &mut World,
-        root: Entity,
-    ) -> Result<Vec<Diagnostic>, SceneError> {
+    fn synced_current(&self, world: &World, root: Entity) -> Result<Synced, SceneError> {
         let pinned = Root::prefabs(world, root);
         let (document, decoded) = resolve::decode_document(self.source(), self.lenient())?;
         let old = Load::beside(self.path.as_deref(), self.lenient())
@@ -107,7 +123,7 @@ impl SceneFile {
             }
         };
         if document.list().is_none() {
-            return Ok(Vec::new());
+            return Ok(Synced { file: self.clone(), placed: None, warnings: Vec::new() });
         }
         let is_as_loaded = prepared.is_none() && old.prefabs.is_empty();
         let old =
@@ -136,18 +152,14 @@ impl SceneFile {
         let (draft, scene, order) = attempt(true).or_else(|_| attempt(false))?;
         warnings.extend(self.if_stale(world, root, slots));
         warnings.extend(self.if_outdated(&draft.text, &scene));
-        let first_load = origins.iter().map(|origin| origin.load).min();
-        let load = first_load
-            .filter(|&load| load != Origin::UNLOADED.load)
-            .unwrap_or_else(|| next_load(world));
+        let load = origins.iter().map(|origin| origin.load).min().unwrap_or(Origin::UNLOADED.load);
         let placed =
             Placed { scene, entities: order.iter().map(|&new| entities[new]).collect(), load };
-        placed.stamp(world, true);
-        Root::remember(world, root, Arc::new(placed));
-        (self.text, self.slots) = (draft.text, Some(draft.slots));
-        let file = self.path.as_deref().map(Arc::from);
-        warnings.iter_mut().for_each(|warning| warning.file = file.clone());
-        Ok(warnings)
+        let path = self.path.as_deref().map(Arc::from);
+        warnings.iter_mut().for_each(|warning| warning.file = path.clone());
+        let (path, marks) = (self.path.clone(), self.marks.clone());
+        let file = Self { text: draft.text, slots: Some(draft.slots), path, marks, ..*self };
+        Ok(Synced { file, placed: Some(placed), warnings })
     }
 
     /// Passes the draft on if it loads as `wanted`, with that scene and the wanted entity that each

@@ -1,6 +1,6 @@
 //! Values that are typed as RON: foreign ones, and the new keys of a map.
 
-use egui::{Id, Response, Role, TextEdit, Ui, WidgetInfo};
+use egui::{Response, Role, TextEdit, Ui, WidgetInfo};
 use vixen_ecs::Reflect;
 
 use crate::diagnostic::Limits;
@@ -9,23 +9,22 @@ use crate::scene::file::literal;
 use crate::syntax;
 
 /// A field that shows `shown`, and while it has the focus whatever was typed. It gives each change
-/// to `accept`, shows why that refuses it, and returns whether one was accepted.
+/// to `accept`, and returns what that says.
 pub(super) fn drafted(
     ui: &mut Ui,
-    caption: Id,
     shown: &str,
     accept: impl FnOnce(&str) -> Result<(), String>,
-) -> (Response, bool) {
+) -> (Response, Option<Result<(), String>>) {
     let id = ui.scope_id().with("draft");
     let kept = ui.data(|data| data.get_temp::<(String, Option<String>)>(id));
     let (mut text, mut problem) = kept.unwrap_or_else(|| (shown.to_owned(), None));
     let colour = problem.is_some().then(|| ui.visuals().error_fg_color);
     let field = TextEdit::singleline(&mut text).text_color_opt(colour).desired_width(f32::INFINITY);
-    let mut response = ui.add(field).labelled_by(caption);
+    let mut response = ui.add(field);
     if response.changed() {
         problem = accept(&text).err();
     }
-    let is_accepted = response.changed() && problem.is_none();
+    let verdict = response.changed().then(|| problem.clone().map_or(Ok(()), Err));
     if let Some(problem) = &problem {
         response = response.on_hover_text(problem);
     }
@@ -34,10 +33,10 @@ pub(super) fn drafted(
     } else {
         ui.data_mut(|data| data.remove::<(String, Option<String>)>(id));
     }
-    (response, is_accepted)
+    (response, verdict)
 }
 
-/// A field for a key, and a button that adds a zero under it. Returns the button if it has.
+/// A field for a key, and a button that adds a fresh value under it. Returns the button if it has.
 pub(super) fn new_key(ui: &mut Ui, map: &mut dyn Reflect) -> Option<Response> {
     let id = ui.scope_id().with("new key");
     let mut text: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
@@ -50,7 +49,8 @@ pub(super) fn new_key(ui: &mut Ui, map: &mut dyn Reflect) -> Option<Response> {
     let button = ui.add_enabled(problem.is_none(), egui::Button::new("Add entry").small());
     let button = button.on_disabled_hover_text(problem.unwrap_or_default());
     if button.clicked() {
-        map.vixen_keyed_mut()?.add(&mut |key| _ = read_key(key, &text));
+        let (_, value) = map.vixen_keyed_mut()?.add(&mut |key| _ = read_key(key, &text))?;
+        super::freshen(value);
         text.clear();
     }
     ui.data_mut(|data| data.insert_temp(id, text));

@@ -1,5 +1,7 @@
 //! The binary, run as a person would run it.
 
+mod entities;
+
 use std::fs;
 use std::io::{self, BufRead, BufReader};
 use std::process::Command;
@@ -128,7 +130,7 @@ fn show_prints_a_binary_scene_of_types_that_the_program_lacks() {
     let desk = Desk::new();
     fs::write(
         desk.0.path().join("old.bin"),
-        include_bytes!("../../../tests/samples/version-2.bin"),
+        include_bytes!("../../../../tests/samples/version-2.bin"),
     )
     .unwrap();
     let [out, warning] = desk.run("show old.bin", 0);
@@ -206,4 +208,24 @@ fn components_lists_fields_docs_and_defaults() {
 fn edit_says_what_it_lacks() {
     let lack = if cfg!(feature = "editor") { "needs a display" } else { "--features editor" };
     assert!(Desk::new().run("edit level.ron", 1)[1].contains(lack));
+}
+
+#[test]
+fn play_ends_quietly_when_nobody_reads_on() {
+    let (desk, (reader, writer)) = (Desk::new(), io::pipe().unwrap());
+    drop(reader);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_skirmish"));
+    let output = command.current_dir(desk.0.path()).stdout(writer).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+#[test]
+fn play_keeps_the_file_that_it_plays() {
+    let desk = Desk::new();
+    desk.run("play --frames 5", 0);
+    let save = desk.read("out/saved.ron");
+    assert!(
+        desk.run("play ./out/saved.ron --out out --frames 5", 0)[0].contains("saved-again.ron")
+    );
+    assert!(desk.read("out/saved.ron") == save && desk.read("out/saved-again.ron") != save);
 }

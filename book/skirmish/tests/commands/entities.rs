@@ -1,0 +1,119 @@
+//! The commands that add, move, name and show entities.
+
+use crate::{COURTYARD, Desk};
+
+#[test]
+fn a_level_is_built_from_nothing() {
+    let desk = Desk::new();
+    for command in [
+        "new cave.ron",
+        "create cave.ron hall",
+        "create cave.ron shrine --prefab props/shrine.ron --parent hall",
+        "create cave.ron rat --parent shrine/Roof",
+        "add cave.ron hall Transform",
+        "disable cave.ron shrine/Lamp Light",
+        "delete cave.ron shrine/Pillar2",
+        "reparent cave.ron shrine",
+        "rename cave.ron shrine altar",
+        "disable cave.ron hall",
+        "check cave.ron",
+    ] {
+        desk.run(command, 0);
+    }
+    let text = desk.read("cave.ron");
+    for expected in [
+        "version: 2",
+        r#"(id: "altar", prefab: "props/shrine.ron")"#,
+        r#"(part: "altar/Lamp", disabled_components: [Light])"#,
+        r#"(part: "altar/Pillar2", removed: true)"#,
+        r#"parent: "altar/Roof""#,
+        "disabled: true",
+    ] {
+        assert!(text.contains(expected), "{expected} is not in {text}");
+    }
+}
+
+#[test]
+fn a_command_and_its_opposite_leave_the_bytes() {
+    let desk = Desk::new();
+    for commands in [
+        ["create level.ron well", "delete level.ron well"],
+        ["create level.ron well --prefab props/lamp.ron", "delete level.ron well"],
+        ["rename level.ron Shrine Altar", "rename level.ron Altar Shrine"],
+        ["reparent level.ron Dusk Sun", "reparent level.ron Dusk"],
+        ["disable level.ron Sun", "enable level.ron Sun"],
+        ["disable level.ron Sun Light", "enable level.ron Sun Light"],
+    ] {
+        desk.run(commands[0], 0);
+        assert_ne!(desk.read("level.ron"), COURTYARD);
+        desk.run(commands[1], 0);
+        assert_eq!(desk.read("level.ron"), COURTYARD, "{commands:?}");
+    }
+}
+
+#[test]
+fn a_refusal_names_its_cause_and_changes_nothing() {
+    let desk = Desk::new();
+    for (command, cause) in [
+        ("new level.ron", "the file exists"),
+        ("create level.ron Sun", "already has the id \"Sun\""),
+        ("create level.ron a --parent Sunn", "did you mean \"Sun\"?"),
+        ("create level.ron a --prefab props/none.ron", "none.ron"),
+        ("create props/wall.ron a --prefab props/lamp.ron", "write `lamp.ron`"),
+        ("delete level.ron Flor", "did you mean \"Floor\"?"),
+        ("rename level.ron Sun Floor", "another entity has the id \"Floor\""),
+        ("rename level.ron Shrine/Roof Lid", "is a part, which its prefab names"),
+        ("reparent level.ron Shrine Shrine/Roof", "\"Shrine/Roof\" lies under \"Shrine\""),
+        ("disable level.ron Sun Health", "has no `Health`"),
+        ("show level.ron Sunn", "did you mean \"Sun\"?"),
+        ("components Lihgt", "did you mean `Light`?"),
+    ] {
+        let [_, error] = desk.run(command, 1);
+        assert!(error.contains(cause), "{command}: {error}");
+        assert_eq!(desk.read("level.ron"), COURTYARD);
+    }
+}
+
+#[test]
+fn rename_mends_the_files_that_name_the_part_at_any_depth() {
+    let desk = Desk::new();
+    let world = r#"(entities: [
+        (id: "yard", prefab: "yard.ron"), // "yard/Shrine/Lamp" is only a comment here.
+        (part: "yard/Shrine/Lamp", set: {"CarriedBy[yard/Shrine/Lamp]": ()}),
+        (id: "moth", parent: "yard/Shrine/Lamp", components: {CarriedBy: {"yard/Shrine/Lamp": ()}}),
+        (id: "Lamp", components: {VfxEmitter: (effect: "yard/Shrine/Lamp"), FromAMod: "yard/Shrine/Lamp"}),
+    ])"#;
+    let yard = r#"(entities: [(id: "top"), (id: "Shrine", parent: "top", prefab: "props/shrine.ron"),
+        (part: "Shrine/Lamp", components: {CarriedBy: {"top": ()}})])"#;
+    desk.write("world.ron", world);
+    desk.write("yard.ron", yard);
+    let [_, warning] =
+        desk.run("rename props/shrine.ron Lamp Torch level.ron world.ron yard.ron", 0);
+    assert!(warning.contains("`FromAMod` mentions \"yard/Shrine/Lamp\""), "{warning}");
+    assert_eq!(desk.read("level.ron"), COURTYARD.replace("Shrine/Lamp", "Shrine/Torch"));
+    assert_eq!(desk.read("yard.ron"), yard.replace("Lamp", "Torch"));
+    let lines = world.lines().enumerate();
+    let mended = lines
+        .map(|(at, line)| line.replace("Lamp", if matches!(at, 2 | 3) { "Torch" } else { "Lamp" }));
+    assert!(desk.read("world.ron").lines().eq(mended), "{}", desk.read("world.ron"));
+    desk.run("check world.ron level.ron --keep-unknown", 0);
+}
+
+#[test]
+fn rename_writes_no_file_unless_it_can_mend_them_all() {
+    let (desk, broken) = (Desk::new(), "(entities: [");
+    desk.write("broken.ron", broken);
+    let shrine = desk.read("props/shrine.ron");
+    desk.run("rename props/shrine.ron Lamp Torch level.ron broken.ron", 1);
+    assert_eq!((desk.read("props/shrine.ron"), desk.read("level.ron")), (shrine, COURTYARD.into()));
+}
+
+#[test]
+fn show_and_components_print_only_what_is_named() {
+    let desk = Desk::new();
+    let [lamp, _] = desk.run("show level.ron Shrine/Lamp", 0);
+    assert!(lamp.contains("position: (0.0, 2.6, 2.0)") && lamp.contains("intensity: 900.0"));
+    assert_eq!(lamp.matches("id: ").count(), 1);
+    let [collision, _] = desk.run("components BoxCollision", 0);
+    assert!(collision.contains("friction: f32 (from 0 to 1)") && !collision.contains("Light"));
+}

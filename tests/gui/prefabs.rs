@@ -1,0 +1,182 @@
+//! Placing and making prefabs, overriding them, and going into them.
+
+use egui::{Key, Modifiers, Role};
+use egui_kittest::kittest::Queryable;
+use skirmish::level::Light;
+use skirmish::transforms::WorldTransform;
+
+use crate::Person;
+use crate::desk::{COURTYARD, Desk, level};
+
+fn lamp(keys: &str) -> String {
+    level(&[&format!(r#"(id: "a", prefab: "props/lamp.ron"{keys})"#)])
+}
+
+fn intensities(desk: &mut Desk) -> Vec<f32> {
+    let (world, level) = desk.loaded();
+    level.entities().iter().filter_map(|&it| Some(world.get::<Light>(it)?.intensity)).collect()
+}
+
+#[test]
+fn a_placed_prefab_and_its_copies_are_saved_as_instances() {
+    let mut desk = Desk::open(level(&[]));
+    desk.choose("Place prefab", "level.ron");
+    assert!(desk.sees("error"), "a level cannot hold itself");
+    desk.type_into(Role::TextInput, "File name", "props/shrine");
+    desk.select(&["shrine/Lamp"]);
+    desk.type_number("intensity", 0, "5");
+    desk.select(&["shrine"]);
+    desk.press(Modifiers::COMMAND, Key::D);
+    desk.type_into(Role::TextInput, "id", "altar");
+    assert!(desk.rows().contains(&"altar/Roof".to_owned()));
+    let rows = [
+        r#"(id: "shrine", prefab: "props/shrine.ron")"#,
+        r#"(part: "shrine/Lamp", set: {"Light.intensity": 5.0})"#,
+    ];
+    let copies = rows.map(|row| row.replacen("\"shrine", "\"altar", 1));
+    assert_eq!(desk.saved(), level(&[rows[0], rows[1], &copies[0], &copies[1]]));
+    (0..4).for_each(|_| desk.click("Undo"));
+    assert_eq!(desk.saved(), level(&[]));
+}
+
+#[test]
+fn an_instance_that_is_pasted_into_another_folder_is_still_one() {
+    let mut desk = Desk::open(lamp(r#", set: {"Light.range": 2}"#));
+    desk.select(&["a"]);
+    desk.click("Copy");
+    desk.choose("New", "maps/cave");
+    desk.click("Paste");
+    desk.click("Save");
+    let text = desk.read("maps/cave.ron");
+    assert!(
+        text.contains(r#"(id: "a", prefab: "../props/lamp.ron", set: {"Light.range": 2.0})"#),
+        "{text}"
+    );
+    assert!(text.contains("version: 2"));
+}
+
+#[test]
+fn an_override_is_marked_and_reverted_even_if_it_equals_the_prefab() {
+    let text = lamp(r#", set: {"Light.intensity": 900, "Light.colour": (0, 0.8, 1)}"#);
+    let mut desk = Desk::open(&text);
+    desk.select(&["a"]);
+    assert_eq!(desk.query_all_by_label_contains("Revert ").count(), 2);
+    desk.type_number("range", 0, "3");
+    for field in ["range", "intensity"] {
+        desk.click(&format!("Revert {field}"));
+        assert!(!desk.sees(&format!("Revert {field}")));
+    }
+    assert_eq!(desk.saved(), lamp(r#", set: {"Light.colour": (0, 0.8, 1)}"#));
+    desk.click("Revert colour");
+    assert_eq!(desk.saved(), lamp(""));
+    (0..4).for_each(|_| desk.click("Undo"));
+    assert_eq!(desk.saved(), text);
+}
+
+#[test]
+fn a_whole_component_a_removed_one_and_the_row_of_a_part_are_reverted() {
+    let mut desk = Desk::open(lamp(", components: {Light: (range: 1)}, remove: [VfxEmitter]"));
+    desk.select(&["a"]);
+    desk.click("Actions for Light");
+    desk.click("Revert to prefab");
+    desk.click("Restore VfxEmitter");
+    assert_eq!(desk.saved(), lamp(""));
+
+    let mut desk = Desk::open(COURTYARD);
+    desk.select(&["Shrine/Lamp"]);
+    desk.click("Revert position");
+    let row = "        (part: \"Shrine/Lamp\", set: {\"Transform.position\": (0, 2.6, 2)}),\n";
+    assert_eq!(desk.saved(), COURTYARD.replace(row, ""));
+}
+
+#[test]
+fn one_edit_in_a_prefab_reaches_every_instance_but_an_unsaved_override() {
+    let mut desk = Desk::open(lamp(""));
+    desk.select(&["a"]);
+    (0..2).for_each(|_| desk.click("Duplicate"));
+    desk.type_number("intensity", 0, "1");
+    desk.click("Open prefab");
+    desk.select(&["Lamp"]);
+    desk.type_number("intensity", 0, "2");
+    desk.click("Back to level.ron");
+    desk.click("Save and go back");
+    assert_eq!(intensities(&mut desk), [2.0, 2.0, 1.0]);
+    assert_eq!(desk.read("level.ron").matches("Light.").count(), 1);
+}
+
+#[test]
+fn a_prefab_and_then_the_level_change_outside_while_work_is_unsaved() {
+    let mut desk = Desk::open(lamp(""));
+    desk.choose("Place prefab", "props/lamp");
+    let with_part =
+        desk.read("props/lamp.ron").replace("    ],", "(id: \"Wick\", parent: \"Lamp\")],");
+    desk.write("props/lamp.ron", &with_part);
+    assert_eq!(desk.rows(), ["a", "a/Wick", "lamp", "lamp/Wick"]);
+    desk.write("level.ron", &lamp(r#"), (part: "a/Wick", disabled: true"#));
+    assert_eq!(desk.rows(), ["a", "a/Wick", "lamp", "lamp/Wick"]);
+    let text = desk.saved();
+    assert!(
+        text.contains("disabled") && text.contains(r#"(id: "lamp", prefab: "props/lamp.ron""#),
+        "{text}"
+    );
+}
+
+#[test]
+fn closing_from_within_a_prefab_saves_the_level_behind_it_too() {
+    let mut desk = Desk::open(lamp(""));
+    desk.select(&["a"]);
+    desk.type_number("range", 0, "1");
+    desk.click("Open prefab");
+    desk.click("Enable Lamp");
+    assert!(desk.is_close_held() && desk.sees("lamp.ron and level.ron"));
+    desk.click("Save and close");
+    assert!(desk.read("props/lamp.ron").contains("disabled: true"));
+    assert_eq!(desk.read("level.ron"), lamp(r#", set: {"Light.range": 1.0}"#));
+}
+
+#[test]
+fn a_selection_becomes_a_prefab_and_its_first_instance_where_it_stood() {
+    let at =
+        |x| format!("Transform: (position: ({x}, 1, 4), rotation: (0, 0, 0, 1), scale: (1, 1, 1))");
+    let text = level(&[
+        &format!(r#"(id: "post", components: {{{}, Trusts: {{"guard": (amount: 1)}}}})"#, at(2)),
+        r#"(parent: "post", components: {SpawnPoint: (index: 1)})"#,
+        r#"(id: "light", prefab: "props/lamp.ron", set: {"Transform.position": (6, 3, 4)})"#,
+        r#"(id: "guard", components: {Trusts: {"light": (amount: 2)}})"#,
+    ]);
+    let mut desk = Desk::open(&text);
+    desk.select(&["post", "light"]);
+    desk.choose("Make prefab", "props/gate");
+    assert_eq!(desk.rows(), ["gate", "gate/post", "gate/part", "gate/light", "guard"]);
+    let prefab = desk.read("props/gate.ron");
+    assert!(
+        prefab.contains(r#"prefab: "lamp.ron""#) && prefab.contains("position: (0.0, 0.0, 0.0)"),
+        "{prefab}"
+    );
+
+    let (world, level) = desk.loaded();
+    let position =
+        |id| world.get::<WorldTransform>(level.entity(id).unwrap()).unwrap().0.position.to_array();
+    assert_eq!(["gate/post", "gate/light"].map(position), [[2.0, 1.0, 4.0], [6.0, 3.0, 4.0]]);
+    let saved = desk.read("level.ron");
+    assert!(
+        saved.contains(r#"{"gate/light": (amount: 2)}"#)
+            && saved.contains(r#"{"guard": (amount: 1)}"#),
+        "{saved}"
+    );
+    assert!(!saved.contains("SpawnPoint"));
+    desk.click("Undo");
+    assert_eq!(desk.saved(), text);
+}
+
+#[test]
+fn making_a_prefab_replaces_no_file_and_takes_no_part_from_its_instance() {
+    let mut desk = Desk::open(COURTYARD);
+    desk.select(&["Sun", "Floor"]);
+    desk.choose("Make prefab", "props/lamp");
+    assert!(desk.sees("the file exists"));
+    desk.click("Cancel");
+    desk.select(&["Shrine/Roof"]);
+    desk.choose("Make prefab", "roof");
+    assert!(desk.sees("a part belongs to its instance") && !desk.sees("Unsaved changes"));
+}

@@ -1,0 +1,186 @@
+//! What each subcommand takes, and its help.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueEnum};
+
+use crate::ReadOptions;
+
+#[derive(Clone, Debug, Subcommand)]
+pub(super) enum Command {
+    /// Report errors, omitted fields whose default is not zero, NaNs and numbers out of range
+    Check {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        /// Fail on warnings too
+        #[arg(long)]
+        deny_warnings: bool,
+        /// Print a JSON array of diagnostics to standard output
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Write the omitted fields into files
+    Fill {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        /// What to write
+        #[arg(long)]
+        with: FillWith,
+        /// Fill only this component
+        #[arg(long, value_name = "NAME")]
+        component: Option<String>,
+        #[command(flatten)]
+        limits: LimitFlags,
+    },
+    /// Give an entity a component: its default, or else zeroes
+    Add {
+        #[command(flatten)]
+        target: Target,
+        /// Such as `Light`, `Ammo[Primary]` for an isotope, or `Likes[bob]` for an edge
+        component: String,
+    },
+    /// Change one value
+    Set {
+        #[command(flatten)]
+        target: Target,
+        /// Such as `Light.colour.x`
+        path: String,
+        /// In RON; a text or an id needs no quotes
+        #[arg(allow_hyphen_values = true)]
+        value: String,
+    },
+    /// Take a component from an entity
+    Remove {
+        #[command(flatten)]
+        target: Target,
+        /// Such as `Light`, `Ammo[Primary]` for one key of an isotope, or `Likes[bob]` for one edge
+        component: String,
+    },
+    /// Start a scene with no entities
+    New { file: PathBuf },
+    /// Add an entity
+    Create {
+        #[command(flatten)]
+        subject: Subject,
+        /// The id of its parent
+        #[arg(long, value_name = "ID")]
+        parent: Option<String>,
+        /// Make it an instance of this prefab, whose path is relative to FILE
+        #[arg(long, value_name = "PATH")]
+        prefab: Option<String>,
+    },
+    /// Take out an entity and its descendants
+    Delete {
+        #[command(flatten)]
+        subject: Subject,
+    },
+    /// Give an entity another id, and mend what names it
+    Rename {
+        file: PathBuf,
+        old: String,
+        new: String,
+        /// Files that use FILE as a prefab, at any depth, and so may name the entity as a part
+        others: Vec<PathBuf>,
+        #[command(flatten)]
+        limits: LimitFlags,
+    },
+    /// Move an entity under another
+    Reparent {
+        #[command(flatten)]
+        subject: Subject,
+        /// The id of the new parent; without one, it goes to the top of the scene
+        parent: Option<String>,
+    },
+    /// Switch an entity on, or one of its components
+    Enable {
+        #[command(flatten)]
+        subject: Subject,
+        component: Option<String>,
+    },
+    /// Switch an entity off, or one of its components
+    Disable {
+        #[command(flatten)]
+        subject: Subject,
+        component: Option<String>,
+    },
+    /// Rewrite old files, text or binary, as the program now reads them
+    Upgrade {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Print a scene as it loads, with every field
+    Show {
+        file: PathBuf,
+        /// Print only the entity that has this id
+        id: Option<String>,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// Convert a scene to binary
+    Cook {
+        input: PathBuf,
+        output: PathBuf,
+        #[command(flatten)]
+        reading: Reading,
+    },
+    /// List the components, with their fields, doc comments and defaults
+    Components {
+        /// Describe only this component, kind or resource
+        name: Option<String>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(super) enum FillWith {
+    /// Keep the file's meaning
+    Zeroes,
+    /// What a fresh component has
+    Defaults,
+}
+
+#[derive(Clone, Debug, Args)]
+pub(super) struct Target {
+    pub(super) file: PathBuf,
+    /// The entity's id, or `resources`
+    pub(super) id: String,
+    #[command(flatten)]
+    pub(super) limits: LimitFlags,
+}
+
+#[derive(Clone, Debug, Args)]
+pub(super) struct Subject {
+    pub(super) file: PathBuf,
+    /// The entity's id
+    pub(super) id: String,
+    #[command(flatten)]
+    pub(super) limits: LimitFlags,
+}
+
+#[derive(Clone, Copy, Debug, Args)]
+pub(super) struct Reading {
+    /// Keep unknown components, with a warning
+    #[arg(long)]
+    pub(super) keep_unknown: bool,
+    #[command(flatten)]
+    pub(super) limits: LimitFlags,
+}
+
+#[derive(Clone, Copy, Debug, Args)]
+pub(super) struct LimitFlags {
+    /// The largest file to read
+    #[arg(long, value_name = "BYTES", help_heading = "Limits", default_value_t = ReadOptions::new().limits.file_size)]
+    pub(super) max_file_size: u64,
+    /// The deepest nesting of a value, up to 128
+    #[arg(long, value_name = "LEVELS", help_heading = "Limits", default_value_t = ReadOptions::new().limits.depth)]
+    pub(super) max_depth: usize,
+    /// The most memory that the components may take
+    #[arg(long, value_name = "BYTES", help_heading = "Limits", default_value_t = ReadOptions::new().limits.decoded_size)]
+    pub(super) max_decoded_size: u64,
+    /// The most entities that prefabs may expand to
+    #[arg(long, value_name = "COUNT", help_heading = "Limits", default_value_t = ReadOptions::new().limits.expanded_entities)]
+    pub(super) max_expanded_entities: u32,
+}

@@ -1,0 +1,162 @@
+//! A level that an editor has open: its file, and how the world's entities stand to that.
+//!
+//! Each save starts from the text that was opened, and not from the last save. So edits that are
+//! undone leave no trace, however often they were saved.
+
+mod merging;
+mod overrides;
+mod problems;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use vixen_ecs::{Entity, World};
+
+use super::SceneFile;
+use super::instances::{Instances, Prefab};
+use crate::binary;
+use crate::diagnostic::{Diagnostic, SceneError};
+use crate::resolve::ReadOptions;
+use crate::scene::instance::Placed;
+use crate::scene::origin::Origin;
+use crate::scene::{Scene, SceneInstance, disk};
+use merging::Watch;
+use overrides::Written;
+pub(crate) use overrides::{Inherited, Reverted};
+pub(crate) use problems::Problem;
+
+pub(crate) struct OpenLevel {
+    /// Where it is saved. The paths of prefabs stay relative to where `base` was read.
+    path: PathBuf,
+    is_cooked: bool,
+    /// The text that the entities' marks refer to.
+    base: SceneFile,
+    written: Written,
+    spawned: SceneInstance,
+    pub(crate) instances: Instances,
+    /// What the file has.
+    saved: Version,
+    watch: Watch,
+}
+
+/// A text, the entities that it stands for, and what `sync` had to say of it.
+struct Version {
+    file: SceneFile,
+    placed: Placed,
+    warnings: Vec<Diagnostic>,
+}
+
+/// The text of a level, and whether the file has it in binary.
+fn read(path: &Path, options: ReadOptions) -> Result<(SceneFile, bool), SceneError> {
+    let bytes = disk::read(path, options.limits)?;
+    if binary::is_binary(&bytes) {
+        return Ok((SceneFile::beside(Some(path), options.read(path)?.to_ron(), options), true));
+    }
+    Ok((SceneFile::decode(&bytes, path, options)?, false))
+}
+
+impl OpenLevel {
+    /// Spawns the level into `world`. Unknown components are kept.
+    pub(crate) fn new(
+        path: &Path,
+        options: ReadOptions,
+        world: &mut World,
+    ) -> Result<Self, SceneError> {
+        let watch = Watch::of_level(path);
+        let (base, is_cooked) = read(path, options.keep_unknown(true))?;
+        let spawned = base.scene()?.spawn(world);
+        let placed = Placed::clone(&spawned.current);
+        let saved = Version { file: base.clone(), placed, warnings: Vec::new() };
+        let (written, instances) = Default::default();
+        let path = path.to_owned();
+        let mut level = Self { path, is_cooked, base, written, spawned, instances, saved, watch };
+        level.study(world)?;
+        Ok(level)
+    }
+
+    /// Takes note of a new base.
+    fn study(&mut self, world: &World) -> Result<(), SceneError> {
+        self.instances.learn(&self.spawned.current.scene);
+        self.watch.add(&self.instances);
+        self.written = self.base.written_overrides(world, self.root())?;
+        Ok(())
+    }
+
+    pub(crate) fn root(&self) -> Entity {
+        self.spawned.root
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn options(&self) -> ReadOptions {
+        self.base.options
+    }
+
+    /// The prefab at `file`, as this level has it or would name it.
+    pub(crate) fn prefab(&self, world: &mut World, file: &Path) -> Result<Prefab, SceneError> {
+        self.base.prefab_at(world, self.root(), file)
+    }
+
+    /// The prefab of an instance or a part, and the top of that instance.
+    pub(crate) fn instance_of(&self, world: &World, entity: Entity) -> Option<(&Prefab, Entity)> {
+        let mark = Origin::of(world, entity).mark;
+        let is_top = |&it: &Entity| {
+            let origin = Origin::of(world, it);
+            (origin.mark, origin.part) == (mark, 0)
+        };
+        let mut upwards = std::iter::successors(Some(entity), |&it| world.parent(it));
+        Some((self.instances.prefabs.get(&mark)?, upwards.find(is_top)?))
+    }
+
+    /// What saving would write.
+    fn current(&self, world: &World) -> Result<Version, SceneError> {
+        let file = self.base.without_reverted(world, self.root())?;
+        let synced = file.synced_with(&self.instances, world, self.root())?;
+        let placed = synced.placed.unwrap_or_else(|| Placed::clone(&self.spawned.current));
+        let placed = Placed { load: self.spawned.current.load, ..placed };
+        Ok(Version { file: synced.file, placed, warnings: synced.warnings })
+    }
+
+    /// The level as it would load if it were saved now.
+    pub(crate) fn scene(&self, world: &World) -> Result<Scene, SceneError> {
+        Ok(self.current(world)?.placed.scene)
+    }
+
+    /// Saves at `path`, which is the level's from then on. Returns the warnings that are new.
+    pub(crate) fn save(
+        &mut self,
+        world: &World,
+        path: &Path,
+    ) -> Result<Vec<Diagnostic>, SceneError> {
+        let current = self.current(world)?;
+        if self.is_cooked {
+            current.placed.scene.write_binary(path)?;
+        } else {
+            current.file.write(path)?;
+        }
+        let warnings = self.news_in(&current).cloned().collect();
+        self.watch.note_level(path);
+        (self.path, self.saved) = (path.to_owned(), current);
+        Ok(warnings)
+    }
+
+    fn news_in<'v>(&self, version: &'v Version) -> impl Iterator<Item = &'v Diagnostic> {
+        let key = |it: &Diagnostic| (it.message.clone(), it.entity.clone(), it.path.clone());
+        let told: HashSet<_> = self.saved.warnings.iter().map(key).collect();
+        version.warnings.iter().filter(move |it| !told.contains(&key(it)))
+    }
+
+    /// Each entity of the last save, with the id that it has in the file.
+    pub(crate) fn saved_ids(&self) -> impl Iterator<Item = (Entity, &str)> {
+        let Placed { scene, entities, .. } = &self.saved.placed;
+        let ids = entities.iter().zip(&scene.contents().ids);
+        ids.filter_map(|(&entity, id)| Some((entity, id.as_deref()?)))
+    }
+
+    /// Follows the entities that an undo has brought back under new handles.
+    pub(crate) fn remap(&mut self, current: impl Fn(Entity) -> Entity) {
+        self.saved.placed.entities.iter_mut().for_each(|entity| *entity = current(*entity));
+    }
+}

@@ -1,0 +1,80 @@
+//! What `check` would say of the level if it were saved now, and which entity each warning is about.
+
+use vixen_ecs::{Entity, World};
+
+use super::{OpenLevel, Version};
+use crate::contents::ByEntity;
+use crate::diagnostic::Diagnostic;
+use crate::document::Document;
+
+#[derive(Clone)]
+pub(crate) struct Problem {
+    pub(crate) diagnostic: Diagnostic,
+    /// `NONE` if it is about no entity of this level.
+    pub(crate) entity: Entity,
+    /// Whether it lies in the file of a prefab.
+    pub(crate) is_in_prefab: bool,
+}
+
+impl OpenLevel {
+    pub(crate) fn problems(&self, world: &World) -> Vec<Problem> {
+        let problem = |diagnostic: Diagnostic, entity| {
+            let is_in_prefab =
+                diagnostic.file().is_some_and(|it| Some(it) != self.base.path.as_deref());
+            Problem {
+                diagnostic,
+                entity: if is_in_prefab { Entity::NONE } else { entity },
+                is_in_prefab,
+            }
+        };
+        let current = match self.current(world) {
+            Ok(current) => current,
+            Err(error) => {
+                return error.diagnostics.into_iter().map(|it| problem(it, Entity::NONE)).collect();
+            }
+        };
+        let found = current.file.check().unwrap_or_else(|error| error.diagnostics);
+        let all: Vec<_> = self.news_in(&current).cloned().chain(found).collect();
+        if all.is_empty() {
+            return Vec::new();
+        }
+        let (scene, rows) = (ByEntity::new(current.placed.scene.contents()), rows_of(&current));
+        let position = |it: &Diagnostic| {
+            let by_place = || {
+                let place = (it.line(), it.column());
+                let row = rows[..rows.partition_point(|row| row.start <= place)].last()?;
+                row.subject.filter(|_| place < row.end)
+            };
+            it.entity().and_then(|id| scene.entity_with(id)).or_else(by_place)
+        };
+        let entity =
+            |it: &Diagnostic| position(it).map_or(Entity::NONE, |at| current.placed.entities[at]);
+        all.into_iter()
+            .map(|it| (entity(&it), it))
+            .map(|(entity, it)| problem(it, entity))
+            .collect()
+    }
+}
+
+/// Where an item of the list lies, by line and column, and the entity that it is about.
+struct Row {
+    start: (usize, usize),
+    end: (usize, usize),
+    subject: Option<usize>,
+}
+
+fn rows_of(Version { file, placed, .. }: &Version) -> Vec<Row> {
+    let (mut offset, mut place) = (0, (1, 1));
+    let mut advance = |to: usize| {
+        for character in file.text[std::mem::replace(&mut offset, to)..to].chars() {
+            place = if character == '\n' { (place.0 + 1, 1) } else { (place.0, place.1 + 1) };
+        }
+        place
+    };
+    let document = Document::salvage(&file.text, file.options.limits);
+    let items =
+        document.entities().map(|it| it.node.span()).zip(placed.scene.0.resolved.subjects());
+    items
+        .map(|(span, subject)| Row { start: advance(span.start), end: advance(span.end), subject })
+        .collect()
+}
