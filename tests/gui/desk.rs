@@ -55,8 +55,6 @@ impl Desk {
         fs::write(&path, text).unwrap();
         let show = |ui: &mut egui::Ui, editor: &mut Editor| editor.show(ui);
         let builder = Harness::builder().with_size([1280.0, 1000.0]).with_step_dt(0.1);
-        // egui's own colour picker has a sign that its default fonts lack.
-        let builder = builder.allow_missing_glyphs();
         Self { window: builder.build_ui_state(show, Editor::new(path)), folder }
     }
 

@@ -55,9 +55,9 @@ fn a_colour_is_picked_in_one_step_and_escape_takes_it_back() {
     let before = desk.read("level.ron");
     let pick = |desk: &mut Desk| {
         desk.click("Pick a colour");
-        let square = desk.get_by_label("Pick a colour").rect().center_bottom() + vec2(60.0, 150.0);
-        desk.drag(square, square + vec2(20.0, 20.0));
-        desk.drag(square, square + vec2(30.0, -20.0));
+        let square = desk.get_by_label("Pick a colour").rect().center_bottom() + vec2(0.0, 150.0);
+        desk.drag(square, square + vec2(-20.0, 20.0));
+        desk.drag(square, square + vec2(-30.0, -20.0));
     };
     pick(&mut desk);
     assert!(desk.sees("Unsaved changes"));

@@ -51,3 +51,13 @@ pub struct Velocity(pub f32);
 
 #[derive(Clone, Copy, Zeroable, Component)]
 pub struct Frozen;
+
+// ANCHOR: hints
+#[derive(Clone, Zeroable, Component)]
+pub struct Fog {
+    #[vixen(colour)] // a picker, for three or four numbers
+    tint: [f32; 3],
+    #[vixen(range = 0.0..=1.0)] // a slider, and `check` warns of a value outside it
+    density: f32,
+}
+// ANCHOR_END: hints

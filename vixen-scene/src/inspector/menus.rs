@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use egui::text_edit::TextEditState;
 use egui::{
-    Align, Button, Id, Key, Layout, Popup, PopupCloseBehavior, Response, RichText, Role,
+    Align, Button, Id, Key, Layout, Margin, Popup, PopupCloseBehavior, Response, RichText, Role,
     ScrollArea, TextEdit, Ui, WidgetInfo,
 };
 use vixen_ecs::__private::{self as ecs, Attachment, KeyShape};
@@ -32,6 +32,7 @@ fn searchable<T>(
         let field = ui.add(
             TextEdit::singleline(&mut search)
                 .id(search_field(button))
+                .margin(Margin::symmetric(6, 3))
                 .hint_text("Search")
                 .desired_width(WIDTH),
         );

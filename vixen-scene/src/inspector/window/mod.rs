@@ -143,8 +143,10 @@ impl<V: LevelView> LevelEditor<V> {
         if let Some((file, problem)) = to_open {
             let page = self.page_for(file);
             self.behind.push(std::mem::replace(&mut self.page, page));
-            if let (Page::Open(open), Some(problem)) = (&mut self.page, problem) {
-                open.go_to_same(&problem);
+            if let Page::Open(open) = &mut self.page {
+                let top = open.world.children(open.inspector.root).next();
+                open.inspector.select(top.unwrap_or_default());
+                problem.inspect(|it| open.go_to_same(it));
             }
         }
         self.show_dialog(ui.ctx());
