@@ -135,6 +135,9 @@ impl Desk {
     pub fn choose(&mut self, button: &str, name: &str) {
         self.click(button);
         self.type_into(Role::TextInput, "File name", name);
+        if self.sees("Confirm to create it") {
+            self.press(Modifiers::NONE, Key::Enter);
+        }
     }
 
     /// Asks the window to close. Returns whether the editor has held it back.

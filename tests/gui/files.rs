@@ -62,6 +62,8 @@ fn a_level_is_started_from_nothing_and_another_is_opened() {
     desk.choose("New", "level");
     assert!(desk.sees("the file exists"));
     desk.type_into(Role::TextInput, "File name", "maps/cave");
+    assert!(desk.sees("There is no folder") && !desk.path("maps").exists());
+    desk.click("Create");
     desk.click("New entity");
     desk.type_into(Role::TextInput, "id", "rock");
 
@@ -164,15 +166,26 @@ fn where_both_have_changed_a_value_the_file_wins_and_the_editor_says_so() {
     desk.select(&["crate"]);
     desk.type_number("index", 0, "2");
     desk.write("level.ron", &YARD.replace("0x1)", "3)"));
-    assert!(desk.sees("SpawnPoint.index"));
+    assert!(desk.sees("SpawnPoint.index") && desk.sees("an unsaved edit had made this 2"));
     assert_eq!(desk.saved(), YARD.replace("0x1)", "3)"));
+}
+
+#[test]
+fn unsaved_edits_that_an_outside_rename_takes_with_it_are_named() {
+    let mut desk = Desk::open(YARD);
+    desk.select(&["lamp"]);
+    desk.click("New child");
+    desk.type_into(Role::TextInput, "id", "moth");
+    desk.write("level.ron", &YARD.replace("\"lamp\"", "\"torch\"").replace("\"crate\"", "\"box\""));
+    assert_eq!(desk.rows(), ["box", "torch"]);
+    assert!(desk.sees("this had unsaved edits") && desk.sees("moth") && !desk.sees("\"crate\""));
 }
 
 #[test]
 fn a_broken_outside_edit_is_replaced_only_on_request() {
     let mut desk = Desk::open(YARD);
     desk.write("level.ron", "<<<<<<< HEAD");
-    assert!(desk.sees("cannot be merged"));
+    assert!(desk.sees("cannot be merged") && !desk.sees("No problems"));
     desk.click("Save");
     desk.click("Cancel");
     assert_eq!(desk.read("level.ron"), "<<<<<<< HEAD");

@@ -180,3 +180,32 @@ fn making_a_prefab_replaces_no_file_and_takes_no_part_from_its_instance() {
     desk.choose("Make prefab", "roof");
     assert!(desk.sees("a part belongs to its instance") && !desk.sees("Unsaved changes"));
 }
+
+#[test]
+fn what_is_added_to_a_prefab_goes_under_its_top_and_a_second_top_is_a_problem() {
+    let mut desk = Desk::open(lamp(""));
+    desk.select(&["a"]);
+    desk.click("Open prefab");
+    desk.click("New entity");
+    desk.type_into(Role::TextInput, "id", "Wick");
+    assert!(desk.sees("Levels name this part") && desk.sees("No problems"));
+    desk.click("Save");
+    assert!(desk.read("props/lamp.ron").contains(r#"id: "Wick", parent: "Lamp""#));
+    desk.select(&["Lamp"]);
+    desk.click("Duplicate");
+    assert!(desk.sees("a prefab needs one entity at its top"));
+}
+
+#[test]
+fn a_part_can_be_renamed_only_once_it_has_left_its_place() {
+    let mut desk = Desk::open(level(&[r#"(id: "a", prefab: "props/shrine.ron")"#]));
+    desk.select(&["a/Lamp"]);
+    desk.press(Modifiers::NONE, Key::F2);
+    assert!(desk.sees("A part is named in its prefab") && desk.sees("part of"));
+    let (from, to) = (desk.rect_of("a/Lamp").center(), desk.rect_of("a/Roof").center());
+    desk.drag(from, to);
+    desk.type_into(Role::TextInput, "id", "torch");
+    assert!(!desk.sees("part of"));
+    let text = desk.saved();
+    assert!(text.contains(r#"id: "torch""#) && text.contains("removed: true"), "{text}");
+}

@@ -77,7 +77,7 @@ impl Command {
                 })?
             }
             Self::Delete { subject: Subject { file, id, limits } } => {
-                change(&file, limits.options(), |level| level.delete(&id))?
+                entities::delete(&file, &id, limits.options())?
             }
             Self::Rename { file, old, new, others, limits } => {
                 entities::rename(&[vec![file], others].concat(), &old, &new, limits.options())?

@@ -55,6 +55,11 @@ fn unknown_id(scene: &Scene, id: &str) -> String {
     no_such_id(id, &scene.contents().ids, "`show` prints the ids").to_string()
 }
 
+/// An empty argument is most often a variable that a script has not set.
+fn expect_name(id: &str) -> Result<(), SceneError> {
+    if id.is_empty() { Err(SceneError::new("the new id is empty; give it a name")) } else { Ok(()) }
+}
+
 impl Level {
     fn entity(&self, id: &str) -> Result<Entity, String> {
         self.spawned.entity(id).ok_or_else(|| unknown_id(&self.scene, id))
@@ -70,6 +75,7 @@ impl Level {
         parent: Option<&str>,
         prefab: Option<&str>,
     ) -> Result<(), Refusal> {
+        expect_name(id)?;
         let parent = self.parent(parent)?;
         if self.spawned.entity(id).is_some() {
             Err(format!("an entity already has the id {id:?}; choose another"))?;
@@ -102,7 +108,7 @@ impl Level {
         }
     }
 
-    pub(super) fn delete(&mut self, id: &str) -> Result<(), Refusal> {
+    fn delete(&mut self, id: &str) -> Result<(), Refusal> {
         let top = self.entity(id)?;
         let own: HashSet<_> = self.world.descendants(top).chain([top]).collect();
         self.world.despawn(top)?;
@@ -140,6 +146,13 @@ impl Level {
     }
 }
 
+pub(super) fn delete(path: &Path, id: &str, options: ReadOptions) -> Result<(), SceneError> {
+    match SceneFile::read_with(path, options)?.without_stray(id) {
+        Some(mended) => mended.write(path),
+        None => change(path, options, |level| level.delete(id)),
+    }
+}
+
 pub(super) fn new(path: &Path) -> Result<(), SceneError> {
     SceneFile::empty(path, ReadOptions::new())?.write(path)
 }
@@ -151,6 +164,7 @@ pub(super) fn rename(
     new: &str,
     options: ReadOptions,
 ) -> Result<(), SceneError> {
+    expect_name(new)?;
     let (renaming, mut renamed) = (Renaming::new(&paths[0], old, new), Vec::new());
     for path in paths {
         let file = SceneFile::read_with(path, options.keep_unknown(true))?;

@@ -10,6 +10,7 @@ use vixen_ecs::__private::move_before;
 use vixen_ecs::{Entity, World};
 
 use super::clip::{Clip, FreshIds};
+use super::details::NAMED_IN_PREFAB;
 use super::edit::{Edit, Position};
 use super::history::Step;
 use super::notice::Notice;
@@ -73,6 +74,9 @@ impl Inspector {
             Action::Copy => outcome = self.copy(context, world),
             Action::Paste(text) => outcome = self.paste(world, text),
             Action::Delete => self.delete(world),
+            Action::Rename if self.is_part(world, self.shown()) => {
+                self.notice = Some(Notice::refusal(NAMED_IN_PREFAB))
+            }
             Action::Rename => self.sought = Some(Sought::Id),
             Action::Shift { is_up } => self.shift(world, is_up),
             Action::Deselect => self.select(Entity::NONE),
@@ -119,7 +123,10 @@ impl Inspector {
             position => position,
         };
         let positions = tops.iter().map(after).collect();
-        self.bring(world, self.clip(world, &tops), positions)
+        let has_part = tops.iter().any(|&top| self.is_part(world, top));
+        self.bring(world, self.clip(world, &tops), positions)?;
+        self.notice = has_part.then(|| Notice::warning("The copy of a part follows no prefab."));
+        Ok(())
     }
 
     fn copy(&mut self, context: &Context, world: &World) -> Result<(), SceneError> {
@@ -149,7 +156,7 @@ impl Inspector {
                 }
             };
         let parent = |index| parents.get(index).copied().filter(|&it| world.contains(it));
-        let position = |index| Position::last_under(parent(index).unwrap_or(self.root));
+        let position = |index| Position::last_under(parent(index).unwrap_or(self.home(world)));
         let positions = (0..clip.tops().count()).map(position).collect();
         self.bring(world, clip, positions)
     }
@@ -216,7 +223,9 @@ impl Inspector {
         let notice = if self.history.gesture == Some(field) {
             self.notice.take()
         } else {
-            Notice::of_rename(world, self.root, &Vec::from_iter(renamed.iter().map(|it| it.0)))
+            let entities = Vec::from_iter(renamed.iter().map(|it| it.0));
+            self.part_notice(world, entity)
+                .or_else(|| Notice::of_rename(world, self.root, &entities))
         };
         let edits = renamed.into_iter().map(|(entity, id)| Edit::Rename(entity, id));
         if self.apply(world, Edit::Several(edits.collect()), Step::Of(field)) {

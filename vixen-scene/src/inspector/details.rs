@@ -13,7 +13,9 @@ use super::history::Step;
 use super::menus::{add_component, choose_entity};
 use super::{Inspector, Sought, label};
 use crate::contents::file_name;
-use crate::scene::origin::{Origin, id_of, unknowns_of};
+use crate::scene::origin::{id_of, unknowns_of};
+
+pub(super) const NAMED_IN_PREFAB: &str = "A part is named in its prefab.";
 
 /// What the widgets have asked for. It is done once they have all been shown.
 pub(super) enum Request {
@@ -105,7 +107,7 @@ impl Inspector {
     /// Each key takes effect as it is typed, so that nothing is lost whatever comes next.
     fn id(&self, ui: &mut Ui, world: &World, requests: &mut Vec<Request>) {
         let current = id_of(world, self.shown()).unwrap_or_default();
-        let is_part = self.level.is_some() && Origin::of(world, self.shown()).part > 0;
+        let is_part = self.is_part(world, self.shown());
         row(ui, "id", "Its name in the file.", |ui, caption| {
             let id = ui.scope_id().with("id");
             let typed =
@@ -116,7 +118,7 @@ impl Inspector {
             }
             let field = TextEdit::singleline(&mut text).id(id).hint_text("none");
             let field = ui.add_enabled(!is_part, field.desired_width(f32::INFINITY));
-            let field = field.on_disabled_hover_text("A part is named in its prefab.");
+            let field = field.on_disabled_hover_text(NAMED_IN_PREFAB);
             if field.labelled_by(caption).changed() {
                 requests.push(Request::Rename(id, text.clone()));
             }

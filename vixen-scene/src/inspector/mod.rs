@@ -121,7 +121,7 @@ impl Inspector {
                 let button = ui.add_enabled(is_enabled, Button::new(text));
                 actions.extend(menus::with_docs(button, keys).clicked().then_some(action));
             };
-            button(ui, true, "New entity", "", Action::Create(self.root));
+            button(ui, true, "New entity", "", Action::Create(self.home(world)));
             button(ui, has_selection, "New child", "", Action::Create(self.shown()));
             button(ui, has_selection, "Duplicate", "Ctrl+D", Action::Duplicate);
             button(ui, has_selection, "Copy", "Ctrl+C", Action::Copy);

@@ -13,6 +13,7 @@ use super::details::Request;
 use super::edit::{Edit, Position, Renamed};
 use super::fields::row;
 use super::history::Step;
+use super::notice::Notice;
 use super::{Inspector, Placing, title};
 use crate::scene::file::open::{Inherited, OpenLevel, Reverted};
 use crate::scene::origin::Origin;
@@ -26,6 +27,25 @@ fn stem(file: &Path) -> String {
 impl Inspector {
     pub(super) fn level(&mut self) -> &mut OpenLevel {
         self.level.as_mut().expect("only a level editor asks for this")
+    }
+
+    fn is_in_prefab(&self) -> bool {
+        self.level.as_ref().is_some_and(|level| level.is_prefab)
+    }
+
+    /// The parent of a new entity, which in a prefab is its top.
+    pub(super) fn home(&self, world: &World) -> Entity {
+        world.children(self.root).next().filter(|_| self.is_in_prefab()).unwrap_or(self.root)
+    }
+
+    pub(super) fn is_part(&self, world: &World, entity: Entity) -> bool {
+        self.instance_of(world, entity) != entity
+    }
+
+    /// For an entity that is about to be renamed.
+    pub(super) fn part_notice(&self, world: &World, entity: Entity) -> Option<Notice> {
+        let text = "Levels name this part by its id. The `rename` command would mend them too.";
+        (self.is_in_prefab() && entity != self.home(world)).then(|| Notice::warning(text))
     }
 
     /// The row that names the shown entity's prefab.
@@ -88,7 +108,8 @@ impl Inspector {
     pub(super) fn place(&mut self, world: &mut World, file: &Path) -> Result<(), SceneError> {
         let (root, prefab) = (self.root, self.level().prefab(world, file)?);
         let id = FreshIds::under(world, root).like(&stem(file));
-        let top = self.level().instances.place(world, prefab, root, &id);
+        let parent = self.home(world);
+        let top = self.level().instances.place(world, prefab, parent, &id);
         self.note_arrival(vec![top]);
         if let Some(edit) = self.placement(world, top, Placing::InView(top)) {
             self.apply(world, edit, Step::Last);
@@ -103,7 +124,7 @@ impl Inspector {
             (SceneFile::empty(path, self.level().options())?, self.selected_tops(world));
         let (top, step) = match tops[..] {
             [] => return Err(SceneError::new("select the entities that the prefab is to hold")),
-            _ if tops.iter().any(|&it| self.instance_of(world, it) != it) => {
+            _ if tops.iter().any(|&it| self.is_part(world, it)) => {
                 return Err(SceneError::new(
                     "a part belongs to its instance; select that, or open its prefab",
                 ));

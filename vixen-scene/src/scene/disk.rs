@@ -46,6 +46,10 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         None => {}
     }
     let folder = target.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(".".as_ref());
+    if !folder.try_exists()? {
+        let cause = format!("the folder {} does not exist; create it first", folder.display());
+        return Err(io::Error::new(io::ErrorKind::NotFound, cause));
+    }
     let create = |path: &Path| File::create_new(path);
     let mut new = tempfile::Builder::new().prefix(".vixen").make_in(folder, create)?;
     if let Some(old) = old {

@@ -43,6 +43,9 @@ fn a_command_and_its_opposite_leave_the_bytes() {
         ["reparent level.ron Dusk Sun", "reparent level.ron Dusk"],
         ["disable level.ron Sun", "enable level.ron Sun"],
         ["disable level.ron Sun Light", "enable level.ron Sun Light"],
+        ["disable level.ron Shrine", "enable level.ron Shrine"],
+        ["disable level.ron Shrine/Roof", "enable level.ron Shrine/Roof"],
+        ["disable level.ron Shrine/Lamp Light", "enable level.ron Shrine/Lamp Light"],
     ] {
         desk.run(commands[0], 0);
         assert_ne!(desk.read("level.ron"), COURTYARD);
@@ -56,6 +59,9 @@ fn a_refusal_names_its_cause_and_changes_nothing() {
     let desk = Desk::new();
     for (command, cause) in [
         ("new level.ron", "the file exists"),
+        ("new maps/cave.ron", "the folder maps does not exist"),
+        (r#"create level.ron """#, "the new id is empty"),
+        (r#"rename level.ron Sun """#, "the new id is empty"),
         ("create level.ron Sun", "already has the id \"Sun\""),
         ("create level.ron a --parent Sunn", "did you mean \"Sun\"?"),
         ("create level.ron a --prefab props/none.ron", "none.ron"),
@@ -97,6 +103,36 @@ fn rename_mends_the_files_that_name_the_part_at_any_depth() {
         .map(|(at, line)| line.replace("Lamp", if matches!(at, 2 | 3) { "Torch" } else { "Lamp" }));
     assert!(desk.read("world.ron").lines().eq(mended), "{}", desk.read("world.ron"));
     desk.run("check world.ron level.ron --keep-unknown", 0);
+}
+
+#[test]
+fn rename_tells_a_removed_part_from_the_entity_that_has_its_id() {
+    for (rename, part, own) in [
+        ("rename level.ron Shrine/Roof Canopy", "Shrine/Roof", "Canopy"),
+        ("rename level.ron Shrine Altar", "Altar/Roof", "Shrine/Roof"),
+    ] {
+        let desk = Desk::new();
+        for command in ["reparent level.ron Shrine/Roof", rename, "check level.ron"] {
+            desk.run(command, 0);
+        }
+        let text = desk.read("level.ron");
+        assert!(text.contains(&format!("(part: {part:?}, removed: true)")), "{text}");
+        assert!(text.contains(&format!("id: {own:?}")), "{text}");
+    }
+}
+
+#[test]
+fn delete_takes_out_the_overrides_of_a_part_that_the_prefab_has_lost() {
+    let desk = Desk::new();
+    desk.run("rename props/shrine.ron Lamp Torch", 0);
+    desk.run("check level.ron", 1);
+    desk.run("delete level.ron Shrine/Lamp", 0);
+    desk.run("check level.ron", 0);
+    assert!(
+        desk.read("level.ron")
+            .lines()
+            .eq(COURTYARD.lines().filter(|it| !it.contains("Shrine/Lamp")))
+    );
 }
 
 #[test]

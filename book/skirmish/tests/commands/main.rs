@@ -35,7 +35,9 @@ impl Desk {
     #[track_caller]
     fn run(&self, arguments: &str, expected_code: i32) -> [String; 2] {
         let mut command = Command::new(env!("CARGO_BIN_EXE_skirmish"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command
+            .args(arguments.split_whitespace().map(|it| it.trim_matches('"')))
+            .current_dir(self.0.path());
         let output = command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
         let printed = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert_eq!(output.status.code(), Some(expected_code), "{printed:?}");

@@ -32,12 +32,14 @@ pub(super) struct Chooser {
     name: String,
     /// Why the last choice was refused.
     pub(super) refusal: String,
+    /// A folder that does not exist, and that the next choice may create.
+    offered: Option<PathBuf>,
 }
 
 impl Chooser {
     pub(super) fn new(purpose: Purpose, folder: &Path) -> Self {
-        let (entries, name, refusal) = Default::default();
-        let mut chooser = Self { purpose, folder: PathBuf::new(), entries, name, refusal };
+        let (entries, name, refusal, offered) = Default::default();
+        let mut chooser = Self { purpose, folder: PathBuf::new(), entries, name, refusal, offered };
         chooser.enter(&Path::new(".").join(folder));
         chooser
     }
@@ -119,6 +121,14 @@ impl Chooser {
         let path = self.folder.join(self.name.trim());
         if path.is_dir() {
             self.enter(&path);
+            return None;
+        }
+        let writes = !matches!(self.purpose, Purpose::Open | Purpose::Place);
+        if let Some(missing) = path.parent().filter(|folder| writes && !folder.exists())
+            && self.offered.replace(missing.to_owned()).as_deref() != Some(missing)
+        {
+            self.refusal =
+                format!("There is no folder {}. Confirm to create it.", missing.display());
             return None;
         }
         let is_bare = path.extension().is_none() && !path.exists();

@@ -70,7 +70,12 @@ impl<V: LevelView> LevelEditor<V> {
                 self.may_close = true;
                 context.send_viewport_cmd(ViewportCommand::Close);
             }
-            Leave::Reload => self.page = self.page_for(self.path().to_owned()),
+            Leave::Reload => {
+                self.page = self.page_for(self.path().to_owned());
+                if let Page::Open(open) = &mut self.page {
+                    open.inspector.level().is_prefab = !self.behind.is_empty();
+                }
+            }
             Leave::Back => {
                 let Some(mut page) = self.behind.pop() else { return };
                 if let Page::Open(open) = &mut page {

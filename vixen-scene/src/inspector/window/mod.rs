@@ -144,6 +144,7 @@ impl<V: LevelView> LevelEditor<V> {
             let page = self.page_for(file);
             self.behind.push(std::mem::replace(&mut self.page, page));
             if let Page::Open(open) = &mut self.page {
+                open.inspector.level().is_prefab = true;
                 let top = open.world.children(open.inspector.root).next();
                 open.inspector.select(top.unwrap_or_default());
                 problem.inspect(|it| open.go_to_same(it));

@@ -30,7 +30,7 @@ pub(super) struct Open {
     pub(super) status: String,
     next_poll: f64,
     /// Whether the status is why the files on disk cannot be merged.
-    is_stuck: bool,
+    pub(super) is_stuck: bool,
 }
 
 /// Whether it is time for a poll. It has the window wake for the next.
@@ -135,7 +135,7 @@ impl Open {
             // The steps and the copies were of a world that is no more.
             self.inspector.history.forget();
             self.inspector.clipboard = self.inspector.clipboard.text_alone();
-            let conflicts: String = reloads.iter().map(|it| listed(it.conflicts())).collect();
+            let conflicts: String = reloads.iter().map(|it| listed(it)).collect();
             self.status = format!("Merged what has changed on disk{conflicts}");
         }
         if let Err(error) = outcome {

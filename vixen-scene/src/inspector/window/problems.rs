@@ -56,6 +56,9 @@ impl Open {
             let (first, rest) = self.status.split_once('\n').unwrap_or((&self.status, ""));
             ui.horizontal(|ui| {
                 match self.problems.all.len() {
+                    0 if self.is_stuck => {
+                        ui.colored_label(ui.visuals().error_fg_color, "Out of date")
+                    }
                     0 => ui.weak("No problems"),
                     1 => ui.strong("1 problem"),
                     count => ui.strong(format!("{count} problems")),

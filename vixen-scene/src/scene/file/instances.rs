@@ -41,6 +41,12 @@ impl Prefab {
         self.resolved.part_names().expect("it was loaded as a prefab").top
     }
 
+    /// Where the entity lies that an origin calls `part`.
+    #[cfg(feature = "egui-0-38")]
+    pub(crate) fn position(&self, part: u32) -> usize {
+        part.checked_sub(1).map_or(self.top(), |it| it as usize)
+    }
+
     /// The origin of the entity at `position`, in an instance that has this mark and this id.
     pub(crate) fn source(&self, position: usize, mark: u32, id: Option<&str>) -> Source {
         if position == self.top() {

@@ -87,13 +87,18 @@ impl SceneFile {
         let splices = respelt(&document, decoded.reference_offsets(), &changes);
         let mut warnings = Vec::new();
         for (holder, unknown) in decoded.written.unknowns() {
-            for id in pieces::texts(&unknown.text).filter(|id| changes.contains_key(&**id)) {
+            for id in pieces::texts(&unknown.text).filter(|id| changes.of(id).is_some()) {
                 let holder = decoded.written.ids[holder as usize].clone();
                 let warning = stale_mention(holder, unknown, &id, "was renamed");
                 warnings.push(warning.in_file(self.path.as_deref().map(Arc::from)));
             }
         }
-        let renamed = if splices.added == 0 { self.clone() } else { file.with_splices(splices)? };
+        let renamed = match splices.added {
+            0 => self.clone(),
+            _ if is_here => file.spliced(splices)?,
+            // It cannot be loaded until its prefab has been written.
+            _ => file.with_splices(splices)?,
+        };
         Ok((renamed, warnings))
     }
 
@@ -116,27 +121,53 @@ impl SceneFile {
         scene: &'s Resolved,
         ids: &'s [Option<Arc<str>>],
     ) -> Result<Changes<'s>, SceneError> {
-        let pairs = scene.contents.ids.iter().zip(ids);
-        let pairs = pairs.filter_map(|(old, new)| Some((old.as_deref()?, new.as_deref()?)));
-        let mut former = HashMap::new();
-        if let Some((_, new)) =
-            pairs.clone().find(|&(old, new)| *former.entry(new).or_insert(old) != old)
-        {
-            let message = format_args!("another entity has the id {new:?}; rename that one first");
-            return Err(self.refuse(Diagnostic::error(message)));
+        let mut changes = Changes::default();
+        for (entity, (old, new)) in scene.contents.ids.iter().zip(ids).enumerate() {
+            let is_part = scene.provenance(entity).part > 0;
+            let known = if is_part { &mut changes.parts } else { &mut changes.own };
+            known.extend(old.as_deref().zip(new.as_deref()));
         }
-        Ok(pairs.filter(|(old, new)| old != new).collect())
+        let mut former = HashMap::new();
+        for old in scene.contents.ids.iter().flatten() {
+            let new = changes.of(old).unwrap_or(old);
+            if *former.entry(new).or_insert(old) != old {
+                let message = format!("another entity has the id {new:?}; rename that one first");
+                return Err(self.refuse(Diagnostic::error(message)));
+            }
+        }
+        Ok(changes)
     }
 }
 
-type Changes<'s> = HashMap<&'s str, &'s str>;
+/// What each id becomes. An entity of the file may have the id of a part that is removed.
+#[derive(Default)]
+struct Changes<'s> {
+    own: HashMap<&'s str, &'s str>,
+    parts: HashMap<&'s str, &'s str>,
+}
+
+impl<'s> Changes<'s> {
+    /// The new id of what a reference to `id` leads to, if that changes.
+    fn of(&self, id: &str) -> Option<&'s str> {
+        self.own.get(id).or(self.parts.get(id)).copied().filter(|&new| new != id)
+    }
+
+    fn of_part(&self, id: &str) -> Option<&'s str> {
+        self.parts.get(id).copied().filter(|&new| new != id)
+    }
+}
 
 /// `references` are the offsets of the parents, and of the references in values.
 fn respelt(document: &Document<'_>, references: Vec<usize>, changes: &Changes<'_>) -> Splices {
     let (mut splices, mut ids) = (Splices::default(), Vec::new());
     ids.extend(references.into_iter().map(|offset| document.tree.leaf(offset)));
     for entity in document.entities() {
-        ids.extend(entity.id.into_iter().chain(entity.part));
+        ids.extend(entity.id);
+        if let Some(node) = entity.part
+            && let Some(new) = node.text().and_then(|id| changes.of_part(&id))
+        {
+            splices.replace(node, spelt(push_text, new));
+        }
         let is_relation = |key| entity.component_named(key).is_some_and(|it| it.is_relation());
         ids.extend(
             entity.entries().filter(|&(key, _)| is_relation(key)).flat_map(|(_, it)| it.labels()),
@@ -144,7 +175,7 @@ fn respelt(document: &Document<'_>, references: Vec<usize>, changes: &Changes<'_
         for node in [entity.set, entity.remove].into_iter().flatten().flat_map(Node::labels) {
             let path = node.label().unwrap_or_default();
             if let Ok((Name::Edge(ty, id), fields)) = Name::split(&path)
-                && let Some(&new) = changes.get(&*id)
+                && let Some(new) = changes.of(&id)
             {
                 let fields = fields.strip_prefix(']').unwrap_or(fields);
                 splices.replace(
@@ -155,7 +186,7 @@ fn respelt(document: &Document<'_>, references: Vec<usize>, changes: &Changes<'_
         }
     }
     for node in ids {
-        if let Some(new) = node.text().and_then(|id| changes.get(&*id)) {
+        if let Some(new) = node.text().and_then(|id| changes.of(&id)) {
             splices.replace(node, spelt(push_text, new));
         }
     }

@@ -10,9 +10,11 @@ use super::values::Write;
 use crate::contents::{Change, Sameness, file_name, target, target_of};
 use crate::scene::instance::to_handle;
 
-const DEAD_TARGET: &str = "play has despawned this edge's target, so the edge is left out";
-
 impl Merge<'_> {
+    fn dead_target(&self) -> String {
+        format!("{} has despawned this edge's target, so the edge is left out", self.player)
+    }
+
     /// What the value of a change is attached as in the world. `None` if its target is dead.
     pub(super) fn attachment_of(&mut self, change: &Change<'_>) -> Option<Attachment> {
         let Some(end) = change.attachment.target() else { return Some(change.attachment) };
@@ -29,7 +31,7 @@ impl Merge<'_> {
             .old
             .is_none_or(|old| !self.diff.is_same_value(old.value(), new.value(), Sameness::Target))
         {
-            self.conflict(change.entity, self.diff.name_of(change), DEAD_TARGET);
+            self.conflict(change.entity, self.diff.name_of(change), self.dead_target());
         }
         None
     }
@@ -42,7 +44,7 @@ impl Merge<'_> {
                 let source = owner.entity as usize;
                 if self.is_arriving[source] && !self.will_be_alive(target_of(owner.key)) {
                     let name = scene.name_of(Attachment { ty: column.ty(), key: owner.key });
-                    self.conflict(source, name, DEAD_TARGET);
+                    self.conflict(source, name, self.dead_target());
                 }
             }
         }
@@ -56,7 +58,10 @@ impl Merge<'_> {
             .and_then(|old| self.diff.old.find(old, file_name(edge.ty)?));
         let mut loaded = held.into_iter().flat_map(|held| held.values());
         if !loaded.any(|(key, _)| self.old.entities[target_of(key)] == played) {
-            let message = "play had given this another target, and the file's replaces that";
+            let message = format!(
+                "{} had given this another target, and the file's replaces that",
+                self.player
+            );
             self.conflict(change.entity, self.diff.name_of(change), message);
         }
     }

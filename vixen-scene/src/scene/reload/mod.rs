@@ -39,6 +39,8 @@ struct Merge<'a> {
     diff: Diff<'a>,
     world: &'a World,
     root: Entity,
+    /// What a conflict calls whatever has changed the world.
+    player: &'static str,
     old: &'a Placed,
     scene: &'a Scene,
     /// By new entity: the handle that it has or is about to get, and whether it is the latter.
@@ -103,6 +105,15 @@ impl SceneInstance {
     /// # Errors
     /// If the root is not alive. Nothing is changed then.
     pub fn reload(&mut self, world: &mut World, scene: &Scene) -> Result<Reloaded, SceneError> {
+        self.reload_against("play", world, scene)
+    }
+
+    pub(crate) fn reload_against(
+        &mut self,
+        player: &'static str,
+        world: &mut World,
+        scene: &Scene,
+    ) -> Result<Reloaded, SceneError> {
         let root = self.root;
         if !world.contains(root) {
             return Err(SceneError::new(format_args!(
@@ -115,7 +126,7 @@ impl SceneInstance {
             pairing::pair([&old.scene.0.resolved, &scene.0.resolved], Diff::new(&before, &after));
         let (handles, is_arriving, conflicts) = Default::default();
         let mut merge =
-            Merge { diff, world, root, old: &old, scene, handles, is_arriving, conflicts };
+            Merge { diff, world, root, player, old: &old, scene, handles, is_arriving, conflicts };
         merge.give_handles();
         merge.check_arriving_edges();
         let (arrivals, moves) = (merge.arrivals(), merge.moves());
@@ -131,7 +142,7 @@ impl SceneInstance {
         keep_unknown_resources(world, scene.contents().resources());
         revise(world, |revision| {
             arrivals.apply(revision);
-            conflicts.extend(moves.apply(revision, &self.current, root));
+            conflicts.extend(moves.apply(revision, &self.current, root, player));
             writes.into_iter().for_each(|write| write.apply(revision));
         });
         Ok(Reloaded { conflicts })

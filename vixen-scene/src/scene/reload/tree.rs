@@ -46,7 +46,10 @@ impl Merge<'_> {
                 self.conflict(
                     entity,
                     "parent",
-                    "this entity is new, but play has despawned its parent, so it is not spawned",
+                    format!(
+                        "this entity is new, but {} has despawned its parent, so it is not spawned",
+                        self.player
+                    ),
                 );
             }
         }
@@ -150,7 +153,10 @@ impl Merge<'_> {
                     self.conflict(
                         new,
                         "parent",
-                        "play had moved this entity too, and the file's parent replaces that",
+                        format!(
+                            "{} had moved this entity too, and the file's parent replaces that",
+                            self.player
+                        ),
                     );
                 }
                 moves.reparented.push(new);
@@ -175,6 +181,7 @@ impl Moves {
         revision: &mut Revision<'_, '_>,
         placed: &Placed,
         root: Entity,
+        player: &str,
     ) -> Vec<Diagnostic> {
         let Placed { scene, entities, .. } = placed;
         let parent_of =
@@ -182,7 +189,9 @@ impl Moves {
         let mut conflicts = Vec::new();
         for entity in self.reparented {
             if revision.set_parent(entities[entity], parent_of(entity)).is_err() {
-                let message = "play has despawned this entity's new parent, or put that under it, so it is not moved there";
+                let message = format!(
+                    "{player} has despawned this entity's new parent, or put that under it, so it is not moved there"
+                );
                 let mut conflict = Diagnostic::warning(message)
                     .within(scene.contents().ids[entity].clone(), "parent");
                 conflict.file = scene.0.resolved.file.clone();

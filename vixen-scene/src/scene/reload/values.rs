@@ -49,7 +49,7 @@ impl Merge<'_> {
             };
             if !self.is_alive(new) {
                 if !self.is_arriving[new] {
-                    self.conflict(new, "", "the file has changed this entity, but play has despawned it, so it stays dead");
+                    self.conflict(new, "", format!("the file has changed this entity, but {} has despawned it, so it stays dead", self.player));
                 }
                 continue;
             }
@@ -135,7 +135,11 @@ impl Merge<'_> {
         match (change.new, played) {
             (None, played) => {
                 if !is_as_loaded(played?.reflect()?, change.old?.value(), &self.old.entities) {
-                    self.conflict(holder, name, "play had changed this, and the file removes it");
+                    self.conflict(
+                        holder,
+                        name,
+                        format!("{} had changed this, and the file removes it", self.player),
+                    );
                 }
                 Some(None)
             }
@@ -148,7 +152,10 @@ impl Merge<'_> {
                     self.conflict(
                         holder,
                         name,
-                        "play had removed this, and the file has changed it, so it is back",
+                        format!(
+                            "{} had removed this, and the file has changed it, so it is back",
+                            self.player
+                        ),
                     );
                 }
                 let mut column = new.column.select([new.row]);
@@ -178,11 +185,17 @@ impl Merge<'_> {
             if !is_unplayed && !is_as_loaded(is, wanted, &self.handles) {
                 let printer = Printer { is_terse: true, room: LONGEST_QUOTED, ..Printer::PLAIN };
                 let message = if walk::can_refer_to_entities(is.info()) {
-                    "play had changed this too, and the file's value replaces that".to_owned()
+                    format!(
+                        "{} had changed this too, and the file's value replaces that",
+                        self.player
+                    )
                 } else {
                     let [is, wanted] =
                         [is, wanted].map(|it| ecs::shortened(&printer.spell(it)).into_owned());
-                    format!("play had made this {is}, and the file's {wanted} replaces that")
+                    format!(
+                        "{} had made this {is}, and the file's {wanted} replaces that",
+                        self.player
+                    )
                 };
                 self.conflict(
                     holder,

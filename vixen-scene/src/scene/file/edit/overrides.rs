@@ -66,6 +66,25 @@ impl SceneFile {
     }
 }
 
+#[cfg(feature = "cli")]
+impl SceneFile {
+    /// The file without the row that overrides the part `id`, if no prefab has such a part.
+    pub(crate) fn without_stray(&self, id: &str) -> Option<Self> {
+        let document = Document::parse(self.source(), self.options.limits).ok()?;
+        let is_about = |it: WrittenEntity<'_>| it.part.and_then(Node::text).as_deref() == Some(id);
+        let item = document.entities().position(is_about)?;
+        let scene = self.salvage(&document, Removals::Ignored, &[]).ok()?;
+        if scene.contents.ids.contains(&Some(id.into())) {
+            return None;
+        }
+        let slots = self.slots(&scene);
+        let mut outline = Outline::new(document.list()?, &slots);
+        outline.rows.iter_mut().filter(|row| row.entity.is_some()).nth(item)?.entity = None;
+        let (text, slots) = outline.assemble();
+        Some(Self { text, slots: Some(slots), ..self.clone() })
+    }
+}
+
 impl Edit<'_> {
     fn inherits(&self, name: &Name) -> bool {
         self.expanded.is_some_and(|scene| scene.inherits(self.position, name))

@@ -9,12 +9,15 @@ use vixen_ecs::{Entity, World};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{OpenLevel, Version, read};
-use crate::diagnostic::SceneError;
+use crate::contents::{ByEntity, Diff, Sameness};
+use crate::diagnostic::{Diagnostic, SceneError};
+use crate::scene::Scene;
 use crate::scene::file::instances::Instances;
 use crate::scene::instance::Placed;
 use crate::scene::origin::Origin;
 use crate::scene::root::Root;
-use crate::scene::{Reloaded, Scene};
+
+type Conflicts = Vec<Diagnostic>;
 
 /// Of a file's bytes, if it can be read.
 type Hash = Option<u64>;
@@ -74,21 +77,41 @@ impl OpenLevel {
         &mut self,
         world: &mut World,
         is_modified: bool,
-        reloads: &mut Vec<Reloaded>,
+        reloads: &mut Vec<Conflicts>,
     ) -> Result<(), SceneError> {
+        if !self.has_changed_on_disk() && !self.has_changed_prefabs() {
+            return Ok(());
+        }
+        let edited = if is_modified { self.edited(world) } else { Vec::new() };
         if is_modified && self.has_changed_prefabs() {
             self.follow_prefabs(world, reloads)?;
         }
-        if self.has_changed_on_disk() || self.has_changed_prefabs() {
-            self.follow_file(world, reloads)?;
+        let is_behind = self.has_changed_on_disk() || self.has_changed_prefabs();
+        let outcome = if is_behind { self.follow_file(world, reloads) } else { Ok(()) };
+        let message = "this had unsaved edits, which are lost, since a file has deleted or renamed it or an ancestor";
+        for (_, id) in edited.into_iter().filter(|&(entity, _)| !world.contains(entity)) {
+            let loss = Diagnostic::warning(message).within(id, "");
+            reloads.last_mut().expect("only a reload despawns").push(loss);
         }
-        Ok(())
+        outcome
+    }
+
+    /// The entities that are not as they were saved, with their ids.
+    fn edited(&self, world: &World) -> Vec<(Entity, Option<Arc<str>>)> {
+        let Ok(Version { placed: now, .. }) = self.current(world) else { return Vec::new() };
+        let saved = &self.saved.placed;
+        let [before, after] = [saved, &now].map(|it| ByEntity::new(it.scene.contents()));
+        let mut diff = Diff::new(&before, &after);
+        diff.pair_by(|old| Some(saved.entities[old]), |new| Some(now.entities[new]));
+        let is_changed = diff.changed_entities(&diff.changes(Sameness::Target));
+        let edited = (0..is_changed.len()).filter(|&it| is_changed[it]);
+        edited.map(|it| (now.entities[it], after.contents.ids[it].clone())).collect()
     }
 
     fn follow_prefabs(
         &mut self,
         world: &mut World,
-        reloads: &mut Vec<Reloaded>,
+        reloads: &mut Vec<Conflicts>,
     ) -> Result<(), SceneError> {
         let Version { file, placed, .. } = self.current(world)?;
         let (scene, saved) = (file.scene()?, self.saved.file.scene()?);
@@ -122,7 +145,7 @@ impl OpenLevel {
     fn follow_file(
         &mut self,
         world: &mut World,
-        reloads: &mut Vec<Reloaded>,
+        reloads: &mut Vec<Conflicts>,
     ) -> Result<(), SceneError> {
         let level = hash_of(&self.path);
         let (file, is_cooked) = read(&self.path, self.options())?;
@@ -148,11 +171,12 @@ impl OpenLevel {
         world: &mut World,
         old: Placed,
         scene: &Scene,
-        reloads: &mut Vec<Reloaded>,
+        reloads: &mut Vec<Conflicts>,
     ) -> Result<(), SceneError> {
         let root = self.root();
         Root::remember(world, root, Arc::new(old));
-        reloads.push(self.spawned.reload(world, scene)?);
+        let reloaded = self.spawned.reload_against("an unsaved edit", world, scene)?;
+        reloads.push(reloaded.conflicts().to_vec());
         _ = world.remove::<Root>(root);
         Root::pin(world, root, scene);
         // What lies under a changed value may follow from it.

@@ -29,6 +29,10 @@ pub(crate) struct OpenLevel {
     /// Where it is saved. The paths of prefabs stay relative to where `base` was read.
     path: PathBuf,
     is_cooked: bool,
+    /// Whether the game refuses what the editor keeps as unknown.
+    is_strict: bool,
+    /// Whether it was opened from an instance, and so must keep to one top.
+    pub(crate) is_prefab: bool,
     /// The text that the entities' marks refer to.
     base: SceneFile,
     written: Written,
@@ -69,7 +73,19 @@ impl OpenLevel {
         let saved = Version { file: base.clone(), placed, warnings: Vec::new() };
         let (written, instances) = Default::default();
         let path = path.to_owned();
-        let mut level = Self { path, is_cooked, base, written, spawned, instances, saved, watch };
+        let (is_strict, is_prefab) = (!options.keep_unknown, false);
+        let mut level = Self {
+            path,
+            is_cooked,
+            is_strict,
+            is_prefab,
+            base,
+            written,
+            spawned,
+            instances,
+            saved,
+            watch,
+        };
         level.study(world)?;
         Ok(level)
     }
@@ -99,15 +115,21 @@ impl OpenLevel {
         self.base.prefab_at(world, self.root(), file)
     }
 
-    /// The prefab of an instance or a part, and the top of that instance.
+    /// The prefab of an instance or a part, and the top of that instance. A part that has been
+    /// given another parent follows none.
     pub(crate) fn instance_of(&self, world: &World, entity: Entity) -> Option<(&Prefab, Entity)> {
-        let mark = Origin::of(world, entity).mark;
-        let is_top = |&it: &Entity| {
-            let origin = Origin::of(world, it);
-            (origin.mark, origin.part) == (mark, 0)
-        };
-        let mut upwards = std::iter::successors(Some(entity), |&it| world.parent(it));
-        Some((self.instances.prefabs.get(&mark)?, upwards.find(is_top)?))
+        let Origin { mark, mut part, .. } = Origin::of(world, entity);
+        let (prefab, mut top) = (self.instances.prefabs.get(&mark)?, entity);
+        while part > 0 {
+            let given = prefab.resolved.contents.batch.entities.get(part as usize - 1)?.parent?;
+            top = world.parent(top)?;
+            let parent = Origin::of(world, top);
+            part = parent.part;
+            if parent.mark != mark || prefab.position(part) != given as usize {
+                return None;
+            }
+        }
+        Some((prefab, top))
     }
 
     /// What saving would write.

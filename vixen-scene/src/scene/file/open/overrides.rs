@@ -101,11 +101,10 @@ impl OpenLevel {
     /// What the prefab gives an instance or a part.
     pub(crate) fn inherited(&self, world: &World, entity: Entity) -> Option<Vec<Inherited>> {
         let (prefab, top) = self.instance_of(world, entity)?;
-        let position = |part: u32| part.checked_sub(1).map_or(prefab.top(), |it| it as usize);
         let (mark, part) = member_of(world, entity);
         let members = [top].into_iter().chain(world.descendants(top)).filter_map(|it| {
             let (own_mark, part) = member_of(world, it);
-            (own_mark == mark).then(|| (position(part), it))
+            (own_mark == mark).then(|| (prefab.position(part), it))
         });
         let handles: HashMap<_, _> = members.collect();
         let reverted = Reverted::of(world, entity);
@@ -115,7 +114,7 @@ impl OpenLevel {
         let mut all = Vec::new();
         let columns = &prefab.resolved.contents.batch.columns;
         for column in columns.iter().filter(|it| it.ty().kind().is_none()) {
-            for row in crate::contents::rows_of(&column.owners, position(part) as u32) {
+            for row in crate::contents::rows_of(&column.owners, prefab.position(part) as u32) {
                 let mut own = column.select([row]);
                 own.remap(|it| handles.get(&target(it)).copied().unwrap_or_default());
                 let Some(owner) = own.owners.first() else { continue };

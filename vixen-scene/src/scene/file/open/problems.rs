@@ -1,11 +1,14 @@
 //! What `check` would say of the level if it were saved now, and which entity each warning is about.
 
+use std::collections::HashSet;
+
 use vixen_ecs::{Entity, World};
 
 use super::{OpenLevel, Version};
 use crate::contents::ByEntity;
 use crate::diagnostic::Diagnostic;
 use crate::document::Document;
+use crate::scene::SceneFile;
 
 #[derive(Clone)]
 pub(crate) struct Problem {
@@ -33,8 +36,8 @@ impl OpenLevel {
                 return error.diagnostics.into_iter().map(|it| problem(it, Entity::NONE)).collect();
             }
         };
-        let found = current.file.check().unwrap_or_else(|error| error.diagnostics);
-        let all: Vec<_> = self.news_in(&current).cloned().chain(found).collect();
+        let mut all = self.second_top(&current).into_iter().collect::<Vec<_>>();
+        all.extend(self.news_in(&current).cloned().chain(self.checked(&current.file)));
         if all.is_empty() {
             return Vec::new();
         }
@@ -53,6 +56,25 @@ impl OpenLevel {
             .map(|it| (entity(&it), it))
             .map(|(entity, it)| problem(it, entity))
             .collect()
+    }
+
+    /// What the game would refuse comes first, and as an error.
+    fn checked(&self, file: &SceneFile) -> Vec<Diagnostic> {
+        let mut found = file.check().unwrap_or_else(|error| error.diagnostics);
+        let strict = SceneFile { options: file.options.keep_unknown(false), ..file.clone() };
+        let may_refuse = self.is_strict && !found.is_empty();
+        let Some(Err(refusal)) = may_refuse.then(|| strict.scene()) else { return found };
+        let place = |it: &Diagnostic| (it.file.clone(), it.line(), it.column());
+        let refused: HashSet<_> = refusal.diagnostics.iter().map(place).collect();
+        found.retain(|it| !refused.contains(&place(it)));
+        [refusal.diagnostics, found].concat()
+    }
+
+    fn second_top(&self, current: &Version) -> Option<Diagnostic> {
+        let tops = current.placed.scene.0.resolved.part_names().err().filter(|_| self.is_prefab)?;
+        Some(Diagnostic::error(format_args!(
+            "a prefab needs one entity at its top, and this has {tops}; put the others under one"
+        )))
     }
 }
 

@@ -5,12 +5,12 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use vixen_ecs::__private::{Attachment, path};
+use vixen_ecs::__private::{Attachment, BatchColumn, path};
 use vixen_ecs::Reflect;
 
 use super::edges::Types;
 use super::patch::{KeyEdit, Patch, at_end};
-use crate::contents::{Held, Name, Sameness, target};
+use crate::contents::{Held, Name, Sameness, rows_of, target};
 use crate::document::{WrittenEntity, group_of};
 use crate::resolve::{Resolved, set_key, set_route, set_target};
 use crate::syntax::literal::{push_name, push_text, spelt};
@@ -89,19 +89,32 @@ impl<'a> Patch<'_, 'a> {
     fn flags(
         &mut self,
         written: &WrittenEntity<'_>,
-        Heir { old, new, .. }: Heir<'_>,
+        Heir { old, new, scene }: Heir<'_>,
     ) -> Vec<KeyEdit> {
+        let (prefab, position) = scene.base(old).expect("it follows one");
+        let given = &prefab.contents.batch;
         let (before, after, mut edits) =
             (self.diff.old.keys(old), self.diff.new.keys(new), Vec::new());
         if before.is_disabled != after.is_disabled {
-            edits.push(("disabled", Some(after.is_disabled.to_string())));
+            let overrides = after.is_disabled != given.entities[position].is_disabled;
+            edits.push(("disabled", overrides.then(|| after.is_disabled.to_string())));
         }
         let inherited = before
             .disabled_components
             .iter()
             .filter(|name| self.diff.new.find(new, name).is_some());
+        let prefab_disables = |column: &BatchColumn| {
+            column.owners[rows_of(&column.owners, position as u32)].iter().any(|it| it.is_disabled)
+        };
         if let Some(list) = written.disabled_components {
-            self.disabled_components(written, list, old, new);
+            let is_emptied = !before.disabled_components.is_empty()
+                && after.disabled_components.is_empty()
+                && list.children().count() == before.disabled_components.len();
+            if is_emptied && !has_comments(list) && !given.columns.iter().any(prefab_disables) {
+                edits.push(("disabled_components", None));
+            } else {
+                self.disabled_components(written, list, old, new);
+            }
         } else if !inherited.eq(&after.disabled_components) {
             let names: Vec<_> =
                 after.disabled_components.iter().map(|it| spelt(push_name, it)).collect();
