@@ -245,34 +245,38 @@ mod tests {
     #[derive(Clone, Zeroable, Component)]
     struct Velocity([f32; 3]);
 
-    /// The processor picks one loop for the public API, so the other is reached from here.
+    fn step((position, velocity): (&mut Position, &mut Velocity)) {
+        (0..3).for_each(|axis| position.0[axis] += velocity.0[axis] * 0.016);
+        velocity.0[1] -= 0.157;
+    }
+
+    fn step_portably(world: &mut World) {
+        type Moving<'a> = (&'a mut Position, &'a mut Velocity);
+        let query = world.query_mut::<Moving<'_>>();
+        let (context, tables) = (query.selection.context(), query.selection.tables());
+        // SAFETY: the query borrows the world mutably, and is not used otherwise.
+        unsafe { Pass::<Moving<'_>, (), _, _>::new(context, tables, |len| 0..len, step).portably() }
+    }
+
+    /// Without AVX2 the chosen loop is the portable one, so each is compared with rows that were
+    /// stepped outside any world.
     #[test]
-    fn the_blocked_loop_gives_the_same_bits_as_the_chosen_one() {
-        fn step((position, velocity): (&mut Position, &mut Velocity)) {
-            (0..3).for_each(|axis| position.0[axis] += velocity.0[axis] * 0.016);
-            velocity.0[1] -= 0.157;
-        }
-
+    fn each_loop_gives_the_bits_of_plain_arithmetic() {
+        let row = |n| (Position([n as f32 / 7.0; 3]), Velocity([0.1, n as f32 / 3.0, -9.7]));
+        let stepped = |n| {
+            let (mut position, mut velocity) = row(n);
+            step((&mut position, &mut velocity));
+            (position, velocity)
+        };
         for len in 0..70 {
-            let [mut blocked, mut chosen] = [World::new(), World::new()];
-            let row = |n| (Position([n as f32 / 7.0; 3]), Velocity([0.1, n as f32 / 3.0, -9.7]));
-            blocked.spawn_batch((0..len).map(row));
+            let [mut portable, mut chosen, mut expected] = [(); 3].map(|()| World::new());
+            portable.spawn_batch((0..len).map(row));
             chosen.spawn_batch((0..len).map(row));
+            expected.spawn_batch((0..len).map(stepped));
 
-            let query = blocked.query_mut::<(&mut Position, &mut Velocity)>();
-            let (context, tables) = (query.selection.context(), query.selection.tables());
-            // SAFETY: the query borrows the world mutably, and is not used otherwise.
-            unsafe {
-                Pass::<(&mut Position, &mut Velocity), (), _, _>::new(
-                    context,
-                    tables,
-                    |len| 0..len,
-                    step,
-                )
-                .portably()
-            };
+            step_portably(&mut portable);
             chosen.query_mut::<(&mut Position, &mut Velocity)>().for_each(step);
-            assert_eq!(blocked.checksum(), chosen.checksum());
+            assert_eq!([portable.checksum(), chosen.checksum()], [expected.checksum(); 2]);
         }
     }
 }

@@ -120,6 +120,11 @@ mod threads {
     }
 
     fn timed(job: impl FnOnce()) -> Duration {
+        // The browser's target has no clock, so there a stage uses whatever threads it is given.
+        if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+            job();
+            return WORTH_THREADS;
+        }
         let start = Instant::now();
         job();
         start.elapsed()

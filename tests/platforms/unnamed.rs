@@ -1,0 +1,39 @@
+//! Components and a migration that the program knows only through its files. Their layouts are
+//! those that differ between platforms.
+
+use bytemuck::Zeroable;
+use glam::{Mat3A, Quat, Vec3A};
+use vixen_ecs::Map;
+use vixen_ecs::prelude::*;
+use vixen_scene::{OldEntity, SceneError, register_migration};
+
+#[derive(Clone, Copy, Zeroable, Component)]
+struct Sizes(usize, isize);
+
+#[derive(Clone, Copy, Zeroable, Component)]
+struct Padded {
+    small: u8,
+    huge: i128,
+    precise: f64,
+    letter: char,
+}
+
+#[derive(Clone, Copy, Zeroable, Component)]
+struct Aligned(Vec3A, Quat, Mat3A);
+
+#[derive(Clone, Zeroable, Component)]
+#[vixen(sparse)]
+struct Pointers {
+    names: List<Text>,
+    counts: Map<Text, usize>,
+    friend: Opt<Entity>,
+}
+
+#[derive(Clone, Copy, Zeroable, Component)]
+#[vixen(isotope = i32)]
+struct Charge(f32);
+
+fn rename_lengths(old: &mut OldEntity) -> Result<(), SceneError> {
+    old.take("Lengths").map_or(Ok(()), |lengths| old.set("Sizes", lengths))
+}
+register_migration!(1, rename_lengths);
