@@ -49,6 +49,10 @@ fn refreshed(page: &str) -> String {
 #[test]
 fn each_block_of_code_equals_its_source() {
     for path in fs::read_dir("../book/src").unwrap().map(|entry| entry.unwrap().path()) {
+        // `.ci/outsider` builds and runs the tutorial's code from the page itself.
+        if path.ends_with("tutorial.md") {
+            continue;
+        }
         let Ok(page) = fs::read_to_string(&path) else { continue };
         let fresh = refreshed(&page);
         if env::var_os("VIXEN_QUOTES").is_some_and(|it| it == "overwrite") {
