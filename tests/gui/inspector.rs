@@ -251,3 +251,10 @@ fn the_keys_are_the_games_until_the_inspector_is_clicked() {
     window.press(Modifiers::COMMAND, Key::D);
     assert!(text(&window).contains("cook_2"));
 }
+
+#[test]
+fn an_inspector_may_cross_threads_and_panics() {
+    let inspector = Inspector::new(Entity::NONE);
+    let lent = move || std::panic::catch_unwind(|| inspector.is_modified()).unwrap();
+    assert!(!std::thread::spawn(lent).join().unwrap());
+}

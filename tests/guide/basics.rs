@@ -46,7 +46,7 @@ fn queries() -> Result<(), Error> {
     let ship = world.spawn((Position(0.0), Velocity(1.0)));
     let buoy = world.spawn((Position(9.0), Frozen));
     // ANCHOR: queries
-    // The tuned path.
+    // With a closure, which is the fastest.
     world.query_mut::<(&mut Position, &Velocity)>().for_each(|(p, v)| p.0 += v.0);
 
     // Read-only, from `&World`.

@@ -109,3 +109,19 @@ fn snapshots() {
     assert_eq!(world.checksum(), checksum);
     // ANCHOR_END: snapshots
 }
+
+#[test]
+fn a_first_hook() -> Result<(), Box<dyn Error>> {
+    let mut world = World::new();
+    // ANCHOR: first_hook
+    struct Fallen(u32);
+
+    world.insert_resource(Fallen(0));
+    world.on_remove::<Health>(|world, _entity| world.resource_mut::<Fallen>().unwrap().0 += 1);
+
+    let guard = world.spawn(Health::default_value());
+    world.despawn(guard)?;
+    assert_eq!(world.resource::<Fallen>()?.0, 1);
+    // ANCHOR_END: first_hook
+    Ok(())
+}

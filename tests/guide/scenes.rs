@@ -47,3 +47,13 @@ fn keeping_a_level_in_step() -> Result<(), Box<dyn Error>> {
     assert_eq!(Scene::read(&path)?, Scene::capture(&world, level.root())?);
     Ok(())
 }
+
+#[test]
+fn a_scene_goes_to_bytes_and_back() -> Result<(), vixen_scene::SceneError> {
+    // ANCHOR: binary
+    let scene = Scene::from_ron(r#"(entities: [(id: "boss", components: {Frozen: ()})])"#)?;
+    let bytes = scene.to_bytes();
+    assert_eq!(Scene::from_bytes(&bytes)?.to_ron(), scene.to_ron());
+    // ANCHOR_END: binary
+    Ok(())
+}
