@@ -77,8 +77,7 @@ struct Textures(HashMap<Text, Arc<Texture>>);
 
 fn install_sprites(world: &mut World) {
     world.insert_resource(Textures::default());
-    world.on_add::<Sprite>(find_texture);
-    world.on_set::<Sprite>(find_texture); // a reload or the editor has changed the path
+    world.on_set::<Sprite>(find_texture); // when it is attached, reloaded or edited
 }
 
 fn find_texture(world: &mut World, entity: Entity) {

@@ -57,3 +57,22 @@ fn a_scene_goes_to_bytes_and_back() -> Result<(), vixen_scene::SceneError> {
     // ANCHOR_END: binary
     Ok(())
 }
+
+/// It reads the process's arguments, so it is only compiled.
+#[expect(dead_code)]
+mod command {
+    use std::process::ExitCode;
+
+    // ANCHOR: command
+    fn main() -> ExitCode {
+        if std::env::args_os().len() > 1 {
+            return vixen_scene::cli::run(); // return this, or a failed `check` would exit with 0
+        }
+        play()
+    }
+    // ANCHOR_END: command
+
+    fn play() -> ExitCode {
+        ExitCode::SUCCESS
+    }
+}

@@ -5,7 +5,12 @@ use bytemuck::Zeroable;
 use glam::{Mat3A, Quat, Vec3A};
 use vixen_ecs::Map;
 use vixen_ecs::prelude::*;
-use vixen_scene::{OldEntity, SceneError, register_migration};
+
+// ANCHOR: link
+/// Calling this keeps the crate's components and migrations in the program.
+#[inline(never)]
+pub fn link() {}
+// ANCHOR_END: link
 
 #[derive(Clone, Copy, Zeroable, Component)]
 struct Sizes(usize, isize);
@@ -33,7 +38,12 @@ struct Pointers {
 #[vixen(isotope = i32)]
 struct Charge(f32);
 
-fn rename_lengths(old: &mut OldEntity) -> Result<(), SceneError> {
-    old.take("Lengths").map_or(Ok(()), |lengths| old.set("Sizes", lengths))
+/// No code leads into this module, so it is what a linker drops first.
+mod migrations {
+    use vixen_scene::{OldEntity, SceneError, register_migration};
+
+    fn rename_lengths(old: &mut OldEntity) -> Result<(), SceneError> {
+        old.take("Lengths").map_or(Ok(()), |lengths| old.set("Sizes", lengths))
+    }
+    register_migration!(1, rename_lengths);
 }
-register_migration!(1, rename_lengths);
