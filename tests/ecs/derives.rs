@@ -132,15 +132,13 @@ fn bounds_follow_the_fields() {
 
     #[derive(Clone, Zeroable, Reflect)]
     #[zeroable(bound = "")]
-    struct Team<T: Rules>(Score<T>)
-    where
-        Score<T>: Reflect;
+    struct Team<T: Rules>(Score<T>);
 
     #[derive(Reflect)]
     struct Store<K, V>(Map<K, Foreign<V>>, Foreign<V>);
 
     #[derive(Reflect)]
-    struct Trie<K>(::vixen_ecs::Map<K, Trie<K>>);
+    struct Trie<K: vixen_ecs::MapKey>(Map<K, Trie<K>>);
 
     let mut world = World::new();
     let entity = world.spawn(Score::<Golf> { value: -2, past: List::new() });
@@ -175,7 +173,7 @@ fn recursion_and_names_that_a_derive_cannot_see_through_are_no_error() {
     type Kids<T> = List<Node<T>>;
 
     #[derive(Reflect)]
-    struct Node<T: std::fmt::Display>(own::Node<T>, Kids<T>);
+    struct Node<T: std::fmt::Display>(own::Node<T>, #[vixen(recursive)] Kids<T>);
 
     #[derive(Reflect)]
     struct Turn<A, B>(A, List<Turn<B, A>>);
@@ -243,4 +241,22 @@ fn the_numbers_of_std_and_both_versions_of_glam_are_reflected() {
     assert_eq!((many.turns.0, many.slot.map(u32::from), many.cell.x), (3, Some(3), 3));
     assert_eq!((many.pose.translation.y, many.body.z), (3.0, 3.0));
     assert!(world.set_field(entity, "Many.slot", 0).is_err());
+}
+
+#[test]
+fn a_parameter_need_not_be_reflected_if_the_fields_that_use_it_are() {
+    #[derive(Kind)]
+    struct Boat {}
+
+    type Berth<K> = Opt<Handle<K>>;
+
+    #[derive(Reflect)]
+    struct Target<K: Kind>(Handle<K>);
+
+    #[derive(Reflect)]
+    struct Fleet<K: Kind>(Berth<K>, List<(Target<K>, Fleet<K>)>);
+
+    let fleet = Fleet::<Boat>(Opt::None, List::new());
+    assert_eq!(Value::of(&Target::<Boat>(Handle::NONE)), Value::Entity(Entity::NONE));
+    assert_eq!(Value::of(&fleet).to_string(), "(0: None, 1: [])");
 }

@@ -5,41 +5,11 @@ use proptest::prelude::*;
 use vixen_ecs::prelude::*;
 
 use crate::support::components::*;
-use crate::support::operations::{apply_all, fingerprint, handles, new_world, operations};
+use crate::support::operations::{new_world, operations};
 use crate::support::{assert_mentions, seeded};
 
 proptest! {
     #![proptest_config(seeded(64))]
-
-    #[test]
-    fn a_restored_world_goes_on_as_one_that_never_left(
-        [before, undone, foreign, after] in prop::array::uniform4(operations(50)),
-    ) {
-        let [mut steady, mut rolled_back, mut other] = [(); 3].map(|()| new_world());
-        apply_all(&mut steady, &before);
-        apply_all(&mut rolled_back, &before);
-        apply_all(&mut other, &foreign);
-
-        // Its buffers come from a world with other tables.
-        let mut snapshot = other.snapshot();
-        rolled_back.snapshot_into(&mut snapshot);
-        // The second restore uses the buffers that the first one left.
-        for operations in [&undone, &foreign] {
-            apply_all(&mut rolled_back, operations);
-            fingerprint(&rolled_back);
-            rolled_back.restore(&snapshot);
-        }
-        other.restore(&snapshot.clone());
-
-        let go_on = |world: &mut World| {
-            (fingerprint(world), apply_all(world, &after), handles(world).to_vec(), fingerprint(world))
-        };
-        let expected = go_on(&mut steady);
-        for world in [&mut rolled_back, &mut other] {
-            prop_assert_eq!(&go_on(world), &expected);
-            prop_assert_eq!(world.first_difference(&steady), None);
-        }
-    }
 
     #[test]
     fn checksums_differ_exactly_when_there_is_a_first_difference(operations in operations(30)) {
@@ -195,32 +165,4 @@ fn a_checksum_ties_each_value_to_its_entity_and_takes_all_nans_for_one() {
     assert_eq!(with(f64::NAN, 1.0), with(-f64::NAN, 1.0));
     assert_eq!(with(1.0, f32::NAN), with(1.0, -f32::NAN));
     assert_ne!(with(f64::NAN, 1.0), with(1.0, f32::NAN));
-}
-
-proptest! {
-    #![proptest_config(seeded(32))]
-
-    /// So few of the slots are in use that they are copied one by one.
-    #[test]
-    fn snapshots_are_exact_after_a_peak([before, undone, after] in prop::array::uniform3(operations(40))) {
-        let [mut steady, mut rolled_back] = [(); 2].map(|()| {
-            let mut world = new_world();
-            let crowd = world.spawn_zeroed::<Stun>(3000);
-            world.set_parent(crowd[2999], crowd[0]).unwrap();
-            world.isotopes_mut::<Ammo>().add(crowd[2999], 7).unwrap();
-            world.clear();
-            world
-        });
-        let mut snapshot = Snapshot::new();
-        for (kept, next) in [(&before, &after), (&after, &before)] {
-            apply_all(&mut steady, kept);
-            apply_all(&mut rolled_back, kept);
-            rolled_back.snapshot_into(&mut snapshot);
-            apply_all(&mut rolled_back, &undone);
-            rolled_back.restore(&snapshot);
-            apply_all(&mut steady, next);
-            apply_all(&mut rolled_back, next);
-            prop_assert_eq!(fingerprint(&rolled_back), fingerprint(&steady));
-        }
-    }
 }

@@ -253,8 +253,7 @@ fn the_keys_are_the_games_until_the_inspector_is_clicked() {
 }
 
 #[test]
-fn an_inspector_may_cross_threads_and_panics() {
+fn an_inspector_may_cross_threads() {
     let inspector = Inspector::new(Entity::NONE);
-    let lent = move || std::panic::catch_unwind(|| inspector.is_modified()).unwrap();
-    assert!(!std::thread::spawn(lent).join().unwrap());
+    assert!(!std::thread::spawn(move || inspector.is_modified()).join().unwrap());
 }

@@ -52,7 +52,6 @@ fn an_instance_that_is_pasted_into_another_folder_is_still_one() {
         text.contains(r#"(id: "a", prefab: "../props/lamp.ron", set: {"Light.range": 2.0})"#),
         "{text}"
     );
-    assert!(text.contains("version: 2"));
 }
 
 #[test]

@@ -8,6 +8,7 @@ use std::io;
 use skirmish::assets;
 use skirmish::game::Game;
 use vixen_ecs::prelude::*;
+use vixen_platforms as _;
 use vixen_scene::{Loader, Scene};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
@@ -30,7 +31,6 @@ fn play_a_round(game: &mut Game) -> Outcome<Vec<u64>> {
 }
 
 fn replay() -> Outcome<String> {
-    vixen_platforms::link();
     let (mut loader, mut out) = (loader(), String::new());
     let mut game = Game::new(&loader.load("courtyard.ron")?);
     loader.load("oddities.ron")?.spawn(&mut game.world);

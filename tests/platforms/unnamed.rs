@@ -1,16 +1,12 @@
 //! Components and a migration that the program knows only through its files. Their layouts are
 //! those that differ between platforms.
 
+#![forbid(unsafe_code)]
+
 use bytemuck::Zeroable;
 use glam::{Mat3A, Quat, Vec3A};
 use vixen_ecs::Map;
 use vixen_ecs::prelude::*;
-
-// ANCHOR: link
-/// Calling this keeps the crate's components and migrations in the program.
-#[inline(never)]
-pub fn link() {}
-// ANCHOR_END: link
 
 #[derive(Clone, Copy, Zeroable, Component)]
 struct Sizes(usize, isize);

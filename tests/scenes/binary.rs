@@ -16,7 +16,7 @@ fn a_damaged_cut_or_newer_file_is_refused_with_the_cause() {
     assert!(refusal(|bytes| bytes[200] ^= 1).contains("checksum does not match"));
     assert!(refusal(|bytes| bytes.push(0)).contains("damaged"));
     assert!(refusal(|bytes| _ = bytes.remove(4)).contains("copied as text"));
-    assert!(refusal(|bytes| bytes[8] = 3).contains("version 3, which is newer"));
+    assert!(refusal(|bytes| bytes[8] = 4).contains("version 4, which is newer"));
     for len in [1, 5, 30, 500] {
         assert!(refusal(|bytes| bytes.truncate(len)).contains("cut short"));
     }

@@ -1,6 +1,6 @@
 //! The components that the scene tests share. Those in the frozen samples must keep loading.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use bytemuck::Zeroable;
@@ -11,6 +11,8 @@ use vixen_ecs::{Foreign, Map, Relation, Resource};
 use vixen_scene::{Scene, SceneInstance};
 
 pub const SAMPLE: &str = include_str!("../samples/version-1.ron");
+/// What [`SAMPLE`] is written as today.
+pub static SAMPLE_REWRITTEN: LazyLock<String> = LazyLock::new(|| rewritten(SAMPLE));
 pub const SAVE: &str = include_str!("../samples/version-2.ron");
 pub const RELATIONS: &str = include_str!("../samples/version-2-relations.ron");
 
@@ -213,4 +215,9 @@ pub fn reseal(bytes: &mut [u8]) {
         let checksum = xxhash_rust::xxh3::xxh3_64(&bytes[20..]);
         bytes[12..20].copy_from_slice(&checksum.to_le_bytes());
     }
+}
+
+/// A text of version 1 with the version that is written today.
+pub fn rewritten(text: &str) -> String {
+    text.replace("version: 1,", "version: 3,")
 }

@@ -76,7 +76,7 @@ fn a_file_that_is_no_scene_is_told_why() {
         b"\xff\xfe\0\0(\0\0\0",
         b"{\"entities\": []}",
         b"(entities: [\n<<<<<<< HEAD\n(),\n=======\n>>>>>>> theirs\n])",
-        b"(entities: [(novelty: 1)], version: 3)",
+        b"(entities: [(novelty: 1)], version: 4)",
         b"#![enable(unwrap_everything)]\n(entities: [])",
         b"(entities: [(id: \"e\", components: {Health: (current: 1 maximum: 2)})])",
         b"(entities: [(id: \"e\", components: {Health: (current: ",

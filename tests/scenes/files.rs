@@ -53,7 +53,7 @@ fn comments_stay_with_what_is_still_there() {
             Scene::capture_world(world).unwrap().write(&path).unwrap();
             fs::read_to_string(&path).unwrap()
         };
-        assert_eq!(save(&world), COMMENTED.replace('\n', line_end));
+        assert_eq!(save(&world), rewritten(COMMENTED).replace('\n', line_end));
 
         world.remove::<Frozen>(level.entities()[0]).unwrap();
         world.despawn(level.entities()[1]).unwrap();
@@ -148,7 +148,7 @@ fn a_write_goes_through_links_and_keeps_permissions() {
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     scene.write(&link).unwrap();
     assert!(link.is_symlink());
-    assert_eq!(fs::read_to_string(&real).unwrap(), SAMPLE);
+    assert_eq!(fs::read_to_string(&real).unwrap(), *SAMPLE_REWRITTEN);
     assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
 }
 
@@ -217,7 +217,7 @@ fn another_users_file_keeps_its_group_or_is_left_alone() {
     let output = teammate.uid(1002).gid(2000).output().unwrap();
     assert!(output.status.success(), "{output:?}");
 
-    for ((name, _, group, mode), text) in files.into_iter().zip([SAMPLE, "old", "old"]) {
+    for ((name, _, group, mode), text) in files.into_iter().zip([&SAMPLE_REWRITTEN, "old", "old"]) {
         let (path, after) =
             (folder.path().join(name), fs::metadata(folder.path().join(name)).unwrap());
         assert_eq!(

@@ -39,9 +39,9 @@ fn files_as_editors_save_them_read_as_the_clean_one() {
         format!("// Header\n#![enable(implicit_some)]\n{SAMPLE}").into(),
     ];
     for bytes in variants {
-        assert_eq!(Scene::from_bytes(&bytes).unwrap().to_ron(), SAMPLE);
+        assert_eq!(Scene::from_bytes(&bytes).unwrap().to_ron(), *SAMPLE_REWRITTEN);
     }
-    assert_eq!(Scene::from_ron(&format!("\u{feff}{SAMPLE}")).unwrap().to_ron(), SAMPLE);
+    assert_eq!(Scene::from_ron(&format!("\u{feff}{SAMPLE}")).unwrap().to_ron(), *SAMPLE_REWRITTEN);
 }
 
 #[test]

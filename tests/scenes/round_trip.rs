@@ -214,7 +214,7 @@ proptest! {
         for read in [Scene::from_ron(&text).unwrap(), Scene::from_bytes(&bytes).unwrap(), scene] {
             let mut loaded = World::new();
             read.spawn(&mut loaded);
-            prop_assert_eq!(world.first_difference(&loaded), None);
+            prop_assert_eq!(world.checksum(), loaded.checksum());
             prop_assert_eq!(edges(&loaded), edges(&world));
             prop_assert_eq!(&Scene::capture_world(&loaded).unwrap().to_ron(), &text);
         }

@@ -42,27 +42,17 @@ fn the_samples_of_version_2_open_whole() {
         assert!(
             world.isotopes::<Ammo>().with_key(Slot::Primary).map(|it| it.0).eq([smith, player])
         );
-        assert_eq!(Scene::capture_game(&world).unwrap(), Scene::from_ron(SAVE).unwrap());
+        assert_eq!(Scene::from_bytes(bytes).unwrap(), Scene::from_ron(SAVE).unwrap());
     }
 }
 
 #[test]
-fn only_a_scene_that_needs_version_2_is_written_as_that() {
-    let version = |text: &str| {
+fn what_is_written_afresh_has_the_newest_version() {
+    for text in [SAMPLE, SAVE, "()"] {
         let scene = Scene::from_ron(text).unwrap();
-        let version = scene.to_bytes()[8];
-        assert!(scene.to_ron().contains(&format!("version: {version},")));
-        version
-    };
-    assert_eq!([SAMPLE, "(version: 2, resources: {}, entities: [])"].map(version), [1, 1]);
-    assert_eq!(
-        [SAVE, &one("Bag: ()"), &one("Fuse: None"), &with_resources("Purse: ()")].map(version),
-        [2; 4]
-    );
-    assert_eq!(
-        Scene::from_ron(SAMPLE).unwrap().to_bytes(),
-        include_bytes!("../samples/version-1.bin")
-    );
+        assert!(scene.to_ron().contains("version: 3,"));
+        assert_eq!(scene.to_bytes()[8], 3);
+    }
 }
 
 #[test]

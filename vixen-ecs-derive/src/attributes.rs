@@ -22,6 +22,7 @@ pub struct Attributes {
     pub exclusive: bool,
     pub despawn_with_target: bool,
     pub skip: bool,
+    pub recursive: bool,
     pub colour: bool,
     /// Its least and its greatest number.
     pub range: Option<[Expr; 2]>,
@@ -73,6 +74,7 @@ impl Attributes {
                     "despawn_with_target" => found.despawn_with_target = true,
                     "colour" => found.colour = true,
                     "range" => found.range = Some(ends(meta.value()?.parse()?)?),
+                    "recursive" => found.recursive = true,
                     "skip" => found.skip = true,
                     _ => found.default = true,
                 }

@@ -1,8 +1,8 @@
 //! What reflecting a generic type asks of its parameters.
 //!
-//! A parameter that a field mentions must be `Reflect`. To ask that of the whole field would go round
-//! in a circle for a type that contains itself, which a derive cannot always see. So it does that
-//! only where the parameter alone is not enough: for associated types, keys and foreign values.
+//! Each field that mentions a parameter must be `Reflect`, and the compiler works out what that
+//! takes. It would go round in a circle for a field that holds the type itself, so that one is
+//! asked only about its other parts.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -36,70 +36,53 @@ pub struct Bounds<'a> {
 
 impl<'a> Bounds<'a> {
     pub fn new(input: &'a DeriveInput) -> Self {
-        let each =
-            input.generics.type_params().map(|it| &it.ident).map(|it| parse_quote!(#it: 'static));
-        Self { input, predicates: each.collect() }
+        let names = input.generics.type_params().map(|parameter| &parameter.ident);
+        Self { input, predicates: names.map(|name| parse_quote!(#name: 'static)).collect() }
     }
 
-    fn parameters_in(&self, ty: &Type) -> impl Iterator<Item = &'a Ident> {
-        let (parameters, tokens) = (self.input.generics.type_params(), ty.to_token_stream());
-        parameters.map(|it| &it.ident).filter(move |it| mentions(tokens.clone(), &it.to_string()))
+    fn parameters_in(&self, ty: &Type) -> Vec<&'a Ident> {
+        let names = self.input.generics.type_params().map(|parameter| &parameter.ident);
+        names.filter(|name| mentions(ty.to_token_stream(), &name.to_string())).collect()
     }
 
     pub fn ask(&mut self, ty: &Type, bound: TokenStream) {
-        if self.parameters_in(ty).next().is_some() {
+        if !self.parameters_in(ty).is_empty() {
             self.predicates.push(parse_quote!(#ty: #bound));
         }
     }
 
     /// Makes `ty` reflected.
     pub fn reflect(&mut self, ty: &Type) {
-        let (name, arguments) = match ty {
-            _ if self.is_declared_reflected(ty) => return,
-            Type::Array(array) => return self.reflect(&array.elem),
-            Type::Group(group) => return self.reflect(&group.elem),
-            Type::Tuple(tuple) => return tuple.elems.iter().for_each(|it| self.reflect(it)),
-            _ => twins::split(ty).unwrap_or_default(),
+        let is_named = |name: &str| mentions(ty.to_token_stream(), name);
+        if !is_named(&self.input.ident.to_string()) && !is_named("Self") {
+            return self.ask(ty, quote!(::vixen_ecs::Reflect));
+        }
+        if self.is_this_very_type(ty) {
+            return;
+        }
+        let parts = match ty {
+            Type::Array(array) => vec![&*array.elem],
+            Type::Group(group) => vec![&*group.elem],
+            Type::Paren(paren) => vec![&*paren.elem],
+            Type::Tuple(tuple) => tuple.elems.iter().collect(),
+            _ => twins::split(ty).unwrap_or_default().1,
         };
-        let names = |name: &str| mentions(ty.to_token_stream(), name);
-        let holds_itself = names(&self.input.ident.to_string()) || names("Self");
-        let is_generic = |ty: &Type| self.parameters_in(ty).next().is_some();
-        let is_whole_needed = self.is_associated(ty)
-            || match (name.as_str(), &arguments[..]) {
-                ("Foreign", [first]) | ("Map", [first, _]) if is_generic(first) => true,
-                (_, arguments) => arguments.iter().any(|it| self.is_associated(it)),
-            };
-        match (name.as_str(), &arguments[..]) {
-            ("PhantomData", _) => {}
-            _ if is_whole_needed && !holds_itself => self.ask(ty, quote!(::vixen_ecs::Reflect)),
-            ("List" | "Opt", [inner]) => self.reflect(inner),
-            // A game may have a `Map` of its own, with other keys, so only the full path tells.
-            ("Map", [key, value]) if names("vixen_ecs") => {
-                self.ask(key, quote!(::vixen_ecs::__private::MapKey));
-                self.reflect(value);
-            }
-            _ => {
-                let each = self.parameters_in(ty).map(|it| parse_quote!(#it: ::vixen_ecs::Reflect));
-                self.predicates.extend(Vec::<WherePredicate>::from_iter(each));
-            }
+        for part in parts {
+            self.reflect(part);
         }
     }
 
-    /// Whether it is like `T::Unit` or `<T as Rules>::Unit`.
-    fn is_associated(&self, ty: &Type) -> bool {
-        let Type::Path(path) = ty else { return false };
-        let segments = &path.path.segments;
-        let starts_with = |parameter: &Ident| segments.len() > 1 && segments[0].ident == *parameter;
-        self.parameters_in(ty).any(|it| path.qself.is_some() || starts_with(it))
+    /// As [`reflect`](Self::reflect), for a field that holds the type without naming it.
+    pub fn reflect_parameters(&mut self, ty: &Type) {
+        for parameter in self.parameters_in(ty) {
+            self.predicates.push(parse_quote!(#parameter: ::vixen_ecs::Reflect));
+        }
     }
 
-    /// Whether the type's own `where` clause says that `ty` is `Reflect`.
-    fn is_declared_reflected(&self, ty: &Type) -> bool {
-        let spelt = |ty: &Type| ty.to_token_stream().to_string();
-        let mut clauses = self.input.generics.where_clause.iter().flat_map(|it| &it.predicates);
-        clauses.any(|clause| {
-            matches!(clause, WherePredicate::Type(it)
-                if spelt(&it.bounded_ty) == spelt(ty) && mentions(it.bounds.to_token_stream(), "Reflect"))
-        })
+    fn is_this_very_type(&self, ty: &Type) -> bool {
+        let name = &self.input.ident;
+        let (_, arguments, _) = self.input.generics.split_for_impl();
+        let spelt = |tokens: TokenStream| tokens.to_string().replace(' ', "");
+        spelt(ty.to_token_stream()) == spelt(quote!(#name #arguments))
     }
 }

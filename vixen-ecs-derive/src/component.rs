@@ -118,10 +118,9 @@ fn implement(
     items.push(stored(input, &generics, attributes, role, reflected.is_some()));
     if let Some(reflected) = reflected {
         items.push(reflected.implement(input, attributes, true));
-        items.extend(
-            (!is_generic)
-                .then(|| quote!(::vixen_ecs::register_component!(#ident, #name #(, #aliases)*);)),
-        );
+    }
+    if !is_generic {
+        items.push(quote!(::vixen_ecs::register_component!(#ident, #name #(, #aliases)*);));
     }
     quote!(#(#items)*)
 }

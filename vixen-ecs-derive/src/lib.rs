@@ -4,6 +4,7 @@ mod attributes;
 mod bounds;
 mod bundle;
 mod component;
+mod event;
 mod key;
 mod kind;
 mod packed;
@@ -73,6 +74,13 @@ pub fn derive_reflect(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Resource, attributes(vixen))]
 pub fn derive_resource(input: TokenStream) -> TokenStream {
     run(input, resource::expand)
+}
+
+/// Puts an event into save games and snapshot bytes while it is unread, and registers it.
+/// It includes `Reflect`.
+#[proc_macro_derive(Event, attributes(vixen))]
+pub fn derive_event(input: TokenStream) -> TokenStream {
+    run(input, event::expand)
 }
 
 /// Makes a struct of components a kind, and registers it.

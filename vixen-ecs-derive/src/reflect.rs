@@ -62,8 +62,8 @@ impl<'a> Case<'a> {
     ) -> Result<Self> {
         let (mut fields, mut names) = (Vec::<Field>::new(), Names::default());
         for (field, member) in declared.iter().zip(declared.members()) {
-            let attributes =
-                Attributes::read(&field.attrs, "a field", &["alias", "skip", "colour", "range"])?;
+            let allowed = ["alias", "skip", "colour", "range", "recursive"];
+            let attributes = Attributes::read(&field.attrs, "a field", &allowed)?;
             if attributes.colour && attributes.range.is_some() {
                 return Err(Error::new(
                     field.span(),
@@ -221,6 +221,8 @@ impl<'a> Reflected<'a> {
         for Field { ty, attributes, .. } in self.fields() {
             if attributes.skip {
                 bounds.ask(ty, quote!(::vixen_ecs::__private::Zeroable));
+            } else if attributes.recursive {
+                bounds.reflect_parameters(ty);
             } else {
                 bounds.reflect(ty);
             }
@@ -285,7 +287,7 @@ impl<'a> Reflected<'a> {
         // Asking for `Self: Zeroable` would ask the same of every user of a type parameter.
         let is_zeroable = self.is_enum || input.generics.params.is_empty();
         let zero = if is_zeroable {
-            quote_spanned!(ident.span()=> <Self as ::vixen_ecs::__private::zero::Zeroes>::vixen_zero())
+            quote_spanned!(ident.span()=> <Self as ::vixen_ecs::__private::zero::Zeroes>::zero())
         } else {
             self.cases[0].zero()
         };
@@ -294,7 +296,7 @@ impl<'a> Reflected<'a> {
                 fn reflected_zeroes<__N: ::vixen_ecs::__private::zero::Nesting>(
                     __len: usize,
                 ) -> ::core::option::Option<::std::boxed::Box<dyn ::core::any::Any>> {
-                    <Self as ::vixen_ecs::__private::zero::Zeroes>::vixen_zeroes::<__N>(__len)
+                    <Self as ::vixen_ecs::__private::zero::Zeroes>::zeroes::<__N>(__len)
                 }
             }
         });

@@ -102,7 +102,7 @@ pub enum ErrorKind {
     WrongValue,
     /// A system returned an error of its own.
     SystemFailed,
-    /// More events were sent than can be held for a reader.
+    /// More events were sent than can be held for a reader, or a save has some for one that is gone.
     EventsLost,
 }
 

@@ -65,8 +65,8 @@ pub mod __private;
 pub use collections::Foreign;
 pub use collections::{List, Map, Opt, Text};
 pub use component::{
-    Component, DefaultComponent, Handle, Isotope, IsotopeKey, Relation, Resource, TableComponent,
-    TrackedComponent,
+    Component, DefaultComponent, Event, Handle, Isotope, IsotopeKey, Relation, Resource,
+    TableComponent, TrackedComponent,
 };
 pub use entity::Entity;
 pub use error::{Error, ErrorKind};
@@ -75,18 +75,20 @@ pub use query::{
     Isotopes, IsotopesOf, Mut, OfKind, Or, Query, QueryData, QueryFilter, QueryIter, ReadOnly,
     RelationIter, RelationIterMut, RelationWriter, Relations, With, Without, WorldQuery,
 };
-pub use reflect::{FieldInfo, Reflect, TypeInfo, Value, VariantInfo};
+pub use reflect::{FieldInfo, MapKey, Reflect, TypeInfo, Value, VariantInfo};
 pub use registry::{ComponentInfo, Registry, RegistryIter, registry};
-pub use snapshot::{Difference, Snapshot};
+pub use snapshot::{Difference, Differences, Snapshot};
 pub use storage::Bundle;
 pub use system::{
     Commands, Condition, Conditional, EventReader, EventWriter, Hierarchy, IntoSystem, Local,
     Phase, Removed, Res, ResMut, RunError, RunFailure, Schedule, SystemParam,
 };
-pub use vixen_ecs_derive::{Bundle, Component, IsotopeKey, Kind, Reflect, Resource, SystemParam};
+pub use vixen_ecs_derive::{
+    Bundle, Component, Event, IsotopeKey, Kind, Reflect, Resource, SystemParam,
+};
 pub use world::{
     Children, Descendants, HookId, IsotopesMut, Kind, KindBundle, KindHas, RelationsMut, SceneRoot,
-    View, ViewMut, World,
+    Transient, View, ViewMut, World,
 };
 
 /// The names that most games need. The list never grows, since a new name could collide with one

@@ -122,14 +122,27 @@ struct Model {
     counters: [u32; 2],
     bodies: u32,
     unread: BTreeMap<Reader, (usize, Vec<u32>)>,
-    held: [Vec<u32>; 3],
+    held: [Vec<Held>; 3],
+    running: Option<usize>,
+}
+
+/// An event that a new reader would get.
+#[derive(Clone)]
+struct Held {
+    note: u32,
+    /// The schedule that sent it, until that has begun to run again.
+    sender: Option<usize>,
 }
 
 impl Model {
+    fn held(&self, lane: usize) -> Vec<u32> {
+        self.held[lane].iter().map(|held| held.note).collect()
+    }
+
     fn send(&mut self, lane: usize, note: u32) {
         let mut readers = self.unread.values_mut().filter(|(read, _)| *read == lane).peekable();
         if lane != REMOVALS || readers.peek().is_some() {
-            self.held[lane].push(note);
+            self.held[lane].push(Held { note, sender: self.running });
         }
         readers.for_each(|(_, unread)| unread.push(note));
     }
@@ -141,7 +154,8 @@ impl Model {
 
     fn attach(&mut self, schedule: usize, phases: &[PhasePlan]) {
         let mut enrol = |reader, lane: usize| {
-            _ = self.unread.entry(reader).or_insert((lane, self.held[lane].clone()))
+            let held = self.held(lane);
+            self.unread.entry(reader).or_insert((lane, held));
         };
         for (phase, (guard, systems)) in phases.iter().enumerate() {
             let guards = systems.iter().enumerate().map(|(at, (_, guard))| (Some(at), guard));
@@ -182,6 +196,10 @@ impl Model {
 
     fn run(&mut self, schedule: usize, phases: &[PhasePlan]) -> Vec<String> {
         self.attach(schedule, phases);
+        self.running = Some(schedule);
+        for held in self.held.iter_mut().flatten() {
+            held.sender.take_if(|sender| *sender == schedule);
+        }
         let (mut failures, mut commands) = (Vec::new(), Vec::new());
         for (phase, (guard, systems)) in phases.iter().enumerate() {
             let is_running = self.holds(*guard, (schedule, phase, None, true));
@@ -210,9 +228,13 @@ impl Model {
             }
             self.apply(&mut commands);
         }
+        self.running = None;
         for (lane, held) in self.held.iter_mut().enumerate() {
-            let lists = self.unread.values().filter(|(read, _)| *read == lane).map(|(_, it)| it);
-            *held = lists.max_by_key(|unread| unread.len()).cloned().unwrap_or_default();
+            let readers = self.unread.values().filter(|(read, _)| *read == lane);
+            let most_unread = readers.map(|(_, unread)| unread.len()).max().unwrap_or(0);
+            let unread = held.split_off(held.len() - most_unread);
+            held.retain(|held| held.sender.is_some());
+            held.extend(unread);
         }
         failures
     }
@@ -254,7 +276,7 @@ fn play(plans: &[Vec<PhasePlan>; 2], steps: &[Step]) {
         let compare =
             |first: Res<Counter<0>>, second: Res<Counter<1>>, mut notes: EventReader<Note<0>>| {
                 assert_eq!([first.0, second.0], model.counters);
-                assert_eq!(Vec::from_iter(notes.read().map(|note| note.0)), model.held[0]);
+                assert_eq!(Vec::from_iter(notes.read().map(|note| note.0)), model.held(0));
             };
         world.run(compare).unwrap();
         assert_eq!(world.len() as u32, model.bodies);

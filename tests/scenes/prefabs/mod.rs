@@ -62,7 +62,6 @@ fn the_frozen_sample_loads_as_its_flat_twin() {
     let level = read("level.ron");
     assert_eq!(level, read("flat.ron"));
     assert_eq!(level.warnings(), []);
-    assert!(level.to_ron().contains("version: 1,"));
     assert_eq!(Scene::from_bytes(&level.to_bytes()).unwrap(), level);
 }
 

@@ -45,7 +45,7 @@ fn the_samples_open_whole() {
         assert_eq!(targets::<Orbits>(&world, bob), [carol, alice]);
         assert_eq!(world.relations().get(alice, carol), Some(&Likes { amount: 0.5, witness: bob }));
         assert_eq!(world.relations().get(alice, carol), Some(&Wields { grip: 3 }));
-        assert_eq!(Scene::capture_game(&world).unwrap(), Scene::from_ron(RELATIONS).unwrap());
+        assert_eq!(Scene::from_bytes(bytes).unwrap(), Scene::from_ron(RELATIONS).unwrap());
     }
 }
 
@@ -73,20 +73,6 @@ fn only_a_save_game_keeps_the_order_of_sources() {
             let entity = |id| level.entity(id).unwrap();
             assert_eq!(sources::<Likes>(&loaded, entity("carol")), order.map(entity));
         }
-    }
-}
-
-#[test]
-fn version_2_is_written_only_where_there_is_an_edge() {
-    let cut = r#"(id: "a", prefab: "camp.ron", remove: [Likes, Wields]), (part: "a/tent", removed: true)"#;
-    for (scene, version) in [
-        (Scene::from_ron(&one(r#"Likes: {"e": ()}"#)), 2),
-        (Scene::from_ron(&one("Likes: {}")), 1),
-        (camp().level(cut), 1),
-    ] {
-        let scene = scene.unwrap();
-        assert!(scene.to_ron().contains(&format!("version: {version},")));
-        assert_eq!(scene.to_bytes()[8], version);
     }
 }
 

@@ -1,12 +1,14 @@
-use bytemuck::Zeroable;
+use std::hash::{Hash, Hasher};
+use std::{fmt, mem};
 
-use super::Opt;
+use bytemuck::Zeroable;
 
 /// Holds a value of another crate's type in a component, or nothing, which is its zero.
 ///
 /// Any `T: Serialize + DeserializeOwned + Clone` can then be saved. A file has it as `None`, or as
 /// `Some(..)` around what ron writes for `T`. Inside that, serde's rules hold and not Vixen's: a
-/// missing field is an error or its serde default, and an [`Entity`](crate::Entity) is not remapped.
+/// missing field is an error or its serde default. An [`Entity`](crate::Entity) in it follows its
+/// target, and a `HashMap` or a `HashSet` is written in one order, whatever its hasher does.
 ///
 /// ```
 /// use std::time::Duration;
@@ -23,35 +25,91 @@ use super::Opt;
 /// *fuse.0.get_mut().unwrap() /= 2;
 /// assert_eq!(fuse.0.get(), Some(&Duration::from_millis(1500)));
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Zeroable)]
+#[derive(Clone, Copy, Zeroable)]
 #[zeroable(bound = "")]
-pub struct Foreign<T>(pub(crate) Opt<T>);
+pub struct Foreign<T>(Held<T>);
+
+#[derive(Clone, Copy, Zeroable)]
+#[zeroable(bound = "")]
+#[repr(u8)]
+enum Held<T> {
+    Nothing = 0,
+    Value(T),
+    /// From a file that has the bits of handles where later versions have ids.
+    Unlinked(T),
+}
 
 impl<T> Foreign<T> {
     /// The value, unless this is zero.
     pub fn get(&self) -> Option<&T> {
-        self.0.as_ref()
+        match &self.0 {
+            Held::Nothing => None,
+            Held::Value(value) | Held::Unlinked(value) => Some(value),
+        }
     }
 
     /// The value, unless this is zero.
     pub fn get_mut(&mut self) -> Option<&mut T> {
-        self.0.as_mut()
+        if self.is_unlinked() {
+            self.rewrap(Held::Value);
+        }
+        match &mut self.0 {
+            Held::Nothing => None,
+            Held::Value(value) | Held::Unlinked(value) => Some(value),
+        }
     }
 
     /// The value, which `make` gives first if this is zero.
     pub fn get_or_insert_with(&mut self, make: impl FnOnce() -> T) -> &mut T {
-        self.0.get_or_insert_with(make)
+        if self.get().is_none() {
+            self.0 = Held::Value(make());
+        }
+        self.get_mut().expect("it has a value")
+    }
+
+    pub(crate) fn is_unlinked(&self) -> bool {
+        matches!(self.0, Held::Unlinked(_))
+    }
+
+    pub(crate) fn unlink(&mut self) {
+        self.rewrap(Held::Unlinked);
+    }
+
+    fn rewrap(&mut self, wrap: fn(T) -> Held<T>) {
+        if let Held::Value(value) | Held::Unlinked(value) = mem::take(self).0 {
+            self.0 = wrap(value);
+        }
     }
 }
 
 impl<T> Default for Foreign<T> {
     fn default() -> Self {
-        Self(Opt::None)
+        Self(Held::Nothing)
     }
 }
 
 impl<T> From<T> for Foreign<T> {
     fn from(value: T) -> Self {
-        Self(Opt::Some(value))
+        Self(Held::Value(value))
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Foreign<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Foreign").field(&self.get()).finish()
+    }
+}
+
+impl<T: Eq> Eq for Foreign<T> {}
+
+impl<T: PartialEq> PartialEq for Foreign<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.get() == other.get()
+    }
+}
+
+impl<T: Hash> Hash for Foreign<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.get().hash(state);
     }
 }

@@ -1,11 +1,10 @@
-//! serde's traits for the collections, each as its twin has them, and for `Entity` as its bits.
+//! serde's traits for the collections, each as its twin has them.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Foreign, List, Map, Opt, Text};
-use crate::entity::Entity;
 
 macro_rules! as_twin {
     ($($type:ident $(<$($parameter:ident $(: $bound:ident)?),*>)?: $twin:ty, $lend:expr, $make:expr;)*) => {$(
@@ -30,6 +29,5 @@ as_twin! {
     List<T>: Vec<T>, List::as_slice, Self::from;
     Opt<T>: Option<T>, Opt::as_ref, Self::from;
     Map<K: Ord, V>: BTreeMap<K, V>, std::ops::Deref::deref, Self::from;
-    Foreign<T>: Opt<T>, Foreign::get, Self;
-    Entity: u64, |entity: &Entity| entity.to_bits(), Self::from_bits;
+    Foreign<T>: Option<T>, Foreign::get, |value| value.map_or_else(Self::default, Self::from);
 }

@@ -1,6 +1,7 @@
 //! What a type declares in order to be stored.
 
 mod descriptor;
+mod event;
 mod isotope;
 mod kind;
 mod relation;
@@ -9,6 +10,7 @@ mod resource;
 use bytemuck::Zeroable;
 
 pub use descriptor::{AnyComponent, Descriptor, IdCell, IsCopy, Reflection, Role, Stored};
+pub use event::{DeclaresEvent, Event, Waiting};
 pub use isotope::{Isotope, IsotopeKey, Key, KeyCodec, KeyName, KeyShape};
 pub use kind::{DeclaresKind, Handle, KindInfo, KindTag};
 pub use relation::{Relation, RelationRules};
@@ -42,6 +44,7 @@ pub use resource::Resource;
 /// | `isotope = Key` | type | Implements [`Isotope`] instead: an entity can hold one for each key |
 /// | `relation` | type | Implements [`Relation`] instead: each value links two entities |
 /// | `skip` | field | Not saved, and zero after a load; needs no `Reflect` |
+/// | `recursive` | field | In a generic type: the field holds that type again, through an alias or another type |
 /// | `colour` | field | Three or four numbers, for which the inspector shows a colour picker |
 /// | `range = 0.0..=1.0` | field | The inspector shows a slider, and `check` warns of a number outside it |
 #[diagnostic::on_unimplemented(

@@ -2,6 +2,7 @@
 
 use std::ptr::NonNull;
 
+use super::holders::Sets;
 use super::term::Context;
 use crate::component::Component;
 use crate::entity::Entity;
@@ -122,9 +123,8 @@ impl<'w, T: Component> Cells<'w, T> {
     }
 
     #[inline]
-    pub(super) fn holders(source: &Source, storage: &'w Storage) -> Option<&'w [Entity]> {
-        let set = || storage.sparse_set(source.id);
-        Self::IS_SPARSE.then(|| set().map_or(&[][..], |set| set.rows().entities()))
+    pub(super) fn sets(source: &Source, storage: &'w Storage) -> Option<Sets<'w>> {
+        if Self::IS_SPARSE { Some(Sets::only(storage.sparse_set(source.id))) } else { None }
     }
 
     #[inline(always)]
@@ -168,8 +168,8 @@ macro_rules! needs_component {
         }
 
         #[inline]
-        fn holders<'w>(source: &Source, storage: &'w Storage) -> Option<&'w [Entity]> {
-            Cells::<$component>::holders(source, storage)
+        fn sets<'w>(source: &Source, storage: &'w Storage) -> Option<super::holders::Sets<'w>> {
+            Cells::<$component>::sets(source, storage)
         }
 
         #[inline(always)]

@@ -26,7 +26,11 @@ pub(super) unsafe fn for_each<'w, D: QueryData, F: QueryFilter>(
         && let Some(holders) = selection.holders()
     {
         // SAFETY: the caller's promise, and holders are distinct.
-        return holders.iter().filter_map(|&it| unsafe { selection.get(it) }).for_each(visit);
+        return holders
+            .as_slice()
+            .iter()
+            .filter_map(|&held| unsafe { selection.get(held) })
+            .for_each(visit);
     }
     let tables = Selection::<D, F>::tables_in(context.storage);
     // SAFETY: the caller's promise, and tables are distinct.
@@ -51,7 +55,11 @@ pub(super) unsafe fn par_for_each<'w, D: QueryData, F: QueryFilter>(
     let selection = Selection::<D, F>::new(context);
     if let Some(holders) = selection.holders() {
         // SAFETY: the caller's promise, and holders are distinct.
-        return holders.par_iter().for_each(|&it| _ = unsafe { selection.get(it) }.map(&visit));
+        return holders
+            .as_slice()
+            .par_iter()
+            .filter_map(|&held| unsafe { selection.get(held) }.map(&visit))
+            .for_each(drop);
     }
     let total: usize = selection.lengths(selection.tables()).sum();
     let job_size = total.div_ceil(rayon::current_num_threads() * JOBS_PER_THREAD).max(1);

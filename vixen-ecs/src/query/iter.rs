@@ -4,6 +4,7 @@ use std::iter::FusedIterator;
 use std::mem::MaybeUninit;
 use std::slice;
 
+use super::holders::Holders;
 use super::selection::{Fetch, Fetched, Selection, is_match};
 use super::{QueryData, QueryFilter};
 use crate::entity::Entity;
@@ -15,7 +16,7 @@ use crate::storage::TableId;
 #[must_use = "iterators are lazy"]
 pub struct QueryIter<'w, D: QueryData, F: QueryFilter = ()> {
     selection: Selection<'w, D, F>,
-    holders: slice::Iter<'w, Entity>,
+    holders: Holders<'w>,
     tables: slice::Iter<'w, TableId>,
     /// Set whenever `entities` is not empty. An `Option` would be tested on each row.
     fetch: MaybeUninit<Fetch<'w, D, F>>,
@@ -34,7 +35,7 @@ impl<'w, D: QueryData, F: QueryFilter> QueryIter<'w, D, F> {
     pub(super) unsafe fn new(selection: Selection<'w, D, F>) -> Self {
         let holders = selection.holders();
         let tables = if holders.is_some() { &[] } else { selection.tables() }.iter();
-        let holders = holders.unwrap_or_default().iter();
+        let holders = holders.unwrap_or(Holders::NONE);
         Self { selection, holders, tables, fetch: MaybeUninit::uninit(), entities: &[], row: 0 }
     }
 
@@ -75,7 +76,7 @@ impl<'w, D: QueryData, F: QueryFilter> QueryIter<'w, D, F> {
         }
         loop {
             // SAFETY: the promise made to `new`, and each holder comes once.
-            if let Some(item) = unsafe { self.selection.get(*self.holders.next()?) } {
+            if let Some(item) = unsafe { self.selection.get(self.holders.next()?) } {
                 return Some(item);
             }
         }
@@ -123,7 +124,7 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, D, F> {
     fn size_hint(&self) -> (usize, Option<usize>) {
         let in_current = self.entities.len() - self.row;
         let in_tables: usize = self.selection.lengths(self.tables.as_slice()).sum();
-        let most = in_current + in_tables + self.holders.len();
+        let most = in_current + in_tables + self.holders.as_slice().len();
         (if Selection::<D, F>::TESTS_ROWS { 0 } else { most }, Some(most))
     }
 }

@@ -10,6 +10,7 @@ mod data;
 mod each;
 mod filter;
 mod footprint;
+mod holders;
 mod isotopes;
 mod iter;
 mod processor;

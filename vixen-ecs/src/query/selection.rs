@@ -1,5 +1,6 @@
 //! Which rows a query matches.
 
+use super::holders::{Holders, SORTING_COST, Sets};
 use super::term::{Context, Term};
 use super::{QueryData, QueryFilter};
 use crate::entity::Entity;
@@ -114,19 +115,29 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
         tables.iter().map(move |&id| all[id].rows().len())
     }
 
-    /// The holders of a sparse component, if there are fewer of them than rows in the tables.
+    /// If every match must have a sparse component: the entities that may match, in the order of
+    /// the first such component's set. Their number never decides the order.
     #[inline]
-    pub(super) fn holders(&self) -> Option<&'w [Entity]> {
+    pub(super) fn holders(&self) -> Option<Holders<'w>> {
         if !Self::IS_SPARSE {
             return None;
         }
-        let holders = <(D, F)>::holders(&self.source, self.storage)?;
+        let Sets { first, rarest } = <(D, F)>::sets(&self.source, self.storage)?;
+        let (Some(first), Some(rarest)) = (first, rarest) else { return Some(Holders::NONE) };
+        let few = first.rows().len() / SORTING_COST;
         let mut rows = 0;
-        let is_rarer = self.lengths(self.tables()).any(|length| {
+        let are_tables_small = self.lengths(self.tables()).all(|length| {
             rows += length;
-            rows >= holders.len()
+            rows < few
         });
-        is_rarer.then_some(holders)
+        Some(if are_tables_small {
+            let all = self.storage.tables();
+            Holders::among(first, self.tables().iter().map(|&id| all[id].rows().entities()))
+        } else if rarest.rows().len() < few {
+            Holders::among(first, [rarest.rows().entities()].into_iter())
+        } else {
+            Holders::all(first)
+        })
     }
 
     /// The fetch and the row of an entity that matches.
@@ -158,7 +169,7 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
         let (holders, all) = (self.holders(), self.storage.tables());
         let tables = if holders.is_some() { &[] } else { self.tables() };
         let in_tables = tables.iter().flat_map(|&id| all[id].rows().entities());
-        let candidates = in_tables.chain(holders.unwrap_or_default()).copied();
+        let candidates = in_tables.copied().chain(holders.unwrap_or(Holders::NONE));
         candidates.filter(move |&entity| !Self::TESTS_ROWS || self.contains(entity))
     }
 

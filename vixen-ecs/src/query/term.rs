@@ -1,6 +1,7 @@
 //! What data terms and filters have in common: deciding which rows match.
 
 use super::footprint::{TypeKey, Use};
+use super::holders::Sets;
 use crate::entity::Entity;
 use crate::storage::{Sight, Storage, TableId, Tick};
 use crate::tuples::for_each_tuple;
@@ -59,9 +60,9 @@ pub trait Term {
         table: TableId,
     ) -> Option<Self::Fetch<'w>>;
 
-    /// The holders of the rarest sparse component that every match must have.
+    /// Those of the sparse components that every match must have, if there are any.
     #[inline]
-    fn holders<'w>(_source: &Self::Source, _storage: &'w Storage) -> Option<&'w [Entity]> {
+    fn sets<'w>(_source: &Self::Source, _storage: &'w Storage) -> Option<Sets<'w>> {
         None
     }
 
@@ -120,9 +121,9 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn holders<'w>(source: &Self::Source, storage: &'w Storage) -> Option<&'w [Entity]> {
-                let each = [None, $($type::holders(&source.$index, storage)),*];
-                each.into_iter().flatten().min_by_key(|holders: &&[Entity]| holders.len())
+            fn sets<'w>(source: &Self::Source, storage: &'w Storage) -> Option<Sets<'w>> {
+                let each = [None, $($type::sets(&source.$index, storage)),*];
+                each.into_iter().flatten().reduce(Sets::then)
             }
 
             #[inline]

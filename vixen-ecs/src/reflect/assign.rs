@@ -82,7 +82,7 @@ fn assign_entries<'w, R: Reader<'w>>(
     trail: &Trail,
 ) {
     target.set_zero();
-    let map = target.vixen_keyed_mut().expect("it is a map");
+    let map = target.keyed_mut().expect("it is a map");
     while let Some((key, value)) = items.next().zip(items.next()) {
         match map.add(&mut |place| assign(reader, place, key.value, trail)) {
             Some((key, place)) => assign(reader, place, value.value, &trail.then(Label::Key(key))),

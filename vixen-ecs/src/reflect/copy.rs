@@ -25,7 +25,7 @@ impl<'w> Iterator for Children<'w> {
     type Item = Item<'w, &'w dyn Reflect>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let value = match self.parent.vixen_keyed() {
+        let value = match self.parent.keyed() {
             Some(map) if self.next.is_multiple_of(2) => map.key(self.next / 2)?,
             Some(_) => self.parent.child(self.next / 2)?,
             None => self.parent.child(self.next)?,

@@ -55,7 +55,7 @@ pub fn child_mut(value: &mut dyn Reflect, index: usize) -> &mut dyn Reflect {
 /// The key of the child at `index`, if `value` is a map.
 #[inline]
 pub fn key(value: &dyn Reflect, index: usize) -> Option<&dyn Reflect> {
-    value.vixen_keyed()?.key(index)
+    value.keyed()?.key(index)
 }
 
 /// What a path calls the child at `index` of `value`, which is that `group`.

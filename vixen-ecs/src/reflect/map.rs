@@ -1,7 +1,5 @@
 //! Reflection of maps. A map's children are its values, in the order of their keys.
 
-#![doc(hidden)]
-
 use super::{Access, Reflect, Shape, TypeInfo, zero};
 use crate::collections::{Map, Text};
 use crate::tuples::for_each_tuple;
@@ -12,8 +10,22 @@ use crate::tuples::for_each_tuple;
     note = "a key is an integer, a `char`, a `Text`, an enum without fields that derives `Reflect`, or a tuple or an array of those",
     note = "for any other key, use a `List` of pairs"
 )]
+#[doc(hidden)]
 pub trait IsKey {}
 
+/// A type that can be the key of a [`Map`] that is saved: an integer, a `char`, a [`Text`], an
+/// enum without fields that derives `Reflect`, or a tuple or an array of those.
+///
+/// A generic type that holds itself in a map says that its key is one:
+///
+/// ```
+/// use vixen_ecs::{Map, MapKey, Reflect, Value};
+///
+/// #[derive(Reflect)]
+/// struct Trie<K: MapKey>(Map<K, Trie<K>>);
+///
+/// assert_eq!(Value::of(&Trie::<char>(Map::new())).to_string(), "{}");
+/// ```
 pub trait MapKey: IsKey + Reflect + Ord + Clone {}
 
 impl<K: IsKey + Reflect + Ord + Clone> MapKey for K {}
@@ -34,6 +46,7 @@ for_each_tuple!(tuple);
 
 pub type Entry<'a> = (&'a dyn Reflect, &'a mut dyn Reflect);
 
+#[doc(hidden)]
 pub trait Keyed {
     fn key(&self, index: usize) -> Option<&dyn Reflect>;
 
@@ -103,11 +116,11 @@ impl<K: MapKey, V: Reflect> Access for Map<K, V> {
         }
     }
 
-    fn vixen_keyed(&self) -> Option<&dyn Keyed> {
+    fn keyed(&self) -> Option<&dyn Keyed> {
         Some(self)
     }
 
-    fn vixen_keyed_mut(&mut self) -> Option<&mut dyn Keyed> {
+    fn keyed_mut(&mut self) -> Option<&mut dyn Keyed> {
         Some(self)
     }
 }

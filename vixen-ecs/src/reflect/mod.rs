@@ -22,7 +22,7 @@ pub(crate) mod zero;
 
 use std::any::Any;
 
-pub use foreign::Opaque;
+pub use foreign::{Opaque, Spelling};
 pub use info::{
     FieldInfo, Fields, Hint, KindId, LeafType, MakeDefault, Shape, Style, TypeInfo, VariantInfo,
 };
@@ -120,11 +120,11 @@ pub trait Access: Erased {
     /// Zeroes this value's own `skip` fields.
     fn zero_skipped(&mut self) {}
 
-    fn vixen_keyed(&self) -> Option<&dyn Keyed> {
+    fn keyed(&self) -> Option<&dyn Keyed> {
         None
     }
 
-    fn vixen_keyed_mut(&mut self) -> Option<&mut dyn Keyed> {
+    fn keyed_mut(&mut self) -> Option<&mut dyn Keyed> {
         None
     }
 }

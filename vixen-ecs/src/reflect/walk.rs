@@ -5,7 +5,7 @@
 use std::any::TypeId;
 
 use super::look::{Group, Label, Look, Trail, child_mut, children, key, label, look};
-use super::{KindId, Leaf, LeafMut, LeafType, Number, Reflect, Shape, TypeInfo};
+use super::{KindId, Leaf, LeafMut, LeafType, Number, Reflect, Shape, Spelling, TypeInfo};
 use crate::entity::Entity;
 
 /// Visits `value` and everything inside it, parents first.
@@ -27,7 +27,7 @@ pub fn visit_mut(
     each(value, trail);
     if let Some(group) = Group::of(value) {
         for index in 0..group.count() {
-            match value.vixen_keyed_mut().and_then(|map| map.entry_mut(index)) {
+            match value.keyed_mut().and_then(|map| map.entry_mut(index)) {
                 Some((key, child)) => visit_mut(child, &trail.then(Label::Key(key)), each),
                 None => visit_mut(child_mut(value, index), &trail.then(group.label(index)), each),
             }
@@ -42,6 +42,10 @@ pub fn references(value: &dyn Reflect, mut each: impl FnMut(Entity, &Trail)) {
             && !entity.is_none()
         {
             each(entity, trail);
+        } else if let Some(Leaf::Foreign(foreign)) = value.leaf() {
+            for entity in foreign.references() {
+                each(entity, trail);
+            }
         }
     });
 }
@@ -57,6 +61,8 @@ pub fn remap_references(
             && !entity.is_none()
         {
             *entity = remap(*entity, info.handle_kind(), trail);
+        } else if let Some(LeafMut::Foreign(foreign)) = value.leaf_mut() {
+            foreign.remap(|entity| remap(entity, None, trail));
         }
     });
 }
@@ -68,8 +74,42 @@ pub fn first_difference(
     right: &dyn Reflect,
     is_same: &impl Fn(Entity, Entity) -> bool,
 ) -> Option<Vec<usize>> {
-    let starts_alike = match (look(left), right.leaf()) {
+    if !starts_alike(left, right, is_same) {
+        return Some(Vec::new());
+    }
+    children(left).zip(children(right)).enumerate().find_map(|(index, (left, right))| {
+        let mut route = first_difference(left, right, is_same)?;
+        route.insert(0, index);
+        Some(route)
+    })
+}
+
+/// The way to every place where two values of one world's type differ.
+pub fn differences(left: &dyn Reflect, right: &dyn Reflect) -> Vec<Vec<usize>> {
+    if !starts_alike(left, right, &|left, right| left == right) {
+        return vec![Vec::new()];
+    }
+    let mut routes = Vec::new();
+    for (index, (left, right)) in children(left).zip(children(right)).enumerate() {
+        for mut route in differences(left, right) {
+            route.insert(0, index);
+            routes.push(route);
+        }
+    }
+    routes
+}
+
+/// Whether two values are equal leaves, or groups of one form.
+fn starts_alike(
+    left: &dyn Reflect,
+    right: &dyn Reflect,
+    is_same: &impl Fn(Entity, Entity) -> bool,
+) -> bool {
+    match (look(left), right.leaf()) {
         (Look::Leaf(Leaf::Entity(left)), Some(Leaf::Entity(right))) => is_same(left, right),
+        (Look::Leaf(Leaf::Foreign(left)), Some(Leaf::Foreign(right))) => {
+            left.is_like(right, is_same)
+        }
         (Look::Leaf(left), right) => Some(left) == right,
         (Look::Group(Group::Map(len)), _) => {
             let is_same_key = |index| {
@@ -80,15 +120,7 @@ pub fn first_difference(
             len == right.form() && (0..len).all(is_same_key)
         }
         (Look::Group(_), _) => left.form() == right.form(),
-    };
-    if !starts_alike {
-        return Some(Vec::new());
     }
-    children(left).zip(children(right)).enumerate().find_map(|(index, (left, right))| {
-        let mut route = first_difference(left, right, is_same)?;
-        route.insert(0, index);
-        Some(route)
-    })
 }
 
 /// Feeds `value` to a hash, in a way that no machine changes. `identify` numbers references.
@@ -111,7 +143,7 @@ pub fn hash(value: &dyn Reflect, identify: &impl Fn(Entity) -> u64, feed: &mut i
             feed(text.as_bytes());
         }
         Look::Leaf(Leaf::Foreign(foreign)) => {
-            let text = foreign.text();
+            let text = foreign.spelt(&|entity| Spelling::Bits(identify(entity)));
             word(text.len() as u64);
             feed(text.as_bytes());
         }
@@ -148,5 +180,7 @@ pub fn can_contain(info: &'static TypeInfo, test: impl Fn(&TypeInfo) -> bool) ->
 }
 
 pub fn can_refer_to_entities(info: &'static TypeInfo) -> bool {
-    can_contain(info, |info| matches!(info.shape, Shape::Leaf(LeafType::Entity(_))))
+    can_contain(info, |info| {
+        matches!(info.shape, Shape::Leaf(LeafType::Entity(_) | LeafType::Foreign(_)))
+    })
 }

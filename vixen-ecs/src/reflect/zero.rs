@@ -39,19 +39,19 @@ impl<Outer: Nesting, const N: usize> Nesting for InArray<Outer, N> {
     note = "add it to the derives, as in `#[derive(Clone, Zeroable, Component)]`, after `use bytemuck::Zeroable;`"
 )]
 pub trait Zeroes: Zeroable {
-    fn vixen_zero() -> Self;
+    fn zero() -> Self;
 
     /// A `Vec` of `len` zeroes of this type in the arrays of `N`.
-    fn vixen_zeroes<N: Nesting>(len: usize) -> Option<Box<dyn Any>>;
+    fn zeroes<N: Nesting>(len: usize) -> Option<Box<dyn Any>>;
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Zeroable + 'static> Zeroes for T {
-    fn vixen_zero() -> T {
+    fn zero() -> T {
         if is_large::<T>() { *bytemuck::zeroed_box() } else { T::zeroed() }
     }
 
-    fn vixen_zeroes<N: Nesting>(len: usize) -> Option<Box<dyn Any>> {
+    fn zeroes<N: Nesting>(len: usize) -> Option<Box<dyn Any>> {
         Some(Box::new(bytemuck::zeroed_vec::<N::Around<T>>(len)))
     }
 }
@@ -60,7 +60,7 @@ impl<T: Zeroable + 'static> Zeroes for T {
 macro_rules! is_zeroable {
     () => {
         fn reflected_zeroes<N: zero::Nesting>(len: usize) -> Option<Box<dyn std::any::Any>> {
-            <Self as zero::Zeroes>::vixen_zeroes::<N>(len)
+            <Self as zero::Zeroes>::zeroes::<N>(len)
         }
     };
 }

@@ -6,20 +6,10 @@
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::entity::Entity;
-use crate::reflect::look::Trail;
-use crate::reflect::{Leaf, NumberType, Reflect, walk};
+use crate::reflect::{Reflect, walk};
 use crate::registry::registry;
-use crate::storage::{ComponentType, Contents, RelationSet};
+use crate::storage::{ComponentType, Contents, Floats, RelationSet};
 use crate::world::World;
-
-/// What a checksum sees of an entity, apart from its components.
-#[derive(PartialEq)]
-pub(super) struct Standing {
-    pub(super) is_enabled: bool,
-    pub(super) parent: Entity,
-    /// With the parent, this gives the order of children.
-    pub(super) next_sibling: Entity,
-}
 
 /// Whether a checksum sees the type: it is reflected, or is a kind.
 pub(super) fn is_checked(ty: &ComponentType) -> bool {
@@ -35,8 +25,9 @@ impl World {
     pub fn checksum(&self) -> u64 {
         let mut sum = Sum::default();
         for entity in self.storage.entities() {
-            let Standing { is_enabled, parent, next_sibling } = self.standing(entity);
-            let links = [parent, next_sibling].map(|it| it.to_bits().to_le_bytes());
+            let links = [self.tree.parent(entity), self.tree.next_sibling(entity)];
+            let links = links.map(|other| other.unwrap_or_default().to_bits().to_le_bytes());
+            let is_enabled = self.is_enabled(entity);
             sum.add(links.as_flattened(), seed(if is_enabled { 0 } else { DISABLED }, entity));
         }
         self.storage
@@ -55,15 +46,6 @@ impl World {
             }
         }
         sum.total
-    }
-
-    #[inline]
-    pub(super) fn standing(&self, entity: Entity) -> Standing {
-        Standing {
-            is_enabled: self.is_enabled(entity),
-            parent: self.tree.parent(entity).unwrap_or_default(),
-            next_sibling: self.tree.next_sibling(entity).unwrap_or_default(),
-        }
     }
 }
 
@@ -140,46 +122,5 @@ impl Sum {
                 self.add(bytes, seed(topic, entity));
             }
         }
-    }
-}
-
-/// Where the floats of a plain type are. Unless one is a NaN, a value's memory is its encoding.
-#[derive(Default)]
-struct Floats {
-    narrow: Vec<usize>,
-    wide: Vec<usize>,
-}
-
-impl Floats {
-    /// `None` if this machine lays the numbers out in another way than they are encoded.
-    fn of(value: &dyn Reflect, size: usize) -> Option<Self> {
-        let (mut floats, mut offset) = (Self::default(), 0);
-        walk::visit(value, &Trail::START, &mut |part, _| {
-            let Some(Leaf::Number(_, ty)) = part.leaf() else { return };
-            floats.narrow.extend((ty == NumberType::F32).then_some(offset));
-            floats.wide.extend((ty == NumberType::F64).then_some(offset));
-            offset += ty.portable_size();
-        });
-        (cfg!(target_endian = "little") && offset == size).then_some(floats)
-    }
-
-    /// Clears most columns in one quick pass: no word of them has the exponent of a NaN.
-    fn may_have_nan(&self, column: &[u8], size: usize) -> bool {
-        const EXPONENT: u32 = f32::INFINITY.to_bits();
-        let words = column.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
-        let mut offsets = self.narrow.iter().chain(&self.wide).chain([&size]);
-        !offsets.all(|offset| offset.is_multiple_of(4))
-            || words.fold(false, |found, word| found | (word & EXPONENT == EXPONENT))
-    }
-
-    #[inline]
-    fn any_nan(&self, bytes: &[u8]) -> bool {
-        let is_narrow_nan = |&at: &usize| {
-            bytes[at..].first_chunk().is_some_and(|it| f32::from_le_bytes(*it).is_nan())
-        };
-        let is_wide_nan = |&at: &usize| {
-            bytes[at..].first_chunk().is_some_and(|it| f64::from_le_bytes(*it).is_nan())
-        };
-        self.narrow.iter().any(is_narrow_nan) || self.wide.iter().any(is_wide_nan)
     }
 }

@@ -2,8 +2,11 @@
 
 mod checksum;
 mod difference;
+mod gaps;
+mod parts;
 
-pub use difference::Difference;
+pub use difference::{Difference, Differences};
+pub use parts::SnapshotParts;
 
 use std::any::TypeId;
 use std::fmt;
@@ -11,13 +14,14 @@ use std::fmt;
 use crate::registry::registry;
 use crate::storage::{AnyResource, CopyFn, Image, copy_resource};
 use crate::unwind::FirstPanic;
-use crate::world::{Logs, Marks, Tree, World};
+use crate::world::{Logs, Marks, Moment, Tree, World};
 
 /// Everything that a world's later frames depend on: values, handles, free slots, row order,
 /// hierarchy, flags, change ticks, unread events, and the resources that derive [`Resource`](trait@crate::Resource)
 /// or are [included](World::include_in_snapshots).
 ///
-/// Any world can restore any world's snapshot. The default one is that of a new world.
+/// Any world can restore any world's snapshot. The default one is that of a new world. The trait
+/// `SnapshotBytes` of `vixen-scene` takes one to another process.
 ///
 /// ```
 /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
@@ -49,6 +53,20 @@ struct Contents {
     resources: Vec<(Copier, Option<Box<AnyResource>>)>,
     /// In the order of the registry. It is empty until a snapshot is taken.
     derived: Vec<Option<Box<AnyResource>>>,
+    provenance: Provenance,
+}
+
+#[derive(Clone, Copy)]
+enum Provenance {
+    Taken(Moment),
+    /// Its transient values and skipped fields are zero, and its systems have only names.
+    Bytes,
+}
+
+impl Default for Provenance {
+    fn default() -> Self {
+        Self::Taken(Moment::default())
+    }
 }
 
 /// How to clone one type of resource.
@@ -85,7 +103,12 @@ impl Snapshot {
         world
     }
 
-    /// As [`World::first_difference`], between the worlds that two snapshots hold.
+    /// As [`World::differences`], between the worlds that two snapshots hold.
+    pub fn differences(&self, other: &Self) -> Differences<'static> {
+        self.to_world().differences(&other.to_world()).into_owned()
+    }
+
+    /// The first of the [`differences`](Self::differences).
     pub fn first_difference(&self, other: &Self) -> Option<Difference> {
         self.to_world().first_difference(&other.to_world())
     }
@@ -99,7 +122,11 @@ impl Default for Snapshot {
 
 impl Clone for Snapshot {
     fn clone(&self) -> Self {
-        self.to_world().snapshot()
+        let mut clone = self.to_world().snapshot();
+        if let Some(contents) = &mut clone.0 {
+            contents.provenance = self.contents().provenance;
+        }
+        clone
     }
 }
 
@@ -112,8 +139,8 @@ impl fmt::Debug for Snapshot {
 
 /// # Snapshots
 ///
-/// These cover every component, with nothing to register. They fire no hooks, and panic if they
-/// are called inside one.
+/// These cover every component, with nothing to register. They panic if they are called inside a
+/// hook.
 impl World {
     /// A copy of the world.
     #[must_use]
@@ -134,6 +161,7 @@ impl World {
         contents.last_runs.copy_from(&self.last_runs);
         contents.logs.copy_from(&self.logs);
         contents.loads = self.loads;
+        contents.provenance = Provenance::Taken(self.witnesses.now);
         let included = self.resources.get::<Included>().map_or(&[][..], |included| &included.0);
         contents.resources.truncate(included.len());
         contents
@@ -153,9 +181,20 @@ impl World {
 
     /// Makes the world what it was in `snapshot`. Its hooks and other resources stay.
     /// If a `Clone` panics, the world is unchanged.
+    ///
+    /// It fires no hooks, unless the snapshot came from bytes. Its transient values and skipped
+    /// fields are zero then, so `on_set` and `on_loaded` fire to fill them. Whatever else those
+    /// change of what a snapshot holds is put back.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.refuse_inside_hooks("restore a snapshot");
         let contents = snapshot.contents();
+        self.take_on(contents);
+        if let Provenance::Bytes = contents.provenance {
+            self.fill_gaps(contents);
+        }
+    }
+
+    fn take_on(&mut self, contents: &Contents) {
         let included = contents.resources.iter().map(|(copier, saved)| (*copier, saved.as_deref()));
         let kept = contents.derived.iter().map(Option::as_deref).chain(std::iter::repeat(None));
         let matters = |(copier, saved): &(Copier, Option<_>)| {
@@ -165,6 +204,13 @@ impl World {
         let copies = saved.map(|(copier, saved)| (copier, saved.map(|it| (copier.copy)(it, None))));
         let resources: Vec<_> = copies.collect();
         self.spare_logs.copy_from(&contents.logs);
+        let taken = match contents.provenance {
+            Provenance::Taken(moment) => moment,
+            Provenance::Bytes => {
+                self.spare_logs.take_over_readers(&self.logs);
+                Moment::default()
+            }
+        };
         self.storage.restore(&contents.image);
         std::mem::swap(&mut self.logs, &mut self.spare_logs);
         self.feed_logs();
@@ -174,6 +220,7 @@ impl World {
         self.last_runs.copy_from(&contents.last_runs);
         self.loads = contents.loads;
         self.restores += 1;
+        self.tell_witnesses(taken);
         // What is replaced is dropped only now, when a panic can no longer leave half a world.
         let mut panic = FirstPanic::default();
         contents.resources.iter().for_each(|&(copier, _)| self.include(copier));

@@ -24,6 +24,10 @@ impl Looks {
         *last = tick.max(*last);
     }
 
+    pub(super) fn get(&self, ty: TypeId) -> Option<Tick> {
+        self.0.get(&ty).copied()
+    }
+
     pub(super) fn copy_from(&mut self, source: &Self) {
         self.0.clone_from(&source.0);
     }
@@ -77,7 +81,7 @@ impl Storage {
             *added = if added.is_multiple_of(TICK_STEP) { self.tick } else { *added + 1 };
             // SAFETY: the caller's promise.
             unsafe { rows.stamp_changed(column, row, self.tick) }
-        } else if self.last_looks.0.get(&ty.type_id).is_some_and(|&look| *added <= look) {
+        } else if self.last_looks.get(ty.type_id).is_some_and(|look| *added <= look) {
             *added -= 1;
         }
     }

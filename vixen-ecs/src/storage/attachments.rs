@@ -66,19 +66,37 @@ impl Storage {
 
     /// Swaps the one value in `value` with the entity's. That counts as a write.
     pub fn exchange(&mut self, value: &mut Values, entity: Entity, key: Key) {
-        let ty = value.component_type();
+        let tick = self.tick;
+        let (rows, column, row) = self.exchange_unseen(value, 0, entity, key);
+        if value.component_type().tracked {
+            // SAFETY: a tracked type's column has ticks, and `&mut self` makes the row ours.
+            unsafe { rows.stamp_changed(column, row, tick) }
+        }
+    }
+
+    /// Swaps one of `values` with the entity's, and leaves the ticks. Returns the cell.
+    pub fn exchange_unseen(
+        &mut self,
+        values: &mut Values,
+        index: usize,
+        entity: Entity,
+        key: Key,
+    ) -> (&Rows, usize, usize) {
+        let ty = values.component_type();
         let (rows, column, row) = self
             .cell_of_attachment(entity, Attachment { ty, key })
             .expect("the component is present");
         // SAFETY: both places hold valid values of `ty`, in different allocations, and both are
-        // borrowed mutably. A tracked type's column has ticks.
+        // borrowed mutably.
         unsafe {
             let stored = rows.column(column).bytes_at(row);
-            std::ptr::swap_nonoverlapping(stored.as_ptr(), value.bytes_at(0).as_ptr(), ty.size());
-            if ty.tracked {
-                rows.stamp_changed(column, row, self.tick);
-            }
+            std::ptr::swap_nonoverlapping(
+                stored.as_ptr(),
+                values.bytes_at(index).as_ptr(),
+                ty.size(),
+            );
         }
+        (rows, column, row)
     }
 
     /// Puts each of `values` in the place of the entity and key that `owner` gives for its index.

@@ -16,15 +16,15 @@ use crate::unwind::FirstPanic;
 
 /// The contents of a storage at one moment. It belongs to no world: tables go by their keys.
 pub struct Image {
-    home: Home,
-    slots: Slots,
+    pub(super) home: Home,
+    pub(super) slots: Slots,
     /// Indexed by the table ids in `slots`.
-    tables: Vec<(Arc<TableKey>, Rows)>,
-    sparse: SparseSets,
-    isotopes: IsotopeSets,
-    relations: RelationSets,
-    tick: Tick,
-    last_looks: Looks,
+    pub(super) tables: Vec<(Arc<TableKey>, Rows)>,
+    pub(super) sparse: SparseSets,
+    pub(super) isotopes: IsotopeSets,
+    pub(super) relations: RelationSets,
+    pub(super) tick: Tick,
+    pub(super) last_looks: Looks,
 }
 
 /// Whether so few of an index's entries are in use that copying them one by one is faster.
@@ -58,8 +58,12 @@ impl Image {
         self.tables.iter().flat_map(|(_, rows)| rows.entities()).copied()
     }
 
+    pub fn by_slot(&self) -> impl Iterator<Item = Entity> {
+        self.slots.iter()
+    }
+
     /// Gives `tables` an entry for each table of `storage`, keeping the buffers that fit.
-    fn align_with(&mut self, storage: &Storage) {
+    pub(super) fn align_with(&mut self, storage: &Storage) {
         let tables = storage.tables.as_slice();
         let is_same =
             |((key, _), table): &(&(Arc<TableKey>, Rows), &super::Table)| *key == table.key;

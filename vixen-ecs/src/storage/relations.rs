@@ -62,7 +62,7 @@ impl RelationSet {
 #[derive(Default)]
 pub(super) struct RelationSets {
     /// By name, which is the order of their hooks.
-    sets: Vec<RelationSet>,
+    pub(super) sets: Vec<RelationSet>,
     /// The entities that have ever been an end, so that despawning another asks no set.
     ends: SlotSet,
 }
@@ -245,6 +245,25 @@ impl Storage {
                     set.push(copy, target, |rows| rows.push_clone(row, copy, 0));
                 }
                 next = set.links.followers(row)[0].some();
+            }
+        }
+    }
+
+    /// Has the sources of `copy` stand as their originals do among those of `original`.
+    pub fn copy_order_of_sources(
+        &mut self,
+        original: Entity,
+        copy: Entity,
+        copy_of: impl Fn(Entity) -> Option<Entity>,
+    ) {
+        if !self.may_have_edges(copy) {
+            return;
+        }
+        for RelationSet { links, .. } in &mut self.relations.sets {
+            let sources = links.walk(original, Side::Sources);
+            let copies = sources.filter_map(|(source, _)| links.find(copy_of(source)?, copy));
+            for row in Vec::from_iter(copies) {
+                links.move_before(Side::Sources, row, None);
             }
         }
     }

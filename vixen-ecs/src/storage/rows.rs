@@ -3,7 +3,7 @@
 //! Tables, sparse sets, isotopes and relations all keep their values in `Rows`.
 
 use std::ops::Range;
-use std::{mem, ptr};
+use std::{mem, ptr, slice};
 
 use super::ComponentType;
 use super::column::{Column, Element};
@@ -176,6 +176,19 @@ impl Rows {
     pub(super) unsafe fn stamp_changed(&self, column: usize, row: usize, tick: Tick) {
         // SAFETY: the caller's promise; the changed ticks are two columns on.
         unsafe { self.columns[column + 2].at::<Tick>(row).write(tick) }
+    }
+
+    /// A column of ticks. Only an image is asked this, and nothing writes to one that is shared.
+    pub(super) fn ticks(&self, column: usize) -> &[Tick] {
+        assert!(self.columns[column].holds(&TICK));
+        // SAFETY: the column holds a tick in each row, and the rest is as in `Storage::get`.
+        unsafe { slice::from_raw_parts(self.columns[column].first().as_ptr(), self.len()) }
+    }
+
+    pub(super) fn ticks_mut(&mut self, column: usize) -> &mut [Tick] {
+        assert!(self.columns[column].holds(&TICK));
+        // SAFETY: the column holds a tick in each row, and is borrowed mutably with `self`.
+        unsafe { slice::from_raw_parts_mut(self.columns[column].first().as_ptr(), self.len()) }
     }
 
     pub(super) fn swap(&mut self, first: usize, second: usize) {

@@ -87,6 +87,16 @@ impl Slots {
         self.free.shrink_to_fit();
     }
 
+    pub fn free_count(&self) -> usize {
+        self.free.len()
+    }
+
+    /// Whether the entity is alive or has been. Any other handle may yet come to name one.
+    pub fn has_given(&self, entity: Entity) -> bool {
+        let is_past = |slot: &Slot| entity.generation() < slot.generation;
+        self.locate(entity).is_some() || self.slots.get(entity.index()).is_some_and(is_past)
+    }
+
     /// The live entities, by slot.
     pub fn iter(&self) -> impl Iterator<Item = Entity> {
         let live = (0..).zip(&self.slots).filter(|(_, slot)| slot.location.is_live());
@@ -211,6 +221,46 @@ impl Slots {
         self.slots.clone_from(&source.slots);
         self.free.clone_from(&source.free);
         self.live = source.live;
+    }
+}
+
+/// For snapshot bytes.
+impl Slots {
+    /// The generation of each slot, and the free ones.
+    pub(super) fn take_apart(&self) -> (Vec<u32>, Vec<u32>) {
+        (self.slots.iter().map(|slot| slot.generation).collect(), self.free.clone())
+    }
+
+    /// Slots in which nothing lives yet. `None` unless the free ones exist and differ.
+    pub(super) fn assemble(generations: &[u32], free: Vec<u32>) -> Option<Self> {
+        if generations.len() > MOST_SLOTS || generations.contains(&0) {
+            return None;
+        }
+        let mut is_free = vec![false; generations.len()];
+        for &index in &free {
+            if std::mem::replace(is_free.get_mut(index as usize)?, true) {
+                return None;
+            }
+        }
+        let vacant = |&generation| Slot { generation, location: Location::FREE };
+        Some(Self { slots: generations.iter().map(vacant).collect(), free, live: 0 })
+    }
+
+    /// The handle of a slot's entity, or of its next one.
+    pub(super) fn handle(&self, index: u32) -> Option<Entity> {
+        Some(Entity::new(index, self.slots.get(index as usize)?.generation))
+    }
+
+    /// Makes a slot's entity alive, unless it is.
+    pub(super) fn occupy(&mut self, index: u32, table: TableId, row: usize) -> Option<Entity> {
+        let entity = self.handle(index).filter(|&entity| self.locate(entity).is_none())?;
+        self.relocate(entity, table, row);
+        self.live += 1;
+        Some(entity)
+    }
+
+    pub(super) fn is_a_free_one_occupied(&self) -> bool {
+        self.free.iter().any(|&index| self.slots[index as usize].location.is_live())
     }
 }
 

@@ -269,6 +269,10 @@ impl SparseSets {
         self.sets.get(id)?.as_ref()
     }
 
+    pub(super) fn get_mut(&mut self, id: usize) -> Option<&mut SparseSet> {
+        self.sets.get_mut(id)?.as_mut()
+    }
+
     #[inline]
     pub(super) fn get_or_create(&mut self, ty: &'static ComponentType) -> &mut SparseSet {
         self.find_or_create(ty.id, || ty)

@@ -18,6 +18,7 @@ pub(super) const EMPTY_TABLE: TableId = 0;
 /// Whether an entity is enabled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum State {
+    /// Its own flag is on, and so is every ancestor's.
     #[default]
     Active,
     /// Its own flag is on, but an ancestor's is off.
@@ -42,10 +43,12 @@ pub struct TableKey {
     pub types: Vec<&'static ComponentType>,
     /// The types whose own flag is off, sorted.
     pub off: Vec<&'static ComponentType>,
+    /// That of each of its entities.
     pub state: State,
 }
 
 impl TableKey {
+    /// The tag of their kind.
     pub fn kind(&self) -> Option<&'static ComponentType> {
         self.types.iter().copied().find(|ty| ty.kind().is_some())
     }
@@ -71,12 +74,25 @@ pub struct Table {
 }
 
 impl Table {
+    /// Whether an entity can have these types and flags.
+    pub(super) fn admits(key: &TableKey) -> bool {
+        let is_rising = |types: &[&ComponentType]| types.is_sorted_by(|a, b| a < b);
+        let can_be_off = |ty: &&ComponentType| ty.kind().is_none() && key.types.contains(ty);
+        is_rising(&key.types)
+            && is_rising(&key.off)
+            && key.types.iter().all(|ty| ty.is_in_tables())
+            && key.off.iter().all(can_be_off)
+            && key.types.iter().filter(|ty| ty.kind().is_some()).count() <= 1
+            && key.types.iter().map(|ty| Rows::width(ty)).sum::<usize>() < usize::from(OFF - 1)
+    }
+
     fn new(key: Arc<TableKey>) -> Self {
         assert!(key.types.is_sorted_by(|a, b| a < b), "a table's types are sorted and distinct");
         let kinds = key.types.iter().filter(|ty| ty.kind().is_some());
         assert!(kinds.count() <= 1, "an entity has at most one kind");
         let rows = Rows::new(&key.types);
         assert!(rows.columns().len() < usize::from(OFF - 1), "an entity has too many components");
+
         let mut columns = vec![u16::MAX; key.types.iter().map(|ty| ty.id + 1).max().unwrap_or(0)];
         let mut column = 0;
         for ty in &key.types {

@@ -2,9 +2,10 @@
 
 use std::any::TypeId;
 
+use super::name::SystemName;
 use super::queue::Queue;
 use crate::query::{Footprint, TypeKey};
-use crate::world::{LogType, Ticket};
+use crate::world::{Ticket, Topic};
 
 /// What one parameter uses.
 pub enum Claim {
@@ -61,17 +62,17 @@ impl Claim {
 
 /// The claims of one system, which never clash with each other.
 pub struct Claims {
-    pub(super) name: &'static str,
+    pub(super) name: SystemName,
     all: Vec<Claim>,
     /// Whether it looks for changes, and so needs to know when it last ran.
     pub(super) is_timed: bool,
     /// The events that it sends or reads, with a ticket for each reader.
-    pub(super) logs: Vec<(LogType, Option<Ticket>)>,
+    pub(super) logs: Vec<(Topic, Option<Ticket>)>,
 }
 
 impl Claims {
     pub(super) fn new(name: &'static str) -> Self {
-        Self { name, all: Vec::new(), is_timed: false, logs: Vec::new() }
+        Self { name: SystemName::new(name), all: Vec::new(), is_timed: false, logs: Vec::new() }
     }
 
     pub(super) fn add(&mut self, claim: Claim) {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::name::SystemName;
 use super::queue::{Command, Queue};
 use crate::component::{Component, DefaultComponent, Handle, Isotope, Relation};
 use crate::entity::Entity;
@@ -39,11 +40,11 @@ use crate::world::{Kind, KindBundle, World};
 pub struct Commands<'w> {
     queue: &'w mut Queue,
     storage: &'w Storage,
-    system: &'static str,
+    system: &'w SystemName,
 }
 
 impl<'w> Commands<'w> {
-    pub(super) fn new(queue: &'w mut Queue, storage: &'w Storage, system: &'static str) -> Self {
+    pub(super) fn new(queue: &'w mut Queue, storage: &'w Storage, system: &'w SystemName) -> Self {
         Self { queue, storage, system }
     }
 
@@ -291,6 +292,6 @@ fn spawn_as<R>(
 
 impl fmt::Debug for Commands<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Commands").field("system", &self.system).finish_non_exhaustive()
+        f.debug_struct("Commands").field("system", &self.system.to_string()).finish_non_exhaustive()
     }
 }

@@ -2,11 +2,14 @@
 
 #![allow(unsafe_code)]
 
+use std::panic::Location;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::claims::Claims;
 use super::failure::{Failures, Report};
 use super::function::System;
+use super::name::{Numbered, SystemName};
 use super::param::Frame;
 use super::queue::Queue;
 use crate::error::Error;
@@ -29,17 +32,27 @@ pub struct Part<S: ?Sized> {
     claims: Claims,
     /// Names it in a world's record of last runs, if it looks for changes.
     ticket: Option<Ticket>,
+    /// What its marks go by in a file: one name for its last run, and then one for each reader.
+    mark_names: Vec<Arc<str>>,
     /// How long after its round's first tick it runs, whichever thread gets there first.
     delay: Tick,
 }
 
 impl<S: System + ?Sized> Part<S> {
     pub(super) fn new(system: Box<S>, claims: Claims) -> Self {
-        Self { system, ticket: claims.is_timed.then(Ticket::default), claims, delay: 0 }
+        let ticket = claims.is_timed.then(Ticket::default);
+        Self { system, claims, ticket, mark_names: Vec::new(), delay: 0 }
     }
 
-    fn report<'a>(&self, round: &Round<'a>) -> Report<'a> {
-        round.failures.report(self.claims.name, round.first_tick + self.delay)
+    fn name_marks(&mut self, name: &str) {
+        self.mark_names = vec![name.into()];
+        for (index, (topic, _)) in self.claims.logs.iter().enumerate() {
+            let earlier = self.claims.logs[..index].iter().filter(|(other, _)| other.is(topic));
+            self.mark_names.push(match earlier.count() {
+                0 => name.into(),
+                count => format!("{name}, reader {}", count + 1).into(),
+            });
+        }
     }
 
     /// False if it is a condition that fails, or if it `may_lack` a resource and does.
@@ -54,7 +67,8 @@ impl<S: System + ?Sized> Part<S> {
         may_lack: bool,
         queue: Option<&mut Queue>,
     ) -> bool {
-        let (this_run, report) = (round.first_tick + self.delay, self.report(round));
+        let this_run = round.first_tick + self.delay;
+        let report = round.failures.report(&self.claims.name, this_run);
         if may_lack && !self.claims.finds_resources(world, report) {
             return false;
         }
@@ -74,9 +88,9 @@ impl<S: System + ?Sized> Part<S> {
         for (log, reader) in &self.claims.logs {
             if let Some(reader) = reader
                 && let Some(log) = world.logs.get(log)
-                && let Some(next) = log.readers().get(reader)
+                && let Some(next) = log.ledger().readers.get(reader)
             {
-                next.store(log.held().end, Relaxed);
+                next.store(log.end(), Relaxed);
             }
         }
     }
@@ -115,8 +129,33 @@ impl<S: System + ?Sized> Entry<S> {
         !self.conditions.is_empty()
     }
 
-    pub(super) fn name(&self) -> &'static str {
-        self.system.as_ref().map_or("", |system| system.claims.name)
+    pub(super) fn name(&self) -> SystemName {
+        self.system.as_ref().map_or(SystemName::new(""), |system| system.claims.name)
+    }
+
+    pub(super) fn rename(&mut self, name: SystemName) {
+        if let Some(system) = &mut self.system {
+            system.claims.name = name;
+        }
+    }
+
+    /// Settles its name, now that it has joined a schedule at `place`, after some `namesakes`.
+    pub(super) fn enter(&mut self, namesakes: u32, place: &'static Location<'static>) {
+        let mut name = self.name();
+        name.namesakes = namesakes;
+        name.place = Some(place).filter(|_| name.is_of_a_closure());
+        self.rename(name);
+        self.name_marks(&name.to_string());
+    }
+
+    /// A condition goes by what it guards, since most are closures.
+    pub(super) fn name_marks(&mut self, name: &str) {
+        for (condition, earlier) in self.conditions.iter_mut().zip(0..) {
+            condition.name_marks(&format!("{name}, {}", Numbered("condition", earlier)));
+        }
+        if let Some(system) = &mut self.system {
+            system.name_marks(name);
+        }
     }
 
     /// Those of each part, in the order of running.
@@ -146,14 +185,18 @@ impl<S: System + ?Sized> Entry<S> {
         self.claims().any(|claims| claims.is_timed || !claims.logs.is_empty())
     }
 
-    /// Has the world keep its last runs and its readers' places.
-    pub(super) fn attach(&self, world: &mut World) {
+    /// Has the world keep its last runs and its readers' places. `schedule` is the hash of the
+    /// names in the one that it belongs to.
+    pub(super) fn attach(&self, world: &mut World, schedule: u32) {
         for part in self.parts() {
-            part.ticket.iter().for_each(|ticket| world.last_runs.enrol(ticket, 0));
-            for (log, reader) in &part.claims.logs {
-                let log = world.open_log(log);
-                let oldest = log.held().start;
-                reader.iter().for_each(|reader| log.readers_mut().enrol(reader, oldest));
+            if let Some(ticket) = &part.ticket {
+                world.last_runs.enrol(ticket, &part.mark_names[0], schedule, 0);
+            }
+            for ((topic, reader), name) in part.claims.logs.iter().zip(&part.mark_names[1..]) {
+                let ledger = world.open_log(topic).ledger_mut();
+                if let Some(reader) = reader {
+                    ledger.readers.enrol(reader, name, schedule, ledger.start());
+                }
             }
         }
     }
@@ -210,7 +253,7 @@ impl<S: System + ?Sized> Entry<S> {
         // SAFETY: the world is borrowed mutably.
         let holds = unsafe { self.run_shared(world, round, queue) };
         if holds && let Some(part) = &mut self.system {
-            let report = part.report(round);
+            let report = round.failures.report(&part.claims.name, round.first_tick + part.delay);
             part.system.run_exclusive(world, report);
         }
         holds

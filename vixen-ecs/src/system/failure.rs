@@ -3,10 +3,13 @@
 use std::any::Any;
 use std::error::Error as StdError;
 use std::fmt;
+use std::panic::Location;
 use std::sync::{Mutex, PoisonError};
 
+use super::name::{SystemName, shown_place};
 use crate::error::{Error, ErrorKind};
 use crate::storage::Tick;
+use crate::world::Unclaimed;
 
 /// What went wrong in a run: the systems and commands that failed, or the resources that were
 /// missing.
@@ -16,8 +19,9 @@ pub struct RunError(Vec<RunFailure>);
 /// One entry of a [`RunError`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RunFailure {
-    pub(super) system: &'static str,
-    pub(super) error: Error,
+    system: String,
+    place: Option<&'static Location<'static>>,
+    error: Error,
 }
 
 impl RunError {
@@ -32,9 +36,28 @@ impl RunError {
 }
 
 impl RunFailure {
-    /// The name of the system, with its module path.
+    #[cold]
+    pub(super) fn new(system: &SystemName, error: Error) -> Self {
+        Self { system: system.to_string(), place: system.place, error }
+    }
+
+    #[cold]
+    pub(super) fn of_unclaimed(Unclaimed { system, event }: Unclaimed) -> Self {
+        let message = format_args!(
+            "the loaded save has unread `{event}` events for it, but no schedule that has run has \
+             a reader of that name; give the reader its old name with `named`, or if its schedule \
+             runs seldom, call `attach` on that before the first frame"
+        );
+        Self {
+            system: system.into(),
+            place: None,
+            error: Error::new(ErrorKind::EventsLost, message),
+        }
+    }
+
+    /// The [name](crate::IntoSystem::named) of the system.
     pub fn system(&self) -> &str {
-        self.system
+        &self.system
     }
 
     /// What the world refused, or what the system returned. A foreign error is of the kind
@@ -46,7 +69,7 @@ impl RunFailure {
 
 impl fmt::Display for RunFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "in the system `{}`: {}", self.system, self.error)
+        write!(f, "in the system `{}`{}: {}", self.system, shown_place(self.place), self.error)
     }
 }
 
@@ -72,7 +95,7 @@ pub(super) struct Failures(Mutex<Vec<(Tick, RunFailure)>>);
 
 impl Failures {
     #[inline]
-    pub(super) fn report(&self, system: &'static str, tick: Tick) -> Report<'_> {
+    pub(super) fn report<'a>(&'a self, system: &'a SystemName, tick: Tick) -> Report<'a> {
         Report { failures: self, system, tick }
     }
 
@@ -96,13 +119,13 @@ impl Failures {
 #[derive(Clone, Copy)]
 pub struct Report<'a> {
     failures: &'a Failures,
-    pub(super) system: &'static str,
+    pub(super) system: &'a SystemName,
     tick: Tick,
 }
 
 impl Report<'_> {
     pub(super) fn fail(self, error: Error) {
-        self.failures.push(self.tick, RunFailure { system: self.system, error });
+        self.failures.push(self.tick, RunFailure::new(self.system, error));
     }
 
     /// For what a system returned, which is given as both arguments. Vixen's own errors stay whole.

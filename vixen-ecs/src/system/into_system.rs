@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::entry::{Entry, Part, Sendable};
 use super::function::{Bound, Function, System, SystemOutcome};
+use super::name::SystemName;
 use super::param::ReadOnlyParam;
 
 /// A function or closure that can run as a system: one whose parameters are all
@@ -54,6 +55,32 @@ pub trait IntoSystem<Marker>: IntoEntry<Marker> {
         entry.guard(condition.into_part());
         Conditional(entry)
     }
+
+    /// Gives the system a name that lasts when its function is renamed or moved.
+    ///
+    /// Failures and a printed schedule show the name, and saves know its readers by it. A system
+    /// that has none goes by the name of its type. Where a name repeats in a schedule, the later
+    /// ones are numbered, as in `hurt #2`.
+    ///
+    /// ```
+    /// # use vixen_ecs::prelude::*;
+    /// let mut schedule = Schedule::new();
+    /// schedule.add((|| Err("no way through")).named("find_path"));
+    /// let error = schedule.run(&mut World::new()).unwrap_err();
+    /// assert_eq!(error.failures()[0].system(), "find_path");
+    /// ```
+    ///
+    /// # Panics
+    /// If the system's own parameters conflict.
+    fn named<'a>(self, name: &'static str) -> Conditional<'a>
+    where
+        Self: Sized + Send + 'a,
+        Marker: 'a,
+    {
+        let mut entry = self.into_entry();
+        entry.rename(SystemName::new(name));
+        Conditional(entry)
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -100,7 +127,8 @@ impl<Marker, F: Function<Marker, Output: SystemOutcome>> IntoEntry<Marker> for F
     }
 }
 
-/// A system with its conditions. It comes from [`run_if`](IntoSystem::run_if).
+/// A system with its conditions and its name. It comes from [`run_if`](IntoSystem::run_if) and
+/// [`named`](IntoSystem::named).
 #[must_use = "a system does nothing until it is added or run"]
 pub struct Conditional<'a>(Entry<Sendable<'a>>);
 
@@ -124,7 +152,7 @@ impl IntoEntry<Guarded> for Conditional<'_> {
 
 impl fmt::Debug for Conditional<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Conditional").field(&self.0.name()).finish()
+        f.debug_tuple("Conditional").field(&self.0.name().given).finish()
     }
 }
 

@@ -6,6 +6,7 @@ mod entry;
 mod failure;
 mod function;
 mod into_system;
+mod name;
 mod param;
 mod queue;
 mod run;

@@ -7,6 +7,7 @@ use std::mem;
 use rustc_hash::FxHashMap;
 
 use super::RunFailure;
+use super::name::SystemName;
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::storage::Storage;
@@ -36,7 +37,7 @@ struct Run {
     command: TypeId,
     lane: usize,
     count: usize,
-    system: &'static str,
+    system: SystemName,
 }
 
 trait Lane: Any + Send + Sync {
@@ -60,7 +61,7 @@ impl<C: Command> Lane for VecDeque<C> {
     ) {
         for command in self.drain(..run.count) {
             if let Some(Err(error)) = panic.catch(|| command(world)) {
-                failures.push(RunFailure { system: run.system, error });
+                failures.push(RunFailure::new(&run.system, error));
             }
         }
     }
@@ -72,15 +73,14 @@ impl<C: Command> Lane for VecDeque<C> {
 
 impl Queue {
     #[inline]
-    pub(super) fn push<C: Command>(&mut self, system: &'static str, command: C) {
-        let continues =
-            |run: &Run| run.command == TypeId::of::<C>() && std::ptr::eq(run.system, system);
+    pub(super) fn push<C: Command>(&mut self, system: &SystemName, command: C) {
+        let continues = |run: &Run| run.command == TypeId::of::<C>() && run.system.is(system);
         if !self.order.last().is_some_and(continues) {
             let lane = *self.lane_by_type.entry(TypeId::of::<C>()).or_insert_with(|| {
                 self.lanes.push(Box::new(VecDeque::<C>::new()));
                 self.lanes.len() - 1
             });
-            self.order.push(Run { command: TypeId::of::<C>(), lane, count: 0, system });
+            self.order.push(Run { command: TypeId::of::<C>(), lane, count: 0, system: *system });
         }
         let run = self.order.last_mut().expect("a run was just begun");
         let lane: &mut dyn Any = &mut *self.lanes[run.lane];

@@ -11,13 +11,15 @@ use crate::world::World;
 /// What a run needs beside its world.
 pub(super) struct Run<'a> {
     queue: &'a mut Queue,
+    /// The hash of the names in the schedule.
+    pub(super) schedule: u32,
     unsettled: Failures,
     pub(super) failures: Vec<RunFailure>,
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn new(queue: &'a mut Queue) -> Self {
-        Self { queue, unsettled: Failures::default(), failures: Vec::new() }
+    pub(super) fn new(queue: &'a mut Queue, schedule: u32) -> Self {
+        Self { queue, schedule, unsettled: Failures::default(), failures: Vec::new() }
     }
 
     /// Runs `systems` from the world's tick on, and then applies what they queued. If they panic,
@@ -43,7 +45,7 @@ impl<'a> Run<'a> {
 
     /// Runs a phase's conditions, or a system that takes `&mut World`. Says whether they held.
     pub(super) fn alone(&mut self, world: &mut World, entry: &mut Entry) -> bool {
-        entry.attach(world);
+        entry.attach(world, self.schedule);
         self.round(world, false, |world, round, _| {
             world.storage.tick += entry.delay_by(0);
             let holds = entry.run_alone(world, round, None);
@@ -71,8 +73,9 @@ impl World {
     fn run_entry(&mut self, mut entry: Entry<dyn System + '_>) -> Result<(), RunError> {
         entry.claims().flat_map(|claims| &claims.logs).for_each(|(log, _)| _ = self.open_log(log));
         let mut queue = Queue::default();
-        let mut run = Run::new(&mut queue);
+        let mut run = Run::new(&mut queue, 0);
         run.round(self, false, |world, round, queue| entry.run_alone(world, round, Some(queue)));
+        self.cap_events();
         RunError::unless_empty(run.failures)
     }
 }

@@ -6,7 +6,7 @@ use std::mem;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::hooks::Events;
+use super::hooks::{Anything, Event, Events};
 use super::operation::Change;
 use super::placing::Placing;
 use super::plan::Plan;
@@ -221,10 +221,34 @@ impl Batch {
         let mut panic = FirstPanic::default();
         panic.catch(|| prepare(world, &entities));
         if self.is_heard_in(world) || world.concerns(root, LOADING) {
-            world.announce_loaded(root, &[&[root], &entities[..]].concat());
+            world.announce_loaded(&[root], &[&[root], &entities[..]].concat());
         }
         panic.resume();
         (root, entities)
+    }
+
+    /// As [`spawn_scene`](Self::spawn_scene), with no root above them.
+    pub fn spawn_game(
+        &self,
+        world: &mut World,
+        plan: &Plan,
+        extra: Vec<BatchColumn>,
+        remap: Remap<'_>,
+        prepare: impl FnOnce(&mut World, &[Entity]),
+    ) -> Vec<Entity> {
+        let mut entities = Vec::new();
+        self.copy(plan, extra, remap).place(world, None, &mut entities);
+        let mut panic = FirstPanic::default();
+        panic.catch(|| prepare(world, &entities));
+        if self.is_heard_in(world) {
+            let is_top = |&entity: &Entity| world.tree.parent(entity).is_none();
+            world.announce_loaded(
+                &Vec::from_iter(entities.iter().copied().filter(is_top)),
+                &entities,
+            );
+        }
+        panic.resume();
+        entities
     }
 
     /// Spawns a copy of the entities, which all lie under the plan's lead, and gives that `bundle`.
@@ -246,7 +270,7 @@ impl Batch {
         if world.concerns(info, LOADING.and(Events::SCOPE)) || self.is_heard_in(world) {
             // The bundle may have made the top a `SceneRoot`.
             world.inherit_below(top, false);
-            world.announce_loaded(top, &entities);
+            world.announce_loaded(&[top], &entities);
         }
         world.spare_handles = entities;
         top
@@ -254,11 +278,29 @@ impl Batch {
 }
 
 impl World {
-    /// Fires the hooks of `entities`, which are new, and are `top` and all that lies under it.
-    fn announce_loaded(&mut self, top: Entity, entities: &[Entity]) {
+    /// Fires the hooks of `entities`, which are new, and are `tops` and all that lies under them.
+    fn announce_loaded(&mut self, tops: &[Entity], entities: &[Entity]) {
         self.operate(|operation| {
             operation.plan_whole(entities, Change::Attached);
-            operation.plan_subtree(top, Change::Loaded);
+            for &top in tops {
+                operation.plan_subtree(top, Change::Loaded);
+            }
+        });
+    }
+
+    pub(crate) fn would_announce_restored(&mut self) -> bool {
+        self.concerns(Anything, Events::of(&[Event::Set, Event::Loaded]))
+    }
+
+    /// Fires `on_set` for every component in the world, and then `on_loaded`.
+    pub(crate) fn announce_restored(&mut self) {
+        let tops = self.tops();
+        self.operate(|operation| {
+            for change in [Change::Overwritten, Change::Loaded] {
+                for &top in &tops {
+                    operation.plan_subtree(top, change);
+                }
+            }
         });
     }
 }

@@ -8,9 +8,13 @@ use crate::reflect::{KindId, Reflect, Value, path};
 use crate::registry::{ComponentInfo, registry};
 use crate::storage::{Attachment, Values};
 
-/// Finds the entity that has an id, as seen from another. vixen-scene, which gives ids, submits it.
+/// Knows the ids that entities have in files. vixen-scene, which gives them, submits it.
 #[doc(hidden)]
-pub struct IdFinder(pub fn(&World, Entity, &str) -> Option<Entity>);
+pub struct IdFinder {
+    /// The entity that has an id, as seen from another.
+    pub find: fn(&World, Entity, &str) -> Option<Entity>,
+    pub id_of: fn(&World, Entity) -> Option<&str>,
+}
 
 inventory::collect!(IdFinder);
 
@@ -176,10 +180,14 @@ impl World {
         registry().attachment(name, &mut |spelt| self.target_named(entity, spelt))
     }
 
+    pub(crate) fn id_of(&self, entity: Entity) -> Option<&str> {
+        inventory::iter::<IdFinder>().find_map(|finder| (finder.id_of)(self, entity))
+    }
+
     fn target_named(&self, source: Entity, spelt: &str) -> Result<Entity, String> {
         let (mut finders, id) = (inventory::iter::<IdFinder>(), path::read_id(spelt));
         Entity::parse(spelt)
-            .or_else(|| finders.find_map(|find| find.0(self, source, &id)))
+            .or_else(|| finders.find_map(|finder| (finder.find)(self, source, &id)))
             .ok_or_else(|| "write an entity's id in its scene, or its handle, as `3v1`".to_owned())
     }
 

@@ -54,6 +54,10 @@ impl World {
         let copy_of: FxHashMap<_, _> = originals.iter().copied().zip(copies.clone()).collect();
         let remap = |target| copy_of.get(&target).copied().unwrap_or(target);
         self.clone_edges(&originals, &copies, &remap);
+        for (&original, &copy) in originals.iter().zip(&copies) {
+            self.storage
+                .copy_order_of_sources(original, copy, |source| copy_of.get(&source).copied());
+        }
         self.place_copy(copies[0], parent);
         for (&original, &copy) in originals.iter().zip(&copies).skip(1) {
             self.place_copy(copy, self.tree.parent(original).map(remap));

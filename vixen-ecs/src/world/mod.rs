@@ -33,26 +33,34 @@ mod placing;
 mod plan;
 mod revision;
 mod tree;
+mod witnesses;
 
 pub use batch::{Batch, BatchColumn, BatchEntity, Owner};
 pub use by_name::IdFinder;
-pub(crate) use events::{AnyLog, Log, LogType, Logs, MOST_EVENTS, Removal};
-pub use hierarchy::{Children, Descendants, SceneRoot};
+pub(crate) use events::{Backlog, EventType, Log, Logs, MOST_EVENTS, Sender, Topic, Unclaimed};
+pub use events::{
+    Carried, DerivedEvent, Places, PortableLog, Stranded, derived_events, replace_events,
+    unread_events,
+};
+pub use hierarchy::{Children, Descendants, SceneRoot, Transient};
 pub use hooks::HookId;
 pub use isotopes::IsotopesMut;
 pub use kinds::{
     BuildsKind, Kind, KindBundle, KindHas, Optional, Required, Spawner, View, ViewMut,
 };
-pub(crate) use marks::{Marks, Ticket};
+pub use marks::NamedMark;
+pub(crate) use marks::{Awaited, Marks, Ticket, Wait};
 pub use plan::Plan;
 pub use relations::RelationsMut;
 pub use revision::{Revision, next_handles, revise};
 pub(crate) use tree::Tree;
+pub(crate) use witnesses::{Moment, Witnesses};
+pub use witnesses::{Witness, watch_restores};
 
 use std::fmt;
 
 use crate::entity::Entity;
-use crate::storage::{Resources, Storage};
+use crate::storage::{ComponentType, Resources, Storage};
 use hooks::Hooks;
 use operation::Lifecycle;
 
@@ -86,9 +94,14 @@ pub struct World {
     pub(crate) logs: Logs,
     /// The buffers that a restore fills before it swaps them in.
     pub(crate) spare_logs: Logs,
+    /// The innermost schedule that is running.
+    running: Option<Sender>,
+    /// The components that have the hook which `Removed` needs.
+    logged_removals: Vec<&'static ComponentType>,
     /// How many scenes have been spawned, which puts them in order.
     pub(crate) loads: u64,
     pub(crate) restores: u64,
+    pub(crate) witnesses: Witnesses,
     hooks: Hooks,
     lifecycle: Lifecycle,
     /// Kept so that instantiating allocates nothing.
@@ -105,8 +118,11 @@ impl World {
             last_runs: Marks::default(),
             logs: Logs::default(),
             spare_logs: Logs::default(),
+            running: None,
+            logged_removals: Vec::new(),
             loads: 0,
             restores: 0,
+            witnesses: Witnesses::new(),
             hooks: Hooks::default(),
             lifecycle: Lifecycle::default(),
             spare_handles: Vec::new(),
@@ -147,6 +163,7 @@ impl World {
         self.tree.shrink_to_fit();
         self.lifecycle.shrink_to_fit();
         self.logs.shrink_to_fit();
+        self.witnesses.shrink_to_fit();
         (self.spare_handles, self.spare_logs) = Default::default();
     }
 }

@@ -17,9 +17,9 @@ use crate::diagnostic::Diagnostic;
 
 /// No text starts so, and a transfer that changes line ends or drops the high bit damages it.
 pub(super) const MAGIC: [u8; 8] = *b"\x89VXS\r\n\x1a\n";
-/// The version of a scene that needs nothing newer, and the newest that is read.
-pub(super) const FIRST_VERSION: u32 = 1;
-pub(super) const VERSION: u32 = 2;
+const FIRST_VERSION: u32 = 1;
+/// What is written has this version, and no later one is read.
+pub(super) const VERSION: u32 = 3;
 
 #[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]
@@ -96,7 +96,7 @@ pub(super) fn damaged(cause: &str) -> Diagnostic {
 
 /// The bytes that are left. Every count is checked against them before it is used.
 #[derive(Clone, Copy)]
-pub(super) struct Input<'a>(pub(super) &'a [u8]);
+pub(crate) struct Input<'a>(pub(super) &'a [u8]);
 
 impl<'a> Input<'a> {
     #[inline]
@@ -105,11 +105,14 @@ impl<'a> Input<'a> {
     }
 
     #[inline]
-    pub(super) fn read<T: FromBytes>(&mut self) -> Option<T> {
+    pub(crate) fn read<T: FromBytes>(&mut self) -> Option<T> {
         T::read_from_bytes(self.bytes(size_of::<T>() as u64)?).ok()
     }
 
-    fn table<T: FromBytes + Immutable + Unaligned>(&mut self, count: u32) -> Option<&'a [T]> {
+    pub(super) fn table<T: FromBytes + Immutable + Unaligned>(
+        &mut self,
+        count: u32,
+    ) -> Option<&'a [T]> {
         <[T]>::ref_from_bytes(self.bytes(u64::from(count) * size_of::<T>() as u64)?).ok()
     }
 
@@ -118,14 +121,25 @@ impl<'a> Input<'a> {
         Some(self.read::<U32>()?.get() as usize)
     }
 
+    #[inline]
+    pub(crate) fn number(&mut self) -> Option<u64> {
+        Some(self.read::<U64>()?.get())
+    }
+
+    /// Bytes that come after their count.
+    pub(super) fn blob(&mut self) -> Option<Self> {
+        let len = self.number()?;
+        self.bytes(len).map(Self)
+    }
+
     /// The number of things that follow, each of which takes at least a byte.
     #[inline]
-    pub(super) fn count(&mut self) -> Option<usize> {
-        usize::try_from(self.read::<U64>()?.get()).ok().filter(|&count| count <= self.0.len())
+    pub(crate) fn count(&mut self) -> Option<usize> {
+        usize::try_from(self.number()?).ok().filter(|&count| count <= self.0.len())
     }
 
     #[inline]
-    pub(super) fn flag(&mut self) -> Option<bool> {
+    pub(crate) fn flag(&mut self) -> Option<bool> {
         self.read::<u8>().filter(|&byte| byte <= 1).map(|byte| byte == 1)
     }
 
@@ -137,7 +151,7 @@ impl<'a> Input<'a> {
         str::from_utf8(self.bytes(len)?).ok()
     }
 
-    pub(super) fn text(&mut self) -> Option<&'a str> {
+    pub(crate) fn text(&mut self) -> Option<&'a str> {
         let len = self.count()?;
         self.text_of(len as u64)
     }
@@ -147,11 +161,11 @@ pub(super) fn push_index(out: &mut Vec<u8>, index: usize) {
     out.extend((index as u32).to_le_bytes());
 }
 
-pub(super) fn push_count(out: &mut Vec<u8>, count: usize) {
+pub(crate) fn push_count(out: &mut Vec<u8>, count: usize) {
     out.extend((count as u64).to_le_bytes());
 }
 
-pub(super) fn push_text(out: &mut Vec<u8>, text: &str) {
+pub(crate) fn push_text(out: &mut Vec<u8>, text: &str) {
     push_count(out, text.len());
     out.extend(text.as_bytes());
 }

@@ -2,24 +2,39 @@
 
 use std::collections::BTreeMap;
 
-use vixen_ecs::__private::walk::{self, Group, Look};
-use vixen_ecs::__private::{BatchColumn, Leaf, Owner};
-use vixen_ecs::Reflect;
+use vixen_ecs::__private::{BatchColumn, Opaque, Owner};
+use vixen_ecs::Entity;
 use zerocopy::{FromBytes, IntoBytes};
 
 use super::container::{
-    self, ColumnHeader, Content, EntityRecord, FIRST_VERSION, Header, MAGIC, OwnerRecord, VERSION,
-    push_count, push_index, push_text,
+    self, ColumnHeader, Content, EntityRecord, Header, MAGIC, OwnerRecord, VERSION, push_count,
+    push_index, push_text,
 };
-use super::schema::{Keys, Numeral, Schema, has_native_numbers};
-use crate::contents::{Contents, Order, file_name, reflected, target, target_of};
+use super::schema::{Keys, Schema};
+use super::values::{Dialect, push_values};
+use crate::contents::{Contents, Ids, Order, file_name, foreign_text, target, target_of};
 use crate::resolve::revision;
 
-pub(crate) fn write(contents: &Contents) -> Vec<u8> {
-    let (mut out, is_new) = (vec![0; size_of::<Header>()], contents.needs_version_2(revision()));
-    if is_new {
-        out.extend(revision().to_le_bytes());
+/// Writes a reference as a position, or inside a foreign value as one of these ids.
+struct ByPosition<'a>(&'a Ids);
+
+impl Dialect for ByPosition<'_> {
+    const KEEPS_NANS: bool = false;
+    // The scene is within its limits already.
+    const DEEPEST: usize = usize::MAX;
+
+    fn push_reference(&self, out: &mut Vec<u8>, entity: Entity) {
+        push_index(out, if entity.is_none() { 0 } else { target(entity) + 1 });
     }
+
+    fn foreign_text(&self, foreign: &dyn Opaque) -> Result<String, String> {
+        Ok(foreign_text(foreign, self.0))
+    }
+}
+
+pub(crate) fn write(contents: &Contents) -> Vec<u8> {
+    let mut out = vec![0; size_of::<Header>()];
+    out.extend(revision().to_le_bytes());
     for (entity, id) in contents.batch.entities.iter().zip(&contents.ids) {
         let record = EntityRecord {
             parent: entity.parent.map_or(0, |parent| parent + 1).into(),
@@ -30,9 +45,11 @@ pub(crate) fn write(contents: &Contents) -> Vec<u8> {
     }
     contents.ids.iter().flatten().for_each(|id| out.extend(id.as_bytes()));
 
-    let mut column_count = push_columns(&mut out, contents, [Content::Component, Content::Unknown]);
-    column_count +=
-        push_columns(&mut out, contents.resources(), [Content::Resource, Content::UnknownResource]);
+    let dialect = ByPosition(&contents.ids);
+    let of_entities = [Content::Component, Content::Unknown];
+    let of_resources = [Content::Resource, Content::UnknownResource];
+    let mut column_count = push_columns(&mut out, contents, of_entities, &dialect);
+    column_count += push_columns(&mut out, contents.resources(), of_resources, &dialect);
     if let Some(Order { tables, sets }) = &contents.order {
         for (name, positions) in
             [("", tables)].into_iter().chain(sets.iter().map(|(name, it)| (&**name, it)))
@@ -47,7 +64,7 @@ pub(crate) fn write(contents: &Contents) -> Vec<u8> {
     let (length, entity_count) = ((out.len() as u64).into(), (contents.len() as u32).into());
     let header = Header {
         magic: MAGIC,
-        version: if is_new { VERSION } else { FIRST_VERSION }.into(),
+        version: VERSION.into(),
         checksum: 0.into(),
         length,
         entity_count,
@@ -61,11 +78,16 @@ pub(crate) fn write(contents: &Contents) -> Vec<u8> {
 }
 
 /// Returns how many that was.
-fn push_columns(out: &mut Vec<u8>, contents: &Contents, [known, unknown]: [Content; 2]) -> u32 {
+fn push_columns(
+    out: &mut Vec<u8>,
+    contents: &Contents,
+    [known, unknown]: [Content; 2],
+    dialect: &ByPosition<'_>,
+) -> u32 {
     let mut count = 0;
     for column in &contents.batch.columns {
         if let Some(name) = file_name(column.ty()) {
-            push_known(out, known, name, column);
+            push_known(out, known, name, column, dialect);
             count += 1;
         }
     }
@@ -82,23 +104,26 @@ fn push_columns(out: &mut Vec<u8>, contents: &Contents, [known, unknown]: [Conte
     count
 }
 
-fn push_known(out: &mut Vec<u8>, content: Content, name: &str, column: &BatchColumn) {
+fn push_known(
+    out: &mut Vec<u8>,
+    content: Content,
+    name: &str,
+    column: &BatchColumn,
+    dialect: &ByPosition<'_>,
+) {
     let Some(schema) = Schema::of(column.ty()) else {
         return push_column(out, Content::Kind, name, &[], &column.owners, &[]);
     };
-    let (mut described, mut encoded) = (Vec::new(), Vec::new());
+    let mut described = Vec::new();
     schema.push(&mut described);
-    let plain = if has_native_numbers(column.ty()) { column.values.as_plain_bytes() } else { None };
-    let values = plain.unwrap_or_else(|| {
-        (0..column.owners.len()).for_each(|row| push_value(&mut encoded, reflected(column, row)));
-        &encoded
-    });
+    let mut values = Vec::new();
+    push_values(&mut values, &column.values, dialect).expect("this dialect refuses nothing");
     let content = match schema.keys {
         Some(Keys::Targets) => Content::Relation,
         Some(Keys::Integer(_) | Keys::Named(_)) => Content::Isotope,
         None => content,
     };
-    push_column(out, content, name, &described, &column.owners, values);
+    push_column(out, content, name, &described, &column.owners, &values);
 }
 
 fn push_column(
@@ -131,29 +156,4 @@ fn push_column(
         owners.iter().for_each(|owner| push_count(out, target_of(owner.key)));
     }
     out.extend(values);
-}
-
-fn push_value(out: &mut Vec<u8>, value: &dyn Reflect) {
-    match walk::look(value) {
-        Look::Leaf(Leaf::Number(number, ty)) => Numeral::of(ty).push(out, number),
-        Look::Leaf(Leaf::Bool(flag)) | Look::Group(Group::Opt(flag)) => out.push(flag.into()),
-        Look::Leaf(Leaf::Char(character)) => push_index(out, character as usize),
-        Look::Leaf(Leaf::Text(text)) => push_text(out, text),
-        Look::Leaf(Leaf::Entity(entity)) => {
-            push_index(out, if entity.is_none() { 0 } else { target(entity) + 1 })
-        }
-        Look::Group(Group::Variant(index, _)) => push_index(out, index),
-        Look::Leaf(Leaf::Foreign(foreign)) => push_text(out, &foreign.text()),
-        Look::Group(Group::Map(len)) => {
-            push_count(out, len);
-            let entries = (0..len).filter_map(|it| Some([walk::key(value, it)?, value.child(it)?]));
-            return entries.flatten().for_each(|it| push_value(out, it));
-        }
-        Look::Group(Group::List(len)) => push_count(out, len),
-        // Every value takes a byte, so that a count can be checked against the bytes left.
-        Look::Group(group @ (Group::Newtype | Group::Struct(_) | Group::Array(_))) => {
-            out.extend((group.count() == 0).then_some(0));
-        }
-    }
-    walk::children(value).for_each(|child| push_value(out, child));
 }

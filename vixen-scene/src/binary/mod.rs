@@ -9,6 +9,8 @@ mod decode;
 mod encode;
 mod render;
 mod schema;
+pub(crate) mod snapshot;
+mod values;
 
 use std::path::Path;
 

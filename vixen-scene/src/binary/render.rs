@@ -67,12 +67,7 @@ pub(super) fn as_text(file: &Container<'_>, limits: Limits) -> Result<String, Di
             Some(())
         })
     };
-    let mut schemas = file.columns.iter().filter_map(|column| column.schema.as_ref());
     let frame = Frame {
-        needs_version_2: file.revision > 0
-            || !resources.is_empty()
-            || file.order.is_some()
-            || schemas.any(Schema::needs_version_2),
         revision: file.revision,
         resources: resources
             .into_iter()

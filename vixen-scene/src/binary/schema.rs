@@ -1,6 +1,7 @@
 //! The names and types that a column was written with.
 
 use std::any::TypeId;
+use std::fmt;
 
 use vixen_ecs::__private::{
     ComponentType, Fields, KeyShape, LeafType, Number, NumberType, Shape, Style, walk,
@@ -95,6 +96,13 @@ impl Numeral {
     }
 }
 
+/// As Rust spells it.
+impl fmt::Display for Numeral {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", char::from(self.0), 8 * u32::from(self.1))
+    }
+}
+
 /// Whether this machine holds the type's numbers as the file does, so that a column of nothing
 /// else can be copied.
 pub(super) fn has_native_numbers(ty: &ComponentType) -> bool {
@@ -165,11 +173,6 @@ fn push_list<T>(out: &mut Vec<u8>, list: &[T], push: impl Fn(&mut Vec<u8>, &T)) 
 }
 
 impl<'a> Schema<'a> {
-    pub(super) fn needs_version_2(&self) -> bool {
-        self.keys == Some(Keys::Targets)
-            || self.types.iter().any(|ty| matches!(ty, Type::Map(..) | Type::Foreign))
-    }
-
     pub(super) fn of(ty: &ComponentType) -> Option<Self> {
         let (mut numbering, mut types) = (Numbering(Vec::new()), Vec::new());
         numbering.index(ty.info?);

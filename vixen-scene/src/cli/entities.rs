@@ -37,7 +37,7 @@ pub(super) fn change(
 ) -> Result<(), SceneError> {
     let (file, mut world) = (SceneFile::read_with(path, options.keep_unknown(true))?, World::new());
     let scene = file.scene()?;
-    let spawned = scene.spawn(&mut world);
+    let spawned = scene.spawn_as_level(&mut world);
     let mut level =
         Level { path: path.into(), file, scene, world, spawned, instances: Instances::default() };
     change(&mut level).map_err(|refusal| match refusal.downcast::<SceneError>() {

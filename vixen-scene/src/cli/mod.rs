@@ -17,7 +17,6 @@ mod catalogue;
 mod check;
 mod commands;
 mod entities;
-mod subcommands;
 mod upgrade;
 
 use std::process::ExitCode;
@@ -39,7 +38,8 @@ pub fn run() -> ExitCode {
     SceneCommand(Arguments::parse().command).run()
 }
 
-/// The scene subcommands, to be flattened into a game's own.
+/// The scene subcommands, to be flattened into a game's own. A game that has a subcommand with one
+/// of their names nests them instead, with `#[command(subcommand)]` in place of `flatten`.
 ///
 /// ```
 /// use clap::Parser;
@@ -85,14 +85,14 @@ impl FromArgMatches for SceneCommand {
 #[doc(hidden)]
 impl Subcommand for SceneCommand {
     fn augment_subcommands(command: clap::Command) -> clap::Command {
-        subcommands::add::<false>(command)
+        Command::augment_subcommands(command)
     }
 
     fn augment_subcommands_for_update(command: clap::Command) -> clap::Command {
-        subcommands::add::<true>(command)
+        Command::augment_subcommands_for_update(command)
     }
 
     fn has_subcommand(name: &str) -> bool {
-        subcommands::has(name)
+        Command::has_subcommand(name)
     }
 }

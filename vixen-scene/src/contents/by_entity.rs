@@ -253,9 +253,8 @@ impl<'a> ByEntity<'a> {
         let (contents, resources) = (self.contents, ByEntity::new(self.contents.resources()));
         let resources =
             resources.held(0).iter().map(|held| held.entry(self.printer(room))).collect();
-        let (needs_version_2, order) =
-            (contents.needs_version_2(revision), contents.order.as_ref().map(Order::spell));
-        let frame = Frame { needs_version_2, revision, resources, order };
+        let order = contents.order.as_ref().map(Order::spell);
+        let frame = Frame { revision, resources, order };
         let mut entities = 0..self.contents.len();
         Writer::scene(comments, &frame, |writer| {
             entities.try_for_each(|entity| self.write(writer, entity, comments, room))

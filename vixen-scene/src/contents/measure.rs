@@ -1,28 +1,37 @@
 //! How values measure against the limits.
 
 use vixen_ecs::__private::walk::{self, Group, Look};
-use vixen_ecs::__private::{BatchColumn, Leaf, LeafType, Shape};
+use vixen_ecs::__private::{BatchColumn, Leaf, LeafType, NumberType, Shape};
 use vixen_ecs::{Reflect, TypeInfo};
 
-use super::{ByEntity, Contents, Order, file_name, reflected};
+use super::{Contents, file_name, reflected};
 use crate::diagnostic::{Diagnostic, Limits};
-use crate::document::Comments;
 use crate::syntax::pieces;
 
-/// The widest that a number or a `char` is written.
-const WIDEST_LEAF: u64 = 42;
 /// `\u{7f}` for one byte.
-const WIDEST_ESCAPE: u64 = 6;
-/// More than the keys, brackets and indentation around an entity or a component.
-const WIDEST_FRAME: u64 = 200;
+pub(super) const WIDEST_ESCAPE: u64 = 6;
+
+/// The widest that a number of this type is written.
+fn widest(number: NumberType) -> u64 {
+    use NumberType::*;
+    match number {
+        U8 | I8 => 4,
+        U16 | I16 => 6,
+        U32 | I32 => 11,
+        F32 => 16,
+        U64 | I64 | Usize | Isize => 20,
+        F64 => 24,
+        U128 | I128 => 40,
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Measure {
     /// In memory, with what lists and texts hold.
     bytes: u64,
     /// An upper bound on its length as text, apart from the ids that it mentions.
-    text: u64,
-    references: u64,
+    pub(super) text: u64,
+    pub(super) references: u64,
     /// How deeply its brackets nest as text.
     pub(crate) depth: usize,
 }
@@ -37,18 +46,25 @@ impl Measure {
 
     /// The measure of a value, without its own bytes.
     pub(crate) fn within(value: &dyn Reflect) -> Self {
-        let mut measure = Self { text: WIDEST_LEAF, ..Self::default() };
+        let mut measure = Self::default();
         match walk::look(value) {
-            Look::Leaf(Leaf::Bool(_) | Leaf::Char(_) | Leaf::Number(..)) => {}
-            Look::Leaf(Leaf::Entity(_)) => measure.references = 1,
+            Look::Leaf(Leaf::Bool(_)) => measure.text = "false".len() as u64,
+            Look::Leaf(Leaf::Char(_)) => measure.text = r"'\u{10ffff}'".len() as u64,
+            Look::Leaf(Leaf::Number(_, ty)) => measure.text = widest(ty),
+            Look::Leaf(Leaf::Entity(_)) => {
+                measure.text = "None".len() as u64;
+                measure.references = 1;
+            }
             Look::Leaf(Leaf::Text(text)) => {
                 measure.bytes = text.len() as u64;
-                measure.text += measure.bytes * WIDEST_ESCAPE;
+                measure.text = 2 + measure.bytes * WIDEST_ESCAPE;
             }
             Look::Leaf(Leaf::Foreign(foreign)) => {
                 let text = foreign.text();
                 (measure.bytes, measure.depth) = (text.len() as u64, pieces::depth(&text));
-                measure.text += measure.bytes;
+                // `None` is wider than the 0 that stands for it here.
+                measure.text = 3 * measure.bytes;
+                measure.references = foreign.mentions() as u64;
             }
             Look::Group(group) => {
                 if let Group::Map(len) = group {
@@ -58,7 +74,9 @@ impl Measure {
                 }
                 walk::children(value).for_each(|child| measure.add(Self::within(child), 1));
                 let [name, opening, _] = group.notation().frame(group.count());
-                measure.text += group.names().chain([name]).map(str::len).sum::<usize>() as u64;
+                let names = group.names().chain([name]).map(str::len).sum::<usize>();
+                // Each child may have `, ` and `: `.
+                measure.text += (names + 2 * opening.len() + 4 * group.count()) as u64;
                 measure.depth += opening.len();
                 measure.bytes += (group.count() * bytes_for_each(value.info())) as u64;
             }
@@ -136,32 +154,16 @@ impl Size {
 impl Contents {
     /// Refuses what a reader with these limits would refuse as text.
     pub(crate) fn check_limits(&self, limits: Limits) -> Result<(), Diagnostic> {
-        let mut total =
-            Measure { text: self.order.as_ref().map_or(0, Order::widest), ..Measure::default() };
+        let mut measures = Vec::new();
         for column in self.all_columns() {
-            let (measure, name) =
-                (Measure::of_column(column), file_name(column.ty()).unwrap_or(""));
+            let measure = measures.push_mut(Measure::of_column(column));
             if measure.depth > limits.depth {
-                return Err(limits.too_deep().within(None, name));
+                return Err(limits.too_deep().within(None, file_name(column.ty()).unwrap_or("")));
             }
-            total.add(measure, 1);
-            total.text += (WIDEST_FRAME + 2 * name.len() as u64) * column.owners.len() as u64;
         }
-        if total.bytes > limits.decoded_size {
+        if measures.iter().map(|measure| measure.bytes).sum::<u64>() > limits.decoded_size {
             return Err(limits.too_large_decoded());
         }
-        let widest_id = self.ids.iter().flatten().map(|id| id.len() as u64 * WIDEST_ESCAPE).max();
-        let kept = self
-            .unknowns()
-            .chain(self.resources().unknowns())
-            .map(|(_, it)| WIDEST_FRAME + (it.text.len() + 2 * it.name.len()) as u64);
-        let entities = self.len() as u64;
-        let bound = widest_id
-            .unwrap_or(0)
-            .saturating_mul(total.references + 2 * entities)
-            .saturating_add(total.text + (entities + 1) * WIDEST_FRAME + kept.sum::<u64>());
-        // Printing the text only to measure it is kept for a scene that may be too long.
-        let print = || ByEntity::new(self).to_text(&Comments::NONE, 0, limits.file_size);
-        if bound <= limits.file_size || print().is_some() { Ok(()) } else { Err(limits.too_long()) }
+        if self.fits_as_text(&measures, limits.file_size) { Ok(()) } else { Err(limits.too_long()) }
     }
 }

@@ -3,6 +3,7 @@
 mod by_entity;
 mod changes;
 mod diff;
+mod length;
 mod measure;
 mod name;
 mod naming;
@@ -17,9 +18,9 @@ use std::sync::{Arc, LazyLock};
 
 use vixen_ecs::__private::walk::{self, Trail};
 use vixen_ecs::__private::{
-    Attachment, Batch, BatchColumn, BatchEntity, ComponentType, Key, KindId, LeafType, Owner, Shape,
+    Attachment, Batch, BatchColumn, BatchEntity, ComponentType, Key, KindId, Owner,
 };
-use vixen_ecs::{Entity, Reflect, TypeInfo, registry};
+use vixen_ecs::{Entity, Reflect, registry};
 
 pub(crate) use by_entity::{ByEntity, Held, HeldValue, Holdings};
 pub(crate) use changes::{Cell, Change};
@@ -27,7 +28,7 @@ pub(crate) use diff::{Diff, Sameness, longest_rising};
 pub(crate) use measure::{Measure, Size, bytes_for_each};
 pub(crate) use name::Name;
 pub(crate) use order::Order;
-pub(crate) use print::{Printer, push_number};
+pub(crate) use print::{Printer, foreign_text, push_number};
 
 pub(crate) type Ids = [Option<Arc<str>>];
 
@@ -163,19 +164,6 @@ impl Contents {
     /// The columns of the components, and then those of the resources.
     pub(crate) fn all_columns(&self) -> impl Iterator<Item = &BatchColumn> {
         self.batch.columns.iter().chain(&self.resources().batch.columns)
-    }
-
-    /// Whether a file of it at `revision` has anything that the first version of a format lacks.
-    pub(crate) fn needs_version_2(&self, revision: u32) -> bool {
-        let is_new = |info: &TypeInfo| {
-            matches!(info.shape, Shape::Map(..) | Shape::Leaf(LeafType::Foreign(_)))
-        };
-        let mut types = self.batch.columns.iter().filter_map(|column| column.ty().info);
-        revision > 0
-            || self.resources.is_some()
-            || self.order.is_some()
-            || self.has_edges()
-            || types.any(|it| walk::can_contain(it, is_new))
     }
 
     pub(crate) fn has_edges(&self) -> bool {

@@ -27,7 +27,10 @@ impl Order {
 
     /// More than its text takes.
     pub(crate) fn widest(&self) -> u64 {
-        let sets = self.sets.iter().map(|(name, holders)| name.len() + holders.len());
-        12 * (self.tables.len() + sets.sum::<usize>() + 8) as u64
+        let lists = self.sets.iter().map(|(_, holders)| holders).chain([&self.tables]);
+        let digits = |&position: &u32| u64::from(position.checked_ilog10().unwrap_or(0)) + 1;
+        let positions: u64 = lists.flatten().map(|position| digits(position) + 2).sum();
+        let names: usize = self.sets.iter().map(|(name, _)| 6 * name.len() + 8).sum();
+        positions + names as u64 + 64
     }
 }

@@ -4,10 +4,10 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use vixen_ecs::__private::walk::{self, Group, Look};
-use vixen_ecs::__private::{Leaf, Number};
+use vixen_ecs::__private::{Leaf, Number, Opaque, Spelling};
 use vixen_ecs::Reflect;
 
-use super::id_of_target;
+use super::{Ids, id_of_target};
 use crate::syntax::literal::{push_char, push_float, push_text};
 
 #[derive(Clone, Copy)]
@@ -28,6 +28,11 @@ pub(crate) fn push_number(out: &mut String, number: Number) {
         Number::F64(float) => push_float(out, float),
         Number::Signed(_) | Number::Unsigned(_) => _ = write!(out, "{number}"),
     }
+}
+
+/// A foreign value as both formats have it.
+pub(crate) fn foreign_text(foreign: &dyn Opaque, ids: &Ids) -> String {
+    foreign.spelt(&|entity| id_of_target(ids, entity).map_or(Spelling::Nobody, Spelling::Id))
 }
 
 impl Printer<'_> {
@@ -59,7 +64,7 @@ impl Printer<'_> {
                 Some(id) => push_text(out, id),
                 None => out.push_str("None"),
             },
-            Look::Leaf(Leaf::Foreign(foreign)) => out.push_str(&foreign.text()),
+            Look::Leaf(Leaf::Foreign(foreign)) => out.push_str(&foreign_text(foreign, self.ids)),
             Look::Group(group) => group.notation().print(out, group.names(), |out, index| {
                 if let Group::Map(_) = group
                     && let Some(key) = walk::key(value, index)

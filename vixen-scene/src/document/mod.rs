@@ -16,9 +16,10 @@ pub(crate) use writer::{Frame, Keys, Writer};
 use crate::diagnostic::{Diagnostic, Failure, Limits, Report, SceneError, Source, shortened};
 use crate::syntax::{self, Form, Node, Stream, Tree, cause, number, pieces};
 
-/// The version of a scene that needs nothing newer, and the newest that is read.
 const FIRST_VERSION: u32 = 1;
-const VERSION: u32 = 2;
+/// What is written afresh has this version, and no later one is read.
+const VERSION: u32 = 3;
+
 const INDENT: &str = "    ";
 
 pub(crate) struct Document<'s> {
@@ -98,19 +99,7 @@ impl<'s> Document<'s> {
     }
 
     pub(crate) fn stamp(&self, splices: &mut Splices, revision: u32) {
-        self.set_keys(
-            splices,
-            [("version", VERSION.to_string()), ("revision", revision.to_string())],
-        );
-    }
-
-    /// Has a text that says `version: 1` say the newest.
-    #[cfg(any(feature = "cli", feature = "egui-0-38"))]
-    pub(crate) fn raise_version(&self, splices: &mut Splices) {
-        if let Some((node, _)) = self.version().filter(|&(_, it)| it == Some(FIRST_VERSION.into()))
-        {
-            splices.replace(node, VERSION.to_string());
-        }
+        self.set_keys(splices, [("revision", revision.to_string())]);
     }
 
     /// Whether `text`, which this has all or the start of, has an instance. After a syntax error
@@ -134,7 +123,7 @@ impl<'s> Document<'s> {
         if let Some((node, number)) = self.version()
             && !(FIRST_VERSION..=VERSION).any(|known| number == Some(known.into()))
         {
-            let wanted = format_args!("the version `{FIRST_VERSION}` or `{VERSION}`");
+            let wanted = format_args!("a version from {FIRST_VERSION} to {VERSION}");
             report.error(node, "version", node.unexpected(wanted));
         }
         if let Some((node, None)) = self.revision() {

@@ -1,7 +1,7 @@
 //! Laying a scene out afresh: a line for each key of an entity, and one for each component.
 
 use super::comments::{Comments, EntityComments, Remarks};
-use super::{FIRST_VERSION, INDENT, VERSION, WrittenEntity};
+use super::{INDENT, VERSION, WrittenEntity};
 use crate::syntax::literal::{push_name, push_text, spelt};
 
 /// An entity, apart from the values of its components.
@@ -32,7 +32,6 @@ impl Keys<'_> {
 /// What a scene says around its entities.
 #[derive(Default)]
 pub(crate) struct Frame {
-    pub(crate) needs_version_2: bool,
     pub(crate) revision: u32,
     /// Each as `Name: value`.
     pub(crate) resources: Vec<String>,
@@ -63,8 +62,7 @@ impl<'a> Writer<'a> {
         let mut writer = Writer::at("", comments.line_end);
         writer.comments(0, &comments.header);
         writer.line(0, "(");
-        let version = if frame.needs_version_2 { VERSION } else { FIRST_VERSION };
-        writer.line(1, &format!("version: {version},"));
+        writer.line(1, &format!("version: {VERSION},"));
         if frame.revision > 0 {
             writer.line(1, &format!("revision: {},", frame.revision));
         }

@@ -103,7 +103,7 @@ impl Clip {
     ) -> Result<Self, SceneError> {
         let scene = SceneFile::beside(path, text.to_owned(), options).scene()?;
         let (mut world, mut instances) = (World::new(), Instances::default());
-        let root = scene.spawn(&mut world).root();
+        let root = scene.spawn_as_level(&mut world).root();
         instances.learn(&scene);
         Ok(Self::of(&world, &Vec::from_iter(world.children(root)), &instances))
     }

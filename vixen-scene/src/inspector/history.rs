@@ -7,7 +7,7 @@ use vixen_ecs::{Entity, Error, World};
 
 use super::edit::{Edit, Renamed, remap_value};
 use super::resources::resources;
-use crate::scene::capture::for_each_reference;
+use crate::scene::selection::references_of;
 
 /// Older steps are forgotten.
 const MOST_STEPS: usize = 1_000;
@@ -143,7 +143,7 @@ fn redirect_references(world: &mut World, renamed: &Renamed) {
         ecs::put_resource(world, info, Some(value.get(0)));
     }
     let mut holders = Vec::new();
-    for_each_reference(world, |entity, attachment, target| {
+    references_of(world, ecs::live_entities(world), |entity, attachment, target| {
         holders.extend(renamed.contains_key(&target).then_some((entity, attachment)))
     });
     holders.dedup();

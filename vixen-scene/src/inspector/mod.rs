@@ -277,10 +277,6 @@ impl Inspector {
     }
 }
 
-// The game's `placer` would take these two away, and it is only ever given shared references.
-impl std::panic::UnwindSafe for Inspector {}
-impl std::panic::RefUnwindSafe for Inspector {}
-
 impl std::fmt::Debug for Inspector {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Inspector").field("root", &self.root).finish_non_exhaustive()

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::fmt::Display;
 
 use egui::{Label, RichText, Ui};
+use vixen_ecs::__private::live_entities;
 use vixen_ecs::{Entity, World};
 
 use super::{everyone, label};
 use crate::id_of;
-use crate::scene::capture::for_each_reference;
 use crate::scene::origin::unknowns_of;
+use crate::scene::selection::references_of;
 use crate::syntax::pieces;
 
 /// How many entities a notice names.
@@ -51,7 +52,7 @@ impl Notice {
         counts: impl Fn(Entity) -> bool,
     ) -> Option<Self> {
         let (is_target, mut referrers): (HashSet<_>, _) = (targets.iter().collect(), Vec::new());
-        for_each_reference(world, |holder, _, target| {
+        references_of(world, live_entities(world), |holder, _, target| {
             referrers.extend((is_target.contains(&target) && counts(holder)).then_some(holder))
         });
         referrers.dedup();

@@ -6,6 +6,7 @@
 
 mod brackets;
 mod entity;
+mod foreign;
 mod migration;
 mod names;
 mod options;

@@ -7,6 +7,7 @@ use vixen_ecs::__private::walk::{self, Group, Reader, Trail, child_mut};
 use vixen_ecs::__private::{Attachment, LeafMut, Number, NumberMut, NumberType};
 use vixen_ecs::{Entity, ErrorKind, Reflect, SceneRoot, TypeInfo};
 
+use super::foreign;
 use super::references::{self, mention, pending};
 use super::spelling::{self, Items, Opened, Refuse};
 use crate::contents::{Ids, bytes_for_each, path_of};
@@ -118,10 +119,8 @@ fn read_leaf(place: LeafMut, info: &TypeInfo, node: Node, budget: &mut Budget, r
             }
         }
         LeafMut::Foreign(place) => {
-            let text =
-                if node.is_option() { node.literal() } else { format!("Some({})", node.literal()) };
-            if budget.spend(text.len())
-                && let Err(why) = place.read_ron(&text)
+            if budget.spend(node.source().len())
+                && let Err(why) = foreign::read(place, node)
             {
                 refuse(&why);
             }

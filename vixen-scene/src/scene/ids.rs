@@ -10,18 +10,21 @@ use crate::diagnostic::{Diagnostic, shortened};
 use crate::syntax::pieces;
 
 /// Gives the entities the ids that they have in the world, made distinct. Returns the warnings.
-pub(super) fn settle(contents: &mut Contents, origins: &[Origin]) -> Vec<Diagnostic> {
-    let keepers = keepers(origins);
-    let kept = |(entity, origin): (usize, &Origin)| {
-        origin.id.filter(|&id| keepers[&**id] == entity).cloned()
-    };
-    contents.ids = origins.iter().enumerate().map(kept).collect();
+pub(super) fn settle<'w>(
+    contents: &mut Contents,
+    origin_of: impl Fn(usize) -> Origin<'w>,
+) -> Vec<Diagnostic> {
+    let keepers = keepers(contents.len(), &origin_of);
+    contents.ids = vec![None; contents.len()];
+    for &keeper in keepers.values() {
+        contents.ids[keeper] = origin_of(keeper).id.cloned();
+    }
 
     let mut warnings = Vec::new();
     for (holder, unknown) in contents.unknowns() {
-        let load = origins[holder as usize].load;
+        let load = origin_of(holder as usize).load;
         for id in pieces::texts(&unknown.text).collect::<BTreeSet<_>>() {
-            let keeper_load = keepers.get(&*id).map_or(load, |&keeper| origins[keeper].load);
+            let keeper_load = keepers.get(&*id).map_or(load, |&keeper| origin_of(keeper).load);
             if keeper_load != load && keeper_load.max(load) != Origin::UNLOADED.load {
                 let fate = "now names an entity of another scene";
                 warnings.push(stale_mention(
@@ -37,12 +40,13 @@ pub(super) fn settle(contents: &mut Contents, origins: &[Origin]) -> Vec<Diagnos
 }
 
 /// Of the entities that have an id, the one that was loaded first keeps it.
-fn keepers<'a>(origins: &[Origin<'a>]) -> HashMap<&'a str, usize> {
+fn keepers<'a>(count: usize, origin_of: &impl Fn(usize) -> Origin<'a>) -> HashMap<&'a str, usize> {
     let mut keepers = HashMap::new();
-    for (entity, origin) in origins.iter().enumerate() {
+    for entity in 0..count {
+        let origin = origin_of(entity);
         match origin.id.map(|id| keepers.entry(&**id)) {
             Some(Entry::Vacant(free)) => _ = free.insert(entity),
-            Some(Entry::Occupied(mut held)) if origin.load < origins[*held.get()].load => {
+            Some(Entry::Occupied(mut held)) if origin.load < origin_of(*held.get()).load => {
                 _ = held.insert(entity)
             }
             _ => {}

@@ -4,14 +4,20 @@ use std::iter::{FusedIterator, Zip};
 use std::sync::Arc;
 use std::{fmt, slice};
 
-use vixen_ecs::__private::{BatchColumn, Owner, Plan, Stored, Values, next_load};
+use vixen_ecs::__private::{BatchColumn, Owner, Stored, Values, next_load};
 use vixen_ecs::{Entity, Opt, World};
 
 use super::Scene;
-use super::game::{insert_resources, restore_order};
-use super::origin::{KnownIds, Load, Origin, Roster, Source, Unknowns};
+use super::handles::Handles;
+use super::origin::{KnownIds, Origin, Source, Unknowns};
+use super::resources::{exchange_unknown_resources, insert_resource};
 use super::root::Root;
+use super::roster::Roster;
+use super::save::{is_save, order};
 use crate::contents::{Contents, target};
+
+/// Stands for an entity that play had despawned before its level was adopted. It is never alive.
+pub(super) const DESPAWNED: Entity = Entity::from_bits(u64::MAX);
 
 /// A scene, and the entity that stands for each of its own in a world.
 #[derive(Clone)]
@@ -23,10 +29,18 @@ pub(crate) struct Placed {
 }
 
 impl Placed {
+    /// A number that another version of the level, or one with other handles, is unlikely to have.
+    pub(super) fn version(&self) -> u64 {
+        let stir = |hash: u64, entity: &Entity| {
+            (hash.rotate_left(23) ^ entity.to_bits()).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        };
+        self.entities.iter().fold(self.scene.0.resolved.text_hash.unwrap_or(0), stir)
+    }
+
     /// Tells each entity its place in the file, as loading it would, and its id if it `renames`.
     pub(super) fn stamp(&self, world: &mut World, renames: bool) {
         KnownIds::forget(world);
-        let source = self.scene.sources(self.load);
+        let source = self.scene.roster().sources(self.load);
         for (position, &entity) in self.entities.iter().enumerate() {
             let source = match world.has::<Source>(entity) && !renames {
                 true => source(position).with_id(Origin::of(world, entity).id),
@@ -63,76 +77,85 @@ impl Scene {
     /// Every value and reference is in place before the first hook. It may be repeated.
     ///
     /// The scene's resources replace the world's of the same types, also before the first hook.
+    ///
+    /// A [save game](Self::capture_game) gets no new root, since it has its own. It also removes
+    /// the derived resources that were absent when it was saved, and its events replace all that
+    /// are waiting.
     pub fn spawn(&self, world: &mut World) -> SceneInstance {
-        let (contents, load) = (self.contents(), next_load(world));
+        if is_save(self.contents()) { self.spawn_save(world) } else { self.spawn_as_level(world) }
+    }
+
+    /// For a tool that edits a file, to which a save game is rows and resources like any other.
+    pub(crate) fn spawn_as_level(&self, world: &mut World) -> SceneInstance {
+        let contents = self.contents();
+        let load = next_load(world);
         KnownIds::forget(world);
-        let origins = (0..self.len()).map(self.sources(load));
-        let extra =
-            [column_of(origins, 0..self.len() as u32)].into_iter().chain(unknowns(contents));
-        let plan = self.0.level_plan.get_or_init(|| Plan::new(&contents.batch, 0));
+        let sources = (0..self.len()).map(self.roster().sources(load));
+        let mut extra = vec![column_of(sources, 0..self.len() as u32)];
+        extra.extend(unknowns(contents));
         let prepare = |world: &mut World, handles: &[Entity]| {
-            insert_resources(world, contents.resources(), handles)
+            for column in &contents.resources().batch.columns {
+                insert_resource(world, column, handles);
+            }
+            exchange_unknown_resources(world, Contents::no_resources(), contents.resources());
         };
         let (root, entities) =
-            contents.batch.spawn_scene(world, plan, extra.collect(), &to_handle, prepare);
+            contents.batch.spawn_scene(world, self.level_plan(), extra, &to_handle, prepare);
         // This comes after the hooks, which may add components and so move rows.
         if let Some(order) = &contents.order {
-            restore_order(world, order, &entities);
+            order::restore(world, order, &entities);
         }
-        if let Some(state) = Root::of_new(self) {
-            // A hook may have despawned the root, and then nothing is left to save.
-            _ = world.insert(root, state);
-        }
-        let first = Arc::new(Placed { scene: self.clone(), entities, load });
-        SceneInstance { root, current: first.clone(), first }
-    }
-
-    /// Gives the source of the entity at a position, for the load of this number.
-    pub(super) fn sources(&self, number: u64) -> impl Fn(usize) -> Source + use<> {
-        let roster = self.0.roster.get_or_init(|| {
-            let ids = &self.contents().ids;
-            Arc::new(Roster {
-                ids: ids[..ids.iter().rposition(Option::is_some).map_or(0, |last| last + 1)].into(),
-                provenances: self.0.resolved.provenances.clone(),
-                marks: self.0.marks.clone(),
-            })
-        });
-        let load = Arc::new(Load { number, roster: roster.clone() });
-        move |position| Source::Listed(position as u32, load.clone())
-    }
-
-    fn position_of(&self, id: &str) -> Option<usize> {
-        let ids = self.contents().ids.iter().zip(0..);
-        let index = || ids.filter_map(|(id, position)| Some((id.clone()?, position))).collect();
-        self.0.positions.get_or_init(index).get(id).copied()
+        let placed = Placed { scene: self.clone(), entities, load };
+        // A hook may have despawned the root, and then nothing is left to save.
+        _ = world.insert(root, Root::of_new(&placed));
+        SceneInstance::new(world, root, placed, Purpose::Level)
     }
 }
 
-/// The entities that one [`Scene::spawn`] made. Despawning the root unloads them.
+/// How a scene has come to have an instance.
+#[derive(Clone)]
+pub(super) enum Purpose {
+    Level,
+    Adopted,
+    /// With the ids that its entities have in the world.
+    Save(Arc<Roster>),
+}
+
+/// The entities that one [`Scene::spawn`] made. Despawning the root unloads those of a level.
 ///
-/// It keeps the scene, which [`reload`](Self::reload) compares a new one with.
+/// It keeps the scene, which [`reload`](Self::reload) compares a new one with. After a restore to
+/// before an entity was spawned, it has no handle for that entity, since the old one may come to
+/// name another.
 #[derive(Clone)]
 pub struct SceneInstance {
     pub(super) root: Entity,
     /// A snapshot can take the world back to this.
     pub(super) first: Arc<Placed>,
-    pub(super) current: Arc<Placed>,
+    pub(super) current: Arc<Handles>,
 }
 
 impl SceneInstance {
-    /// The [`SceneRoot`](vixen_ecs::SceneRoot) above them all.
-    pub fn root(&self) -> Entity {
-        self.root
+    pub(super) fn new(world: &mut World, root: Entity, placed: Placed, purpose: Purpose) -> Self {
+        let first = Arc::new(placed);
+        Self { root, current: Handles::watching(world, root, first.clone(), purpose), first }
     }
 
-    /// The entity that has this id in the scene.
+    /// The [`SceneRoot`](vixen_ecs::SceneRoot) above them all. For a save game it is the root of
+    /// the scene that was spawned first, or `Entity::NONE` if it has none.
+    pub fn root(&self) -> Entity {
+        self.current.root()
+    }
+
+    /// The entity that has this id in the scene. Where the scenes of a save game share the id, it
+    /// is the first.
     pub fn entity(&self, id: &str) -> Option<Entity> {
-        Some(self.entities()[self.current.scene.position_of(id)?]).filter(|it| !it.is_none())
+        let position = self.current.roster().position_of(id)?;
+        Some(self.current.by_position()[position]).filter(|entity| !entity.is_none())
     }
 
     /// All of them but the root, in the scene's order.
     pub fn entities(&self) -> &[Entity] {
-        &self.current.entities
+        self.current.without_root()
     }
 
     /// The ids that the scene had when it was spawned or reloaded, in its order, each with its entity.
@@ -145,7 +168,7 @@ impl SceneInstance {
     /// # Ok::<(), vixen_scene::SceneError>(())
     /// ```
     pub fn ids(&self) -> SceneIds<'_> {
-        let ids = self.current.scene.contents().ids.iter().zip(self.entities());
+        let ids = self.current.roster().ids().iter().zip(self.current.by_position());
         let left = ids.clone().filter_map(named).count();
         SceneIds { ids, left }
     }
@@ -155,7 +178,7 @@ impl fmt::Debug for SceneInstance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("SceneInstance");
         fields
-            .field("root", &self.root)
+            .field("root", &self.root())
             .field("entities", &self.entities())
             .field("ids", &self.ids())
             .finish()

@@ -1,14 +1,38 @@
 //! Spawning a prefab from code.
 
-use std::iter::once;
+use std::iter::{once, repeat_n};
 
 use vixen_ecs::__private::{Plan, queue_spawn};
 use vixen_ecs::{Bundle, Commands, Entity, World};
 
 use super::Scene;
 use super::instance::{column_of, to_handle, unknowns};
+use super::origin::Source;
 use super::root::Root;
+use super::selection::is_saved;
+use crate::contents::Contents;
 use crate::diagnostic::SceneError;
+
+pub(super) struct PrefabPlan {
+    plan: Plan,
+    /// The entities that have nothing to be saved. Each is told that a file gave it, or a save
+    /// would leave it out once a hook has given it a transient component.
+    empty: Vec<u32>,
+    source: Source,
+}
+
+impl PrefabPlan {
+    fn new(prefab: &Contents, top: usize) -> Self {
+        let mut is_empty = vec![true; prefab.len()];
+        for column in prefab.batch.columns.iter().filter(|column| is_saved(column.ty())) {
+            for owner in &column.owners {
+                is_empty[owner.entity as usize] = false;
+            }
+        }
+        let empty = (0..prefab.len() as u32).filter(|&entity| is_empty[entity as usize]).collect();
+        Self { plan: Plan::new(&prefab.batch, top), empty, source: Source::of_a_prefab() }
+    }
+}
 
 impl Scene {
     /// Spawns a copy of a prefab, gives its top `bundle`, and returns the top.
@@ -40,21 +64,26 @@ impl Scene {
         world: &mut World,
         bundle: impl Bundle,
     ) -> Result<Entity, SceneError> {
-        let (plan, contents) = (self.prefab_plan()?, self.contents());
-        let limits =
-            Root::of_limits(self.0.limits).map(|it| column_of(once(it), once(plan.lead() as u32)));
-        let extra = unknowns(contents).into_iter().chain(limits).collect();
+        let PrefabPlan { plan, empty, source } = self.prefab_plan()?;
+        let contents = self.contents();
+        let mut extra = Vec::from_iter(unknowns(contents));
+        if let Some(limits) = Root::of_limits(self.0.limits) {
+            extra.push(column_of(once(limits), once(plan.lead() as u32)));
+        }
+        if !empty.is_empty() {
+            extra.push(column_of(repeat_n(source.clone(), empty.len()), empty.iter().copied()));
+        }
         Ok(contents.batch.instantiate(world, plan, extra, &to_handle, bundle))
     }
 
-    fn prefab_plan(&self) -> Result<&Plan, SceneError> {
+    fn prefab_plan(&self) -> Result<&PrefabPlan, SceneError> {
         let resolved = &self.0.resolved;
         let make = || {
             let why = match resolved.part_names() {
                 _ if resolved.contents.resources.is_some() => {
                     "a prefab cannot have resources; remove them, or use `spawn`".to_owned()
                 }
-                Ok(parts) => return Ok(Plan::new(&resolved.contents.batch, parts.top)),
+                Ok(parts) => return Ok(PrefabPlan::new(&resolved.contents, parts.top)),
                 Err(tops) => format!(
                     "a prefab has one entity without a parent, which is its top, but this scene has {tops}; give it one, or use `spawn`"
                 ),

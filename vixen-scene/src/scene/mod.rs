@@ -3,18 +3,23 @@
 pub(crate) mod capture;
 pub(crate) mod disk;
 pub(crate) mod file;
-mod game;
+mod handles;
 mod ids;
 pub(crate) mod instance;
 mod instantiate;
 pub(crate) mod origin;
+mod positions;
 mod read;
 mod reload;
+mod resources;
 mod root;
+mod roster;
+mod save;
+pub(crate) mod selection;
+mod snapshot;
 mod write;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -28,13 +33,15 @@ pub use instantiate::Instantiate;
 pub use origin::{id_of, set_id};
 pub use read::Loader;
 pub use reload::Reloaded;
+pub use snapshot::SnapshotBytes;
 
 use crate::binary;
 use crate::contents::{ByEntity, Contents};
 use crate::diagnostic::{Diagnostic, Limits, SceneError};
 use crate::document::Comments;
 use crate::resolve::{ReadOptions, Resolved, revision};
-use origin::{Marks, Roster};
+use instantiate::PrefabPlan;
+use roster::{Givers, Marks, Roster};
 
 /// Entities and their components, outside any world. Everything in it has been checked.
 ///
@@ -50,10 +57,10 @@ struct Shared {
     limits: Limits,
     marks: Marks,
     // Each of these is made when it is first needed.
-    positions: OnceLock<HashMap<Arc<str>, usize>>,
     roster: OnceLock<Arc<Roster>>,
+    save_roster: OnceLock<Arc<Roster>>,
     level_plan: OnceLock<Plan>,
-    prefab_plan: OnceLock<Result<Plan, SceneError>>,
+    prefab_plan: OnceLock<Result<PrefabPlan, SceneError>>,
 }
 
 impl Scene {
@@ -63,17 +70,26 @@ impl Scene {
         limits: Limits,
         marks: Marks,
     ) -> Self {
-        let (positions, roster, level_plan, prefab_plan) = Default::default();
         Self(Arc::new(Shared {
             resolved,
             warnings,
             limits,
             marks,
-            positions,
-            roster,
-            level_plan,
-            prefab_plan,
+            roster: OnceLock::new(),
+            save_roster: OnceLock::new(),
+            level_plan: OnceLock::new(),
+            prefab_plan: OnceLock::new(),
         }))
+    }
+
+    /// Refuses what a reader with these limits would.
+    fn captured(
+        contents: Contents,
+        warnings: Vec<Diagnostic>,
+        limits: Limits,
+    ) -> Result<Self, SceneError> {
+        contents.check_limits(limits)?;
+        Ok(Self::new(Arc::new(Resolved::flat(contents)), warnings, limits, Marks::None))
     }
 
     fn of_file(resolved: Arc<Resolved>, limits: Limits) -> Self {
@@ -89,6 +105,19 @@ impl Scene {
 
     pub(crate) fn contents(&self) -> &Contents {
         &self.0.resolved.contents
+    }
+
+    /// That of its entities, when it is spawned as a level.
+    fn roster(&self) -> &Arc<Roster> {
+        self.0.roster.get_or_init(|| {
+            let ids = self.contents().ids.clone();
+            let provenances = self.0.resolved.provenances.clone();
+            Arc::new(Roster::new(ids, provenances, self.0.marks.clone(), Givers::Itself))
+        })
+    }
+
+    fn level_plan(&self) -> &Plan {
+        self.0.level_plan.get_or_init(|| Plan::new(&self.contents().batch, 0))
     }
 
     /// The contents as a flat file has them, in which every parent and target needs an id.
@@ -130,7 +159,8 @@ impl Scene {
     /// Copies the descendants of `root`, but not `root` itself.
     ///
     /// A reference to a live entity outside them becomes `None` and an edge to one is left out, each
-    /// with a warning. Transient components and skipped fields are left out.
+    /// with a warning. Transient components and skipped fields are left out, and so are
+    /// [`Transient`](vixen_ecs::Transient) entities and those that have only transient components.
     ///
     /// # Errors
     /// If `root` is not alive, or the reader would refuse the result: a generic component is not
@@ -151,9 +181,12 @@ impl Scene {
         ReadOptions::of(world).capture_world(world)
     }
 
-    /// Copies what [`capture_world`](Self::capture_world) does, and also each resource that derives
-    /// [`Resource`](trait@vixen_ecs::Resource), the order of every query, and that of every target's
-    /// sources. Spawned into a new world, it plays on as this one does.
+    /// Copies the whole game: every entity that is not transient, with each scene's root and ids;
+    /// each resource that derives [`Resource`](trait@vixen_ecs::Resource); each unread event that
+    /// derives [`Event`](trait@vixen_ecs::Event); and the order of every query. Spawned into an
+    /// empty world, it plays on as this one does.
+    ///
+    /// It has a warning for each type of unread event that does not derive.
     ///
     /// ```standalone_crate
     /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*, vixen_scene::Scene};

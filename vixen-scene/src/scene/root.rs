@@ -14,8 +14,12 @@ use crate::resolve::Prefabs;
 
 #[derive(Clone, Zeroable)]
 pub(super) struct Root {
+    /// The number of the level's load, or 0 for an entity that only keeps limits.
+    pub(super) load: u64,
+    /// The [version](Placed::version) of the level that lies under it.
+    pub(super) version: u64,
     /// What the scene was read within, so that it can be saved again.
-    limits: Limits,
+    pub(super) limits: Limits,
     /// As they were when their instances were made. `sync` must compare with these, or it would
     /// take a prefab's old values for edits.
     prefabs: Opt<Prefabs>,
@@ -26,16 +30,25 @@ pub(super) struct Root {
 identity_component!(Root);
 
 impl Root {
-    /// For a scene that has just been spawned, if it has anything to remember.
-    pub(super) fn of_new(scene: &Scene) -> Option<Self> {
-        let (limits, prefabs) = (scene.0.limits, &scene.0.resolved.prefabs);
-        let is_needed = is_raised(limits) || !prefabs.is_empty();
-        is_needed.then(|| Self { limits, prefabs: Opt::Some(prefabs.clone()), latest: Opt::None })
+    pub(super) fn bare(load: u64, version: u64, limits: Limits) -> Self {
+        Self { load, version, limits, prefabs: Opt::None, latest: Opt::None }
     }
 
-    /// For the top of an instance that is no level.
+    /// For a scene that has just been spawned.
+    pub(super) fn of_new(placed: &Placed) -> Self {
+        let scene = &placed.scene;
+        let prefabs = Opt::Some(scene.0.resolved.prefabs.clone());
+        Self { prefabs, ..Self::bare(placed.load, placed.version(), scene.0.limits) }
+    }
+
+    /// For an entity of what is no level.
     pub(super) fn of_limits(limits: Limits) -> Option<Self> {
-        is_raised(limits).then_some(Self { limits, prefabs: Opt::None, latest: Opt::None })
+        is_raised(limits).then(|| Self::bare(0, 0, limits))
+    }
+
+    /// `None` unless the entity is the root of a level.
+    pub(super) fn load(world: &World, root: Entity) -> Option<u64> {
+        Some(world.get::<Self>(root)?.load).filter(|&load| load > 0)
     }
 
     pub(super) fn prefabs(world: &World, root: Entity) -> Prefabs {
@@ -50,6 +63,8 @@ impl Root {
     pub(super) fn remember(world: &mut World, root: Entity, placed: Arc<Placed>) {
         Self::pin(world, root, &placed.scene);
         if let Some(own) = world.get_mut::<Self>(root) {
+            own.load = placed.load;
+            own.version = placed.version();
             own.latest = Opt::Some(placed);
         }
     }
@@ -60,11 +75,10 @@ impl Root {
         let mut paths = HashSet::new();
         let prefabs = current.iter().chain(&*earlier).filter(|(it, _)| paths.insert(&it.path));
         let prefabs = Opt::Some(prefabs.cloned().collect());
-        let limits = world.get::<Self>(root).map_or(Limits::DEFAULT, |it| it.limits);
-        let limits = limits.widened(scene.0.limits);
-        let latest = Self::latest(world, root).cloned().into();
+        let old = world.get::<Self>(root).cloned().unwrap_or(Self::bare(0, 0, Limits::DEFAULT));
+        let limits = old.limits.widened(scene.0.limits);
         // Only a root that a hook is despawning refuses.
-        _ = world.insert(root, Self { limits, prefabs, latest });
+        _ = world.insert(root, Self { limits, prefabs, ..old });
     }
 }
 

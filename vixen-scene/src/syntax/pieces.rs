@@ -25,10 +25,14 @@ fn pieces(source: &[u8], start: usize) -> impl Iterator<Item = Span> {
     successors(piece(start), move |last| piece(last.end))
 }
 
+/// Where each string in a piece of RON stands, with its quotes.
+pub(crate) fn text_spans(source: &str) -> impl Iterator<Item = Span> {
+    pieces(source.as_bytes(), 0).filter(|piece| is_string(source.as_bytes(), piece.start))
+}
+
 /// Every string in a piece of RON, without its quotes and escapes.
 pub(crate) fn texts(source: &str) -> impl Iterator<Item = String> {
-    let strings = pieces(source.as_bytes(), 0).filter(|it| is_string(source.as_bytes(), it.start));
-    strings.filter_map(|span| ron::from_str(source.get(span)?).ok())
+    text_spans(source).filter_map(|span| ron::from_str(source.get(span)?).ok())
 }
 
 /// How deeply the brackets of a piece of RON nest.

@@ -22,7 +22,7 @@ fn a_level_is_built_from_nothing() {
     }
     let text = desk.read("cave.ron");
     for expected in [
-        "version: 2",
+        "version: 3",
         r#"(id: "altar", prefab: "props/shrine.ron")"#,
         r#"(part: "altar/Lamp", disabled_components: [Light])"#,
         r#"(part: "altar/Pillar2", removed: true)"#,

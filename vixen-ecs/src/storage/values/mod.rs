@@ -2,15 +2,17 @@
 
 #![doc(hidden)]
 
+mod floats;
 mod plain;
 
+pub(crate) use floats::Floats;
 pub(super) use plain::is_plain;
 
 use std::any::Any;
 use std::mem;
 use std::ptr::NonNull;
 
-use super::{Column, ComponentType};
+use super::{Column, ComponentType, Rows};
 use crate::component::{AnyComponent, Stored};
 
 /// A `Vec<T>` whose `T` is known only at run time.
@@ -24,6 +26,12 @@ pub struct Values {
 impl Values {
     pub fn new(ty: &'static ComponentType) -> Self {
         Self { ty, column: Column::new(&ty.element), len: 0 }
+    }
+
+    pub fn with_capacity(ty: &'static ComponentType, capacity: usize) -> Self {
+        let mut values = Self::new(ty);
+        values.reserve(capacity);
+        values
     }
 
     pub fn one<T: Stored>(value: T) -> Self {
@@ -41,6 +49,19 @@ impl Values {
             values.len = row + 1;
         }
         values
+    }
+
+    /// Clones of the values in one column of `rows`, which is that of `ty`.
+    pub(super) fn of_column(ty: &'static ComponentType, rows: &Rows, column: usize) -> Self {
+        let source = rows.column(column);
+        assert!(source.holds(&ty.element));
+        let mut clones = Self::new(ty);
+        clones.reserve(rows.len());
+        // SAFETY: there is room, and the source holds a value of the same type in each row. The rest
+        // is as in `Storage::get`.
+        unsafe { clones.column.clone_in(0..rows.len(), source.first()) };
+        clones.len = rows.len();
+        clones
     }
 
     #[inline]

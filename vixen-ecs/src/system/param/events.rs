@@ -3,6 +3,7 @@
 use std::any::type_name;
 use std::collections::vec_deque;
 use std::iter::FusedIterator;
+use std::marker::PhantomData;
 use std::mem;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -12,8 +13,9 @@ use crate::entity::Entity;
 use crate::error::{Error, ErrorKind};
 use crate::opaque::debug_by_name;
 use crate::query::TypeKey;
+use crate::storage::ComponentType;
 use crate::system::claims::{Claim, Claims};
-use crate::world::{AnyLog, Log, LogType, MOST_EVENTS, Removal, Ticket};
+use crate::world::{EventType, Log, MOST_EVENTS, Ticket, Topic};
 
 /// A system parameter that sends events. An event is any `Clone + Send + Sync + 'static` type.
 ///
@@ -24,7 +26,7 @@ impl<E> EventWriter<'_, E> {
     /// Sends `event`. A reader that runs later sees it at once.
     #[inline]
     pub fn send(&mut self, event: E) {
-        self.0.push(event);
+        self.0.events.push_back(event);
     }
 }
 
@@ -36,7 +38,7 @@ impl<E: Clone + Send + Sync + 'static> RawParam for EventWriter<'_, E> {
 
     fn declare(claims: &mut Claims) {
         claims.add(Claim::Events { key: TypeKey::of::<E>(), writes: true });
-        claims.logs.push((LogType::of::<E>(), None));
+        claims.logs.push((Topic::Events(EventType::of::<E>()), None));
     }
 
     #[inline]
@@ -50,8 +52,8 @@ impl<E: Clone + Send + Sync + 'static> RawParam for EventWriter<'_, E> {
 /// A system parameter that sees each event once, in the order of sending, however seldom it runs.
 ///
 /// Events wait for the readers of every schedule that has run or been
-/// [attached](crate::Schedule::attach). One that a condition skips passes over its events. Past
-/// 1,048,576 unread ones the oldest go, and the reader's next run reports that.
+/// [attached](crate::Schedule::attach). One that a condition skips passes over its events. If more than
+/// 1,048,576 are unread between runs the oldest go, and the reader's next run reports that.
 ///
 /// ```
 /// use vixen_ecs::{EventReader, EventWriter, prelude::*};
@@ -94,7 +96,7 @@ impl<'w, E> EventReader<'w, E> {
     /// How many events are unread.
     #[inline]
     pub fn len(&self) -> usize {
-        (self.log.held().end - self.next.load(Relaxed)) as usize
+        (self.log.end() - self.next.load(Relaxed)) as usize
     }
 
     /// Whether no event is unread.
@@ -110,7 +112,7 @@ impl<'w, E> EventReader<'w, E> {
 
     #[inline]
     fn leave_unread(&mut self, count: usize) {
-        self.next.store(self.log.held().end - count as u64, Relaxed);
+        self.next.store(self.log.end() - count as u64, Relaxed);
     }
 }
 
@@ -157,23 +159,21 @@ pub struct Bookmark {
 }
 
 impl Bookmark {
-    fn declare(claims: &mut Claims, log: LogType) -> Self {
+    fn declare(claims: &mut Claims, topic: Topic) -> Self {
         let bookmark = Self::default();
-        claims.logs.push((log, Some(bookmark.ticket.clone())));
+        claims.logs.push((topic, Some(bookmark.ticket.clone())));
         bookmark
     }
 
-    /// # Safety
-    /// Nothing writes to the log of `E` for `'w`.
     #[inline]
-    unsafe fn open<'w, E: 'static>(&'w self, frame: &Frame<'w>, name: &str) -> EventReader<'w, E> {
-        let log: &Log<E> = frame.world.logs.by_type.get().expect("logs are opened before a run");
-        let next = log.readers.get(&self.ticket).unwrap_or_else(|| {
-            self.fleeting.store(log.first, Relaxed);
+    fn open<'w, E>(&'w self, log: &'w Log<E>, frame: &Frame<'w>, name: &str) -> EventReader<'w, E> {
+        let ledger = &log.ledger;
+        let next = ledger.readers.get(&self.ticket).unwrap_or_else(|| {
+            self.fleeting.store(ledger.oldest, Relaxed);
             &self.fleeting
         });
-        if next.load(Relaxed) < log.first {
-            frame.report.fail(lost_events(log.first - next.swap(log.first, Relaxed), name));
+        if next.load(Relaxed) < ledger.first {
+            frame.report.fail(lost_events(ledger.first - next.swap(ledger.first, Relaxed), name));
         }
         EventReader { log, next }
     }
@@ -182,8 +182,9 @@ impl Bookmark {
 #[cold]
 fn lost_events(count: u64, reader: &str) -> Error {
     let message = format_args!(
-        "its `{reader}` has lost {count} events, as no more than {MOST_EVENTS} are held; \
-         read them more often, or drop the schedule if it is no longer run"
+        "its `{reader}` has lost {count} events, as no more than {MOST_EVENTS} are held, and after \
+         a load only for a while; read them more often, call `attach` on a schedule that runs \
+         seldom, or drop one that is no longer run"
     );
     Error::new(ErrorKind::EventsLost, message)
 }
@@ -197,13 +198,14 @@ impl<E: Clone + Send + Sync + 'static> RawParam for EventReader<'_, E> {
 
     fn declare(claims: &mut Claims) -> Bookmark {
         claims.add(Claim::Events { key: TypeKey::of::<E>(), writes: false });
-        Bookmark::declare(claims, LogType::of::<E>())
+        Bookmark::declare(claims, Topic::Events(EventType::of::<E>()))
     }
 
     #[inline]
     unsafe fn fetch<'w>(bookmark: &'w mut Bookmark, frame: &mut Frame<'w>) -> Self::Item<'w> {
-        // SAFETY: the caller's promise.
-        unsafe { bookmark.open(frame, type_name::<Self>()) }
+        // By the caller's promise nothing writes to this log for `'w`.
+        let log = frame.world.logs.by_type.get().expect("logs are opened before a run");
+        bookmark.open(log, frame, type_name::<Self>())
     }
 }
 
@@ -228,7 +230,7 @@ impl<E: Clone + Send + Sync + 'static> RawParam for EventReader<'_, E> {
 /// assert_eq!(world.resource::<Vec<Entity>>()?, &[bodies[1]]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct Removed<'w, T>(EventReader<'w, Removal<T>>);
+pub struct Removed<'w, T>(EventReader<'w, Entity>, PhantomData<fn() -> T>);
 
 impl<'w, T> Removed<'w, T> {
     /// As [`EventReader::read`]. An entity may be gone by now, or have a `T` again.
@@ -236,7 +238,7 @@ impl<'w, T> Removed<'w, T> {
     pub fn read(
         &mut self,
     ) -> impl ExactSizeIterator<Item = Entity> + FusedIterator + use<'_, 'w, T> {
-        self.0.read().map(|removal| removal.0)
+        self.0.read().copied()
     }
 
     /// As [`EventReader::len`].
@@ -263,13 +265,14 @@ impl<T: Component> RawParam for Removed<'_, T> {
     type Item<'w> = Removed<'w, T>;
 
     fn declare(claims: &mut Claims) -> Bookmark {
-        Bookmark::declare(claims, LogType::of_removals::<T>())
+        Bookmark::declare(claims, Topic::Removals(ComponentType::of::<T>()))
     }
 
     #[inline]
     unsafe fn fetch<'w>(bookmark: &'w mut Bookmark, frame: &mut Frame<'w>) -> Self::Item<'w> {
-        // SAFETY: only a hook writes to this log, and none runs while the world is shared.
-        Removed(unsafe { bookmark.open(frame, type_name::<Self>()) })
+        let log = frame.world.logs.removals_of(ComponentType::id_of::<T>());
+        let log = log.expect("logs are opened before a run");
+        Removed(bookmark.open(log, frame, type_name::<Self>()), PhantomData)
     }
 }
 

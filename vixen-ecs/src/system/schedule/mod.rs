@@ -9,12 +9,15 @@ pub use phase::Phase;
 use std::fmt;
 
 use super::entry::Entry;
+use super::name::shown_place;
 use super::queue::Queue;
 use super::run::Run;
-use super::{IntoSystem, RunError};
+use super::{IntoSystem, RunError, RunFailure};
 use crate::error::{Error, ErrorKind};
 use crate::suggest::advice;
-use crate::world::World;
+use crate::unwind::FirstPanic;
+use crate::world::{Sender, Ticket, World};
+use phase::NameCounts;
 
 /// Systems that run together, once for each call of [`run`](Self::run).
 ///
@@ -53,6 +56,8 @@ pub struct Schedule {
     /// The systems that were added to no phase.
     last: Phase,
     queue: Queue,
+    /// Names it as the sender of events.
+    ticket: Ticket,
 }
 
 impl Schedule {
@@ -66,12 +71,15 @@ impl Schedule {
     /// # Panics
     /// If a name is given twice.
     pub fn with_phases(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let phases: Vec<_> = names.into_iter().map(|name| Phase::new(name.as_ref())).collect();
+        let counts = NameCounts::default();
+        let phases =
+            Vec::from_iter(names.into_iter().map(|name| Phase::new(name.as_ref(), &counts)));
         for (index, Phase { name, .. }) in phases.iter().enumerate() {
             let is_repeated = phases[..index].iter().any(|earlier| earlier.name == *name);
             assert!(!is_repeated, "the phase `{name}` is given twice; rename one");
         }
-        Self { phases, last: Phase::new(""), queue: Queue::default() }
+        let last = Phase::new("", &counts);
+        Self { phases, last, queue: Queue::default(), ticket: Ticket::default() }
     }
 
     /// The phase of this name, to add systems or a condition to.
@@ -102,6 +110,7 @@ impl Schedule {
     ///
     /// # Panics
     /// If the system's own parameters conflict, with its name and the type's.
+    #[track_caller]
     pub fn add<Marker: 'static>(
         &mut self,
         system: impl IntoSystem<Marker> + Send + 'static,
@@ -111,6 +120,7 @@ impl Schedule {
     }
 
     /// As [`add`](Self::add), for building a schedule in one expression.
+    #[track_caller]
     pub fn add_system<Marker: 'static>(
         mut self,
         system: impl IntoSystem<Marker> + Send + 'static,
@@ -120,14 +130,23 @@ impl Schedule {
     }
 
     /// Has the world keep events for the schedule's readers from now on, until it is dropped.
-    /// Its first run does so too, so this is for a schedule that may run later than a sender.
+    /// Its first run does so too, so this is for a schedule that may first run frames after a sender.
     pub fn attach(&self, world: &mut World) {
         world.last_runs.forget_dropped();
-        self.all_phases().for_each(|phase| phase.attach(world));
+        world.release_dropped_senders();
+        let hash = self.hash();
+        for phase in self.all_phases() {
+            phase.attach(world, hash);
+        }
+    }
+
+    /// Tells it from the game's other schedules in a file, where two have a system of one name.
+    fn hash(&self) -> u32 {
+        self.all_phases().fold(0, |hash: u32, phase| hash.rotate_left(7) ^ phase.hash as u32)
     }
 
     /// Runs every system whose conditions hold, and applies their commands. Then it drops the
-    /// events that no reader is waiting for.
+    /// events that no reader is waiting for, except those that this run has sent.
     ///
     /// # Errors
     /// If a system or a command fails, in which case the rest go on. If a resource is missing, in
@@ -141,14 +160,25 @@ impl Schedule {
         let mut missing = Vec::new();
         self.all_phases().for_each(|phase| phase.check_resources(world, &mut missing));
         RunError::unless_empty(missing)?;
-        let mut run = Run::new(&mut self.queue);
-        _ = self.phases.iter_mut().chain([&mut self.last]).all(|phase| phase.run(world, &mut run));
-        world.logs.drop_read();
+        let sender = Sender { owner: Some(self.ticket.downgrade()), schedule: self.hash() };
+        let (outer, unclaimed) = world.begin_sending(&sender);
+        let mut run = Run::new(&mut self.queue, sender.schedule);
+        run.failures.extend(unclaimed.into_iter().map(RunFailure::of_unclaimed));
+        let mut panic = FirstPanic::default();
+        panic.catch(|| {
+            for phase in self.phases.iter_mut().chain([&mut self.last]) {
+                if !phase.run(world, &mut run) {
+                    break;
+                }
+            }
+        });
+        panic.catch(|| world.end_sending(&sender, outer));
+        panic.resume();
         RunError::unless_empty(run.failures)
     }
 
     /// Why two systems cannot run side by side, or `None` if they can.
-    /// A name is the function's, with or without its module path.
+    /// A [name](IntoSystem::named) may be given without its module path.
     ///
     /// # Errors
     /// If no system has one of the names.
@@ -159,11 +189,13 @@ impl Schedule {
     fn named(&self, name: &str) -> Result<&Entry, Error> {
         let all = || self.all_phases().flat_map(Phase::stages).flatten();
         let has_name = |entry: &&Entry| {
-            let path = entry.name().strip_suffix(name);
+            let own = entry.name().to_string();
+            let path = own.strip_suffix(name);
             path.is_some_and(|path| path.is_empty() || path.ends_with("::"))
         };
         all().find(has_name).ok_or_else(|| {
-            let names: Vec<_> = all().filter_map(|it| it.name().rsplit("::").next()).collect();
+            let names: Vec<_> =
+                all().filter_map(|entry| entry.name().given.rsplit("::").next()).collect();
             let advice = advice(name, names.iter().copied());
             Error::new(ErrorKind::UnknownName, format_args!("unknown system `{name}`; {advice}"))
         })
@@ -211,7 +243,7 @@ fn write_stages(
     for (stage, number) in phase.stages().zip(numbers) {
         writeln!(f, "stage {number}")?;
         for entry in stage {
-            writeln!(f, "  {}", entry.name())?;
+            writeln!(f, "  {}{}", entry.name(), shown_place(entry.name().place))?;
             for earlier in previous {
                 if let Some(contested) = earlier.clash(entry) {
                     writeln!(f, "    after {}: {}", earlier.name(), explain(contested))?;

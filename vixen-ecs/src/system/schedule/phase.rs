@@ -1,6 +1,11 @@
 //! A named part of a schedule.
 
 use std::fmt;
+use std::panic::Location;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::segment::Segment;
 use crate::system::entry::Entry;
@@ -8,32 +13,56 @@ use crate::system::run::Run;
 use crate::system::{Condition, IntoSystem, RunFailure};
 use crate::world::World;
 
+/// How many systems of a schedule have each name. Its phases share this.
+pub(super) type NameCounts = Arc<Mutex<FxHashMap<&'static str, u32>>>;
+
 /// A named part of a [`Schedule`](crate::Schedule), at whose end commands apply. It comes from
 /// [`Schedule::phase`](crate::Schedule::phase), which has an example.
 pub struct Phase {
     pub(super) name: String,
     conditions: Entry,
     segments: Vec<Segment>,
+    name_counts: NameCounts,
+    /// A hash of the names of its systems, and of the lines of those that are closures.
+    pub(super) hash: u64,
 }
 
 impl Phase {
-    pub(super) fn new(name: &str) -> Self {
-        Self { name: name.to_owned(), conditions: Entry::default(), segments: Vec::new() }
+    pub(super) fn new(name: &str, name_counts: &NameCounts) -> Self {
+        Self {
+            name: name.to_owned(),
+            conditions: Entry::default(),
+            segments: Vec::new(),
+            name_counts: name_counts.clone(),
+            hash: 0,
+        }
     }
 
     /// Adds a system after the phase's others.
     ///
     /// # Panics
     /// If the system's own parameters conflict, with its name and the type's.
+    #[track_caller]
     pub fn add<Marker: 'static>(
         &mut self,
         system: impl IntoSystem<Marker> + Send + 'static,
     ) -> &mut Self {
-        self.push(system.into_entry());
+        self.push(system.into_entry(), Location::caller());
         self
     }
 
-    fn push(&mut self, entry: Entry) {
+    /// Counts one more system of this name, and returns how many there were.
+    fn count_name(&self, name: &'static str) -> u32 {
+        let mut counts = self.name_counts.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = counts.entry(name).or_default();
+        *count += 1;
+        *count - 1
+    }
+
+    fn push(&mut self, mut entry: Entry, place: &'static Location<'static>) {
+        entry.enter(self.count_name(entry.name().given), place);
+        let line = entry.name().place.map_or(0, Location::line);
+        self.hash = xxh3_64_with_seed(entry.name().given.as_bytes(), self.hash ^ u64::from(line));
         match self.segments.last_mut().filter(|segment| !segment.is_ended()) {
             Some(segment) => segment.push(entry),
             None => self.segments.push_mut(Segment::default()).push(entry),
@@ -47,6 +76,7 @@ impl Phase {
         condition: impl Condition<Marker> + Send + 'static,
     ) -> &mut Self {
         self.conditions.guard(condition.into_part());
+        self.conditions.name_marks(&format!("phase {}", self.name));
         self
     }
 
@@ -58,9 +88,11 @@ impl Phase {
         self.segments.iter().flat_map(Segment::attachable)
     }
 
-    pub(super) fn attach(&self, world: &mut World) {
-        self.conditions.attach(world);
-        self.attachable().for_each(|entry| entry.attach(world));
+    pub(super) fn attach(&self, world: &mut World, schedule: u32) {
+        self.conditions.attach(world, schedule);
+        for entry in self.attachable() {
+            entry.attach(world, schedule);
+        }
     }
 
     /// Reports the resources that it is sure to need, and that the world lacks.

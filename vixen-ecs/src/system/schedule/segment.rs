@@ -14,6 +14,7 @@ use crate::storage::{Tick, grown_to};
 use crate::system::RunFailure;
 use crate::system::claims::Claims;
 use crate::system::entry::Entry;
+use crate::system::name::SystemName;
 use crate::system::run::Run;
 use crate::world::World;
 
@@ -25,7 +26,7 @@ pub(super) struct Segment {
     stages: Vec<Stage>,
     ticks: Tick,
     /// Those that are needed before any condition, each with the first system that needs it.
-    resources: Vec<(TypeKey, &'static str)>,
+    resources: Vec<(TypeKey, SystemName)>,
     /// Who borrows each type, and whether to write it. Each list is sorted.
     borrowers: FxHashMap<(TypeId, bool), Vec<Place>>,
     attachable: Vec<Place>,
@@ -93,14 +94,14 @@ impl Segment {
         for &(key, system) in
             self.resources.iter().filter(|(it, _)| !world.resources.contains(it.id))
         {
-            failures.push(RunFailure { system, error: Error::missing_resource(key.name) });
+            failures.push(RunFailure::new(&system, Error::missing_resource(key.name)));
         }
         failures.len() == earlier
     }
 
     pub(super) fn run(&mut self, world: &mut World, run: &mut Run<'_>, has_resources: bool) {
         // Whatever had the world since the run began may have restored or replaced it.
-        self.attachable().for_each(|entry| entry.attach(world));
+        self.attachable().for_each(|entry| entry.attach(world, run.schedule));
         run.round(world, has_resources, |world, round, queue| {
             world.storage.tick += self.ticks;
             self.stages.iter_mut().for_each(|stage| stage.run(world, round, queue));

@@ -44,12 +44,12 @@ pub(super) fn new_key(ui: &mut Ui, map: &mut dyn Reflect) -> Option<Response> {
     field.widget_info(|| WidgetInfo::labeled(Role::TextInput, true, "New key"));
 
     let mut read = Ok(());
-    let is_there = map.vixen_keyed()?.find(&mut |key| read = read_key(key, &text)).is_some();
+    let is_there = map.keyed()?.find(&mut |key| read = read_key(key, &text)).is_some();
     let problem = read.err().or(is_there.then(|| "the map has this key".to_owned()));
     let button = ui.add_enabled(problem.is_none(), egui::Button::new("Add entry").small());
     let button = button.on_disabled_hover_text(problem.unwrap_or_default());
     if button.clicked() {
-        let (_, value) = map.vixen_keyed_mut()?.add(&mut |key| _ = read_key(key, &text))?;
+        let (_, value) = map.keyed_mut()?.add(&mut |key| _ = read_key(key, &text))?;
         super::freshen(value);
         text.clear();
     }

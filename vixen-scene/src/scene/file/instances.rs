@@ -176,15 +176,7 @@ impl SceneFile {
         world: &World,
         root: Entity,
     ) -> Result<Synced, SceneError> {
-        let mut synced = self.expecting(instances, world, root)?.synced(world, root)?;
-        let [before, after] =
-            [&self.text, &synced.file.text].map(|it| Document::salvage(it, self.options.limits));
-        if !before.has_instances(&self.text) && after.has_instances(&synced.file.text) {
-            let mut splices = Splices::default();
-            after.raise_version(&mut splices);
-            synced.file = synced.file.with_splices(splices)?;
-        }
-        Ok(synced)
+        self.expecting(instances, world, root)?.synced(world, root)
     }
 
     /// A scene with no entities that is to be saved at `path`, unless a file is there.

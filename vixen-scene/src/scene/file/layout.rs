@@ -93,5 +93,5 @@ impl<'t> Layout<'t> {
 /// The index in `map` of the key that is written as `key`.
 pub(super) fn index_of_key(map: &dyn Reflect, key: Node<'_>) -> Option<usize> {
     let mut is_key = false;
-    map.vixen_keyed()?.find(&mut |place| is_key = read_alone(place, key).is_ok()).filter(|_| is_key)
+    map.keyed()?.find(&mut |place| is_key = read_alone(place, key).is_ok()).filter(|_| is_key)
 }

@@ -20,8 +20,8 @@ use std::sync::Arc;
 use vixen_ecs::registry;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::origin::Marks;
 use super::read::Load;
+use super::roster::Marks;
 use super::{Scene, disk};
 use crate::binary;
 use crate::diagnostic::{Diagnostic, Limits, SceneError, Source};

@@ -13,12 +13,17 @@ use std::sync::Arc;
 use vixen_ecs::__private::{put_resource, revise};
 use vixen_ecs::{Entity, World};
 
-use super::game::keep_unknown_resources;
-use super::instance::Placed;
+use super::handles::Handles;
+use super::instance::{Placed, Purpose};
+use super::resources::exchange_unknown_resources;
 use super::root::Root;
+use super::save::is_save;
 use super::{Scene, SceneInstance};
-use crate::contents::{ByEntity, Diff};
+use crate::contents::{ByEntity, Diff, target};
 use crate::diagnostic::{Diagnostic, SceneError};
+
+const ADOPT: &str =
+    "call `adopt` on the level as it was spawned, and reload the instance that it gives";
 
 /// What a [reload](SceneInstance::reload) has to say.
 #[derive(Clone, Debug)]
@@ -63,6 +68,12 @@ impl Merge<'_> {
         self.conflicts.push(conflict);
     }
 
+    /// What a reference of the new scene becomes: its target, or none if play has despawned that.
+    fn target_handle(&self, reference: Entity) -> Entity {
+        let entity = target(reference);
+        if self.will_be_alive(entity) { self.handles[entity] } else { Entity::NONE }
+    }
+
     fn will_be_alive(&self, entity: usize) -> bool {
         self.is_arriving[entity] || self.is_alive(entity)
     }
@@ -103,9 +114,48 @@ impl SceneInstance {
     /// ```
     ///
     /// # Errors
-    /// If the root is not alive. Nothing is changed then.
+    /// If the root is not alive, or either scene is a save game. To reload a level that a save has
+    /// brought back, [`adopt`](Scene::adopt) it first. Nothing is changed then.
     pub fn reload(&mut self, world: &mut World, scene: &Scene) -> Result<Reloaded, SceneError> {
+        if is_save(scene.contents()) {
+            return Err(SceneError::new(
+                "a save game cannot be reloaded; load it with `World::clear` and `Scene::spawn`",
+            ));
+        }
+        // A save of version 2 shows only in its order.
+        let has_order = |scene: &Scene| scene.contents().order.is_some();
+        let is_over_a_save = match self.current.purpose {
+            Purpose::Save(_) => true,
+            Purpose::Level => has_order(&self.current.placed.scene) && !has_order(scene),
+            Purpose::Adopted => false,
+        };
+        if is_over_a_save {
+            return Err(SceneError::new(format_args!(
+                "this is the instance of a save game, so reloading a level over it would undo all play; {ADOPT}"
+            )));
+        }
         self.reload_against("play", world, scene)
+    }
+
+    /// The version of the level that the world has, which a restore may have changed.
+    fn base(&self, world: &World) -> Result<Arc<Placed>, SceneError> {
+        let root = self.root();
+        if !world.contains(root) {
+            return Err(SceneError::new(format_args!(
+                "cannot reload under entity {}, which is not alive; spawn the scene again, or after loading a save {ADOPT}",
+                self.root
+            )));
+        }
+        let known = world.get::<Root>(root).filter(|known| known.load == self.first.load);
+        let own = [&self.current.placed, &self.first];
+        let mut candidates = Root::latest(world, root).into_iter().chain(own);
+        let is_there =
+            |placed: &&Arc<Placed>| known.is_some_and(|known| known.version == placed.version());
+        candidates.find(is_there).cloned().ok_or_else(|| {
+            SceneError::new(format_args!(
+                "entity {root} is no longer the root that this instance knows; after loading a save or snapshot bytes, {ADOPT}"
+            ))
+        })
     }
 
     pub(crate) fn reload_against(
@@ -115,12 +165,7 @@ impl SceneInstance {
         scene: &Scene,
     ) -> Result<Reloaded, SceneError> {
         let root = self.root;
-        if !world.contains(root) {
-            return Err(SceneError::new(format_args!(
-                "cannot reload under entity {root}, which is not alive; spawn the scene again"
-            )));
-        }
-        let old = Root::latest(world, root).unwrap_or(&self.first).clone();
+        let old = self.base(world)?;
         let [before, after] = [&old.scene, scene].map(|it| ByEntity::new(it.contents()));
         let (diff, changes) =
             pairing::pair([&old.scene.0.resolved, &scene.0.resolved], Diff::new(&before, &after));
@@ -133,16 +178,21 @@ impl SceneInstance {
         let (writes, resources) = (merge.writes(&changes), merge.resources());
         let Merge { handles, mut conflicts, .. } = merge;
 
-        self.current = Arc::new(Placed { scene: scene.clone(), entities: handles, load: old.load });
-        self.current.stamp(world, false);
-        Root::remember(world, root, self.current.clone());
+        let placed = Arc::new(Placed { scene: scene.clone(), entities: handles, load: old.load });
+        self.current = Handles::watching(world, root, placed.clone(), self.current.purpose.clone());
+        placed.stamp(world, false);
+        Root::remember(world, root, placed.clone());
         for (info, value) in resources {
             put_resource(world, info, value.as_ref().map(|it| it.get(0)));
         }
-        keep_unknown_resources(world, scene.contents().resources());
+        exchange_unknown_resources(
+            world,
+            old.scene.contents().resources(),
+            scene.contents().resources(),
+        );
         revise(world, |revision| {
             arrivals.apply(revision);
-            conflicts.extend(moves.apply(revision, &self.current, root, player));
+            conflicts.extend(moves.apply(revision, &placed, root, player));
             writes.into_iter().for_each(|write| write.apply(revision));
         });
         Ok(Reloaded { conflicts })

@@ -8,7 +8,7 @@ use vixen_ecs::Entity;
 use super::Merge;
 use crate::contents::{Contents, longest_rising};
 use crate::diagnostic::Diagnostic;
-use crate::scene::instance::{Placed, column_of, to_handle, unknowns};
+use crate::scene::instance::{Placed, column_of, unknowns};
 
 /// The entities that are new, as a batch whose references are handles.
 #[derive(Default)]
@@ -88,7 +88,7 @@ impl Merge<'_> {
                 .owners
                 .iter_mut()
                 .for_each(|it| it.entity = position(it.entity).expect("it arrives"));
-            column.remap(|reference| to_handle(reference, &self.handles));
+            column.remap(|reference| self.target_handle(reference));
             part.batch.columns.extend((!column.owners.is_empty()).then_some(column));
         }
         part.unknowns = all
@@ -96,7 +96,7 @@ impl Merge<'_> {
             .iter()
             .filter_map(|(holder, kept)| Some((position(*holder)?, kept.clone())))
             .collect();
-        let origins = arriving.iter().copied().map(self.scene.sources(self.old.load));
+        let origins = arriving.iter().copied().map(self.scene.roster().sources(self.old.load));
         let extra =
             [column_of(origins, 0..arriving.len() as u32)].into_iter().chain(unknowns(&part));
         Arrivals { extra: extra.collect(), batch: part.batch, parents }

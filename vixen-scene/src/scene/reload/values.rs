@@ -9,9 +9,9 @@ use vixen_ecs::{ComponentInfo, Entity, Opt, Reflect};
 
 use super::Merge;
 use crate::contents::{ByEntity, Cell, Change, Diff, Printer, Sameness};
-use crate::scene::game::info_of;
 use crate::scene::instance::to_handle;
 use crate::scene::origin::Unknowns;
+use crate::scene::resources::info_of;
 
 /// How much of a value a conflict quotes.
 const LONGEST_QUOTED: u64 = 80;
@@ -159,7 +159,7 @@ impl Merge<'_> {
                     );
                 }
                 let mut column = new.column.select([new.row]);
-                column.remap(|reference| to_handle(reference, &self.handles));
+                column.remap(|reference| self.target_handle(reference));
                 Some(Some(column.values))
             }
         }
@@ -184,7 +184,7 @@ impl Merge<'_> {
                 change.old.is_some_and(|old| is_as_loaded(is, at(old.value()), &self.old.entities));
             if !is_unplayed && !is_as_loaded(is, wanted, &self.handles) {
                 let printer = Printer { is_terse: true, room: LONGEST_QUOTED, ..Printer::PLAIN };
-                let message = if walk::can_refer_to_entities(is.info()) {
+                let message = if refers(is) || refers(wanted) {
                     format!(
                         "{} had changed this too, and the file's value replaces that",
                         self.player
@@ -206,7 +206,7 @@ impl Merge<'_> {
             let place = merged.get_mut(0).reflect_mut().and_then(|it| path::follow_mut(it, route));
             let place = place.expect("every value has that route");
             walk::copy(wanted, place);
-            walk::remap_references(place, |reference, _, _| to_handle(reference, &self.handles));
+            walk::remap_references(place, |reference, _, _| self.target_handle(reference));
         }
         merged
     }
@@ -227,4 +227,10 @@ fn is_as_loaded(played: &dyn Reflect, written: &dyn Reflect, handles: &[Entity])
     let is_same =
         |handle, it: Entity| handle == if it.is_none() { it } else { to_handle(it, handles) };
     walk::first_difference(played, written, &is_same).is_none()
+}
+
+fn refers(value: &dyn Reflect) -> bool {
+    let mut has_any = false;
+    walk::references(value, |_, _| has_any = true);
+    has_any
 }

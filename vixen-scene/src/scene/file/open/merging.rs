@@ -150,7 +150,7 @@ impl OpenLevel {
         let level = hash_of(&self.path);
         let (file, is_cooked) = read(&self.path, self.options())?;
         self.reload(world, self.saved.placed.clone(), &file.scene()?, reloads)?;
-        let placed = Placed::clone(&self.spawned.current);
+        let placed = Placed::clone(&self.spawned.current.placed);
         self.saved = Version { file: file.clone(), placed, warnings: Vec::new() };
         (self.base, self.is_cooked, self.watch.level) = (file, is_cooked, level);
 

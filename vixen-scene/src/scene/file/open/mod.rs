@@ -68,8 +68,8 @@ impl OpenLevel {
     ) -> Result<Self, SceneError> {
         let watch = Watch::of_level(path);
         let (base, is_cooked) = read(path, options.keep_unknown(true))?;
-        let spawned = base.scene()?.spawn(world);
-        let placed = Placed::clone(&spawned.current);
+        let spawned = base.scene()?.spawn_as_level(world);
+        let placed = Placed::clone(&spawned.current.placed);
         let saved = Version { file: base.clone(), placed, warnings: Vec::new() };
         let (written, instances) = Default::default();
         let path = path.to_owned();
@@ -92,7 +92,7 @@ impl OpenLevel {
 
     /// Takes note of a new base.
     fn study(&mut self, world: &World) -> Result<(), SceneError> {
-        self.instances.learn(&self.spawned.current.scene);
+        self.instances.learn(&self.spawned.current.placed.scene);
         self.watch.add(&self.instances);
         self.written = self.base.written_overrides(world, self.root())?;
         Ok(())
@@ -136,8 +136,8 @@ impl OpenLevel {
     fn current(&self, world: &World) -> Result<Version, SceneError> {
         let file = self.base.without_reverted(world, self.root())?;
         let synced = file.synced_with(&self.instances, world, self.root())?;
-        let placed = synced.placed.unwrap_or_else(|| Placed::clone(&self.spawned.current));
-        let placed = Placed { load: self.spawned.current.load, ..placed };
+        let placed = synced.placed.unwrap_or_else(|| Placed::clone(&self.spawned.current.placed));
+        let placed = Placed { load: self.spawned.current.placed.load, ..placed };
         Ok(Version { file: synced.file, placed, warnings: synced.warnings })
     }
 

@@ -24,10 +24,12 @@ use crate::diagnostic::{Diagnostic, SceneError, Source};
 use crate::document::{Document, Outline, Slot, Splices};
 use crate::resolve::{self, Prefabs, Removals, Resolved};
 use crate::scene::instance::Placed;
-use crate::scene::origin::{Marks, Origin};
+use crate::scene::origin::Origin;
 use crate::scene::read::Load;
 use crate::scene::root::Root;
-use crate::scene::{Scene, capture};
+use crate::scene::roster::Marks;
+use crate::scene::save::{has_save_entries, is_save};
+use crate::scene::{Scene, capture, selection};
 use pairing::Paired;
 use plan::{Draft, Plan};
 
@@ -105,11 +107,17 @@ impl SceneFile {
             .pinning(&pinned)
             .resolve(self.source(), decoded)?;
         let pinned: Prefabs = pinned.iter().chain(&*old.prefabs).cloned().collect();
-        let in_tree_order = capture::under(world, root)?;
+        let resources = resources::capture(world, &old.contents);
+        if is_save(&old.contents) && !resources.as_ref().is_some_and(has_save_entries) {
+            let message = "this file is a save game, which lies under no one root; save the game again with `Scene::capture_game`";
+            return Err(self.refuse(Diagnostic::error(message)));
+        }
+        let in_tree_order =
+            selection::under(world, root, resources.as_ref().unwrap_or(Contents::no_resources()))?;
         let mut entities = in_tree_order.clone();
-        let (mut new, mut warnings) =
-            capture::copy(world, &mut entities, resources::capture(world, &old.contents))
-                .map_err(|error| error.in_file(self.path.as_deref()))?;
+        capture::order_as_in_file(world, &mut entities);
+        let (mut new, mut warnings) = capture::copy(world, &entities, resources)
+            .map_err(|error| error.in_file(self.path.as_deref()))?;
         let origins: Vec<_> = entities.iter().map(|&entity| Origin::of(world, entity)).collect();
         let slots = self.slots(&old);
         let deleted = warnings::deleted_targets(&old, &marks_of(&slots), &origins);
@@ -152,7 +160,7 @@ impl SceneFile {
         let (draft, scene, order) = attempt(true).or_else(|_| attempt(false))?;
         warnings.extend(self.if_stale(world, root, slots));
         warnings.extend(self.if_outdated(&draft.text, &scene));
-        let load = origins.iter().map(|origin| origin.load).min().unwrap_or(Origin::UNLOADED.load);
+        let load = Root::load(world, root).unwrap_or(Origin::UNLOADED.load);
         let placed =
             Placed { scene, entities: order.iter().map(|&new| entities[new]).collect(), load };
         let path = self.path.as_deref().map(Arc::from);

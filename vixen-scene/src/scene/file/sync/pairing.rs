@@ -12,7 +12,8 @@ use crate::contents::{
 };
 use crate::diagnostic::{Diagnostic, shortened};
 use crate::resolve::Resolved;
-use crate::scene::origin::{Marks, Origin};
+use crate::scene::origin::Origin;
+use crate::scene::roster::Marks;
 
 pub(super) struct Paired {
     /// Of old and new entities.

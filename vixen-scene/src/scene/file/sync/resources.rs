@@ -6,7 +6,7 @@ use super::patch::Patch;
 use crate::contents::{ByEntity, Contents, Diff};
 use crate::diagnostic::Limits;
 use crate::document::{Document, Splices};
-use crate::scene::game::{info_of, resources_of};
+use crate::scene::resources::{info_of, resources_of};
 
 /// The world's values of the resources that `old` has.
 pub(super) fn capture(world: &World, old: &Contents) -> Option<Contents> {

@@ -12,8 +12,9 @@ use crate::document::Slot;
 use crate::resolve::Resolved;
 use crate::scene::ids::stale_mention;
 use crate::scene::instance::to_handle;
-use crate::scene::origin::{Marks, Origin};
+use crate::scene::origin::Origin;
 use crate::scene::root::Root;
+use crate::scene::roster::Marks;
 use crate::scene::{Scene, SceneFile};
 use crate::syntax::pieces;
 

@@ -101,6 +101,11 @@ impl Load {
         bytes: &[u8],
         file: Option<&Path>,
     ) -> Result<Resolved, SceneError> {
+        if binary::snapshot::is_snapshot(bytes) {
+            let error =
+                SceneError::new("these are snapshot bytes; read them with `Snapshot::from_bytes`");
+            return Err(error.in_file(file));
+        }
         if binary::is_binary(bytes) {
             return binary::read(bytes, file, self.options);
         }

@@ -1,0 +1,85 @@
+//! A snapshot as plain lists, which vixen-scene turns into bytes, and the way back.
+#![doc(hidden)]
+
+use super::{Contents, Provenance, Snapshot};
+use crate::registry::registry;
+use crate::storage::{ComponentType, Flaw, Storage, StorageParts, Values};
+use crate::world::{Awaited, Logs, Marks, NamedMark, PortableLog, Stranded, Wait, World};
+
+/// More scenes than any game spawns, and far from overflowing.
+const MOST_LOADS: u64 = 1 << 62;
+
+pub struct SnapshotParts {
+    pub storage: StorageParts,
+    /// The slot of each entity that has a parent. Siblings are in their order.
+    pub children: Vec<u32>,
+    /// The slot of each one's parent.
+    pub parents: Vec<u32>,
+    /// One value for each derived resource that is there.
+    pub resources: Vec<Values>,
+    pub last_runs: Vec<NamedMark>,
+    pub logs: Vec<PortableLog>,
+    pub loads: u64,
+}
+
+impl SnapshotParts {
+    /// `is_known` tells the types that bytes can name.
+    pub fn of(
+        snapshot: &Snapshot,
+        is_known: impl Fn(&ComponentType) -> bool,
+    ) -> Result<Self, Stranded> {
+        let Contents { image, tree, last_runs, logs, loads, derived, .. } = snapshot.contents();
+        let logs = logs.export(is_known)?;
+        let mut children = Vec::new();
+        let mut parents = Vec::new();
+        for parent in image.by_slot() {
+            let first = tree.first_child(parent);
+            for child in std::iter::successors(first, |&child| tree.next_sibling(child)) {
+                children.push(child.index() as u32);
+                parents.push(parent.index() as u32);
+            }
+        }
+        let mut resources = Vec::new();
+        for (info, resource) in registry().resources().zip(derived) {
+            if let Some(resource) = resource {
+                let values = resources.push_mut(Values::new(info.component_type()));
+                values.push_clone((info.resource().view)(&**resource));
+            }
+        }
+        let storage = image.take_apart();
+        let last_runs = last_runs.named();
+        Ok(Self { storage, children, parents, resources, last_runs, logs, loads: *loads })
+    }
+
+    pub fn assemble(self) -> Result<Snapshot, Flaw> {
+        let mut world = World::new();
+        world.storage = Storage::assemble(self.storage)?;
+        let children = world.storage.living_in(&self.children)?;
+        let parents = world.storage.living_in(&self.parents)?;
+        world.assemble_tree(children.into_iter().zip(parents))?;
+        if self.loads > MOST_LOADS {
+            return Err("its count of scenes is not valid");
+        }
+        let mut resources = self.resources.iter().filter(|values| values.len() == 1).peekable();
+        let derived = registry().resources().map(|info| {
+            let values =
+                resources.next_if(|values| values.component_type() == info.component_type());
+            Some((info.resource().boxed)(values?.get(0)))
+        });
+        let derived = derived.collect();
+        if resources.next().is_some() {
+            return Err("its resources are not valid");
+        }
+        let awaited = self.last_runs.into_iter().map(|mark| Awaited { mark, wait: Wait::Open });
+        Ok(Snapshot(Some(Contents {
+            image: world.storage.into_image(),
+            tree: world.tree,
+            last_runs: Marks::awaiting(awaited.collect()),
+            logs: Logs::import(self.logs),
+            loads: self.loads,
+            resources: Vec::new(),
+            derived,
+            provenance: Provenance::Bytes,
+        })))
+    }
+}

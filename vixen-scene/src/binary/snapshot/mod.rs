@@ -1,0 +1,69 @@
+//! Snapshots as bytes: the state of a world exactly, for the same code on any machine.
+//!
+//! ```text
+//! Header, Vixen's version, the catalogue of the program's types
+//! the tick, the count of scenes, the slots, the hierarchy
+//! each group of rows: how it is stored, its holders, and each column's type, values and ticks
+//! the looks for additions, the resources, the last runs of systems, the logs of events
+//! ```
+//!
+//! Values are encoded as in a binary scene, except that a reference is the bits of its handle.
+
+mod catalogue;
+mod mismatch;
+mod reader;
+mod writer;
+
+use vixen_ecs::__private::{ComponentType, Values};
+use zerocopy::little_endian::{U32, U64};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+pub(crate) use reader::read;
+pub(crate) use writer::write;
+
+pub(crate) use super::container::{Input, push_count, push_text};
+
+/// As that of a binary scene, but for one letter.
+const MAGIC: [u8; 8] = *b"\x89VXN\r\n\x1a\n";
+const VERSION: u32 = 1;
+const VIXEN: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+struct Header {
+    magic: [u8; 8],
+    version: U32,
+    /// These two lie where a binary scene has them, and mean the same.
+    checksum: U64,
+    length: U64,
+}
+
+pub(crate) fn is_snapshot(bytes: &[u8]) -> bool {
+    bytes.starts_with(&MAGIC[..4])
+}
+
+/// A hidden component, which is not reflected and yet is carried.
+pub(crate) struct HiddenType {
+    pub(crate) ty: fn() -> &'static ComponentType,
+    pub(crate) write: fn(&mut Vec<u8>, &Values),
+    /// Reads so many values. Each takes at least a byte, and no more memory than `footprint` and
+    /// the length of its bytes.
+    pub(crate) read: fn(&mut Input<'_>, usize) -> Option<Values>,
+    pub(crate) footprint: usize,
+}
+
+/// The first byte of a type, of a store and of a log says which of these it is.
+mod tag {
+    pub(super) const LISTED: u8 = 0;
+    pub(super) const TRANSIENT: u8 = 1;
+    pub(super) const HIDDEN: u8 = 2;
+
+    pub(super) const TABLE: u8 = 0;
+    pub(super) const SPARSE: u8 = 1;
+    pub(super) const ISOTOPE: u8 = 2;
+    pub(super) const EDGES: u8 = 3;
+
+    pub(super) const DERIVED: u8 = 0;
+    pub(super) const REMOVALS: u8 = 1;
+    pub(super) const NOTHING: u8 = 2;
+}
