@@ -1,10 +1,15 @@
 //! The memory that reading takes, for good files and for bad ones.
 
+use std::ops::Range;
+
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
-use vixen_scene::{Fill, ReadOptions, Scene, SceneFile};
+use vixen_scene::{Fill, ReadOptions, Scene, SceneFile, SnapshotBytes};
 
 use crate::counter::peak_of;
+
+const HEADER_LEN: usize = 28;
+const CHECKSUM: Range<usize> = 12..20;
 
 #[derive(Clone, Zeroable, Component)]
 struct Long {
@@ -57,4 +62,54 @@ fn fill_gives_up_as_soon_as_the_text_is_too_long() {
     });
     assert!(filling < loading + (8 << 20), "{filling}, {loading}");
     assert_eq!(file.text(), text);
+}
+
+#[derive(Clone, Copy, Zeroable, Component)]
+#[vixen(transient)]
+struct Scratch([u8; 65536]);
+
+#[test]
+fn snapshot_bytes_that_stand_for_much_memory_are_refused_within_the_limit() {
+    const LIMIT: usize = 1 << 20;
+    let mut world = World::new();
+    world.spawn_zeroed::<Scratch>(500);
+    let bytes = world.snapshot().to_bytes().unwrap();
+    let options = ReadOptions::new().max_decoded_size(LIMIT as u64);
+    let peak = peak_of(|| {
+        let error = options.snapshot_from_bytes(&bytes).unwrap_err();
+        assert!(error.to_string().contains("max_decoded_size"), "{error}");
+    });
+    assert!(peak < LIMIT, "{peak}");
+}
+
+#[test]
+fn no_count_in_snapshot_bytes_takes_more_memory_than_the_limit() {
+    const LIMIT: usize = 1 << 20;
+    let mut world = World::new();
+    let first = world.spawn(Long { bytes: [1, 2].into(), ..Long::zeroed() });
+    let second = world.spawn((Long { links: [first].into(), ..Long::zeroed() }, Scratch::zeroed()));
+    world.set_parent(second, first).unwrap();
+    let original = world.snapshot().to_bytes().unwrap();
+    let options = ReadOptions::new().max_decoded_size(LIMIT as u64);
+    options.snapshot_from_bytes(&original).unwrap();
+
+    for at in HEADER_LEN..original.len() {
+        let mut bytes = original.clone();
+        bytes[at] = 0x7F;
+        let checksum = xxhash_rust::xxh3::xxh3_64(&bytes[CHECKSUM.end..]);
+        bytes[CHECKSUM].copy_from_slice(&checksum.to_le_bytes());
+        let peak = peak_of(|| options.snapshot_from_bytes(&bytes));
+        assert!(peak < LIMIT, "{peak} with byte {at} changed");
+    }
+}
+
+#[test]
+fn saving_a_game_takes_memory_in_proportion() {
+    let peak_for_each = |count: usize| {
+        let mut world = World::new();
+        world.spawn_zeroed::<Long>(count);
+        peak_of(|| Scene::capture_game(&world).unwrap()) / count
+    };
+    let few = peak_for_each(1 << 12);
+    assert!(peak_for_each(1 << 19) <= few);
 }

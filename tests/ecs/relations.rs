@@ -407,3 +407,18 @@ fn a_later_system_sees_edges_between_promised_entities_even_when_they_are_disabl
     Schedule::new().add_system(praise).add_system(tally).run(&mut world).unwrap();
     assert_eq!(world.resource(), Ok(&2_u32));
 }
+
+#[test]
+fn a_cloned_tree_keeps_the_order_of_sources() {
+    let (mut world, [bag, first, second, third]) = world_of();
+    for item in [first, second, third] {
+        world.set_parent(item, bag).unwrap();
+    }
+    for item in [third, first, second] {
+        world.relations_mut::<Likes>().add(item, bag).unwrap();
+    }
+    let copy = world.clone_tree(bag).unwrap();
+    let items = Vec::from_iter(world.children(copy));
+    let sources = world.relations::<Likes>().sources(copy).map(|(source, _)| source);
+    assert_eq!(Vec::from_iter(sources), [items[2], items[0], items[1]]);
+}

@@ -166,3 +166,51 @@ fn a_checksum_ties_each_value_to_its_entity_and_takes_all_nans_for_one() {
     assert_eq!(with(1.0, f32::NAN), with(1.0, -f32::NAN));
     assert_ne!(with(f64::NAN, 1.0), with(1.0, f32::NAN));
 }
+
+fn descriptions(first: &World, second: &World) -> Vec<String> {
+    first.differences(second).map(|difference| difference.to_string()).collect()
+}
+
+#[test]
+fn the_order_of_rows_is_a_difference_but_not_in_the_checksum() {
+    let [steady, mut toggled] = [(); 2].map(|()| {
+        let mut world = World::new();
+        world.spawn_batch([Mass(1), Mass(2)]);
+        world
+    });
+    let first = toggled.query::<Entity>().iter().next().unwrap();
+    toggled.add::<Frozen>(first).unwrap();
+    toggled.remove::<Frozen>(first).unwrap();
+    assert_eq!(toggled.checksum(), steady.checksum());
+    assert_mentions(steady.first_difference(&toggled).unwrap(), &["the order of rows"]);
+}
+
+#[test]
+fn an_entity_that_only_one_world_has_comes_before_what_follows_from_it() {
+    let (original, [tank, ..]) = fixed_world();
+    let mut larger = fixed_world().0;
+    let extra = larger.spawn(Mass(1));
+    larger.set_parent(extra, tank).unwrap();
+    assert_eq!(original.first_difference(&larger).unwrap().entity(), extra);
+    assert_eq!(larger.first_difference(&original).unwrap().entity(), extra);
+}
+
+#[test]
+fn differences_lists_values_first_and_what_will_differ_later_last() {
+    #[derive(Clone, Zeroable, vixen_ecs::Event)]
+    struct Bell;
+
+    let [mut first, mut second] = [World::new(), World::new()];
+    first.spawn((Mass(1), Heat(1)));
+    second.spawn((Mass(2), Heat(2)));
+    let passing = second.spawn(());
+    second.despawn(passing).unwrap();
+    second.send(Bell);
+
+    let found = descriptions(&first, &second);
+    let expected = ["`Heat`", "`Mass`", "next handle", "Bell"];
+    assert_eq!(found.len(), expected.len(), "{found:#?}");
+    for (description, word) in found.iter().zip(expected) {
+        assert_mentions(description, &[word]);
+    }
+}

@@ -7,13 +7,14 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 use proptest::test_runner::{Config, RngSeed};
 use vixen_ecs::prelude::*;
-use vixen_ecs::{Foreign, Map, Relation, Resource};
+use vixen_ecs::{Event, Foreign, Map, Relation, Resource};
 use vixen_scene::{Scene, SceneInstance};
 
 pub const SAMPLE: &str = include_str!("../samples/version-1.ron");
 /// What [`SAMPLE`] is written as today.
 pub static SAMPLE_REWRITTEN: LazyLock<String> = LazyLock::new(|| rewritten(SAMPLE));
 pub const SAVE: &str = include_str!("../samples/version-2.ron");
+pub const SAVE_3: &str = include_str!("../samples/version-3.ron");
 pub const RELATIONS: &str = include_str!("../samples/version-2-relations.ron");
 
 #[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
@@ -184,6 +185,15 @@ pub struct Purse {
     pub owner: Entity,
 }
 
+#[derive(Clone, Debug, PartialEq, Zeroable, Event)]
+pub struct Reward {
+    pub gold: u32,
+    pub giver: Entity,
+}
+
+#[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+pub struct Route(pub Foreign<Vec<Entity>>);
+
 /// A scene of one entity, `"e"`, with these components.
 pub fn one(components: &str) -> String {
     format!("(entities: [(id: \"e\", components: {{{components}}})])")
@@ -193,6 +203,19 @@ pub fn load(text: &str) -> (World, SceneInstance) {
     let mut world = World::new();
     let level = Scene::from_ron(text).unwrap().spawn(&mut world);
     (world, level)
+}
+
+/// The world's save game as it is read back from text, and from binary.
+pub fn saves_of(world: &World) -> [Scene; 2] {
+    let save = Scene::capture_game(world).unwrap();
+    [save.to_ron().into(), save.to_bytes()].map(|bytes| Scene::from_bytes(&bytes).unwrap())
+}
+
+/// Saves through text and loads, as the guide does.
+pub fn save_and_load(world: &mut World) -> SceneInstance {
+    let [save, _] = saves_of(world);
+    world.clear();
+    save.spawn(world)
 }
 
 pub fn targets<T: Relation>(world: &World, source: Entity) -> Vec<Entity> {
@@ -207,7 +230,7 @@ pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-/// Makes a changed binary scene's length and checksum right again.
+/// Makes a changed binary scene's or snapshot's length and checksum right again.
 pub fn reseal(bytes: &mut [u8]) {
     let length = bytes.len() as u64;
     if let Some(field) = bytes.get_mut(20..28) {

@@ -1,6 +1,6 @@
 //! `Foreign`: the types of other crates, through serde.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
 use bytemuck::Zeroable;
@@ -13,6 +13,7 @@ use vixen_ecs::{Foreign, Map};
 use vixen_scene::{Scene, SceneFile};
 
 use crate::components::*;
+use crate::prefabs::Folder;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -103,4 +104,91 @@ fn it_is_set_whole_and_keeps_its_spelling_until_then() {
     file.set("e", "Fuse", "Some((secs: 2, nanos: 0))").unwrap();
     let (world, _) = load(file.text());
     assert_eq!(world.query::<&Fuse>().single(), Ok(&Fuse(Duration::from_secs(2).into())));
+}
+
+#[test]
+fn an_entity_inside_follows_its_target_through_a_save() {
+    let mut world = World::new();
+    let [doomed, _, target] = [1.0, 2.0, 3.0].map(|speed| world.spawn(Speed(speed)));
+    world.spawn(Route(vec![target, doomed].into()));
+    world.despawn(doomed).unwrap();
+    for save in saves_of(&world) {
+        let mut loaded = World::new();
+        save.spawn(&mut loaded);
+        let stops = loaded.query::<&Route>().single().unwrap().0.get().unwrap().clone();
+        assert_eq!(loaded.get(stops[0]), Some(&Speed(3.0)));
+        assert_eq!(stops[1], Entity::NONE);
+    }
+}
+
+#[test]
+fn an_entity_inside_follows_its_target_in_each_instance_of_a_prefab() {
+    let folder = Folder::new();
+    folder.put(
+        "patrol.ron",
+        r#"(id: "top", components: {Route: Some(["post"])}), (id: "post", parent: "top")"#,
+    );
+    let level = folder.level(r#"(id: "a", prefab: "patrol.ron"), (id: "b", prefab: "patrol.ron")"#);
+    let mut world = World::new();
+    let level = level.unwrap().spawn(&mut world);
+    for instance in ["a", "b"] {
+        let post = level.entity(&format!("{instance}/post")).unwrap();
+        let route = world.get::<Route>(level.entity(instance).unwrap());
+        assert_eq!(route, Some(&Route(vec![post].into())));
+    }
+}
+
+#[test]
+fn an_id_inside_follows_a_rename() {
+    let text = one(r#"Route: Some(["e", None])"#);
+    let mut file = SceneFile::from_ron(&text);
+    let mut world = World::new();
+    let level = file.scene().unwrap().spawn(&mut world);
+    vixen_scene::set_id(&mut world, level.entities()[0], "f").unwrap();
+    file.sync(&mut world, level.root()).unwrap();
+    let (world, level) = load(file.text());
+    let stops = vec![level.entity("f").unwrap(), Entity::NONE];
+    assert_eq!(world.query::<&Route>().single(), Ok(&Route(stops.into())));
+}
+
+#[test]
+fn an_id_inside_that_names_nothing_is_an_error() {
+    let error = Scene::from_ron(&one(r#"Route: Some(["lost"])"#)).unwrap_err();
+    assert!(error.diagnostics()[0].message().contains(r#""lost""#), "{error}");
+}
+
+#[derive(Clone, Zeroable, Component)]
+struct Stock {
+    prices: Foreign<HashMap<String, f32>>,
+    seen: Foreign<HashSet<u32>>,
+}
+
+fn stock(numbers: impl Iterator<Item = u32> + Clone, price: f32) -> World {
+    let prices = HashMap::from_iter(numbers.clone().map(|number| (number.to_string(), price)));
+    let mut world = World::new();
+    world.spawn(Stock { prices: prices.into(), seen: HashSet::from_iter(numbers).into() });
+    world
+}
+
+#[test]
+fn equal_values_hash_compare_and_save_alike() {
+    let first = stock(0..8, f32::NAN);
+    let second = stock((0..8).rev(), -f32::NAN);
+    assert_eq!(first.checksum(), second.checksum());
+    assert_eq!(first.first_difference(&second), None);
+    let [first, second] = [&first, &second].map(|world| Scene::capture_game(world).unwrap());
+    assert_eq!(first.to_ron(), second.to_ron());
+    assert_eq!(first.to_bytes(), second.to_bytes());
+    assert_ne!(stock(0..8, 1.0).checksum(), stock(1..9, 1.0).checksum());
+}
+
+#[test]
+fn a_hash_map_keeps_its_text_when_something_else_is_synced() {
+    let text = one("Stock: (seen: Some([8, 3, 5, 1, 7, 2, 6, 4])), Speed: 1");
+    let mut file = SceneFile::from_ron(&text);
+    let mut world = World::new();
+    let level = file.scene().unwrap().spawn(&mut world);
+    world.set_field(level.entities()[0], "Speed", 2.0).unwrap();
+    file.sync(&mut world, level.root()).unwrap();
+    assert_eq!(file.text(), text.replace("Speed: 1", "Speed: 2.0"));
 }

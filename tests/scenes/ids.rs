@@ -99,3 +99,13 @@ fn an_id_is_taken_however_it_came_into_the_world() {
     set_id(&mut world, a, "d").unwrap();
     assert!(set_id(&mut world, b, "d").is_err());
 }
+
+#[test]
+fn a_difference_names_its_entity_by_id() {
+    let (original, _) = load(SAMPLE);
+    let (mut smaller, level) = load(SAMPLE);
+    smaller.despawn(level.entity("boss").unwrap()).unwrap();
+    let difference = original.first_difference(&smaller).unwrap();
+    assert_eq!(difference.id(), Some("boss"));
+    assert!(difference.to_string().contains("boss"), "{difference}");
+}

@@ -23,4 +23,5 @@ mod retired;
 mod round_trip;
 mod saves;
 mod serde_twins;
+mod snapshot_bytes;
 mod sync;

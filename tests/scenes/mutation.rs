@@ -4,16 +4,18 @@
 
 use std::cell::Cell;
 
+use bytemuck::Zeroable;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::TestRunner;
 use vixen_ecs::prelude::*;
-use vixen_scene::{Fill, Loader, ReadOptions, Scene, SceneFile};
+use vixen_scene::{Fill, Loader, ReadOptions, Scene, SceneFile, SnapshotBytes};
 
 use crate::components::*;
 use crate::prefabs::scene_of;
 use crate::relations::CAMP;
+use crate::snapshot_bytes::busy_world;
 
 const OPTIONS: ReadOptions = ReadOptions::new().keep_unknown(true);
 
@@ -114,6 +116,7 @@ fn assert_settles(bytes: &[u8]) -> bool {
     };
     let (text, mut world) = (scene.to_ron(), World::new());
     let root = scene.spawn(&mut world).root();
+    let is_save = text.contains("\n        VixenSave: ") || text.contains("\"VixenEvents<");
     // A capture of a level has no resources and no order, and one of a game mends the order.
     if !text.contains("\n    resources: ") && !text.contains("\n    order: ") {
         assert_eq!(Scene::capture(&world, root).unwrap().to_ron(), text);
@@ -125,7 +128,7 @@ fn assert_settles(bytes: &[u8]) -> bool {
     assert_eq!(OPTIONS.from_bytes(&scene.to_bytes()).unwrap().to_ron(), text);
     if let Ok(source) = str::from_utf8(bytes) {
         let mut file = SceneFile::from_ron(source);
-        file.sync(&mut world, root).unwrap();
+        assert_eq!(file.sync(&mut world, root).is_err(), is_save);
         assert_eq!(file.text(), source);
         file.fill(Fill::Zeroes, None).unwrap();
         assert_eq!(OPTIONS.from_ron(file.text()).unwrap().to_ron(), text);
@@ -180,6 +183,12 @@ Quest: (steps: [Either([Defeat], Some(current: 1)), Reach(at: (y: 0x1), speed: (
 #[test]
 fn damaged_text_of_a_save() {
     let compact: Vec<_> = SAVE.lines().map(str::trim).collect();
+    assert_mutants_settle(compact.join("\n").as_bytes(), of_text(), |_| {});
+}
+
+#[test]
+fn damaged_text_of_a_save_of_version_3() {
+    let compact: Vec<_> = SAVE_3.lines().map(str::trim).collect();
     assert_mutants_settle(compact.join("\n").as_bytes(), of_text(), |_| {});
 }
 
@@ -246,4 +255,59 @@ fn damaged_binary_of_a_save() {
 #[test]
 fn damaged_binary_of_relations() {
     assert_mutants_settle(include_bytes!("../samples/version-2-relations.bin"), of_bytes(), reseal);
+}
+
+#[test]
+fn damaged_binary_of_a_save_of_version_3() {
+    assert_mutants_settle(include_bytes!("../samples/version-3.bin"), of_bytes(), reseal);
+}
+
+/// A world that was restored from any accepted bytes can be played, saved and sent on.
+fn assert_playable(snapshot: &Snapshot) {
+    let (mut world, mut schedule) = busy_world();
+    world.restore(snapshot);
+    if let Ok(bytes) = world.snapshot().to_bytes() {
+        let again = Snapshot::from_bytes(&bytes).unwrap();
+        assert_eq!(again.first_difference(&world.snapshot()), None);
+    }
+    if let Ok(save) = Scene::capture_game(&world) {
+        OPTIONS.from_bytes(&save.to_bytes()).unwrap().spawn(&mut World::new());
+    }
+    _ = schedule.run(&mut world);
+    for entity in Vec::from_iter(world.query::<Entity>().filtered::<IncludeDisabled>()) {
+        _ = world.clone_tree(entity);
+        _ = world.set_enabled(entity, true);
+        _ = world.insert(entity, (Frozen, Burning::zeroed()));
+        _ = world.despawn(entity);
+    }
+    world.clear();
+    assert!(world.is_empty());
+}
+
+#[test]
+fn damaged_snapshot_bytes() {
+    let (world, _schedule) = busy_world();
+    let original = world.snapshot().to_bytes().unwrap();
+    // Most of the bytes list the program's types, and no change there gets past a comparison.
+    let of_no_world = World::new().snapshot().to_bytes().unwrap();
+    let after_header = original.iter().zip(&of_no_world).skip(28);
+    let shared = 28 + after_header.take_while(|(own, other)| own == other).count();
+
+    let accepted = Cell::new(0);
+    let property = |(mutations, is_anywhere)| {
+        let (kept, rest) = original.split_at(if is_anywhere { 0 } else { shared });
+        let mut bytes = [kept, &mutate(rest.to_vec(), mutations)].concat();
+        reseal(&mut bytes);
+        match Snapshot::from_bytes(&bytes) {
+            Ok(snapshot) => {
+                assert_playable(&snapshot);
+                accepted.update(|count| count + u32::from(bytes != original));
+            }
+            Err(error) => assert!(error.to_string().starts_with("error: ")),
+        }
+        Ok(())
+    };
+    let mutants = (of_bytes(), prop::bool::weighted(0.2));
+    TestRunner::new(seeded(cases())).run(&mutants, property).unwrap();
+    assert!(accepted.get() > cases() / 200, "only {} mutants were accepted", accepted.get());
 }

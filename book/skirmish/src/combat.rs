@@ -1,8 +1,9 @@
 //! Shots, and what they do.
 
+use bytemuck::Zeroable;
 use glam::Vec3;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{EventReader, EventWriter};
+use vixen_ecs::{Event, EventReader, EventWriter};
 use vixen_scene::{Instantiate, Scene};
 
 use crate::actors::{Ammo, Armour, Bot, Brain, Damage, Health, Shot, Stunned, Velocity};
@@ -79,7 +80,7 @@ fn shoot(
 
 // ANCHOR: hits
 /// The event of a shot reaching a bot.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Zeroable, Event)]
 pub struct Hit {
     /// Who was hit.
     pub bot: Entity,

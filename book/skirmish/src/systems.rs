@@ -15,8 +15,7 @@ pub(crate) const REACH: f32 = 1.0;
 pub struct Match {
     /// How many frames have been played.
     pub frame: u64,
-    /// The root of the level, under which everything is spawned. Each load has a new one.
-    #[vixen(skip)]
+    /// The root of the level, under which everything is spawned.
     pub level: Entity,
     /// The player's one input.
     pub holds_fire: bool,

@@ -9,14 +9,26 @@ use crate::support::{assert_mentions, panic_message};
 #[derive(Clone)]
 struct Ping(u32);
 
+const LIMIT: u32 = 1 << 20;
+
+fn listen(mut pings: EventReader<Ping>, mut heard: ResMut<Vec<u32>>) {
+    heard.extend(pings.read().map(|ping| ping.0));
+}
+
 fn listener(world: &mut World) -> Schedule {
     world.insert_resource(Vec::<u32>::new());
-    let schedule =
-        Schedule::new().add_system(|mut pings: EventReader<Ping>, mut heard: ResMut<Vec<u32>>| {
-            heard.extend(pings.read().map(|ping| ping.0));
-        });
+    let schedule = Schedule::new().add_system(listen.named("listener"));
     schedule.attach(world);
     schedule
+}
+
+fn sender(count: u32) -> Schedule {
+    let send = move |mut pings: EventWriter<Ping>| (0..count).for_each(|at| pings.send(Ping(at)));
+    Schedule::new().add_system(send)
+}
+
+fn heard(world: &World) -> &[u32] {
+    world.resource::<Vec<u32>>().unwrap()
 }
 
 fn held(world: &mut World) -> usize {
@@ -39,7 +51,6 @@ fn a_dropped_schedule_holds_no_events() {
 
 #[test]
 fn past_the_limit_the_oldest_events_go_and_the_reader_reports_it_once() {
-    const LIMIT: u32 = 1 << 20;
     let mut world = World::new();
     let mut schedule = listener(&mut world);
     (0..LIMIT + 3).for_each(|number| world.send(Ping(number)));
@@ -50,6 +61,55 @@ fn past_the_limit_the_oldest_events_go_and_the_reader_reports_it_once() {
 
     (0..LIMIT).for_each(|number| world.send(Ping(number)));
     schedule.run(&mut world).unwrap();
+}
+
+#[test]
+fn a_reader_whose_first_run_comes_past_the_limit_reports_it() {
+    let mut world = World::new();
+    (0..LIMIT + 3).for_each(|number| world.send(Ping(number)));
+    let error = listener(&mut world).run(&mut world).unwrap_err();
+    assert_mentions(error, &["listener", "Ping", "lost 3 events"]);
+}
+
+#[test]
+fn the_limit_takes_nothing_that_is_sent_and_read_in_one_run() {
+    let mut world = World::new();
+    world.insert_resource(Vec::<u32>::new());
+    sender(LIMIT + 3).add_system(listen).run(&mut world).unwrap();
+    assert!(heard(&world).iter().copied().eq(0..LIMIT + 3));
+}
+
+#[test]
+fn a_schedule_reads_what_another_sent_before_its_first_run() {
+    let mut world = World::new();
+    world.insert_resource(Vec::<u32>::new());
+    let mut sending = sender(1);
+    let mut reading = Schedule::new().add_system(listen);
+    for frame in 1..4 {
+        sending.run(&mut world).unwrap();
+        reading.run(&mut world).unwrap();
+        assert_eq!(heard(&world).len(), frame);
+    }
+}
+
+#[test]
+fn an_event_that_nobody_reads_goes_once_its_sender_has_run_again() {
+    let mut world = World::new();
+    let mut sending = sender(2);
+    for _ in 0..3 {
+        sending.run(&mut world).unwrap();
+        assert_eq!(held(&mut world), 2);
+    }
+}
+
+#[test]
+fn a_schedule_that_is_built_anew_does_not_read_an_event_again() {
+    let mut world = World::new();
+    world.insert_resource(Vec::<u32>::new());
+    for frame in 1..4 {
+        sender(1).add_system(listen).run(&mut world).unwrap();
+        assert_eq!(heard(&world).len(), frame);
+    }
 }
 
 #[test]

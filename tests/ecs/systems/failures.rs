@@ -95,3 +95,16 @@ fn a_failing_command_advises_its_twin_which_does_nothing() {
         assert_eq!(outcome(twin, false), outcome(plain, false));
     }
 }
+
+#[test]
+fn a_name_that_repeats_is_numbered() {
+    fn fail() -> Result<(), &'static str> {
+        Err("no")
+    }
+
+    let mut schedule = Schedule::new();
+    schedule.add(fail.named("hurt")).add(fail.named("heal")).add(fail.named("hurt"));
+    let error = schedule.run(&mut World::new()).unwrap_err();
+    let names = Vec::from_iter(error.failures().iter().map(|failure| failure.system()));
+    assert_eq!(names, ["hurt", "heal", "hurt #2"]);
+}

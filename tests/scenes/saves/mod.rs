@@ -1,4 +1,10 @@
-//! Save games: resources, the order of queries, and version 2 of both formats.
+//! Save games: resources and the order of queries.
+
+mod adopt;
+pub mod events;
+mod left_out;
+mod roots;
+mod samples;
 
 use bytemuck::Zeroable;
 use vixen_ecs::Resource;
@@ -9,7 +15,7 @@ use crate::components::*;
 
 #[derive(Clone, Debug, PartialEq, Zeroable, Resource)]
 #[vixen(alias = "Climate", retired = "moon")]
-struct Weather {
+pub struct Weather {
     rain: f32,
     wind: f32,
     #[vixen(skip)]
@@ -24,35 +30,6 @@ impl Default for Weather {
 
 fn with_resources(resources: &str) -> String {
     format!("(resources: {{{resources}}}, entities: [(id: \"e\", components: {{Speed: 1}})])")
-}
-
-/// These two files are frozen.
-#[test]
-fn the_samples_of_version_2_open_whole() {
-    for bytes in [SAVE.as_bytes(), include_bytes!("../samples/version-2.bin")] {
-        let mut world = World::new();
-        let level = Scene::from_bytes(bytes).unwrap().spawn(&mut world);
-        let [player, smith, bomb] = ["player", "smith", "bomb"].map(|id| level.entity(id).unwrap());
-        assert_eq!(world.resource(), Ok(&Purse { gold: 12, owner: player }));
-        let bag = world.get::<Bag>(player).unwrap();
-        assert_eq!((bag.items["arrow"], bag.owed[&(Metal::Gold, 3)]), (20, smith));
-        assert_eq!(bag.tiles[&[0, 7]][&'é'].current, 0.5);
-        assert_eq!(world.get::<Fuse>(smith).unwrap().0.get().unwrap().as_nanos(), 3_000_000_500);
-        assert!(world.query::<Entity>().filtered::<With<Fuse>>().iter().eq([bomb, smith]));
-        assert!(
-            world.isotopes::<Ammo>().with_key(Slot::Primary).map(|it| it.0).eq([smith, player])
-        );
-        assert_eq!(Scene::from_bytes(bytes).unwrap(), Scene::from_ron(SAVE).unwrap());
-    }
-}
-
-#[test]
-fn what_is_written_afresh_has_the_newest_version() {
-    for text in [SAMPLE, SAVE, "()"] {
-        let scene = Scene::from_ron(text).unwrap();
-        assert!(scene.to_ron().contains("version: 3,"));
-        assert_eq!(scene.to_bytes()[8], 3);
-    }
 }
 
 #[test]
@@ -221,4 +198,70 @@ fn add_set_and_remove_reach_resources() {
         .try_for_each(|it| file.remove("resources", it))
         .unwrap();
     assert_eq!(file.text(), with_resources("Climate: (wind: 2)"));
+}
+
+#[test]
+fn a_resource_that_was_absent_is_removed_and_one_that_the_saver_did_not_know_stays() {
+    let rain = Weather { rain: 1.0, wind: 0.0, sound: 0 };
+    for save in saves_of(&World::new()) {
+        let mut world = World::new();
+        world.insert_resource(rain.clone());
+        save.spawn(&mut world);
+        assert!(world.resource::<Weather>().is_err());
+
+        let of_an_older_program = save.to_ron().replace(r#""Weather""#, r#""Gone""#);
+        world.insert_resource(rain.clone());
+        Scene::from_ron(&of_an_older_program).unwrap().spawn(&mut world);
+        assert_eq!(world.resource(), Ok(&rain));
+    }
+}
+
+#[test]
+fn the_unknown_resources_of_two_scenes_are_both_saved() {
+    let options = ReadOptions::new().keep_unknown(true);
+    let mut world = World::new();
+    for resource in ["Mod: (level: 3)", "Patch: 7"] {
+        options.from_ron(&with_resources(resource)).unwrap().spawn(&mut world);
+    }
+    let text = Scene::capture_game(&world).unwrap().to_ron();
+    assert!(text.contains("Mod: (level: 3)") && text.contains("Patch: 7"), "{text}");
+}
+
+#[test]
+fn a_sparse_query_keeps_its_order_however_many_entities_hold_the_component() {
+    let speeds = |world: &World| {
+        Vec::from_iter(world.query::<(&Speed, &Burning)>().iter().map(|(speed, _)| speed.0))
+    };
+    for bystanders in [0, 1, 2, 100] {
+        let mut world = World::new();
+        let entities = [1.0, 2.0, 3.0, 4.0].map(|speed| world.spawn(Speed(speed)));
+        world.spawn_zeroed::<Speed>(bystanders);
+        for entity in entities.into_iter().rev() {
+            world.add::<Burning>(entity).unwrap();
+        }
+        assert_eq!(speeds(&world), [4.0, 3.0, 2.0, 1.0]);
+        save_and_load(&mut world);
+        assert_eq!(speeds(&world), [4.0, 3.0, 2.0, 1.0]);
+    }
+}
+
+#[test]
+fn a_binary_save_has_one_nan() {
+    let [positive, negative] = [f32::NAN, -f32::NAN].map(|nan| {
+        let mut world = World::new();
+        world.spawn(Speed(nan));
+        Scene::capture_game(&world).unwrap().to_bytes()
+    });
+    assert_eq!(positive, negative);
+}
+
+#[test]
+fn a_save_that_was_edited_as_text_loads_with_the_edit() {
+    let mut file = SceneFile::from_ron(SAVE_3);
+    file.set("road", "Speed", "8").unwrap();
+    file.set("resources", "Purse.gold", "99").unwrap();
+    let (world, loaded) = load(file.text());
+    assert_eq!(world.get(loaded.entity("road").unwrap()), Some(&Speed(8.0)));
+    assert_eq!(world.resource::<Purse>().unwrap().gold, 99);
+    assert_eq!(world.query::<&SceneRoot>().count(), 2);
 }
