@@ -49,12 +49,70 @@ fn saving_a_game() -> Result<(), Box<dyn Error>> {
 
     let save = Scene::read(&path)?; // before unloading, in case it fails
     world.clear();
-    let level = save.spawn(&mut world);
-    let player = level.entity("player").unwrap(); // a new handle, found by its id
+    let loaded = save.spawn(&mut world);
+    let player = loaded.entity("player").unwrap(); // a new handle, found by its id
     assert_eq!(world.resource::<Purse>()?.owner, player); // references follow
     // ANCHOR_END: save_game
     assert_eq!(world.get::<Quest>(player).unwrap().title, "Ashes");
     assert!(save.to_ron().contains(r#"(items: {"arrow": 20}, opens_in: Some((secs:3,nanos:0)))"#));
+    Ok(())
+}
+
+#[test]
+fn leaving_an_entity_out() -> Result<(), Box<dyn Error>> {
+    let mut world = World::new();
+    // ANCHOR: transient
+    use vixen_ecs::Transient;
+
+    world.spawn((Health::zeroed(), Transient)); // a puff of smoke, say
+    assert!(Scene::capture_game(&world)?.is_empty());
+    // ANCHOR_END: transient
+    Ok(())
+}
+
+#[test]
+fn saving_an_event() -> Result<(), Box<dyn Error>> {
+    let mut world = World::new();
+    // ANCHOR: saved_event
+    use vixen_ecs::{Event, EventReader};
+
+    #[derive(Clone, Zeroable, Event)]
+    struct Reward(u32);
+
+    fn pay(mut rewards: EventReader<Reward>, mut purse: ResMut<Purse>) {
+        purse.gold += rewards.read().map(|reward| reward.0).sum::<u32>();
+    }
+
+    let mut schedule = Schedule::new().add_system(pay.named("pay"));
+    world.insert_resource(Purse::zeroed());
+    world.send(Reward(10));
+    let save = Scene::capture_game(&world)?;
+
+    world.send(Reward(999)); // the load abandons this one
+    world.clear();
+    save.spawn(&mut world);
+    schedule.run(&mut world)?;
+    assert_eq!(world.resource::<Purse>()?.gold, 10);
+    // ANCHOR_END: saved_event
+    Ok(())
+}
+
+#[test]
+fn reloading_over_a_save() -> Result<(), Box<dyn Error>> {
+    let text = include_str!("level.ron");
+    let scene = Scene::from_ron(text)?;
+    let edited = Scene::from_ron(&text.replace("maximum: 500", "maximum: 650"))?;
+    let mut world = World::new();
+    scene.spawn(&mut world);
+    let save = Scene::capture_game(&world)?;
+
+    // ANCHOR: adopt
+    world.clear();
+    let root = save.spawn(&mut world).root();
+    let mut level = scene.adopt(&mut world, root)?; // `scene` is the level, as it was played
+    level.reload(&mut world, &edited)?;
+    // ANCHOR_END: adopt
+    assert_eq!(world.get::<Health>(level.entity("boss").unwrap()).unwrap().maximum, 650.0);
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{Foreign, Resource};
+use vixen_ecs::{Event, Foreign, Resource};
 use vixen_scene::{OldEntity, SceneError, register_migration};
 
 // ANCHOR: retired
@@ -50,6 +50,11 @@ pub struct Purse {
     pub owner: Entity,
 }
 
+#[derive(Clone, Debug, PartialEq, Zeroable, Event)]
+pub struct Hit {
+    pub damage: u32,
+}
+
 // ANCHOR: moved
 /// `Health.armour` has become a component of its own.
 fn move_armour(old: &mut OldEntity) -> Result<(), SceneError> {
@@ -89,7 +94,11 @@ fn simplify(old: &mut OldEntity) -> Result<(), SceneError> {
 register_migration!(3, simplify);
 // ANCHOR_END: dropped
 
+/// This also renames a field of the first unread `Hit`.
 fn ground_lamps(old: &mut OldEntity) -> Result<(), SceneError> {
+    if let Some(force) = old.take(r#""VixenEvents<Hit>"[0].force"#) {
+        old.set(r#""VixenEvents<Hit>"[0].damage"#, force)?;
+    }
     if let Some(Value::Struct(mut fields)) = old.take("Lamp") {
         fields.extend([("height".to_owned(), Value::Integer(0))]);
         old.set("Lamp", Value::Struct(fields))?;

@@ -218,3 +218,13 @@ fn a_reference_may_become_an_edge() {
         }
     }
 }
+
+#[test]
+fn a_migration_reaches_the_unread_events_of_a_save() {
+    let text = r#"(revision: 3, resources: {VixenSave: (), "VixenEvents<Hit>": [(force: 7)]})"#;
+    let mut world = World::new();
+    Scene::from_ron(text).unwrap().spawn(&mut world);
+    let mut unread = Vec::new();
+    world.run(|mut hits: vixen_ecs::EventReader<Hit>| unread.extend(hits.read().cloned())).unwrap();
+    assert_eq!(unread, [Hit { damage: 7 }]);
+}

@@ -20,7 +20,7 @@ const FURTHEST_CELL: IVec2 = IVec2::splat(16);
 /// Registers the hooks, and the index that they keep.
 pub fn install(world: &mut World) {
     world.insert_resource(CollisionIndex::default());
-    // A restore fires no hooks, so the index has to be in the snapshot.
+    // A rollback fires no hooks, so the index has to be in the snapshot.
     world.include_in_snapshots::<CollisionIndex>();
 
     world.on_loaded::<BoxCollision>(index);

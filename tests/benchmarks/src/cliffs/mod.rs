@@ -3,6 +3,7 @@
 mod growth;
 mod peaks;
 mod relations;
+mod saves;
 mod scenes;
 
 use crate::Result;
@@ -10,6 +11,7 @@ use crate::markdown::{self, figure, times};
 use crate::method::Method;
 use crate::options::Options;
 use relations::Shape;
+use saves::Content;
 use scenes::Ids;
 
 /// Gives the cost of the plain case, and then that of the other.
@@ -24,6 +26,10 @@ const CLIFFS: &[(&str, Cliff)] = &[
     ("An entity of 24 B: plain; loaded with an id (bytes)", |_| scenes::weigh_loaded(Ids::All)),
     ("Spawn a scene of 200k: no hook; one hooked entity (ns each)", scenes::spawn_hooked),
     ("Spawn a scene of 200k: no hook; one hooked entity (bytes each)", |_| scenes::weigh_hooked()),
+    ("Send 1,000 movers to another world: as snapshot bytes; as a binary save (ns each)", |method| saves::travel(method, Content::Movers, 1_000)),
+    ("Send 100k movers to another world: as snapshot bytes; as a binary save (ns each)", |method| saves::travel(method, Content::Movers, 100_000)),
+    ("Send a level of 100k with parents, texts and lists: as snapshot bytes; as a binary save (ns each)", |method| saves::travel(method, Content::Squads, 100_000)),
+    ("`capture_game` of such a level: 250,000 entities; 1,000,000 (ms)", saves::capture),
     ("16 queries over 16,384 tables: after one new table; after two (µs)", growth::match_new_tables),
     ("Roll back 100 entities after a peak of 100k: copying the slots; snapshot and restore (µs)", peaks::roll_back),
     ("Memory of 100 entities: with no peak; after a peak of 100k (KiB)", |_| peaks::weigh_after(|_| {})),
