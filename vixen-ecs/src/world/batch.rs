@@ -215,7 +215,8 @@ impl Batch {
         remap: Remap<'_>,
         prepare: impl FnOnce(&mut World, &[Entity]),
     ) -> (Entity, Vec<Entity>) {
-        let (copy, mut entities) = (self.copy(plan, extra, remap), Vec::new());
+        let copy = self.copy(plan, extra, remap);
+        let mut entities = Vec::new();
         let root = world.storage.spawn(InfoOf::get(), SceneRoot);
         copy.place(world, Some(root), &mut entities);
         let mut panic = FirstPanic::default();

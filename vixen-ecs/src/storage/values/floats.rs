@@ -27,7 +27,8 @@ pub(crate) struct Floats {
 impl Floats {
     /// `None` if this machine lays the numbers out in another way than they are encoded.
     pub(crate) fn of(value: &dyn Reflect, size: usize) -> Option<Self> {
-        let (mut floats, mut offset) = (Self::default(), 0);
+        let mut floats = Self::default();
+        let mut offset = 0;
         walk::visit(value, &Trail::START, &mut |part, _| {
             let Some(Leaf::Number(_, ty)) = part.leaf() else { return };
             floats.narrow.extend((ty == NumberType::F32).then_some(offset));
