@@ -22,4 +22,5 @@ mod order;
 mod other_worlds;
 mod panics;
 mod payloads;
+mod snapshot_bytes;
 mod zeroes;
