@@ -141,3 +141,23 @@ fn an_included_resource_stays_as_the_world_has_it() {
     guest.restore(&Snapshot::from_bytes(&bytes).unwrap());
     assert_eq!(guest.resource(), Ok(&2_u8));
 }
+
+#[test]
+fn an_unknown_component_is_carried_only_as_one_value() {
+    const KEPT: &str = r#"(note: "long enough for what replaces it")"#;
+    let mut world = World::new();
+    let options = ReadOptions::new().keep_unknown(true);
+    options.from_ron(&one(&format!("Mod: {KEPT}"))).unwrap().spawn(&mut world);
+    let original = world.snapshot().to_bytes().unwrap();
+    world.restore(&Snapshot::from_bytes(&original).unwrap());
+    assert!(Scene::capture_game(&world).unwrap().to_ron().contains(KEPT));
+
+    let at = original.windows(KEPT.len()).position(|window| window == KEPT.as_bytes()).unwrap();
+    for start in ["/*", "1 //", "()}), (id: \"more\", components: {//"] {
+        let mut bytes = original.clone();
+        bytes[at..at + start.len()].copy_from_slice(start.as_bytes());
+        reseal(&mut bytes);
+        let error = Snapshot::from_bytes(&bytes).unwrap_err();
+        assert!(error.to_string().contains("their components"), "{error}");
+    }
+}

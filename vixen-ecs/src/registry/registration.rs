@@ -104,6 +104,7 @@ macro_rules! __submit {
 macro_rules! __keep {
     ($key:expr) => {
         const _: () = {
+            // SAFETY: only another of these bytes, which nothing reads, can have the same name.
             #[unsafe(export_name = ::core::concat!(
                                 "__vixen:", ::core::module_path!(), ":", ::core::file!(), ":",
                                 ::core::line!(), ":", ::core::column!(), ":", $key

@@ -188,10 +188,17 @@ impl World {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.refuse_inside_hooks("restore a snapshot");
         let contents = snapshot.contents();
-        self.take_on(contents);
-        if let Provenance::Bytes = contents.provenance {
-            self.fill_gaps(contents);
+        if let Provenance::Taken(_) = contents.provenance {
+            return self.take_on(contents);
         }
+        let restores = self.restores;
+        let mut panic = FirstPanic::default();
+        panic.catch(|| self.take_on(contents));
+        // A `Drop` panics only once the world is restored, and a `Clone` before.
+        if self.restores != restores {
+            panic.catch(|| self.fill_gaps(contents));
+        }
+        panic.resume();
     }
 
     fn take_on(&mut self, contents: &Contents) {

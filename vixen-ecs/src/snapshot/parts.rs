@@ -52,6 +52,9 @@ impl SnapshotParts {
     }
 
     pub fn assemble(self) -> Result<Snapshot, Flaw> {
+        if self.last_runs.iter().any(|mark| mark.at > self.storage.tick) {
+            return Err("a tick lies in the future");
+        }
         let mut world = World::new();
         world.storage = Storage::assemble(self.storage)?;
         let children = world.storage.living_in(&self.children)?;

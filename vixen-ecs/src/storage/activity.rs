@@ -82,7 +82,8 @@ impl Storage {
             // SAFETY: the caller's promise.
             unsafe { rows.stamp_changed(column, row, self.tick) }
         } else if self.last_looks.get(ty.type_id).is_some_and(|look| *added <= look) {
-            *added -= 1;
+            // Snapshot bytes may say 0.
+            *added = added.saturating_sub(1);
         }
     }
 }

@@ -1,8 +1,7 @@
 //! Several values of one type on an entity, in a column for each key.
 
-use rustc_hash::FxHashMap;
-
 use super::held_keys::HeldKeys;
+use super::seeded::SeededMap;
 use super::transition::grown_to;
 use super::{Attachment, ComponentType, Rows, Storage};
 use crate::component::{Key, Stored};
@@ -17,7 +16,7 @@ pub struct IsotopeSet {
     ty: &'static ComponentType,
     /// None is empty, so keys that come and go leave nothing behind.
     columns: Vec<(Key, Rows)>,
-    positions: FxHashMap<Key, usize>,
+    positions: SeededMap<Key, usize>,
     /// By slot.
     held: Vec<HeldKeys>,
     /// A few emptied columns, so that a key which comes and goes allocates nothing.
@@ -29,7 +28,7 @@ impl IsotopeSet {
         Self {
             ty,
             columns: Vec::new(),
-            positions: FxHashMap::default(),
+            positions: SeededMap::default(),
             held: Vec::new(),
             spare: Vec::new(),
         }

@@ -5,8 +5,7 @@
 //!
 //! Soundness rests on each ring having a row only once, since a walk lends each value mutably.
 
-use rustc_hash::FxHashMap;
-
+use super::seeded::SeededMap;
 use super::{grown_to, is_thin};
 use crate::entity::Entity;
 
@@ -163,7 +162,7 @@ pub struct Links {
     targets: Rings,
     sources: Rings,
     /// The edges of each source that has more than `MOST_UNINDEXED`, by the slots of their ends.
-    index: FxHashMap<(u32, u32), u32>,
+    index: SeededMap<(u32, u32), u32>,
 }
 
 #[inline]

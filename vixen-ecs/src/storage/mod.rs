@@ -37,6 +37,7 @@ mod parts;
 mod relations;
 mod resources;
 mod rows;
+mod seeded;
 mod slot_set;
 mod slots;
 mod sparse;

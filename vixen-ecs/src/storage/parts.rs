@@ -154,17 +154,14 @@ fn require(holds: bool, flaw: Flaw) -> Result<(), Flaw> {
     if holds { Ok(()) } else { Err(flaw) }
 }
 
-fn is_tick(tick: Tick) -> bool {
-    (1..LAST_TICK).contains(&tick)
-}
-
 impl Storage {
     pub fn assemble(parts: StorageParts) -> Result<Self, Flaw> {
         let StorageParts { generations, free, tick, looks, groups } = parts;
-        let is_of_a_run = is_tick(tick) && tick >= FIRST_TICK && tick.is_multiple_of(TICK_STEP);
+        let is_of_a_run = (FIRST_TICK..LAST_TICK).contains(&tick) && tick.is_multiple_of(TICK_STEP);
         require(is_of_a_run, "its tick is not valid")?;
         let mut storage = Self { tick, ..Self::new() };
         for (ty, look) in looks {
+            require(look <= tick, "a tick lies in the future")?;
             storage.last_looks.note(ty.type_id, look);
         }
         storage.slots = Slots::assemble(&generations, free).ok_or("its slots are not valid")?;
@@ -192,7 +189,7 @@ impl Storage {
             let ticks_in_a_row = Rows::width(values.component_type()) - 1;
             values.len() == holders.len()
                 && ticks.len() == holders.len() * ticks_in_a_row
-                && ticks.iter().copied().all(is_tick)
+                && ticks.iter().all(|&tick| tick <= self.tick)
         };
         require(!holders.is_empty() && columns.iter().all(is_whole), "a column is not valid")?;
         let cells = match (store, &types[..]) {

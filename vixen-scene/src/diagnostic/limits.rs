@@ -26,6 +26,16 @@ impl Limits {
         }
     }
 
+    /// The lower of each.
+    pub(crate) fn narrowed(self, other: Self) -> Self {
+        Self {
+            file_size: self.file_size.min(other.file_size),
+            depth: self.depth.min(other.depth),
+            decoded_size: self.decoded_size.min(other.decoded_size),
+            expanded_entities: self.expanded_entities.min(other.expanded_entities),
+        }
+    }
+
     pub(crate) fn check_file_size(self, size: u64) -> Result<(), Diagnostic> {
         if size <= self.file_size { Ok(()) } else { Err(self.too_long()) }
     }

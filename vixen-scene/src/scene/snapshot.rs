@@ -12,6 +12,7 @@ use crate::binary::snapshot::{self, HiddenType, Input, push_count, push_text};
 use crate::contents::Unknown;
 use crate::diagnostic::{Limits, SceneError};
 use crate::resolve::ReadOptions;
+use crate::syntax::{self, pieces};
 
 /// Takes a [`Snapshot`] to another process or machine that runs the same build of the game, such
 /// as that of a player who joins late. The trait is sealed.
@@ -174,7 +175,7 @@ fn read_origin(input: &mut Input<'_>, flags: u8) -> Option<OwnedOrigin> {
     Some(origin)
 }
 
-fn read_sources(input: &mut Input<'_>, count: usize) -> Option<Values> {
+fn read_sources(input: &mut Input<'_>, count: usize, _: Limits) -> Option<Values> {
     let mut expected = OwnedOrigin::UNLOADED;
     let mut origins = Vec::new();
     for _ in 0..count {
@@ -196,7 +197,8 @@ fn write_roots(out: &mut Vec<u8>, values: &Values) {
     }
 }
 
-fn read_roots(input: &mut Input<'_>, count: usize) -> Option<Values> {
+/// The bytes raise no limit beyond the reader's `own`.
+fn read_roots(input: &mut Input<'_>, count: usize, own: Limits) -> Option<Values> {
     read_each(count, || {
         let load = input.number()?;
         let version = input.number()?;
@@ -205,7 +207,7 @@ fn read_roots(input: &mut Input<'_>, count: usize) -> Option<Values> {
             .max_depth(input.number()?.try_into().ok()?)
             .max_decoded_size(input.number()?)
             .max_expanded_entities(read_u32(input)?);
-        Some(Root::bare(load, version, options.limits))
+        Some(Root::bare(load, version, options.limits.narrowed(own.widened(Limits::DEFAULT))))
     })
 }
 
@@ -221,12 +223,20 @@ fn write_unknowns(out: &mut Vec<u8>, values: &Values) {
     }
 }
 
-fn read_unknowns(input: &mut Input<'_>, count: usize) -> Option<Values> {
+/// A save has an unknown component's text as it is, so that must be one value and nothing else.
+fn is_one_value(text: &str, limits: Limits) -> bool {
+    let (tree, failure) = syntax::parse(text, limits, None);
+    failure.is_none()
+        && tree.root().is_some_and(|root| root.source() == text)
+        && pieces::depth(text) <= limits.depth
+}
+
+fn read_unknowns(input: &mut Input<'_>, count: usize, limits: Limits) -> Option<Values> {
     read_each(count, || {
         let mut kept = Vec::new();
         for _ in 0..input.count()? {
             let name = input.text()?.to_owned();
-            let text = input.text()?.to_owned();
+            let text = input.text().filter(|text| is_one_value(text, limits))?.to_owned();
             kept.push(Unknown { name, text, is_disabled: input.flag()? });
         }
         let is_sorted = kept.is_sorted_by(|a, b| a.name < b.name);

@@ -51,7 +51,8 @@ impl Values {
         values
     }
 
-    /// Clones of the values in one column of `rows`, which is that of `ty`.
+    /// Clones of the values in one column of `rows`, which is that of `ty`. The rows are an
+    /// image's, which lends out nothing mutable.
     pub(super) fn of_column(ty: &'static ComponentType, rows: &Rows, column: usize) -> Self {
         let source = rows.column(column);
         assert!(source.holds(&ty.element));

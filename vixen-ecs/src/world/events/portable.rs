@@ -23,6 +23,9 @@ pub struct PortableLog {
     pub places: Places,
 }
 
+/// Each costs a pass over the others at the end of a run, so a file's further ones join the last.
+const MOST_SENDINGS: usize = 1024;
+
 pub enum Carried {
     /// One value of the event's list type.
     Derived(&'static DerivedEvent, Values),
@@ -99,6 +102,10 @@ impl dyn AnyLog + '_ {
         for sending in places.senders {
             let start = sending.start.clamp(settled, end);
             settled = sending.end.clamp(start, end);
+            if let Some(Hold { events, .. }) = holds.get_mut(MOST_SENDINGS - 1) {
+                events.end = settled;
+                continue;
+            }
             let sender = Sender { owner: None, schedule: sending.schedule };
             holds.push(Hold { sender, events: start..settled, is_fresh: false });
         }

@@ -18,6 +18,7 @@ use vixen_ecs::__private::{ComponentType, Values};
 use zerocopy::little_endian::{U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
+use crate::diagnostic::Limits;
 pub(crate) use reader::read;
 pub(crate) use writer::write;
 
@@ -48,7 +49,7 @@ pub(crate) struct HiddenType {
     pub(crate) write: fn(&mut Vec<u8>, &Values),
     /// Reads so many values. Each takes at least a byte, and no more memory than `footprint` and
     /// the length of its bytes.
-    pub(crate) read: fn(&mut Input<'_>, usize) -> Option<Values>,
+    pub(crate) read: fn(&mut Input<'_>, usize, Limits) -> Option<Values>,
     pub(crate) footprint: usize,
 }
 

@@ -97,6 +97,7 @@ pub(crate) fn read(
         input,
         decoder: ValueDecoder { targets: Handles, budget: Budget::of(limits.decoded_size) },
         hidden,
+        limits,
         slot_count: 0,
         loose_types: HashSet::new(),
         section: "their entities",
@@ -134,6 +135,7 @@ struct Reader<'a> {
     input: Input<'a>,
     decoder: ValueDecoder<Handles>,
     hidden: &'a [HiddenType],
+    limits: Limits,
     slot_count: usize,
     /// The ids of those whose index by slot has been paid for.
     loose_types: HashSet<usize>,
@@ -206,7 +208,7 @@ impl Reader<'_> {
         self.decoder.budget.spend(count.max(FEWEST_ROWS), ty.size())?;
         if let Some(hidden) = self.hidden.iter().find(|hidden| (hidden.ty)() == ty) {
             self.decoder.budget.spend(count, hidden.footprint)?;
-            return (hidden.read)(&mut input, count).filter(|_| input.0.is_empty());
+            return (hidden.read)(&mut input, count, self.limits).filter(|_| input.0.is_empty());
         }
         // Every reflected value takes a byte.
         if ty.info.is_some() && input.0.len() < count {
