@@ -94,10 +94,13 @@ fn simplify(old: &mut OldEntity) -> Result<(), SceneError> {
 register_migration!(3, simplify);
 // ANCHOR_END: dropped
 
-/// This also renames a field of the first unread `Hit`.
+/// This also turns the unread `Blow`s into `Hit`s.
 fn ground_lamps(old: &mut OldEntity) -> Result<(), SceneError> {
-    if let Some(force) = old.take(r#""VixenEvents<Hit>"[0].force"#) {
-        old.set(r#""VixenEvents<Hit>"[0].damage"#, force)?;
+    if let Some(blows) = old.take("VixenEvents<Blow>") {
+        old.set("VixenEvents<Hit>", blows)?;
+    }
+    if let Some(force) = old.take("VixenEvents<Hit>[1].force") {
+        old.set("VixenEvents<Hit>[1].damage", force)?;
     }
     if let Some(Value::Struct(mut fields)) = old.take("Lamp") {
         fields.extend([("height".to_owned(), Value::Integer(0))]);

@@ -220,11 +220,17 @@ fn a_reference_may_become_an_edge() {
 }
 
 #[test]
-fn a_migration_reaches_the_unread_events_of_a_save() {
-    let text = r#"(revision: 3, resources: {VixenSave: (), "VixenEvents<Hit>": [(force: 7)]})"#;
+fn the_readers_places_follow_unread_events_through_a_migration() {
+    let text = r#"(revision: 3, resources: {
+        "VixenEvents<Blow>": [(), (force: 7)],
+        VixenSave: (events: {"Blow": (readers: [(system: "hurt", at: 1)])}),
+    })"#;
+    let hurt = |mut hits: vixen_ecs::EventReader<Hit>, mut taken: ResMut<Vec<Hit>>| {
+        taken.extend(hits.read().cloned());
+    };
     let mut world = World::new();
+    world.insert_resource(Vec::<Hit>::new());
     Scene::from_ron(text).unwrap().spawn(&mut world);
-    let mut unread = Vec::new();
-    world.run(|mut hits: vixen_ecs::EventReader<Hit>| unread.extend(hits.read().cloned())).unwrap();
-    assert_eq!(unread, [Hit { damage: 7 }]);
+    Schedule::new().add_system(hurt.named("hurt")).run(&mut world).unwrap();
+    assert_eq!(world.resource(), Ok(&vec![Hit { damage: 7 }]));
 }

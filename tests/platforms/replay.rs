@@ -50,6 +50,7 @@ fn host() -> Outcome<Game> {
 
 fn join(bytes: &[u8]) -> Outcome<Game> {
     let mut game = Game::new(&assets::courtyard());
+    game.world.clear();
     game.world.restore(&Snapshot::from_bytes(bytes)?);
     Ok(game)
 }

@@ -192,3 +192,45 @@ fn a_hash_map_keeps_its_text_when_something_else_is_synced() {
     file.sync(&mut world, level.root()).unwrap();
     assert_eq!(file.text(), text.replace("Speed: 1", "Speed: 2.0"));
 }
+
+#[test]
+fn keys_whose_entities_are_gone_stay_apart() {
+    #[derive(Clone, Zeroable, Component)]
+    struct Threats(Foreign<HashMap<Entity, u32>>);
+
+    let mut world = World::new();
+    let foes = [(); 4].map(|()| world.spawn(Frozen));
+    world.spawn(Threats(HashMap::from_iter(foes.into_iter().zip(1..)).into()));
+    world.despawn(foes[0]).unwrap();
+    for alive in [2, 1, 0] {
+        let foe = world.query::<Entity>().filtered::<With<Frozen>>().iter().next().unwrap();
+        world.despawn(foe).unwrap();
+        save_and_load(&mut world);
+        let [_, binary] = saves_of(&world);
+        world.clear();
+        binary.spawn(&mut world);
+
+        let threats = world.query::<&Threats>().single().unwrap().0.get().unwrap();
+        assert_eq!(threats.values().sum::<u32>(), 10);
+        assert_eq!(threats.keys().filter(|&&foe| world.contains(foe)).count(), alive);
+    }
+}
+
+#[test]
+fn an_entity_that_would_be_read_as_a_text_is_not_saved() {
+    #[derive(Clone, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Addressee {
+        Name(String),
+        Entity(Entity),
+    }
+
+    #[derive(Clone, Zeroable, Component)]
+    struct Letter(Foreign<Addressee>);
+
+    let mut world = World::new();
+    let friend = world.spawn(());
+    world.spawn(Letter(Addressee::Entity(friend).into()));
+    let error = Scene::capture_game(&world).unwrap_err();
+    assert!(error.to_string().contains("taken for a text"), "{error}");
+}

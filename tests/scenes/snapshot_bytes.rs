@@ -161,3 +161,39 @@ fn an_unknown_component_is_carried_only_as_one_value() {
         assert!(error.to_string().contains("their components"), "{error}");
     }
 }
+
+#[test]
+fn an_unknown_resource_travels_and_travels_on() {
+    let mut world = World::new();
+    let options = ReadOptions::new().keep_unknown(true);
+    options.from_ron("(resources: {Mod: (level: 3)})").unwrap().spawn(&mut world);
+    for _ in 0..2 {
+        let bytes = world.snapshot().to_bytes().unwrap();
+        world = World::new();
+        world.restore(&Snapshot::from_bytes(&bytes).unwrap());
+        assert!(Scene::capture_game(&world).unwrap().to_ron().contains("Mod: (level: 3)"));
+    }
+}
+
+#[test]
+fn the_handle_of_what_a_hook_spawned_while_filling_never_comes_alive() {
+    #[derive(Clone, Zeroable, Component)]
+    #[vixen(transient)]
+    struct Helper(Entity);
+
+    let mut host = World::new();
+    let freed = host.spawn(());
+    host.spawn_zeroed::<(Speed, Helper)>(2);
+    host.despawn(freed).unwrap();
+
+    let mut guest = World::new();
+    guest.on_loaded::<Speed>(|world, entity| {
+        let helper = world.spawn(());
+        world.insert(entity, Helper(helper)).unwrap();
+    });
+    guest.restore(&Snapshot::from_bytes(&host.snapshot().to_bytes().unwrap()).unwrap());
+    assert_eq!(guest.spawn_zeroed::<Frozen>(9), host.spawn_zeroed::<Frozen>(9));
+    for Helper(helper) in guest.query::<&Helper>() {
+        assert!(!helper.is_none() && !guest.contains(*helper));
+    }
+}

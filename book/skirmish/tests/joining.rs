@@ -21,6 +21,7 @@ fn invite(host: &Game) -> Result<Vec<u8>, SceneError> {
 fn join(bytes: &[u8]) -> Result<Game, SceneError> {
     // The guest has the same hooks, systems and plain resources as the host.
     let mut guest = Game::new(&assets::courtyard());
+    guest.world.clear(); // so that the hooks take its own level out of their index
     guest.world.restore(&Snapshot::from_bytes(bytes)?);
     Ok(guest)
 }

@@ -1,7 +1,7 @@
 //! Reloading a level over a save, and over a rollback.
 
 use vixen_ecs::prelude::*;
-use vixen_scene::{Scene, SceneInstance};
+use vixen_scene::{Scene, SceneInstance, id_of};
 
 use crate::components::*;
 
@@ -79,4 +79,44 @@ fn an_id_that_a_rollback_has_undone_names_no_other_entity() {
     let bullet = world.spawn(Frozen);
     assert_eq!(bullet, door, "the handle is given out again");
     assert_eq!(level.entity("door"), None);
+}
+
+#[test]
+fn a_save_whose_entities_an_edit_has_moved_is_adopted_by_id() {
+    let level = |ids: &str| {
+        let rows = ids.chars().map(|id| format!(r#"(id: "{id}", components: {{Frozen: ()}}),"#));
+        Scene::from_ron(&format!("(entities: [{}])", String::from_iter(rows))).unwrap()
+    };
+    let mut world = World::new();
+    level("abc").spawn(&mut world);
+    let text = Scene::capture_game(&world).unwrap().to_ron();
+    let (mut world, loaded) = load(&text.replace("\"c\"", "\"d\"").replace("\"b\"", "\"c\""));
+
+    let adopted = level("abc").adopt(&mut world, loaded.root()).unwrap();
+    let found = ["a", "b", "c"].map(|id| adopted.entity(id).and_then(|own| id_of(&world, own)));
+    assert_eq!(found, [Some("a"), None, Some("c")]);
+}
+
+#[test]
+fn the_root_of_another_level_is_refused() {
+    let (mut world, _) = load(&one("Frozen: ()"));
+    let level = Scene::from_ron(LEVEL).unwrap();
+    level.spawn(&mut world);
+    let first_root = save_and_load(&mut world).root();
+    let error = level.adopt(&mut world, first_root).unwrap_err();
+    let second_root = world.query::<Entity>().filtered::<With<SceneRoot>>().iter().nth(1).unwrap();
+    assert!(error.to_string().contains(&format!("lies under {second_root}")), "{error}");
+    level.adopt(&mut world, second_root).unwrap();
+}
+
+#[test]
+fn a_rollback_past_an_adopt_asks_for_another() {
+    let (mut world, loaded) = loaded_game();
+    let level = Scene::from_ron(LEVEL).unwrap();
+    let before = world.snapshot();
+    let mut adopted = level.adopt(&mut world, loaded.root()).unwrap();
+    world.restore(&before);
+    let error = adopted.reload(&mut world, &level).unwrap_err();
+    assert!(error.to_string().contains("rolling back past an `adopt`"), "{error}");
+    level.adopt(&mut world, loaded.root()).unwrap().reload(&mut world, &level).unwrap();
 }

@@ -2,7 +2,7 @@
 
 use vixen_ecs::prelude::*;
 use vixen_ecs::{ErrorKind, EventReader, EventWriter, Removed};
-use vixen_scene::Scene;
+use vixen_scene::{Scene, SnapshotBytes};
 
 use crate::components::*;
 
@@ -145,4 +145,21 @@ fn capturing_warns_of_an_unread_event_that_does_not_derive() {
     let save = Scene::capture_game(&world).unwrap();
     let message = save.warnings()[0].message();
     assert!(message.contains("Plain") && message.contains("Event"), "{message}");
+}
+
+#[test]
+fn two_schedules_that_a_load_could_not_tell_apart_are_refused() {
+    let mut world = world_with_five_gold();
+    let mut schedules = [paying(), paying()];
+    for schedule in &mut schedules {
+        schedule.run(&mut world).unwrap();
+    }
+    let errors = [Scene::capture_game(&world).err(), world.snapshot().to_bytes().err()];
+    for error in errors.map(|error| error.unwrap().to_string()) {
+        assert!(error.contains("`pay`") && error.contains("`named`"), "{error}");
+    }
+
+    schedules[1] = Schedule::new().add_system(pay.named("pay again"));
+    schedules[1].run(&mut world).unwrap();
+    Scene::capture_game(&world).unwrap();
 }

@@ -42,6 +42,8 @@ impl World {
         if !self.would_announce_restored() {
             return;
         }
+        // A gap may keep the handle of an entity that a hook spawns, and that is not put back.
+        self.storage.give_throwaway_handles();
         let mut panic = FirstPanic::default();
         panic.catch(|| self.announce_restored());
         let filled = panic.catch(|| (self.filled_components(), self.filled_resources()));

@@ -6,7 +6,7 @@ mod gaps;
 mod parts;
 
 pub use difference::{Difference, Differences};
-pub use parts::SnapshotParts;
+pub use parts::{SnapshotParts, include, included};
 
 use std::any::TypeId;
 use std::fmt;
@@ -74,6 +74,12 @@ impl Default for Provenance {
 struct Copier {
     id: TypeId,
     copy: CopyFn,
+}
+
+impl Copier {
+    fn of<R: Clone + Send + Sync + 'static>() -> Self {
+        Self { id: TypeId::of::<R>(), copy: copy_resource::<R> }
+    }
 }
 
 /// Those of the derived resources.
@@ -191,6 +197,9 @@ impl World {
         if let Provenance::Taken(_) = contents.provenance {
             return self.take_on(contents);
         }
+        for &(copier, _) in &contents.resources {
+            self.include(copier);
+        }
         let restores = self.restores;
         let mut panic = FirstPanic::default();
         panic.catch(|| self.take_on(contents));
@@ -246,7 +255,7 @@ impl World {
     /// Makes later snapshots keep the resource `R`, or the fact that there is none. One that
     /// derives [`Resource`](trait@crate::Resource) needs no such call.
     pub fn include_in_snapshots<R: Clone + Send + Sync + 'static>(&mut self) {
-        self.include(Copier { id: TypeId::of::<R>(), copy: copy_resource::<R> });
+        self.include(Copier::of::<R>());
     }
 
     fn include(&mut self, copier: Copier) {

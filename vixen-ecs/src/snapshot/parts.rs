@@ -1,7 +1,7 @@
 //! A snapshot as plain lists, which vixen-scene turns into bytes, and the way back.
 #![doc(hidden)]
 
-use super::{Contents, Provenance, Snapshot};
+use super::{Contents, Copier, Provenance, Snapshot};
 use crate::registry::registry;
 use crate::storage::{ComponentType, Flaw, Storage, StorageParts, Values};
 use crate::world::{Awaited, Logs, Marks, NamedMark, PortableLog, Stranded, Wait, World};
@@ -84,5 +84,17 @@ impl SnapshotParts {
             derived,
             provenance: Provenance::Bytes,
         })))
+    }
+}
+
+/// The snapshot's copy of a resource that its world has included.
+pub fn included<R: 'static>(snapshot: &Snapshot) -> Option<&R> {
+    snapshot.contents().resources.iter().find_map(|(_, saved)| saved.as_deref()?.downcast_ref())
+}
+
+/// Gives a snapshot that has just been assembled such a resource, or its absence.
+pub fn include<R: Clone + Send + Sync + 'static>(snapshot: &mut Snapshot, resource: Option<R>) {
+    if let Some(contents) = &mut snapshot.0 {
+        contents.resources.push((Copier::of::<R>(), resource.map(|value| Box::new(value) as _)));
     }
 }

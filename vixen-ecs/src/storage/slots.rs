@@ -58,6 +58,8 @@ pub struct Slots {
     /// The last one is reused first.
     free: Vec<u32>,
     live: usize,
+    /// How many generations a new slot skips.
+    skipped: u32,
 }
 
 impl Slots {
@@ -103,14 +105,22 @@ impl Slots {
         live.map(|(index, slot)| Entity::new(index, slot.generation))
     }
 
-    /// The handle that a spawn would return after `skipped` others.
     #[inline]
-    pub fn peek(&self, skipped: usize) -> Entity {
-        match self.free.iter().nth_back(skipped) {
+    fn first_generation(&self) -> u32 {
+        self.skipped + 1
+    }
+
+    /// The handle that a spawn would return after so many `others`.
+    #[inline]
+    pub fn peek(&self, others: usize) -> Entity {
+        match self.free.iter().nth_back(others) {
             Some(&index) => Entity::new(index, self.slots[index as usize].generation),
             None => {
-                self.assert_room(skipped + 1);
-                Entity::new((self.slots.len() + skipped - self.free.len()) as u32, 1)
+                self.assert_room(others + 1);
+                Entity::new(
+                    (self.slots.len() + others - self.free.len()) as u32,
+                    self.first_generation(),
+                )
             }
         }
     }
@@ -126,9 +136,10 @@ impl Slots {
         let location = Location { table, row: row as u32 };
         let Some(index) = self.free.pop() else {
             self.assert_room(1);
-            self.slots.push(Slot { generation: 1, location });
+            let generation = self.first_generation();
+            self.slots.push(Slot { generation, location });
             self.live += 1;
-            return Entity::new(self.slots.len() as u32 - 1, 1);
+            return Entity::new(self.slots.len() as u32 - 1, generation);
         };
         self.live += 1;
         let slot = &mut self.slots[index as usize];
@@ -149,9 +160,11 @@ impl Slots {
         entities.extend((first_row..first_row + reused).map(|row| self.allocate(table, row)));
         let first_index = self.slots.len() as u32;
         let rows = (first_row + reused) as u32..(first_row + count) as u32;
-        entities.extend((first_index..first_index + rows.len() as u32).map(|i| Entity::new(i, 1)));
+        let generation = self.first_generation();
+        let indices = first_index..first_index + rows.len() as u32;
+        entities.extend(indices.map(|index| Entity::new(index, generation)));
         self.live += rows.len();
-        let slot = move |row| Slot { generation: 1, location: Location { table, row } };
+        let slot = move |row| Slot { generation, location: Location { table, row } };
         self.slots.extend(rows.map(slot));
         entities
     }
@@ -174,7 +187,7 @@ impl Slots {
         slot.location = Location::FREE;
         // A slot whose generations have run out is retired, so that no handle is given twice.
         if let Some(next) = slot.generation.checked_add(1) {
-            slot.generation = next;
+            slot.generation = next.max(self.skipped);
             self.free.push(index as u32);
         }
     }
@@ -187,7 +200,7 @@ impl Slots {
         for index in self.free.drain(self.free.len() - reused..) {
             slots[index as usize].location = Location::HELD;
         }
-        let new = Slot { generation: 1, location: Location::HELD };
+        let new = Slot { generation: self.first_generation(), location: Location::HELD };
         self.slots.resize(self.slots.len() + count - reused, new);
     }
 
@@ -221,6 +234,7 @@ impl Slots {
         self.slots.clone_from(&source.slots);
         self.free.clone_from(&source.free);
         self.live = source.live;
+        self.skipped = source.skipped;
     }
 }
 
@@ -243,7 +257,7 @@ impl Slots {
             }
         }
         let vacant = |&generation| Slot { generation, location: Location::FREE };
-        Some(Self { slots: generations.iter().map(vacant).collect(), free, live: 0 })
+        Some(Self { slots: generations.iter().map(vacant).collect(), free, ..Self::default() })
     }
 
     /// The handle of a slot's entity, or of its next one.
@@ -266,6 +280,17 @@ impl Slots {
 
 /// Holding handles makes and ends no entity, so it is the one change to slots that others may make.
 impl Storage {
+    /// Until the next restore, spawning gives handles from the far end of the generations. So one
+    /// that outlives that restore names no entity that is spawned after it.
+    pub fn give_throwaway_handles(&mut self) {
+        let Slots { slots, free, skipped, .. } = &mut self.slots;
+        *skipped = u32::MAX - u32::from(u16::MAX);
+        for &index in &*free {
+            let generation = &mut slots[index as usize].generation;
+            *generation = (*generation).max(*skipped);
+        }
+    }
+
     /// As [`Slots::hold`].
     pub fn hold_handles(&mut self, count: usize) {
         self.slots.hold(count);

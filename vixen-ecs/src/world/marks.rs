@@ -30,6 +30,13 @@ pub struct NamedMark {
     pub at: u64,
 }
 
+impl NamedMark {
+    /// All that a file knows its system by.
+    pub fn owner(&self) -> (&str, u32) {
+        (&self.system, self.schedule)
+    }
+}
+
 struct Mark {
     owner: Weak<()>,
     system: Arc<str>,
@@ -84,7 +91,10 @@ pub(crate) struct Marks {
 }
 
 impl Marks {
-    pub(crate) fn awaiting(awaited: Vec<Awaited>) -> Self {
+    /// Only an edited file has one system twice.
+    pub(crate) fn awaiting(mut awaited: Vec<Awaited>) -> Self {
+        awaited.sort_by(|a, b| a.mark.owner().cmp(&b.mark.owner()));
+        awaited.dedup_by(|a, b| a.mark.owner() == b.mark.owner());
         Self { known: Vec::new(), awaited }
     }
 
@@ -129,7 +139,12 @@ impl Marks {
         }
         let is_free =
             |awaited: &&mut Awaited| *awaited.mark.system == *system && awaited.wait != Wait::Lent;
-        let namesake = self.awaited.iter_mut().find(is_free)?;
+        let mut namesakes = self.awaited.iter_mut().filter(is_free);
+        let namesake = namesakes.next()?;
+        // A guess could repeat or skip events. Those that stay unclaimed are reported instead.
+        if namesakes.any(|other| other.mark.at != namesake.mark.at) {
+            return None;
+        }
         namesake.wait = Wait::Lent;
         Some(namesake.mark.at)
     }
@@ -176,7 +191,7 @@ impl Marks {
                 named.push(mark.clone());
             }
         }
-        named.sort_by(|a, b| (&a.system, a.schedule).cmp(&(&b.system, b.schedule)));
+        named.sort_by(|a, b| a.owner().cmp(&b.owner()));
         named
     }
 

@@ -11,7 +11,7 @@ use crate::contents::{Contents, Unknown};
 
 /// The resources that files had and this program does not know, sorted by name.
 #[derive(Clone)]
-struct UnknownResources(Arc<[Unknown]>);
+pub(super) struct UnknownResources(pub(super) Arc<[Unknown]>);
 
 /// Clones those of `wanted` that the world has. Their references are still handles.
 pub(super) fn resources_of(

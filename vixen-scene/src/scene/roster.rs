@@ -77,14 +77,9 @@ impl Roster {
         Origin { id: self.id(position as usize), load, position, mark, part }
     }
 
-    /// A hash of how many entities there are, and of which has which id. Two versions of a level
-    /// that agree in it most likely have the same rows.
     pub(super) fn layout(&self) -> u64 {
-        let add = |hash: u64, id: &Option<Arc<str>>| match id {
-            Some(id) => xxh3_64_with_seed(id.as_bytes(), hash),
-            None => hash.wrapping_add(1),
-        };
-        *self.layout.get_or_init(|| self.ids.iter().fold(self.len as u64, add))
+        let ids = || (0..self.len).map(|position| self.id(position));
+        *self.layout.get_or_init(|| layout_of(ids()))
     }
 
     pub(super) fn row(&self, load: u64, position: u32) -> Option<LevelRow> {
@@ -96,6 +91,16 @@ impl Roster {
         let level = LevelKey { load, index: run.level };
         Some(LevelRow { level, layout: run.layout, position: run.in_level.checked_add(offset)? })
     }
+}
+
+/// A hash of how many entities there are, and of which has which id. Two versions of a file that
+/// agree in it most likely have the same rows. Saves hold it, so it must never change.
+pub(super) fn layout_of<'a>(ids: impl ExactSizeIterator<Item = Option<&'a Arc<str>>>) -> u64 {
+    let count = ids.len() as u64;
+    ids.fold(count, |hash, id| match id {
+        Some(id) => xxh3_64_with_seed(id.as_bytes(), hash),
+        None => hash.wrapping_add(1),
+    })
 }
 
 /// The mark of each item of a text's list.

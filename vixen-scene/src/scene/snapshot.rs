@@ -3,10 +3,11 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use vixen_ecs::__private::{ComponentType, Stored, Values};
+use vixen_ecs::__private::{ComponentType, Stored, Values, include, included};
 use vixen_ecs::{Opt, Snapshot};
 
 use super::origin::{LevelKey, LevelRow, OwnedOrigin, Source, Unknowns};
+use super::resources::UnknownResources;
 use super::root::Root;
 use crate::binary::snapshot::{self, HiddenType, Input, push_count, push_text};
 use crate::contents::Unknown;
@@ -57,7 +58,8 @@ pub trait SnapshotBytes: sealed::Sealed {
 
 impl SnapshotBytes for Snapshot {
     fn to_bytes(&self) -> Result<Vec<u8>, SceneError> {
-        Ok(snapshot::write(self, &HIDDEN)?)
+        let unknowns = included(self).map(|UnknownResources(kept)| kept.clone());
+        Ok(snapshot::write(self, &Values::one(Unknowns(unknowns.into())), &HIDDEN)?)
     }
 
     fn from_bytes(bytes: &[u8]) -> Result<Snapshot, SceneError> {
@@ -68,7 +70,11 @@ impl SnapshotBytes for Snapshot {
 impl ReadOptions {
     /// As [`SnapshotBytes::from_bytes`], within this `max_file_size` and `max_decoded_size`.
     pub fn snapshot_from_bytes(&self, bytes: &[u8]) -> Result<Snapshot, SceneError> {
-        Ok(snapshot::read(bytes, &HIDDEN, self.limits)?)
+        let annex = ComponentType::of::<Unknowns>();
+        let (mut snapshot, annex) = snapshot::read(bytes, annex, &HIDDEN, self.limits)?;
+        let unknowns = each(&annex).find_map(|Unknowns(kept)| kept.as_ref().cloned());
+        include(&mut snapshot, unknowns.filter(|kept| !kept.is_empty()).map(UnknownResources));
+        Ok(snapshot)
     }
 }
 

@@ -7,7 +7,7 @@ use std::any::type_name;
 
 use serde::ser::{self, Error as _, Serialize, Serializer};
 
-use super::{Spell, Spelling, entity};
+use super::{Spell, Spelling, TOMBSTONES, entity};
 use crate::entity::Entity;
 
 pub(super) fn to_ron(value: &impl Serialize, spell: Spell<'_>) -> Result<String, ron::Error> {
@@ -94,7 +94,7 @@ impl<'a, S: Serializer> Serializer for Canonical<'a, S> {
     type Error = S::Error;
 
     fn serialize_u64(self, number: u64) -> Result<S::Ok, S::Error> {
-        if !entity::is_being_written() {
+        if !entity::is_being_written() || TOMBSTONES.contains(&number) {
             return self.inner.serialize_u64(number);
         }
         match (self.spell)(Entity::from_bits(number)) {

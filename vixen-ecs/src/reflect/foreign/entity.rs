@@ -9,6 +9,7 @@ use std::fmt;
 use serde::de::{self, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::TOMBSTONES;
 use crate::entity::Entity;
 
 thread_local! {
@@ -99,7 +100,7 @@ impl<'de> Visitor<'de> for ReferenceVisitor {
 
     fn visit_u64<E: de::Error>(self, bits: u64) -> Result<Entity, E> {
         let entity = Entity::from_bits(bits);
-        if !entity.is_none() {
+        if !entity.is_none() && !TOMBSTONES.contains(&bits) {
             Reading::meet(Met::Bits);
         }
         Ok(entity)

@@ -9,9 +9,14 @@ mod entity;
 mod with_serde;
 
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
 
 use crate::entity::Entity;
+
+/// The bits of handles whose slots no world has. Each stands for one key whose entity is gone, is
+/// written as its number, and is no reference.
+const TOMBSTONES: Range<u64> = 0xFFFF_FFFF_8000_0000..0xFFFF_FFFF_F000_0000;
 
 /// How a reference stands in the text of a foreign value.
 pub enum Spelling<'a> {
@@ -93,11 +98,43 @@ impl dyn Opaque {
         if new == old {
             return;
         }
+        let count = self.count_entities();
+        let original = self.boxed();
+        self.rebuild(&*original, &old, &new);
+        // Keys that have all become `NONE` would be one entry, so each gets a tombstone instead.
+        if self.count_entities() < count {
+            let mut tombstones = original.tombstones_after_own();
+            let keep_apart = |entity: Entity| entity.some().or_else(|| tombstones.next());
+            let new: Vec<_> = new.into_iter().filter_map(keep_apart).collect();
+            self.rebuild(&*original, &old, &new);
+        }
+    }
+
+    /// Makes it `original` with each of `old`, which are sorted, replaced by that of `new`.
+    fn rebuild(&mut self, original: &Self, old: &[Entity], new: &[Entity]) {
         let replaced = |entity| old.binary_search(&entity).map_or(entity, |index| new[index]);
-        if let Ok(text) = self.write(&|entity| Spelling::Bits(replaced(entity).to_bits())) {
+        if let Ok(text) = original.write(&|entity| Spelling::Bits(replaced(entity).to_bits())) {
             // What does not read back is refused where it is saved.
             _ = self.read_ron(&text);
         }
+    }
+
+    /// How many references it has, with those to nobody.
+    fn count_entities(&self) -> usize {
+        let count = Cell::new(0);
+        _ = self.write(&|entity| {
+            count.update(|count| count + 1);
+            Spelling::Bits(entity.to_bits())
+        });
+        count.get()
+    }
+
+    fn tombstones_after_own(&self) -> impl Iterator<Item = Entity> + use<> {
+        let text = self.text();
+        let numbers =
+            text.split(|c: char| !c.is_ascii_digit()).filter_map(|word| word.parse().ok());
+        let own = numbers.filter(|&bits| TOMBSTONES.contains(&bits));
+        (own.max().map_or(TOMBSTONES.start, |last| last + 1)..TOMBSTONES.end).map(Entity::from_bits)
     }
 
     /// Whether the two are equal. `is_same` compares a reference of this with one of `other`.

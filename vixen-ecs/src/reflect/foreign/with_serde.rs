@@ -75,11 +75,18 @@ impl<T: Serialize + DeserializeOwned + Clone + 'static> Opaque for Foreign<T> {
             _ => Spelling::Id("any"),
         };
         let mut count = 0;
-        let read = Self::default().read_written(&self.write(&spell)?, &mut |_, _| {
+        let mut copy = Self::default();
+        let read = copy.read_written(&self.write(&spell)?, &mut |_, _| {
             count += 1;
             Ok(Entity::new(count, 1))
         });
-        read.map_err(|why| format!("what ron writes here does not read back; {why}"))
+        read.map_err(|why| format!("what ron writes here does not read back; {why}"))?;
+        if (&copy as &dyn Opaque).mentions() >= (self as &dyn Opaque).mentions()
+            || !self.is_linked()
+        {
+            return Ok(());
+        }
+        Err("what ron writes here does not read back; an entity's id would be taken for a text, so give its enum a tag".into())
     }
 
     fn boxed(&self) -> Box<dyn Opaque> {

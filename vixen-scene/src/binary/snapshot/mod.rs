@@ -5,6 +5,7 @@
 //! the tick, the count of scenes, the slots, the hierarchy
 //! each group of rows: how it is stored, its holders, and each column's type, values and ticks
 //! the looks for additions, the resources, the last runs of systems, the logs of events
+//! the unknown resources
 //! ```
 //!
 //! Values are encoded as in a binary scene, except that a reference is the bits of its handle.
@@ -20,7 +21,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use crate::diagnostic::Limits;
 pub(crate) use reader::read;
-pub(crate) use writer::write;
+pub(crate) use writer::{expect_distinct, write};
 
 pub(crate) use super::container::{Input, push_count, push_text};
 

@@ -85,11 +85,13 @@ fn expect_this_build(input: &mut Input<'_>) -> Result<(), Diagnostic> {
     Ok(())
 }
 
+/// It also gives the value of the type `annex` that travels beside the snapshot.
 pub(crate) fn read(
     bytes: &[u8],
+    annex: &'static ComponentType,
     hidden: &[HiddenType],
     limits: Limits,
-) -> Result<Snapshot, Diagnostic> {
+) -> Result<(Snapshot, Values), Diagnostic> {
     limits.check_file_size(bytes.len() as u64)?;
     let mut input = body(bytes)?;
     expect_this_build(&mut input)?;
@@ -103,9 +105,9 @@ pub(crate) fn read(
         section: "their entities",
         unknown_type: None,
     };
-    match reader.parts() {
+    match reader.parts().and_then(|parts| Some((parts, reader.values(annex, 1)?))) {
         Some(_) if !reader.input.0.is_empty() => Err(damaged("they go on after their end")),
-        Some(parts) => parts.assemble().map_err(damaged),
+        Some((parts, annex)) => Ok((parts.assemble().map_err(damaged)?, annex)),
         None if reader.decoder.budget.is_exceeded() => Err(limits.too_large_decoded()),
         None => Err(match reader.unknown_type {
             Some(name) => {

@@ -1,8 +1,8 @@
 //! Writing snapshot bytes.
 
 use vixen_ecs::__private::{
-    Carried, ComponentType, Group, Opaque, PortableLog, SnapshotParts, State, Store, Stranded,
-    Values, derived_events,
+    Carried, ComponentType, Group, NamedMark, Opaque, PortableLog, SnapshotParts, State, Store,
+    Stranded, Values, derived_events,
 };
 use vixen_ecs::{Entity, List, Reflect, Snapshot, registry};
 use zerocopy::{FromBytes, IntoBytes};
@@ -44,12 +44,29 @@ fn stranded(Stranded { name, count }: Stranded) -> Diagnostic {
     refusal(&name, why)
 }
 
-pub(crate) fn write(snapshot: &Snapshot, hidden: &[HiddenType]) -> Result<Vec<u8>, Diagnostic> {
+/// Refuses two systems that a file could not tell apart. `marks` are sorted by their owners.
+pub(crate) fn expect_distinct(marks: &[NamedMark]) -> Result<(), Diagnostic> {
+    let Some(twins) = marks.windows(2).find(|pair| pair[0].owner() == pair[1].owner()) else {
+        return Ok(());
+    };
+    Err(Diagnostic::error(format_args!(
+        "two schedules have systems of the same names, so a load could not tell which `{}` is which; give one another name with `named`",
+        twins[0].system
+    )))
+}
+
+/// `annex` is a value of a hidden type, which travels beside the snapshot.
+pub(crate) fn write(
+    snapshot: &Snapshot,
+    annex: &Values,
+    hidden: &[HiddenType],
+) -> Result<Vec<u8>, Diagnostic> {
     let is_known = |ty: &ComponentType| Writer { out: Vec::new(), hidden }.ty(ty).is_ok();
     let parts = SnapshotParts::of(snapshot, is_known).map_err(stranded)?;
     let mut writer = Writer { out: Vec::with_capacity(likely_size(&parts)), hidden };
     writer.out.resize(size_of::<Header>(), 0);
     writer.parts(parts)?;
+    writer.values(annex)?;
 
     let mut out = writer.out;
     let length = (out.len() as u64).into();
@@ -107,6 +124,7 @@ impl Writer<'_> {
             push_index(&mut self.out, index.expect("a derived resource is registered"));
             self.values(values)?;
         }
+        expect_distinct(&last_runs)?;
         self.record(&List::from(last_runs));
         push_count(&mut self.out, logs.len());
         logs.iter().try_for_each(|log| self.log(log))
@@ -218,6 +236,7 @@ impl Writer<'_> {
                 push_text(&mut self.out, name);
             }
         }
+        expect_distinct(&places.readers)?;
         self.record(places);
         Ok(())
     }

@@ -90,6 +90,12 @@ impl OldEntity {
         self.piece.group().filter(|group| !group.entries.is_empty()).map(|_| self.piece.text())
     }
 
+    /// The names of the resources, if it is those.
+    pub(super) fn names(&self) -> impl Iterator<Item = String> {
+        let entries = self.piece.group().into_iter().flat_map(|group| &group.entries);
+        entries.filter_map(|entry| Some(entry.key.as_ref()?.label.clone()))
+    }
+
     /// The entity's id, if it has one.
     pub fn id(&self) -> Option<&str> {
         self.id.as_deref()

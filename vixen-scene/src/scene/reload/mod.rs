@@ -139,11 +139,10 @@ impl SceneInstance {
 
     /// The version of the level that the world has, which a restore may have changed.
     fn base(&self, world: &World) -> Result<Arc<Placed>, SceneError> {
-        let root = self.root();
+        let root = self.root;
         if !world.contains(root) {
             return Err(SceneError::new(format_args!(
-                "cannot reload under entity {}, which is not alive; spawn the scene again, or after loading a save {ADOPT}",
-                self.root
+                "cannot reload under entity {root}, which is not alive; spawn the scene again, or after loading a save {ADOPT}"
             )));
         }
         let known = world.get::<Root>(root).filter(|known| known.load == self.first.load);
@@ -153,7 +152,7 @@ impl SceneInstance {
             |placed: &&Arc<Placed>| known.is_some_and(|known| known.version == placed.version());
         candidates.find(is_there).cloned().ok_or_else(|| {
             SceneError::new(format_args!(
-                "entity {root} is no longer the root that this instance knows; after loading a save or snapshot bytes, {ADOPT}"
+                "entity {root} is no longer the root that this instance knows; after loading a save or snapshot bytes, or rolling back past an `adopt`, {ADOPT}"
             ))
         })
     }

@@ -46,7 +46,7 @@ impl Scene {
     /// ```
     ///
     /// # Errors
-    /// If `root` is not alive, if this scene is itself a save game, and as [`capture`](Self::capture).
+    /// If `root` is not alive, if the save has this level under another root, if this scene is itself a save game, and as [`capture`](Self::capture).
     pub fn adopt(&self, world: &mut World, root: Entity) -> Result<SceneInstance, SceneError> {
         if is_save(self.contents()) {
             return Err(SceneError::new(
@@ -56,6 +56,11 @@ impl Scene {
         if !world.contains(root) {
             return Err(SceneError::new(format_args!(
                 "cannot adopt entity {root}, which is not alive; pass a root that the save game has brought back"
+            )));
+        }
+        if let Some(other) = self.truer_root(world, root) {
+            return Err(SceneError::new(format_args!(
+                "entity {root} is the root of another level, or of another version of this one, which lies under {other}; pass that root, or adopt with the level that {root} was spawned from"
             )));
         }
         let entities = self.find_entities(world, root)?;
@@ -70,6 +75,24 @@ impl Scene {
         let placed = Placed { scene: self.clone(), entities, load };
         Root::remember(world, root, Arc::new(placed.clone()));
         Ok(SceneInstance::new(world, root, placed, Purpose::Adopted))
+    }
+
+    /// A root of the same save that has this level's rows, if `root` has not.
+    fn truer_root(&self, world: &World, root: Entity) -> Option<Entity> {
+        let own = LevelRow::of(world, root)?.level;
+        let layout = self.roster().layout();
+        let rows = || {
+            let all = ecs::live_entities(world);
+            all.filter_map(|entity| Some((entity, LevelRow::of(world, entity)?)))
+        };
+        let fitting = || rows().map(|(_, row)| row).filter(|row| row.layout == layout);
+        if fitting().any(|row| row.level == own) {
+            return None;
+        }
+        let other = fitting().find(|row| row.level.load == own.load)?.level;
+        let (root, _) =
+            rows().find(|(_, row)| row.level == other && row.position == LevelRow::ROOT)?;
+        Some(root)
     }
 
     /// The entity of each row.
@@ -125,7 +148,7 @@ fn candidates(world: &World, root: Entity) -> Result<Vec<Entity>, SceneError> {
     if world.has::<SceneRoot>(root) {
         candidates.sort_by_key(|&entity| world.scene_of(entity) != Some(root));
     }
-    if let Some(own) = LevelRow::of(world, root) {
+    if let Some(own) = LevelRow::of(world, root).filter(|own| own.position == LevelRow::ROOT) {
         let inside: HashSet<_> = candidates.iter().copied().chain([root]).collect();
         let is_member = |&entity: &Entity| {
             LevelRow::of(world, entity).is_some_and(|row| row.level == own.level)

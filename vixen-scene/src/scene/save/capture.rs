@@ -7,12 +7,14 @@ use vixen_ecs::__private::{self as ecs, Carried, PortableLog, Stranded, Values, 
 use vixen_ecs::{Entity, List, World, registry};
 
 use super::{Record, SavedLevel, ids, order};
+use crate::binary::snapshot::expect_distinct;
 use crate::contents::Contents;
 use crate::diagnostic::{Diagnostic, SceneError};
 use crate::resolve::ReadOptions;
 use crate::scene::origin::{LevelRow, Origin};
 use crate::scene::resources::{column_of_one, resources_of};
 use crate::scene::root::Root;
+use crate::scene::roster::layout_of;
 use crate::scene::{Scene, capture, selection};
 
 impl ReadOptions {
@@ -25,12 +27,13 @@ impl ReadOptions {
         }
         let (logs, stranded) = ecs::unread_events(world);
         for log in logs {
+            expect_distinct(&log.places.readers)?;
             add_events(log, &mut resources, &mut record);
         }
 
         let mut entities = selection::everything(world, &resources);
         capture::order_by(world, &mut entities, |entity| place_of(world, entity));
-        record.entities = entities.len() as u32;
+        record.layout = layout_of(entities.iter().map(|&entity| Origin::of(world, entity).id));
         record.levels = levels_of(world, &entities);
         resources.batch.columns.push(column_of_one(Values::one(record)));
 

@@ -25,8 +25,8 @@ use crate::contents::Contents;
 struct Record {
     /// The derived resources that the saving program knew, and its world did not have.
     absent: List<Text>,
-    /// How many entities were saved. If an edit has changed that, no position can be trusted.
-    entities: u32,
+    /// That of the save itself. If an edit has changed it, no position can be trusted.
+    layout: u64,
     levels: List<SavedLevel>,
     /// By the name of the event.
     events: Map<Text, Places>,

@@ -18,7 +18,7 @@ use crate::scene::resources::{
     exchange_unknown_resources, forget_unknown_resources, info_of, insert_resource, with_handles,
 };
 use crate::scene::root::Root;
-use crate::scene::roster::{Givers, Marks, Roster, SavedRun};
+use crate::scene::roster::{Givers, Marks, Roster, SavedRun, layout_of};
 use crate::scene::{Scene, SceneInstance};
 
 impl Scene {
@@ -54,12 +54,14 @@ impl Scene {
 }
 
 fn roster_of(save: &Contents) -> Roster {
+    let ids = Vec::from_iter(save.ids.iter().map(ids::in_world));
+    let layout = layout_of(ids.iter().map(Option::as_ref));
     let givers = match Record::of(save) {
-        Some(record) if record.entities as usize == save.len() => Givers::Several(runs_of(record)),
+        Some(record) if record.layout == layout => Givers::Several(runs_of(record)),
         // Every entity then counts as given, so that none is left out of the next save.
         _ => Givers::Itself,
     };
-    Roster::new(save.ids.iter().map(ids::in_world).collect(), Vec::new(), Marks::None, givers)
+    Roster::new(ids, Vec::new(), Marks::None, givers)
 }
 
 fn runs_of(record: &Record) -> Vec<SavedRun> {
