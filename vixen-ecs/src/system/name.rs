@@ -21,12 +21,6 @@ impl SystemName {
     pub(super) fn is_of_a_closure(&self) -> bool {
         self.given.ends_with("{{closure}}")
     }
-
-    /// A quick test, which may miss that two are equal.
-    #[inline]
-    pub(super) fn is(&self, other: &Self) -> bool {
-        std::ptr::eq(self.given, other.given) && self.namesakes == other.namesakes
-    }
 }
 
 impl fmt::Display for SystemName {

@@ -37,6 +37,8 @@ struct Run {
     command: TypeId,
     lane: usize,
     count: usize,
+    /// The address of the system's own name, which is quicker to compare.
+    sender: usize,
     system: SystemName,
 }
 
@@ -74,13 +76,20 @@ impl<C: Command> Lane for VecDeque<C> {
 impl Queue {
     #[inline]
     pub(super) fn push<C: Command>(&mut self, system: &SystemName, command: C) {
-        let continues = |run: &Run| run.command == TypeId::of::<C>() && run.system.is(system);
+        let sender = std::ptr::from_ref(system).addr();
+        let continues = |run: &Run| run.command == TypeId::of::<C>() && run.sender == sender;
         if !self.order.last().is_some_and(continues) {
             let lane = *self.lane_by_type.entry(TypeId::of::<C>()).or_insert_with(|| {
                 self.lanes.push(Box::new(VecDeque::<C>::new()));
                 self.lanes.len() - 1
             });
-            self.order.push(Run { command: TypeId::of::<C>(), lane, count: 0, system: *system });
+            self.order.push(Run {
+                command: TypeId::of::<C>(),
+                lane,
+                count: 0,
+                sender,
+                system: *system,
+            });
         }
         let run = self.order.last_mut().expect("a run was just begun");
         let lane: &mut dyn Any = &mut *self.lanes[run.lane];
