@@ -238,7 +238,7 @@ fn a_world_without_edges_allocates_nothing_for_relations() {
 
 #[test]
 fn a_batch_without_edges_allocates_nothing_to_check_them() {
-    use vixen_ecs::__private::{Batch, BatchEntity};
+    use vixen_ecs::__dynamic::{Batch, BatchEntity};
 
     const COUNT: usize = 1000;
     let mut world = World::new();

@@ -66,7 +66,9 @@ fn fill_gives_up_as_soon_as_the_text_is_too_long() {
 
 #[derive(Clone, Copy, Zeroable, Component)]
 #[vixen(transient)]
-struct Scratch([u8; 65536]);
+struct Scratch {
+    _bytes: [u8; 65536],
+}
 
 #[test]
 fn snapshot_bytes_that_stand_for_much_memory_are_refused_within_the_limit() {

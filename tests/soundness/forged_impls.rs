@@ -5,10 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicU32;
 
 use bytemuck::Zeroable;
-use vixen_ecs::__private::{
-    Access, Descriptor, KeyCodec, LeafMut, NumberMut, Reflection, RelationRules, Role, Stored,
-    Values,
-};
+use vixen_ecs::__dynamic::{LeafMut, NumberMut, Values};
+use vixen_ecs::__private::{Access, Descriptor, KeyCodec, Reflection, RelationRules, Role, Stored};
 use vixen_ecs::prelude::*;
 use vixen_ecs::{Relation, RelationWriter, TypeInfo};
 

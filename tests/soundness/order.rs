@@ -1,6 +1,6 @@
 //! Rows trade places when a save game's order is restored.
 
-use vixen_ecs::__private::{arrange, sets};
+use vixen_ecs::__dynamic::{arrange, sets};
 use vixen_ecs::prelude::*;
 
 use crate::fixture::*;

@@ -58,7 +58,10 @@ mod snapshot;
 mod system;
 
 #[doc(hidden)]
-#[path = "hidden.rs"]
+#[path = "dynamic.rs"]
+pub mod __dynamic;
+#[doc(hidden)]
+#[path = "private.rs"]
 pub mod __private;
 
 #[cfg(feature = "serde")]

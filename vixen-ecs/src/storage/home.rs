@@ -39,7 +39,7 @@ mod tests {
     use std::panic::{AssertUnwindSafe, catch_unwind};
 
     use super::*;
-    use crate::{Entity, SceneRoot, World};
+    use crate::prelude::*;
 
     #[test]
     fn a_world_of_another_copy_is_refused() {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::World;
 use super::hooks::Events;
-use super::operation::{Change, Operation};
+use super::hooks::operation::{Change, Operation};
 use crate::component::{Component, DefaultComponent, Key};
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind, Phrase};

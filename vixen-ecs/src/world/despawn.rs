@@ -1,8 +1,8 @@
 //! Ending entities.
 
 use super::World;
+use super::hooks::operation::{Change, Operation};
 use super::hooks::{Event, Events};
-use super::operation::{Change, Operation};
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::query::{QueryFilter, refuse_timed};

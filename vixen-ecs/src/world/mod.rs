@@ -1,7 +1,7 @@
 //! The world: storage, with hooks and the hierarchy on top.
 //!
 //! Every structural call has one shape. If no hook can be concerned it goes straight to storage;
-//! otherwise it runs as an [`Operation`](operation::Operation), the only place that fires hooks.
+//! otherwise it runs as an [`Operation`](hooks::operation::Operation), the only place that fires hooks.
 
 // In the order in which the documentation of `World` lists their methods.
 mod queries;
@@ -14,7 +14,6 @@ mod despawn;
 mod bulk;
 mod hierarchy;
 
-mod enabling;
 mod events;
 mod hooks;
 mod isotopes;
@@ -26,15 +25,11 @@ mod resources;
 mod batch;
 mod by_name;
 mod keyed;
-mod lender;
 mod marks;
-mod operation;
-mod placing;
-mod plan;
-mod revision;
-mod tree;
 mod witnesses;
 
+pub use batch::plan::Plan;
+pub use batch::revision::{Revision, next_handles, revise};
 pub use batch::{Batch, BatchColumn, BatchEntity, Owner};
 pub use by_name::IdFinder;
 pub(crate) use events::{Backlog, EventType, Log, Logs, MOST_EVENTS, Sender, Topic, Unclaimed};
@@ -42,6 +37,7 @@ pub use events::{
     Carried, DerivedEvent, Places, PortableLog, Stranded, derived_events, replace_events,
     unread_events,
 };
+pub(crate) use hierarchy::tree::Tree;
 pub use hierarchy::{Children, Descendants, SceneRoot, Transient};
 pub use hooks::HookId;
 pub use isotopes::IsotopesMut;
@@ -50,10 +46,7 @@ pub use kinds::{
 };
 pub use marks::NamedMark;
 pub(crate) use marks::{Awaited, Marks, Ticket, Wait};
-pub use plan::Plan;
 pub use relations::RelationsMut;
-pub use revision::{Revision, next_handles, revise};
-pub(crate) use tree::Tree;
 pub(crate) use witnesses::{Moment, Witnesses};
 pub use witnesses::{Witness, watch_restores};
 
@@ -62,7 +55,7 @@ use std::fmt;
 use crate::entity::Entity;
 use crate::storage::{ComponentType, Resources, Storage};
 use hooks::Hooks;
-use operation::Lifecycle;
+use hooks::operation::Lifecycle;
 
 /// Entities, their components and their hierarchy, with resources and hooks.
 ///

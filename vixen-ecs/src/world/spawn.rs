@@ -1,7 +1,7 @@
 //! Making entities.
 
 use super::World;
-use super::operation::Change;
+use super::hooks::operation::Change;
 use crate::entity::Entity;
 use crate::error::{Error, Phrase};
 use crate::storage::{Bundle, InfoOf};

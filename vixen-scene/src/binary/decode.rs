@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use vixen_ecs::__private::{BatchColumn, BatchEntity, ComponentType, Opaque, Owner, RelationRules};
+use vixen_ecs::__dynamic::{BatchColumn, BatchEntity, ComponentType, Opaque, Owner, RelationRules};
 use vixen_ecs::{Entity, TypeInfo, registry};
 
 use super::container::{Column, Container, Content, Input};
@@ -12,7 +12,7 @@ use super::schema::Schema;
 use super::values::{Budget, Targets, ValueDecoder};
 use crate::contents::{Contents, Measure, Name, is_of_kind, reference};
 use crate::diagnostic::{Diagnostic, Limits};
-use crate::resolve::revision;
+use crate::migration::revision;
 
 /// `None` if the types differ or anything is amiss. Reading it as text then says what.
 pub(super) fn directly(

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use vixen_ecs::__private::{BatchColumn, Opaque, Owner};
+use vixen_ecs::__dynamic::{BatchColumn, Opaque, Owner};
 use vixen_ecs::Entity;
 use zerocopy::{FromBytes, IntoBytes};
 
@@ -13,7 +13,7 @@ use super::container::{
 use super::schema::{Keys, Schema};
 use super::values::{Dialect, push_values};
 use crate::contents::{Contents, Ids, Order, file_name, foreign_text, target, target_of};
-use crate::resolve::revision;
+use crate::migration::revision;
 
 /// Writes a reference as a position, or inside a foreign value as one of these ids.
 struct ByPosition<'a>(&'a Ids);

@@ -30,7 +30,7 @@ pub(crate) fn read(
 ) -> Result<Resolved, SceneError> {
     let refuse = |error| SceneError::from(error).in_file(file);
     let container = container::Container::read(bytes).map_err(refuse)?;
-    if container.revision > resolve::revision() {
+    if container.revision > crate::migration::revision() {
         return Err(refuse(resolve::newer_revision(container.revision)));
     }
     if let Some(contents) = decode::directly(&container, options.limits).map_err(refuse)? {

@@ -3,7 +3,7 @@
 use std::iter::repeat_n;
 use std::ops::Range;
 
-use vixen_ecs::__private::walk::Notation;
+use vixen_ecs::__dynamic::walk::Notation;
 
 use super::DEEPEST_RECURSION;
 use super::container::{Column, Container, Content, EntityRecord, Input, damaged};

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::fmt;
 
-use vixen_ecs::__private::{
+use vixen_ecs::__dynamic::{
     ComponentType, Fields, KeyShape, LeafType, Number, NumberType, Shape, Style, walk,
 };
 use vixen_ecs::TypeInfo;

@@ -1,7 +1,7 @@
 //! The values of a column as bytes, for scenes and for snapshots alike.
 
-use vixen_ecs::__private::walk::{self, Group, Look};
-use vixen_ecs::__private::{ComponentType, Leaf, LeafMut, Number, Opaque, Values};
+use vixen_ecs::__dynamic::walk::{self, Group, Look};
+use vixen_ecs::__dynamic::{ComponentType, Leaf, LeafMut, Number, Opaque, Values};
 use vixen_ecs::{Entity, Reflect, TypeInfo};
 
 use super::DEEPEST_RECURSION;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use vixen_ecs::__private::{Hint, Shape, Style};
+use vixen_ecs::__dynamic::{Hint, Shape, Style};
 use vixen_ecs::{ComponentInfo, FieldInfo, TypeInfo, registry};
 
 use crate::SceneError;

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::commands::{complain, counted, print};
 use crate::diagnostic::Link;
-use crate::scene::disk;
+use crate::read::disk;
 use crate::{Diagnostic, ReadOptions, SceneError, SceneFile, Severity, binary, resolve};
 
 /// What has been reported. A prefab may be among the files, and in several of them.
@@ -97,7 +97,7 @@ fn check_file(path: &Path, options: ReadOptions) -> Result<Vec<Diagnostic>, Scen
     let bytes = disk::read(path, options.limits)?;
     if binary::is_binary(&bytes) {
         let mut warnings = binary::read(&bytes, Some(path), options)?.warnings;
-        let older = binary::revision(&bytes).filter(|&own| own < resolve::revision());
+        let older = binary::revision(&bytes).filter(|&own| own < crate::migration::revision());
         let behind = |own| Diagnostic::warning(resolve::behind(own)).in_file(Some(path.into()));
         warnings.extend(older.map(behind));
         return Ok(warnings);

@@ -9,7 +9,7 @@ use super::arguments::{Command, FillWith, LimitFlags, Reading, Subject, Target};
 use super::check::check;
 use super::entities::{self, change};
 use super::upgrade::upgrade;
-use crate::scene::disk;
+use crate::read::disk;
 use crate::{Diagnostic, Fill, ReadOptions, SceneError, SceneFile, binary};
 
 impl LimitFlags {

@@ -10,11 +10,11 @@ use vixen_ecs::{Entity, ErrorKind, World};
 use super::commands::{complain, print};
 use crate::contents::ByEntity;
 use crate::document::{Comments, Writer};
+use crate::file::moving::path_from;
+use crate::file::rename::Renaming;
+use crate::live::origin::cycle;
 use crate::resolve::no_such_id;
-use crate::scene::file::instances::Instances;
-use crate::scene::file::moving::path_from;
-use crate::scene::file::rename::Renaming;
-use crate::scene::origin::cycle;
+use crate::sync::instances::Instances;
 use crate::{Diagnostic, ReadOptions, Scene, SceneError, SceneFile, SceneInstance, set_id};
 
 type Refusal = Box<dyn std::error::Error>;

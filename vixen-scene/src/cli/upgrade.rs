@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::commands::print;
-use crate::scene::disk;
+use crate::read::disk;
 use crate::{ReadOptions, Scene, SceneError, SceneFile, binary};
 
 enum Upgraded {

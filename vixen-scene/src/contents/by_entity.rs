@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use vixen_ecs::__private::walk::Notation;
-use vixen_ecs::__private::{Attachment, BatchColumn, ComponentType, Key, Owner};
+use vixen_ecs::__dynamic::walk::Notation;
+use vixen_ecs::__dynamic::{Attachment, BatchColumn, ComponentType, Key, Owner};
 use vixen_ecs::{Entity, Reflect};
 
 use super::{Contents, Name, Order, Printer, file_name, id_of_target, reflected, row_of};

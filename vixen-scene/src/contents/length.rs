@@ -3,7 +3,7 @@
 //! It starts from an upper bound, which settles nearly every scene. Then it measures the values of
 //! one column after another. Only a scene that is at the limit or past it is printed whole.
 
-use vixen_ecs::__private::BatchColumn;
+use vixen_ecs::__dynamic::BatchColumn;
 
 use super::measure::WIDEST_ESCAPE;
 use super::{ByEntity, Contents, Measure, Order, Printer, file_name, reflected};

@@ -1,7 +1,7 @@
 //! How values measure against the limits.
 
-use vixen_ecs::__private::walk::{self, Group, Look};
-use vixen_ecs::__private::{BatchColumn, Leaf, LeafType, NumberType, Shape};
+use vixen_ecs::__dynamic::walk::{self, Group, Look};
+use vixen_ecs::__dynamic::{BatchColumn, Leaf, LeafType, NumberType, Shape};
 use vixen_ecs::{Reflect, TypeInfo};
 
 use super::{Contents, file_name, reflected};

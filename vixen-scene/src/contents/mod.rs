@@ -1,8 +1,6 @@
 //! What a scene holds, whichever format it came from: decoded entities, in columns.
 
 mod by_entity;
-mod changes;
-mod diff;
 mod length;
 mod measure;
 mod name;
@@ -16,15 +14,13 @@ use std::mem;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use vixen_ecs::__private::walk::{self, Trail};
-use vixen_ecs::__private::{
+use vixen_ecs::__dynamic::walk::{self, Trail};
+use vixen_ecs::__dynamic::{
     Attachment, Batch, BatchColumn, BatchEntity, ComponentType, Key, KindId, Owner,
 };
 use vixen_ecs::{Entity, Reflect, registry};
 
 pub(crate) use by_entity::{ByEntity, Held, HeldValue, Holdings};
-pub(crate) use changes::{Cell, Change};
-pub(crate) use diff::{Diff, Sameness, longest_rising};
 pub(crate) use measure::{Measure, Size, bytes_for_each};
 pub(crate) use name::Name;
 pub(crate) use order::Order;

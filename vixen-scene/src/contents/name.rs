@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use vixen_ecs::__private::{Attachment, ComponentType, path};
+use vixen_ecs::__dynamic::{Attachment, ComponentType, path};
 use vixen_ecs::{Entity, Error, registry};
 
 use super::{Ids, file_name, id_of_target};

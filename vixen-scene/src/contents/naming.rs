@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use vixen_ecs::__private::{Attachment, walk};
+use vixen_ecs::__dynamic::{Attachment, walk};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Contents, file_name, target, visit_references};

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use vixen_ecs::__private::walk::{self, Group, Look};
-use vixen_ecs::__private::{Leaf, Number, Opaque, Spelling};
+use vixen_ecs::__dynamic::walk::{self, Group, Look};
+use vixen_ecs::__dynamic::{Leaf, Number, Opaque, Spelling};
 use vixen_ecs::Reflect;
 
 use super::{Ids, id_of_target};

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-pub(crate) use vixen_ecs::__private::shortened;
+pub(crate) use vixen_ecs::__dynamic::shortened;
 
 pub(crate) use error::MOST_ERRORS;
 pub use error::SceneError;

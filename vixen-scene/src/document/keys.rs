@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use vixen_ecs::__private::advice;
+use vixen_ecs::__dynamic::advice;
 use vixen_ecs::{ComponentInfo, Error, registry};
 
 use crate::diagnostic::{Report, shortened};

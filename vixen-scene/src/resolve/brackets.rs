@@ -7,7 +7,7 @@
 
 use std::iter::successors;
 
-use vixen_ecs::__private::{Fields, LeafType, Shape, Style};
+use vixen_ecs::__dynamic::{Fields, LeafType, Shape, Style};
 use vixen_ecs::{FieldInfo, TypeInfo, VariantInfo, registry};
 
 use super::spelling::Inside;

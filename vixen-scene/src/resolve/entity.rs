@@ -5,8 +5,8 @@ use std::fmt::{self, Display};
 use std::mem;
 use std::sync::Arc;
 
-use vixen_ecs::__private::walk::{self, Trail};
-use vixen_ecs::__private::{
+use vixen_ecs::__dynamic::walk::{self, Trail};
+use vixen_ecs::__dynamic::{
     Attachment, BatchColumn, BatchEntity, ComponentType, LeafType, Owner, RelationRules, Shape,
     path,
 };

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use vixen_ecs::__private::Opaque;
+use vixen_ecs::__dynamic::Opaque;
 
 use super::references::{WANTED, pending};
 use crate::syntax::{Node, pieces};

@@ -7,7 +7,6 @@
 mod brackets;
 mod entity;
 mod foreign;
-mod migration;
 mod names;
 mod options;
 mod order;
@@ -18,8 +17,6 @@ mod resolved;
 pub(crate) mod spelling;
 mod value;
 
-pub use migration::{Migration, OldEntity};
-pub(crate) use migration::{migrate, revision};
 pub(crate) use names::{name_of_key, set_key, set_route, set_target, values_of};
 pub use options::ReadOptions;
 pub(crate) use prefabs::{Mention, Prefabs, Removals};
@@ -34,6 +31,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::contents::{Contents, Size};
 use crate::diagnostic::{Diagnostic, Report, SceneError, Source, Span};
 use crate::document::{Document, WrittenEntity};
+use crate::migration::{migrate, revision};
 use crate::syntax::Tree;
 use entity::Resolver;
 use overrides::Override;
@@ -174,7 +172,7 @@ impl Decoded {
         let mut offsets: Vec<_> = parents.map(|offset| offset as usize).collect();
         for column in self.written.all_columns().filter(|it| it.can_refer_to_entities()) {
             for row in 0..column.owners.len() {
-                vixen_ecs::__private::walk::references(reflected(column, row), |it, _| {
+                vixen_ecs::__dynamic::walk::references(reflected(column, row), |it, _| {
                     offsets.push(target(it))
                 });
             }

@@ -1,6 +1,6 @@
 //! What the names and keys in a file stand for.
 
-use vixen_ecs::__private::{Attachment, ComponentType, Key, KeyShape, path};
+use vixen_ecs::__dynamic::{Attachment, ComponentType, Key, KeyShape, path};
 use vixen_ecs::{Error, Reflect};
 
 use crate::contents::Name;

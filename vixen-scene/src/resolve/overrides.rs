@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
-use vixen_ecs::__private::walk::{Label, Trail};
-use vixen_ecs::__private::{Attachment, ComponentType, path};
+use vixen_ecs::__dynamic::walk::{Label, Trail};
+use vixen_ecs::__dynamic::{Attachment, ComponentType, path};
 use vixen_ecs::{Error, ErrorKind};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 

@@ -10,7 +10,7 @@ use std::iter::successors;
 use std::mem;
 use std::sync::Arc;
 
-use vixen_ecs::__private::{KindId, nearest};
+use vixen_ecs::__dynamic::{KindId, nearest};
 use vixen_ecs::Entity;
 
 use crate::contents::{Contents, Name, is_of_kind, reference, remap_column, target};

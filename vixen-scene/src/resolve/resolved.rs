@@ -5,7 +5,7 @@ use std::path::Path;
 use std::ptr;
 use std::sync::{Arc, OnceLock};
 
-use vixen_ecs::__private::{ComponentType, Owner};
+use vixen_ecs::__dynamic::{ComponentType, Owner};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Prefabs;

@@ -5,8 +5,8 @@
 use std::any::TypeId;
 use std::fmt::{self, Display};
 
-use vixen_ecs::__private::walk::{Item, no_such_variant};
-use vixen_ecs::__private::{Fields, Shape, Style, advice};
+use vixen_ecs::__dynamic::walk::{Item, no_such_variant};
+use vixen_ecs::__dynamic::{Fields, Shape, Style, advice};
 use vixen_ecs::TypeInfo;
 
 use super::brackets::{self, bears_name, can_start};

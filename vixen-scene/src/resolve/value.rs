@@ -3,8 +3,8 @@
 use std::any::Any;
 use std::fmt::Display;
 
-use vixen_ecs::__private::walk::{self, Group, Reader, Trail, child_mut};
-use vixen_ecs::__private::{Attachment, LeafMut, Number, NumberMut, NumberType};
+use vixen_ecs::__dynamic::walk::{self, Group, Reader, Trail, child_mut};
+use vixen_ecs::__dynamic::{Attachment, LeafMut, Number, NumberMut, NumberType};
 use vixen_ecs::{Entity, ErrorKind, Reflect, SceneRoot, TypeInfo};
 
 use super::foreign;

@@ -1,6 +1,8 @@
 //! The registered hooks.
 
 mod concern;
+pub(super) mod lender;
+pub(super) mod operation;
 
 pub(super) use concern::{Anything, Events, Subject};
 
@@ -8,11 +10,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::World;
-use super::lender::Lender;
 use crate::component::{Component, Key};
 use crate::entity::Entity;
 use crate::storage::{ComponentType, grown_to};
 use concern::Watched;
+use lender::Lender;
 
 /// Names a hook, for [`World::remove_hook`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use vixen_ecs::__private::{ComponentType, Role, derived_events};
+use vixen_ecs::__dynamic::{ComponentType, Role, derived_events};
 use vixen_ecs::{ComponentInfo, registry};
 
 use crate::binary::container::{Input, push_count, push_text};

@@ -15,7 +15,7 @@ mod mismatch;
 mod reader;
 mod writer;
 
-use vixen_ecs::__private::{ComponentType, Values};
+use vixen_ecs::__dynamic::{ComponentType, Values};
 use zerocopy::little_endian::{U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 

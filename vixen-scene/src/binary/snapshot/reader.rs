@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use bytemuck::Zeroable;
-use vixen_ecs::__private::{
+use vixen_ecs::__dynamic::{
     Carried, ComponentType, Group, GroupColumn, NamedMark, Opaque, PortableLog, SnapshotParts,
     State, StorageParts, Store, TableKey, Values, derived_events,
 };

@@ -1,6 +1,6 @@
 //! Writing snapshot bytes.
 
-use vixen_ecs::__private::{
+use vixen_ecs::__dynamic::{
     Carried, ComponentType, Group, NamedMark, Opaque, PortableLog, SnapshotParts, State, Store,
     Stranded, Values, derived_events,
 };

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use std::mem;
 use std::sync::Arc;
 
-use vixen_ecs::__private::{BatchEntity, nearest};
+use vixen_ecs::__dynamic::{BatchEntity, nearest};
 use vixen_ecs::Entity;
 
 use super::Removals;

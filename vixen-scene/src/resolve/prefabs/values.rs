@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use vixen_ecs::__private::{Attachment, BatchColumn, ComponentType, Key, Owner, path, walk};
+use vixen_ecs::__dynamic::{Attachment, BatchColumn, ComponentType, Key, Owner, path, walk};
 use vixen_ecs::registry;
 
 use super::Removals;

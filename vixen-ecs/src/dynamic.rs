@@ -1,0 +1,187 @@
+//! Working with a world whose types are known only at run time: reflection, columns of values,
+//! batches of entities, and the parts of a snapshot. vixen-scene is built on it.
+//!
+//! It is no API yet, and may change in any release. Every item is safe to call with any input. The
+//! walks in [`walk`] and [`path`], [`Values`] and [`Batch`] are the candidates for a public one.
+
+pub use crate::__submit as submit;
+pub use crate::component::{
+    AnyComponent, Descriptor, Key, KeyShape, Reflection, RelationRules, Role, Stored, Waiting,
+};
+pub use crate::reflect::{
+    Fields, Hint, Keyed, KindId, Leaf, LeafMut, LeafType, Number, NumberMut, NumberType, Opaque,
+    Shape, Spelling, Style,
+};
+pub use crate::registry::Registration;
+pub use crate::snapshot::{SnapshotParts, include, included};
+pub use crate::storage::{
+    Attachment, ComponentType, Group, GroupColumn, State, StorageParts, Store, TableKey, Take,
+    Values,
+};
+pub use crate::suggest::{advice, nearest, shortened};
+pub use crate::world::{
+    Batch, BatchColumn, BatchEntity, Carried, DerivedEvent, IdFinder, NamedMark, Owner, Places,
+    Plan, PortableLog, Revision, Stranded, Witness, derived_events, next_handles, replace_events,
+    revise, unread_events, watch_restores,
+};
+
+pub mod path {
+    pub use crate::reflect::path::{
+        follow, follow_mut, is_retired, read_id, resolve, resolve_fixed, segments, spell, spell_id,
+        spell_key,
+    };
+}
+
+pub mod walk {
+    pub use crate::reflect::assign::*;
+    pub use crate::reflect::copy::*;
+    pub use crate::reflect::look::*;
+    pub use crate::reflect::print::*;
+    pub use crate::reflect::walk::*;
+}
+
+use std::borrow::Cow;
+
+use crate::storage::Side;
+use crate::{Commands, ComponentInfo, Entity, Error, ErrorKind, Reflect, World};
+
+/// Every live entity, by slot.
+pub fn live_entities(world: &World) -> impl Iterator<Item = Entity> {
+    world.storage.slots().iter()
+}
+
+/// Whether the entity is alive or has been. Any other handle may yet come to name one.
+pub fn has_given(world: &World, entity: Entity) -> bool {
+    world.storage.slots().has_given(entity)
+}
+
+/// The number of an entity's slot, which no other live entity has.
+#[inline]
+pub fn slot_of(entity: Entity) -> usize {
+    entity.index()
+}
+
+/// A number for a scene that is about to be spawned, above that of every earlier one.
+pub fn next_load(world: &mut World) -> u64 {
+    world.loads += 1;
+    world.loads
+}
+
+/// How often the world has restored a snapshot.
+pub fn restores(world: &World) -> u64 {
+    world.restores
+}
+
+/// Appends everything that the entity holds, its kind's tag included.
+pub fn attachments(world: &World, entity: Entity, attachments: &mut Vec<Attachment>) {
+    world.storage.attachments(entity, attachments);
+}
+
+pub fn attachment(
+    world: &World,
+    entity: Entity,
+    attachment: Attachment,
+) -> Option<&dyn AnyComponent> {
+    world.storage.get_attachment(entity, attachment)
+}
+
+pub fn reflected(world: &World, entity: Entity, attachment: Attachment) -> Option<&dyn Reflect> {
+    world.reflected(entity, attachment)
+}
+
+/// A clone of a component, skipped fields and all.
+pub fn clone_attachment(world: &World, entity: Entity, attachment: Attachment) -> Option<Values> {
+    let mut value = Values::new(attachment.ty);
+    value.push_clone(world.storage.get_attachment(entity, attachment)?);
+    Some(value)
+}
+
+/// Attaches the one value in `value`, or overwrites with it, as `insert` does.
+pub fn put(world: &mut World, entity: Entity, key: Key, value: Values) -> Result<(), Error> {
+    world.put(entity, Attachment { ty: value.component_type(), key }, value)
+}
+
+/// Drops what the entity holds, as `remove` does.
+pub fn discard(world: &mut World, entity: Entity, attachment: Attachment) -> Result<(), Error> {
+    world.discard(entity, attachment)
+}
+
+/// Sets the own flag of a component that has no keys.
+pub fn switch(
+    world: &mut World,
+    entity: Entity,
+    attachment: Attachment,
+    on: bool,
+) -> Result<(), Error> {
+    world.switch(entity, attachment, on)
+}
+
+/// The component's own flag, or `None` if it is absent.
+pub fn is_switched_on(world: &World, entity: Entity, attachment: Attachment) -> Option<bool> {
+    world.storage.is_switched_on(entity, attachment)
+}
+
+/// Queues a call that spawns, and returns the handle of the first entity that it will make.
+#[inline]
+pub fn queue_spawn<E: std::fmt::Display>(
+    commands: &mut Commands<'_>,
+    spawn: impl FnOnce(&mut World) -> Result<Entity, E> + Send + Sync + 'static,
+) -> Entity {
+    commands.push_spawn(|world| spawn(world).map_err(|why| Error::new(ErrorKind::WrongValue, why)))
+}
+
+/// A derived resource, by its entry in the registry.
+pub fn resource<'w>(world: &'w World, info: &ComponentInfo) -> Option<&'w dyn AnyComponent> {
+    world.derived_resource(info)
+}
+
+/// Adds a clone of a derived resource, or replaces with it. Without a value it removes.
+pub fn put_resource(world: &mut World, info: &ComponentInfo, value: Option<&dyn AnyComponent>) {
+    match value {
+        Some(value) => drop(world.resources.insert((info.resource().boxed)(value))),
+        None => drop(world.resources.remove(info.component_type().type_id)),
+    }
+}
+
+/// Every entity, as a query that matched them all would give them.
+pub fn in_table_order(world: &World) -> Vec<Entity> {
+    world.storage.in_table_order()
+}
+
+/// Each sparse set, each key of an isotope and each target of a relation, with its holders in order.
+pub fn sets(world: &World) -> impl Iterator<Item = (Attachment, Cow<'_, [Entity]>)> {
+    world.storage.sets()
+}
+
+/// Has `entities` trade rows until they stand in that order: in `set`, or else in their tables.
+pub fn arrange(world: &mut World, entities: &[Entity], set: Option<Attachment>) {
+    world.storage.arrange(entities, set);
+}
+
+/// The edges that lead to `target`, each with its source.
+pub fn edges_to(world: &World, target: Entity) -> impl Iterator<Item = (Entity, Attachment)> {
+    world.storage.edges_to(target)
+}
+
+/// The edge of an exclusive relation that `attachment` would replace.
+pub fn displaced_by(world: &World, source: Entity, attachment: Attachment) -> Option<Attachment> {
+    world.storage.displaced_by(source, attachment)
+}
+
+/// What follows an edge among its source's targets, and among its target's sources.
+pub fn followers(world: &World, source: Entity, edge: Attachment) -> Option<[Entity; 2]> {
+    world.storage.followers(source, edge)
+}
+
+/// Moves an edge until it has these [`followers`]. It goes last where one is not there.
+pub fn set_followers(world: &mut World, source: Entity, edge: Attachment, followers: [Entity; 2]) {
+    if let Some(target) = edge.target() {
+        world.storage.move_edge(edge.ty, (source, Side::Targets), target, followers[0]);
+        world.storage.move_edge(edge.ty, (target, Side::Sources), source, followers[1]);
+    }
+}
+
+/// Moves `child` to just before `sibling` if they have the same parent, or last if that is none.
+pub fn move_before(world: &mut World, child: Entity, sibling: Entity) {
+    world.move_before(child, sibling);
+}

@@ -1,0 +1,18 @@
+//! The entities that an editor shows: those under a root, or all if that is `Entity::NONE`.
+
+use vixen_ecs::__dynamic::live_entities;
+use vixen_ecs::{Entity, World};
+
+/// The entities at the top of the tree.
+pub(crate) fn tops(world: &World, root: Entity) -> Vec<Entity> {
+    if root.is_none() {
+        live_entities(world).filter(|&entity| world.parent(entity).is_none()).collect()
+    } else {
+        world.children(root).collect()
+    }
+}
+
+/// Every entity of the tree, in its order.
+pub(crate) fn everyone(world: &World, root: Entity) -> impl Iterator<Item = Entity> {
+    tops(world, root).into_iter().flat_map(|top| [top].into_iter().chain(world.descendants(top)))
+}

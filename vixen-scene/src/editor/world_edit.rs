@@ -1,0 +1,253 @@
+//! One change to a world. Making it returns the change that undoes it.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use vixen_ecs::__dynamic::{
+    self as ecs, Attachment, Batch, BatchEntity, Role, Stored, Values, walk,
+};
+use vixen_ecs::{ComponentInfo, Entity, Error, World};
+
+use super::deletion;
+use super::resources::clone_resource;
+use crate::live::origin::{KnownIds, replace_id};
+
+/// The new handle of each entity that has come back.
+pub(crate) type Renamed = HashMap<Entity, Entity>;
+
+pub(crate) enum WorldEdit {
+    /// Attaches a value, or overwrites with it.
+    Put(Entity, Attachment, Values),
+    Remove(Entity, Attachment),
+    /// Gives an edge the followers that it had, among the targets and among the sources.
+    PlaceEdge(Entity, Attachment, [Entity; 2]),
+    PutResource(&'static ComponentInfo, Option<Values>),
+    EnableEntity(Entity, bool),
+    EnableComponent(Entity, Attachment, bool),
+    Rename(Entity, Option<Arc<str>>),
+    Move(Entity, Position),
+    /// Despawns entities with all that goes with them.
+    Delete(Vec<Entity>),
+    /// Despawns one tree, to which no edge leads from outside.
+    Despawn(Entity),
+    /// `former` are the handles that the entities had.
+    Spawn {
+        batch: Batch,
+        former: Vec<Entity>,
+        position: Position,
+    },
+    /// In order. If one is refused, those before it are taken back.
+    Several(Vec<WorldEdit>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Position {
+    pub(crate) parent: Entity,
+    /// The sibling that follows, or `Entity::NONE` for the last place.
+    pub(crate) before: Entity,
+}
+
+impl Position {
+    pub(crate) fn last_under(parent: Entity) -> Self {
+        Self { parent, before: Entity::NONE }
+    }
+
+    pub(crate) fn of(world: &World, entity: Entity) -> Self {
+        let parent = world.parent(entity).unwrap_or_default();
+        let mut later = world.children(parent).skip_while(|&child| child != entity);
+        Self { parent, before: later.nth(1).unwrap_or_default() }
+    }
+}
+
+pub(crate) fn remap_value(value: &mut Values, renamed: &Renamed) {
+    if let Some(value) = value.get_mut(0).reflect_mut() {
+        walk::remap_references(value, |target, _, _| *renamed.get(&target).unwrap_or(&target));
+    }
+}
+
+impl WorldEdit {
+    pub(crate) const NOTHING: Self = Self::Several(Vec::new());
+
+    pub(crate) fn create(parent: Entity) -> Self {
+        let batch = Batch { entities: vec![BatchEntity::default()], columns: Vec::new() };
+        Self::Spawn { batch, former: Vec::new(), position: Position::last_under(parent) }
+    }
+
+    /// The edit that gives a value the state that it has now.
+    fn restoring(world: &World, entity: Entity, attachment: Attachment) -> Self {
+        let Some(value) = ecs::clone_attachment(world, entity, attachment) else {
+            return Self::Remove(entity, attachment);
+        };
+        let mut steps = vec![Self::Put(entity, attachment, value)];
+        if ecs::is_switched_on(world, entity, attachment) == Some(false) {
+            steps.push(Self::EnableComponent(entity, attachment, false));
+        }
+        let followers = ecs::followers(world, entity, attachment);
+        steps.extend(followers.map(|it| Self::PlaceEdge(entity, attachment, it)));
+        Self::Several(steps)
+    }
+
+    pub(crate) fn put<T: Stored>(entity: Entity, value: T) -> Self {
+        let value = Values::one(value);
+        Self::Put(entity, value.component_type().into(), value)
+    }
+
+    /// The edits that it comes down to.
+    fn steps(&self) -> Vec<&Self> {
+        match self {
+            Self::Several(steps) => steps.iter().flat_map(Self::steps).collect(),
+            _ => vec![self],
+        }
+    }
+
+    /// The entities that this would delete.
+    pub(crate) fn deleted(&self) -> Vec<Entity> {
+        let of_step = |step: &Self| match step {
+            Self::Delete(entities) => entities.clone(),
+            _ => Vec::new(),
+        };
+        self.steps().into_iter().flat_map(of_step).collect()
+    }
+
+    /// Whether it overwrites all that `other` does, and so can stand for both.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        let place = |step: &Self| match *step {
+            Self::Put(entity, attachment, _)
+            | Self::Remove(entity, attachment)
+            | Self::EnableComponent(entity, attachment, _)
+            | Self::PlaceEdge(entity, attachment, _) => Some((entity, Some(attachment))),
+            Self::PutResource(info, _) => Some((Entity::NONE, Some(info.component_type().into()))),
+            Self::Rename(entity, _) => Some((entity, None)),
+            _ => None,
+        };
+        let own: HashSet<_> = self.steps().into_iter().filter_map(place).collect();
+        other.steps().into_iter().all(|step| place(step).is_some_and(|it| own.contains(&it)))
+    }
+
+    /// Returns the reverse.
+    pub(crate) fn make(self, world: &mut World, renamed: &mut Renamed) -> Result<Self, Error> {
+        Ok(match self {
+            Self::Put(entity, attachment, value) => {
+                if matches!(attachment.ty.role, Role::Identity) {
+                    KnownIds::forget(world);
+                }
+                let lost = ecs::displaced_by(world, entity, attachment).unwrap_or(attachment);
+                let reverse = Self::restoring(world, entity, lost);
+                ecs::put(world, entity, attachment.key, value).map(|()| reverse)?
+            }
+            // The hooks of an earlier step may have done this one.
+            Self::Remove(entity, it) if ecs::attachment(world, entity, it).is_none() => {
+                Self::NOTHING
+            }
+            Self::Despawn(top) if !world.contains(top) => Self::NOTHING,
+            Self::Remove(entity, attachment) => {
+                let reverse = Self::restoring(world, entity, attachment);
+                ecs::discard(world, entity, attachment).map(|()| reverse)?
+            }
+            Self::PlaceEdge(source, edge, followers) => {
+                let old = ecs::followers(world, source, edge).unwrap_or_default();
+                ecs::set_followers(world, source, edge, followers);
+                Self::PlaceEdge(source, edge, old)
+            }
+            Self::PutResource(info, value) => {
+                let reverse = Self::PutResource(info, clone_resource(world, info));
+                ecs::put_resource(world, info, value.as_ref().map(|it| it.get(0)));
+                reverse
+            }
+            Self::EnableEntity(entity, on) => {
+                let reverse = Self::EnableEntity(entity, world.is_enabled(entity));
+                world.set_enabled(entity, on).map(|()| reverse)?
+            }
+            Self::EnableComponent(entity, attachment, on) => {
+                let was_on = ecs::is_switched_on(world, entity, attachment) == Some(true);
+                ecs::switch(world, entity, attachment, on)?;
+                Self::EnableComponent(entity, attachment, was_on)
+            }
+            Self::Rename(entity, id) => Self::Rename(entity, replace_id(world, entity, id)?),
+            Self::Move(entity, Position { parent, before }) => {
+                let reverse = Self::Move(entity, Position::of(world, entity));
+                world.set_parent(entity, parent)?;
+                ecs::move_before(world, entity, before);
+                reverse
+            }
+            Self::Delete(entities) => {
+                Self::Several(deletion::steps(world, &entities)).make(world, renamed)?
+            }
+            Self::Despawn(top) => {
+                let former: Vec<_> = [top].into_iter().chain(world.descendants(top)).collect();
+                let batch = Batch::capture(world, &former, |_| true);
+                let position = Position::of(world, top);
+                world.despawn(top).map(|()| Self::Spawn { batch, former, position })?
+            }
+            Self::Spawn { batch, former, position } => {
+                let indices: HashMap<_, usize> = former.iter().copied().zip(0..).collect();
+                let remap = |target, spawned: &[Entity]| {
+                    indices.get(&target).map_or(target, |&index| spawned[index])
+                };
+                let parent = Some(position.parent).filter(|&parent| world.contains(parent));
+                KnownIds::forget(world);
+                let spawned = batch.spawn_under(world, parent, Some(&remap));
+                ecs::move_before(world, spawned[0], position.before);
+                renamed.extend(former.into_iter().zip(spawned.iter().copied()));
+                Self::Delete(vec![spawned[0]])
+            }
+            Self::Several(steps) => Self::make_all(steps, world, renamed)?,
+        })
+    }
+
+    fn make_all(steps: Vec<Self>, world: &mut World, renamed: &mut Renamed) -> Result<Self, Error> {
+        let mut reverses = Vec::new();
+        for mut step in steps {
+            step.remap(renamed);
+            match step.make(world, renamed) {
+                Ok(reverse) => reverses.push(reverse),
+                Err(error) => {
+                    for mut reverse in reverses.into_iter().rev() {
+                        reverse.remap(renamed);
+                        _ = reverse.make(world, renamed);
+                    }
+                    return Err(error);
+                }
+            }
+        }
+        reverses.reverse();
+        Ok(Self::Several(reverses))
+    }
+
+    pub(crate) fn remap(&mut self, renamed: &Renamed) {
+        let current = |entity: Entity| *renamed.get(&entity).unwrap_or(&entity);
+        let rename = |entity: &mut Entity| *entity = current(*entity);
+        let retarget = |source: &mut Entity, attachment: &mut Attachment| {
+            rename(source);
+            if let Some(target) = attachment.target() {
+                *attachment = Attachment::edge(attachment.ty, current(target));
+            }
+        };
+        match self {
+            _ if renamed.is_empty() => {}
+            Self::EnableEntity(entity, _)
+            | Self::EnableComponent(entity, ..)
+            | Self::Rename(entity, _)
+            | Self::Despawn(entity) => rename(entity),
+            Self::Delete(entities) => entities.iter_mut().for_each(rename),
+            Self::Remove(entity, attachment) => retarget(entity, attachment),
+            Self::Put(entity, attachment, value) => {
+                retarget(entity, attachment);
+                remap_value(value, renamed);
+            }
+            Self::PlaceEdge(source, edge, followers) => {
+                retarget(source, edge);
+                followers.iter_mut().for_each(rename);
+            }
+            Self::PutResource(_, value) => value.iter_mut().for_each(|it| remap_value(it, renamed)),
+            Self::Move(entity, Position { parent, before }) => {
+                [entity, parent, before].into_iter().for_each(rename)
+            }
+            Self::Spawn { batch, position: Position { parent, before }, .. } => {
+                [parent, before].into_iter().for_each(rename);
+                batch.columns.iter_mut().for_each(|column| column.remap(current));
+            }
+            Self::Several(steps) => steps.iter_mut().for_each(|step| step.remap(renamed)),
+        }
+    }
+}

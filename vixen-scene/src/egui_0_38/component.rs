@@ -1,0 +1,156 @@
+//! One component of the selected entities: its header, its menu and its fields.
+
+use egui::collapsing_header::CollapsingState;
+use egui::{Align, Button, Id, Layout, RichText, Role, Ui, WidgetInfo};
+use vixen_ecs::__dynamic::{self as ecs, Attachment, Values, path, walk};
+use vixen_ecs::{ComponentInfo, Entity, Reflect, World, registry};
+
+use super::details::Request;
+use super::fields::{FieldEditor, Outcome};
+use super::menus::with_docs;
+use super::tree::enable_box;
+use super::{Inspector, Step, title};
+use crate::contents::file_name;
+use crate::editor::{Inherited, WorldEdit};
+
+/// What the entity holds that has a name in files, sorted by that.
+pub(super) fn shown_of(world: &World, entity: Entity) -> Vec<Attachment> {
+    let mut held = Vec::new();
+    ecs::attachments(world, entity, &mut held);
+    held.retain(|it| it.ty.kind().is_none() && file_name(it.ty).is_some());
+    held.sort_by_key(|it| (file_name(it.ty), it.ty));
+    held
+}
+
+/// The edit that makes what lies at `route` in an entity's value equal to `piece`.
+pub(super) fn overwrite(
+    world: &World,
+    entity: Entity,
+    attachment: Attachment,
+    route: &[usize],
+    piece: &dyn Reflect,
+) -> Option<WorldEdit> {
+    let mut value = ecs::clone_attachment(world, entity, attachment)?;
+    let place = path::follow_mut(value.get_mut(0).reflect_mut()?, route)?;
+    (place.info().id == piece.info().id).then(|| walk::copy(piece, place))?;
+    Some(WorldEdit::Put(entity, attachment, value))
+}
+
+impl Inspector {
+    /// `inherited` is all that the shown entity has from its prefab, if it has one.
+    pub(super) fn component(
+        &self,
+        ui: &mut Ui,
+        world: &World,
+        attachment: Attachment,
+        inherited: Option<&[Inherited]>,
+        requests: &mut Vec<Request>,
+    ) {
+        let info = match registry().get(file_name(attachment.ty).unwrap_or_default()) {
+            Ok(info) => info,
+            Err(ambiguity) => {
+                ui.colored_label(ui.visuals().error_fg_color, ambiguity.to_string());
+                return;
+            }
+        };
+        let inherited = inherited.map(|all| all.iter().find(|it| it.attachment == attachment));
+        let id = Id::unique(("vixen component", attachment.ty.id, attachment.key));
+        let mut state = CollapsingState::load_with_default_open(ui.ctx(), id, true);
+        if self.sought_in(attachment).is_some_and(|(_, is_new)| is_new) {
+            state.set_open(true);
+        }
+        let header = state.show_header(ui, |ui| {
+            requests.extend(self.header(
+                ui,
+                world,
+                attachment,
+                info,
+                inherited.map(|it| it.is_some()),
+            ))
+        });
+        header.body_unindented(|ui| {
+            requests.extend(self.fields(ui, world, attachment, inherited.flatten()))
+        });
+    }
+
+    fn for_each_selected(&self, edit: impl FnMut(Entity) -> WorldEdit) -> Request {
+        Request::Edit(
+            WorldEdit::Several(self.selection.iter().copied().map(edit).collect()),
+            Step::New,
+        )
+    }
+
+    /// `is_inherited` is `None` for an entity that has no prefab.
+    fn header(
+        &self,
+        ui: &mut Ui,
+        world: &World,
+        attachment: Attachment,
+        info: &ComponentInfo,
+        is_inherited: Option<bool>,
+    ) -> Option<Request> {
+        let (name, mut request) = (&title(world, attachment), None);
+        if !attachment.ty.is_keyed()
+            && let Some(is_on) = ecs::is_switched_on(world, self.shown(), attachment)
+            && let Some(on) = enable_box(ui, is_on, name)
+        {
+            request =
+                Some(self.for_each_selected(|it| WorldEdit::EnableComponent(it, attachment, on)));
+        }
+        with_docs(ui.label(RichText::new(name).strong()), info.type_info().docs());
+        if is_inherited == Some(false) {
+            ui.colored_label(ui.visuals().hyperlink_color, "added")
+                .on_hover_text("The prefab lacks it.");
+        }
+        let reset = |fresh: fn(&ComponentInfo) -> Values| {
+            Some(self.for_each_selected(|it| WorldEdit::Put(it, attachment, fresh(info))))
+        };
+        let actions = |ui: &mut Ui| {
+            if is_inherited == Some(true) && ui.button("Revert to prefab").clicked() {
+                request = Some(Request::Revert(attachment, Vec::new()));
+            }
+            if ui.add_enabled(info.has_default(), Button::new("Reset to default")).clicked() {
+                request = reset(ComponentInfo::fresh);
+            }
+            if ui.button("Reset to zero").clicked() {
+                request = reset(ComponentInfo::zero);
+            }
+            if ui.button("Remove").clicked() {
+                request = Some(self.for_each_selected(|it| WorldEdit::Remove(it, attachment)));
+            }
+        };
+        let menu = ui
+            .with_layout(Layout::right_to_left(Align::Center), |ui| ui.menu_button("...", actions));
+        let described = || WidgetInfo::labeled(Role::Button, true, format!("Actions for {name}"));
+        menu.inner.response.widget_info(described);
+        request
+    }
+
+    /// The widgets change a copy, which is then put in as `insert` would, with its hooks.
+    fn fields(
+        &self,
+        ui: &mut Ui,
+        world: &World,
+        attachment: Attachment,
+        inherited: Option<&Inherited>,
+    ) -> Option<Request> {
+        let (&entity, others) = self.selection.split_last()?;
+        let mut draft = ecs::clone_attachment(world, entity, attachment)?;
+        let mut editor = FieldEditor::new(world, self.root);
+        editor.peers =
+            others.iter().filter_map(|&it| ecs::reflected(world, it, attachment)).collect();
+        (editor.inherited, editor.sought) = (inherited, self.sought_in(attachment));
+        editor.component(ui, draft.get_mut(0).reflect_mut()?);
+        Some(match editor.outcome? {
+            Outcome::Changed { step, route } => {
+                let piece = path::follow(draft.get(0).reflect()?, &route)?;
+                let of_other = |&it| overwrite(world, it, attachment, &route, piece);
+                let mut edits: Vec<_> = others.iter().filter_map(of_other).collect();
+                edits.push(WorldEdit::Put(entity, attachment, draft));
+                Request::Edit(WorldEdit::Several(edits), step)
+            }
+            Outcome::Refused { widget, why } => Request::Refuse(widget, why),
+            Outcome::Reverted { route } => Request::Revert(attachment, route),
+        })
+    }
+}

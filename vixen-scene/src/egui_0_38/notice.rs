@@ -1,0 +1,90 @@
+//! What the toolbar says of the last edit.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+
+use egui::{Label, RichText, Ui};
+use vixen_ecs::__dynamic::live_entities;
+use vixen_ecs::{Entity, World};
+
+use super::label;
+use crate::editor::everyone;
+use crate::id_of;
+use crate::live::origin::unknowns_of;
+use crate::live::selection::references_of;
+use crate::syntax::pieces;
+
+/// How many entities a notice names.
+const MOST_NAMES: usize = 3;
+
+#[derive(Clone)]
+pub(super) struct Notice {
+    text: String,
+    is_refusal: bool,
+}
+
+impl Notice {
+    pub(super) fn refusal(why: impl Display) -> Self {
+        Self { text: why.to_string(), is_refusal: true }
+    }
+
+    pub(super) fn warning(text: impl Display) -> Self {
+        Self { text: text.to_string(), is_refusal: false }
+    }
+
+    /// For the entities that are about to be renamed.
+    pub(super) fn of_rename(world: &World, root: Entity, renamed: &[Entity]) -> Option<Self> {
+        let fate = "will name it by its new id";
+        Self::of_referrers(world, root, renamed, fate, |_| true)
+    }
+
+    /// For the entities that are about to be despawned.
+    pub(super) fn of_deletion(world: &World, root: Entity, doomed: &[Entity]) -> Option<Self> {
+        let is_doomed: HashSet<_> = doomed.iter().collect();
+        let fate = "referred to what was deleted, and will be saved without that";
+        Self::of_referrers(world, root, doomed, fate, |it| !is_doomed.contains(&it))
+    }
+
+    fn of_referrers(
+        world: &World,
+        root: Entity,
+        targets: &[Entity],
+        fate: &str,
+        counts: impl Fn(Entity) -> bool,
+    ) -> Option<Self> {
+        let (is_target, mut referrers): (HashSet<_>, _) = (targets.iter().collect(), Vec::new());
+        references_of(world, live_entities(world), |holder, _, target| {
+            referrers.extend((is_target.contains(&target) && counts(holder)).then_some(holder))
+        });
+        referrers.dedup();
+        let known =
+            (!referrers.is_empty()).then(|| format!("{} {fate}.", names(world, &referrers)));
+
+        let ids: HashSet<_> = targets.iter().filter_map(|&it| id_of(world, it)).collect();
+        let unknown = everyone(world, root).filter(|&it| counts(it)).find_map(|holder| {
+            unknowns_of(world, holder)?.iter().find_map(|unknown| {
+                let id = pieces::texts(&unknown.text).find(|it| ids.contains(it.as_str()))?;
+                let (name, holder) = (&unknown.name, label(world, holder));
+                Some(format!(
+                    "The unknown component `{name}` of {holder} mentions {id:?}; if that is a reference, mend it in the text."
+                ))
+            })
+        });
+        let sentences = Vec::from_iter(known.into_iter().chain(unknown));
+        (!sentences.is_empty()).then(|| Self::warning(sentences.join(" ")))
+    }
+
+    pub(super) fn show(&self, ui: &mut Ui) {
+        let visuals = ui.visuals();
+        let colour = if self.is_refusal { visuals.error_fg_color } else { visuals.warn_fg_color };
+        ui.add(Label::new(RichText::new(&self.text).color(colour)).truncate());
+    }
+}
+
+fn names(world: &World, entities: &[Entity]) -> String {
+    let first = Vec::from_iter(entities.iter().take(MOST_NAMES).map(|&it| label(world, it)));
+    match entities.len() - first.len() {
+        0 => first.join(", "),
+        others => format!("{} and {others} more", first.join(", ")),
+    }
+}

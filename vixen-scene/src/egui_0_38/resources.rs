@@ -1,0 +1,39 @@
+//! The resources that derive `Resource`, which are shown while no entity is selected.
+
+use egui::{CollapsingHeader, RichText, Ui};
+use vixen_ecs::{__dynamic as ecs, World, registry};
+
+use super::Inspector;
+use super::details::Request;
+use super::fields::{FieldEditor, Outcome};
+use super::menus::with_docs;
+use crate::editor::{WorldEdit, resources};
+
+pub(super) fn has_resources(world: &World) -> bool {
+    registry().resources().any(|info| ecs::resource(world, info).is_some())
+}
+
+impl Inspector {
+    pub(super) fn resources(&self, ui: &mut Ui, world: &World, requests: &mut Vec<Request>) {
+        ui.weak("Select an entity to see its components.");
+        for (info, mut draft) in resources(world) {
+            ui.separator();
+            let mut editor = FieldEditor::new(world, self.root);
+            let header =
+                CollapsingHeader::new(RichText::new(info.name()).strong()).default_open(true);
+            let shown = header.show_unindented(ui, |ui| {
+                draft.get_mut(0).reflect_mut().map(|value| editor.component(ui, value))
+            });
+            with_docs(shown.header_response, info.type_info().docs());
+            match editor.outcome {
+                Some(Outcome::Changed { step, .. }) => {
+                    requests.push(Request::Edit(WorldEdit::PutResource(info, Some(draft)), step))
+                }
+                Some(Outcome::Refused { widget, why }) => {
+                    requests.push(Request::Refuse(widget, why))
+                }
+                Some(Outcome::Reverted { .. }) | None => {}
+            }
+        }
+    }
+}

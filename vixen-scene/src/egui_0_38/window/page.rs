@@ -1,0 +1,162 @@
+//! One file of the editor: opening it, saving it, and keeping up with the disk.
+
+use std::path::{Path, PathBuf};
+
+use egui::Context;
+use vixen_ecs::{Entity, World};
+
+use super::LevelView;
+use super::problems::Problems;
+use crate::editor::{OpenLevel, WorldEdit};
+use crate::egui_0_38::{Inspector, Step};
+use crate::{Diagnostic, ReadOptions, SceneError, id_of};
+
+const SECONDS_BETWEEN_POLLS: f64 = 0.5;
+/// A poll reads every file, so a larger level has fewer.
+const SECONDS_FOR_EACH_ENTITY: f64 = 2e-5;
+
+pub(super) enum Page {
+    Open(Box<Open>),
+    Broken { path: PathBuf, error: SceneError, next_poll: f64 },
+}
+
+pub(super) struct Open {
+    pub(super) world: World,
+    pub(super) inspector: Inspector,
+    pub(super) problems: Problems,
+    /// What the last save or merge had to say.
+    pub(super) status: String,
+    next_poll: f64,
+    /// Whether the status is why the files on disk cannot be merged.
+    pub(super) is_stuck: bool,
+}
+
+/// Whether it is time for a poll. It has the window wake for the next.
+fn is_due(context: &Context, next_poll: &mut f64, interval: f64) -> bool {
+    let now = context.input(|input| input.time);
+    let is_due = *next_poll > 0.0 && now >= *next_poll;
+    if is_due || *next_poll == 0.0 {
+        *next_poll = now + interval;
+    }
+    context.request_repaint_after_secs((*next_poll - now) as f32);
+    is_due
+}
+
+fn listed(warnings: &[Diagnostic]) -> String {
+    warnings.iter().map(|warning| format!("\n{warning}")).collect()
+}
+
+impl Page {
+    pub(super) fn open(path: PathBuf, options: ReadOptions, view: &mut impl LevelView) -> Self {
+        let (mut world, mut inspector) = (World::new(), Inspector::new(Entity::NONE));
+        view.prepare(&mut world, &mut inspector);
+        match OpenLevel::new(&path, options, &mut world) {
+            Ok(level) => {
+                (inspector.root, inspector.level) = (level.root(), Some(level));
+                let (problems, status, next_poll, is_stuck) = Default::default();
+                Self::Open(Box::new(Open {
+                    world,
+                    inspector,
+                    problems,
+                    status,
+                    next_poll,
+                    is_stuck,
+                }))
+            }
+            Err(error) => Self::Broken { path, error, next_poll: 0.0 },
+        }
+    }
+
+    pub(super) fn opened(&self) -> Option<&Open> {
+        if let Self::Open(open) = self { Some(open) } else { None }
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        match self {
+            Self::Open(open) => open.level().path(),
+            Self::Broken { path, .. } => path,
+        }
+    }
+
+    pub(super) fn is_modified(&self) -> bool {
+        self.opened().is_some_and(|open| open.inspector.is_modified())
+    }
+
+    pub(super) fn take_clipboard_of(&mut self, other: &Self) {
+        if let (Self::Open(own), Some(other)) = (self, other.opened())
+            && own.inspector.clipboard.text != other.inspector.clipboard.text
+        {
+            own.inspector.clipboard = other.inspector.clipboard.text_alone();
+        }
+    }
+
+    /// Now and then it looks at the files. It waits for the end of a drag, or of typing.
+    pub(super) fn keep_up(
+        &mut self,
+        context: &Context,
+        options: ReadOptions,
+        view: &mut impl LevelView,
+    ) {
+        match self {
+            Self::Open(open) => {
+                let interval =
+                    SECONDS_BETWEEN_POLLS + open.world.len() as f64 * SECONDS_FOR_EACH_ENTITY;
+                if is_due(context, &mut open.next_poll, interval)
+                    && open.inspector.history.gesture.is_none()
+                {
+                    open.merge();
+                }
+            }
+            Self::Broken { path, next_poll, .. } => {
+                if is_due(context, next_poll, SECONDS_BETWEEN_POLLS) {
+                    *self = Self::open(path.clone(), options, view);
+                    context.request_repaint_after_secs(SECONDS_BETWEEN_POLLS as f32);
+                }
+            }
+        }
+    }
+}
+
+impl Open {
+    pub(super) fn level(&self) -> &OpenLevel {
+        self.inspector.level.as_ref().expect("it was opened with one")
+    }
+
+    /// Takes in what other programs have written.
+    pub(super) fn merge(&mut self) {
+        let (is_modified, mut reloads) = (self.inspector.is_modified(), Vec::new());
+        let outcome = self.inspector.level().merge(&mut self.world, is_modified, &mut reloads);
+        if std::mem::replace(&mut self.is_stuck, outcome.is_err()) {
+            self.status.clear();
+        }
+        if !reloads.is_empty() {
+            // The steps and the copies were of a world that is no more.
+            self.inspector.history.forget();
+            self.inspector.clipboard = self.inspector.clipboard.text_alone();
+            let conflicts: String = reloads.iter().map(|it| listed(it)).collect();
+            self.status = format!("Merged what has changed on disk{conflicts}");
+        }
+        if let Err(error) = outcome {
+            self.status =
+                format!("What has changed on disk cannot be merged until it is mended\n{error}");
+        }
+    }
+
+    pub(super) fn save(&mut self, path: &Path) -> Result<(), SceneError> {
+        let Self { world, inspector, .. } = self;
+        let warnings = inspector.level().save(world, path)?;
+        // An id that the file has been given is to stay, and to go with the edit that needed it.
+        let invented = inspector.level().saved_ids().filter(|&(it, _)| id_of(world, it).is_none());
+        let renames =
+            Vec::from_iter(invented.map(|(it, id)| WorldEdit::Rename(it, Some(id.into()))));
+        if !renames.is_empty() {
+            inspector.apply(world, WorldEdit::Several(renames), Step::Last);
+        }
+        inspector.mark_saved();
+        let count = world.descendants(inspector.root).count();
+        self.status = format!("Saved {count} entities to {}{}", path.display(), listed(&warnings));
+        self.is_stuck = false;
+        self.problems.ask();
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! Rewriting an old text as the program now reads it.
+
+use vixen_ecs::__dynamic::path;
+
+use super::SceneFile;
+use super::omissions::for_each_group;
+use crate::contents::ByEntity;
+use crate::diagnostic::SceneError;
+use crate::document::Splices;
+use crate::resolve::spelling::Inside;
+use crate::resolve::{self, set_target};
+use crate::syntax::Node;
+
+impl SceneFile {
+    /// Writes what the [migrations](crate::register_migration) make of the text, stamps it with the
+    /// program's revision, and takes out the fields that are retired. Comments stay.
+    ///
+    /// It returns whether that changed anything. Every other edit also starts with the migrations.
+    ///
+    /// # Errors
+    /// If a migration fails, or the result does not load with this file's options.
+    pub fn upgrade(&mut self) -> Result<bool, SceneError> {
+        // This places the errors in the text that the caller can see.
+        self.scene()?;
+        let migrated = self.migrated()?;
+        let file = migrated.as_ref().unwrap_or(self);
+        let (document, decoded) = resolve::decode_document(file.source(), self.lenient())?;
+        let mut splices = Splices::default();
+        for_each_group(&document, &decoded.written, &mut |layout| {
+            if let (Inside::Group(node), Some(fields)) = (layout.inside, layout.group.fields()) {
+                let names = node.entries().map(|(key, _)| key.name().unwrap_or_default());
+                let is_retired: Vec<_> = names.map(|name| fields.retired.contains(&name)).collect();
+                if is_retired.contains(&true) {
+                    splices.regroup(node, |index| is_retired[index], Vec::new());
+                }
+            }
+        });
+        let written = ByEntity::new(&decoded.written);
+        for (item, entity) in document.entities().enumerate().filter(|(_, it)| it.set.is_some()) {
+            let is_retired = |key: Node<'_>| {
+                set_target(key).is_ok_and(|(it, fields)| {
+                    written.named(item, &it).is_some_and(|(_, it)| path::is_retired(it, &fields))
+                })
+            };
+            splices.remove_from(&entity, "set", is_retired);
+        }
+        let upgraded = file.spliced(splices)?;
+        let has_changed = upgraded.text != self.text;
+        *self = upgraded;
+        Ok(has_changed)
+    }
+
+    /// The file at the program's revision, unless it is there. It may have errors, but no unknown
+    /// names unless those are to be kept: a misspelt component would miss its migrations for good.
+    pub(crate) fn migrated(&self) -> Result<Option<Self>, SceneError> {
+        let Some((document, mut splices)) =
+            crate::migration::migrate(self.source(), self.options.limits)?
+        else {
+            return Ok(None);
+        };
+        if let Err(strict) = self.scene() {
+            let unknown = match self.load(&self.text, &[]) {
+                Ok(_) => Some(strict),
+                Err(lenient) => strict.beyond(&lenient),
+            };
+            unknown.map_or(Ok(()), Err)?;
+        }
+        document.stamp(&mut splices, crate::migration::revision());
+        self.with_splices(splices).map(Some)
+    }
+}

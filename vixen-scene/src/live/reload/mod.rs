@@ -1,0 +1,200 @@
+//! Applying a new version of a scene to a world that has played on from the old one.
+//!
+//! Everything is worked out first, and then done as one operation.
+
+mod edges;
+mod pairing;
+mod tree;
+mod values;
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use vixen_ecs::__dynamic::{put_resource, revise};
+use vixen_ecs::{Entity, World};
+
+use super::handles::Handles;
+use super::instance::{Placed, Purpose};
+use super::resources::exchange_unknown_resources;
+use super::root::Root;
+use super::save::is_save;
+use super::{Scene, SceneInstance};
+use crate::contents::{ByEntity, target};
+use crate::diagnostic::{Diagnostic, SceneError};
+use crate::diff::Diff;
+
+const ADOPT: &str =
+    "call `adopt` on the level as it was spawned, and reload the instance that it gives";
+
+/// What a [reload](SceneInstance::reload) has to say.
+#[derive(Clone, Debug)]
+pub struct Reloaded {
+    conflicts: Vec<Diagnostic>,
+}
+
+impl Reloaded {
+    /// A warning for each value that both play and the file had changed, and for each change to the
+    /// file that play had made impossible.
+    pub fn conflicts(&self) -> &[Diagnostic] {
+        &self.conflicts
+    }
+}
+
+/// The three sides of a reload: the old scene, the new one and the world.
+struct Merge<'a> {
+    diff: Diff<'a>,
+    world: &'a World,
+    root: Entity,
+    /// What a conflict calls whatever has changed the world.
+    player: &'static str,
+    old: &'a Placed,
+    scene: &'a Scene,
+    /// By new entity: the handle that it has or is about to get, and whether it is the latter.
+    handles: Vec<Entity>,
+    is_arriving: Vec<bool>,
+    conflicts: Vec<Diagnostic>,
+}
+
+impl Merge<'_> {
+    /// `entity` is `None` for a resource.
+    fn conflict(
+        &mut self,
+        entity: impl Into<Option<usize>>,
+        path: impl Display,
+        message: impl Display,
+    ) {
+        let mut conflict = Diagnostic::warning(message)
+            .within(entity.into().and_then(|it| self.diff.new.contents.ids[it].clone()), path);
+        conflict.file = self.scene.resolved().file.clone();
+        self.conflicts.push(conflict);
+    }
+
+    /// What a reference of the new scene becomes: its target, or none if play has despawned that.
+    fn target_handle(&self, reference: Entity) -> Entity {
+        let entity = target(reference);
+        if self.will_be_alive(entity) { self.handles[entity] } else { Entity::NONE }
+    }
+
+    fn will_be_alive(&self, entity: usize) -> bool {
+        self.is_arriving[entity] || self.is_alive(entity)
+    }
+
+    /// Whether the new entity is in the world already.
+    fn is_alive(&self, entity: usize) -> bool {
+        !self.is_arriving[entity] && self.world.contains(self.handles[entity])
+    }
+}
+
+impl SceneInstance {
+    /// Applies what differs between `scene` and the version of it that was last spawned, reloaded or
+    /// [synced](crate::SceneFile::sync), and leaves the rest as play has made it.
+    ///
+    /// Entities match by id, and one without an id matches if it is unchanged. They keep their
+    /// handles, their skipped fields and what play added. One that play despawned stays dead. Where
+    /// play and the file have changed the same value, the file wins, and the result lists it.
+    ///
+    /// Every value is in place before the first hook. A changed component gets `on_set` once, and
+    /// a new one is loaded as usual.
+    ///
+    /// ```standalone_crate
+    /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*, vixen_scene::Scene};
+    /// #[derive(Clone, Zeroable, Component)]
+    /// struct Health { current: f32, maximum: f32 }
+    ///
+    /// let text = r#"(entities: [(id: "boss", components: {Health: (current: 500, maximum: 500)})])"#;
+    /// let mut world = World::new();
+    /// let mut level = Scene::from_ron(text)?.spawn(&mut world);
+    /// let boss = level.entity("boss").unwrap();
+    /// world.get_mut::<Health>(boss).unwrap().current = 120.0;
+    ///
+    /// let edited = Scene::from_ron(&text.replace("maximum: 500", "maximum: 800"))?;
+    /// assert!(level.reload(&mut world, &edited)?.conflicts().is_empty());
+    /// let health = world.get::<Health>(boss).unwrap();
+    /// assert_eq!((health.current, health.maximum), (120.0, 800.0));
+    /// # Ok::<(), vixen_scene::SceneError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the root is not alive, or either scene is a save game. To reload a level that a save has
+    /// brought back, [`adopt`](Scene::adopt) it first. Nothing is changed then.
+    pub fn reload(&mut self, world: &mut World, scene: &Scene) -> Result<Reloaded, SceneError> {
+        if is_save(scene.contents()) {
+            return Err(SceneError::new(
+                "a save game cannot be reloaded; load it with `World::clear` and `Scene::spawn`",
+            ));
+        }
+        // A save of version 2 shows only in its order.
+        let has_order = |scene: &Scene| scene.contents().order.is_some();
+        let is_over_a_save = match self.current.purpose {
+            Purpose::Save(_) => true,
+            Purpose::Level => has_order(&self.current.placed.scene) && !has_order(scene),
+            Purpose::Adopted => false,
+        };
+        if is_over_a_save {
+            return Err(SceneError::new(format_args!(
+                "this is the instance of a save game, so reloading a level over it would undo all play; {ADOPT}"
+            )));
+        }
+        self.reload_against("play", world, scene)
+    }
+
+    /// The version of the level that the world has, which a restore may have changed.
+    fn base(&self, world: &World) -> Result<Arc<Placed>, SceneError> {
+        let root = self.root;
+        if !world.contains(root) {
+            return Err(SceneError::new(format_args!(
+                "cannot reload under entity {root}, which is not alive; spawn the scene again, or after loading a save {ADOPT}"
+            )));
+        }
+        let known = world.get::<Root>(root).filter(|known| known.load == self.first.load);
+        let own = [&self.current.placed, &self.first];
+        let mut candidates = Root::latest(world, root).into_iter().chain(own);
+        let is_there =
+            |placed: &&Arc<Placed>| known.is_some_and(|known| known.version == placed.version());
+        candidates.find(is_there).cloned().ok_or_else(|| {
+            SceneError::new(format_args!(
+                "entity {root} is no longer the root that this instance knows; after loading a save or snapshot bytes, or rolling back past an `adopt`, {ADOPT}"
+            ))
+        })
+    }
+
+    pub(crate) fn reload_against(
+        &mut self,
+        player: &'static str,
+        world: &mut World,
+        scene: &Scene,
+    ) -> Result<Reloaded, SceneError> {
+        let root = self.root;
+        let old = self.base(world)?;
+        let [before, after] = [&old.scene, scene].map(|it| ByEntity::new(it.contents()));
+        let (diff, changes) =
+            pairing::pair([old.scene.resolved(), scene.resolved()], Diff::new(&before, &after));
+        let (handles, is_arriving, conflicts) = Default::default();
+        let mut merge =
+            Merge { diff, world, root, player, old: &old, scene, handles, is_arriving, conflicts };
+        merge.give_handles();
+        merge.check_arriving_edges();
+        let (arrivals, moves) = (merge.arrivals(), merge.moves());
+        let (writes, resources) = (merge.writes(&changes), merge.resources());
+        let Merge { handles, mut conflicts, .. } = merge;
+
+        let placed = Arc::new(Placed { scene: scene.clone(), entities: handles, load: old.load });
+        self.current = Handles::watching(world, root, placed.clone(), self.current.purpose.clone());
+        placed.stamp(world, false);
+        Root::remember(world, root, placed.clone());
+        for (info, value) in resources {
+            put_resource(world, info, value.as_ref().map(|it| it.get(0)));
+        }
+        exchange_unknown_resources(
+            world,
+            old.scene.contents().resources(),
+            scene.contents().resources(),
+        );
+        revise(world, |revision| {
+            arrivals.apply(revision);
+            conflicts.extend(moves.apply(revision, &placed, root, player));
+            writes.into_iter().for_each(|write| write.apply(revision));
+        });
+        Ok(Reloaded { conflicts })
+    }
+}

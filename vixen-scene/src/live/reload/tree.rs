@@ -1,0 +1,243 @@
+//! The entities that a reload spawns, moves and despawns.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use vixen_ecs::__dynamic::{Batch, BatchColumn, BatchEntity, Revision, next_handles};
+use vixen_ecs::Entity;
+
+use super::Merge;
+use crate::contents::Contents;
+use crate::diagnostic::Diagnostic;
+use crate::diff::longest_rising;
+use crate::live::instance::{Placed, column_of, unknowns};
+
+/// The entities that are new, as a batch whose references are handles.
+#[derive(Default)]
+pub(super) struct Arrivals {
+    batch: Batch,
+    extra: Vec<BatchColumn>,
+    parents: Vec<Entity>,
+}
+
+/// A parent and all its children, each with whether it is out of place.
+type Family = (Entity, Vec<(Entity, bool)>);
+
+#[derive(Default)]
+pub(super) struct Moves {
+    /// The new entities whose parent the file has changed, each after its ancestors.
+    reparented: Vec<usize>,
+    families: Vec<Family>,
+    deleted: Vec<Entity>,
+}
+
+impl Merge<'_> {
+    /// An entity is spawned unless its parent is dead, as it would then have died with that.
+    pub(super) fn give_handles(&mut self) {
+        let handle = |old: &Option<usize>| old.map_or(Entity::NONE, |old| self.old.entities[old]);
+        self.handles = self.diff.predecessors.iter().map(handle).collect();
+        self.is_arriving = vec![false; self.handles.len()];
+        if !self.handles.contains(&Entity::NONE) {
+            return;
+        }
+        let contents = self.diff.new.contents;
+        for entity in contents.top_down() {
+            let has_place = contents.parent(entity).is_none_or(|it| self.will_be_alive(it));
+            self.is_arriving[entity] = self.handles[entity].is_none() && has_place;
+            if self.diff.predecessors[entity].is_none() && !has_place {
+                self.conflict(
+                    entity,
+                    "parent",
+                    format!(
+                        "this entity is new, but {} has despawned its parent, so it is not spawned",
+                        self.player
+                    ),
+                );
+            }
+        }
+        let arriving: Vec<_> = (0..contents.len()).filter(|&it| self.is_arriving[it]).collect();
+        for (&entity, handle) in arriving.iter().zip(next_handles(self.world, arriving.len())) {
+            self.handles[entity] = handle;
+        }
+    }
+
+    fn parent_handle(&self, entity: usize) -> Entity {
+        self.diff.new.contents.parent(entity).map_or(self.root, |parent| self.handles[parent])
+    }
+
+    pub(super) fn arrivals(&self) -> Arrivals {
+        let (all, mut part, mut parents) =
+            (self.diff.new.contents, Contents::default(), Vec::new());
+        let arriving: Vec<_> = (0..all.len()).filter(|&it| self.is_arriving[it]).collect();
+        if arriving.is_empty() {
+            return Arrivals::default();
+        }
+        let position = |entity: u32| {
+            self.is_arriving[entity as usize]
+                .then(|| arriving.partition_point(|&it| it < entity as usize) as u32)
+        };
+        for &entity in &arriving {
+            let described = all.batch.entities[entity];
+            let parent = described.parent.and_then(position);
+            part.batch.entities.push(BatchEntity { parent, ..described });
+            parents.extend(parent.is_none().then(|| self.parent_handle(entity)));
+        }
+        for column in &all.batch.columns {
+            let rows = (0..column.owners.len())
+                .filter(|&row| self.is_arriving[column.owners[row].entity as usize]);
+            let mut column = column.select(rows);
+            column
+                .owners
+                .iter_mut()
+                .for_each(|it| it.entity = position(it.entity).expect("it arrives"));
+            column.remap(|reference| self.target_handle(reference));
+            part.batch.columns.extend((!column.owners.is_empty()).then_some(column));
+        }
+        part.unknowns = all
+            .unknowns
+            .iter()
+            .filter_map(|(holder, kept)| Some((position(*holder)?, kept.clone())))
+            .collect();
+        let origins = arriving.iter().copied().map(self.scene.roster().sources(self.old.load));
+        let extra =
+            [column_of(origins, 0..arriving.len() as u32)].into_iter().chain(unknowns(&part));
+        Arrivals { extra: extra.collect(), batch: part.batch, parents }
+    }
+
+    /// `settled` has the old position of each entity that keeps its parent.
+    fn disordered_families(&self, settled: &[Option<usize>]) -> Vec<Family> {
+        let (contents, mut families) = (self.diff.new.contents, BTreeMap::<_, Vec<_>>::new());
+        for entity in (0..contents.len()).filter(|&it| self.will_be_alive(it)) {
+            families.entry(contents.parent(entity)).or_default().push(entity);
+        }
+        let disordered = families.into_values().filter_map(|children| {
+            let places: Vec<_> = children.iter().filter_map(|&child| settled[child]).collect();
+            let mut in_place = longest_rising(&places);
+            (in_place.len() < children.len()).then(|| {
+                let mut stays = |child: usize| in_place.pop_if(|old| Some(*old) == settled[child]);
+                let each =
+                    children.iter().map(|&child| (self.handles[child], stays(child).is_none()));
+                (self.parent_handle(children[0]), each.collect())
+            })
+        });
+        disordered.collect()
+    }
+
+    pub(super) fn moves(&mut self) -> Moves {
+        let (diff, mut moves) = (&self.diff, Moves::default());
+        let deleted = self.old.entities.iter().zip(&diff.successors).filter(|(_, it)| it.is_none());
+        moves.deleted =
+            deleted.map(|(&entity, _)| entity).filter(|&it| self.world.contains(it)).collect();
+        let settled = |new: usize| {
+            diff.predecessors[new]
+                .filter(|&old| diff.keeps_parent(old, new) && !self.is_arriving[new])
+        };
+        let settled: Vec<_> = (0..self.handles.len()).map(settled).collect();
+        if settled.is_sorted() && !settled.contains(&None) {
+            return moves;
+        }
+        moves.families = self.disordered_families(&settled);
+        if diff.pairs().all(|(_, new)| settled[new].is_some()) {
+            return moves;
+        }
+        for new in self.diff.new.contents.top_down() {
+            if let Some(old) =
+                self.diff.predecessors[new].filter(|_| settled[new].is_none() && self.is_alive(new))
+            {
+                let was = self
+                    .diff
+                    .old
+                    .contents
+                    .parent(old)
+                    .map_or(self.root, |it| self.old.entities[it]);
+                let is = self.world.parent(self.handles[new]);
+                if is != Some(was) && is != Some(self.parent_handle(new)) {
+                    self.conflict(
+                        new,
+                        "parent",
+                        format!(
+                            "{} had moved this entity too, and the file's parent replaces that",
+                            self.player
+                        ),
+                    );
+                }
+                moves.reparented.push(new);
+            }
+        }
+        moves
+    }
+}
+
+impl Arrivals {
+    pub(super) fn apply(self, revision: &mut Revision<'_, '_>) {
+        if !self.parents.is_empty() {
+            revision.spawn(self.batch, self.extra, &self.parents);
+        }
+    }
+}
+
+impl Moves {
+    /// Returns a conflict for each parent that could not be given.
+    pub(super) fn apply(
+        self,
+        revision: &mut Revision<'_, '_>,
+        placed: &Placed,
+        root: Entity,
+        player: &str,
+    ) -> Vec<Diagnostic> {
+        let Placed { scene, entities, .. } = placed;
+        let parent_of =
+            |entity: usize| scene.contents().parent(entity).map_or(root, |it| entities[it]);
+        let mut conflicts = Vec::new();
+        for entity in self.reparented {
+            if revision.set_parent(entities[entity], parent_of(entity)).is_err() {
+                let message = format!(
+                    "{player} has despawned this entity's new parent, or put that under it, so it is not moved there"
+                );
+                let mut conflict = Diagnostic::warning(message)
+                    .within(scene.contents().ids[entity].clone(), "parent");
+                conflict.file = scene.resolved().file.clone();
+                conflicts.push(conflict);
+            }
+        }
+        for entity in stranded(revision, &self.deleted, entities) {
+            if revision.set_parent(entities[entity], parent_of(entity)).is_err() {
+                _ = revision.set_parent(entities[entity], root);
+            }
+        }
+        for (parent, children) in self.families {
+            let mut next = Entity::NONE;
+            for (child, is_out_of_place) in children.into_iter().rev() {
+                if revision.world().parent(child) == Some(parent) {
+                    if is_out_of_place {
+                        revision.move_before(child, next);
+                    }
+                    next = child;
+                }
+            }
+        }
+        self.deleted.into_iter().for_each(|entity| revision.despawn(entity));
+        conflicts
+    }
+}
+
+/// The entities that the file still has, and that would die with a deleted one since play put them
+/// under it.
+fn stranded(revision: &Revision<'_, '_>, deleted: &[Entity], entities: &[Entity]) -> Vec<usize> {
+    let (world, is_deleted) = (revision.world(), deleted.iter().collect::<HashSet<_>>());
+    let others =
+        |parent: Entity| world.children(parent).filter(|child| !is_deleted.contains(child));
+    let mut pending: Vec<_> = deleted.iter().flat_map(|&entity| others(entity)).collect();
+    if pending.is_empty() {
+        return Vec::new();
+    }
+    let (positions, mut found) =
+        (entities.iter().zip(0..).collect::<HashMap<_, usize>>(), Vec::new());
+    while let Some(entity) = pending.pop() {
+        match positions.get(&entity) {
+            Some(&position) => found.push(position),
+            None => pending.extend(others(entity)),
+        }
+    }
+    found.sort_unstable();
+    found
+}

@@ -1,0 +1,237 @@
+//! The values and flags that a reload writes to the entities that survive it.
+
+use std::collections::BTreeSet;
+
+use vixen_ecs::__dynamic::{
+    self as ecs, AnyComponent, Attachment, ComponentType, Revision, Values, path, walk,
+};
+use vixen_ecs::{ComponentInfo, Entity, Opt, Reflect};
+
+use super::Merge;
+use crate::contents::{ByEntity, Printer};
+use crate::diff::{Cell, Change, Diff, Sameness};
+use crate::live::instance::to_handle;
+use crate::live::origin::Unknowns;
+use crate::live::resources::info_of;
+
+/// How much of a value a conflict quotes.
+const LONGEST_QUOTED: u64 = 80;
+
+pub(super) enum Write {
+    Put(Entity, Attachment, Values),
+    Remove(Entity, Attachment),
+    EnableComponent(Entity, Attachment, bool),
+    Enable(Entity, bool),
+    Arrange(Entity, &'static ComponentType, Vec<Entity>),
+}
+
+impl Write {
+    pub(super) fn apply(self, revision: &mut Revision<'_, '_>) {
+        match self {
+            Self::Put(entity, attachment, value) => revision.put(entity, attachment.key, value),
+            Self::Remove(entity, attachment) => revision.remove(entity, attachment),
+            Self::EnableComponent(entity, attachment, on) => {
+                revision.set_component_enabled(entity, attachment, on)
+            }
+            Self::Enable(entity, on) => revision.set_enabled(entity, on),
+            Self::Arrange(source, ty, targets) => revision.arrange_targets(source, ty, &targets),
+        }
+    }
+}
+
+impl Merge<'_> {
+    pub(super) fn writes(&mut self, changes: &[Change<'_>]) -> Vec<Write> {
+        let (mut writes, contents) = (Vec::new(), self.diff.new.contents);
+        for (new, _) in
+            self.diff.changed_entities(changes).into_iter().enumerate().filter(|&(_, it)| it)
+        {
+            let (Some(old), entity) = (self.diff.predecessors[new], self.handles[new]) else {
+                continue;
+            };
+            if !self.is_alive(new) {
+                if !self.is_arriving[new] {
+                    self.conflict(new, "", format!("the file has changed this entity, but {} has despawned it, so it stays dead", self.player));
+                }
+                continue;
+            }
+            if !self.diff.keeps_flag(old, new) {
+                writes.push(Write::Enable(entity, !contents.batch.entities[new].is_disabled));
+            }
+            if !self.diff.keeps_unknowns(old, new) {
+                let attachment = ComponentType::of::<Unknowns>().into();
+                writes.push(match contents.unknowns_of(new) {
+                    Some(kept) => Write::Put(
+                        entity,
+                        attachment,
+                        Values::one(Unknowns(Opt::Some(kept.clone()))),
+                    ),
+                    None => Write::Remove(entity, attachment),
+                });
+            }
+        }
+        for change in changes {
+            if self.is_alive(change.entity) {
+                self.write(change, &mut writes);
+            }
+        }
+        writes.extend(self.arrangements(changes));
+        writes
+    }
+
+    fn write(&mut self, change: &Change<'_>, writes: &mut Vec<Write>) {
+        let entity = self.handles[change.entity];
+        let Some(attachment) = self.attachment_of(change) else { return };
+        let played = ecs::attachment(self.world, entity, attachment);
+        let routes = routes_of(&self.diff, change);
+        match self.outcome(Some(change.entity), change, played, &routes) {
+            Some(Some(value)) => {
+                self.check_displaced(change, attachment);
+                writes.push(Write::Put(entity, attachment, value));
+            }
+            Some(None) => writes.push(Write::Remove(entity, attachment)),
+            None => {}
+        }
+        if let Some(new) = change.new
+            && (played.is_none()
+                || change.old.is_none_or(|old| old.is_disabled() != new.is_disabled()))
+        {
+            writes.push(Write::EnableComponent(entity, attachment, !new.is_disabled()));
+        }
+    }
+
+    /// Each resource to replace, or to remove if it has no value.
+    pub(super) fn resources(&mut self) -> Vec<(&'static ComponentInfo, Option<Values>)> {
+        let [old, new] =
+            [self.diff.old, self.diff.new].map(|it| ByEntity::new(it.contents.resources()));
+        if self.diff.old.contents.resources.is_none() && self.diff.new.contents.resources.is_none()
+        {
+            return Vec::new();
+        }
+        let diff = Diff::of_resources(&old, &new, &self.diff);
+        let outcome = |change: &Change<'_>| {
+            let info = info_of(change.attachment.ty);
+            Some((
+                info,
+                self.outcome(
+                    None,
+                    change,
+                    ecs::resource(self.world, info),
+                    &routes_of(&diff, change),
+                )?,
+            ))
+        };
+        diff.changes(Sameness::Target).iter().filter_map(outcome).collect()
+    }
+
+    /// What the world is to have in place of the `played` value, unless that stays. `holder` is
+    /// `None` for a resource.
+    fn outcome(
+        &mut self,
+        holder: Option<usize>,
+        change: &Change<'_>,
+        played: Option<&dyn AnyComponent>,
+        routes: &[Vec<usize>],
+    ) -> Option<Option<Values>> {
+        let name = self.diff.name_of(change);
+        match (change.new, played) {
+            (None, played) => {
+                if !is_as_loaded(played?.reflect()?, change.old?.value(), &self.old.entities) {
+                    self.conflict(
+                        holder,
+                        name,
+                        format!("{} had changed this, and the file removes it", self.player),
+                    );
+                }
+                Some(None)
+            }
+            _ if routes.is_empty() => None,
+            (Some(new), Some(played)) => {
+                Some(Some(self.merged(holder, change, played, new, routes)))
+            }
+            (Some(new), None) => {
+                if change.old.is_some() {
+                    self.conflict(
+                        holder,
+                        name,
+                        format!(
+                            "{} had removed this, and the file has changed it, so it is back",
+                            self.player
+                        ),
+                    );
+                }
+                let mut column = new.column.select([new.row]);
+                column.remap(|reference| self.target_handle(reference));
+                Some(Some(column.values))
+            }
+        }
+    }
+
+    /// The world's value, with the file's at each of `routes`.
+    fn merged(
+        &mut self,
+        holder: Option<usize>,
+        change: &Change<'_>,
+        played: &dyn AnyComponent,
+        new: Cell<'_>,
+        routes: &[Vec<usize>],
+    ) -> Values {
+        let (name, mut merged) = (self.diff.name_of(change), Values::new(change.attachment.ty));
+        merged.push_clone(played);
+        let played = played.reflect().expect("it has a name");
+        for route in routes {
+            let at = |value| path::follow(value, route).expect("every value has that route");
+            let (is, wanted) = (at(played), at(new.value()));
+            let is_unplayed =
+                change.old.is_some_and(|old| is_as_loaded(is, at(old.value()), &self.old.entities));
+            if !is_unplayed && !is_as_loaded(is, wanted, &self.handles) {
+                let printer = Printer { is_terse: true, room: LONGEST_QUOTED, ..Printer::PLAIN };
+                let message = if refers(is) || refers(wanted) {
+                    format!(
+                        "{} had changed this too, and the file's value replaces that",
+                        self.player
+                    )
+                } else {
+                    let [is, wanted] =
+                        [is, wanted].map(|it| ecs::shortened(&printer.spell(it)).into_owned());
+                    format!(
+                        "{} had made this {is}, and the file's {wanted} replaces that",
+                        self.player
+                    )
+                };
+                self.conflict(
+                    holder,
+                    format_args!("{name}{}", path::spell(played, route)),
+                    message,
+                );
+            }
+            let place = merged.get_mut(0).reflect_mut().and_then(|it| path::follow_mut(it, route));
+            let place = place.expect("every value has that route");
+            walk::copy(wanted, place);
+            walk::remap_references(place, |reference, _, _| self.target_handle(reference));
+        }
+        merged
+    }
+}
+
+/// Where the file has changed a value that it still has.
+fn routes_of(diff: &Diff<'_>, change: &Change<'_>) -> Vec<Vec<usize>> {
+    match change.old.zip(change.new) {
+        Some((old, new)) => {
+            diff.differences([old.value(), new.value()], Sameness::Target, &BTreeSet::new())
+        }
+        None => vec![Vec::new()],
+    }
+}
+
+/// Whether a value in the world equals one of a scene whose entities have these `handles`.
+fn is_as_loaded(played: &dyn Reflect, written: &dyn Reflect, handles: &[Entity]) -> bool {
+    let is_same =
+        |handle, it: Entity| handle == if it.is_none() { it } else { to_handle(it, handles) };
+    walk::first_difference(played, written, &is_same).is_none()
+}
+
+fn refers(value: &dyn Reflect) -> bool {
+    let mut has_any = false;
+    walk::references(value, |_, _| has_any = true);
+    has_any
+}

@@ -1,0 +1,93 @@
+//! What the root of a level remembers. It is a hidden component, so it goes back with a snapshot.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
+use vixen_ecs::{Entity, IncludeDisabled, Opt, World};
+
+use super::Scene;
+use super::instance::Placed;
+use super::origin::identity_component;
+use crate::diagnostic::Limits;
+use crate::resolve::Prefabs;
+
+#[derive(Clone, Zeroable)]
+pub(crate) struct Root {
+    /// The number of the level's load, or 0 for an entity that only keeps limits.
+    pub(super) load: u64,
+    /// The [version](Placed::version) of the level that lies under it.
+    pub(super) version: u64,
+    /// What the scene was read within, so that it can be saved again.
+    pub(super) limits: Limits,
+    /// As they were when their instances were made. `sync` must compare with these, or it would
+    /// take a prefab's old values for edits.
+    prefabs: Opt<Prefabs>,
+    /// What the last reload or `sync` left, which is what the next reload starts from.
+    latest: Opt<Arc<Placed>>,
+}
+
+identity_component!(Root);
+
+impl Root {
+    pub(super) fn bare(load: u64, version: u64, limits: Limits) -> Self {
+        Self { load, version, limits, prefabs: Opt::None, latest: Opt::None }
+    }
+
+    /// For a scene that has just been spawned.
+    pub(super) fn of_new(placed: &Placed) -> Self {
+        let scene = &placed.scene;
+        let prefabs = Opt::Some(scene.resolved().prefabs.clone());
+        Self { prefabs, ..Self::bare(placed.load, placed.version(), scene.limits()) }
+    }
+
+    /// For an entity of what is no level.
+    pub(super) fn of_limits(limits: Limits) -> Option<Self> {
+        is_raised(limits).then(|| Self::bare(0, 0, limits))
+    }
+
+    /// `None` unless the entity is the root of a level.
+    pub(crate) fn load(world: &World, root: Entity) -> Option<u64> {
+        Some(world.get::<Self>(root)?.load).filter(|&load| load > 0)
+    }
+
+    pub(crate) fn prefabs(world: &World, root: Entity) -> Prefabs {
+        world.get::<Self>(root).and_then(|it| it.prefabs.as_ref().cloned()).unwrap_or_default()
+    }
+
+    pub(crate) fn latest(world: &World, root: Entity) -> Option<&Arc<Placed>> {
+        world.get::<Self>(root)?.latest.as_ref()
+    }
+
+    /// A prefab that the scene no longer names is kept, since an undo may bring an instance back.
+    pub(crate) fn remember(world: &mut World, root: Entity, placed: Arc<Placed>) {
+        Self::pin(world, root, &placed.scene);
+        if let Some(own) = world.get_mut::<Self>(root) {
+            own.load = placed.load;
+            own.version = placed.version();
+            own.latest = Opt::Some(placed);
+        }
+    }
+
+    /// Has the root keep the prefabs and the limits of a scene whose entities lie under it.
+    pub(crate) fn pin(world: &mut World, root: Entity, scene: &Scene) {
+        let (current, earlier) = (&scene.resolved().prefabs, Self::prefabs(world, root));
+        let mut paths = HashSet::new();
+        let prefabs = current.iter().chain(&*earlier).filter(|(it, _)| paths.insert(&it.path));
+        let prefabs = Opt::Some(prefabs.cloned().collect());
+        let old = world.get::<Self>(root).cloned().unwrap_or(Self::bare(0, 0, Limits::DEFAULT));
+        let limits = old.limits.widened(scene.limits());
+        // Only a root that a hook is despawning refuses.
+        _ = world.insert(root, Self { limits, prefabs, ..old });
+    }
+}
+
+fn is_raised(limits: Limits) -> bool {
+    limits.widened(Limits::DEFAULT) != Limits::DEFAULT
+}
+
+/// The limits that every scene in the world was read within.
+pub(super) fn limits_of(world: &World) -> Limits {
+    let roots = world.query::<&Root>().filtered::<IncludeDisabled>();
+    roots.iter().fold(Limits::DEFAULT, |limits, root| limits.widened(root.limits))
+}

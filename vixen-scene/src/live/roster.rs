@@ -1,0 +1,132 @@
+//! What the entities of a scene need of it, without its values.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::origin::{LevelKey, LevelRow, Load, Origin, Source};
+use crate::resolve::Provenance;
+
+/// An empty list says nothing.
+pub(crate) struct Roster {
+    len: usize,
+    /// Up to the last that there is.
+    ids: Vec<Option<Arc<str>>>,
+    provenances: Vec<Provenance>,
+    marks: Marks,
+    givers: Givers,
+    // Each of these is made when it is first needed.
+    layout: OnceLock<u64>,
+    positions: OnceLock<HashMap<Arc<str>, usize>>,
+}
+
+/// Which level gave each entity.
+pub(super) enum Givers {
+    Itself,
+    /// For a save game, by position. Play made the entities that are in no run.
+    Several(Vec<SavedRun>),
+}
+
+/// Entities that follow one another both in a save and in the level that gave them.
+pub(super) struct SavedRun {
+    pub(super) in_save: u32,
+    pub(super) in_level: u32,
+    pub(super) count: u32,
+    pub(super) level: u32,
+    pub(super) layout: u64,
+}
+
+impl Roster {
+    /// `ids` has one for each entity.
+    pub(super) fn new(
+        mut ids: Vec<Option<Arc<str>>>,
+        provenances: Vec<Provenance>,
+        marks: Marks,
+        givers: Givers,
+    ) -> Self {
+        let len = ids.len();
+        ids.truncate(ids.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+        ids.shrink_to_fit();
+        let layout = OnceLock::new();
+        Self { len, ids, provenances, marks, givers, layout, positions: OnceLock::new() }
+    }
+
+    /// Gives the source of the entity at a position, for the load of this number.
+    pub(super) fn sources(self: &Arc<Self>, number: u64) -> impl Fn(usize) -> Source + use<> {
+        let load = Arc::new(Load { number, roster: self.clone() });
+        move |position| Source::Listed(position as u32, load.clone())
+    }
+
+    pub(super) fn ids(&self) -> &[Option<Arc<str>>] {
+        &self.ids
+    }
+
+    pub(super) fn id(&self, position: usize) -> Option<&Arc<str>> {
+        self.ids.get(position)?.as_ref()
+    }
+
+    /// A save game may have several entities with one id, and this is the first.
+    pub(super) fn position_of(&self, id: &str) -> Option<usize> {
+        let named = self.ids.iter().enumerate().filter_map(|(at, id)| Some((id.clone()?, at)));
+        self.positions.get_or_init(|| named.rev().collect()).get(id).copied()
+    }
+
+    pub(super) fn origin(&self, load: u64, position: u32) -> Origin<'_> {
+        let (mark, part) = self.marks.origin(Provenance::at(&self.provenances, position as usize));
+        Origin { id: self.id(position as usize), load, position, mark, part }
+    }
+
+    pub(super) fn layout(&self) -> u64 {
+        let ids = || (0..self.len).map(|position| self.id(position));
+        *self.layout.get_or_init(|| layout_of(ids()))
+    }
+
+    pub(super) fn row(&self, load: u64, position: u32) -> Option<LevelRow> {
+        let Givers::Several(runs) = &self.givers else {
+            return Some(LevelRow { level: LevelKey::of(load), layout: self.layout(), position });
+        };
+        let run = runs[..runs.partition_point(|run| run.in_save <= position)].last()?;
+        let offset = Some(position - run.in_save).filter(|&offset| offset < run.count)?;
+        let level = LevelKey { load, index: run.level };
+        Some(LevelRow { level, layout: run.layout, position: run.in_level.checked_add(offset)? })
+    }
+}
+
+/// A hash of how many entities there are, and of which has which id. Two versions of a file that
+/// agree in it most likely have the same rows. Saves hold it, so it must never change.
+pub(super) fn layout_of<'a>(ids: impl ExactSizeIterator<Item = Option<&'a Arc<str>>>) -> u64 {
+    let count = ids.len() as u64;
+    ids.fold(count, |hash, id| match id {
+        Some(id) => xxh3_64_with_seed(id.as_bytes(), hash),
+        None => hash.wrapping_add(1),
+    })
+}
+
+/// The mark of each item of a text's list.
+#[derive(Clone, Debug)]
+pub(crate) enum Marks {
+    None,
+    CountingFrom(u32),
+    Listed(Vec<u32>),
+}
+
+impl Marks {
+    /// Whoever reads the same text gets the same marks, and another text is unlikely to share any.
+    pub(crate) fn of_text(hash: u64) -> Self {
+        Self::CountingFrom((hash >> 33) as u32 + 1)
+    }
+
+    /// The mark and the part that an entity's origin has.
+    pub(crate) fn origin(&self, Provenance { item, part }: Provenance) -> (u32, u32) {
+        (self.get(item), part)
+    }
+
+    pub(crate) fn get(&self, item: u32) -> u32 {
+        match self {
+            Self::None => 0,
+            Self::CountingFrom(first) => first + item,
+            Self::Listed(marks) => marks[item as usize],
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Putting a save game into a world.
+
+use std::iter::once;
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
+use vixen_ecs::__dynamic::{
+    self as ecs, Carried, ComponentType, DerivedEvent, PortableLog, Values, derived_events,
+    next_load,
+};
+use vixen_ecs::{Entity, SceneRoot, World, registry};
+
+use super::{Record, ids, order};
+use crate::contents::Contents;
+use crate::live::instance::{Placed, Purpose, column_of, to_handle, unknowns};
+use crate::live::origin::KnownIds;
+use crate::live::resources::{
+    exchange_unknown_resources, forget_unknown_resources, info_of, insert_resource, with_handles,
+};
+use crate::live::root::Root;
+use crate::live::roster::{Givers, Marks, Roster, SavedRun, layout_of};
+use crate::live::{Scene, SceneInstance};
+
+impl Scene {
+    pub(in crate::live) fn spawn_save(&self, world: &mut World) -> SceneInstance {
+        let contents = self.contents();
+        let load = next_load(world);
+        let roster = self.0.save_roster.get_or_init(|| Arc::new(roster_of(contents)));
+        KnownIds::forget(world);
+
+        let sources = (0..self.len()).map(roster.sources(load));
+        let mut extra = vec![column_of(sources, 0..self.len() as u32)];
+        extra.extend(unknowns(contents));
+        let roots = contents.column(ComponentType::of::<SceneRoot>());
+        let first_root = roots.and_then(|roots| roots.owners.first()).map(|owner| owner.entity);
+        if let Some(limits) = Root::of_limits(self.limits()).filter(|_| !self.is_empty()) {
+            extra.push(column_of(once(limits), once(first_root.unwrap_or(0))));
+        }
+        let prepare = |world: &mut World, handles: &[Entity]| {
+            replace_resources(world, contents, handles);
+            ecs::replace_events(world, events_of(contents, handles));
+        };
+        let entities =
+            contents.batch.spawn_game(world, self.level_plan(), extra, &to_handle, prepare);
+        // This comes after the hooks, which may add components and so move rows.
+        if let Some(order) = &contents.order {
+            order::restore(world, order, &entities);
+        }
+
+        let root = first_root.map_or(Entity::NONE, |position| entities[position as usize]);
+        let placed = Placed { scene: self.clone(), entities, load };
+        SceneInstance::new(world, root, placed, Purpose::Save(roster.clone()))
+    }
+}
+
+fn roster_of(save: &Contents) -> Roster {
+    let ids = Vec::from_iter(save.ids.iter().map(ids::in_world));
+    let layout = layout_of(ids.iter().map(Option::as_ref));
+    let givers = match Record::of(save) {
+        Some(record) if record.layout == layout => Givers::Several(runs_of(record)),
+        // Every entity then counts as given, so that none is left out of the next save.
+        _ => Givers::Itself,
+    };
+    Roster::new(ids, Vec::new(), Marks::None, givers)
+}
+
+fn runs_of(record: &Record) -> Vec<SavedRun> {
+    let mut runs = Vec::new();
+    for (level, index) in record.levels.iter().zip(0..) {
+        for &(in_save, in_level, count) in &level.rows {
+            runs.push(SavedRun { in_save, in_level, count, level: index, layout: level.layout });
+        }
+    }
+    runs.sort_by_key(|run| run.in_save);
+    runs
+}
+
+fn replace_resources(world: &mut World, save: &Contents, handles: &[Entity]) {
+    for name in Record::of(save).iter().flat_map(|record| &record.absent) {
+        if let Some(Ok(info)) = registry().find_resource(name) {
+            ecs::put_resource(world, info, None);
+        }
+    }
+    let resources = save.resources();
+    for column in &resources.batch.columns {
+        if !info_of(column.ty()).is_save_entry() {
+            insert_resource(world, column, handles);
+        }
+    }
+    forget_unknown_resources(world);
+    exchange_unknown_resources(world, Contents::no_resources(), resources);
+}
+
+fn events_of(save: &Contents, handles: &[Entity]) -> Vec<PortableLog> {
+    let log_of = |&event: &&'static DerivedEvent| {
+        let mut names = once(&event.name).chain(event.aliases);
+        let places = names.find_map(|&name| Record::of(save)?.events.get(name));
+        let list = match save.resources().column((event.list_type)()) {
+            Some(column) => with_handles(column, handles),
+            None if places.is_some() => {
+                let mut empty = Values::new((event.list_type)());
+                empty.push_zeroed();
+                empty
+            }
+            None => return None,
+        };
+        let places = places.cloned().unwrap_or_else(Zeroable::zeroed);
+        Some(PortableLog { events: Carried::Derived(event, list), places })
+    };
+    derived_events().iter().filter_map(log_of).collect()
+}

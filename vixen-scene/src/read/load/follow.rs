@@ -1,0 +1,180 @@
+//! The first half of a load: finding and decoding each file, and adding up their sizes.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Load, Node, State, Waiting};
+use crate::binary;
+use crate::contents::Size;
+use crate::diagnostic::{Link, MOST_ERRORS, SceneError, Source, shortened};
+use crate::read::files::Files;
+use crate::read::loader::Cached;
+use crate::resolve::Decoded;
+use crate::syntax::encoding;
+
+/// How many files may lie on the way to a prefab, counting both ends.
+const MOST_LEVELS: usize = 64;
+
+impl Load {
+    /// Visits a file's prefabs. Returns their nodes and their names, and the file's size.
+    pub(super) fn follow(
+        &mut self,
+        identity: PathBuf,
+        file: &Path,
+        decoded: &mut Decoded,
+    ) -> (Vec<Option<usize>>, Vec<PathBuf>, Size) {
+        let (mut prefabs, mut names, file) = (Vec::new(), Vec::new(), Arc::<Path>::from(file));
+        for mention in &decoded.mentions {
+            if self.is_too_large || self.errors.len() >= MOST_ERRORS {
+                prefabs.push(None);
+                continue;
+            }
+            self.open.push((identity.clone(), Link { file: file.clone(), line: mention.line }));
+            let node = self.mention(&identity, &mention.path, &mut names);
+            self.open.pop();
+            prefabs.push(node.map_err(|why| mention.refuse(&mut decoded.report, why)).ok());
+        }
+        let sizes: Vec<_> = prefabs.iter().map(|&node| Some(self.nodes[node?].size)).collect();
+        let size = if self.is_too_large { None } else { decoded.size(&sizes, self.options.limits) };
+        self.is_too_large = size.is_none();
+        (prefabs, names, size.unwrap_or_default())
+    }
+
+    fn mention(
+        &mut self,
+        from: &Path,
+        path: &Arc<str>,
+        names: &mut Vec<PathBuf>,
+    ) -> Result<usize, String> {
+        let quoted = shortened(path);
+        if let (1, Some(pinned)) = (self.open.len(), self.pinned.get(path)) {
+            return Ok(self.add(pinned.size(), State::Ready(pinned.clone())));
+        }
+        if let Files::None = *self.files {
+            return Err(format!(
+                "{quoted:?} is another file, which a text alone cannot lead to; read the scene with `Scene::read` or a `Loader`"
+            ));
+        }
+        let name = names.push_mut(self.files.name(from, path)?);
+        if name.extension().is_none_or(|extension| extension != "ron") {
+            return Err(format!("a prefab's path ends in `.ron`, and {quoted:?} does not"));
+        }
+        let too_deep = || {
+            format!(
+                "prefabs are nested more than {MOST_LEVELS} files deep here, which is the limit; nest fewer"
+            )
+        };
+        if self.open.len() >= MOST_LEVELS {
+            return Err(too_deep());
+        }
+        let node = self.visit(name).map_err(|error| match error.io_error_kind() {
+            Some(io::ErrorKind::NotFound) if let Some((missing, nearest)) = self.files.nearest(name) => {
+                let step = if **path == missing { String::new() } else { format!(" for {missing:?}") };
+                format!("there is no file {quoted:?}; did you mean {nearest:?}{step}?")
+            }
+            Some(io::ErrorKind::NotFound) => {
+                format!("there is no file {quoted:?}; a prefab's path is relative to the file that names it")
+            }
+            _ => format!("{quoted:?}: {}", error.diagnostics[0].message),
+        })?;
+        if self.open.len() + self.nodes[node].size.levels >= MOST_LEVELS {
+            Err(too_deep())
+        } else {
+            Ok(node)
+        }
+    }
+
+    /// It fails only if there are no bytes to decode. What is wrong with those is noted instead.
+    pub(super) fn visit(&mut self, name: &Path) -> Result<usize, SceneError> {
+        let known = self.cache.entry(name.to_owned()).or_default();
+        if let Some(cached) = known.resolved.clone() {
+            return Ok(self.add(cached.size(), State::Ready(cached)));
+        }
+        *known = Cached::default();
+        let identity =
+            self.files.identify(name).map_err(|error| SceneError::of_io("read", &error))?;
+        if let Some(start) = self.open.iter().position(|(open, _)| *open == identity) {
+            let files = self.open[start..].iter().chain([&self.open[start]]);
+            let files: Vec<_> = files.map(|(_, link)| link.file.display().to_string()).collect();
+            let cycle = files.join(" -> ");
+            return Err(SceneError::new(format_args!(
+                "the prefabs form a cycle, {cycle}; remove one of those instances"
+            )));
+        }
+        let node = match self.by_identity.get(&identity) {
+            Some(&node) => node,
+            None => self.read(identity)?,
+        };
+        self.nodes[node].names.push(name.to_owned());
+        Ok(node)
+    }
+
+    fn read(&mut self, identity: PathBuf) -> Result<usize, SceneError> {
+        let (bytes, file) =
+            (self.files.read(&identity, self.options.limits)?, self.files.shown(&identity));
+        let (hash, chain) =
+            (xxh3_64(&bytes), self.open.iter().map(|(_, link)| link.clone()).collect());
+        let mut uses = Vec::new();
+        let (size, state) =
+            self.examine(bytes, &identity, file, &chain, &mut uses).unwrap_or_else(|error| {
+                self.note(Some(error), &chain);
+                (Size::default(), State::Failed)
+            });
+        self.by_identity.insert(identity, self.nodes.len());
+        self.nodes.push(Node { size, names: Vec::new(), hash, uses, state });
+        Ok(self.nodes.len() - 1)
+    }
+
+    fn examine(
+        &mut self,
+        bytes: Vec<u8>,
+        identity: &Path,
+        file: PathBuf,
+        chain: &Arc<[Link]>,
+        uses: &mut Vec<PathBuf>,
+    ) -> Result<(Size, State), SceneError> {
+        let resolved = if binary::is_binary(&bytes) {
+            binary::read(&bytes, Some(&file), self.options)?
+        } else {
+            let (text, _) = encoding::decode(&bytes, Some(&file))?;
+            let source = Source { text: &text, file: Some(&file) };
+            let mut decoded = self.decode(source)?;
+            if !decoded.mentions.is_empty() {
+                self.spend(Size::of(&decoded.written), &file)?;
+                let (prefabs, size);
+                (prefabs, *uses, size) = self.follow(identity.to_owned(), &file, &mut decoded);
+                let waiting = Waiting {
+                    text: text.into_owned(),
+                    file,
+                    chain: chain.clone(),
+                    decoded,
+                    prefabs,
+                };
+                return Ok((size, State::Waiting(Box::new(waiting))));
+            }
+            decoded.resolve(source, Vec::new())?
+        };
+        // A flat scene is no prefab, and its reader has held it to the limits.
+        let size = if self.open.is_empty() { Size::default() } else { resolved.size() };
+        self.spend(size, &file)?;
+        Ok((size, State::Ready(Arc::new(resolved))))
+    }
+
+    /// Many files that are each within the limit must not take more than it together.
+    fn spend(&mut self, size: Size, file: &Path) -> Result<(), SceneError> {
+        self.bytes += size.bytes;
+        if self.bytes <= self.options.limits.decoded_size {
+            return Ok(());
+        }
+        self.is_too_large = true;
+        Err(SceneError::from(self.options.limits.too_large_decoded()).in_file(Some(file)))
+    }
+
+    fn add(&mut self, size: Size, state: State) -> usize {
+        self.nodes.push(Node { size, names: Vec::new(), hash: 0, uses: Vec::new(), state });
+        self.nodes.len() - 1
+    }
+}
