@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
 use vixen_scene::{Fill, ReadOptions, Scene, SceneFile, SnapshotBytes};
 
-use crate::counter::peak_of;
+use crate::counter::{held_after, peak_of};
 
 const HEADER_LEN: usize = 28;
 const CHECKSUM: Range<usize> = 12..20;
@@ -114,4 +114,19 @@ fn saving_a_game_takes_memory_in_proportion() {
     };
     let few = peak_for_each(1 << 12);
     assert!(peak_for_each(1 << 19) <= few);
+}
+
+#[test]
+fn ids_that_come_and_go_leave_nothing_behind() {
+    let held_after_so_many = |count: usize| {
+        let mut world = World::new();
+        held_after(|| {
+            for number in 0..count {
+                let entity = world.spawn(());
+                vixen_scene::set_id(&mut world, entity, &format!("e{number}")).unwrap();
+                world.despawn(entity).unwrap();
+            }
+        })
+    };
+    assert!(held_after_so_many(50_000) < 16 << 10);
 }

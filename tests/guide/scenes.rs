@@ -76,3 +76,24 @@ mod command {
         ExitCode::SUCCESS
     }
 }
+
+#[test]
+fn commands_from_code() -> Result<(), Box<dyn Error>> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("level.ron");
+    std::fs::write(&path, include_str!("level.ron"))?;
+
+    // ANCHOR: commands
+    use vixen_scene::ReadOptions;
+
+    SceneFile::update(&path, ReadOptions::new(), |file| {
+        file.create("imp", Some("boss"))?;
+        file.add("imp", "Health")?;
+        file.set("imp", "Health.maximum", "40")
+    })?;
+    // ANCHOR_END: commands
+    let mut world = World::new();
+    let imp = Scene::read(&path)?.spawn(&mut world).entity("imp").unwrap();
+    assert_eq!(world.get::<Health>(imp).unwrap().maximum, 40.0);
+    Ok(())
+}

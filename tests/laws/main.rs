@@ -9,5 +9,6 @@ mod runner;
 mod view;
 
 mod bytes;
+mod edit;
 mod rollback;
 mod save;

@@ -1,6 +1,7 @@
 //! Scene files: reading, writing, editing, and both formats against each other.
 
 mod binary;
+mod broken_files;
 mod capture;
 mod components;
 mod editing;
@@ -25,3 +26,4 @@ mod saves;
 mod serde_twins;
 mod snapshot_bytes;
 mod sync;
+mod writers;

@@ -40,7 +40,9 @@ impl Game {
         world.insert_resource(Levels::zeroed());
         let [first, second] = &story.schedules;
         let second_name = if story.is_attached { None } else { Some("second") };
-        let schedules = [first.build(sight, None), second.build(sight, second_name)];
+        // A file cannot tell apart two schedules whose names are all the same.
+        let second = second.build(sight, second_name).add_system(|| {});
+        let schedules = [first.build(sight, None), second];
         Self { world, schedules, scenes: story.project.load(), instances: Vec::new() }
     }
 

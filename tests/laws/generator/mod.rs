@@ -5,6 +5,7 @@ mod action;
 mod game;
 mod hooks;
 mod project;
+mod revision;
 mod systems;
 pub mod types;
 
@@ -14,6 +15,7 @@ use proptest::prelude::*;
 pub use action::Action;
 pub use game::{Game, Sight};
 use project::Project;
+use revision::Revision;
 use systems::Plan;
 
 const MOST_STEPS: usize = 60;
@@ -29,19 +31,24 @@ pub struct Story {
     pub after: Vec<Action>,
     /// What happens in a game that is then abandoned.
     pub detour: Vec<Action>,
+    /// What a designer does to the first level.
+    pub revisions: Vec<Revision>,
 }
 
 pub fn story() -> impl Strategy<Value = Story> {
     let actions = || vec(action::action(), 0..MOST_STEPS);
     let schedules = [systems::plan(), systems::plan()];
-    (project::project(), schedules, any::<bool>(), actions(), actions(), actions()).prop_map(
-        |(project, schedules, is_attached, before, after, detour)| Story {
+    let play = (actions(), actions(), actions());
+    let revisions = vec(revision::revision(), 0..MOST_STEPS / 2);
+    (project::project(), schedules, any::<bool>(), play, revisions).prop_map(
+        |(project, schedules, is_attached, (before, after, detour), revisions)| Story {
             project,
             schedules,
             is_attached,
             before,
             after,
             detour,
+            revisions,
         },
     )
 }

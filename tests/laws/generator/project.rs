@@ -137,7 +137,7 @@ pub struct Scenes {
 }
 
 impl Project {
-    fn files(&self) -> BTreeMap<String, String> {
+    pub fn files(&self) -> BTreeMap<String, String> {
         let mut files = BTreeMap::new();
         for (index, rows) in self.prefabs.iter().enumerate() {
             files.insert(format!("prefab{index}.ron"), text(rows, index, Role::Prefab));

@@ -29,10 +29,10 @@ fn an_edit_becomes_an_override() {
         ),
         ("", |it| it.add("a", "Frozen"), ", components: {Frozen: ()}"),
         ("", |it| it.add("a", "Ammo[Sidearm]"), r#", set: {"Ammo[Sidearm]": (rounds: 0)}"#),
-        (", remove: [Speed]", |it| it.add("a", "Speed"), ", remove: [], components: {Speed: 0.0}"),
+        (", remove: [Speed]", |it| it.add("a", "Speed"), ", components: {Speed: 0.0}"),
         ("", |it| it.remove("a", "Ammo[Primary]"), r#", remove: ["Ammo[Primary]"]"#),
-        (r#", set: {"Speed": 1}"#, |it| it.remove("a", "Speed"), ", set: {}, remove: [Speed]"),
-        (", components: {Frozen: ()}", |it| it.remove("a", "Frozen"), ", components: {}"),
+        (r#", set: {"Speed": 1}"#, |it| it.remove("a", "Speed"), ", remove: [Speed]"),
+        (", components: {Frozen: ()}", |it| it.remove("a", "Frozen"), ""),
         (
             r#", set: {"Health": ()}"#,
             |it| it.fill(Fill::Defaults, None).map(drop),
@@ -76,4 +76,26 @@ fn a_new_row_does_not_make_sync_lose_track_of_the_others() {
     let text = file.text().to_owned();
     file.sync(&mut world, level.root()).unwrap();
     assert_eq!(file.text(), text);
+}
+
+#[test]
+fn an_edit_and_its_opposite_leave_the_bytes() {
+    let pairs: [[Edit; 2]; 4] = [
+        [|file| file.add("a/lamp", "Frozen"), |file| file.remove("a/lamp", "Frozen")],
+        [|file| file.add("a", "Ammo[Sidearm]"), |file| file.remove("a", "Ammo[Sidearm]")],
+        [
+            |file| file.set_enabled("a/lamp", None, false),
+            |file| file.set_enabled("a/lamp", None, true),
+        ],
+        [|file| file.place("b", "tower.ron", Some("a/lamp")), |file| file.delete("b").map(drop)],
+    ];
+    let folder = Folder::new();
+    let row = r#"    (id: "a", prefab: "tower.ron"),"#;
+    let mut file = SceneFile::read(folder.put("level.ron", row)).unwrap();
+    for [edit, opposite] in pairs {
+        edit(&mut file).unwrap();
+        assert_ne!(file.text(), scene_of(row));
+        opposite(&mut file).unwrap();
+        assert_eq!(file.text(), scene_of(row));
+    }
 }

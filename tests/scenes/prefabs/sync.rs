@@ -82,7 +82,7 @@ fn overrides_stay_and_each_new_difference_gets_the_smallest_set() {
     desk.assert_syncs_to(
         r#"    (id: "a", prefab: "tower.ron", set: {"Health.current": 5e1, "Speed": 3.0}), // the gate
     // Dim.
-    (part: "a/lamp", set: {"Light.flicker": Some(0.5), "Light.colour.y": 2.0}),
+    (part: "a/lamp", set: {"Light.flicker": Some(0.5), "Light.colour": (1.0, 2.0, 1.0)}),
     (part: "a/gun", remove: [Quest]),
     (id: "b"),"#,
     );

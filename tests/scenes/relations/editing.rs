@@ -71,8 +71,8 @@ fn an_edit_of_an_inherited_edge_becomes_an_override() {
         ("", |it| it.add("a", "Likes[b]"), added),
         ("", |it| it.add("a", "Orbits[b]"), r#", components: {Orbits: {"b": ()}}"#),
         ("", |it| it.remove("a", "Likes[a/fire]"), r#", remove: ["Likes[a/fire]"]"#),
-        (added, |it| it.remove("a", "Likes[b]"), ", set: {}"),
-        (added, |it| it.remove("a", "Likes"), ", set: {}, remove: [Likes]"),
+        (added, |it| it.remove("a", "Likes[b]"), ""),
+        (added, |it| it.remove("a", "Likes"), ", remove: [Likes]"),
         (
             added,
             |it| it.set("a", "Likes[b].amount", "2"),
@@ -83,21 +83,17 @@ fn an_edit_of_an_inherited_edge_becomes_an_override() {
         (
             r#", remove: ["Likes[a/fire]"]"#,
             |it| it.add("a", "Likes[a/fire]"),
-            r#", remove: [], set: {"Likes[a/fire]": #}"#,
+            r#", set: {"Likes[a/fire]": #}"#,
         ),
-        (
-            ", remove: [Likes]",
-            |it| it.add("a", "Likes[b]"),
-            r#", remove: [], components: {Likes: {"b": #}}"#,
-        ),
+        (", remove: [Likes]", |it| it.add("a", "Likes[b]"), r#", components: {Likes: {"b": #}}"#),
         (
             r#", components: {Likes: {"b": ()}}"#,
             |it| it.remove("a", "Likes[b]"),
-            ", components: {}, remove: [Likes]",
+            ", remove: [Likes]",
         ),
         (r#", set: {"Wields[a/fire].grip": 2}"#, |it| it.add("a", "Wields[b]"), replaced),
         (replaced, |it| it.add("a", "Wields[a/fire]"), r#", set: {"Wields[a/fire]": (grip: 0)}"#),
-        (replaced, |it| it.remove("a", "Wields[b]"), ", set: {}, remove: [Wields]"),
+        (replaced, |it| it.remove("a", "Wields[b]"), ", remove: [Wields]"),
         ("", |it| it.add("a/tent", "Likes[b]"), "),\n(part: \"a/tent\", set: {\"Likes[b]\": #}"),
         ("", |it| it.remove("a/tent", "Likes[a]"), "),\n(part: \"a/tent\", remove: [\"Likes[a]\"]"),
         (

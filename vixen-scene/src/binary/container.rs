@@ -171,13 +171,13 @@ pub(crate) fn push_text(out: &mut Vec<u8>, text: &str) {
 }
 
 /// A file whose tables are in order. Its values have not been looked at.
-pub(super) struct Container<'a> {
+pub(crate) struct Container<'a> {
     pub(super) entities: &'a [EntityRecord],
     pub(super) ids: Vec<Option<&'a str>>,
     pub(super) columns: Vec<Column<'a>>,
     pub(super) resources: Vec<Column<'a>>,
     pub(super) order: Option<Order>,
-    pub(super) revision: u32,
+    pub(crate) revision: u32,
 }
 
 pub(super) struct Column<'a> {
@@ -197,7 +197,7 @@ impl EntityRecord {
 }
 
 impl<'a> Container<'a> {
-    pub(super) fn read(file: &'a [u8]) -> Result<Self, Diagnostic> {
+    pub(crate) fn read(file: &'a [u8]) -> Result<Self, Diagnostic> {
         let cut = || {
             Diagnostic::error(format_args!(
                 "the binary scene is cut short, after {} bytes; copy or cook it again",

@@ -4,7 +4,7 @@
 //! turned into the text that it stands for (`render`) and read as that. So it loads exactly as its
 //! RON would, with the same aliases, conversions and errors, by construction.
 
-mod container;
+pub(crate) mod container;
 mod decode;
 mod encode;
 mod render;
@@ -42,12 +42,10 @@ pub(crate) fn read(
 }
 
 /// The text that a file stands for, whatever the program's types are.
-#[cfg(feature = "cli")]
 pub(crate) fn as_text(bytes: &[u8], options: ReadOptions) -> Option<String> {
     render::as_text(&container::Container::read(bytes).ok()?, options.limits).ok()
 }
 
-#[cfg(feature = "cli")]
-pub(crate) fn revision(bytes: &[u8]) -> Option<u32> {
-    Some(container::Container::read(bytes).ok()?.revision)
+pub(crate) fn has_resources(bytes: &[u8]) -> bool {
+    container::Container::read(bytes).is_ok_and(|container| !container.resources.is_empty())
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::commands::{complain, counted, print};
+use crate::binary::container::Container;
 use crate::diagnostic::Link;
 use crate::read::disk;
 use crate::{Diagnostic, ReadOptions, SceneError, SceneFile, Severity, binary, resolve};
@@ -97,9 +98,10 @@ fn check_file(path: &Path, options: ReadOptions) -> Result<Vec<Diagnostic>, Scen
     let bytes = disk::read(path, options.limits)?;
     if binary::is_binary(&bytes) {
         let mut warnings = binary::read(&bytes, Some(path), options)?.warnings;
-        let older = binary::revision(&bytes).filter(|&own| own < crate::migration::revision());
-        let behind = |own| Diagnostic::warning(resolve::behind(own)).in_file(Some(path.into()));
-        warnings.extend(older.map(behind));
+        let own = Container::read(&bytes).ok().map(|container| container.revision);
+        if let Some(older) = own.filter(|&own| own < crate::migration::revision()) {
+            warnings.push_mut(Diagnostic::warning(resolve::behind(older))).file = Some(path.into());
+        }
         return Ok(warnings);
     }
     let file = SceneFile::decode(&bytes, path, options)?;

@@ -7,7 +7,8 @@ use std::process::ExitCode;
 
 use super::arguments::{Command, FillWith, LimitFlags, Reading, Subject, Target};
 use super::check::check;
-use super::entities::{self, change};
+use super::entities;
+use super::several::update_all;
 use super::upgrade::upgrade;
 use crate::read::disk;
 use crate::{Diagnostic, Fill, ReadOptions, SceneError, SceneFile, binary};
@@ -34,23 +35,25 @@ impl Reading {
     }
 }
 
-impl Target {
-    fn edit(
-        self,
-        edit: impl FnOnce(&mut SceneFile, &str) -> Result<(), SceneError>,
-    ) -> Result<(), SceneError> {
-        let mut file = SceneFile::read_with(&self.file, self.limits.options())?;
-        edit(&mut file, &self.id)?;
-        file.write(&self.file)
+/// Edits a file, and prints the warnings.
+fn edit(
+    file: &Path,
+    limits: LimitFlags,
+    edit: impl FnMut(&mut SceneFile) -> Result<Vec<Diagnostic>, SceneError>,
+) -> Result<(), SceneError> {
+    for warning in SceneFile::update(file, limits.options(), edit)? {
+        complain(warning);
     }
+    Ok(())
 }
 
-impl Subject {
-    fn switch(self, component: Option<String>, on: bool) -> Result<(), SceneError> {
-        change(&self.file, self.limits.options(), |level| {
-            level.switch(&self.id, component.as_deref(), on)
-        })
-    }
+/// For an edit that has nothing to warn of.
+fn edit_quietly(
+    file: &Path,
+    limits: LimitFlags,
+    edit: impl FnMut(&mut SceneFile) -> Result<(), SceneError>,
+) -> Result<(), SceneError> {
+    SceneFile::update(file, limits.options(), edit)
 }
 
 impl Command {
@@ -62,31 +65,42 @@ impl Command {
             Self::Fill { files, with, component, limits } => {
                 fill(&files, with, component.as_deref(), limits.options())?
             }
-            Self::Add { target, component } => target.edit(|file, id| file.add(id, &component))?,
-            Self::Set { target, path, value } => {
-                target.edit(|file, id| file.set(id, &path, &value))?
+            Self::Add { target: Target { file, id, limits }, component } => {
+                edit_quietly(&file, limits, |file| file.add(&id, &component))?
             }
-            Self::Remove { target, component } => {
-                target.edit(|file, id| file.remove(id, &component))?
+            Self::Set { target: Target { file, id, limits }, path, value } => {
+                edit_quietly(&file, limits, |file| file.set(&id, &path, &value))?
+            }
+            Self::Remove { target: Target { file, id, limits }, component } => {
+                edit_quietly(&file, limits, |file| file.remove(&id, &component))?
             }
             Self::Upgrade { files, reading } => upgrade(&files, reading.options())?,
-            Self::New { file } => entities::new(&file)?,
-            Self::Create { subject: Subject { file, id, limits }, parent, prefab } => {
-                change(&file, limits.options(), |level| {
-                    level.create(&id, parent.as_deref(), prefab.as_deref())
+            Self::New { file } => SceneFile::new(&file)?.write(&file)?,
+            Self::Create { subject: Subject { file: path, id, limits }, parent, prefab } => {
+                edit_quietly(&path, limits, |file| match &prefab {
+                    Some(prefab) => entities::place(file, &path, [&id, prefab], parent.as_deref()),
+                    None => file.create(&id, parent.as_deref()),
                 })?
             }
             Self::Delete { subject: Subject { file, id, limits } } => {
-                entities::delete(&file, &id, limits.options())?
+                edit(&file, limits, |file| file.delete(&id))?
             }
             Self::Rename { file, old, new, others, limits } => {
-                entities::rename(&[vec![file], others].concat(), &old, &new, limits.options())?
+                entities::rename(&file, &others, [&old, &new], limits.options())?
             }
             Self::Reparent { subject: Subject { file, id, limits }, parent } => {
-                change(&file, limits.options(), |level| level.reparent(&id, parent.as_deref()))?
+                edit(&file, limits, |file| file.reparent(&id, parent.as_deref()))?
             }
-            Self::Enable { subject, component } => subject.switch(component, true)?,
-            Self::Disable { subject, component } => subject.switch(component, false)?,
+            Self::Enable { subject: Subject { file, id, limits }, component } => {
+                edit_quietly(&file, limits, |file| {
+                    file.set_enabled(&id, component.as_deref(), true)
+                })?
+            }
+            Self::Disable { subject: Subject { file, id, limits }, component } => {
+                edit_quietly(&file, limits, |file| {
+                    file.set_enabled(&id, component.as_deref(), false)
+                })?
+            }
             Self::Show { file, id: None, reading } => print(show(&file, reading)?)?,
             Self::Show { file, id: Some(id), reading } => {
                 let entity = entities::show(&reading.read(&file)?, &id);
@@ -155,17 +169,10 @@ fn fill(
         FillWith::Zeroes => Fill::Zeroes,
         FillWith::Defaults => Fill::Defaults,
     };
-    let filled = paths.iter().map(|path| {
-        let mut file = SceneFile::read_with(path, options)?;
-        Ok((file.fill(with, component)?, file, path))
-    });
-    for (count, file, path) in filled.collect::<Result<Vec<_>, SceneError>>()? {
-        if count > 0 {
-            file.write(path)?;
-        }
-        print(format_args!("{}: filled {}\n", path.display(), counted(count, "field")))?;
-    }
-    Ok(())
+    let fill = |file: &mut SceneFile| file.fill(with, component);
+    update_all(paths, options, fill, |path, count, _| {
+        print(format_args!("{}: filled {}\n", path.display(), counted(count, "field")))
+    })
 }
 
 pub(super) fn counted(count: usize, noun: &str) -> String {

@@ -17,6 +17,7 @@ mod catalogue;
 mod check;
 mod commands;
 mod entities;
+mod several;
 mod upgrade;
 
 use std::process::ExitCode;

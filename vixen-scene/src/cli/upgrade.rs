@@ -31,7 +31,10 @@ pub(super) fn upgrade(paths: &[PathBuf], options: ReadOptions) -> Result<(), Sce
     let all: Vec<_> = paths.iter().map(|path| upgraded(path, options)).collect::<Result<_, _>>()?;
     for (path, upgraded) in paths.iter().zip(all) {
         let outcome = match upgraded {
-            Upgraded::Text(file) => file.write(path).map(|()| "upgraded")?,
+            Upgraded::Text(file) if file.write_if_unchanged(path)? => "upgraded",
+            Upgraded::Text(_) => {
+                SceneFile::update(path, options, SceneFile::upgrade).map(|_| "upgraded")?
+            }
             Upgraded::Binary(scene) => scene.write_binary(path).map(|()| "upgraded")?,
             Upgraded::Already => "up to date",
         };

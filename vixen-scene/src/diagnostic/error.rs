@@ -23,6 +23,8 @@ pub struct SceneError {
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) unlisted: usize,
     io_kind: Option<io::ErrorKind>,
+    /// Whether it has ended the reading, so that there may be more.
+    pub(crate) is_early: bool,
 }
 
 impl SceneError {
@@ -36,7 +38,22 @@ impl SceneError {
     pub(crate) fn of_many(mut diagnostics: Vec<Diagnostic>, mut unlisted: usize) -> Self {
         unlisted += diagnostics.len().saturating_sub(MOST_ERRORS);
         diagnostics.truncate(MOST_ERRORS);
-        Self { diagnostics, unlisted, io_kind: None }
+        Self { diagnostics, unlisted, io_kind: None, is_early: false }
+    }
+
+    /// Those of the first one's file come first, in its order.
+    pub(crate) fn joined(errors: impl Iterator<Item = Self>) -> Self {
+        let mut diagnostics = Vec::new();
+        let mut unlisted = 0;
+        for error in errors {
+            diagnostics.extend(error.diagnostics);
+            unlisted += error.unlisted;
+        }
+        let file = diagnostics.first().and_then(|first| first.file.clone());
+        diagnostics.sort_by_key(|error| {
+            Some((error.line(), error.column())).filter(|_| error.file == file).ok_or(())
+        });
+        Self::of_many(diagnostics, unlisted)
     }
 
     pub(crate) fn of_io(action: &str, error: &io::Error) -> Self {

@@ -88,11 +88,6 @@ impl Diagnostic {
         Self { entity, path: path.to_string().into(), ..self }
     }
 
-    #[cfg(feature = "cli")]
-    pub(crate) fn in_file(self, file: Option<Arc<Path>>) -> Self {
-        Self { file, ..self }
-    }
-
     pub(crate) fn reached_by(self, chain: &Arc<[Link]>) -> Self {
         Self { chain: (!chain.is_empty()).then(|| chain.clone()), ..self }
     }
@@ -133,7 +128,16 @@ impl Diagnostic {
     }
 
     fn context(&self) -> Option<String> {
-        match (self.entity().map(shortened), self.path()) {
+        // A terminal would obey a control character in a name.
+        let escaped = |character: char| {
+            if character.is_control() {
+                character.escape_debug().collect()
+            } else {
+                String::from(character)
+            }
+        };
+        let path = self.path().map(|path| String::from_iter(path.chars().map(escaped)));
+        match (self.entity().map(shortened), path) {
             (Some(entity), Some(path)) => Some(format!("in entity {entity:?}, at {path}")),
             (Some(entity), None) => Some(format!("in entity {entity:?}")),
             (None, path) => path.map(|path| format!("at {path}")),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use vixen_ecs::__dynamic::walk::{self, Group};
-use vixen_ecs::__dynamic::{Attachment, BatchColumn, ComponentType, Style};
+use vixen_ecs::__dynamic::{Attachment, BatchColumn, ComponentType, Hint, Style};
 use vixen_ecs::Reflect;
 
 use super::{Diff, Sameness};
@@ -139,7 +139,8 @@ impl<'a> Diff<'a> {
 
     /// The routes to the smallest pieces of a value that differ. A list, a map, an enum and an `Opt` are
     /// one piece each, and so is a quaternion, whose numbers mean nothing apart, and a vector
-    /// that differs in every axis.
+    /// that differs in every axis. In an override, so is every vector and colour: its other numbers
+    /// would follow the prefab to a value that nobody chose.
     ///
     /// It does not look at or into the routes that are `spoken_for`.
     pub(crate) fn differences(
@@ -148,8 +149,10 @@ impl<'a> Diff<'a> {
         sameness: Sameness,
         spoken_for: &BTreeSet<Vec<usize>>,
     ) -> Vec<Vec<usize>> {
-        let (mut found, mut pending) = (Vec::new(), vec![(Vec::new(), old, new)]);
-        while let Some((route, old, new)) = pending.pop() {
+        let is_override = matches!(sameness, Sameness::Inherited);
+        let mut found = Vec::new();
+        let mut pending = vec![(Vec::new(), old, new, None)];
+        while let Some((route, old, new, hint)) = pending.pop() {
             if spoken_for.contains(&route) || self.is_same_value(old, new, sameness) {
                 continue;
             }
@@ -157,11 +160,19 @@ impl<'a> Diff<'a> {
             let differs = |(old, new)| !self.is_same_value(old, new, sameness);
             let is_shared =
                 spoken_for.range(route.clone()..).next().is_some_and(|it| it.starts_with(&route));
+            let is_flat = new.child(0).is_some_and(|first| first.leaf().is_some());
             let is_whole = match Group::of(new) {
                 Some(Group::Struct(fields)) if fields.style == Style::Vector && !is_shared => {
                     new.info().name.ends_with("Quat")
-                        || new.child(0).is_some_and(|it| it.leaf().is_some())
-                            && children().all(differs)
+                        || is_flat && (is_override || children().all(differs))
+                }
+                Some(_)
+                    if is_override
+                        && is_flat
+                        && !is_shared
+                        && matches!(hint, Some(Hint::Colour)) =>
+                {
+                    true
                 }
                 group => !group.is_some_and(Group::is_fixed),
             };
@@ -169,10 +180,12 @@ impl<'a> Diff<'a> {
                 found.push(route);
                 continue;
             }
-            let inner = children().enumerate().filter(|&(_, pair)| differs(pair));
-            pending.extend(
-                inner.map(|(index, (old, new))| ([&route[..], &[index]].concat(), old, new)),
-            );
+            for (index, (before, after)) in
+                children().enumerate().filter(|&(_, pair)| differs(pair))
+            {
+                let inner = [&route[..], &[index]].concat();
+                pending.push((inner, before, after, walk::hint(new, index, hint)));
+            }
         }
         found.reverse();
         found

@@ -4,13 +4,15 @@
 mod comments;
 mod keys;
 mod outline;
+mod rows;
 mod splice;
 mod writer;
 
 pub(crate) use comments::Comments;
 pub(crate) use keys::{WrittenEntity, check as check_keys};
 pub(crate) use outline::{Outline, Row, Slot};
-pub(crate) use splice::{Splices, entry, group_of};
+pub(crate) use rows::{MOST_STEPS_TRIED, RowKind, Rows};
+pub(crate) use splice::{KeyEdit, Splices, entry, group_of};
 pub(crate) use writer::{Frame, Keys, Writer};
 
 use crate::diagnostic::{Diagnostic, Failure, Limits, Report, SceneError, Source, shortened};
@@ -38,12 +40,19 @@ impl<'s> Document<'s> {
         let (tree, failure) =
             syntax::parse(source.text, limits, Some(Stream { key: "entities", forgets, each }));
         let document = Self { tree };
-        // A newer version may have another syntax, so it outranks every other error.
-        let failure = document
-            .newer_version()
-            .or_else(|| cause::no_scene(source.text))
-            .or_else(|| failure.map(|failure| document.locate(failure)));
-        failure.map_or(Ok(document), |failure| Err(source.fail(failure)))
+        let Some(failure) = document.first_failure(source.text, failure) else {
+            return Ok(document);
+        };
+        let mut error = source.fail(failure);
+        error.is_early = true;
+        Err(error)
+    }
+
+    /// A newer version may have another syntax, so it outranks the parser's `failure`.
+    fn first_failure(&self, text: &str, failure: Option<Failure>) -> Option<Failure> {
+        let located = || failure.map(|failure| self.locate(failure));
+        let misread = || cause::no_scene(text).or_else(|| cause::hiding_comment(text));
+        self.newer_version().or_else(misread).or_else(located)
     }
 
     pub(crate) fn parse(source: Source<'s>, limits: Limits) -> Result<Self, SceneError> {

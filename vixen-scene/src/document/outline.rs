@@ -6,7 +6,7 @@ use super::INDENT;
 use crate::diagnostic::Span;
 use crate::syntax::Node;
 use crate::syntax::pieces::{line_indent, line_starts};
-use crate::syntax::trivia::{comma_after, indent_of, skip_blanks};
+use crate::syntax::trivia::{comma_after, indent_of, line_end, skip_blanks};
 
 /// An entity's own text: the entity, its comma, and the rest of its first and last lines.
 #[derive(Clone, Debug)]
@@ -26,19 +26,12 @@ pub(crate) struct Slot {
     /// The text of an entity that was deleted, in case that is undone.
     pub(crate) deleted: Option<Body<'static>>,
     /// Whether it has never been in the text, and so has no place on a line yet.
-    is_new: bool,
+    pub(crate) is_new: bool,
 }
 
 impl Slot {
     pub(crate) fn of(mark: u32) -> Self {
         Self { mark, lines_above: 0, deleted: None, is_new: false }
-    }
-
-    /// A row that comes into the text once an entity has its mark.
-    #[cfg(any(feature = "cli", feature = "egui-0-38"))]
-    pub(crate) fn waiting(mark: u32, text: String) -> Self {
-        let deleted = Some(Body { text: text.into(), missing_comma: None });
-        Self { deleted, is_new: true, ..Self::of(mark) }
     }
 }
 
@@ -78,14 +71,22 @@ fn split_gap(source: &str, gap: Span) -> (usize, Vec<&str>, usize) {
 impl<'t> Outline<'t> {
     /// `slots` has one that is not deleted for each entity of `list`.
     pub(crate) fn new(list: Node<'t>, slots: &'t [Slot]) -> Self {
-        let (source, inside) = (list.tree.source, list.inside());
-        let mut entities = list.children().map(Node::span).peekable();
-        let own_line = list.children().find_map(|entity| indent_of(source, entity.span().start));
-        let margin = own_line.map_or_else(
-            || [line_indent(source, inside.start), INDENT].concat(),
-            |(_, it)| it.to_owned(),
-        );
+        let spans = Vec::from_iter(list.children().map(Node::span));
+        Self::of_spans(list.tree.source, list.inside(), spans, slots)
+    }
 
+    /// For the list whose brackets are around `inside`, and whose entities have these `spans`.
+    pub(crate) fn of_spans(
+        source: &'t str,
+        inside: Span,
+        spans: Vec<Span>,
+        slots: &'t [Slot],
+    ) -> Self {
+        let margin = match spans.iter().find_map(|entity| indent_of(source, entity.start)) {
+            Some((_, indent)) => indent.to_owned(),
+            None => [line_indent(source, inside.start), INDENT].concat(),
+        };
+        let mut entities = spans.into_iter().peekable();
         let first = entities.peek().map_or(inside.end, |entity| entity.start);
         let (opening_end, mut lines, mut start) = split_gap(source, inside.start..first);
         let mut rows = Vec::new();
@@ -124,7 +125,7 @@ impl<'t> Outline<'t> {
             closing: &source[start..],
             rows,
             margin,
-            line_end: list.tree.line_end,
+            line_end: line_end(source),
         }
     }
 

@@ -14,6 +14,13 @@ pub(crate) struct Splices {
     pub(crate) added: usize,
 }
 
+/// A key of an entity, and its new value unless it is to go.
+pub(crate) type KeyEdit = (&'static str, Option<String>);
+
+/// Where a new key goes. Those that hold components go last.
+const KEY_ORDER: [&str; 8] =
+    ["id", "part", "prefab", "parent", "kind", "removed", "disabled", "disabled_components"];
+
 /// `Name: value`, for a map of components.
 pub(crate) fn entry(name: &str, value: &str) -> String {
     spelt(push_name, name) + ": " + value
@@ -63,7 +70,7 @@ impl Splices {
         }
     }
 
-    fn splice(&mut self, span: Span, text: String) {
+    pub(crate) fn splice(&mut self, span: Span, text: String) {
         self.added += text.len();
         self.list.push((span, text));
     }
@@ -184,6 +191,31 @@ impl Splices {
             Some((none, None)) => self.replace(none, new_group()),
             None => self.append(entity.node, vec![format!("{key}: {}", new_group())]),
         }
+    }
+
+    /// `edits` are in the order of the keys. Returns how many keys are left.
+    pub(crate) fn edit_keys(&mut self, entity: &WrittenEntity<'_>, edits: Vec<KeyEdit>) -> usize {
+        let keys: Vec<_> = entity.node.entries().collect();
+        let find = |name: &str| keys.iter().position(|(key, _)| key.name() == Some(name));
+        let place_of = |name: &str| match KEY_ORDER.iter().position(|&known| known == name) {
+            Some(rank) => {
+                let earlier = KEY_ORDER[..rank].iter().filter_map(|earlier| find(earlier));
+                earlier.max().map_or(0, |last| last + 1)
+            }
+            None => keys.len(),
+        };
+        let mut removed = Vec::new();
+        let mut added = Vec::new();
+        for (name, value) in edits {
+            match (find(name), value) {
+                (Some(index), Some(value)) => self.replace(keys[index].1, value),
+                (index, None) => removed.extend(index),
+                (None, Some(value)) => added.push((place_of(name), format!("{name}: {value}"))),
+            }
+        }
+        let count = keys.len() + added.len() - removed.len();
+        self.regroup(entity.node, |index| removed.contains(&index), added);
+        count
     }
 
     pub(crate) fn add_to(&mut self, entity: &WrittenEntity<'_>, key: &str, items: Vec<String>) {

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use vixen_ecs::__dynamic::{Batch, BatchColumn, Role, next_handles};
 use vixen_ecs::{Entity, SceneRoot, World};
 
+use super::instances::{Instances, Prefab};
 use super::tree::everyone;
 use crate::diagnostic::SceneError;
 use crate::file::SceneFile;
+use crate::live::id_index::IdIndex;
 use crate::live::instance::column_of;
-use crate::live::origin::{KnownIds, Origin, Source};
+use crate::live::origin::{Origin, Source};
 use crate::resolve::ReadOptions;
-use crate::sync::instances::{Instances, Prefab};
 
 /// Gives out ids that no entity has.
 #[derive(Default)]
@@ -169,7 +170,7 @@ impl Clip {
         batch.columns.retain(|column| !column.owners.is_empty());
         batch.columns.push(self.sources(instances, ids));
         batch.columns.sort_by_key(BatchColumn::ty);
-        KnownIds::forget(world);
+        IdIndex::forget(world);
         batch.spawn_under(world, Some(parent).filter(|&it| world.contains(it)), None)
     }
 

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use vixen_ecs::{Entity, World};
 
+use super::instances::{Instances, Prefab};
 use super::merging::Watch;
 use super::overrides::Written;
 use crate::binary;
@@ -18,7 +19,6 @@ use crate::live::origin::Origin;
 use crate::live::{Scene, SceneInstance};
 use crate::read::disk;
 use crate::resolve::ReadOptions;
-use crate::sync::instances::{Instances, Prefab};
 
 pub(crate) struct OpenLevel {
     /// Where it is saved. The paths of prefabs stay relative to where `base` was read.
@@ -151,7 +151,8 @@ impl OpenLevel {
         if self.is_cooked {
             current.placed.scene.write_binary(path)?;
         } else {
-            current.file.write(path)?;
+            // The editor has its own watch, and has asked.
+            SceneFile { seen: Default::default(), ..current.file.clone() }.write(path)?;
         }
         let warnings = self.news_in(&current).cloned().collect();
         self.watch.note_level(path);

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use vixen_ecs::{Entity, World};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::instances::Instances;
 use super::level::{OpenLevel, Version, read};
 use crate::contents::ByEntity;
 use crate::diagnostic::{Diagnostic, SceneError};
@@ -16,7 +17,6 @@ use crate::live::Scene;
 use crate::live::instance::Placed;
 use crate::live::origin::Origin;
 use crate::live::root::Root;
-use crate::sync::instances::Instances;
 
 type Conflicts = Vec<Diagnostic>;
 

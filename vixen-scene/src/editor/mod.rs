@@ -4,6 +4,7 @@
 mod clip;
 pub(crate) mod deletion;
 mod history;
+pub(crate) mod instances;
 mod level;
 mod merging;
 mod overrides;

@@ -227,14 +227,14 @@ impl SceneFile {
             .filter(|(item, _)| emptied.contains(item))
             .for_each(|(_, row)| row.entity = None);
         let (text, slots) = outline.assemble();
-        Ok(Cow::Owned(Self { text, slots: Some(slots), ..edited.clone() }))
+        Ok(Cow::Owned(Self { slots: Some(slots), ..edited.with_text(text) }))
     }
 }
 
 /// Takes entries out of a row's `components` and `set`, and each of those with its last entry.
 /// Returns whether that leaves the row of a part with nothing to say.
 fn take_out(row: &WrittenEntity<'_>, gone: [Vec<bool>; 2], splices: &mut Splices) -> bool {
-    let has_comments = |node: Node<'_>| pieces::comments(node.source(), 0).next().is_some();
+    let has_comments = |node: Node<'_>| pieces::has_comments(node.source());
     let mut emptied = Vec::new();
     for (key, gone) in ["components", "set"].into_iter().zip(gone) {
         match row.node.entry(key).and_then(Node::implicit_some).filter(|_| gone.contains(&true)) {

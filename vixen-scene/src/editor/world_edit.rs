@@ -10,7 +10,7 @@ use vixen_ecs::{ComponentInfo, Entity, Error, World};
 
 use super::deletion;
 use super::resources::clone_resource;
-use crate::live::origin::{KnownIds, replace_id};
+use crate::live::id_index::{IdIndex, replace_id};
 
 /// The new handle of each entity that has come back.
 pub(crate) type Renamed = HashMap<Entity, Entity>;
@@ -129,7 +129,7 @@ impl WorldEdit {
         Ok(match self {
             Self::Put(entity, attachment, value) => {
                 if matches!(attachment.ty.role, Role::Identity) {
-                    KnownIds::forget(world);
+                    IdIndex::forget(world);
                 }
                 let lost = ecs::displaced_by(world, entity, attachment).unwrap_or(attachment);
                 let reverse = Self::restoring(world, entity, lost);
@@ -185,7 +185,7 @@ impl WorldEdit {
                     indices.get(&target).map_or(target, |&index| spawned[index])
                 };
                 let parent = Some(position.parent).filter(|&parent| world.contains(parent));
-                KnownIds::forget(world);
+                IdIndex::forget(world);
                 let spawned = batch.spawn_under(world, parent, Some(&remap));
                 ecs::move_before(world, spawned[0], position.before);
                 renamed.extend(former.into_iter().zip(spawned.iter().copied()));

@@ -12,9 +12,11 @@ use vixen_ecs::{Entity, World};
 use super::details::NAMED_IN_PREFAB;
 use super::notice::Notice;
 use super::{Inspector, Placing, Sought, Step, label};
+use crate::editor::instances::Instances;
 use crate::editor::{Clip, FreshIds, Position, WorldEdit, deletion, everyone};
-use crate::live::origin::{Origin, cycle, is_id_taken};
-use crate::sync::instances::Instances;
+use crate::file::cycle;
+use crate::live::id_index::is_id_taken;
+use crate::live::origin::Origin;
 use crate::{ReadOptions, SceneError};
 
 pub(super) enum Action {

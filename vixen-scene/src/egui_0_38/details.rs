@@ -12,7 +12,8 @@ use super::menus::{add_component, choose_entity};
 use super::{Inspector, Sought, Step, label};
 use crate::contents::file_name;
 use crate::editor::{Position, WorldEdit};
-use crate::live::origin::{id_of, unknowns_of};
+use crate::live::id_index::id_of;
+use crate::live::origin::unknowns_of;
 
 pub(super) const NAMED_IN_PREFAB: &str = "A part is named in its prefab.";
 

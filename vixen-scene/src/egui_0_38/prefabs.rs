@@ -120,7 +120,7 @@ impl Inspector {
     /// Undoing this leaves the file.
     pub(super) fn make_prefab(&mut self, world: &mut World, path: &Path) -> Result<(), SceneError> {
         let (file, tops) =
-            (SceneFile::empty(path, self.level().options())?, self.selected_tops(world));
+            (SceneFile::new_with(path, self.level().options())?, self.selected_tops(world));
         let (top, step) = match tops[..] {
             [] => return Err(SceneError::new("select the entities that the prefab is to hold")),
             _ if tops.iter().any(|&it| self.is_part(world, it)) => {

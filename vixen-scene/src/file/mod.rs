@@ -1,30 +1,33 @@
 //! Checking a scene's text, and changing as little of it as possible.
 
+mod commands;
 mod edit;
 pub(crate) mod layout;
+pub(crate) mod literal;
 pub(crate) mod moving;
 mod omissions;
+mod prefabs;
 mod ranges;
-#[cfg(feature = "cli")]
-pub(crate) mod rename;
 mod upgrade;
+mod writing;
 
+use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use vixen_ecs::registry;
+use vixen_ecs::{World, registry};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::binary;
-use crate::diagnostic::{Diagnostic, Limits, SceneError, Source};
-use crate::document::{Document, Slot, Splices};
+use crate::diagnostic::{Diagnostic, SceneError, Source};
+use crate::document::{Document, Rows, Slot, Splices};
 use crate::live::Scene;
 use crate::live::roster::Marks;
 use crate::read::{Load, disk};
 use crate::resolve::{self, Mention, ReadOptions, Removals, Resolved};
 use crate::syntax::encoding::{self, Marked};
-#[cfg(feature = "egui-0-38")]
-pub(crate) use edit::literal;
+pub(crate) use edit::{Edit, cycle};
+use writing::Seen;
 
 /// What [`SceneFile::fill`] writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +63,7 @@ pub enum Fill {
 /// assert!(file.text().contains("Light: (intensity: 7, range: 10.0)"));
 /// # Ok::<(), vixen_scene::SceneError>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct SceneFile {
     pub(crate) text: String,
     pub(crate) encoding: Marked,
@@ -69,6 +72,9 @@ pub struct SceneFile {
     pub(crate) marks: Marks,
     /// Once a row has been added, moved or deleted.
     pub(crate) slots: Option<Vec<Slot>>,
+    /// Of `text`. It is made when an edit first needs it.
+    pub(crate) rows: OnceLock<Arc<Rows>>,
+    pub(crate) seen: Seen,
 }
 
 impl SceneFile {
@@ -100,34 +106,53 @@ impl SceneFile {
             return Err(error.in_file(Some(path)));
         }
         let (text, encoding) = encoding::decode(bytes, Some(path))?;
-        Ok(Self { encoding, path: Some(path.to_owned()), options, ..Self::from_text(text.into()) })
+        let seen = Seen::of(path, Some(bytes));
+        Ok(Self { encoding, seen, ..Self::beside(Some(path), text.into(), options) })
     }
 
     /// Takes a text, without checking it yet. It has no folder, so it can have no prefabs.
     pub fn from_ron(text: &str) -> Self {
-        Self::from_text(encoding::without_bom(text).to_owned())
+        Self::beside(None, encoding::without_bom(text).to_owned(), ReadOptions::new())
     }
 
-    pub(crate) fn from_text(text: String) -> Self {
-        let (marks, options) = (Marks::of_text(xxh3_64(text.as_bytes())), ReadOptions::new());
-        Self { text, encoding: None, path: None, options, marks, slots: None }
+    /// A scene with no entities, which is to be written at `path`. Its prefabs are named from there.
+    ///
+    /// # Errors
+    /// If a file is there.
+    pub fn new(path: impl AsRef<Path>) -> Result<Self, SceneError> {
+        Self::new_with(path.as_ref(), ReadOptions::new())
+    }
+
+    pub(crate) fn new_with(path: &Path, options: ReadOptions) -> Result<Self, SceneError> {
+        if path.symlink_metadata().is_ok() {
+            let error = SceneError::new("the file exists, and would be lost; choose another name");
+            return Err(error.in_file(Some(path)));
+        }
+        Ok(Self { seen: Seen::of(path, None), ..Self::beside(Some(path), Self::blank(), options) })
+    }
+
+    /// The text of a scene with no entities.
+    pub(crate) fn blank() -> String {
+        Scene::capture_world(&World::new()).expect("an empty world can be saved").to_ron()
+    }
+
+    /// A text whose prefabs are named as the file at `path` would name them.
+    pub(crate) fn beside(path: Option<&Path>, text: String, options: ReadOptions) -> Self {
+        Self {
+            marks: Marks::of_text(xxh3_64(text.as_bytes())),
+            text,
+            encoding: None,
+            path: path.map(Path::to_owned),
+            options,
+            slots: None,
+            rows: OnceLock::new(),
+            seen: Seen::default(),
+        }
     }
 
     /// The text, with the edits so far.
     pub fn text(&self) -> &str {
         &self.text
-    }
-
-    /// Saves the text in the encoding that it had, as [`Scene::write`] saves. In another folder,
-    /// the paths of prefabs are written so that they lead to the same files.
-    ///
-    /// # Errors
-    /// If the file cannot be written, or would be too large to read. The old one is then whole.
-    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), SceneError> {
-        let limits = self.options.limits.widened(Limits::DEFAULT);
-        let moved = self.text_for(path.as_ref());
-        let text = moved.as_ref().unwrap_or(&self.text);
-        disk::write(path.as_ref(), &encoding::encode(text, self.encoding), limits)
     }
 
     /// The scene that the text says, read with this file's options. After changing what it
@@ -148,8 +173,21 @@ impl SceneFile {
     /// # Errors
     /// If the scene has errors.
     pub fn check(&self) -> Result<Vec<Diagnostic>, SceneError> {
-        let mut load = Load::beside(self.path.as_deref(), self.options).inspecting(omissions::warn);
-        Ok(load.text(self.source())?.all_warnings())
+        let check = |text: &str| {
+            let load = Load::beside(self.path.as_deref(), self.options);
+            load.inspecting(omissions::warn).text(Source { text, ..self.source() })
+        };
+        let first = match check(&self.text) {
+            Ok(scene) => return Ok(scene.all_warnings()),
+            Err(error) => error,
+        };
+        if !first.is_early || self.rows()?.broken.is_empty() {
+            return Err(first);
+        }
+        let rows = self.rows()?;
+        let text = rows.readable(&self.text);
+        let others = check(&text).err();
+        Err(SceneError::joined(rows.broken.iter().map(|row| row.error.clone()).chain(others)))
     }
 
     /// Writes every omitted field, of one component or of all, and returns how many that was.
@@ -178,43 +216,6 @@ impl SceneFile {
         Load::beside(self.path.as_deref(), self.lenient()).resolve(self.source(), decoded)?;
         *self = self.spliced(splices)?;
         Ok(count)
-    }
-
-    /// Gives the entity `id` a component, writing every field of its default, or else zeroes.
-    /// An isotope's name has the key after it, as in `Ammo[Primary]`, and a relation's has the
-    /// target, as in `Likes[bob]`. A new target of an exclusive relation replaces the old.
-    ///
-    /// Here and in `set` and `remove`, the id `resources` stands for the file's resources, unless an entity has it.
-    ///
-    /// # Errors
-    /// If that would add an error, a name is unknown, or the entity has the component.
-    pub fn add(&mut self, id: &str, component: &str) -> Result<(), SceneError> {
-        *self = self.edited(id, component, |edit| edit.add(component))?;
-        Ok(())
-    }
-
-    /// Writes `value`, which is RON, at a path such as `Light.colour.x`. A text or an id may be
-    /// given without its quotes. On an instance or a part, it writes an override.
-    ///
-    /// # Errors
-    /// If that would add an error, the path is unknown, or the value does not fit.
-    pub fn set(&mut self, id: &str, path: &str, value: &str) -> Result<(), SceneError> {
-        *self = self.edited(id, path, |edit| edit.set(path, value))?;
-        Ok(())
-    }
-
-    /// Takes a component, which may be an unknown one, from the entity `id`. An isotope's name
-    /// takes all its keys and a relation's all its edges, unless one follows it. A path takes a field
-    /// or an override that the component's type no longer has.
-    ///
-    /// # Errors
-    /// If the entity lacks the component or is of a kind that needs it.
-    pub fn remove(&mut self, id: &str, component: &str) -> Result<(), SceneError> {
-        // What keeps an old file from being migrated can be taken out of it as it is.
-        let migrated = self.migrated().ok().flatten();
-        let file = migrated.as_ref().unwrap_or(self);
-        *self = file.edited_as_written(id, component, |edit| edit.remove(component))?;
-        Ok(())
     }
 
     pub(crate) fn source(&self) -> Source<'_> {
@@ -253,18 +254,29 @@ impl SceneFile {
         Ok(decoded.expand(source.text, prefabs, removals).0)
     }
 
-    /// The slots of the text that `scene` was read from. The row of a part has the mark of its
-    /// instance, and so goes and comes back with that.
+    pub(crate) fn rows(&self) -> Result<&Arc<Rows>, SceneError> {
+        if let Some(rows) = self.rows.get() {
+            return Ok(rows);
+        }
+        let rows = Rows::of(self.source(), self.options.limits)?;
+        Ok(self.rows.get_or_init(|| rows.into()))
+    }
+
+    /// The slots of the text that `scene` was read from.
     pub(crate) fn slots(&self, scene: &Resolved) -> Vec<Slot> {
-        let slot = |item| Slot::of(self.marks.get(item));
-        let mut slots = self
-            .slots
-            .clone()
-            .unwrap_or_else(|| (0..scene.item_count() as u32).map(slot).collect());
+        self.slots_of(scene.item_count(), |row| Some(scene.instance_of(row)? as usize))
+    }
+
+    /// The row of a part has the mark of its instance, and so goes and comes back with that.
+    fn slots_of(&self, count: usize, instance_of: impl Fn(usize) -> Option<usize>) -> Vec<Slot> {
+        let mut slots = match &self.slots {
+            Some(slots) => slots.clone(),
+            None => (0..count as u32).map(|row| Slot::of(self.marks.get(row))).collect(),
+        };
         let marks = marks_of(&slots);
-        for (item, slot) in slots.iter_mut().filter(|slot| slot.deleted.is_none()).enumerate() {
-            if let Some(instance) = scene.instance_of(item) {
-                slot.mark = marks.get(instance);
+        for (row, slot) in slots.iter_mut().filter(|slot| slot.deleted.is_none()).enumerate() {
+            if let Some(instance) = instance_of(row) {
+                slot.mark = marks.get(instance as u32);
             }
         }
         slots
@@ -278,13 +290,20 @@ impl SceneFile {
         self.check_size(splices.added)?;
         let text = splices.apply(&self.text, 0..self.text.len());
         self.check_size(text.len())?;
-        Ok(Self {
+        Ok(self.with_text(text))
+    }
+
+    /// The same file with another text, which has the same rows.
+    pub(crate) fn with_text(&self, text: String) -> Self {
+        Self {
             text,
             path: self.path.clone(),
             marks: self.marks.clone(),
             slots: self.slots.clone(),
+            rows: OnceLock::new(),
+            seen: self.seen.clone(),
             ..*self
-        })
+        }
     }
 
     /// The file with an edit, unless that adds an error. It may leave some, and so can mend a file.
@@ -297,6 +316,13 @@ impl SceneFile {
 
     pub(crate) fn refuse(&self, error: Diagnostic) -> SceneError {
         SceneError::from(error).in_file(self.path.as_deref())
+    }
+}
+
+impl fmt::Debug for SceneFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("SceneFile");
+        fields.field("path", &self.path).field("text", &self.text).finish_non_exhaustive()
     }
 }
 

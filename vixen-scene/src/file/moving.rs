@@ -1,53 +1,71 @@
 //! Keeping the paths of prefabs right when a file is saved into another folder.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::iter::repeat_n;
 use std::path::{Path, PathBuf};
 
 use super::SceneFile;
+use crate::diagnostic::SceneError;
 use crate::document::{Document, Splices};
 use crate::read::Files;
 use crate::syntax::literal::{push_text, spelt};
 
 impl SceneFile {
     /// The text that means at `target` what this one means where it was read, if that is another.
-    pub(super) fn text_for(&self, target: &Path) -> Option<String> {
-        let (from, to) = (located(self.path.as_ref()?)?, located(target)?);
-        let folder = to.parent().filter(|&folder| Some(folder) != from.parent())?;
-        let (document, mut splices) =
-            (Document::salvage(&self.text, self.options.limits), Splices::default());
+    pub(super) fn text_for(&self, target: &Path) -> Result<Option<String>, SceneError> {
+        let Some((from, to)) = self.path.as_deref().and_then(located).zip(located(target)) else {
+            return Ok(None);
+        };
+        let Some(folder) = to.parent().filter(|&folder| Some(folder) != from.parent()) else {
+            return Ok(None);
+        };
+        let text = self.rows().map_or(self.text.as_str().into(), |rows| rows.readable(&self.text));
+        let document = Document::salvage(&text, self.options.limits);
+        let mut splices = Splices::default();
         for node in document.entities().filter_map(|entity| entity.prefab) {
-            let prefab =
-                node.text().and_then(|path| Files::Disk(from.clone()).name(&from, &path).ok());
-            if let Some(path) = prefab.and_then(|prefab| relative(folder, &prefab)) {
-                splices.replace(node, spelt(push_text, &path));
-            }
+            let name = |path: &str| Files::Disk(from.clone()).name(&from, path).ok();
+            let Some(prefab) = node.text().as_deref().and_then(name) else { continue };
+            let Some(path) = relative(folder, &prefab) else {
+                let error = SceneError::new(format_args!(
+                    "no path that a scene can spell leads from there to the prefab {node}; save nearer to it"
+                ));
+                return Err(error.in_file(Some(target)));
+            };
+            splices.replace(node, spelt(push_text, &path));
         }
-        Some(splices.apply(&self.text, 0..self.text.len()))
+        Ok(Some(splices.apply(&self.text, 0..self.text.len())))
     }
 }
 
 /// The path by which the file at `level` names the one at `prefab`.
-#[cfg(any(feature = "cli", feature = "egui-0-38"))]
 pub(crate) fn path_from(level: &Path, prefab: &Path) -> Option<String> {
     relative(located(level)?.parent()?, &located(prefab)?)
 }
 
 /// Where a file really is, or will be.
-fn located(file: &Path) -> Option<PathBuf> {
+pub(super) fn located(file: &Path) -> Option<PathBuf> {
     let new = || {
         Some(fs::canonicalize(Path::new(".").join(file.parent()?)).ok()?.join(file.file_name()?))
     };
     fs::canonicalize(file).ok().or_else(new)
 }
 
-/// `None` if the two are on different drives.
+/// `None` if the two are on different drives, or a name on the way would be read as another.
 fn relative(folder: &Path, file: &Path) -> Option<String> {
     let (climbs, rest) = folder
         .ancestors()
         .enumerate()
         .find_map(|(climbs, above)| Some((climbs, file.strip_prefix(above).ok()?)))?;
     let steps: Option<Vec<_>> =
-        repeat_n(Some(".."), climbs).chain(rest.iter().map(|step| step.to_str())).collect();
+        repeat_n(Some(".."), climbs).chain(rest.iter().map(spellable)).collect();
     Some(steps?.join("/"))
+}
+
+fn spellable(step: &OsStr) -> Option<&str> {
+    step.to_str().filter(|step| {
+        !step.contains('\\')
+            && step.as_bytes().get(1) != Some(&b':')
+            && !step.contains(char::is_control)
+    })
 }

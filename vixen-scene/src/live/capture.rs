@@ -10,7 +10,8 @@ use vixen_ecs::__dynamic::{
 };
 use vixen_ecs::{Entity, TypeInfo, World, registry};
 
-use super::origin::{Origin, id_of, unknowns_of};
+use super::id_index::id_of;
+use super::origin::{Origin, unknowns_of};
 use super::positions::Positions;
 use super::root::limits_of;
 use super::selection::{self, is_saved};

@@ -9,7 +9,8 @@ use vixen_ecs::{Entity, Opt, World};
 
 use super::Scene;
 use super::handles::Handles;
-use super::origin::{KnownIds, Origin, Source, Unknowns};
+use super::id_index::IdIndex;
+use super::origin::{Origin, Source, Unknowns};
 use super::resources::{exchange_unknown_resources, insert_resource};
 use super::root::Root;
 use super::roster::Roster;
@@ -39,7 +40,7 @@ impl Placed {
 
     /// Tells each entity its place in the file, as loading it would, and its id if it `renames`.
     pub(crate) fn stamp(&self, world: &mut World, renames: bool) {
-        KnownIds::forget(world);
+        IdIndex::forget(world);
         let source = self.scene.roster().sources(self.load);
         for (position, &entity) in self.entities.iter().enumerate() {
             let source = match world.has::<Source>(entity) && !renames {
@@ -89,11 +90,11 @@ impl Scene {
     pub(crate) fn spawn_as_level(&self, world: &mut World) -> SceneInstance {
         let contents = self.contents();
         let load = next_load(world);
-        KnownIds::forget(world);
         let sources = (0..self.len()).map(self.roster().sources(load));
         let mut extra = vec![column_of(sources, 0..self.len() as u32)];
         extra.extend(unknowns(contents));
         let prepare = |world: &mut World, handles: &[Entity]| {
+            IdIndex::note(world, handles);
             for column in &contents.resources().batch.columns {
                 insert_resource(world, column, handles);
             }

@@ -2,6 +2,7 @@
 
 pub(crate) mod capture;
 mod handles;
+pub(crate) mod id_index;
 pub(crate) mod ids;
 pub(crate) mod instance;
 mod instantiate;
@@ -22,9 +23,9 @@ use std::sync::{Arc, OnceLock};
 use vixen_ecs::__dynamic::Plan;
 use vixen_ecs::{Entity, World};
 
+pub use id_index::{id_of, set_id};
 pub use instance::{SceneIds, SceneInstance};
 pub use instantiate::Instantiate;
-pub use origin::{id_of, set_id};
 pub use reload::Reloaded;
 pub use snapshot::SnapshotBytes;
 
@@ -50,6 +51,7 @@ struct Shared {
     /// What a file of it must stay within.
     limits: Limits,
     marks: Marks,
+    is_captured: bool,
     // Each of these is made when it is first needed.
     roster: OnceLock<Arc<Roster>>,
     save_roster: OnceLock<Arc<Roster>>,
@@ -57,33 +59,36 @@ struct Shared {
     prefab_plan: OnceLock<Result<PrefabPlan, SceneError>>,
 }
 
-impl Scene {
+impl Shared {
     fn new(
         resolved: Arc<Resolved>,
         warnings: Vec<Diagnostic>,
         limits: Limits,
         marks: Marks,
     ) -> Self {
-        Self(Arc::new(Shared {
+        Self {
             resolved,
             warnings,
             limits,
             marks,
+            is_captured: false,
             roster: OnceLock::new(),
             save_roster: OnceLock::new(),
             level_plan: OnceLock::new(),
             prefab_plan: OnceLock::new(),
-        }))
+        }
     }
+}
 
-    /// Refuses what a reader with these limits would.
+impl Scene {
     fn captured(
         contents: Contents,
         warnings: Vec<Diagnostic>,
         limits: Limits,
     ) -> Result<Self, SceneError> {
         contents.check_limits(limits)?;
-        Ok(Self::new(Arc::new(Resolved::flat(contents)), warnings, limits, Marks::None))
+        let shared = Shared::new(Arc::new(Resolved::flat(contents)), warnings, limits, Marks::None);
+        Ok(Self(Arc::new(Shared { is_captured: true, ..shared })))
     }
 
     pub(crate) fn of_file(resolved: Arc<Resolved>, limits: Limits) -> Self {
@@ -94,7 +99,7 @@ impl Scene {
     /// A lower limit guards the reading, and says nothing of what may be saved.
     pub(crate) fn marked(resolved: Arc<Resolved>, limits: Limits, marks: Marks) -> Self {
         let warnings = resolved.all_warnings();
-        Self::new(resolved, warnings, limits.widened(Limits::DEFAULT), marks)
+        Self(Arc::new(Shared::new(resolved, warnings, limits.widened(Limits::DEFAULT), marks)))
     }
 
     pub(crate) fn resolved(&self) -> &Arc<Resolved> {
@@ -104,6 +109,10 @@ impl Scene {
     /// Those that it was read within, or the defaults where they are higher.
     pub(crate) fn limits(&self) -> Limits {
         self.0.limits
+    }
+
+    pub(crate) fn is_captured(&self) -> bool {
+        self.0.is_captured
     }
 
     pub(crate) fn marks(&self) -> &Marks {

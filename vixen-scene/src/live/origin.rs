@@ -2,16 +2,14 @@
 //!
 //! These are hidden components, so snapshots and despawning need know nothing of them.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
-use vixen_ecs::{Component, Entity, IncludeDisabled, Opt, World};
+use vixen_ecs::{Component, Entity, Opt, World};
 
 use super::root::Root;
 use super::roster::Roster;
 use crate::contents::Unknown;
-use crate::diagnostic::{SceneError, shortened};
 
 /// An entity's id and place in a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,7 +52,7 @@ impl LevelKey {
 /// The row of a level that gave an entity. A save keeps it, for `adopt` and so that the next save
 /// still knows what play has made.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct LevelRow {
+pub(crate) struct LevelRow {
     pub(super) level: LevelKey,
     /// That of the level's [`Roster`].
     pub(super) layout: u64,
@@ -85,12 +83,12 @@ impl LevelRow {
 /// An origin that owes nothing to a roster.
 #[derive(Clone, PartialEq)]
 pub(crate) struct OwnedOrigin {
-    pub(super) id: Option<Arc<str>>,
-    pub(super) load: u64,
-    pub(super) position: u32,
-    pub(super) mark: u32,
-    pub(super) part: u32,
-    pub(super) row: Option<LevelRow>,
+    pub(crate) id: Option<Arc<str>>,
+    pub(crate) load: u64,
+    pub(crate) position: u32,
+    pub(crate) mark: u32,
+    pub(crate) part: u32,
+    pub(crate) row: Option<LevelRow>,
 }
 
 impl OwnedOrigin {
@@ -122,7 +120,7 @@ pub(crate) struct Load {
 }
 
 impl Source {
-    pub(super) fn own(origin: OwnedOrigin) -> Self {
+    pub(crate) fn own(origin: OwnedOrigin) -> Self {
         Self::Own(Arc::new(origin))
     }
 
@@ -132,15 +130,8 @@ impl Source {
     }
 
     /// That of a part of a prefab which code has instantiated.
-    pub(super) fn of_a_prefab() -> Self {
+    pub(crate) fn of_a_prefab() -> Self {
         Self::own(OwnedOrigin { row: Some(LevelRow::OF_A_PREFAB), ..OwnedOrigin::UNLOADED })
-    }
-
-    /// That of an instance or a part which no text has yet.
-    #[cfg(any(feature = "cli", feature = "egui-0-38"))]
-    pub(crate) fn of_new_instance(mark: u32, part: u32, id: Option<Arc<str>>) -> Self {
-        let row = Some(LevelRow::OF_A_PREFAB);
-        Self::own(OwnedOrigin { id, mark, part, row, ..OwnedOrigin::UNLOADED })
     }
 
     #[inline]
@@ -171,7 +162,7 @@ impl Source {
         OwnedOrigin { id: None, load, position, mark, part, row: self.row() }
     }
 
-    pub(super) fn to_owned(&self) -> OwnedOrigin {
+    pub(crate) fn to_owned(&self) -> OwnedOrigin {
         OwnedOrigin { id: self.origin().id.cloned(), ..self.without_id() }
     }
 
@@ -205,108 +196,6 @@ macro_rules! identity_component {
 pub(crate) use identity_component;
 
 identity_component!(Source);
-
-/// The id that `entity` has in files, if it has one.
-///
-/// See [`set_id`] for an example.
-pub fn id_of(world: &World, entity: Entity) -> Option<&str> {
-    Some(Origin::of(world, entity).id?)
-}
-
-/// Gives `entity` the id that it will be saved under. References to it follow, and so do the
-/// ids of an instance's parts, at the next [`sync`](crate::SceneFile::sync).
-///
-/// ```
-/// let mut world = vixen_ecs::World::new();
-/// let [gate, wall] = [world.spawn(()), world.spawn(())];
-/// vixen_scene::set_id(&mut world, gate, "gate")?;
-/// assert_eq!(vixen_scene::id_of(&world, gate), Some("gate"));
-/// assert!(vixen_scene::set_id(&mut world, wall, "gate").is_err());
-/// # Ok::<(), vixen_scene::SceneError>(())
-/// ```
-///
-/// # Errors
-/// If `entity` is not alive, or another entity of [its scene](World::scene_of) has the id.
-pub fn set_id(world: &mut World, entity: Entity, id: &str) -> Result<(), SceneError> {
-    if world.contains(entity) && KnownIds::may_have(world, id) && is_id_taken(world, entity, id) {
-        let id = shortened(id);
-        return Err(SceneError::new(format_args!(
-            "another entity has the id {id:?}; rename that one first"
-        )));
-    }
-    replace_id(world, entity, Some(id.into())).map(drop).map_err(SceneError::new)
-}
-
-/// Every id in the world, and some that are gone, so that `set_id` seldom has to search.
-/// Whatever brings ids in by another way [forgets](Self::forget) it.
-pub(crate) struct KnownIds {
-    ids: HashSet<Arc<str>>,
-    restores: u64,
-}
-
-impl KnownIds {
-    pub(crate) fn forget(world: &mut World) {
-        _ = world.remove_resource::<Self>();
-    }
-
-    fn may_have(world: &mut World, id: &str) -> bool {
-        let restores = vixen_ecs::__dynamic::restores(world);
-        if world.resource::<Self>().is_ok_and(|known| known.restores == restores) {
-            return world.resource::<Self>().is_ok_and(|known| known.ids.contains(id));
-        }
-        let origins = world.query::<&Source>().filtered::<IncludeDisabled>();
-        let ids: HashSet<_> = origins.iter().filter_map(|it| it.origin().id.cloned()).collect();
-        let has_it = ids.contains(id);
-        world.insert_resource(Self { ids, restores });
-        has_it
-    }
-}
-
-fn bearers(world: &World, id: &str) -> Vec<Entity> {
-    let origins = world.query::<(Entity, &Source)>().filtered::<IncludeDisabled>();
-    let has_it = |source: &Source| source.origin().id.is_some_and(|own| **own == *id);
-    origins.iter().filter(|(_, source)| has_it(source)).map(|(entity, _)| entity).collect()
-}
-
-/// Whether another entity of the same scene has `id`.
-pub(crate) fn is_id_taken(world: &World, entity: Entity, id: &str) -> bool {
-    let mut others = bearers(world, id).into_iter().filter(|&other| other != entity);
-    others.any(|other| world.scene_of(other) == world.scene_of(entity))
-}
-
-/// Why one entity cannot be the parent of another, by their names.
-#[cfg(any(feature = "cli", feature = "egui-0-38"))]
-pub(crate) fn cycle(child: &str, parent: &str) -> String {
-    if child == parent {
-        return format!("{child:?} cannot be its own parent, which would be a cycle");
-    }
-    format!(
-        "{parent:?} lies under {child:?}, so as its parent it would make a cycle; move {parent:?} out first"
-    )
-}
-
-/// The target that a path of `source` names: the one in its scene, or else the only one there is.
-fn find_target(world: &World, source: Entity, id: &str) -> Option<Entity> {
-    let all = bearers(world, id);
-    let in_scene = all.iter().find(|&&other| world.scene_of(other) == world.scene_of(source));
-    in_scene.or(all.first().filter(|_| all.len() == 1)).copied()
-}
-
-vixen_ecs::__dynamic::submit!("IdFinder"; vixen_ecs::__dynamic::IdFinder { find: find_target, id_of });
-
-/// Returns the id that it had.
-pub(crate) fn replace_id(
-    world: &mut World,
-    entity: Entity,
-    id: Option<Arc<str>>,
-) -> Result<Option<Arc<str>>, vixen_ecs::Error> {
-    let old = world.get(entity).cloned().unwrap_or(Source::Unloaded);
-    world.insert(entity, old.clone().with_id(id.as_ref()))?;
-    if let Ok(known) = world.resource_mut::<KnownIds>() {
-        known.ids.extend(id);
-    }
-    Ok(old.origin().id.cloned())
-}
 
 /// An entity's unknown components, sorted by name.
 #[derive(Clone, Zeroable, Component)]

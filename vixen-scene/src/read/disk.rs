@@ -1,6 +1,7 @@
 //! Reading files within a limit, and replacing them atomically.
 
 use std::fs::{self, File, Metadata};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -8,6 +9,8 @@ use crate::diagnostic::{Limits, SceneError};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
+/// The name of a new file, until it is whole.
+const PARTIAL: &str = ".vixen-partial";
 
 pub(crate) fn read(path: &Path, limits: Limits) -> Result<Vec<u8>, SceneError> {
     let failed = |error| SceneError::of_io("read", &error);
@@ -24,44 +27,85 @@ pub(crate) fn read(path: &Path, limits: Limits) -> Result<Vec<u8>, SceneError> {
     attempt().map_err(|error: SceneError| error.in_file(Some(path)))
 }
 
-/// Leaves the old file whole if it fails, or if a reader with these limits would refuse the new.
-pub(crate) fn write(path: &Path, bytes: &[u8], limits: Limits) -> Result<(), SceneError> {
-    let attempt = || {
-        limits.check_file_size(bytes.len() as u64)?;
-        replace(path, bytes).map_err(|error| SceneError::of_io("write", &error))
-    };
-    attempt().map_err(|error| error.in_file(Some(path)))
+/// The right to replace one file. While it lasts, no other writer of scenes has one in that folder.
+pub(crate) struct Turn<'p> {
+    path: &'p Path,
+    /// Where its links lead.
+    target: PathBuf,
+    /// The folder, locked, on the systems that can do that.
+    folder: Option<File>,
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let target = follow_links(path)?;
-    let old = fs::metadata(&target).ok();
-    // Renaming would replace these, although writing to them would not.
-    match &old {
-        Some(old) if !old.is_file() => return Err(io::Error::other("it is not a regular file")),
-        Some(old) if old.permissions().readonly() => {
-            return Err(io::Error::other("it is read-only"));
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref())
+}
+
+impl<'p> Turn<'p> {
+    /// Waits for it.
+    pub(crate) fn at(path: &'p Path) -> Result<Self, SceneError> {
+        let target = follow_links(path).map_err(|error| cannot_write(path, &error))?;
+        let folder = File::open(folder_of(&target)).ok().filter(|folder| folder.lock().is_ok());
+        Ok(Self { path, target, folder })
+    }
+
+    /// Leaves the old file whole if it fails, or if a reader with these limits would refuse the new.
+    pub(crate) fn write(self, bytes: &[u8], limits: Limits) -> Result<(), SceneError> {
+        let too_long = |error| SceneError::from(error).in_file(Some(self.path));
+        limits.check_file_size(bytes.len() as u64).map_err(too_long)?;
+        self.replace(bytes).map_err(|error| cannot_write(self.path, &error))
+    }
+
+    fn replace(&self, bytes: &[u8]) -> io::Result<()> {
+        let old = replaceable(&self.target)?;
+        let folder = folder_of(&self.target);
+        if !folder.try_exists()? {
+            let cause = format!("the folder {} does not exist; create it first", folder.display());
+            return Err(io::Error::new(io::ErrorKind::NotFound, cause));
         }
-        Some(_) => drop(File::options().write(true).open(&target)?),
-        None => {}
+        // Under the lock one name serves all, so each write clears up after one that was killed.
+        let partial = folder.join(match self.folder {
+            Some(_) => PARTIAL.to_owned(),
+            None => format!("{PARTIAL}-{:016x}", RandomState::new().hash_one(())),
+        });
+        _ = fs::remove_file(&partial);
+        let written = fill(&partial, bytes, old).and_then(|()| fs::rename(&partial, &self.target));
+        if written.is_err() {
+            _ = fs::remove_file(&partial);
+        }
+        // This makes the new name last through a power cut.
+        if let Some(folder) = &self.folder {
+            _ = folder.sync_all();
+        }
+        written
     }
-    let folder = target.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(".".as_ref());
-    if !folder.try_exists()? {
-        let cause = format!("the folder {} does not exist; create it first", folder.display());
-        return Err(io::Error::new(io::ErrorKind::NotFound, cause));
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> SceneError {
+    SceneError::of_io("write", error).in_file(Some(path))
+}
+
+/// What is at `target`, if anything. Renaming would replace more than writing could.
+fn replaceable(target: &Path) -> io::Result<Option<Metadata>> {
+    let Ok(old) = fs::metadata(target) else { return Ok(None) };
+    if !old.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
     }
-    let create = |path: &Path| File::create_new(path);
-    let mut new = tempfile::Builder::new().prefix(".vixen").make_in(folder, create)?;
+    if old.permissions().readonly() {
+        return Err(io::Error::other("it is read-only"));
+    }
+    File::options().write(true).open(target)?;
+    Ok(Some(old))
+}
+
+/// Makes a new file that is like the `old` one.
+fn fill(path: &Path, bytes: &[u8], old: Option<Metadata>) -> io::Result<()> {
+    let mut new = File::create_new(path)?;
     if let Some(old) = old {
-        keep_owners(new.as_file(), &old)?;
-        new.as_file().set_permissions(old.permissions())?;
+        keep_owners(&new, &old)?;
+        new.set_permissions(old.permissions())?;
     }
-    new.as_file_mut().write_all(bytes)?;
-    new.as_file().sync_all()?;
-    new.persist(&target)?;
-    // This makes the new name last through a power cut, on the systems that can open a folder.
-    _ = File::open(folder).and_then(|folder| folder.sync_all());
-    Ok(())
+    new.write_all(bytes)?;
+    new.sync_all()
 }
 
 /// Only root may give a file away, but any member of a group may give a file to that group.

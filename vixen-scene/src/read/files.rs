@@ -44,6 +44,10 @@ impl Files {
                 "" | "." => {}
                 ".." if name.pop() || matches!(self, Self::Disk(_)) => {}
                 ".." => return Err(format!("{quoted:?} {OUTSIDE}")),
+                // Windows would start again at that drive.
+                _ if matches!(step.as_bytes(), [_, b':', ..]) => {
+                    return Err(format!("{quoted:?} names a drive; write a relative path"));
+                }
                 _ => name.push(step),
             }
         }

@@ -369,7 +369,7 @@ fn keyed_type(name: &str) -> Option<&'static ComponentType> {
 }
 
 /// For a type that has keys.
-pub(super) fn no_flag(ty: &ComponentType) -> &'static str {
+pub(crate) fn no_flag(ty: &ComponentType) -> &'static str {
     if ty.relation().is_some() {
         "is a relation, which has no flag; disable its entity"
     } else {

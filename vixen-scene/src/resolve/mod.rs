@@ -17,6 +17,7 @@ mod resolved;
 pub(crate) mod spelling;
 mod value;
 
+pub(crate) use entity::no_flag;
 pub(crate) use names::{name_of_key, set_key, set_route, set_target, values_of};
 pub use options::ReadOptions;
 pub(crate) use prefabs::{Mention, Prefabs, Removals};
@@ -164,7 +165,6 @@ pub(crate) fn salvage<'t>(
 
 impl Decoded {
     /// Where each parent and each reference in a value is written.
-    #[cfg(feature = "cli")]
     pub(crate) fn reference_offsets(&self) -> Vec<usize> {
         use crate::contents::{reflected, target};
 

@@ -69,6 +69,18 @@ impl Resolved {
         Self { contents, ..Self::default() }
     }
 
+    /// One empty entity, in the place of a prefab that cannot be loaded.
+    pub(crate) fn stand_in() -> Self {
+        let mut contents = Contents { ids: vec![None], ..Contents::default() };
+        contents.batch.entities.push(Default::default());
+        Self::flat(contents)
+    }
+
+    /// For a prefab. A real one has a file.
+    pub(crate) fn is_stand_in(&self) -> bool {
+        self.file.is_none()
+    }
+
     pub(crate) fn read_from(self, file: Option<&Path>) -> Self {
         Self { file: file.map(Arc::from), ..self }
     }

@@ -4,14 +4,13 @@
 //! are remembered, so one that comes back finds its text and its place.
 
 mod edges;
-#[cfg(any(feature = "cli", feature = "egui-0-38"))]
-pub(crate) mod instances;
 mod order;
 mod overrides;
 mod pairing;
 mod patch;
 mod plan;
 mod resources;
+mod unpacking;
 mod warnings;
 
 use std::collections::HashSet;
@@ -19,6 +18,7 @@ use std::sync::Arc;
 
 use vixen_ecs::__dynamic::next_load;
 use vixen_ecs::{Entity, World};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::contents::{ByEntity, Contents};
 use crate::diagnostic::{Diagnostic, SceneError, Source};
@@ -93,6 +93,9 @@ impl SceneFile {
 
     /// What [`sync`](Self::sync) would make of the file. The world is told nothing.
     pub(crate) fn synced(&self, world: &World, root: Entity) -> Result<Synced, SceneError> {
+        if let Some(recognised) = self.recognised(world, root) {
+            return recognised.synced(world, root);
+        }
         let Some(migrated) = self.migrated()? else { return self.synced_current(world, root) };
         self.load(&self.text, &Root::prefabs(world, root))?;
         let mut synced = migrated.synced_current(world, root)?;
@@ -100,6 +103,18 @@ impl SceneFile {
             synced.file = self.clone();
         }
         Ok(synced)
+    }
+
+    /// The file with the marks of the world's entities, if it has been read anew and has the very
+    /// text that they were last synced to.
+    fn recognised(&self, world: &World, root: Entity) -> Option<Self> {
+        let latest = &Root::latest(world, root).filter(|_| self.slots.is_none())?.scene;
+        let scene = latest.resolved();
+        if scene.text_hash? != xxh3_64(self.text.as_bytes()) {
+            return None;
+        }
+        let slots = (0..scene.item_count() as u32).map(|row| Slot::of(latest.marks().get(row)));
+        Some(Self { slots: Some(slots.collect()), ..self.clone() })
     }
 
     /// For a text that is at the program's revision.
@@ -142,6 +157,9 @@ impl SceneFile {
         let marks = marks_of(slots);
         let Paired { pairs, unpacked } =
             pairing::pair_and_name(&old, &marks, &mut new, &origins, &mut warnings);
+        for &row in unpacked.values() {
+            warnings::expect_unpackable(&old, row).map_err(|error| self.refuse(error))?;
+        }
         new.check_limits(self.options.limits).map_err(|error| self.refuse(error))?;
         let (before, after) = (ByEntity::new(&old.contents), ByEntity::new(&new));
         let mut diff = Diff::new(&before, &after);
@@ -168,8 +186,7 @@ impl SceneFile {
             Placed { scene, entities: order.iter().map(|&new| entities[new]).collect(), load };
         let path = self.path.as_deref().map(Arc::from);
         warnings.iter_mut().for_each(|warning| warning.file = path.clone());
-        let (path, marks) = (self.path.clone(), self.marks.clone());
-        let file = Self { text: draft.text, slots: Some(draft.slots), path, marks, ..*self };
+        let file = Self { slots: Some(draft.slots), ..self.with_text(draft.text) };
         Ok(Synced { file, placed: Some(placed), warnings })
     }
 

@@ -9,13 +9,14 @@ use vixen_ecs::__dynamic::{Attachment, BatchColumn, path};
 use vixen_ecs::Reflect;
 
 use super::edges::Types;
-use super::patch::{KeyEdit, Patch, at_end};
+use super::patch::{Patch, at_end};
 use crate::contents::{Held, Name, rows_of, target};
 use crate::diff::Sameness;
-use crate::document::{WrittenEntity, group_of};
+use crate::document::{KeyEdit, WrittenEntity, group_of};
 use crate::resolve::{Resolved, set_key, set_route, set_target};
+use crate::syntax::Node;
 use crate::syntax::literal::{push_name, push_text, spelt};
-use crate::syntax::{Node, pieces};
+use crate::syntax::pieces::has_comments;
 
 /// An entity that follows a prefab.
 #[derive(Clone, Copy)]
@@ -34,7 +35,7 @@ impl<'a> Patch<'_, 'a> {
         let mut edits = self.changed_keys(written, heir.old, heir.new);
         edits.retain(|(key, _)| matches!(*key, "id" | "parent"));
         edits.extend(self.overrides(written, heir));
-        self.edit_keys(written, edits);
+        self.splices.edit_keys(written, edits);
     }
 
     /// The part is now called `id`. If it has no `heir`, the row is to say so where it `removes`,
@@ -57,7 +58,9 @@ impl<'a> Patch<'_, 'a> {
         }
         edits.extend(heir.into_iter().flat_map(|heir| self.overrides(written, heir)));
         let has_lost_one = edits.iter().any(|(_, value)| value.is_none());
-        self.edit_keys(written, edits) == 1 && has_lost_one && !has_comments(written.node)
+        self.splices.edit_keys(written, edits) == 1
+            && has_lost_one
+            && !has_comments(written.node.source())
     }
 
     fn overrides(
@@ -111,7 +114,10 @@ impl<'a> Patch<'_, 'a> {
             let is_emptied = !before.disabled_components.is_empty()
                 && after.disabled_components.is_empty()
                 && list.children().count() == before.disabled_components.len();
-            if is_emptied && !has_comments(list) && !given.columns.iter().any(prefab_disables) {
+            if is_emptied
+                && !has_comments(list.source())
+                && !given.columns.iter().any(prefab_disables)
+            {
                 edits.push(("disabled_components", None));
             } else {
                 self.disabled_components(written, list, old, new);
@@ -277,15 +283,11 @@ impl<'a> Patch<'_, 'a> {
         if added.is_empty()
             && !is_gone.is_empty()
             && !is_gone.contains(&false)
-            && !has_comments(group)
+            && !has_comments(group.source())
         {
             return Some((key, None));
         }
         self.splices.regroup(group, |index| is_gone[index], at_end(added));
         None
     }
-}
-
-fn has_comments(node: Node<'_>) -> bool {
-    pieces::comments(node.source(), 0).next().is_some()
 }

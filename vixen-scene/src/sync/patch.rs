@@ -8,7 +8,7 @@ use vixen_ecs::Reflect;
 
 use crate::contents::{Held, Printer};
 use crate::diff::{Diff, Sameness, longest_rising};
-use crate::document::{Splices, WrittenEntity};
+use crate::document::{KeyEdit, Splices, WrittenEntity};
 use crate::file::layout::{Layout, index_of_key};
 use crate::resolve::name_of_key;
 use crate::resolve::spelling::Inside;
@@ -34,13 +34,6 @@ fn current_name(entity: &WrittenEntity<'_>, name: Node<'_>) -> String {
 pub(super) fn at_end(items: impl IntoIterator<Item = String>) -> Vec<(usize, String)> {
     items.into_iter().map(|item| (usize::MAX, item)).collect()
 }
-
-/// A key of an entity, and its new value unless it is to go.
-pub(super) type KeyEdit = (&'static str, Option<String>);
-
-/// Where a new key goes. Those that hold components go last.
-const KEY_ORDER: [&str; 8] =
-    ["id", "part", "prefab", "parent", "kind", "removed", "disabled", "disabled_components"];
 
 impl Patch<'_, '_> {
     /// `written` is the text of the entity `old`, which has become `new`, and inherits nothing.
@@ -70,7 +63,7 @@ impl Patch<'_, '_> {
             let own_line = indent_of(written.node.tree.source, written.node.span().start);
             edits.push(("components", Some(written.new_group("components", &added, own_line))));
         }
-        self.edit_keys(written, edits);
+        self.splices.edit_keys(written, edits);
     }
 
     /// The keys before `components` that a flat file would write differently now.
@@ -86,33 +79,6 @@ impl Patch<'_, '_> {
             was != is || *name == "parent" && written.parent.is_some() != is.is_some()
         };
         keys.filter(differs).map(|(_, edit)| edit).collect()
-    }
-
-    /// `edits` are in the order of the keys. Returns how many keys are left.
-    pub(super) fn edit_keys(&mut self, written: &WrittenEntity<'_>, edits: Vec<KeyEdit>) -> usize {
-        let keys: Vec<_> = written.node.entries().collect();
-        let find = |name: &str| keys.iter().position(|(key, _)| key.name() == Some(name));
-        let (mut removed, mut added) = (Vec::new(), Vec::new());
-        for (name, value) in edits {
-            match (find(name), value) {
-                (Some(index), Some(value)) => self.splices.replace(keys[index].1, value),
-                (index, None) => removed.extend(index),
-                (None, Some(value)) => {
-                    let earlier =
-                        KEY_ORDER.iter().position(|&it| it == name).map(|rank| &KEY_ORDER[..rank]);
-                    let after = |earlier: &[&str]| {
-                        earlier.iter().filter_map(|it| Some(find(it)? + 1)).max()
-                    };
-                    added.push((
-                        earlier.map_or(usize::MAX, |it| after(it).unwrap_or(0)),
-                        format!("{name}: {value}"),
-                    ));
-                }
-            }
-        }
-        let count = keys.len() + added.len() - removed.len();
-        self.splices.regroup(written.node, |index| removed.contains(&index), added);
-        count
     }
 
     /// A name that stands for nothing which the entity had or has is left alone.

@@ -7,7 +7,7 @@ use vixen_ecs::{Entity, World};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::contents::{path_of, target_of};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, shortened};
 use crate::diff::Diff;
 use crate::document::Slot;
 use crate::file::SceneFile;
@@ -17,7 +17,7 @@ use crate::live::instance::to_handle;
 use crate::live::origin::Origin;
 use crate::live::root::Root;
 use crate::live::roster::Marks;
-use crate::resolve::Resolved;
+use crate::resolve::{Item, Resolved};
 use crate::syntax::pieces;
 
 /// `entities` are those of the new scene. A cut is reported by the `sync` that writes it.
@@ -142,4 +142,23 @@ fn to_deleted(diff: &Diff<'_>, world: &World, entities: &[Entity]) -> Vec<Diagno
         }
     }
     warnings
+}
+
+/// Refuses to write out an instance whose prefab has an unknown component that mentions one of its
+/// ids. In the level, that id would name another entity or none.
+pub(super) fn expect_unpackable(scene: &Resolved, row: u32) -> Result<(), Diagnostic> {
+    let Item::Instance { prefab, .. } = scene.item(row as usize) else { return Ok(()) };
+    let (mention, prefab) = &scene.prefabs[prefab];
+    let ids: HashSet<_> = prefab.contents.ids.iter().flatten().map(|id| &**id).collect();
+    for (_, unknown) in prefab.contents.unknowns() {
+        if let Some(id) = pieces::texts(&unknown.text).find(|text| ids.contains(&**text)) {
+            return Err(Diagnostic::error(format_args!(
+                "a part that has no id in {:?} has changed, and its instance cannot be written out, since the unknown component `{}` there mentions {:?}; give the part an id in the prefab",
+                shortened(&mention.path),
+                shortened(&unknown.name),
+                shortened(&id),
+            )));
+        }
+    }
+    Ok(())
 }

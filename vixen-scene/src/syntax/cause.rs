@@ -4,8 +4,9 @@ use ron::Error::{
     ExpectedComma, ExpectedIdentifier, ExpectedMapColon, InvalidEscape, SuggestRawIdentifier,
 };
 
+use super::pieces;
 use super::token::skip;
-use crate::diagnostic::{Diagnostic, Failure, shortened};
+use crate::diagnostic::{Diagnostic, Failure, Span, shortened};
 
 const NO_PATHS: &str =
     "a name has no `::`; write a type or a variant alone, as `Idle`, and a vector as `(1, 2)`";
@@ -76,4 +77,19 @@ pub(crate) fn no_scene(source: &str) -> Option<Failure> {
         Some(_) => return None,
     };
     Some((at..at + 1, Diagnostic::error(message)))
+}
+
+/// For a `//` comment with a bare carriage return in it. An editor shows what follows that as a
+/// line of its own, and ron takes it for more of the comment.
+pub(crate) fn hiding_comment(source: &str) -> Option<Failure> {
+    source.match_indices('\r').find(|&(at, _)| !source[at + 1..].starts_with('\n'))?;
+    let hidden_from = |(span, _): (Span, usize)| {
+        let (shown, rest) = source[span.clone()].strip_prefix("//")?.split_once('\r')?;
+        let is_code = |line: &str| !line.is_empty() && !line.starts_with("//");
+        rest.split('\r').map(str::trim).find(|line| is_code(line))?;
+        Some(span.start + "//".len() + shown.len())
+    };
+    let at = pieces::comments(source, 0).find_map(hidden_from)?;
+    let message = "this comment ends in a bare carriage return, so it hides what follows up to the next line feed; save the file with LF or CRLF";
+    Some((at..at, Diagnostic::error(message)))
 }

@@ -30,6 +30,11 @@ pub(crate) fn decode<'a>(
     Ok((text, Encoding::for_bom(bytes).map(|(encoding, _)| encoding)))
 }
 
+/// For looking at a file that may be damaged.
+pub(crate) fn decode_lossily(bytes: &[u8]) -> String {
+    UTF_8.decode(bytes).0.into_owned()
+}
+
 /// encoding_rs reads UTF-16, but does not write it.
 pub(crate) fn encode(text: &str, marked: Marked) -> Vec<u8> {
     let Some(encoding) = marked else { return text.into() };

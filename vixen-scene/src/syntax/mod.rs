@@ -7,6 +7,7 @@ pub(crate) mod literal;
 pub(crate) mod number;
 mod parse;
 pub(crate) mod pieces;
+pub(crate) mod recovery;
 mod token;
 mod tree;
 pub(crate) mod trivia;

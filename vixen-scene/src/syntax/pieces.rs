@@ -8,7 +8,7 @@ use crate::diagnostic::Span;
 
 /// The comments, strings, words and single bytes of a text, even a broken one, from `start` up
 /// to a comment that is not closed.
-fn pieces(source: &[u8], start: usize) -> impl Iterator<Item = Span> {
+pub(super) fn pieces(source: &[u8], start: usize) -> impl Iterator<Item = Span> {
     let piece = |at: usize| {
         let end = match source.get(at..)? {
             [] => return None,
@@ -68,6 +68,10 @@ pub(crate) fn line_indent(text: &str, at: usize) -> &str {
 pub(crate) fn line_starts(text: &str, span: Span) -> impl Iterator<Item = usize> {
     let text = &text.as_bytes()[..span.end];
     pieces(text, span.start).filter(|piece| text[piece.start] == b'\n').map(|piece| piece.end)
+}
+
+pub(crate) fn has_comments(source: &str) -> bool {
+    comments(source, 0).next().is_some()
 }
 
 /// Every comment from `start` on, each with the start of its line.

@@ -153,3 +153,15 @@ fn show_and_components_print_only_what_is_named() {
     let [collision, _] = desk.run("components BoxCollision", 0);
     assert!(collision.contains("friction: f32 (from 0 to 1)") && !collision.contains("Light"));
 }
+
+#[test]
+fn commands_that_run_at_once_all_take_effect() {
+    let desk = Desk::new();
+    std::thread::scope(|scope| {
+        for number in 0..8 {
+            let desk = &desk;
+            scope.spawn(move || desk.run(&format!("create level.ron crowd{number}"), 0));
+        }
+    });
+    assert_eq!(desk.read("level.ron").matches("crowd").count(), 8);
+}

@@ -1,5 +1,6 @@
 //! Worlds in which one of Vixen's costs could jump, each beside a plain one.
 
+mod files;
 mod growth;
 mod peaks;
 mod relations;
@@ -30,6 +31,10 @@ const CLIFFS: &[(&str, Cliff)] = &[
     ("Send 100k movers to another world: as snapshot bytes; as a binary save (ns each)", |method| saves::travel(method, Content::Movers, 100_000)),
     ("Send a level of 100k with parents, texts and lists: as snapshot bytes; as a binary save (ns each)", |method| saves::travel(method, Content::Squads, 100_000)),
     ("`capture_game` of such a level: 250,000 entities; 1,000,000 (ms)", saves::capture),
+    ("A file of 20,000 entities: a plain load; `set` (ms)", |method| files::edit(method, |file| file.set("e9000", "Velocity.y", "2").unwrap())),
+    ("A file of 20,000 entities: a plain load; `create` (ms)", |method| files::edit(method, |file| file.create("new", Some("e9000")).unwrap())),
+    ("A file of 20,000 entities: a plain load; `delete` (ms)", |method| files::edit(method, |file| drop(file.delete("e9000").unwrap()))),
+    ("Spawn a scene and `set_id`: 2,500 times; 10,000 (ms)", files::spawn_and_name),
     ("16 queries over 16,384 tables: after one new table; after two (µs)", growth::match_new_tables),
     ("Roll back 100 entities after a peak of 100k: copying the slots; snapshot and restore (µs)", peaks::roll_back),
     ("Memory of 100 entities: with no peak; after a peak of 100k (KiB)", |_| peaks::weigh_after(|_| {})),

@@ -4,7 +4,7 @@ use egui::{Response, Role, TextEdit, Ui, WidgetInfo};
 use vixen_ecs::Reflect;
 
 use crate::diagnostic::Limits;
-use crate::file::literal;
+use crate::file::literal::literal;
 use crate::resolve::read_alone;
 use crate::syntax;
 

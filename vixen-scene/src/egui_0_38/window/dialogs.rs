@@ -94,7 +94,7 @@ impl<V: LevelView> LevelEditor<V> {
 
     fn create(&self, path: &Path) -> Result<(), SceneError> {
         make_folder_of(path)?;
-        SceneFile::empty(path, self.options)?.write(path)
+        SceneFile::new_with(path, self.options)?.write(path)
     }
 
     pub(super) fn choose(&mut self, purpose: Purpose) {
@@ -151,7 +151,7 @@ impl<V: LevelView> LevelEditor<V> {
         }
         match (purpose, &mut self.page) {
             (Purpose::New, _) => {
-                SceneFile::empty(&path, self.options)?;
+                SceneFile::new_with(&path, self.options)?;
                 self.ask_to_leave(context, Leave::New(path));
             }
             (Purpose::Open, _) => {

@@ -1,275 +1,93 @@
-//! Adding, setting and removing a component of one entity.
+//! The edits of a file, and the one way in which they are made.
+//!
+//! An edit works out its [`Changes`] to whole rows. Those rows are then loaded in an excerpt, and
+//! only if that shows no new error do they replace the old ones.
 
+mod changes;
+mod deletion;
+mod excerpt;
 mod overrides;
+mod placement;
+mod rename;
 mod resources;
+mod row;
+mod switches;
+mod values;
 
-use std::iter::successors;
-
-use vixen_ecs::__dynamic::{LeafType, Shape, path, walk};
-use vixen_ecs::{Reflect, TypeInfo, registry};
+pub(crate) use placement::cycle;
+pub(crate) use rename::Renaming;
 
 use super::SceneFile;
-use super::layout::Layout;
-use crate::contents::{ByEntity, Contents, Name, Printer, file_name};
-use crate::diagnostic::{Diagnostic, Limits, SceneError};
-use crate::document::{Document, Splices, WrittenEntity, entry};
-use crate::migration::OldEntity;
-use crate::resolve::{self, Resolved, no_such_id, set_route, values_of};
-use crate::syntax::literal::{push_char, push_text};
-use crate::syntax::{self, Form, Node};
-use overrides::Heir;
+use crate::diagnostic::{Diagnostic, SceneError};
+use changes::Changes;
 
-/// Why an edit was refused.
-type Refusal = Box<dyn std::error::Error>;
+#[derive(Clone, Copy)]
+pub(crate) enum Edit<'a> {
+    Add { id: &'a str, component: &'a str },
+    Set { id: &'a str, path: &'a str, value: &'a str },
+    Remove { id: &'a str, path: &'a str },
+    Switch { id: &'a str, component: Option<&'a str>, is_on: bool },
+    Create { id: &'a str, parent: Option<&'a str>, prefab: Option<&'a str> },
+    Delete { id: &'a str },
+    Move { id: &'a str, parent: Option<&'a str> },
+    Rename(&'a Renaming),
+}
 
-/// An edit of one entity.
-pub(super) struct Edit<'a> {
-    entity: WrittenEntity<'a>,
-    /// A scene that has the entity, and its position there.
-    loaded: &'a ByEntity<'a>,
-    position: usize,
-    /// That scene with its prefabs, if the entity inherits.
-    expanded: Option<&'a Resolved>,
-    limits: Limits,
-    splices: Splices,
+/// What an edit comes to.
+enum Outcome {
+    Rows(Changes),
+    /// It changes a part in a way that no override can say.
+    Unpacks,
 }
 
 impl SceneFile {
-    /// The file with a `change` to the entity `id`.
-    pub(super) fn edited(
-        &self,
-        id: &str,
-        path: &str,
-        change: impl FnOnce(&mut Edit<'_>) -> Result<(), Refusal>,
-    ) -> Result<Self, SceneError> {
-        self.migrated()?.as_ref().unwrap_or(self).edited_as_written(id, path, change)
-    }
-
-    /// The same with no migration, whatever the file's revision.
-    pub(super) fn edited_as_written(
-        &self,
-        id: &str,
-        path: &str,
-        change: impl FnOnce(&mut Edit<'_>) -> Result<(), Refusal>,
-    ) -> Result<Self, SceneError> {
-        let document = Document::parse(self.source(), self.options.limits)?;
-        let has_id = |entity: &WrittenEntity| entity.id.and_then(Node::text).as_deref() == Some(id);
-        let splices = match document.entities().find(has_id).filter(|entity| !entity.inherits()) {
-            Some(entity) => {
-                let alone = resolve::salvage([entity].into_iter(), self.options).written;
-                self.splices_of(entity, (&alone, 0), None, change)
-            }
-            None if id == resources::ID && !document.entities().any(|it| has_id(&it)) => {
-                let Some(written) = document.resources().filter(|it| it.node.form == Form::Map)
-                else {
-                    let mut splices = Splices::default();
-                    document.set_keys(&mut splices, [("resources", "{}".to_owned())]);
-                    return self.with_splices(splices)?.edited_as_written(id, path, change);
-                };
-                let alone = resolve::salvage([written].into_iter(), self.options).written;
-                self.splices_of(written, (alone.resources(), 0), None, change)
-            }
-            None => match self.find_heir(&document, id)? {
-                Heir::Written { entity, scene, position } => {
-                    let expanded = scene.base(position).map(|_| &scene);
-                    self.splices_of(entity, (&scene.contents, position), expanded, change)
-                }
-                Heir::Unwritten(with_row) => return with_row.edited_as_written(id, path, change),
-            },
+    /// Makes an edit, unless that adds an error, and returns its warnings. It may leave errors,
+    /// and so can mend a file.
+    pub(crate) fn apply(&mut self, edit: Edit<'_>) -> Result<Vec<Diagnostic>, SceneError> {
+        let migrated = match edit {
+            // What keeps an old file from being migrated can be taken out of it as it is.
+            Edit::Remove { .. } => self.migrated().ok().flatten(),
+            _ => self.migrated()?,
         };
-        let refuse = |cause| self.refuse(Diagnostic::error(cause).within(Some(id.into()), path));
-        self.spliced(splices.map_err(refuse)?)
-    }
-
-    fn splices_of(
-        &self,
-        entity: WrittenEntity<'_>,
-        (scene, position): (&Contents, usize),
-        expanded: Option<&Resolved>,
-        change: impl FnOnce(&mut Edit<'_>) -> Result<(), Refusal>,
-    ) -> Result<Splices, Refusal> {
-        let (loaded, limits) = (&ByEntity::new(scene), self.options.limits);
-        let mut edit =
-            Edit { entity, loaded, position, expanded, limits, splices: Splices::default() };
-        change(&mut edit).map(|()| edit.splices)
-    }
-}
-
-impl<'a> Edit<'a> {
-    fn missing(&self, name: &str) -> String {
-        format!("the {} has no `{name}`", if self.entity.is_resources { "file" } else { "entity" })
-    }
-
-    fn value(&self, name: &Name) -> Option<&'a dyn Reflect> {
-        Some(self.loaded.named(self.position, name)?.1)
-    }
-
-    /// The text of the component, and the value's own with its index there, if that is written.
-    fn find(&self, wanted: &Name) -> Option<(Node<'a>, Option<(usize, Node<'a>)>)> {
-        let (whole, values) = values_of(&self.entity, wanted.ty()?)?;
-        let index = values.iter().position(|(name, _)| name.as_ref() == Some(wanted));
-        Some((whole, index.map(|index| (index, values[index].1))))
-    }
-
-    fn add_entry(&mut self, name: &Name, value: &str) {
-        let name = name.ty().and_then(file_name).unwrap_or_default();
-        self.splices.add_to(&self.entity, "components", vec![entry(name, value)]);
-    }
-
-    pub(super) fn add(&mut self, name: &str) -> Result<(), Refusal> {
-        if self.entity.is_resources {
-            return self.add_resource(name);
+        let Some(mut migrated) = migrated else { return self.apply_as_written(edit) };
+        let unedited = migrated.text.clone();
+        let warnings = migrated.apply_as_written(edit)?;
+        if migrated.text != unedited {
+            *self = migrated;
         }
-        let name = Name::of_one_value(name)?;
-        // In `set` it would only be a warning, and so would not stop the edit.
-        if let (Name::Edge(_, id), Some(scene)) = (&name, self.expanded)
-            && self.loaded.entity_with(id).is_none()
-        {
-            Err(no_such_id(id, &scene.contents.ids, "give one that id first").to_string())?;
-        }
-        let info = name.ty().and_then(|ty| registry().of(ty)).expect("it was found by its name");
-        let value = Printer::PLAIN.spell(info.fresh().get(0).reflect().expect("it is registered"));
-        let keyed = name.map_key().map(|key| format!("{key}: {value}"));
-        let is_inherited = self.expanded.is_some() && self.value(&name).is_some();
-        if self.expanded.is_some() && !is_inherited && self.restore(&name, &value) {
-            return Ok(());
-        }
-        match (self.find(&name), keyed) {
-            (Some((map, None)), Some(keyed)) if map.form == Form::Map => {
-                self.splices.regroup(map, |_| is_exclusive(&name), vec![(usize::MAX, keyed)])
-            }
-            (written, _) if written.is_some() || is_inherited => {
-                Err(format!("the entity already has `{name}`; use `set` to change it"))?
-            }
-            (_, Some(keyed)) => self.add_entry(&name, &format!("{{{keyed}}}")),
-            (_, None) => self.add_entry(&name, &value),
-        }
-        Ok(())
+        Ok(warnings)
     }
 
-    pub(super) fn set(&mut self, full_path: &str, value: &str) -> Result<(), Refusal> {
-        if WrittenEntity::KEYS.contains(&full_path) {
-            return Err(format!("`{full_path}` is a key of the entity, and `set` changes only components; edit the text").into());
-        }
-        let (name, fields) = self.split_path(full_path)?;
-        let absent = || self.missing(&name.to_string()) + "; use `add` first";
-        let component = self.value(&name).ok_or_else(absent)?;
-        let route = path::resolve(component, fields)?;
-        let field = path::follow(component, &route).expect("it was resolved");
-        let text = literal(value, field.info(), self.limits)?;
-        let printer = self.loaded.printer(self.limits.file_size);
-        let printer = Printer { replaced: Some((&route, &text)), ..printer };
-        match self.find(&name) {
-            Some((_, Some((_, node)))) => self.write(node, component, printer),
-            _ if self.expanded.is_some() => self.set_override(&name, component, printer)?,
-            _ => self.add_entry(&name, &printer.spell(component)),
-        }
-        Ok(())
-    }
-
-    /// Follows the route of `printer` for as long as it is written, and prints the rest.
-    fn write(&mut self, node: Node<'_>, value: &dyn Reflect, printer: Printer<'_>) {
-        let (Some((&[index, ..], _)), Some(layout)) = (printer.replaced, Layout::of(value, node))
-        else {
-            return self.splices.replace(node, printer.spell(value));
+    fn apply_as_written(&mut self, edit: Edit<'_>) -> Result<Vec<Diagnostic>, SceneError> {
+        let mut changes = match self.outcome_of(edit)? {
+            Outcome::Rows(changes) => changes,
+            Outcome::Unpacks => return self.apply_in_a_world(edit),
         };
-        if let Some((_, child)) = layout.written().find(|&(other, _)| other == index) {
-            return self.write(child, walk::child(value, index), printer.for_child(index));
+        // The file that a renaming starts in is not written yet, so no other can be loaded.
+        if !matches!(edit, Edit::Rename(renaming) if !renaming.starts_in(self)) {
+            self.expect_no_new_errors(&changes)?;
         }
-        let first = if layout.goes_by_name() { index } else { layout.written().count() };
-        layout.write_in(&mut self.splices, value, &Vec::from_iter(first..=index), printer);
+        let mut warnings = std::mem::take(&mut changes.warnings);
+        self.commit(changes)?;
+        for warning in &mut warnings {
+            warning.file = self.path.as_deref().map(Into::into);
+        }
+        Ok(warnings)
     }
 
-    /// Takes out a field or an override that the program has no place for. Returns whether there
-    /// was one at `path`.
-    fn remove_leftover(&mut self, path: &str) -> bool {
-        let (loaded, position) = (self.loaded, self.position);
-        let value = |name: &Name| Some(loaded.named(position, name)?.1);
-        let is_leftover = |key: Node<'_>| {
-            let is_under = |key: &str| {
-                key.strip_prefix(path).is_some_and(|it| it.is_empty() || it.starts_with(['.', '[']))
-            };
-            key.label().is_some_and(|key| is_under(&key)) && set_route(key, value).is_none()
+    fn outcome_of(&self, edit: Edit<'_>) -> Result<Outcome, SceneError> {
+        let changes = match edit {
+            Edit::Add { id, component } => self.edit_row(id, component, |row| row.add(component)),
+            Edit::Set { id, path, value } => self.edit_row(id, path, |row| row.set(path, value)),
+            Edit::Remove { id, path } => self.edit_row(id, path, |row| row.remove(path)),
+            Edit::Switch { id, component, is_on } => {
+                self.edit_row(id, component.unwrap_or(""), |row| row.switch(component, is_on))
+            }
+            Edit::Create { id, parent, prefab } => self.creation(id, parent, prefab),
+            Edit::Rename(renaming) => self.respelling(renaming),
+            Edit::Delete { id } => return self.deletion(id),
+            Edit::Move { id, parent } => return self.move_under(id, parent),
         };
-        if self.entity.sets().any(|(key, _)| is_leftover(key))
-            && !self.loaded.contents.has(self.position, &Name::of(path))
-        {
-            self.splices.remove_from(&self.entity, "set", is_leftover);
-            return true;
-        }
-        let Ok((name, fields)) = Name::split(path) else { return false };
-        let mut old = OldEntity::of_entity(&self.entity);
-        let is_taken = value(&name).is_some_and(|it| path::resolve(it, fields).is_err())
-            && old.take(path).is_some();
-        self.splices.absorb(old.splices(), self.entity.node.span().start);
-        is_taken
+        changes.map(Outcome::Rows)
     }
-
-    pub(super) fn remove(&mut self, spelt: &str) -> Result<(), Refusal> {
-        if self.entity.is_resources {
-            return self.remove_resource(spelt);
-        }
-        if self.remove_leftover(spelt) {
-            return Ok(());
-        }
-        let mut name = Name::of(spelt);
-        let kind = self.loaded.kinds[self.position].and_then(|tag| registry().of(tag));
-        if let Some(kind) = kind.filter(|kind| kind.required().any(|ty| Some(ty) == name.ty())) {
-            Err(format!("the entity is a `{}`, which requires `{spelt}`", kind.name()))?;
-        }
-        if name.map_key().is_some()
-            && let Some((map, Some((index, _)))) = self.find(&name)
-        {
-            if map.entries().count() > 1 {
-                self.splices.regroup(map, |other| other == index, Vec::new());
-                return Ok(());
-            }
-            name = name.whole();
-        }
-        let is_named = |key: Node<'_>| Name::written(key) == name;
-        let is_written = self.entity.entries().any(|(key, _)| is_named(key));
-        if !is_written && !self.loaded.contents.has(self.position, &name) {
-            if let Name::Unknown(_) = name {
-                let whole = Name::split(spelt)?.0.whole();
-                Err(format!(
-                    "`remove` takes a whole component; to change a part of `{whole}`, use `set`"
-                ))?;
-            }
-            Err(self.missing(spelt))?;
-        }
-        self.splices.remove_from(&self.entity, "components", is_named);
-        self.splices.remove_from(&self.entity, "disabled_components", is_named);
-        self.remove_inherited(&name);
-        Ok(())
-    }
-}
-
-fn is_exclusive(name: &Name) -> bool {
-    name.ty().and_then(|ty| ty.relation()).is_some_and(|rules| rules.is_exclusive)
-}
-
-/// `value` as one RON value. A shell eats quotes, so a text or an id may come without them.
-pub(crate) fn literal(value: &str, field: &TypeInfo, limits: Limits) -> Result<String, String> {
-    let (tree, failure) = syntax::parse(value, limits, None);
-    let node = if failure.is_none() { tree.root() } else { None };
-    let is_option = node.is_some_and(Node::is_option);
-    let is_text = node.is_some_and(|node| node.form == Form::Text);
-    let mut text = String::new();
-    let leaf = if let Shape::Leaf(leaf) = field.unwrapped().shape { Some(leaf) } else { None };
-    let is_optional =
-        successors(Some(field), |it| it.wrapped()).any(|it| matches!(it.shape, Shape::Opt(_)));
-    match (leaf, node) {
-        (_, Some(node)) if is_option && is_optional => text.push_str(node.source()),
-        (Some(LeafType::Char), _) if let Ok(only) = value.parse() => push_char(&mut text, only),
-        (Some(LeafType::Text), _) if !is_text => push_text(&mut text, value),
-        (Some(LeafType::Entity(_)), _) if !is_text && !is_option => push_text(&mut text, value),
-        (_, Some(node)) => text.push_str(node.source()),
-        (_, None) => {
-            let problem = failure.map(|(_, error)| error.message).unwrap_or_default();
-            return Err(format!(
-                "`{value}` is not one value, such as `5` or `(1, 0, 0)`: {problem}"
-            ));
-        }
-    }
-    Ok(text)
 }

@@ -4,89 +4,15 @@ use vixen_ecs::__dynamic::path;
 use vixen_ecs::__dynamic::walk::{self, Group};
 use vixen_ecs::Reflect;
 
-use super::{Edit, Refusal, is_exclusive};
+use super::row::{Refusal, RowEdit};
+use super::values::is_exclusive;
 use crate::contents::{Name, Printer, id_of_target};
-use crate::diagnostic::{Diagnostic, SceneError};
-use crate::document::{Document, Outline, Row, Writer, WrittenEntity};
-use crate::file::SceneFile;
-use crate::resolve::{Removals, Resolved, no_such_id, set_key, set_route, set_target};
+use crate::resolve::{set_key, set_route, set_target};
 use crate::syntax::Node;
 use crate::syntax::literal::{push_name, push_text, spelt};
 
-/// An entity that inherits.
-#[expect(clippy::large_enum_variant, reason = "an edit has one")]
-pub(super) enum Heir<'t> {
-    Written {
-        entity: WrittenEntity<'t>,
-        scene: Resolved,
-        position: usize,
-    },
-    /// A part that the text did not mention. This is the file with a row for it.
-    Unwritten(SceneFile),
-}
-
-impl SceneFile {
-    pub(super) fn find_heir<'t>(
-        &self,
-        document: &'t Document<'t>,
-        id: &str,
-    ) -> Result<Heir<'t>, SceneError> {
-        let scene = self.salvage(document, Removals::Applied, &[])?;
-        let ids = &scene.contents.ids;
-        let Some(position) = ids.iter().position(|other| other.as_deref() == Some(id)) else {
-            self.load(&self.text, &[])?;
-            let with_removed = self.salvage(document, Removals::Ignored, &[])?.contents.ids;
-            let error = if with_removed.contains(&Some(id.into())) {
-                Diagnostic::error(format_args!(
-                    "the part {id:?} is removed; take `removed: true` out of the text first"
-                ))
-            } else {
-                Diagnostic::error(no_such_id(id, ids, "`show` prints the ids"))
-            };
-            return Err(self.refuse(error));
-        };
-        let subjects = scene.subjects();
-        let item = subjects.iter().position(|&subject| subject == Some(position));
-        if let Some(entity) = item.and_then(|item| document.entities().nth(item)) {
-            return Ok(Heir::Written { entity, scene, position });
-        }
-
-        let slots = self.slots(&scene);
-        let mut outline = Outline::new(document.list().expect("it has an entity"), &slots);
-        let instance = |entity: usize| scene.provenance(entity).item;
-        let rows = (0..slots.len()).filter(|&row| slots[row].deleted.is_none()).zip(subjects);
-        let own = rows.filter(|(_, subject)| subject.map(instance) == Some(instance(position)));
-        let (last, _) = own.last().expect("it has an instance");
-        let mut writer = Writer::at(&outline.margin, outline.line_end);
-        writer.keys_on_one_line([("part", spelt(push_text, id))].into_iter());
-        let row = Row::new(slots[last].mark, writer.out);
-        outline.insert(vec![(last + 1, row)]);
-        let (text, slots) = outline.assemble();
-        Ok(Heir::Unwritten(Self { text, slots: Some(slots), ..self.clone() }))
-    }
-}
-
-#[cfg(feature = "cli")]
-impl SceneFile {
-    /// The file without the row that overrides the part `id`, if no prefab has such a part.
-    pub(crate) fn without_stray(&self, id: &str) -> Option<Self> {
-        let document = Document::parse(self.source(), self.options.limits).ok()?;
-        let is_about = |it: WrittenEntity<'_>| it.part.and_then(Node::text).as_deref() == Some(id);
-        let item = document.entities().position(is_about)?;
-        let scene = self.salvage(&document, Removals::Ignored, &[]).ok()?;
-        if scene.contents.ids.contains(&Some(id.into())) {
-            return None;
-        }
-        let slots = self.slots(&scene);
-        let mut outline = Outline::new(document.list()?, &slots);
-        outline.rows.iter_mut().filter(|row| row.entity.is_some()).nth(item)?.entity = None;
-        let (text, slots) = outline.assemble();
-        Some(Self { text, slots: Some(slots), ..self.clone() })
-    }
-}
-
-impl Edit<'_> {
-    fn inherits(&self, name: &Name) -> bool {
+impl RowEdit<'_> {
+    pub(super) fn inherits(&self, name: &Name) -> bool {
         self.expanded.is_some_and(|scene| scene.inherits(self.position, name))
     }
 

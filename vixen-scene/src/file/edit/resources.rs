@@ -3,7 +3,7 @@
 use vixen_ecs::__dynamic::path;
 use vixen_ecs::{Error, registry};
 
-use super::{Edit, Refusal};
+use super::row::{Refusal, RowEdit};
 use crate::contents::{Name, Printer};
 use crate::document::entry;
 use crate::migration::OldEntity;
@@ -11,7 +11,7 @@ use crate::migration::OldEntity;
 /// What stands for them where an id is asked for, unless an entity has it.
 pub(super) const ID: &str = "resources";
 
-impl Edit<'_> {
+impl RowEdit<'_> {
     /// The component or the resource that a path starts with, and the rest of the path.
     pub(super) fn split_path<'p>(&self, path: &'p str) -> Result<(Name, &'p str), Error> {
         if self.entity.is_resources {

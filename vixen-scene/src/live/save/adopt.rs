@@ -10,8 +10,9 @@ use super::is_save;
 use crate::contents::{ByEntity, Contents};
 use crate::diagnostic::SceneError;
 use crate::diff::Diff;
+use crate::live::id_index::id_of;
 use crate::live::instance::{DESPAWNED, Placed, Purpose};
-use crate::live::origin::{LevelRow, OwnedOrigin, Source, id_of};
+use crate::live::origin::{LevelRow, OwnedOrigin, Source};
 use crate::live::root::Root;
 use crate::live::{Scene, SceneInstance, capture, selection};
 

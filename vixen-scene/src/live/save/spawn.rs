@@ -12,8 +12,8 @@ use vixen_ecs::{Entity, SceneRoot, World, registry};
 
 use super::{Record, ids, order};
 use crate::contents::Contents;
+use crate::live::id_index::IdIndex;
 use crate::live::instance::{Placed, Purpose, column_of, to_handle, unknowns};
-use crate::live::origin::KnownIds;
 use crate::live::resources::{
     exchange_unknown_resources, forget_unknown_resources, info_of, insert_resource, with_handles,
 };
@@ -26,7 +26,6 @@ impl Scene {
         let contents = self.contents();
         let load = next_load(world);
         let roster = self.0.save_roster.get_or_init(|| Arc::new(roster_of(contents)));
-        KnownIds::forget(world);
 
         let sources = (0..self.len()).map(roster.sources(load));
         let mut extra = vec![column_of(sources, 0..self.len() as u32)];
@@ -37,6 +36,7 @@ impl Scene {
             extra.push(column_of(once(limits), once(first_root.unwrap_or(0))));
         }
         let prepare = |world: &mut World, handles: &[Entity]| {
+            IdIndex::note(world, handles);
             replace_resources(world, contents, handles);
             ecs::replace_events(world, events_of(contents, handles));
         };

@@ -11,13 +11,11 @@ use vixen_ecs::Entity;
 use super::Removals;
 use crate::contents::{Contents, reference};
 use crate::diagnostic::{Report, Span, shortened};
+use crate::document::MOST_STEPS_TRIED;
 use crate::resolve::overrides::Override;
 use crate::resolve::references::{Ids, cut, is_cut};
 use crate::resolve::{Decoded, Item, Provenance, Resolved};
 use crate::syntax::Tree;
-
-/// Trying every `/` of a long id would take quadratic time.
-const MOST_STEPS_TRIED: usize = 16;
 
 /// A *member* is a position among all the entities, before any is removed.
 #[derive(Default)]

@@ -10,15 +10,16 @@ use std::sync::Arc;
 use vixen_ecs::__dynamic::{next_handles, revise};
 use vixen_ecs::{Entity, World};
 
-use super::Synced;
-use crate::diagnostic::{Diagnostic, SceneError};
-use crate::document::{Document, Outline, Slot, Splices, Writer};
+use crate::diagnostic::SceneError;
+use crate::document::{Document, Outline, Row, Slot, Splices, Writer};
 use crate::file::SceneFile;
 use crate::live::Scene;
+use crate::live::id_index::IdIndex;
 use crate::live::instance::{column_of, to_handle, unknowns};
-use crate::live::origin::{KnownIds, Source};
+use crate::live::origin::{OwnedOrigin, Source};
 use crate::live::root::Root;
-use crate::resolve::{ReadOptions, Removals, Resolved};
+use crate::resolve::{Removals, Resolved};
+use crate::sync::Synced;
 use crate::syntax::literal::{push_text, spelt};
 
 /// New marks count down from here. Those of a text lie far below, and `sync` counts up from the highest.
@@ -32,7 +33,6 @@ pub(crate) struct Prefab {
 }
 
 impl Prefab {
-    #[cfg(feature = "egui-0-38")]
     pub(crate) fn file(&self) -> &Path {
         self.resolved.file.as_deref().expect("a prefab is read from a file")
     }
@@ -42,7 +42,6 @@ impl Prefab {
     }
 
     /// Where the entity lies that an origin calls `part`.
-    #[cfg(feature = "egui-0-38")]
     pub(crate) fn position(&self, part: u32) -> usize {
         part.checked_sub(1).map_or(self.top(), |it| it as usize)
     }
@@ -71,7 +70,6 @@ pub(crate) struct Instances {
 
 impl Instances {
     /// Notes the instances that `scene` has.
-    #[cfg(feature = "egui-0-38")]
     pub(crate) fn learn(&mut self, scene: &Scene) {
         let resolved = scene.resolved();
         for item in 0..resolved.item_count() {
@@ -106,12 +104,19 @@ impl Instances {
         let sources = (0..contents.len()).map(|position| prefab.source(position, mark, Some(id)));
         let extra =
             [column_of(sources, 0..contents.len() as u32)].into_iter().chain(unknowns(contents));
-        KnownIds::forget(world);
+        IdIndex::forget(world);
         revise(world, |revision| revision.spawn(batch, extra.collect(), &[parent]));
         let top = handles[prefab.top()];
         // A prefab may list a child before its parent. This fails only if a hook has despawned the top.
         _ = world.mark_dirty(top);
         top
+    }
+}
+
+impl Source {
+    /// That of an instance or a part which no text has yet.
+    fn of_new_instance(mark: u32, part: u32, id: Option<Arc<str>>) -> Self {
+        Self::own(OwnedOrigin { id, mark, part, ..Self::of_a_prefab().to_owned() })
     }
 }
 
@@ -128,15 +133,7 @@ impl SceneFile {
         root: Entity,
         path: &str,
     ) -> Result<Prefab, SceneError> {
-        let (row, revision) = (bare_row(path, Writer::at("", "")), crate::migration::revision());
-        let text = format!("(revision: {revision}, entities: [{row}])");
-        let resolved = self.load(&text, &Root::prefabs(world, root)).map_err(|mut error| {
-            // No file has the line that those errors would quote.
-            for own in error.diagnostics.iter_mut().filter(|it| it.file() == self.path.as_deref()) {
-                *own = Diagnostic::error(own.message());
-            }
-            error
-        })?;
+        let resolved = self.load_prefab(path, &Root::prefabs(world, root))?;
         let prefab = Prefab { path: path.into(), resolved: resolved.prefabs[0].1.clone() };
         Root::pin(world, root, &Scene::of_file(Arc::new(resolved), self.options.limits));
         Ok(prefab)
@@ -164,7 +161,9 @@ impl SceneFile {
         let known: HashSet<_> = slots.iter().map(|slot| slot.mark).collect();
         for (&mark, prefab) in instances.prefabs.iter().rev().filter(|(it, _)| !known.contains(it))
         {
-            slots.push(Slot::waiting(mark, bare_row(&prefab.path, Writer::at(&margin, line_end))));
+            let text = bare_row(&prefab.path, Writer::at(&margin, line_end));
+            let deleted = Row::new(mark, text).entity.map(|(_, body)| body);
+            slots.push(Slot { deleted, is_new: true, ..Slot::of(mark) });
         }
         Ok(Self { slots: Some(slots), ..self.clone() })
     }
@@ -179,27 +178,7 @@ impl SceneFile {
         self.expecting(instances, world, root)?.synced(world, root)
     }
 
-    /// A scene with no entities that is to be saved at `path`, unless a file is there.
-    pub(crate) fn empty(path: &Path, options: ReadOptions) -> Result<Self, SceneError> {
-        if path.symlink_metadata().is_ok() {
-            let error = SceneError::new("the file exists, and would be lost; choose another name");
-            return Err(error.in_file(Some(path)));
-        }
-        Ok(Self::beside(Some(path), Self::blank(), options))
-    }
-
-    /// The text of a scene with no entities.
-    pub(crate) fn blank() -> String {
-        Scene::capture_world(&World::new()).expect("an empty world can be saved").to_ron()
-    }
-
-    /// A text whose prefabs are named as the file at `path` would name them.
-    pub(crate) fn beside(path: Option<&Path>, text: String, options: ReadOptions) -> Self {
-        Self { path: path.map(Path::to_owned), options, ..Self::from_text(text) }
-    }
-
     /// As [`prefab`](Self::prefab), for the one that lies at `file`.
-    #[cfg(feature = "egui-0-38")]
     pub(crate) fn prefab_at(
         &self,
         world: &mut World,
