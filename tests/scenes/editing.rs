@@ -148,7 +148,8 @@ fn a_refused_edit_says_why_and_changes_nothing() {
 #[test]
 fn an_edit_may_mend_a_file() {
     let mut file = SceneFile::from_ron(&one("Speed: _1"));
-    assert!(file.set("e", "Speed", "_2").is_err());
+    let error = file.set("e", "Speed", "_2").unwrap_err();
+    assert!(error.to_string().contains("found `_2`"), "{error}");
     file.set("e", "Speed", "1").unwrap();
     assert_eq!(file.text(), one("Speed: 1"));
 }

@@ -100,7 +100,8 @@ fn it_is_set_whole_and_keeps_its_spelling_until_then() {
     file.sync(&mut world, level.root()).unwrap();
     assert_eq!(file.text(), text.replace("Speed: 1", "Speed: 2.0"));
 
-    assert!(file.set("e", "Fuse.secs", "2").is_err());
+    let error = file.set("e", "Fuse.secs", "2").unwrap_err();
+    assert!(error.to_string().contains("`secs`"), "{error}");
     file.set("e", "Fuse", "Some((secs: 2, nanos: 0))").unwrap();
     let (world, _) = load(file.text());
     assert_eq!(world.query::<&Fuse>().single(), Ok(&Fuse(Duration::from_secs(2).into())));

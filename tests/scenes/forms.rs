@@ -219,7 +219,8 @@ fn bytes_and_the_widest_integers_have_rons_spellings() {
             r##"Blob: ([b'a', b'b'], br#"""#, 18446744073709551616u128)"##,
         ],
     );
-    assert!(Scene::from_ron(&one(r#"Blob: ([], b"abc")"#)).is_err());
+    let error = Scene::from_ron(&one(r#"Blob: ([], b"abc")"#)).unwrap_err();
+    assert!(error.to_string().contains("at Blob"), "{error}");
 }
 
 #[test]
@@ -231,7 +232,8 @@ fn a_matrix_may_be_one_run_of_numbers() {
         "Skew: ((1.0, 2.0), (3.0, 4.0))",
         &["Skew: (1, 2, 3, 4)", "Skew: ((1, 2, 3, 4))", "Skew: Mat2(1, 2, 3, 4)"],
     );
-    assert!(Scene::from_ron(&one("Skew: (1, 2, 3)")).is_err());
+    let error = Scene::from_ron(&one("Skew: (1, 2, 3)")).unwrap_err();
+    assert!(error.to_string().contains("at Skew"), "{error}");
 
     let mut file = vixen_scene::SceneFile::from_ron(&one("Skew: (1, 2, 3, 4)"));
     file.set("e", "Skew.y_axis.x", "9").unwrap();

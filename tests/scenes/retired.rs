@@ -68,7 +68,8 @@ fn an_override_of_a_retired_field_is_dropped() {
 fn set_and_remove_mend_a_file_one_error_at_a_time() {
     let mut file =
         SceneFile::from_ron(&one("Health: (current: \"x\", armour: 1), Speed: true, Lost: 1"));
-    assert!(file.set("e", "Health.maximum", "many").is_err());
+    let error = file.set("e", "Health.maximum", "many").unwrap_err();
+    assert!(error.to_string().contains("expected a number"), "{error}");
     file.set("e", "Health.current", "2").unwrap();
     file.remove("e", "Health.armour").unwrap();
     file.remove("e", "Speed").unwrap();

@@ -7,7 +7,8 @@ use syn::{DeriveInput, Field, WherePredicate, parse_quote};
 use crate::{Expansion, nested, struct_fields};
 
 pub fn expand(input: &DeriveInput) -> Expansion {
-    let (ident, fields) = (&input.ident, struct_fields(input, "a bundle")?);
+    let ident = &input.ident;
+    let fields = struct_fields(input, "a bundle")?;
     let tuple = nested(fields.iter().map(|field| &field.ty));
     // No field is bound to a name, which an item of the user's could capture.
     let members: Vec<_> = fields.members().collect();

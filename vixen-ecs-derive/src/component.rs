@@ -71,7 +71,8 @@ fn implement(
     let Attributes { aliases, sparse, tracked, isotope, exclusive, despawn_with_target, .. } =
         attributes;
     let is_relation = attributes.relation || *exclusive || *despawn_with_target;
-    let (ident, name) = (&input.ident, attributes.name_or(&input.ident));
+    let ident = &input.ident;
+    let name = attributes.name_or(&input.ident);
     let is_generic = !input.generics.params.is_empty();
     let mut generics =
         reflected.map_or(input.generics.clone(), |reflected| reflected.bounded(&input.generics));
@@ -133,8 +134,9 @@ pub fn stored(
     role: TokenStream,
     is_reflected: bool,
 ) -> TokenStream {
-    let (ident, name, tracked) =
-        (&input.ident, attributes.name_or(&input.ident), attributes.tracked);
+    let ident = &input.ident;
+    let name = attributes.name_or(&input.ident);
+    let tracked = attributes.tracked;
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let reflection = if is_reflected {
         quote!(Some(::vixen_ecs::__private::Reflection::EVIDENCE))

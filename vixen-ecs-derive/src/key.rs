@@ -22,10 +22,12 @@ pub fn expand(input: &DeriveInput) -> Expansion {
             ));
         }
     };
-    let (mut names, mut described) = (Names::default(), Vec::new());
+    let mut names = Names::default();
+    let mut described = Vec::new();
     for variant in variants {
         let attributes = Attributes::read(&variant.attrs, "a variant", &["alias"])?;
-        let (name, aliases) = (attributes.name_or(&variant.ident), &attributes.aliases);
+        let name = attributes.name_or(&variant.ident);
+        let aliases = &attributes.aliases;
         names.claim(&name, aliases, variant.ident.span())?;
         described.push(
             quote!(::vixen_ecs::__private::KeyName { name: #name, aliases: &[#(#aliases),*] }),

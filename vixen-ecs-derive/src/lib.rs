@@ -42,15 +42,17 @@ fn nested(items: impl DoubleEndedIterator<Item = impl ToTokens>) -> proc_macro2:
 }
 
 fn has_deprecated(input: &DeriveInput) -> bool {
-    let any =
-        |attributes: &[Attribute]| attributes.iter().any(|it| it.path().is_ident("deprecated"));
+    let any = |attributes: &[Attribute]| {
+        attributes.iter().any(|attribute| attribute.path().is_ident("deprecated"))
+    };
     let in_fields = |fields: &Fields| fields.iter().any(|field| any(&field.attrs));
     any(&input.attrs)
         || match &input.data {
             Data::Struct(data) => in_fields(&data.fields),
-            Data::Enum(data) => {
-                data.variants.iter().any(|it| any(&it.attrs) || in_fields(&it.fields))
-            }
+            Data::Enum(data) => data
+                .variants
+                .iter()
+                .any(|variant| any(&variant.attrs) || in_fields(&variant.fields)),
             Data::Union(_) => false,
         }
 }

@@ -8,8 +8,9 @@ use syn::{DeriveInput, Error, Lifetime, Type, parse_quote};
 use crate::{Expansion, struct_fields};
 
 pub fn expand(input: &DeriveInput) -> Expansion {
-    let (ident, fields) = (&input.ident, struct_fields(input, "a system parameter")?);
-    let own: Vec<_> = input.generics.lifetimes().map(|it| &it.lifetime).collect();
+    let ident = &input.ident;
+    let fields = struct_fields(input, "a system parameter")?;
+    let own: Vec<_> = input.generics.lifetimes().map(|parameter| &parameter.lifetime).collect();
     fields.iter().try_for_each(|field| check_terms(&field.ty, &own))?;
     let types: Vec<_> =
         fields.iter().map(|field| renamed(field.ty.to_token_stream(), &own, "static")).collect();
@@ -18,7 +19,7 @@ pub fn expand(input: &DeriveInput) -> Expansion {
     let members = fields.members();
 
     let mut generics = input.generics.clone();
-    generics.type_params_mut().for_each(|it| it.bounds.push(parse_quote!('static)));
+    generics.type_params_mut().for_each(|parameter| parameter.bounds.push(parse_quote!('static)));
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let assembled = renamed(arguments.to_token_stream(), &own, "__vixen");
     let mut reading = generics.clone();
@@ -57,7 +58,9 @@ fn renamed(tokens: TokenStream, own: &[&Lifetime], name: &str) -> TokenStream {
     let mut is_lifetime = false;
     let rename = |token| {
         let renamed = match &token {
-            TokenTree::Ident(ident) if is_lifetime && own.iter().any(|it| it.ident == *ident) => {
+            TokenTree::Ident(ident)
+                if is_lifetime && own.iter().any(|lifetime| lifetime.ident == *ident) =>
+            {
                 Ident::new(name, ident.span()).into()
             }
             TokenTree::Group(group) => {
@@ -77,7 +80,8 @@ fn renamed(tokens: TokenStream, own: &[&Lifetime], name: &str) -> TokenStream {
 fn check_terms(ty: &Type, own: &[&Lifetime]) -> syn::Result<()> {
     let text = renamed(ty.to_token_stream(), own, "__own").to_string().replace(' ', "");
     let is_term = |before: &str| {
-        before.ends_with('&') || ["<Mut<", "(Mut<", ",Mut<"].iter().any(|it| before.ends_with(it))
+        before.ends_with('&')
+            || ["<Mut<", "(Mut<", ",Mut<"].iter().any(|opening| before.ends_with(opening))
     };
     if text.contains("Query<") && text.match_indices("'__own").any(|(at, _)| is_term(&text[..at])) {
         let message =

@@ -60,7 +60,8 @@ impl<'a> Case<'a> {
         attributes: Attributes,
         declared: &'a syn::Fields,
     ) -> Result<Self> {
-        let (mut fields, mut names) = (Vec::<Field>::new(), Names::default());
+        let mut fields = Vec::<Field>::new();
+        let mut names = Names::default();
         for (field, member) in declared.iter().zip(declared.members()) {
             let allowed = ["alias", "skip", "colour", "range", "recursive"];
             let attributes = Attributes::read(&field.attrs, "a field", &allowed)?;
@@ -102,7 +103,8 @@ impl<'a> Case<'a> {
 
     fn describe_each(&self) -> impl Iterator<Item = TokenStream> {
         self.saved().map(|Field { name, ty, attributes, .. }| {
-            let (Attributes { aliases, docs, .. }, hint) = (attributes, hint(attributes));
+            let Attributes { aliases, docs, .. } = attributes;
+            let hint = hint(attributes);
             let info = quote_spanned!(ty.span()=> ::vixen_ecs::__private::reflection::<#ty>().info);
             quote!(::vixen_ecs::FieldInfo { name: #name, aliases: &[#(#aliases),*], docs: #docs, info: #info, hint: #hint })
         })
@@ -110,7 +112,8 @@ impl<'a> Case<'a> {
 
     fn describe_fields(&self) -> TokenStream {
         let style = if self.is_named { quote!(Named) } else { quote!(Tuple) };
-        let (list, retired) = (self.describe_each(), &self.attributes.retired);
+        let list = self.describe_each();
+        let retired = &self.attributes.retired;
         quote!(::vixen_ecs::__private::Fields {
             style: ::vixen_ecs::__private::Style::#style,
             list: &const { [#(#list),*] },
@@ -177,7 +180,8 @@ impl<'a> Reflected<'a> {
                 let cases = data.variants.iter().map(|variant| {
                     let attributes =
                         Attributes::read(&variant.attrs, "a variant", &["alias", "retired"])?;
-                    let (ident, name) = (&variant.ident, attributes.name_or(&variant.ident));
+                    let ident = &variant.ident;
+                    let name = attributes.name_or(&variant.ident);
                     names.claim(&name, &attributes.aliases, ident.span())?;
                     Case::new(quote!(Self::#ident), name, attributes, &variant.fields)
                 });
@@ -217,7 +221,8 @@ impl<'a> Reflected<'a> {
 
     /// The type's generics, with what reflecting it asks of them.
     pub fn bounded(&self, generics: &Generics) -> Generics {
-        let (mut bounded, mut bounds) = (generics.clone(), Bounds::new(self.input));
+        let mut bounded = generics.clone();
+        let mut bounds = Bounds::new(self.input);
         for Field { ty, attributes, .. } in self.fields() {
             if attributes.skip {
                 bounds.ask(ty, quote!(::vixen_ecs::__private::Zeroable));
@@ -240,7 +245,8 @@ impl<'a> Reflected<'a> {
             return self.cases[0].struct_shape();
         }
         let variants = self.cases.iter().map(|case| {
-            let (name, Attributes { aliases, docs, .. }) = (&case.name, &case.attributes);
+            let name = &case.name;
+            let Attributes { aliases, docs, .. } = &case.attributes;
             let fields = case.describe_fields();
             quote!(::vixen_ecs::VariantInfo { name: #name, aliases: &[#(#aliases),*], docs: #docs, fields: #fields })
         });
@@ -272,7 +278,8 @@ impl<'a> Reflected<'a> {
         attributes: &Attributes,
         is_stored: bool,
     ) -> TokenStream {
-        let (ident, name) = (&input.ident, attributes.name_or(&input.ident));
+        let ident = &input.ident;
+        let name = attributes.name_or(&input.ident);
         let Attributes { aliases, docs, .. } = attributes;
         let generics = self.bounded(&input.generics);
         let generics = if is_stored { bounds::once_zeroable(&generics) } else { generics };

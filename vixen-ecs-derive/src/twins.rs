@@ -39,7 +39,7 @@ fn as_std(ty: &Type) -> Option<(String, Option<&Type>)> {
         (name.as_str(), count, arguments.len()),
         ("String", 0, _) | ("Vec" | "Option", 1, 1)
     );
-    (is_std && fits).then(|| (name, arguments.first().copied()))
+    if is_std && fits { Some((name, arguments.first().copied())) } else { None }
 }
 
 /// The type with each of those replaced by its twin.

@@ -76,7 +76,7 @@ impl Entity {
 
     #[inline]
     pub(crate) fn some(self) -> Option<Self> {
-        (!self.is_none()).then_some(self)
+        if self.is_none() { None } else { Some(self) }
     }
 }
 

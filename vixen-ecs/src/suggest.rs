@@ -28,9 +28,10 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         likely.truncate(MOST_COMPARED);
     }
     let distance = |candidate: &str| strsim::osa_distance(&name, &candidate.to_lowercase());
-    let ranked = likely.into_iter().map(|(_, order, it)| (distance(it), order, it));
+    let ranked =
+        likely.into_iter().map(|(_, order, candidate)| (distance(candidate), order, candidate));
     let (distance, _, nearest) = ranked.min()?;
-    (distance <= tolerance).then_some(nearest)
+    if distance <= tolerance { Some(nearest) } else { None }
 }
 
 /// How many bytes two names share at their starts and at their ends.

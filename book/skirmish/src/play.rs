@@ -45,7 +45,8 @@ impl Default for PlayOptions {
 impl PlayOptions {
     /// It is never that of the file which is being played.
     fn save_path(&self) -> PathBuf {
-        let (usual, played) = (self.out.join("saved.ron"), self.file.as_ref());
+        let usual = self.out.join("saved.ron");
+        let played = self.file.as_ref();
         let played = played.and_then(|file| fs::canonicalize(file).ok());
         let is_played = fs::canonicalize(&usual).is_ok_and(|it| Some(it) == played);
         if is_played { self.out.join("saved-again.ron") } else { usual }

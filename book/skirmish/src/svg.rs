@@ -45,7 +45,8 @@ pub fn draw(world: &World, trails: &BTreeMap<(u32, Entity), Vec<Vec2>>) -> Strin
                 writeln!(svg, r#"<polygon points="{}" {fill}/>"#, points(&corners))
             }
             Outline::Disc(centre, radius) => {
-                let (at, radius) = (project(centre), radius * SIDE / metres);
+                let at = project(centre);
+                let radius = radius * SIDE / metres;
                 writeln!(
                     svg,
                     r#"<circle cx="{:.1}" cy="{:.1}" r="{radius:.1}" {fill}/>"#,
@@ -67,7 +68,8 @@ pub fn draw(world: &World, trails: &BTreeMap<(u32, Entity), Vec<Vec2>>) -> Strin
         }
     }
     for ((colour, meaning), column) in LEGEND.into_iter().zip(0_u8..) {
-        let (x, y) = (40.0 + f32::from(column) * 90.0, SIDE + 4.0);
+        let x = 40.0 + f32::from(column) * 90.0;
+        let y = SIDE + 4.0;
         _ = writeln!(svg, r#"<circle cx="{x}" cy="{y}" r="6" {}/>"#, paint("fill", colour));
         _ = writeln!(
             svg,

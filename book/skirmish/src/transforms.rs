@@ -54,7 +54,8 @@ fn follow(
 
 fn place(local: Option<&Transform>, above: Option<&WorldTransform>) -> WorldTransform {
     let origin = Transform::at(Vec3::ZERO);
-    let (local, parent) = (local.unwrap_or(&origin), above.map_or(origin, |above| above.0));
+    let local = local.unwrap_or(&origin);
+    let parent = above.map_or(origin, |above| above.0);
     // A rotation that the file omits is all zeroes, which this game takes as none.
     let rotation =
         Vec4::from(local.rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);

@@ -29,7 +29,8 @@ impl Watcher {
         let top_folder = file.ancestors().last().unwrap_or(&file);
         let relative =
             |path: &Path| path.strip_prefix(top_folder).map(|it| it.to_string_lossy().into_owned());
-        let (mut loader, level) = (Loader::new(top_folder), relative(&file)?);
+        let mut loader = Loader::new(top_folder);
+        let level = relative(&file)?;
         let scene = loader.load(&level)?;
         // This only has the loader watch the file, which need not exist yet.
         _ = loader.load(&relative(&file.with_file_name(SHOT))?);

@@ -283,7 +283,8 @@ fn a_value_that_would_change_what_its_brackets_mean_is_printed_whole() {
 fn a_refused_sync_changes_nothing() {
     let mut desk = Desk::open(LEVEL);
     let mut broken = SceneFile::from_ron(&one("Speed: fast"));
-    assert!(broken.sync(&mut desk.world, desk.level.root()).is_err());
+    let error = broken.sync(&mut desk.world, desk.level.root()).unwrap_err();
+    assert!(error.to_string().contains("found `fast`"), "{error}");
     assert_eq!(broken.text(), one("Speed: fast"));
 
     #[derive(Clone, bytemuck::Zeroable, Component)]
@@ -291,7 +292,8 @@ fn a_refused_sync_changes_nothing() {
 
     let nameless = desk.spawn_under(desk.level.root(), ());
     desk.spawn_under(nameless, Unregistered(1_u8));
-    assert!(desk.file.sync(&mut desk.world, desk.level.root()).is_err());
+    let error = desk.file.sync(&mut desk.world, desk.level.root()).unwrap_err();
+    assert!(error.to_string().contains("register_component!"), "{error}");
     assert_eq!((desk.file.text(), id_of(&desk.world, nameless)), (LEVEL, None));
 }
 

@@ -41,7 +41,9 @@ impl<K, V> Map<K, V> {
 
 impl<K: Ord + Clone, V> Map<K, V> {
     fn sorted_keys(&self) -> &[K] {
-        self.0.as_ref().map_or(&[], |it| it.keys.get_or_init(|| it.tree.keys().cloned().collect()))
+        self.0
+            .as_ref()
+            .map_or(&[], |inner| inner.keys.get_or_init(|| inner.tree.keys().cloned().collect()))
     }
 
     pub(crate) fn position(&self, key: &K) -> Option<usize> {

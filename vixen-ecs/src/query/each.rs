@@ -156,7 +156,8 @@ where
             // SAFETY: the table matched, and whether it can be fetched depends on its key alone.
             let Fetched { fetch: (data, filter), entities } =
                 unsafe { selection.fetch(id).unwrap_unchecked() };
-            let (visit, rows) = (&mut visit, window(entities.len()));
+            let visit = &mut visit;
+            let rows = window(entities.len());
             // SAFETY: the caller's promise; with nothing sparse, every row is admitted. The job
             // uses only `rows`, and a filter never reads values.
             unsafe {
@@ -261,7 +262,8 @@ mod tests {
     fn step_portably(world: &mut World) {
         type Moving<'a> = (&'a mut Position, &'a mut Velocity);
         let query = world.query_mut::<Moving<'_>>();
-        let (context, tables) = (query.selection.context(), query.selection.tables());
+        let context = query.selection.context();
+        let tables = query.selection.tables();
         // SAFETY: the query borrows the world mutably, and is not used otherwise.
         unsafe { Pass::<Moving<'_>, (), _, _>::new(context, tables, |len| 0..len, step).portably() }
     }

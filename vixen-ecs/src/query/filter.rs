@@ -77,7 +77,7 @@ impl<T: Component> Term for Without<T> {
     ) -> Option<Self::Fetch<'w>> {
         // SAFETY: the caller's promise.
         let cells = unsafe { Cells::fetch::<false>(source, context, sight, table) };
-        (Self::IS_SPARSE || cells.is_none()).then_some(cells)
+        if Self::IS_SPARSE || cells.is_none() { Some(cells) } else { None }
     }
 
     #[inline]

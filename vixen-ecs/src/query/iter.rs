@@ -59,7 +59,8 @@ impl<'w, D: QueryData, F: QueryFilter> QueryIter<'w, D, F> {
         // SAFETY: there are entities, so the fetch is set, and is of the table that they are in.
         // The rest is the promise made to `new`.
         unsafe {
-            let (fetch, entity) = (&*self.fetch.as_ptr(), *self.entities.as_ptr().add(row));
+            let fetch = &*self.fetch.as_ptr();
+            let entity = *self.entities.as_ptr().add(row);
             if is_match::<D, F>(fetch, entity, row) {
                 Some(D::item(&fetch.0, entity, row))
             } else {

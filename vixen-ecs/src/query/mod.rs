@@ -293,7 +293,7 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
 
     /// The matching tables, if every one of their rows matches.
     pub(crate) fn whole_tables(&self) -> Option<&'w [TableId]> {
-        (!Selection::<D, F>::TESTS_ROWS).then(|| self.selection.tables())
+        if !Selection::<D, F>::TESTS_ROWS { Some(self.selection.tables()) } else { None }
     }
 }
 

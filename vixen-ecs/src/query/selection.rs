@@ -144,7 +144,8 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     #[inline(always)]
     fn find(&self, entity: Entity) -> Option<(Fetch<'w, D, F>, usize)> {
         let Location { table, row } = self.slots.locate_or_vacant(entity)?;
-        let (fetch, row) = (self.fetch_if_matching(table)?, row as usize);
+        let fetch = self.fetch_if_matching(table)?;
+        let row = row as usize;
         // SAFETY: a vacant slot's table is in neither the list nor the directory, and a match has
         // been found in one of them. So the entity is alive, and at this row.
         if unsafe { is_match::<D, F>(&fetch, entity, row) } { Some((fetch, row)) } else { None }
@@ -166,7 +167,8 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
 
     /// The entities that match, in the query's order.
     pub(super) fn entities(self) -> impl Iterator<Item = Entity> {
-        let (holders, all) = (self.holders(), self.storage.tables());
+        let holders = self.holders();
+        let all = self.storage.tables();
         let tables = if holders.is_some() { &[] } else { self.tables() };
         let in_tables = tables.iter().flat_map(|&id| all[id].rows().entities());
         let candidates = in_tables.copied().chain(holders.unwrap_or(Holders::NONE));

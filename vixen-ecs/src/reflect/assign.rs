@@ -51,14 +51,16 @@ pub fn assign<'w, R: Reader<'w>>(
         return assign_entries(reader, target, items, trail);
     }
     target.set_form(form);
-    let (info, group) = (target.info(), Group::of(target).expect("only a group has children"));
+    let info = target.info();
+    let group = Group::of(target).expect("only a group has children");
     let mut given = Given::default();
     while let Some(Item { key, value }) = items.next() {
         let index = match key {
             Some(key) => given.name(reader, key, info, group, trail),
             None if given.leading < group.count() => Some(given.next()),
             None => {
-                let (most, found) = (group.count(), group.count() + 1 + items.by_ref().count());
+                let most = group.count();
+                let found = group.count() + 1 + items.by_ref().count();
                 let message = format!("too many elements: expected at most {most}, found {found}");
                 reader.refuse(value, trail, ErrorKind::WrongValue, &message);
                 None

@@ -143,7 +143,8 @@ impl TypeInfo {
     }
 
     pub(crate) const fn builtin<T: 'static>(name: &'static str, shape: Shape) -> Self {
-        let (id, size) = (TypeId::of::<T>(), size_of::<T>());
+        let id = TypeId::of::<T>();
+        let size = size_of::<T>();
         Self { id, size, name, aliases: &[], docs: "", skips: false, shape, default: || None }
     }
 

@@ -67,8 +67,9 @@ pub fn label(value: &dyn Reflect, group: Group, index: usize) -> Label<'_> {
 
 /// The hint that holds for the child at `index` of `value`: its own, or else the `outer` one.
 pub fn hint(value: &dyn Reflect, index: usize, outer: Option<Hint>) -> Option<Hint> {
-    let fields =
-        Group::of(value).and_then(Group::fields).map_or(value.info().fields(), |it| it.list);
+    let fields = Group::of(value)
+        .and_then(Group::fields)
+        .map_or(value.info().fields(), |fields| fields.list);
     fields.get(index).and_then(|field| field.hint).or(outer)
 }
 

@@ -25,11 +25,11 @@ macro_rules! wrappers {
             }
 
             fn child(&self, index: usize) -> Option<&dyn Reflect> {
-                (index == 0).then_some(&self.0)
+if index == 0 { Some(&self.0) } else { None }
             }
 
             fn child_mut(&mut self, index: usize) -> Option<&mut dyn Reflect> {
-                (index == 0).then_some(&mut self.0)
+if index == 0 { Some(&mut self.0) } else { None }
             }
         }
     )*};

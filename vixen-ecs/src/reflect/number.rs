@@ -42,7 +42,7 @@ impl Number {
             Self::F32(_) | Self::F64(_) => {
                 let whole = self.to_f64() as i128;
                 let is_exact = whole as f64 == self.to_f64() && whole != i128::MAX;
-                is_exact.then(|| T::try_from(whole).ok())?
+                if is_exact { T::try_from(whole).ok() } else { None }
             }
         }
     }
@@ -54,7 +54,7 @@ impl Number {
             Self::F32(number) => number,
             Self::F64(number) => number as f32,
         };
-        (narrowed.is_finite() == self.to_f64().is_finite()).then_some(narrowed)
+        if narrowed.is_finite() == self.to_f64().is_finite() { Some(narrowed) } else { None }
     }
 }
 

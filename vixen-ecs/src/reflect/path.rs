@@ -20,7 +20,7 @@ pub fn segments(mut path: &str) -> impl Iterator<Item = &str> {
             let end = match path.as_bytes() {
                 [] => return None,
                 [b'[', ..] => bracket_end(path),
-                [_, rest @ ..] => 1 + rest.iter().take_while(|it| !b".[]".contains(it)).count(),
+                [_, rest @ ..] => 1 + rest.iter().take_while(|byte| !b".[]".contains(byte)).count(),
             };
             let segment;
             (segment, path) = path.split_at(end);
@@ -34,7 +34,8 @@ pub fn segments(mut path: &str) -> impl Iterator<Item = &str> {
 
 /// Where the bracket that `path` starts with closes. One between quotes does not count.
 fn bracket_end(path: &str) -> usize {
-    let (mut is_quoted, mut is_escaped) = (false, false);
+    let mut is_quoted = false;
+    let mut is_escaped = false;
     let closes = |byte: u8| {
         is_quoted ^= byte == b'"' && !is_escaped;
         is_escaped = byte == b'\\' && !is_escaped;
@@ -58,15 +59,18 @@ pub fn read_id(segment: &str) -> Cow<'_, str> {
         return segment.into();
     };
     let mut characters = quoted.chars();
-    let unescaped =
-        || characters.next().and_then(|it| if it == '\\' { characters.next() } else { Some(it) });
+    let unescaped = || {
+        characters.next().and_then(|next| if next == '\\' { characters.next() } else { Some(next) })
+    };
     std::iter::from_fn(unescaped).collect()
 }
 
 /// A map's key as a path has it. A text is quoted unless it is a plain word.
 pub fn spell_key(key: &dyn Reflect) -> String {
-    let is_word =
-        |text: &str| !text.is_empty() && text.chars().all(|it| it.is_alphanumeric() || it == '_');
+    let is_word = |text: &str| {
+        !text.is_empty()
+            && text.chars().all(|character| character.is_alphanumeric() || character == '_')
+    };
     let text = match look(key) {
         Look::Leaf(Leaf::Text(text)) => text.to_owned(),
         Look::Leaf(Leaf::Char(character)) => character.to_string(),
@@ -101,7 +105,7 @@ pub fn is_retired(mut value: &dyn Reflect, path: &str) -> bool {
         loop {
             if Group::of(value)
                 .and_then(Group::fields)
-                .is_some_and(|it| it.retired.contains(&segment))
+                .is_some_and(|fields| fields.retired.contains(&segment))
             {
                 return true;
             }
@@ -125,7 +129,8 @@ pub fn resolve_fixed(value: &dyn Reflect, path: &str) -> Result<Vec<usize>, Erro
         if Group::of(inner).is_none_or(Group::is_fixed) {
             return Ok(());
         }
-        let (info, place) = (inner.info(), spell(value, route));
+        let info = inner.info();
+        let place = spell(value, route);
         let place = if place.is_empty() { "the component" } else { place.trim_start_matches('.') };
         let message = format_args!(
             "a path cannot go into `{info}`, since a list, a map, an enum or an `Opt` is set whole; end it at {place}"
@@ -208,7 +213,8 @@ pub fn follow_mut<'a>(value: &'a mut dyn Reflect, route: &[usize]) -> Option<&'a
 
 /// The path of `route`, to be put after the name of `value`.
 pub fn spell(mut value: &dyn Reflect, route: &[usize]) -> String {
-    let (mut path, mut unnamed) = (String::new(), 0);
+    let mut path = String::new();
+    let mut unnamed = 0;
     for &index in route {
         let Some((group, child)) = Group::of(value).zip(value.child(index)) else { break };
         match label(value, group, index) {

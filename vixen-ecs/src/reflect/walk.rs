@@ -153,7 +153,7 @@ pub fn hash(value: &dyn Reflect, identify: &impl Fn(Entity) -> u64, feed: &mut i
                     word(len as u64);
                     (0..len)
                         .filter_map(|index| key(value, index))
-                        .for_each(|it| hash(it, identify, feed));
+                        .for_each(|key| hash(key, identify, feed));
                 }
                 Group::Variant(..) | Group::List(_) | Group::Opt(_) => word(value.form() as u64),
                 Group::Newtype | Group::Struct(_) | Group::Array(_) => {}

@@ -32,8 +32,8 @@ impl World {
         }
         self.storage
             .contents()
-            .filter(|it| is_checked(it.attachment().ty))
-            .for_each(|it| sum.column(&it));
+            .filter(|column| is_checked(column.attachment().ty))
+            .for_each(|column| sum.column(&column));
         for set in self.storage.relation_sets().iter().filter(|set| is_checked(set.ty())) {
             sum.edges(set);
         }
@@ -41,7 +41,8 @@ impl World {
             sum.add(ty.name.as_bytes(), seed(DISABLED, entity));
         }
         for info in registry().resources() {
-            if let Some(value) = self.derived_resource(info).and_then(|it| it.reflect()) {
+            if let Some(value) = self.derived_resource(info).and_then(|resource| resource.reflect())
+            {
                 sum.value(Some(value), xxh3_64(info.name().as_bytes()));
             }
         }
@@ -102,8 +103,10 @@ impl Sum {
     }
 
     fn column(&mut self, contents: &Contents<'_>) {
-        let (ty, key) = (contents.attachment().ty, contents.attachment().key);
-        let (topic, size) = (xxh3_64_with_seed(ty.name.as_bytes(), key), ty.size());
+        let ty = contents.attachment().ty;
+        let key = contents.attachment().key;
+        let topic = xxh3_64_with_seed(ty.name.as_bytes(), key);
+        let size = ty.size();
         let plain = contents.as_plain_bytes().zip(contents.value(0).reflect());
         let plain = plain.and_then(|(bytes, first)| Some((bytes, Floats::of(first, size)?)));
         let Some((bytes, floats)) = plain else {

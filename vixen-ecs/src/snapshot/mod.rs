@@ -86,7 +86,7 @@ impl Copier {
 fn derived() -> impl Iterator<Item = Copier> {
     registry()
         .resources()
-        .map(|it| Copier { id: it.component_type().type_id, copy: it.resource().copy })
+        .map(|info| Copier { id: info.component_type().type_id, copy: info.resource().copy })
 }
 
 /// The resource that lists a world's included resources.
@@ -217,7 +217,8 @@ impl World {
             saved.is_some() || self.resources.contains(copier.id)
         };
         let saved = included.chain(derived().zip(kept).filter(matters));
-        let copies = saved.map(|(copier, saved)| (copier, saved.map(|it| (copier.copy)(it, None))));
+        let copies =
+            saved.map(|(copier, saved)| (copier, saved.map(|value| (copier.copy)(value, None))));
         let resources: Vec<_> = copies.collect();
         self.spare_logs.copy_from(&contents.logs);
         let taken = match contents.provenance {

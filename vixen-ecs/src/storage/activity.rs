@@ -36,8 +36,10 @@ impl Looks {
 impl Storage {
     /// For an entity that has just moved from `old` to a table that differs only in its flags.
     pub(super) fn stamp_relabelled(&mut self, entity: Entity, old: TableId) {
-        let (old, (new, row)) = (&self.tables[old], self.find(entity).expect("it has just moved"));
-        let (was_active, is_active) = (old.state() == State::Active, new.state() == State::Active);
+        let old = &self.tables[old];
+        let (new, row) = self.find(entity).expect("it has just moved");
+        let was_active = old.state() == State::Active;
+        let is_active = new.state() == State::Active;
         for ty in new.key().types.iter().filter(|ty| ty.tracked) {
             let before = was_active && old.column(ty.id, Sight::Active).is_some();
             let now = is_active && new.column(ty.id, Sight::Active).is_some();

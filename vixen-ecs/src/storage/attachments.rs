@@ -108,7 +108,8 @@ impl Storage {
         } else {
             Cow::Owned(values.into_owned())
         });
-        let (ty, mut index) = (values.component_type(), 0);
+        let ty = values.component_type();
+        let mut index = 0;
         while index < values.len() {
             let (entity, key) = owner(index);
             let (rows, column, row) = self

@@ -85,7 +85,8 @@ pub const NAME_BUCKETS: usize = 1024;
 
 /// A hash that is known at compile time, which a type's id is not.
 pub const fn name_bucket(name: &str) -> usize {
-    let (mut hash, mut bytes) = (0_u64, name.as_bytes());
+    let mut hash = 0_u64;
+    let mut bytes = name.as_bytes();
     while let [first, rest @ ..] = bytes {
         (hash, bytes) = ((hash ^ *first as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15), rest);
     }

@@ -10,7 +10,8 @@ impl Storage {
     #[inline]
     pub fn clone_entity(&mut self, original: Entity) -> Entity {
         let Location { table, row } = self.locate(original).expect("the original is alive");
-        let (copy, rows) = (self.slots.peek(0), self.tables.with_room(table, 1));
+        let copy = self.slots.peek(0);
+        let rows = self.tables.with_room(table, 1);
         rows.push_clone(row as usize, copy, self.tick);
         self.slots.allocate(table, rows.len() - 1);
         if self.sparse.may_hold(original) || !self.isotopes.is_empty() {

@@ -131,7 +131,8 @@ impl Column {
         if capacity <= self.capacity {
             return;
         }
-        let (old, new) = (self.layout(self.capacity), self.layout(capacity));
+        let old = self.layout(self.capacity);
+        let new = self.layout(capacity);
         if new.size() > 0 {
             // SAFETY: `new` is a valid layout that is not empty, and has the alignment of `old`.
             // If `old` is not empty, `data` was allocated with it.

@@ -58,9 +58,13 @@ impl<'s> Contents<'s> {
 
     /// As [`Values::as_plain_bytes`](super::Values::as_plain_bytes).
     pub fn as_plain_bytes(&self) -> Option<&'s [u8]> {
-        let (start, len) = (self.column.first(), self.entities.len() * self.column.size());
+        if !is_plain(self.attachment.ty) {
+            return None;
+        }
+        let start = self.column.first();
+        let len = self.entities.len() * self.column.size();
         // SAFETY: every byte of a plain value belongs to a number, so it is initialised. The rest
         // is as in `Storage::get`.
-        is_plain(self.attachment.ty).then(|| unsafe { slice::from_raw_parts(start.as_ptr(), len) })
+        Some(unsafe { slice::from_raw_parts(start.as_ptr(), len) })
     }
 }

@@ -35,14 +35,13 @@ pub(crate) fn is_thin(in_use: usize, len: usize) -> bool {
 
 impl Default for Image {
     fn default() -> Self {
-        let (slots, sparse, isotopes, relations) = Default::default();
         Self {
             home: Home::here(),
-            slots,
+            slots: Default::default(),
             tables: Vec::new(),
-            sparse,
-            isotopes,
-            relations,
+            sparse: Default::default(),
+            isotopes: Default::default(),
+            relations: Default::default(),
             tick: FIRST_TICK,
             last_looks: Looks::default(),
         }

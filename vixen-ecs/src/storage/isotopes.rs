@@ -53,9 +53,10 @@ impl IsotopeSet {
     /// The column and the row of the entity's value. A stale handle has none.
     #[inline]
     pub fn cell(&self, entity: Entity, key: Key) -> Option<(&Rows, usize)> {
-        let (_, row) = self.held.get(entity.index())?.at_least(key).filter(|it| it.0 == key)?;
-        let (rows, row) = (self.column(key)?, row as usize);
-        (rows.entities()[row] == entity).then_some((rows, row))
+        let (_, row) = self.held.get(entity.index())?.at_least(key).filter(|held| held.0 == key)?;
+        let rows = self.column(key)?;
+        let row = row as usize;
+        if rows.entities()[row] == entity { Some((rows, row)) } else { None }
     }
 
     fn push_zeroed(&mut self, entity: Entity, key: Key) {
@@ -160,7 +161,7 @@ impl IsotopeSets {
         for set in &mut self.0 {
             let mut least = Some(0);
             while let Some((key, row)) =
-                least.and_then(|it| set.held.get(original.index())?.at_least(it))
+                least.and_then(|from| set.held.get(original.index())?.at_least(from))
             {
                 let rows = &mut set.columns[set.positions[&key]].1;
                 rows.push_clone(row as usize, copy, 0);
@@ -203,7 +204,8 @@ impl IsotopeSets {
     }
 
     pub(super) fn all_rows(&self) -> impl Iterator<Item = (Attachment, &Rows)> {
-        let columns = self.0.iter().flat_map(|set| set.columns.iter().map(|it| (set.ty, it)));
+        let columns =
+            self.0.iter().flat_map(|set| set.columns.iter().map(|column| (set.ty, column)));
         columns.map(|(ty, (key, rows))| (Attachment { ty, key: *key }, rows))
     }
 

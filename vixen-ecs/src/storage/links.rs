@@ -144,7 +144,8 @@ impl Iterator for Walk<'_> {
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         self.left = self.left.checked_sub(1)?;
-        let (row, link) = (self.next as usize, &self.links[self.next as usize]);
+        let row = self.next as usize;
+        let link = &self.links[self.next as usize];
         self.next = link.next;
         Some((link.other, row))
     }
@@ -196,7 +197,7 @@ impl Links {
             return Some(targets.find(|&(other, _)| other == target)?.1);
         }
         let row = *self.index.get(&slots(source, target))? as usize;
-        (self.ends(row).1 == target).then_some(row)
+        if self.ends(row).1 == target { Some(row) } else { None }
     }
 
     /// The target after this one among its source's, and the source after this one among its

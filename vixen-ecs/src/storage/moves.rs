@@ -60,11 +60,14 @@ impl Storage {
         bundle: B,
     ) -> Option<B::BundlePieces> {
         let from = self.locate(entity)?;
-        let (mut table, mut row, mut spots) = (from.table, from.row as usize, &[][..]);
+        let mut table = from.table;
+        let mut row = from.row as usize;
+        let mut spots = &[][..];
         if B::HAS_TABLE_COMPONENT {
             let transition =
                 self.transitions.get(&mut self.tables, from.table, Direction::Attach, info);
-            let (slots, tables) = (&mut self.slots, &mut self.tables);
+            let slots = &mut self.slots;
+            let tables = &mut self.tables;
             let route = |column| transition.route[column];
             // SAFETY: the route is this transition's, and the writer below fills the fresh columns.
             row = unsafe {
@@ -80,7 +83,9 @@ impl Storage {
             };
             (table, spots) = (transition.target, &transition.spots);
         }
-        let (rows, spots, sparse) = (self.tables[table].rows(), spots.iter(), &mut self.sparse);
+        let rows = self.tables[table].rows();
+        let spots = spots.iter();
+        let sparse = &mut self.sparse;
         let writer = Writer { rows, row, spots, sparse, entity, tick: self.tick, is_new: false };
         // SAFETY: the spots and the row are as the transition left them.
         let old = unsafe { writer.write(bundle) };
@@ -101,7 +106,8 @@ impl Storage {
             if !transition.is_open {
                 return false;
             }
-            let (slots, tables) = (&mut self.slots, &mut self.tables);
+            let slots = &mut self.slots;
+            let tables = &mut self.tables;
             let route = |column| transition.route[column];
             // SAFETY: the route is this transition's, and its fresh columns are filled at once.
             unsafe {
@@ -174,15 +180,17 @@ impl Storage {
         if transition.is_some_and(|transition| !transition.is_open) {
             return None;
         }
-        let (rows, row) = (self.tables[from.table].rows(), from.row as usize);
-        let (spots, sparse) =
-            (transition.map_or(&[][..], |transition| &transition.spots).iter(), &mut self.sparse);
+        let rows = self.tables[from.table].rows();
+        let row = from.row as usize;
+        let spots = transition.map_or(&[][..], |transition| &transition.spots).iter();
+        let sparse = &mut self.sparse;
         // Until the move, the table's values have two owners, so a panic must leak this one.
         let bundle = ManuallyDrop::new(B::take(&mut Reader { rows, row, spots, sparse, entity })?);
         if B::HAS_TABLE_COMPONENT
             && let Some(transition) = transition
         {
-            let (slots, tables) = (&mut self.slots, &mut self.tables);
+            let slots = &mut self.slots;
+            let tables = &mut self.tables;
             let route = |column| transition.route[column];
             // SAFETY: the route is this transition's, the target has no fresh columns, and the
             // leftovers are the values that were just read.
@@ -211,7 +219,8 @@ impl Storage {
             return;
         }
         let mut panic = FirstPanic::default();
-        let (slots, tables) = (&mut self.slots, &mut self.tables);
+        let slots = &mut self.slots;
+        let tables = &mut self.tables;
         let route = |column| transition.route[column];
         // SAFETY: the route is this transition's, and the target has no fresh columns.
         panic.catch(|| unsafe {
@@ -290,7 +299,8 @@ impl Storage {
     fn relabel(&mut self, entity: Entity, edit: impl FnOnce(&mut TableKey)) {
         let Some(from) = self.locate(entity) else { return };
         let target = self.tables.relabelled(from.table, edit);
-        let (slots, tables) = (&mut self.slots, &mut self.tables);
+        let slots = &mut self.slots;
+        let tables = &mut self.tables;
         let route = |column| column as u16;
         // SAFETY: the tables have the same types, and so the same columns.
         unsafe { move_entity(slots, tables, entity, from, target, route, Leftovers::Forget) };

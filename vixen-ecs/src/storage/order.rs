@@ -24,7 +24,7 @@ impl Storage {
                 let sources = set.links().walk(target, Side::Sources);
                 let is_first = sources.clone().next()?.1 == row;
                 let holders = || sources.map(|(source, _)| source).collect();
-                is_first.then(|| (Attachment::edge(set.ty(), target), holders()))
+                if is_first { Some((Attachment::edge(set.ty(), target), holders())) } else { None }
             })
         });
         let filled = all.filter(|(_, rows)| !rows.is_empty());
@@ -36,8 +36,10 @@ impl Storage {
         if let Some((edge, target)) = set.and_then(|set| Some((set, set.target()?))) {
             return self.arrange_edges(edge.ty, (target, Side::Sources), entities);
         }
-        let mut cells: Vec<_> =
-            entities.iter().filter_map(|&it| Some((self.row_in(it, set)?, it))).collect();
+        let mut cells: Vec<_> = entities
+            .iter()
+            .filter_map(|&entity| Some((self.row_in(entity, set)?, entity)))
+            .collect();
         cells.sort_by_key(|&((table, _), _)| table);
         for together in cells.chunk_by(|(a, _), (b, _)| a.0 == b.0) {
             let mut rows: Vec<_> = together.iter().map(|&((_, row), _)| row).collect();
@@ -52,7 +54,7 @@ impl Storage {
     fn row_in(&self, entity: Entity, set: Option<Attachment>) -> Option<(TableId, usize)> {
         match set {
             Some(set) => Some((0, self.cell_of_attachment(entity, set)?.2)),
-            None => self.locate(entity).map(|it| (it.table, it.row as usize)),
+            None => self.locate(entity).map(|location| (location.table, location.row as usize)),
         }
     }
 

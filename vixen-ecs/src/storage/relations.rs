@@ -95,7 +95,9 @@ impl RelationSets {
 
     pub(super) fn held_by(&self, source: Entity) -> impl Iterator<Item = Attachment> {
         self.around(source).iter().flat_map(move |set| {
-            set.links.walk(source, Side::Targets).map(|(it, _)| Attachment::edge(set.ty, it))
+            set.links
+                .walk(source, Side::Targets)
+                .map(|(target, _)| Attachment::edge(set.ty, target))
         })
     }
 
@@ -190,7 +192,8 @@ impl Storage {
     #[inline]
     pub fn dependants(&self, target: Entity) -> impl Iterator<Item = Entity> {
         let sets = self.relations.around(target).iter();
-        let sets = sets.filter(|set| set.ty.relation().is_some_and(|it| it.despawns_with_target));
+        let sets =
+            sets.filter(|set| set.ty.relation().is_some_and(|rules| rules.despawns_with_target));
         sets.flat_map(move |set| set.links.walk(target, Side::Sources)).map(|(source, _)| source)
     }
 

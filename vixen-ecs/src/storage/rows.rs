@@ -221,7 +221,8 @@ impl Rows {
         // left beyond the end.
         unsafe {
             let (values, ticks) = self.columns.split_first().unwrap_unchecked();
-            let (values, last) = (values.first::<T>(), self.len().wrapping_sub(1));
+            let values = values.first::<T>();
+            let last = self.len().wrapping_sub(1);
             self.entities.swap_remove(row);
             let value = values.add(row).read();
             values.add(row).copy_from(values.add(last), 1);
@@ -334,7 +335,8 @@ impl Rows {
         fresh: &[u16],
         tick: Tick,
     ) {
-        let (start, count) = (target.len(), self.len());
+        let start = target.len();
+        let count = self.len();
         if start == 0 {
             mem::swap(&mut self.entities, &mut target.entities);
         } else {
@@ -436,7 +438,8 @@ impl Rows {
     /// caller's alone.
     #[inline]
     unsafe fn clone_to_spare(&self, source: &Rows, rows: Range<usize>) {
-        let (spare, mut panic) = (self.len()..self.len() + rows.len(), FirstPanic::default());
+        let spare = self.len()..self.len() + rows.len();
+        let mut panic = FirstPanic::default();
         for (index, (column, from)) in self.columns.iter().zip(&source.columns).enumerate() {
             // SAFETY: the caller's promise. After a panic, exactly the columns before `index`
             // are filled.

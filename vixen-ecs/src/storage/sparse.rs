@@ -22,7 +22,7 @@ impl SparseIndex<'_> {
     pub fn row(self, entity: Entity, sight: Sight) -> Option<usize> {
         let entry = *self.0.get(entity.index())?;
         let end = if matches!(sight, Sight::All) { ABSENT } else { OFF };
-        (entry < end).then_some((entry & !OFF) as usize)
+        if entry < end { Some((entry & !OFF) as usize) } else { None }
     }
 }
 
@@ -134,7 +134,8 @@ impl SparseSet {
         remove: impl FnOnce(&mut Rows, usize) -> R,
     ) -> Option<R> {
         let row = self.row(entity, Sight::All)?;
-        let (index, moved) = (&mut self.index[..], self.rows.entities().last()?.index());
+        let index = &mut self.index[..];
+        let moved = self.rows.entities().last()?.index();
         let removed = remove(&mut self.rows, row);
         index[moved] = index[moved] & OFF | row as u32;
         index[entity.index()] = ABSENT;
@@ -326,8 +327,11 @@ impl SparseSets {
 
     pub(super) fn switched_off(&self) -> impl Iterator<Item = (Entity, &'static ComponentType)> {
         self.iter().flat_map(|set| {
-            let off =
-                set.rows.entities().iter().filter(|&&it| set.row(it, Sight::Active).is_none());
+            let off = set
+                .rows
+                .entities()
+                .iter()
+                .filter(|&&holder| set.row(holder, Sight::Active).is_none());
             off.map(|&entity| (entity, set.ty))
         })
     }

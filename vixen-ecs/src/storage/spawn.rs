@@ -26,7 +26,9 @@ impl Storage {
         // SAFETY: there is room. The table's columns are exactly those of the bundle, and the
         // writer fills them all. The entity is new, so no place is occupied.
         unsafe {
-            let (spots, sparse, tick) = (transition.spots.iter(), &mut self.sparse, self.tick);
+            let spots = transition.spots.iter();
+            let sparse = &mut self.sparse;
+            let tick = self.tick;
             Writer { rows, row, spots, sparse, entity, tick, is_new: true }.write(bundle);
             rows.push(entity);
         }
@@ -70,7 +72,8 @@ impl Storage {
             }
             self.slots.allocate_many(transition.target, start, written)
         });
-        let (rows, new) = (self.tables.with_room(transition.target, 0), start..start + written);
+        let rows = self.tables.with_room(transition.target, 0);
+        let new = start..start + written;
         // SAFETY: the bundle filled every column of the new rows but the ticks, which need no
         // drop. Growing kept their bytes.
         unsafe {
@@ -115,10 +118,12 @@ impl Storage {
         entities: &mut [Entity],
     ) {
         self.home.check();
-        let (table, count) = (self.tables.id_of(key), entities.len());
+        let table = self.tables.id_of(key);
+        let count = entities.len();
         self.slots.assert_room(count);
         let rows = self.tables.with_room(table, count);
-        let (new, mut column) = (rows.len()..rows.len() + count, 0);
+        let new = rows.len()..rows.len() + count;
+        let mut column = 0;
         for &ty in &key.types {
             // SAFETY: the rows are spare and within the capacity, and `column` is that of `ty`,
             // with its ticks after it. `copies` returns only values of that type that may be

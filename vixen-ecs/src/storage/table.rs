@@ -132,7 +132,7 @@ impl Table {
     pub fn column(&self, id: usize, sight: Sight) -> Option<usize> {
         let entry = *self.columns.get(id)?;
         let column = usize::from(if sight == Sight::All { entry & !OFF } else { entry });
-        (column < self.rows.columns().len()).then_some(column)
+        if column < self.rows.columns().len() { Some(column) } else { None }
     }
 }
 
@@ -190,7 +190,8 @@ impl Tables {
         if let Some(&id) = self.ids.get(key) {
             return id;
         }
-        let (id, key) = (self.list.len() as TableId, Arc::new(key.clone()));
+        let id = self.list.len() as TableId;
+        let key = Arc::new(key.clone());
         self.directory.list(id, self.list.push_mut(Table::new(key.clone())));
         self.ids.insert(key, id);
         self.matches.expire();
@@ -203,7 +204,8 @@ impl Tables {
         table: TableId,
         edit: impl FnOnce(&mut TableKey),
     ) -> TableId {
-        let (mut key, old) = (std::mem::take(&mut self.scratch), self[table].key());
+        let mut key = std::mem::take(&mut self.scratch);
+        let old = self[table].key();
         key.types.clone_from(&old.types);
         key.off.clone_from(&old.off);
         key.state = old.state;

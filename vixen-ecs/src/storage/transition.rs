@@ -102,7 +102,8 @@ impl Transition {
             key.off.retain(|ty| !bundle.types.contains(ty));
         }
         let target = tables.id_of(&key);
-        let (from, to) = (&tables[source], &tables[target]);
+        let from = &tables[source];
+        let to = &tables[target];
         let holder = if direction == Direction::Attach { to } else { from };
         let spots = bundle.in_tables().map(|ty| Spot {
             column: holder.column(ty.id, Sight::All).map_or(NOWHERE, |column| column as u16),

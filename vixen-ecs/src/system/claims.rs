@@ -29,19 +29,40 @@ pub enum Claim {
     World,
 }
 
+/// What one of two claims writes and the other uses.
+#[derive(Clone, Copy)]
+pub(super) enum Contested {
+    World,
+    Commands,
+    Type(&'static str),
+}
+
+impl Contested {
+    fn name(self) -> &'static str {
+        match self {
+            Self::World => "World",
+            Self::Commands => "Commands",
+            Self::Type(name) => name,
+        }
+    }
+}
+
 impl Claim {
-    /// The name of something that one of them writes and the other uses.
-    fn clash(&self, other: &Self) -> Option<&'static str> {
+    fn clash(&self, other: &Self) -> Option<Contested> {
         match (self, other) {
-            (Self::Commands, Self::Commands) => Some("Commands"),
-            (Self::Query(first), Self::Query(second)) => first.clash(second),
+            (Self::Commands, Self::Commands) => Some(Contested::Commands),
+            (Self::Query(first), Self::Query(second)) => first.clash(second).map(Contested::Type),
             (
                 Self::Resource { key, writes, .. },
                 Self::Resource { key: other, writes: too, .. },
             )
             | (Self::Keyed { key, writes }, Self::Keyed { key: other, writes: too })
             | (Self::Events { key, writes }, Self::Events { key: other, writes: too }) => {
-                (key.id == other.id && (*writes || *too)).then_some(key.name)
+                if key.id == other.id && (*writes || *too) {
+                    Some(Contested::Type(key.name))
+                } else {
+                    None
+                }
             }
             _ => None,
         }
@@ -76,7 +97,8 @@ impl Claims {
     }
 
     pub(super) fn add(&mut self, claim: Claim) {
-        if let Some(name) = self.all.iter().find_map(|earlier| earlier.clash(&claim)) {
+        if let Some(contested) = self.all.iter().find_map(|earlier| earlier.clash(&claim)) {
+            let name = contested.name();
             let advice = match claim {
                 Claim::Query(_) => {
                     "merge the queries, or keep them apart with `With` and `Without`, \
@@ -96,9 +118,9 @@ impl Claims {
         panic!("the system `{}` borrows `{name}` twice, and writes it; {advice}", self.name)
     }
 
-    pub(super) fn clash(&self, other: &Self) -> Option<&'static str> {
+    pub(super) fn clash(&self, other: &Self) -> Option<Contested> {
         if self.is_exclusive() || other.is_exclusive() {
-            return Some("World");
+            return Some(Contested::World);
         }
         self.all.iter().find_map(|claim| other.all.iter().find_map(|other| claim.clash(other)))
     }

@@ -6,7 +6,7 @@ use std::panic::Location;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::claims::Claims;
+use super::claims::{Claims, Contested};
 use super::failure::{Failures, Report};
 use super::function::System;
 use super::name::{Numbered, SystemName};
@@ -167,7 +167,7 @@ impl<S: System + ?Sized> Entry<S> {
         self.conditions.iter().chain(&self.system)
     }
 
-    pub(super) fn clash<'e>(&'e self, other: &'e Self) -> Option<&'static str> {
+    pub(super) fn clash<'e>(&'e self, other: &'e Self) -> Option<Contested> {
         self.claims().find_map(|own| other.claims().find_map(|others| own.clash(others)))
     }
 
@@ -204,7 +204,8 @@ impl<S: System + ?Sized> Entry<S> {
     /// Tells storage when it last looked for additions.
     pub(super) fn note_looks(&self, world: &mut World) {
         for part in self.parts() {
-            if let Some(mark) = part.ticket.as_ref().and_then(|it| world.last_runs.get(it)) {
+            if let Some(mark) = part.ticket.as_ref().and_then(|ticket| world.last_runs.get(ticket))
+            {
                 let looks = &mut world.storage.last_looks;
                 part.claims.additions().for_each(|ty| looks.note(ty, mark.load(Relaxed)));
             }
@@ -227,7 +228,8 @@ impl<S: System + ?Sized> Entry<S> {
         round: &Round<'_>,
         queue: Option<&mut Queue>,
     ) -> bool {
-        let (mut holds, mut may_lack) = (true, !round.has_resources);
+        let mut holds = true;
+        let mut may_lack = !round.has_resources;
         for condition in &mut self.conditions {
             // SAFETY: the caller's promise, and the parts run one at a time.
             holds = holds && unsafe { condition.run(world, round, may_lack, None) };
@@ -263,7 +265,11 @@ impl<S: System + ?Sized> Entry<S> {
 impl Claims {
     /// Reports each resource that it needs and the world lacks.
     pub(super) fn finds_resources(&self, world: &World, report: Report<'_>) -> bool {
-        let missing = self.required_resources().filter(|key| !world.resources.contains(key.id));
-        missing.map(|key| report.fail(Error::missing_resource(key.name))).count() == 0
+        let mut finds_all = true;
+        for key in self.required_resources().filter(|key| !world.resources.contains(key.id)) {
+            report.fail(Error::missing_resource(key.name));
+            finds_all = false;
+        }
+        finds_all
     }
 }

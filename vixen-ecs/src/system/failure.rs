@@ -132,7 +132,9 @@ impl Report<'_> {
     #[cold]
     pub(super) fn fail_with(self, error: &dyn Any, message: &dyn fmt::Display) {
         if let Some(RunError(nested)) = unboxed(error) {
-            return nested.iter().for_each(|it| self.failures.push(self.tick, it.clone()));
+            return nested
+                .iter()
+                .for_each(|failure| self.failures.push(self.tick, failure.clone()));
         }
         let other = || Error::new(ErrorKind::SystemFailed, format_args!("{message:#}"));
         self.fail(unboxed(error).cloned().unwrap_or_else(other));

@@ -38,7 +38,8 @@ impl World {
 
     fn change_all<B: Bundle, F: QueryFilter>(&mut self, direction: Direction) -> usize {
         let info = InfoOf::<B>::get();
-        let (bundle, is_quiet) = (&*info, self.is_quiet(info, intent_of(direction).events()));
+        let bundle = &*info;
+        let is_quiet = self.is_quiet(info, intent_of(direction).events());
         let moves_tables = is_quiet && !bundle.has_sparse_component();
         let query = self.query::<Entity>().filtered::<F>();
         if moves_tables && let Some(tables) = query.whole_tables() {

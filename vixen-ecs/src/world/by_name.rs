@@ -185,7 +185,8 @@ impl World {
     }
 
     fn target_named(&self, source: Entity, spelt: &str) -> Result<Entity, String> {
-        let (mut finders, id) = (inventory::iter::<IdFinder>(), path::read_id(spelt));
+        let mut finders = inventory::iter::<IdFinder>();
+        let id = path::read_id(spelt);
         Entity::parse(spelt)
             .or_else(|| finders.find_map(|finder| (finder.find)(self, source, &id)))
             .ok_or_else(|| "write an entity's id in its scene, or its handle, as `3v1`".to_owned())

@@ -79,7 +79,8 @@ impl World {
     }
 
     fn clone_all_or_none(&mut self, originals: &[Entity]) -> Vec<Entity> {
-        let (mut copies, mut panic) = (Vec::with_capacity(originals.len()), FirstPanic::default());
+        let mut copies = Vec::with_capacity(originals.len());
+        let mut panic = FirstPanic::default();
         let clone = |&original| copies.push(self.storage.clone_entity(original));
         if panic.catch(|| originals.iter().for_each(clone)).is_none() {
             self.take_back(&copies, panic);
@@ -94,7 +95,8 @@ impl World {
         copies: &[Entity],
         remap: &dyn Fn(Entity) -> Entity,
     ) {
-        let (is_in_hook, mut panic) = (self.is_in_hook(), FirstPanic::default());
+        let is_in_hook = self.is_in_hook();
+        let mut panic = FirstPanic::default();
         let Self { storage, lifecycle, .. } = self;
         let is_open = |target: &Entity| !(is_in_hook && lifecycle.despawning.contains(*target));
         let clone = |(&original, &copy): (&Entity, &Entity)| {
@@ -123,7 +125,7 @@ impl World {
         let mut attachments = Vec::new();
         for &entity in entities {
             self.storage.attachments(entity, &mut attachments);
-            for attachment in attachments.drain(..).filter(|it| it.ty.can_refer_to_entities()) {
+            for attachment in attachments.drain(..).filter(|held| held.ty.can_refer_to_entities()) {
                 let value = self.storage.get_attachment_mut(entity, attachment);
                 if let Some(value) = value.and_then(|value| value.reflect_mut()) {
                     walk::remap_references(value, |target, _, _| remap(target));

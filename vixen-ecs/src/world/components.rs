@@ -83,7 +83,8 @@ impl World {
     fn insert_with_care<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
         let info = InfoOf::<B>::get();
         // The old values are dropped last, so that a panic in a `Drop` loses no event.
-        let (mut bundle, mut old) = (Some(bundle), None);
+        let mut bundle = Some(bundle);
+        let mut old = None;
         let outcome = self.change(entity, &info.attachments, Intent::Insert, &mut |storage| {
             old = bundle.take().and_then(|bundle| storage.insert(entity, info, bundle));
         });
@@ -111,7 +112,8 @@ impl World {
 
     #[cold]
     fn remove_with_care<B: Bundle>(&mut self, entity: Entity) -> Result<B, Error> {
-        let (info, mut bundle) = (InfoOf::<B>::get(), None);
+        let info = InfoOf::<B>::get();
+        let mut bundle = None;
         self.change(entity, &info.attachments, Intent::Remove, &mut |storage| {
             bundle = storage.take(entity, info)
         })?;
@@ -218,7 +220,9 @@ impl World {
                     ErrorKind::RequiredByKind
                 }
                 (true, _) => return None,
-                _ if let Some(dead) = attachment.target().filter(|&it| !self.contains(it)) => {
+                _ if let Some(dead) =
+                    attachment.target().filter(|&target| !self.contains(target)) =>
+                {
                     return Some((ErrorKind::NoSuchEntity, dead, Some(attachment)));
                 }
                 (false, Intent::Remove) => ErrorKind::MissingComponent,
@@ -235,7 +239,11 @@ impl World {
             return Some((ErrorKind::Despawning, target, Some(edge)));
         }
         let old = self.storage.displaced_by(source, edge)?;
-        self.is_detaching(source, old).then_some((ErrorKind::Detaching, source, Some(old)))
+        if self.is_detaching(source, old) {
+            Some((ErrorKind::Detaching, source, Some(old)))
+        } else {
+            None
+        }
     }
 
     pub(super) fn permit(
@@ -257,7 +265,7 @@ impl World {
         };
         Err(match attachment {
             Some(keyed) if keyed.ty.is_keyed() => phrase.spelling(entity, keyed),
-            other => phrase.of(entity, other.map_or("()", |it| it.ty.name)),
+            other => phrase.of(entity, other.map_or("()", |held| held.ty.name)),
         })
     }
 

@@ -81,7 +81,8 @@ impl World {
             return Ok(());
         }
         // The old value is dropped last, so that a panic in a `Drop` loses no event.
-        let (mut value, mut old) = (Some(value), None);
+        let mut value = Some(value);
+        let mut old = None;
         let outcome = self.change(entity, &[attachment], Intent::Insert, &mut |storage| {
             let is_new = storage.add_zeroed_attachment(entity, attachment);
             let place = place(storage, entity, attachment);

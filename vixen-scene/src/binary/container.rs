@@ -236,7 +236,7 @@ impl<'a> Container<'a> {
         for _ in 0..header.column_count.get() {
             let column = Column::read(&mut input, container.entities.len());
             column
-                .and_then(|it| container.add(it))
+                .and_then(|column| container.add(column))
                 .ok_or_else(|| damaged("a column is not valid"))?;
         }
         container.revision = revision;
@@ -259,7 +259,7 @@ impl<'a> Container<'a> {
                 let positions = <[U32]>::ref_from_bytes(column.values.0)
                     .ok()?
                     .iter()
-                    .map(|it| it.get())
+                    .map(|index| index.get())
                     .collect();
                 match (&mut self.order, column.name) {
                     (None, "") => self.order = Some(Order { tables: positions, sets: Vec::new() }),
@@ -296,7 +296,7 @@ impl<'a> Container<'a> {
             entity.is_disabled <= 1
                 && entity.parent().is_none_or(|parent| container.id(parent as usize).is_some())
         };
-        entities.iter().all(is_valid).then_some(container)
+        if entities.iter().all(is_valid) { Some(container) } else { None }
     }
 
     pub(super) fn id(&self, entity: usize) -> Option<&'a str> {
@@ -342,7 +342,8 @@ impl<'a> Column<'a> {
             && owners.last().is_some_and(|last| (last.entity.get() as usize) < entity_count)
             && owners.iter().all(|owner| owner.is_disabled <= most_disabled)
             && (content == Kind || owners.len() <= column.values.0.len());
-        (if content == Order { owners.is_empty() } else { is_valid }).then_some(column)
+        let fits = if content == Order { owners.is_empty() } else { is_valid };
+        if fits { Some(column) } else { None }
     }
 
     #[inline]

@@ -71,7 +71,7 @@ impl Targets for Entities<'_> {
         let Some(entity) = input.index()?.checked_sub(1) else { return Some(Entity::NONE) };
         self.file.id(entity)?;
         let fits = info.handle_kind().is_none_or(|kind| is_of_kind(self.kinds[entity], kind));
-        fits.then(|| reference(entity as u32))
+        if fits { Some(reference(entity as u32)) } else { None }
     }
 
     fn read_foreign(&self, place: &mut dyn Opaque, text: &str) -> Option<()> {
@@ -121,7 +121,7 @@ impl ValueDecoder<Entities<'_>> {
         // A set may go by an old name, which the text's reader brings up to date.
         let mut sets = file.order.iter().flat_map(|order| &order.sets);
         let is_current = sets.all(|(name, _)| Name::of(name).to_string() == *name);
-        is_current.then(|| Contents { order: file.order.clone(), ..contents })
+        if is_current { Some(Contents { order: file.order.clone(), ..contents }) } else { None }
     }
 
     fn column(&mut self, column: &Column<'_>, ty: &'static ComponentType) -> Option<BatchColumn> {
@@ -151,8 +151,9 @@ impl ValueDecoder<Entities<'_>> {
             owner.key = reference(owner.key as u32).to_bits();
         }
         let is_valid = |edges: &[Owner]| {
-            edges.len() == 1 || !rules.is_exclusive && is_distinct(edges.iter().map(|it| it.key))
+            edges.len() == 1
+                || !rules.is_exclusive && is_distinct(edges.iter().map(|edge| edge.key))
         };
-        owners.chunk_by(|a, b| a.entity == b.entity).all(is_valid).then_some(())
+        if owners.chunk_by(|a, b| a.entity == b.entity).all(is_valid) { Some(()) } else { None }
     }
 }

@@ -52,7 +52,7 @@ pub(crate) fn write(contents: &Contents) -> Vec<u8> {
     column_count += push_columns(&mut out, contents.resources(), of_resources, &dialect);
     if let Some(Order { tables, sets }) = &contents.order {
         for (name, positions) in
-            [("", tables)].into_iter().chain(sets.iter().map(|(name, it)| (&**name, it)))
+            [("", tables)].into_iter().chain(sets.iter().map(|(name, order)| (&**name, order)))
         {
             let values: Vec<_> =
                 positions.iter().flat_map(|position| position.to_le_bytes()).collect();
@@ -61,7 +61,8 @@ pub(crate) fn write(contents: &Contents) -> Vec<u8> {
         }
     }
 
-    let (length, entity_count) = ((out.len() as u64).into(), (contents.len() as u32).into());
+    let length = (out.len() as u64).into();
+    let entity_count = (contents.len() as u32).into();
     let header = Header {
         magic: MAGIC,
         version: VERSION.into(),

@@ -27,8 +27,9 @@ pub(super) fn as_text(file: &Container<'_>, limits: Limits) -> Result<String, Di
     let repeated = names.chain(parents).fold(0, u64::saturating_add);
     limits.check_file_size(repeated)?;
 
-    let (mut values, mut held, mut kinds) =
-        (String::new(), Vec::new(), vec![None; file.entities.len()]);
+    let mut values = String::new();
+    let mut held = Vec::new();
+    let mut kinds = vec![None; file.entities.len()];
     let mut resources = Vec::new();
     for column in file.columns.iter().chain(&file.resources) {
         let is_resource = matches!(column.content, Content::Resource | Content::UnknownResource);
@@ -71,12 +72,12 @@ pub(super) fn as_text(file: &Container<'_>, limits: Limits) -> Result<String, Di
         revision: file.revision,
         resources: resources
             .into_iter()
-            .map(|(_, it)| document::entry(it.name, &values[it.value]))
+            .map(|(_, held)| document::entry(held.name, &values[held.value]))
             .collect(),
         order: file.order.as_ref().map(Order::spell),
     };
     Writer::scene(&Comments::NONE, &frame, |writer| {
-        file.entities.iter().enumerate().try_for_each(|it| write(writer, it))
+        file.entities.iter().enumerate().try_for_each(|entity| write(writer, entity))
     })
     .ok_or_else(|| limits.too_long())
 }
@@ -127,7 +128,7 @@ impl<'a> Renderer<'a> {
                 Held { name: column.name, is_disabled, value: start..out.len() },
             ));
         }
-        self.input.0.is_empty().then_some(())
+        if self.input.0.is_empty() { Some(()) } else { None }
     }
 
     fn value(

@@ -85,7 +85,8 @@ impl Numeral {
     pub(super) fn read(self, input: &mut Input<'_>) -> Option<Number> {
         let mut bytes = [0; 16];
         bytes.get_mut(..self.1.into())?.copy_from_slice(input.bytes(self.1.into())?);
-        let (bits, unused) = (u128::from_le_bytes(bytes), 128 - 8 * self.1);
+        let bits = u128::from_le_bytes(bytes);
+        let unused = 128 - 8 * self.1;
         Some(match self {
             Self(b'f', 4) => Number::F32(f32::from_bits(bits as u32)),
             Self(b'f', 8) => Number::F64(f64::from_bits(bits as u64)),
@@ -174,7 +175,8 @@ fn push_list<T>(out: &mut Vec<u8>, list: &[T], push: impl Fn(&mut Vec<u8>, &T)) 
 
 impl<'a> Schema<'a> {
     pub(super) fn of(ty: &ComponentType) -> Option<Self> {
-        let (mut numbering, mut types) = (Numbering(Vec::new()), Vec::new());
+        let mut numbering = Numbering(Vec::new());
+        let mut types = Vec::new();
         numbering.index(ty.info?);
         while let Some(&(_, info)) = numbering.0.get(types.len()) {
             types.push(numbering.describe(info));
@@ -200,14 +202,14 @@ impl<'a> Schema<'a> {
 
     pub(super) fn read(mut input: Input<'a>, content: Content) -> Option<Self> {
         let keys = if content != Content::Isotope {
-            (content == Content::Relation).then_some(Keys::Targets)
+            if content == Content::Relation { Some(Keys::Targets) } else { None }
         } else if input.flag()? {
             Some(Keys::Named(read_list(&mut input, Input::text)?))
         } else {
             Some(Keys::Integer(i64::from_le_bytes(input.read()?)))
         };
         let types = read_list(&mut input, Type::read)?;
-        input.0.is_empty().then_some(Self { keys, types })
+        if input.0.is_empty() { Some(Self { keys, types }) } else { None }
     }
 }
 
@@ -221,7 +223,7 @@ impl<'a> Type<'a> {
             Self::Foreign => out.push(b'F'),
             Self::Map(key, value) => {
                 out.push(b'M');
-                [*key, *value].into_iter().for_each(|it| push_index(out, it));
+                [*key, *value].into_iter().for_each(|index| push_index(out, index));
             }
             Self::Number(Numeral(class, width)) => out.extend([class, width]),
             Self::Struct(members) => {

@@ -143,7 +143,7 @@ impl<T: Targets> ValueDecoder<T> {
                 self.value(value, &mut input, DEEPEST_RECURSION)?;
             }
         }
-        input.0.is_empty().then_some(values)
+        if input.0.is_empty() { Some(values) } else { None }
     }
 
     /// Reads onto a zero.

@@ -20,7 +20,7 @@ pub(super) fn describe_all(name: Option<&str>) -> Result<String, SceneError> {
     };
     let wanted = name.map(find).transpose()?;
     let is_wanted = |info: &&ComponentInfo| {
-        wanted.as_ref().is_none_or(|wanted| wanted.iter().any(|it| std::ptr::eq(*it, *info)))
+        wanted.as_ref().is_none_or(|wanted| wanted.iter().any(|named| std::ptr::eq(*named, *info)))
     };
     let kinds = registry().kinds().filter(is_wanted).map(|kind| {
         let required: Vec<_> = kind.required().map(|ty| ty.name).collect();

@@ -55,7 +55,9 @@ pub(super) fn check(
     deny_warnings: bool,
     as_json: bool,
 ) -> Result<ExitCode, SceneError> {
-    let (mut errors, mut warnings, mut records) = (0, 0, Vec::new());
+    let mut errors = 0;
+    let mut warnings = 0;
+    let mut records = Vec::new();
     let mut reported = Reported::default();
     for path in files {
         // From another of its files, a cycle would look like another problem.
@@ -120,7 +122,7 @@ fn to_json(diagnostic: &Diagnostic) -> String {
         "message": diagnostic.message(),
     });
     if let Some(chain) = &diagnostic.chain {
-        let link = |it: &Link| json!({"file": it.file.to_string_lossy(), "line": it.line});
+        let link = |link: &Link| json!({"file": link.file.to_string_lossy(), "line": link.line});
         record["chain"] = chain.iter().map(link).collect();
     }
     record.to_string()

@@ -129,7 +129,8 @@ pub(super) fn complain(diagnostic: impl Display) {
 
 /// A binary scene has its own types, so one that the program cannot load can still be read.
 fn show(path: &Path, reading: Reading) -> Result<String, SceneError> {
-    let (options, bytes) = (reading.options(), disk::read(path, reading.options().limits)?);
+    let options = reading.options();
+    let bytes = disk::read(path, reading.options().limits)?;
     match options.decode(&bytes, Some(path)) {
         Ok(scene) => {
             scene.warnings().iter().for_each(complain);
@@ -148,8 +149,9 @@ fn show(path: &Path, reading: Reading) -> Result<String, SceneError> {
 
 /// `cook levels/*.ron` must not turn the second level into a copy of the first.
 fn cook(input: &Path, output: &Path, reading: Reading) -> Result<(), SceneError> {
-    let old = output.is_file().then(|| disk::read(output, reading.options().limits)).transpose()?;
-    if old.is_some_and(|old| !old.is_empty() && !binary::is_binary(&old)) {
+    let old =
+        if output.is_file() { disk::read(output, reading.options().limits)? } else { Vec::new() };
+    if !old.is_empty() && !binary::is_binary(&old) {
         let error = SceneError::new(
             "the output is not a binary scene, and would be lost; name another, or delete it first",
         );

@@ -7,7 +7,7 @@ use crate::read::disk;
 use crate::{ReadOptions, Scene, SceneError, SceneFile, binary};
 
 enum Upgraded {
-    Text(SceneFile),
+    Text(Box<SceneFile>),
     Binary(Scene),
     Already,
 }
@@ -23,7 +23,7 @@ fn upgraded(path: &Path, options: ReadOptions) -> Result<Upgraded, SceneError> {
         });
     }
     let mut file = SceneFile::decode(&bytes, path, options)?;
-    Ok(if file.upgrade()? { Upgraded::Text(file) } else { Upgraded::Already })
+    Ok(if file.upgrade()? { Upgraded::Text(file.into()) } else { Upgraded::Already })
 }
 
 /// Writes no file unless every one can be upgraded.

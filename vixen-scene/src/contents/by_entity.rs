@@ -119,8 +119,14 @@ pub(crate) struct ByEntity<'a> {
 
 impl<'a> ByEntity<'a> {
     pub(crate) fn new(contents: &'a Contents) -> Self {
-        let (holdings, edge_rows, edges_by_id, entities_by_id) = Default::default();
-        Self { contents, kinds: contents.kinds(), holdings, edge_rows, edges_by_id, entities_by_id }
+        Self {
+            contents,
+            kinds: contents.kinds(),
+            holdings: OnceCell::new(),
+            edge_rows: OnceCell::new(),
+            edges_by_id: OnceCell::new(),
+            entities_by_id: OnceCell::new(),
+        }
     }
 
     fn holdings(&self) -> &Holdings<'a, HeldValue<'a>> {
@@ -159,10 +165,12 @@ impl<'a> ByEntity<'a> {
 
     /// Each edge with its source, and its row in its column.
     fn edges(&self) -> impl Iterator<Item = ((usize, Attachment), usize)> {
-        let columns = self.contents.batch.columns.iter().filter(|it| it.ty().relation().is_some());
+        let columns =
+            self.contents.batch.columns.iter().filter(|column| column.ty().relation().is_some());
         columns.flat_map(|column| {
-            let edge =
-                |it: &Owner| (it.entity as usize, Attachment { ty: column.ty(), key: it.key });
+            let edge = |owner: &Owner| {
+                (owner.entity as usize, Attachment { ty: column.ty(), key: owner.key })
+            };
             column.owners.iter().map(edge).zip(0..)
         })
     }
@@ -216,7 +224,8 @@ impl<'a> ByEntity<'a> {
     }
 
     pub(crate) fn keys(&self, entity: usize) -> Keys<'a> {
-        let (ids, described) = (&self.contents.ids, self.contents.batch.entities[entity]);
+        let ids = &self.contents.ids;
+        let described = self.contents.batch.entities[entity];
         Keys {
             id: ids[entity].as_deref(),
             parent: described.parent.and_then(|parent| ids[parent as usize].as_deref()),
@@ -238,19 +247,21 @@ impl<'a> ByEntity<'a> {
         comments: &Comments,
         room: u64,
     ) -> Option<()> {
-        let (held, comments) = (self.held(entity), comments.entities.get(&entity));
+        let held = self.held(entity);
+        let comments = comments.entities.get(&entity);
         writer.entity(
             &self.keys(entity),
             comments,
             held.iter().map(|held| held.name),
             |out, index| held[index].print(out, self.printer(room)),
         )?;
-        (writer.out.len() as u64 <= room).then_some(())
+        if writer.out.len() as u64 <= room { Some(()) } else { None }
     }
 
     /// The whole scene at `revision`, unless it is longer than `room`.
     pub(crate) fn to_text(&self, comments: &Comments, revision: u32, room: u64) -> Option<String> {
-        let (contents, resources) = (self.contents, ByEntity::new(self.contents.resources()));
+        let contents = self.contents;
+        let resources = ByEntity::new(self.contents.resources());
         let resources =
             resources.held(0).iter().map(|held| held.entry(self.printer(room))).collect();
         let order = contents.order.as_ref().map(Order::spell);

@@ -69,7 +69,7 @@ impl Measure {
             Look::Group(group) => {
                 if let Group::Map(len) = group {
                     (0..len)
-                        .filter_map(|it| walk::key(value, it))
+                        .filter_map(|index| walk::key(value, index))
                         .for_each(|key| measure.add(Self::within(key), 1));
                 }
                 walk::children(value).for_each(|child| measure.add(Self::within(child), 1));
@@ -85,7 +85,8 @@ impl Measure {
     }
 
     pub(crate) fn of_column(column: &BatchColumn) -> Self {
-        let (ty, count) = (column.ty(), column.owners.len());
+        let ty = column.ty();
+        let count = column.owners.len();
         let mut measure = Self { bytes: (ty.size() * count) as u64, ..Self::default() };
         let Some(info) = ty.info else { return measure };
         if walk::can_contain(info, varies) {
@@ -142,8 +143,8 @@ pub(crate) struct Size {
 impl Size {
     pub(crate) fn of(contents: &Contents) -> Self {
         let columns = contents.batch.columns.iter();
-        let values =
-            columns.map(|it| Measure::of_column(it).bytes + size_of_val(&*it.owners) as u64);
+        let values = columns
+            .map(|column| Measure::of_column(column).bytes + size_of_val(&*column.owners) as u64);
         let ids = contents.ids.iter().flatten().map(|id| id.len());
         let texts = ids.chain(contents.unknowns().map(|(_, unknown)| unknown.text.len()));
         let bytes = values.sum::<u64>() + texts.sum::<usize>() as u64;

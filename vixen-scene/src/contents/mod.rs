@@ -94,7 +94,8 @@ pub(crate) fn remap_column(
     ids: &Ids,
     mut remap: impl FnMut(Entity, Option<KindId>, usize, &dyn Display) -> Entity,
 ) {
-    let (ty, can_refer) = (column.ty(), column.can_refer_to_entities());
+    let ty = column.ty();
+    let can_refer = column.can_refer_to_entities();
     for (row, &Owner { entity, key, .. }) in column.owners.iter().enumerate() {
         let (true, Some(value)) = (can_refer, column.values.get_mut(row).reflect_mut()) else {
             return;
@@ -108,12 +109,12 @@ pub(crate) fn remap_column(
 /// Calls `visit` with the holder and the target of each edge and each reference in a column.
 pub(crate) fn visit_references(column: &BatchColumn, mut visit: impl FnMut(usize, usize)) {
     if column.ty().relation().is_some() {
-        column.owners.iter().for_each(|it| visit(it.entity as usize, target_of(it.key)));
+        column.owners.iter().for_each(|edge| visit(edge.entity as usize, target_of(edge.key)));
     }
     if column.can_refer_to_entities() {
         for (row, owner) in column.owners.iter().enumerate() {
-            walk::references(reflected(column, row), |it, _| {
-                visit(owner.entity as usize, target(it))
+            walk::references(reflected(column, row), |reference, _| {
+                visit(owner.entity as usize, target(reference))
             });
         }
     }
@@ -189,16 +190,17 @@ impl Contents {
 
     /// Whether the entity has what a name in `remove` stands for. For an edge it searches.
     pub(crate) fn has(&self, entity: usize, name: &Name) -> bool {
-        let owners = name.ty().and_then(|ty| self.column(ty)).map_or(&[][..], |it| &it.owners);
+        let owners =
+            name.ty().and_then(|ty| self.column(ty)).map_or(&[][..], |column| &column.owners);
         match name {
             Name::Component(_) => !rows_of(owners, entity as u32).is_empty(),
             Name::Key(attachment) => row_of(owners, entity as u32, attachment.key).is_some(),
             Name::Edge(_, id) => owners[rows_of(owners, entity as u32)]
                 .iter()
-                .any(|it| self.target_ids()[target_of(it.key)].as_ref() == Some(id)),
-            Name::Unknown(name) => self
-                .unknowns_of(entity)
-                .is_some_and(|kept| kept.binary_search_by(|it| it.name.cmp(name)).is_ok()),
+                .any(|edge| self.target_ids()[target_of(edge.key)].as_ref() == Some(id)),
+            Name::Unknown(name) => self.unknowns_of(entity).is_some_and(|kept| {
+                kept.binary_search_by(|unknown| unknown.name.cmp(name)).is_ok()
+            }),
         }
     }
 
@@ -208,7 +210,8 @@ impl Contents {
 
     /// The entities, each after its parent.
     pub(crate) fn top_down(&self) -> Vec<usize> {
-        let (mut order, mut is_listed) = (Vec::new(), vec![false; self.len()]);
+        let mut order = Vec::new();
+        let mut is_listed = vec![false; self.len()];
         for start in 0..self.len() {
             let listed = order.len();
             let line = successors(Some(start), |&entity| self.parent(entity));
@@ -239,7 +242,7 @@ impl Contents {
                 first_reached_from[at] = start;
                 at = self.batch.entities[at].parent? as usize;
             }
-            (first_reached_from[at] == start).then_some(at)
+            if first_reached_from[at] == start { Some(at) } else { None }
         });
         climbs.collect()
     }

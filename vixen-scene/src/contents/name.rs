@@ -67,7 +67,9 @@ impl Name {
     /// A target that has none of `ids` is shown as `..`.
     pub(crate) fn of_value(attachment: Attachment, ids: &Ids) -> Self {
         match attachment.target() {
-            Some(it) => Self::Edge(attachment.ty, id_of_target(ids, it).unwrap_or("..").into()),
+            Some(target) => {
+                Self::Edge(attachment.ty, id_of_target(ids, target).unwrap_or("..").into())
+            }
             None if attachment.ty.is_keyed() => Self::Key(attachment),
             None => Self::Component(attachment.ty),
         }

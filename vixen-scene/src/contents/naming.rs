@@ -17,8 +17,11 @@ impl Contents {
         is_wanted: impl Fn(usize) -> bool,
         identify: impl Fn(usize) -> u64,
     ) -> Vec<u64> {
-        let (mut hashes, mut bytes) = (vec![0; self.len()], Vec::new());
-        let identify = |it: vixen_ecs::Entity| if it.is_none() { 0 } else { identify(target(it)) };
+        let mut hashes = vec![0; self.len()];
+        let mut bytes = Vec::new();
+        let identify = |reference: vixen_ecs::Entity| {
+            if reference.is_none() { 0 } else { identify(target(reference)) }
+        };
         let mut add = |entity: u32, name: &str, bytes: &[u8]| {
             let hash = &mut hashes[entity as usize];
             *hash = xxh3_64_with_seed(bytes, xxh3_64_with_seed(name.as_bytes(), *hash));
@@ -53,7 +56,9 @@ impl Contents {
     pub(crate) fn referrers(&self) -> Vec<Option<usize>> {
         let mut referrers = vec![None; self.len()];
         let mut note = |holder, target: usize| _ = referrers[target].get_or_insert(holder);
-        for (child, parent) in (0..self.len()).filter_map(|it| Some((it, self.parent(it)?))) {
+        for (child, parent) in
+            (0..self.len()).filter_map(|child| Some((child, self.parent(child)?)))
+        {
             note(child, parent);
         }
         self.batch.columns.iter().for_each(|column| visit_references(column, &mut note));
@@ -61,7 +66,7 @@ impl Contents {
             .batch
             .columns
             .iter()
-            .for_each(|it| visit_references(it, |_, target| note(target, target)));
+            .for_each(|column| visit_references(column, |_, target| note(target, target)));
         referrers
     }
 
@@ -74,15 +79,18 @@ impl Contents {
         stem: impl Fn(usize) -> Option<&'s str>,
     ) {
         let nameless = (0..self.len()).filter(|&entity| self.ids[entity].is_none());
-        let needy: Vec<_> = nameless.filter_map(|it| Some([it, referrers[it]?])).collect();
+        let needy: Vec<_> =
+            nameless.filter_map(|entity| Some([entity, referrers[entity]?])).collect();
         if needy.is_empty() {
             return;
         }
         let mut is_wanted = vec![false; self.len()];
         needy.as_flattened().iter().for_each(|&entity| is_wanted[entity] = true);
-        let fingerprints = self.fingerprints(|it| is_wanted[it], |target| self.id_hash(target));
-        let describe =
-            |it: usize| [it as u64, self.id_hash(it), fingerprints[it]].map(u64::to_le_bytes);
+        let fingerprints =
+            self.fingerprints(|entity| is_wanted[entity], |target| self.id_hash(target));
+        let describe = |entity: usize| {
+            [entity as u64, self.id_hash(entity), fingerprints[entity]].map(u64::to_le_bytes)
+        };
         let seed =
             |pair: &[usize; 2]| xxh3_64(pair.map(describe).as_flattened().as_flattened()) as u32;
         let seeds: Vec<_> = needy.iter().map(seed).collect();

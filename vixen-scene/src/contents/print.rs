@@ -75,7 +75,7 @@ impl Printer<'_> {
                 self.for_child(index).print(out, walk::child(value, index))
             })?,
         }
-        (out.len() as u64 <= self.room).then_some(())
+        if out.len() as u64 <= self.room { Some(()) } else { None }
     }
 
     pub(crate) fn for_child(self, index: usize) -> Self {

@@ -73,12 +73,13 @@ impl SceneError {
         );
         let mut known: Vec<_> = before.diagnostics.iter().collect();
         self.diagnostics.retain(|error| {
-            let is_same = |it: &&Diagnostic| {
-                (&it.entity, &it.path, &it.message) == (&error.entity, &error.path, &error.message)
+            let is_same = |earlier: &&Diagnostic| {
+                (&earlier.entity, &earlier.path, &earlier.message)
+                    == (&error.entity, &error.path, &error.message)
             };
             known.iter().position(is_same).map(|index| known.swap_remove(index)).is_none()
         });
-        (!self.diagnostics.is_empty()).then(|| Self::of_many(self.diagnostics, 0))
+        if self.diagnostics.is_empty() { None } else { Some(Self::of_many(self.diagnostics, 0)) }
     }
 
     pub(crate) fn in_file(mut self, file: Option<&Path>) -> Self {
@@ -108,7 +109,9 @@ impl From<Diagnostic> for SceneError {
 impl Display for SceneError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut each: Vec<_> = self.diagnostics.iter().map(Diagnostic::to_string).collect();
-        each.extend((self.unlisted > 0).then(|| format!("... and {} more errors", self.unlisted)));
+        if self.unlisted > 0 {
+            each.push(format!("... and {} more errors", self.unlisted));
+        }
         f.write_str(&each.join("\n\n"))
     }
 }

@@ -102,7 +102,10 @@ fn place(
     Source { text: source, file }: Source<'_>,
 ) -> Vec<Diagnostic> {
     let file = file.map(Arc::from);
-    let (mut swept, mut line, mut line_start, mut column) = (0, 1, 0, 1);
+    let mut swept = 0;
+    let mut line = 1;
+    let mut line_start = 0;
+    let mut column = 1;
     let placed = sorted.into_iter().map(|(span, diagnostic)| {
         let start = source.floor_char_boundary(span.start);
         let passed = &source[swept..start];

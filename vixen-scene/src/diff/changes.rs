@@ -40,7 +40,8 @@ impl<'a> Cell<'a> {
 impl<'a> Diff<'a> {
     /// Kinds are left out, with the transient components that they require.
     pub(crate) fn changes(&self, sameness: Sameness) -> Vec<Change<'a>> {
-        let columns = [self.old, self.new].into_iter().flat_map(|it| &it.contents.batch.columns);
+        let columns =
+            [self.old, self.new].into_iter().flat_map(|scene| &scene.contents.batch.columns);
         let has_values = |ty: &&ComponentType| ty.info.is_some() && ty.kind().is_none();
         let types: BTreeSet<_> = columns.map(BatchColumn::ty).filter(has_values).collect();
         let mut changes = Vec::new();
@@ -55,8 +56,9 @@ impl<'a> Diff<'a> {
         out: &mut Vec<Change<'a>>,
     ) {
         let [old, new] = [self.old, self.new].map(|scene| scene.contents.column(ty));
-        let [old_owners, new_owners] = [old, new].map(|it| it.map_or(&[][..], |it| &it.owners));
-        let [old_bytes, new_bytes] = [old, new].map(|it| it?.values.as_plain_bytes());
+        let [old_owners, new_owners] =
+            [old, new].map(|side| side.map_or(&[][..], |column| &column.owners));
+        let [old_bytes, new_bytes] = [old, new].map(|column| column?.values.as_plain_bytes());
         let is_same = |old: Cell<'_>, new: Cell<'_>| {
             let span = |cell: Cell<'_>| cell.row * ty.size()..(cell.row + 1) * ty.size();
             let bytes = old_bytes.zip(new_bytes);
@@ -65,10 +67,12 @@ impl<'a> Diff<'a> {
                     || self.is_same_value(old.value(), new.value(), sameness))
         };
         let cell = |column: Option<&'a BatchColumn>, row| Some(Cell { column: column?, row });
-        let (mut is_met, mut likely) = (vec![false; old_owners.len()], 0);
+        let mut is_met = vec![false; old_owners.len()];
+        let mut likely = 0;
         let mut previous = None;
         for (row, owner) in new_owners.iter().enumerate() {
-            let (entity, attachment) = (owner.entity as usize, Attachment { ty, key: owner.key });
+            let entity = owner.entity as usize;
+            let attachment = Attachment { ty, key: owner.key };
             let Some(holder) = self.predecessors[entity] else { continue };
             let found = self.predecessor(attachment).and_then(|was| match old_owners.get(likely) {
                 Some(next) if (next.entity as usize, next.key) == (holder, was.key) => Some(likely),
@@ -78,9 +82,10 @@ impl<'a> Diff<'a> {
                 (is_met[found], likely) = (true, found + 1);
             }
             let place = (entity, found.unwrap_or(usize::MAX));
-            let is_moved =
-                previous.replace(place).is_some_and(|it| it > place) && ty.relation().is_some();
-            let (old, new) = (found.and_then(|row| cell(old, row)), cell(new, row));
+            let is_moved = previous.replace(place).is_some_and(|earlier| earlier > place)
+                && ty.relation().is_some();
+            let old = found.and_then(|row| cell(old, row));
+            let new = cell(new, row);
             if is_moved || old.zip(new).is_none_or(|(old, new)| !is_same(old, new)) {
                 out.push(Change { entity, attachment, is_moved, old, new });
             }
@@ -97,7 +102,8 @@ impl<'a> Diff<'a> {
     }
 
     pub(crate) fn name_of(&self, change: &Change<'_>) -> Name {
-        if change.new.is_some() { self.new } else { self.old }.name_of(change.attachment)
+        let scene = if change.new.is_some() { self.new } else { self.old };
+        scene.name_of(change.attachment)
     }
 
     pub(crate) fn keeps_kind(&self, old: usize, new: usize) -> bool {
@@ -158,8 +164,10 @@ impl<'a> Diff<'a> {
             }
             let children = || walk::children(old).zip(walk::children(new));
             let differs = |(old, new)| !self.is_same_value(old, new, sameness);
-            let is_shared =
-                spoken_for.range(route.clone()..).next().is_some_and(|it| it.starts_with(&route));
+            let is_shared = spoken_for
+                .range(route.clone()..)
+                .next()
+                .is_some_and(|spoken| spoken.starts_with(&route));
             let is_flat = new.child(0).is_some_and(|first| first.leaf().is_some());
             let is_whole = match Group::of(new) {
                 Some(Group::Struct(fields)) if fields.style == Style::Vector && !is_shared => {

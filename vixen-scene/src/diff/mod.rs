@@ -36,7 +36,7 @@ pub(crate) enum Sameness {
 impl<'a> Diff<'a> {
     /// No entities are paired yet.
     pub(crate) fn new(old: &'a ByEntity<'a>, new: &'a ByEntity<'a>) -> Self {
-        let [successors, predecessors] = [old, new].map(|it| vec![None; it.contents.len()]);
+        let [successors, predecessors] = [old, new].map(|scene| vec![None; scene.contents.len()]);
         Self { old, new, successors, predecessors, targets: None }
     }
 
@@ -96,7 +96,10 @@ impl<'a> Diff<'a> {
             }
         }
         let Self { old, new, .. } = *self;
-        self.pair_by(|it| old.contents.ids[it].as_deref(), |it| new.contents.ids[it].as_deref());
+        self.pair_by(
+            |entity| old.contents.ids[entity].as_deref(),
+            |entity| new.contents.ids[entity].as_deref(),
+        );
     }
 
     /// For a scene that does not know where it came from. It pairs entities with equal values.
@@ -104,14 +107,20 @@ impl<'a> Diff<'a> {
     pub(crate) fn pair_by_likeness(&mut self) {
         let Self { old, new, .. } = *self;
         let [before, after] = [old.contents, new.contents]
-            .map(|it| it.fingerprints(|_| true, |target| it.id_hash(target)));
-        self.pair_by(|it| (!old.held(it).is_empty()).then(|| before[it]), |it| Some(after[it]));
+            .map(|scene| scene.fingerprints(|_| true, |target| scene.id_hash(target)));
+        self.pair_by(
+            |entity| (!old.held(entity).is_empty()).then(|| before[entity]),
+            |entity| Some(after[entity]),
+        );
         let is_nameless = |entity: usize| old.contents.ids[entity].is_none();
         let names = |scene: &'a ByEntity<'a>, entity| -> Vec<_> {
             scene.held(entity).iter().map(|held| held.name).collect()
         };
-        self.pair_by(|it| is_nameless(it).then(|| names(old, it)), |it| Some(names(new, it)));
-        let nameless = singles(&self.successors).into_iter().filter(|&it| is_nameless(it));
+        self.pair_by(
+            |entity| is_nameless(entity).then(|| names(old, entity)),
+            |entity| Some(names(new, entity)),
+        );
+        let nameless = singles(&self.successors).into_iter().filter(|&entity| is_nameless(entity));
         if nameless.count() == singles(&self.predecessors).len() {
             self.pair_by(|entity| is_nameless(entity).then_some(()), |_| Some(()));
         }
@@ -199,7 +208,8 @@ pub(crate) fn longest_rising<T: Copy + Ord>(items: &[T]) -> Vec<T> {
         return items.iter().rev().copied().collect();
     }
     // For each length, the item that ends the best run so far; and for each item, the one before.
-    let (mut tails, mut previous) = (Vec::<usize>::new(), Vec::new());
+    let mut tails = Vec::<usize>::new();
+    let mut previous = Vec::new();
     for (index, item) in items.iter().enumerate() {
         let length = tails.partition_point(|&tail| items[tail] < *item);
         previous.push(length.checked_sub(1).map(|shorter| tails[shorter]));

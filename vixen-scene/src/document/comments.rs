@@ -70,7 +70,9 @@ impl Comments {
     pub(crate) fn of(document: &Document<'_>, text: &str) -> Self {
         let mut comments = Self { line_end: document.tree.line_end, ..Self::NONE };
         let preamble = text[..document.tree.body].trim();
-        comments.header.extend((!preamble.is_empty()).then(|| preamble.to_owned()));
+        if !preamble.is_empty() {
+            comments.header.push(preamble.to_owned());
+        }
         let list = document.list();
         let entities: Vec<_> = list.into_iter().flat_map(Node::children).collect();
         let mut current: Option<(usize, Components<'_>)> = None;
@@ -87,7 +89,8 @@ impl Comments {
                 Place::Beside(index) => Some(&mut by_entity.entry(index).or_default().own.trailing),
                 Place::Above(index) => Some(&mut by_entity.entry(index).or_default().own.leading),
                 Place::AtEnd
-                    if list.is_some_and(|it| it.is_unfinished() || span.end < it.span().end) =>
+                    if list
+                        .is_some_and(|list| list.is_unfinished() || span.end < list.span().end) =>
                 {
                     Some(closing)
                 }

@@ -45,7 +45,8 @@ impl<'t> WrittenEntity<'t> {
     ];
 
     pub(crate) fn new(node: Node<'t>) -> Self {
-        let (mut values, mut has_valid_keys) = ([None; Self::KEYS.len()], is_struct(node));
+        let mut values = [None; Self::KEYS.len()];
+        let mut has_valid_keys = is_struct(node);
         for (key, value) in node.entries() {
             let name = key.name();
             match Self::KEYS.iter().position(|&known| name == Some(known)) {

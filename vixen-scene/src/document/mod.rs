@@ -85,7 +85,7 @@ impl<'s> Document<'s> {
     pub(crate) fn revision(&self) -> Option<(Node<'_>, Option<u32>)> {
         let node = self.key("revision")?;
         let whole = number::integer(node.source()).ok().filter(|&(is_negative, _)| !is_negative);
-        Some((node, whole.and_then(|(_, it)| it.try_into().ok())))
+        Some((node, whole.and_then(|(_, magnitude)| magnitude.try_into().ok())))
     }
 
     /// Writes keys of the scene, which go before its entities if they are new.
@@ -94,7 +94,8 @@ impl<'s> Document<'s> {
         splices: &mut Splices,
         keys: [(&str, String); N],
     ) {
-        let (root, mut added) = (self.tree.root().expect("the text was parsed"), Vec::new());
+        let root = self.tree.root().expect("the text was parsed");
+        let mut added = Vec::new();
         let list = root
             .entries()
             .position(|(key, _)| matches!(key.name(), Some("resources" | "entities")));
@@ -160,8 +161,9 @@ impl<'s> Document<'s> {
     /// Adds the entity and the path at which the reading stopped.
     fn locate(&self, (span, error): Failure) -> Failure {
         let last = self.entities().last();
-        let entity = last.filter(|it| it.node.is_unfinished() || it.node.span() == span);
-        let (mut names, mut group) = (Vec::new(), entity.and_then(|entity| entity.components));
+        let entity = last.filter(|row| row.node.is_unfinished() || row.node.span() == span);
+        let mut names = Vec::new();
+        let mut group = entity.and_then(|entity| entity.components);
         while let Some(open) = group.filter(|node| node.is_unfinished()) {
             if open.is_keyed() {
                 let key = open.labels().last().and_then(Node::label);

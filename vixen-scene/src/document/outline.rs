@@ -144,7 +144,9 @@ impl<'t> Outline<'t> {
     pub(crate) fn assemble(self) -> (String, Vec<Slot>) {
         let is_written = |row: &Row<'_>| row.entity.is_some() && !row.is_deleted;
         let last = self.rows.iter().rposition(is_written);
-        let (mut out, mut slots, mut lines_above) = (self.opening.to_owned(), Vec::new(), 0);
+        let mut out = self.opening.to_owned();
+        let mut slots = Vec::new();
+        let mut lines_above = 0;
         for (index, row) in self.rows.into_iter().enumerate() {
             if (row.is_new && !row.is_deleted || !row.above.is_empty()) && !out.ends_with('\n') {
                 out.push_str(self.line_end);

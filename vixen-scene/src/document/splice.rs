@@ -40,7 +40,8 @@ impl Splices {
     /// Insertions at one place keep the order in which they were given.
     pub(crate) fn apply(mut self, source: &str, span: Span) -> String {
         self.list.sort_by_key(|(span, _)| (span.start, span.end));
-        let (mut out, mut copied) = (String::with_capacity(span.len() + self.added), span.start);
+        let mut out = String::with_capacity(span.len() + self.added);
+        let mut copied = span.start;
         for (span, text) in self.list {
             out.extend([&source[copied..span.start.max(copied)], &text]);
             copied = copied.max(span.end);
@@ -51,12 +52,11 @@ impl Splices {
     /// For each change, its span in the result and in the source.
     pub(crate) fn edits(&mut self) -> Vec<(Span, Span)> {
         self.list.sort_by_key(|(span, _)| (span.start, span.end));
-        let (mut written, mut copied) = (0, 0);
+        let mut written = 0;
+        let mut copied = 0;
         let edit = |(span, text): &(Span, String)| {
-            let (old, start) = (
-                span.start.max(copied)..span.end.max(copied),
-                written + span.start.saturating_sub(copied),
-            );
+            let old = span.start.max(copied)..span.end.max(copied);
+            let start = written + span.start.saturating_sub(copied);
             (written, copied) = (start + text.len(), old.end);
             (start..written, old)
         };
@@ -97,13 +97,19 @@ impl Splices {
         is_removed: impl Fn(usize) -> bool,
         new: Vec<(usize, String)>,
     ) {
-        let (source, items) = (group.tree.source, items(group));
+        let source = group.tree.source;
+        let items = items(group);
         let kept: Vec<_> = (0..items.len()).filter(|&index| !is_removed(index)).collect();
         let kept_before = |index: usize| kept.partition_point(|&other| other < index);
         let previous = |index| Some(items[*kept[..kept_before(index)].last()?].clone());
         for index in (0..items.len()).filter(|&index| is_removed(index)) {
             let neighbour = index.checked_sub(1).map(|index| items[index].end);
-            self.remove(source, items[index].clone(), neighbour, previous(index).map(|it| it.end));
+            self.remove(
+                source,
+                items[index].clone(),
+                neighbour,
+                previous(index).map(|item| item.end),
+            );
         }
         for run in new.chunk_by(|(a, _), (b, _)| kept_before(*a) == kept_before(*b)) {
             let texts: Vec<_> = run.iter().map(|(_, text)| text.as_str()).collect();

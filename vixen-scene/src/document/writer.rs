@@ -18,7 +18,7 @@ impl Keys<'_> {
     /// Each key before `components`, and its value unless it is left out.
     pub(crate) fn spell(&self) -> impl Iterator<Item = (&'static str, Option<String>)> + use<> {
         let names: Vec<_> =
-            self.disabled_components.iter().map(|it| spelt(push_name, it)).collect();
+            self.disabled_components.iter().map(|name| spelt(push_name, name)).collect();
         WrittenEntity::KEYS.into_iter().zip([
             self.id.map(|id| spelt(push_text, id)),
             self.parent.map(|id| spelt(push_text, id)),
@@ -93,7 +93,8 @@ impl<'a> Writer<'a> {
         names: impl ExactSizeIterator<Item = &'n str>,
         mut print: impl FnMut(&mut String, usize) -> Option<()>,
     ) -> Option<()> {
-        let (none, no_remarks) = (EntityComments::default(), Remarks::default());
+        let none = EntityComments::default();
+        let no_remarks = Remarks::default();
         let comments = comments.unwrap_or(&none);
         self.comments(0, &comments.own.leading);
         self.line(0, "(");

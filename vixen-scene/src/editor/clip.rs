@@ -26,18 +26,20 @@ pub(crate) struct FreshIds {
 
 impl FreshIds {
     pub(crate) fn under(world: &World, root: Entity) -> Self {
-        let taken = everyone(world, root).filter_map(|it| Origin::of(world, it).id.cloned());
+        let taken =
+            everyone(world, root).filter_map(|entity| Origin::of(world, entity).id.cloned());
         Self { taken: taken.collect(), ..Self::default() }
     }
 
     /// `wanted` if that is free, and else the like of it: `lamp_2` for `lamp`, `Wall4` for `Wall3`.
     pub(crate) fn like(&mut self, wanted: &str) -> Arc<str> {
-        let letters = wanted.trim_end_matches(|it: char| it.is_ascii_digit());
+        let letters = wanted.trim_end_matches(|character: char| character.is_ascii_digit());
         let (stem, first) = match wanted[letters.len()..].parse::<u32>() {
             Ok(number) => (letters.to_owned(), number.into()),
             Err(_) => (format!("{wanted}_"), 1),
         };
-        let (number, mut id) = (self.tried.entry(stem.clone()).or_insert(first), Arc::from(wanted));
+        let number = self.tried.entry(stem.clone()).or_insert(first);
+        let mut id = Arc::from(wanted);
         while !self.taken.insert(Arc::clone(&id)) {
             *number += 1;
             id = format!("{stem}{number}").into();
@@ -80,7 +82,8 @@ impl Clip {
     pub(crate) fn of(world: &World, tops: &[Entity], instances: &Instances) -> Self {
         let tree = |&top: &Entity| [top].into_iter().chain(world.descendants(top));
         let originals: Vec<_> = tops.iter().flat_map(tree).collect();
-        let (mut by_mark, mut members) = (HashMap::new(), Vec::new());
+        let mut by_mark = HashMap::new();
+        let mut members = Vec::new();
         for (index, &entity) in originals.iter().enumerate() {
             let Origin { id, mark, part, .. } = Origin::of(world, entity);
             members.push(match (instances.prefabs.get(&mark), by_mark.get(&mark)) {
@@ -105,7 +108,8 @@ impl Clip {
         options: ReadOptions,
     ) -> Result<Self, SceneError> {
         let scene = SceneFile::beside(path, text.to_owned(), options).scene()?;
-        let (mut world, mut instances) = (World::new(), Instances::default());
+        let mut world = World::new();
+        let mut instances = Instances::default();
         let root = scene.spawn_as_level(&mut world).root();
         instances.learn(&scene);
         Ok(Self::of(&world, &Vec::from_iter(world.children(root)), &instances))
@@ -113,7 +117,7 @@ impl Clip {
 
     /// The indices of the entities that have no parent in it.
     pub(crate) fn tops(&self) -> impl Iterator<Item = usize> {
-        (0..self.members.len()).filter(|&it| self.batch.entities[it].parent.is_none())
+        (0..self.members.len()).filter(|&index| self.batch.entities[index].parent.is_none())
     }
 
     /// Gives an id to each entity that could have one and has none.
@@ -121,7 +125,7 @@ impl Clip {
         let mut own: Vec<_> = self.members.iter_mut().filter_map(Member::id_mut).collect();
         *own[0] = None;
         let mut ids = FreshIds {
-            taken: own.iter().filter_map(|it| (**it).clone()).collect(),
+            taken: own.iter().filter_map(|id| (**id).clone()).collect(),
             ..FreshIds::default()
         };
         for (index, id) in own.into_iter().enumerate() {
@@ -165,13 +169,15 @@ impl Clip {
         let copies: HashMap<_, _> = self.originals.iter().copied().zip(handles).collect();
         let mut batch = self.batch.clone();
         for column in &mut batch.columns {
-            column.remap(|it| copies.get(&it).copied().unwrap_or_else(|| outer(it)));
+            column.remap(|original| {
+                copies.get(&original).copied().unwrap_or_else(|| outer(original))
+            });
         }
         batch.columns.retain(|column| !column.owners.is_empty());
         batch.columns.push(self.sources(instances, ids));
         batch.columns.sort_by_key(BatchColumn::ty);
         IdIndex::forget(world);
-        batch.spawn_under(world, Some(parent).filter(|&it| world.contains(it)), None)
+        batch.spawn_under(world, Some(parent).filter(|&parent| world.contains(parent)), None)
     }
 
     fn sources(&self, instances: &mut Instances, ids: &mut FreshIds) -> BatchColumn {
@@ -195,7 +201,8 @@ impl Clip {
     /// Spawns it into a world of its own, from which `file` can be synced. References that lead
     /// out of it are cut.
     pub(crate) fn apart(mut self, file: &SceneFile) -> Result<Apart, SceneError> {
-        let (mut world, mut instances) = (World::new(), Instances::default());
+        let mut world = World::new();
+        let mut instances = Instances::default();
         let root = world.spawn(SceneRoot);
         self.rebase(|prefab| file.prefab_at(&mut world, root, prefab))?;
         let ids = &mut FreshIds::default();

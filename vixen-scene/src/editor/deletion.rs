@@ -14,9 +14,9 @@ pub(crate) fn doomed(world: &World, tops: &[Entity]) -> Vec<Entity> {
     let mut next = 0;
     while let Some(&entity) = all.get(next) {
         let dependants = ecs::edges_to(world, entity).filter_map(|(source, edge)| {
-            edge.ty.relation()?.despawns_with_target.then_some(source)
+            if edge.ty.relation()?.despawns_with_target { Some(source) } else { None }
         });
-        all.extend(world.children(entity).chain(dependants).filter(|&it| seen.insert(it)));
+        all.extend(world.children(entity).chain(dependants).filter(|&doomed| seen.insert(doomed)));
         next += 1;
     }
     all
@@ -26,15 +26,18 @@ pub(crate) fn doomed(world: &World, tops: &[Entity]) -> Vec<Entity> {
 pub(crate) fn steps(world: &World, entities: &[Entity]) -> Vec<WorldEdit> {
     let doomed = doomed(world, entities);
     let is_doomed: HashSet<_> = doomed.iter().copied().collect();
-    let (mut steps, mut held) = (Vec::new(), Vec::new());
+    let mut steps = Vec::new();
+    let mut held = Vec::new();
     for &entity in &doomed {
         ecs::attachments(world, entity, &mut held);
-        let leaving =
-            held.drain(..).filter(|it| it.target().is_some_and(|it| !is_doomed.contains(&it)));
+        let leaving = held
+            .drain(..)
+            .filter(|held| held.target().is_some_and(|target| !is_doomed.contains(&target)));
         let edges = leaving.map(|edge| (entity, edge)).chain(ecs::edges_to(world, entity));
         steps.extend(edges.map(|(source, edge)| WorldEdit::Remove(source, edge)));
     }
-    let is_top = |&entity: &Entity| world.parent(entity).is_none_or(|it| !is_doomed.contains(&it));
+    let is_top =
+        |&entity: &Entity| world.parent(entity).is_none_or(|parent| !is_doomed.contains(&parent));
     steps.extend(doomed.into_iter().filter(is_top).map(WorldEdit::Despawn));
     steps
 }

@@ -77,7 +77,9 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
     /// Drops every step, because the world has been changed in another way.
     pub(crate) fn forget(&mut self) {
         self.oldest_state = self.state();
-        (self.undo, self.redo, self.gesture) = Default::default();
+        self.undo.clear();
+        self.redo.clear();
+        self.gesture = None;
         self.changes += 1;
     }
 
@@ -97,7 +99,8 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
         self.changes += 1;
         let gesture = if let Step::Of(gesture) = step { Some(gesture) } else { None };
         if step == Step::Last || gesture.is_some() && gesture == self.gesture {
-            if let Some((_, last)) = self.undo.back_mut().filter(|(_, it)| !it.covers(&reverse)) {
+            if let Some((_, last)) = self.undo.back_mut().filter(|(_, last)| !last.covers(&reverse))
+            {
                 *last =
                     WorldEdit::Several(vec![reverse, std::mem::replace(last, WorldEdit::NOTHING)]);
             }
@@ -156,7 +159,9 @@ fn redirect_references(world: &mut World, renamed: &Renamed) {
     }
     let mut holders = Vec::new();
     references_of(world, ecs::live_entities(world), |entity, attachment, target| {
-        holders.extend(renamed.contains_key(&target).then_some((entity, attachment)))
+        if renamed.contains_key(&target) {
+            holders.push((entity, attachment));
+        }
     });
     holders.dedup();
     for (entity, attachment) in holders {

@@ -43,7 +43,7 @@ impl Prefab {
 
     /// Where the entity lies that an origin calls `part`.
     pub(crate) fn position(&self, part: u32) -> usize {
-        part.checked_sub(1).map_or(self.top(), |it| it as usize)
+        part.checked_sub(1).map_or(self.top(), |position| position as usize)
     }
 
     /// The origin of the entity at `position`, in an instance that has this mark and this id.
@@ -97,10 +97,14 @@ impl Instances {
         parent: Entity,
         id: &str,
     ) -> Entity {
-        let (contents, mark) = (&prefab.resolved.contents, self.add(prefab.clone()));
+        let contents = &prefab.resolved.contents;
+        let mark = self.add(prefab.clone());
         let handles: Vec<_> = next_handles(world, contents.len()).collect();
         let mut batch = contents.batch.clone();
-        batch.columns.iter_mut().for_each(|column| column.remap(|it| to_handle(it, &handles)));
+        batch
+            .columns
+            .iter_mut()
+            .for_each(|column| column.remap(|reference| to_handle(reference, &handles)));
         let sources = (0..contents.len()).map(|position| prefab.source(position, mark, Some(id)));
         let extra =
             [column_of(sources, 0..contents.len() as u32)].into_iter().chain(unknowns(contents));
@@ -159,7 +163,8 @@ impl SceneFile {
             self.slots(&self.salvage(&document, Removals::Ignored, &Root::prefabs(world, root))?);
         let Outline { margin, line_end, .. } = Outline::new(list, &slots);
         let known: HashSet<_> = slots.iter().map(|slot| slot.mark).collect();
-        for (&mark, prefab) in instances.prefabs.iter().rev().filter(|(it, _)| !known.contains(it))
+        for (&mark, prefab) in
+            instances.prefabs.iter().rev().filter(|(mark, _)| !known.contains(mark))
         {
             let text = bare_row(&prefab.path, Writer::at(&margin, line_end));
             let deleted = Row::new(mark, text).entity.map(|(_, body)| body);

@@ -66,18 +66,18 @@ impl OpenLevel {
         let spawned = base.scene()?.spawn_as_level(world);
         let placed = Placed::clone(&spawned.current.placed);
         let saved = Version { file: base.clone(), placed, warnings: Vec::new() };
-        let (written, instances) = Default::default();
         let path = path.to_owned();
-        let (is_strict, is_prefab) = (!options.keep_unknown, false);
+        let is_strict = !options.keep_unknown;
+        let is_prefab = false;
         let mut level = Self {
             path,
             is_cooked,
             is_strict,
             is_prefab,
             base,
-            written,
+            written: Written::default(),
             spawned,
-            instances,
+            instances: Instances::default(),
             saved,
             watch,
         };
@@ -114,7 +114,8 @@ impl OpenLevel {
     /// given another parent follows none.
     pub(crate) fn instance_of(&self, world: &World, entity: Entity) -> Option<(&Prefab, Entity)> {
         let Origin { mark, mut part, .. } = Origin::of(world, entity);
-        let (prefab, mut top) = (self.instances.prefabs.get(&mark)?, entity);
+        let prefab = self.instances.prefabs.get(&mark)?;
+        let mut top = entity;
         while part > 0 {
             let given = prefab.resolved.contents.batch.entities.get(part as usize - 1)?.parent?;
             top = world.parent(top)?;
@@ -161,9 +162,11 @@ impl OpenLevel {
     }
 
     pub(super) fn news_in<'v>(&self, version: &'v Version) -> impl Iterator<Item = &'v Diagnostic> {
-        let key = |it: &Diagnostic| (it.message.clone(), it.entity.clone(), it.path.clone());
+        let key = |warning: &Diagnostic| {
+            (warning.message.clone(), warning.entity.clone(), warning.path.clone())
+        };
         let told: HashSet<_> = self.saved.warnings.iter().map(key).collect();
-        version.warnings.iter().filter(move |it| !told.contains(&key(it)))
+        version.warnings.iter().filter(move |warning| !told.contains(&key(warning)))
     }
 
     /// Each entity of the last save, with the id that it has in the file.

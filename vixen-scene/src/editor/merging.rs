@@ -44,9 +44,11 @@ impl Watch {
 
     /// Starts to watch the prefabs that it does not know, at any depth.
     pub(super) fn add(&mut self, instances: &Instances) {
-        let mut pending: Vec<_> = instances.prefabs.values().map(|it| &it.resolved).collect();
+        let mut pending: Vec<_> =
+            instances.prefabs.values().map(|prefab| &prefab.resolved).collect();
         while let Some(prefab) = pending.pop() {
-            if let Some(file) = prefab.file.as_deref().filter(|&it| !self.prefabs.contains_key(it))
+            if let Some(file) =
+                prefab.file.as_deref().filter(|&file| !self.prefabs.contains_key(file))
             {
                 self.prefabs.insert(file.to_owned(), hash_of(file));
                 pending.extend(prefab.prefabs.iter().map(|(_, inner)| inner));
@@ -101,12 +103,12 @@ impl OpenLevel {
     fn edited(&self, world: &World) -> Vec<(Entity, Option<Arc<str>>)> {
         let Ok(Version { placed: now, .. }) = self.current(world) else { return Vec::new() };
         let saved = &self.saved.placed;
-        let [before, after] = [saved, &now].map(|it| ByEntity::new(it.scene.contents()));
+        let [before, after] = [saved, &now].map(|placed| ByEntity::new(placed.scene.contents()));
         let mut diff = Diff::new(&before, &after);
         diff.pair_by(|old| Some(saved.entities[old]), |new| Some(now.entities[new]));
         let is_changed = diff.changed_entities(&diff.changes(Sameness::Target));
-        let edited = (0..is_changed.len()).filter(|&it| is_changed[it]);
-        edited.map(|it| (now.entities[it], after.contents.ids[it].clone())).collect()
+        let edited = (0..is_changed.len()).filter(|&entity| is_changed[entity]);
+        edited.map(|entity| (now.entities[entity], after.contents.ids[entity].clone())).collect()
     }
 
     fn follow_prefabs(
@@ -115,7 +117,8 @@ impl OpenLevel {
         reloads: &mut Vec<Conflicts>,
     ) -> Result<(), SceneError> {
         let Version { file, placed, .. } = self.current(world)?;
-        let (scene, saved) = (file.scene()?, self.saved.file.scene()?);
+        let scene = file.scene()?;
+        let saved = self.saved.file.scene()?;
         placed.stamp(world, true);
         self.reload(world, placed, &scene, reloads)?;
         let entities = self.entities_of(&saved, world);

@@ -65,13 +65,16 @@ identity_component!(Reverted);
 
 impl Reverted {
     fn of(world: &World, entity: Entity) -> &[Spot] {
-        world.get::<Self>(entity).and_then(|it| it.0.as_ref()).map_or(&[], |spots| spots)
+        world
+            .get::<Self>(entity)
+            .and_then(|reverted| reverted.0.as_ref())
+            .map_or(&[], |spots| spots)
     }
 
     /// The entity's list, with more in it.
     pub(crate) fn with(world: &World, entity: Entity, value: Attachment, route: &[usize]) -> Self {
         let spot = Spot::new(value, route, |end| member_of(world, end));
-        let others = Self::of(world, entity).iter().filter(|&it| *it != spot);
+        let others = Self::of(world, entity).iter().filter(|&other| *other != spot);
         Self(Opt::Some(others.chain([&spot]).cloned().collect()))
     }
 }
@@ -93,7 +96,10 @@ impl Inherited {
     pub(crate) fn is_overridden(&self, piece: &dyn Reflect, route: &[usize]) -> bool {
         let differs = |own| walk::first_difference(own, piece, &|a, b| a == b).is_some();
         self.at(route).is_some_and(differs)
-            || self.written.iter().any(|it| it.starts_with(route) || route.starts_with(it))
+            || self
+                .written
+                .iter()
+                .any(|written| written.starts_with(route) || route.starts_with(written))
     }
 }
 
@@ -102,30 +108,30 @@ impl OpenLevel {
     pub(crate) fn inherited(&self, world: &World, entity: Entity) -> Option<Vec<Inherited>> {
         let (prefab, top) = self.instance_of(world, entity)?;
         let (mark, part) = member_of(world, entity);
-        let members = [top].into_iter().chain(world.descendants(top)).filter_map(|it| {
-            let (own_mark, part) = member_of(world, it);
-            (own_mark == mark).then(|| (prefab.position(part), it))
+        let members = [top].into_iter().chain(world.descendants(top)).filter_map(|member| {
+            let (own_mark, part) = member_of(world, member);
+            if own_mark == mark { Some((prefab.position(part), member)) } else { None }
         });
         let handles: HashMap<_, _> = members.collect();
         let reverted = Reverted::of(world, entity);
         let written = self.written.0.get(&(mark, part)).into_iter().flatten();
-        let written = written.filter(|spot| !reverted.iter().any(|it| it.overlaps(spot)));
+        let written = written.filter(|spot| !reverted.iter().any(|taken| taken.overlaps(spot)));
 
         let mut all = Vec::new();
         let columns = &prefab.resolved.contents.batch.columns;
-        for column in columns.iter().filter(|it| it.ty().kind().is_none()) {
+        for column in columns.iter().filter(|column| column.ty().kind().is_none()) {
             for row in crate::contents::rows_of(&column.owners, prefab.position(part) as u32) {
                 let mut own = column.select([row]);
-                own.remap(|it| handles.get(&target(it)).copied().unwrap_or_default());
+                own.remap(|reference| handles.get(&target(reference)).copied().unwrap_or_default());
                 let Some(owner) = own.owners.first() else { continue };
                 let attachment = Attachment { ty: column.ty(), key: owner.key };
                 let whole = Spot::new(attachment, &[], |end| member_of(world, end));
-                let written = written.clone().filter(|it| it.overlaps(&whole));
-                let written = written.map(|it| it.route.clone()).collect();
+                let written = written.clone().filter(|spot| spot.overlaps(&whole));
+                let written = written.map(|spot| spot.route.clone()).collect();
                 all.push(Inherited { attachment, value: own.values, written });
             }
         }
-        all.sort_by_key(|it| file_name(it.attachment.ty));
+        all.sort_by_key(|inherited| file_name(inherited.attachment.ty));
         Some(all)
     }
 }
@@ -140,8 +146,10 @@ struct Heirs<'a> {
 impl<'a> Heirs<'a> {
     fn new(file: &SceneFile, scene: &'a Resolved) -> Self {
         let marks = marks_of(&file.slots(scene));
-        let members = (0..scene.contents.len()).map(|it| marks.origin(scene.provenance(it)));
-        let (members, subjects) = (members.collect(), scene.subjects());
+        let members =
+            (0..scene.contents.len()).map(|entity| marks.origin(scene.provenance(entity)));
+        let members = members.collect();
+        let subjects = scene.subjects();
         Self { scene: ByEntity::new(&scene.contents), members, subjects }
     }
 
@@ -197,28 +205,32 @@ impl SceneFile {
         root: Entity,
     ) -> Result<Cow<'_, Self>, SceneError> {
         let holders = world.query::<(Entity, &Reverted)>().filtered::<IncludeDisabled>();
-        let reverted: HashMap<_, _> =
-            holders.iter().map(|(it, _)| (member_of(world, it), Reverted::of(world, it))).collect();
+        let reverted: HashMap<_, _> = holders
+            .iter()
+            .map(|(holder, _)| (member_of(world, holder), Reverted::of(world, holder)))
+            .collect();
         if reverted.is_empty() {
             return Ok(Cow::Borrowed(self));
         }
         let file = self.at_current_revision()?;
         let document = Document::parse(file.source(), file.options.limits)?;
         let scene = file.salvage(&document, Removals::Ignored, &Root::prefabs(world, root))?;
-        let (heirs, mut splices, mut emptied) =
-            (Heirs::new(&file, &scene), Splices::default(), HashSet::new());
+        let heirs = Heirs::new(&file, &scene);
+        let mut splices = Splices::default();
+        let mut emptied = HashSet::new();
         for (item, row) in document.entities().enumerate() {
             let Some((member, spots)) = heirs.spots(item, &row) else { continue };
             let Some(reverted) = reverted.get(&member) else { continue };
             let is_gone = |spot: Option<Spot>| {
-                spot.is_some_and(|it| reverted.iter().any(|own| own.overlaps(&it)))
+                spot.is_some_and(|written| reverted.iter().any(|own| own.overlaps(&written)))
             };
             let gone = spots.map(|spots| spots.into_iter().map(is_gone).collect());
             if take_out(&row, gone, &mut splices) {
                 emptied.insert(item);
             }
         }
-        let (slots, edited) = (file.slots(&scene), file.with_splices(splices)?);
+        let slots = file.slots(&scene);
+        let edited = file.with_splices(splices)?;
         let document = Document::parse(edited.source(), edited.options.limits)?;
         let Some(list) = document.list() else { return Ok(Cow::Borrowed(self)) };
         let mut outline = Outline::new(list, &slots);
@@ -245,7 +257,7 @@ fn take_out(row: &WrittenEntity<'_>, gone: [Vec<bool>; 2], splices: &mut Splices
             None => {}
         }
     }
-    let is_emptied = |key: Node<'_>| key.name().is_some_and(|it| emptied.contains(&it));
+    let is_emptied = |key: Node<'_>| key.name().is_some_and(|name| emptied.contains(&name));
     let keys: Vec<_> = row.node.labels().map(is_emptied).collect();
     splices.regroup(row.node, |index| keys[index], Vec::new());
     row.part.is_some()

@@ -23,7 +23,7 @@ impl OpenLevel {
     pub(crate) fn problems(&self, world: &World) -> Vec<Problem> {
         let problem = |diagnostic: Diagnostic, entity| {
             let is_in_prefab =
-                diagnostic.file().is_some_and(|it| Some(it) != self.base.path.as_deref());
+                diagnostic.file().is_some_and(|file| Some(file) != self.base.path.as_deref());
             Problem {
                 diagnostic,
                 entity: if is_in_prefab { Entity::NONE } else { entity },
@@ -33,7 +33,11 @@ impl OpenLevel {
         let current = match self.current(world) {
             Ok(current) => current,
             Err(error) => {
-                return error.diagnostics.into_iter().map(|it| problem(it, Entity::NONE)).collect();
+                return error
+                    .diagnostics
+                    .into_iter()
+                    .map(|error| problem(error, Entity::NONE))
+                    .collect();
             }
         };
         let mut all = self.second_top(&current).into_iter().collect::<Vec<_>>();
@@ -41,20 +45,22 @@ impl OpenLevel {
         if all.is_empty() {
             return Vec::new();
         }
-        let (scene, rows) = (ByEntity::new(current.placed.scene.contents()), rows_of(&current));
-        let position = |it: &Diagnostic| {
+        let scene = ByEntity::new(current.placed.scene.contents());
+        let rows = rows_of(&current);
+        let position = |diagnostic: &Diagnostic| {
             let by_place = || {
-                let place = (it.line(), it.column());
+                let place = (diagnostic.line(), diagnostic.column());
                 let row = rows[..rows.partition_point(|row| row.start <= place)].last()?;
                 row.subject.filter(|_| place < row.end)
             };
-            it.entity().and_then(|id| scene.entity_with(id)).or_else(by_place)
+            diagnostic.entity().and_then(|id| scene.entity_with(id)).or_else(by_place)
         };
-        let entity =
-            |it: &Diagnostic| position(it).map_or(Entity::NONE, |at| current.placed.entities[at]);
+        let entity = |diagnostic: &Diagnostic| {
+            position(diagnostic).map_or(Entity::NONE, |at| current.placed.entities[at])
+        };
         all.into_iter()
-            .map(|it| (entity(&it), it))
-            .map(|(entity, it)| problem(it, entity))
+            .map(|diagnostic| (entity(&diagnostic), diagnostic))
+            .map(|(entity, diagnostic)| problem(diagnostic, entity))
             .collect()
     }
 
@@ -63,10 +69,15 @@ impl OpenLevel {
         let mut found = file.check().unwrap_or_else(|error| error.diagnostics);
         let strict = SceneFile { options: file.options.keep_unknown(false), ..file.clone() };
         let may_refuse = self.is_strict && !found.is_empty();
-        let Some(Err(refusal)) = may_refuse.then(|| strict.scene()) else { return found };
-        let place = |it: &Diagnostic| (it.file.clone(), it.line(), it.column());
+        if !may_refuse {
+            return found;
+        }
+        let Err(refusal) = strict.scene() else { return found };
+        let place = |diagnostic: &Diagnostic| {
+            (diagnostic.file.clone(), diagnostic.line(), diagnostic.column())
+        };
         let refused: HashSet<_> = refusal.diagnostics.iter().map(place).collect();
-        found.retain(|it| !refused.contains(&place(it)));
+        found.retain(|diagnostic| !refused.contains(&place(diagnostic)));
         [refusal.diagnostics, found].concat()
     }
 
@@ -86,7 +97,8 @@ struct Row {
 }
 
 fn rows_of(Version { file, placed, .. }: &Version) -> Vec<Row> {
-    let (mut offset, mut place) = (0, (1, 1));
+    let mut offset = 0;
+    let mut place = (1, 1);
     let mut advance = |to: usize| {
         for character in file.text[std::mem::replace(&mut offset, to)..to].chars() {
             place = if character == '\n' { (place.0 + 1, 1) } else { (place.0, place.1 + 1) };
@@ -95,7 +107,7 @@ fn rows_of(Version { file, placed, .. }: &Version) -> Vec<Row> {
     };
     let document = Document::salvage(&file.text, file.options.limits);
     let items =
-        document.entities().map(|it| it.node.span()).zip(placed.scene.resolved().subjects());
+        document.entities().map(|row| row.node.span()).zip(placed.scene.resolved().subjects());
     items
         .map(|(span, subject)| Row { start: advance(span.start), end: advance(span.end), subject })
         .collect()

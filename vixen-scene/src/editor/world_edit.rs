@@ -83,7 +83,7 @@ impl WorldEdit {
             steps.push(Self::EnableComponent(entity, attachment, false));
         }
         let followers = ecs::followers(world, entity, attachment);
-        steps.extend(followers.map(|it| Self::PlaceEdge(entity, attachment, it)));
+        steps.extend(followers.map(|followers| Self::PlaceEdge(entity, attachment, followers)));
         Self::Several(steps)
     }
 
@@ -121,7 +121,7 @@ impl WorldEdit {
             _ => None,
         };
         let own: HashSet<_> = self.steps().into_iter().filter_map(place).collect();
-        other.steps().into_iter().all(|step| place(step).is_some_and(|it| own.contains(&it)))
+        other.steps().into_iter().all(|step| place(step).is_some_and(|place| own.contains(&place)))
     }
 
     /// Returns the reverse.
@@ -136,7 +136,7 @@ impl WorldEdit {
                 ecs::put(world, entity, attachment.key, value).map(|()| reverse)?
             }
             // The hooks of an earlier step may have done this one.
-            Self::Remove(entity, it) if ecs::attachment(world, entity, it).is_none() => {
+            Self::Remove(entity, held) if ecs::attachment(world, entity, held).is_none() => {
                 Self::NOTHING
             }
             Self::Despawn(top) if !world.contains(top) => Self::NOTHING,
@@ -151,7 +151,7 @@ impl WorldEdit {
             }
             Self::PutResource(info, value) => {
                 let reverse = Self::PutResource(info, clone_resource(world, info));
-                ecs::put_resource(world, info, value.as_ref().map(|it| it.get(0)));
+                ecs::put_resource(world, info, value.as_ref().map(|values| values.get(0)));
                 reverse
             }
             Self::EnableEntity(entity, on) => {
@@ -239,7 +239,9 @@ impl WorldEdit {
                 retarget(source, edge);
                 followers.iter_mut().for_each(rename);
             }
-            Self::PutResource(_, value) => value.iter_mut().for_each(|it| remap_value(it, renamed)),
+            Self::PutResource(_, value) => {
+                value.iter_mut().for_each(|values| remap_value(values, renamed))
+            }
             Self::Move(entity, Position { parent, before }) => {
                 [entity, parent, before].into_iter().for_each(rename)
             }

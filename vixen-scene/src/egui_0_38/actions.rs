@@ -96,9 +96,11 @@ impl Inspector {
         let is_selected: HashSet<_> = self.selection.iter().copied().collect();
         let mut is_covered = HashSet::new();
         let is_top = |&entity: &Entity| {
-            let is_under = world.parent(entity).is_some_and(|it| is_covered.contains(&it));
+            let is_under = world.parent(entity).is_some_and(|parent| is_covered.contains(&parent));
             let is_top = !is_under && is_selected.contains(&entity);
-            is_covered.extend((is_under || is_top).then_some(entity));
+            if is_under || is_top {
+                is_covered.insert(entity);
+            }
             is_top
         };
         everyone(world, self.root).filter(is_top).collect()
@@ -132,7 +134,8 @@ impl Inspector {
     fn copy(&mut self, context: &Context, world: &World) -> Result<(), SceneError> {
         let tops = self.selected_tops(world);
         if !tops.is_empty() {
-            let (clip, path) = (self.clip(world, &tops), self.level.as_ref().map(|it| it.path()));
+            let clip = self.clip(world, &tops);
+            let path = self.level.as_ref().map(|level| level.path());
             let text = clip.to_text(path, self.options())?;
             context.copy_text(text.clone());
             let parents = tops.iter().map(|&top| world.parent(top).unwrap_or_default()).collect();
@@ -155,7 +158,7 @@ impl Inspector {
                     (Clip::read(&other, path, self.options())?, Vec::new())
                 }
             };
-        let parent = |index| parents.get(index).copied().filter(|&it| world.contains(it));
+        let parent = |index| parents.get(index).copied().filter(|&parent| world.contains(parent));
         let position = |index| Position::last_under(parent(index).unwrap_or(self.home(world)));
         let positions = (0..clip.tops().count()).map(position).collect();
         self.bring(world, clip, positions)
@@ -174,7 +177,8 @@ impl Inspector {
         if let Some(level) = &self.level {
             clip.rebase(|file| level.prefab(world, file))?;
         }
-        let (mut ids, mut unused) = (FreshIds::under(world, self.root), Instances::default());
+        let mut ids = FreshIds::under(world, self.root);
+        let mut unused = Instances::default();
         let instances = self.level.as_mut().map_or(&mut unused, |level| &mut level.instances);
         let copies = clip.spawn(world, self.root, instances, |outer| outer, &mut ids);
         let tops: Vec<_> = clip.tops().map(|index| copies[index]).collect();
@@ -211,19 +215,20 @@ impl Inspector {
         }
         let id = Some(id).filter(|id| !id.is_empty());
         let mut renamed = vec![(entity, id.map(Arc::from))];
-        if let Some((prefab, _)) = self.level.as_ref().and_then(|it| it.instance_of(world, entity))
+        if let Some((prefab, _)) =
+            self.level.as_ref().and_then(|level| level.instance_of(world, entity))
         {
             let mark = Origin::of(world, entity).mark;
-            let parts = world.descendants(entity).map(|it| (it, Origin::of(world, it)));
+            let parts = world.descendants(entity).map(|part| (part, Origin::of(world, part)));
             let parts = parts.filter(|(_, origin)| origin.mark == mark && origin.part > 0);
             renamed.extend(
-                parts.map(|(it, origin)| (it, prefab.part_id(origin.part as usize - 1, id))),
+                parts.map(|(part, origin)| (part, prefab.part_id(origin.part as usize - 1, id))),
             );
         }
         let notice = if self.history.gesture == Some(field) {
             self.notice.take()
         } else {
-            let entities = Vec::from_iter(renamed.iter().map(|it| it.0));
+            let entities = Vec::from_iter(renamed.iter().map(|pair| pair.0));
             self.part_notice(world, entity)
                 .or_else(|| Notice::of_rename(world, self.root, &entities))
         };
@@ -238,7 +243,7 @@ impl Inspector {
         if self.history.gesture == Some(field) {
             self.cancel(world);
         }
-        self.notice = (!why.is_empty()).then(|| Notice::refusal(why));
+        self.notice = if why.is_empty() { None } else { Some(Notice::refusal(why)) };
     }
 
     fn shift(&mut self, world: &mut World, is_up: bool) {
@@ -246,7 +251,7 @@ impl Inspector {
         let Some(parent) = tops.first().and_then(|&first| world.parent(first)) else { return };
         let siblings: Vec<_> = world.children(parent).collect();
         let is_moving: HashSet<_> = tops.iter().collect();
-        let is_moving = |it: &Entity| is_moving.contains(it);
+        let is_moving = |sibling: &Entity| is_moving.contains(sibling);
         let before =
             match (siblings.iter().position(is_moving), siblings.iter().rposition(is_moving)) {
                 (Some(first), _) if is_up && first > 0 => siblings[first - 1],
@@ -261,15 +266,16 @@ impl Inspector {
 
     /// Moves trees, which stay where they are in the game's world.
     pub(super) fn move_to(&mut self, world: &mut World, tops: &[Entity], to: Position, step: Step) {
-        let (Position { parent, mut before }, is_moving) = (to, HashSet::<_>::from_iter(tops));
-        let mut upwards = successors(Some(parent), |&it| world.parent(it));
-        if let Some(above) = upwards.find(|it| is_moving.contains(it)) {
+        let Position { parent, mut before } = to;
+        let is_moving = HashSet::<_>::from_iter(tops);
+        let mut upwards = successors(Some(parent), |&below| world.parent(below));
+        if let Some(above) = upwards.find(|ancestor| is_moving.contains(ancestor)) {
             self.notice = Some(Notice::refusal(cycle(&label(world, above), &label(world, parent))));
             return;
         }
         if is_moving.contains(&before) {
-            let mut later = world.children(parent).skip_while(|&it| it != before);
-            before = later.find(|it| !is_moving.contains(it)).unwrap_or_default();
+            let mut later = world.children(parent).skip_while(|&child| child != before);
+            before = later.find(|child| !is_moving.contains(child)).unwrap_or_default();
         }
         let mut edits = Vec::new();
         for &entity in tops {

@@ -17,8 +17,8 @@ use crate::editor::{Inherited, WorldEdit};
 pub(super) fn shown_of(world: &World, entity: Entity) -> Vec<Attachment> {
     let mut held = Vec::new();
     ecs::attachments(world, entity, &mut held);
-    held.retain(|it| it.ty.kind().is_none() && file_name(it.ty).is_some());
-    held.sort_by_key(|it| (file_name(it.ty), it.ty));
+    held.retain(|held| held.ty.kind().is_none() && file_name(held.ty).is_some());
+    held.sort_by_key(|held| (file_name(held.ty), held.ty));
     held
 }
 
@@ -32,7 +32,10 @@ pub(super) fn overwrite(
 ) -> Option<WorldEdit> {
     let mut value = ecs::clone_attachment(world, entity, attachment)?;
     let place = path::follow_mut(value.get_mut(0).reflect_mut()?, route)?;
-    (place.info().id == piece.info().id).then(|| walk::copy(piece, place))?;
+    if place.info().id != piece.info().id {
+        return None;
+    }
+    walk::copy(piece, place);
     Some(WorldEdit::Put(entity, attachment, value))
 }
 
@@ -53,7 +56,8 @@ impl Inspector {
                 return;
             }
         };
-        let inherited = inherited.map(|all| all.iter().find(|it| it.attachment == attachment));
+        let inherited =
+            inherited.map(|all| all.iter().find(|given| given.attachment == attachment));
         let id = Id::unique(("vixen component", attachment.ty.id, attachment.key));
         let mut state = CollapsingState::load_with_default_open(ui.ctx(), id, true);
         if self.sought_in(attachment).is_some_and(|(_, is_new)| is_new) {
@@ -65,7 +69,7 @@ impl Inspector {
                 world,
                 attachment,
                 info,
-                inherited.map(|it| it.is_some()),
+                inherited.map(|given| given.is_some()),
             ))
         });
         header.body_unindented(|ui| {
@@ -89,13 +93,16 @@ impl Inspector {
         info: &ComponentInfo,
         is_inherited: Option<bool>,
     ) -> Option<Request> {
-        let (name, mut request) = (&title(world, attachment), None);
+        let name = &title(world, attachment);
+        let mut request = None;
         if !attachment.ty.is_keyed()
             && let Some(is_on) = ecs::is_switched_on(world, self.shown(), attachment)
             && let Some(on) = enable_box(ui, is_on, name)
         {
             request =
-                Some(self.for_each_selected(|it| WorldEdit::EnableComponent(it, attachment, on)));
+                Some(self.for_each_selected(|entity| {
+                    WorldEdit::EnableComponent(entity, attachment, on)
+                }));
         }
         with_docs(ui.label(RichText::new(name).strong()), info.type_info().docs());
         if is_inherited == Some(false) {
@@ -103,7 +110,7 @@ impl Inspector {
                 .on_hover_text("The prefab lacks it.");
         }
         let reset = |fresh: fn(&ComponentInfo) -> Values| {
-            Some(self.for_each_selected(|it| WorldEdit::Put(it, attachment, fresh(info))))
+            Some(self.for_each_selected(|entity| WorldEdit::Put(entity, attachment, fresh(info))))
         };
         let actions = |ui: &mut Ui| {
             if is_inherited == Some(true) && ui.button("Revert to prefab").clicked() {
@@ -116,7 +123,8 @@ impl Inspector {
                 request = reset(ComponentInfo::zero);
             }
             if ui.button("Remove").clicked() {
-                request = Some(self.for_each_selected(|it| WorldEdit::Remove(it, attachment)));
+                request =
+                    Some(self.for_each_selected(|entity| WorldEdit::Remove(entity, attachment)));
             }
         };
         let menu = ui
@@ -138,13 +146,13 @@ impl Inspector {
         let mut draft = ecs::clone_attachment(world, entity, attachment)?;
         let mut editor = FieldEditor::new(world, self.root);
         editor.peers =
-            others.iter().filter_map(|&it| ecs::reflected(world, it, attachment)).collect();
+            others.iter().filter_map(|&other| ecs::reflected(world, other, attachment)).collect();
         (editor.inherited, editor.sought) = (inherited, self.sought_in(attachment));
         editor.component(ui, draft.get_mut(0).reflect_mut()?);
         Some(match editor.outcome? {
             Outcome::Changed { step, route } => {
                 let piece = path::follow(draft.get(0).reflect()?, &route)?;
-                let of_other = |&it| overwrite(world, it, attachment, &route, piece);
+                let of_other = |&other| overwrite(world, other, attachment, &route, piece);
                 let mut edits: Vec<_> = others.iter().filter_map(of_other).collect();
                 edits.push(WorldEdit::Put(entity, attachment, draft));
                 Request::Edit(WorldEdit::Several(edits), step)

@@ -34,7 +34,8 @@ impl Inspector {
     /// With no entity selected, it shows the resources that derive `Resource`.
     pub fn show_details(&mut self, ui: &mut Ui, world: &mut World) {
         self.begin(ui, world);
-        let (entity, mut requests) = (self.shown(), Vec::new());
+        let entity = self.shown();
+        let mut requests = Vec::new();
         ScrollArea::vertical().id_salt("vixen details").auto_shrink(false).show(ui, |ui| {
             if world.contains(entity) {
                 ui.push_id(entity, |ui| self.entity(ui, world, &mut requests));
@@ -64,7 +65,8 @@ impl Inspector {
     }
 
     fn entity(&self, ui: &mut Ui, world: &World, requests: &mut Vec<Request>) {
-        let (entity, is_alone) = (self.shown(), self.selection.len() == 1);
+        let entity = self.shown();
+        let is_alone = self.selection.len() == 1;
         if is_alone {
             self.id(ui, world, requests);
         } else {
@@ -79,10 +81,11 @@ impl Inspector {
         let inherited = self.level.as_ref().and_then(|level| level.inherited(world, entity));
         let has = |entity, value| ecs::attachment(world, entity, value).is_some();
         let mut common = shown_of(world, entity);
-        common.retain(|&value| self.selection.iter().all(|&it| has(it, value)));
+        common.retain(|&value| self.selection.iter().all(|&entity| has(entity, value)));
         for alike in common.chunk_by(|a, b| a.ty == b.ty) {
-            let sought =
-                alike.iter().position(|&it| self.sought_in(it).is_some_and(|(_, is_new)| is_new));
+            let sought = alike
+                .iter()
+                .position(|&value| self.sought_in(value).is_some_and(|(_, is_new)| is_new));
             let shown = ui.push_id(alike[0].ty.id, |ui| page(ui, alike.len(), sought)).inner;
             for &value in &alike[shown] {
                 ui.separator();
@@ -98,8 +101,8 @@ impl Inspector {
         }
         ui.separator();
         if let Some((info, value)) = add_component(ui, world, self.root, &self.selection) {
-            let lacking = self.selection.iter().filter(|&&it| !has(it, value));
-            let puts = lacking.map(|&it| WorldEdit::Put(it, value, info.fresh()));
+            let lacking = self.selection.iter().filter(|&&entity| !has(entity, value));
+            let puts = lacking.map(|&entity| WorldEdit::Put(entity, value, info.fresh()));
             requests.push(Request::Edit(WorldEdit::Several(puts.collect()), Step::New));
         }
     }
@@ -110,8 +113,9 @@ impl Inspector {
         let is_part = self.is_part(world, self.shown());
         row(ui, "id", "Its name in the file.", |ui, caption| {
             let id = ui.scope_id().with("id");
-            let typed =
-                ui.data(|data| data.get_temp(id)).filter(|_| ui.memory(|it| it.has_focus(id)));
+            let typed = ui
+                .data(|data| data.get_temp(id))
+                .filter(|_| ui.memory(|memory| memory.has_focus(id)));
             let mut text: String = typed.unwrap_or_else(|| current.to_owned());
             if matches!(self.sought, Some(Sought::Id)) && !is_part {
                 start_typing(ui.ctx(), id);
@@ -127,14 +131,17 @@ impl Inspector {
     }
 
     fn parent(&self, ui: &mut Ui, world: &World, requests: &mut Vec<Request>) {
-        let parent_of = |it| world.parent(it).filter(|&it| it != self.root).unwrap_or_default();
+        let parent_of =
+            |entity| world.parent(entity).filter(|&parent| parent != self.root).unwrap_or_default();
         let parent = Some(parent_of(self.shown()));
-        let parent = parent.filter(|&own| self.selection.iter().all(|&it| parent_of(it) == own));
+        let parent =
+            parent.filter(|&own| self.selection.iter().all(|&entity| parent_of(entity) == own));
         row(ui, "parent", "", |ui, caption| {
-            let button = ui.button(parent.map_or(MIXED.to_owned(), |it| label(world, it)));
+            let button = ui.button(parent.map_or(MIXED.to_owned(), |parent| label(world, parent)));
             let button = button.labelled_by(caption);
-            let chosen = choose_entity(&button, world, self.root, |it| it != self.shown());
-            if let Some(chosen) = chosen.filter(|&it| Some(it) != parent) {
+            let chosen =
+                choose_entity(&button, world, self.root, |candidate| candidate != self.shown());
+            if let Some(chosen) = chosen.filter(|&chosen| Some(chosen) != parent) {
                 requests.push(Request::Reparent(if chosen.is_none() { self.root } else { chosen }));
             }
         });
@@ -155,7 +162,7 @@ impl Inspector {
 fn sources(ui: &mut Ui, world: &World, target: Entity, requests: &mut Vec<Request>) {
     let edges = ecs::edges_to(world, target);
     let named: Vec<_> =
-        edges.filter_map(|(source, it)| Some((source, file_name(it.ty)?))).collect();
+        edges.filter_map(|(source, edge)| Some((source, file_name(edge.ty)?))).collect();
     if named.is_empty() {
         return;
     }

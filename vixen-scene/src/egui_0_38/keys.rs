@@ -37,7 +37,9 @@ impl Inspector {
         if ui.ctx().text_edit_focused() || is_covered || !ui.is_enabled() {
             return Vec::new();
         }
-        let (command, alt, none) = (Modifiers::COMMAND, Modifiers::ALT, Modifiers::NONE);
+        let command = Modifiers::COMMAND;
+        let alt = Modifiers::ALT;
+        let none = Modifiers::NONE;
         let is_pressed = |modifiers, key| ui.input_mut(|input| input.consume_key(modifiers, key));
         let taken = |(modifiers, key, action)| is_pressed(modifiers, key).then_some(action);
         let always = [
@@ -83,7 +85,8 @@ impl Inspector {
 
     /// Up and down go through the rows. Left folds or goes to the parent, and right unfolds.
     fn walk(&mut self, world: &World, arrow: Key, extends: bool) {
-        let (rows, shown) = (self.rows(world), self.shown());
+        let rows = self.rows(world);
+        let shown = self.shown();
         let at = rows.iter().position(|&(entity, _)| entity == shown);
         let row = |index: usize| rows.get(index).map(|&(entity, _)| entity);
         let first_child = world.children(shown).next();
@@ -92,14 +95,14 @@ impl Inspector {
             (Key::ArrowUp, Some(at)) => at.checked_sub(1).and_then(row),
             (Key::ArrowDown, Some(at)) => row(at + 1),
             (Key::ArrowLeft, _) if first_child.is_some() && self.collapsed.insert(shown) => None,
-            (Key::ArrowLeft, _) => world.parent(shown).filter(|&it| it != self.root),
+            (Key::ArrowLeft, _) => world.parent(shown).filter(|&parent| parent != self.root),
             _ => first_child.filter(|_| !self.collapsed.remove(&shown)),
         };
         let Some(next) = next else { return };
         let mut selection = if extends { self.selection.clone() } else { Vec::new() };
         // Going back over a selected row gives up the one that is left.
         if selection.contains(&next) {
-            selection.retain(|&it| it != shown && it != next);
+            selection.retain(|&entity| entity != shown && entity != next);
         }
         selection.push(next);
         self.select_all(selection);

@@ -57,7 +57,9 @@ fn search_field(button: &Response) -> Id {
 fn meant<T: Copy>(matches: &[T], search: &str, name: impl Fn(T) -> String) -> Option<T> {
     match matches {
         &[only] => Some(only),
-        _ => matches.iter().copied().find(|&it| name(it).eq_ignore_ascii_case(search.trim())),
+        _ => {
+            matches.iter().copied().find(|&choice| name(choice).eq_ignore_ascii_case(search.trim()))
+        }
     }
 }
 
@@ -75,16 +77,21 @@ fn offers(
 ) -> Vec<Option<Attachment>> {
     let ty = info.component_type();
     let within = search.strip_prefix(info.name()).and_then(|rest| rest.strip_prefix('['));
-    let is_free = |it: &Attachment| ecs::attachment(world, entity, *it).is_none();
+    let is_free = |offer: &Attachment| ecs::attachment(world, entity, *offer).is_none();
     let keyed = |keys: Range<u64>| keys.map(move |key| Attachment { ty, key }).filter(is_free);
     let free: Vec<_> = match (ty.key_shape(), within) {
         (None, Some(rest)) if info.is_relation() => {
-            let is_sought = |&it: &Entity| matches(&label(world, it), rest.trim_end_matches(']'));
+            let is_sought =
+                |&target: &Entity| matches(&label(world, target), rest.trim_end_matches(']'));
             let targets = everyone(world, root).filter(is_sought);
-            return targets.map(|it| Attachment::edge(ty, it)).filter(is_free).map(Some).collect();
+            return targets
+                .map(|target| Attachment::edge(ty, target))
+                .filter(is_free)
+                .map(Some)
+                .collect();
         }
         (None, _) if info.is_relation() => {
-            return Vec::from_iter(matches(info.name(), search).then_some(None));
+            return if matches(info.name(), search) { vec![None] } else { Vec::new() };
         }
         (None, _) => vec![ty.into()],
         (Some(shape @ KeyShape::Named(_)), _) => keyed(0..shape.count()).collect(),
@@ -97,7 +104,7 @@ fn offers(
             }
         },
     };
-    let is_sought = |it: &Attachment| within.is_some() || matches(&title(world, *it), search);
+    let is_sought = |offer: &Attachment| within.is_some() || matches(&title(world, *offer), search);
     free.into_iter().filter(is_sought).map(Some).collect()
 }
 
@@ -111,21 +118,22 @@ pub(super) fn add_component(
 ) -> Option<(&'static ComponentInfo, Attachment)> {
     let button = ui.add_sized([ui.available_width(), 24.0], Button::new("Add Component"));
     searchable(&button, |ui, search, is_entered| {
-        let (mut all, mut seen) = (Vec::new(), HashSet::new());
+        let mut all = Vec::new();
+        let mut seen = HashSet::new();
         for &entity in selection.iter().rev() {
-            for info in world.addable(entity).into_iter().filter(|it| seen.insert(it.name())) {
+            for info in world.addable(entity).into_iter().filter(|info| seen.insert(info.name())) {
                 all.extend(
                     offers(world, root, entity, info, search.trim())
                         .into_iter()
-                        .map(|it| (info, it)),
+                        .map(|offer| (info, offer)),
                 );
             }
         }
         all.sort_by_key(|(info, _)| info.name());
         let name = |(info, offer): (&ComponentInfo, Option<_>)| {
-            offer.map_or_else(|| format!("{}[..]", info.name()), |it| title(world, it))
+            offer.map_or_else(|| format!("{}[..]", info.name()), |offer| title(world, offer))
         };
-        let mut chosen = is_entered.then(|| meant(&all, search, name)).flatten();
+        let mut chosen = if is_entered { meant(&all, search, name) } else { None };
         let area = ScrollArea::vertical().max_height(HEIGHT).min_scrolled_height(HEIGHT);
         area.show_rows(ui, ui.spacing().interact_size.y, all.len(), |ui, visible| {
             for &(info, offer) in &all[visible] {
@@ -171,8 +179,8 @@ pub(super) fn choose_entity(
             accepts(entity) && (search.is_empty() || matches(&label(world, entity), search))
         });
         let choices: Vec<_> = [Entity::NONE].into_iter().chain(sought).collect();
-        let named = || meant(&choices[1..], search, |it| label(world, it));
-        let mut chosen = (is_entered && !search.is_empty()).then(named).flatten();
+        let named = || meant(&choices[1..], search, |choice| label(world, choice));
+        let mut chosen = if is_entered && !search.is_empty() { named() } else { None };
         let area = ScrollArea::vertical().max_height(HEIGHT).min_scrolled_height(HEIGHT);
         area.show_rows(ui, ui.spacing().interact_size.y, choices.len(), |ui, visible| {
             for &entity in &choices[visible] {
@@ -184,7 +192,9 @@ pub(super) fn choose_entity(
                         format!("Choose {}", label(world, entity)),
                     )
                 });
-                chosen = chosen.or(choice.clicked().then_some(entity));
+                if choice.clicked() {
+                    chosen.get_or_insert(entity);
+                }
             }
         });
         chosen

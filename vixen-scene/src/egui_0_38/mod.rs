@@ -112,11 +112,13 @@ impl Inspector {
     pub fn show_toolbar(&mut self, ui: &mut Ui, world: &mut World) {
         self.begin(ui, world);
         let mut actions = self.keys(ui, world);
-        let has_selection = self.selection.iter().any(|&it| world.contains(it));
+        let has_selection = self.selection.iter().any(|&entity| world.contains(entity));
         ui.horizontal(|ui| {
             let mut button = |ui: &mut Ui, is_enabled, text, keys: &str, action| {
                 let button = ui.add_enabled(is_enabled, Button::new(text));
-                actions.extend(menus::with_docs(button, keys).clicked().then_some(action));
+                if menus::with_docs(button, keys).clicked() {
+                    actions.push(action);
+                }
             };
             button(ui, true, "New entity", "", Action::Create(self.home(world)));
             button(ui, has_selection, "New child", "", Action::Create(self.shown()));
@@ -149,15 +151,15 @@ impl Inspector {
 
     /// Selects `entity` alone and shows it in the tree, or selects nothing for [`Entity::NONE`].
     pub fn select(&mut self, entity: Entity) {
-        self.select_all(Vec::from_iter(Some(entity).filter(|it| !it.is_none())));
+        self.select_all(Vec::from_iter(Some(entity).filter(|entity| !entity.is_none())));
     }
 
     /// Adds `entity` to the selection, or takes it out, as a click with Ctrl does.
     pub fn toggle_selected(&mut self, entity: Entity) {
         self.sought = None;
-        match self.selection.iter().position(|&it| it == entity) {
+        match self.selection.iter().position(|&selected| selected == entity) {
             Some(index) => _ = self.selection.remove(index),
-            None => self.selection.extend(Some(entity).filter(|it| !it.is_none())),
+            None => self.selection.extend(Some(entity).filter(|entity| !entity.is_none())),
         }
     }
 
@@ -191,7 +193,7 @@ impl Inspector {
         gesture: Option<egui::Id>,
     ) {
         let puts: Vec<_> =
-            values.into_iter().map(|(it, value)| WorldEdit::put(it, value)).collect();
+            values.into_iter().map(|(entity, value)| WorldEdit::put(entity, value)).collect();
         if !puts.is_empty() {
             self.apply(world, WorldEdit::Several(puts), gesture.map_or(Step::New, Step::Of));
         }

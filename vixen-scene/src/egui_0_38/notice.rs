@@ -42,7 +42,7 @@ impl Notice {
     pub(super) fn of_deletion(world: &World, root: Entity, doomed: &[Entity]) -> Option<Self> {
         let is_doomed: HashSet<_> = doomed.iter().collect();
         let fate = "referred to what was deleted, and will be saved without that";
-        Self::of_referrers(world, root, doomed, fate, |it| !is_doomed.contains(&it))
+        Self::of_referrers(world, root, doomed, fate, |referrer| !is_doomed.contains(&referrer))
     }
 
     fn of_referrers(
@@ -54,24 +54,27 @@ impl Notice {
     ) -> Option<Self> {
         let (is_target, mut referrers): (HashSet<_>, _) = (targets.iter().collect(), Vec::new());
         references_of(world, live_entities(world), |holder, _, target| {
-            referrers.extend((is_target.contains(&target) && counts(holder)).then_some(holder))
+            if is_target.contains(&target) && counts(holder) {
+                referrers.push(holder);
+            }
         });
         referrers.dedup();
         let known =
             (!referrers.is_empty()).then(|| format!("{} {fate}.", names(world, &referrers)));
 
-        let ids: HashSet<_> = targets.iter().filter_map(|&it| id_of(world, it)).collect();
-        let unknown = everyone(world, root).filter(|&it| counts(it)).find_map(|holder| {
+        let ids: HashSet<_> = targets.iter().filter_map(|&target| id_of(world, target)).collect();
+        let unknown = everyone(world, root).filter(|&entity| counts(entity)).find_map(|holder| {
             unknowns_of(world, holder)?.iter().find_map(|unknown| {
-                let id = pieces::texts(&unknown.text).find(|it| ids.contains(it.as_str()))?;
-                let (name, holder) = (&unknown.name, label(world, holder));
+                let id = pieces::texts(&unknown.text).find(|text| ids.contains(text.as_str()))?;
+                let name = &unknown.name;
+                let holder = label(world, holder);
                 Some(format!(
                     "The unknown component `{name}` of {holder} mentions {id:?}; if that is a reference, mend it in the text."
                 ))
             })
         });
         let sentences = Vec::from_iter(known.into_iter().chain(unknown));
-        (!sentences.is_empty()).then(|| Self::warning(sentences.join(" ")))
+        if sentences.is_empty() { None } else { Some(Self::warning(sentences.join(" "))) }
     }
 
     pub(super) fn show(&self, ui: &mut Ui) {
@@ -82,7 +85,8 @@ impl Notice {
 }
 
 fn names(world: &World, entities: &[Entity]) -> String {
-    let first = Vec::from_iter(entities.iter().take(MOST_NAMES).map(|&it| label(world, it)));
+    let first =
+        Vec::from_iter(entities.iter().take(MOST_NAMES).map(|&entity| label(world, entity)));
     match entities.len() - first.len() {
         0 => first.join(", "),
         others => format!("{} and {others} more", first.join(", ")),

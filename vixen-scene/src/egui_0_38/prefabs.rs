@@ -44,14 +44,22 @@ impl Inspector {
     /// For an entity that is about to be renamed.
     pub(super) fn part_notice(&self, world: &World, entity: Entity) -> Option<Notice> {
         let text = "Levels name this part by its id. The `rename` command would mend them too.";
-        (self.is_in_prefab() && entity != self.home(world)).then(|| Notice::warning(text))
+        if self.is_in_prefab() && entity != self.home(world) {
+            Some(Notice::warning(text))
+        } else {
+            None
+        }
     }
 
     /// The row that names the shown entity's prefab.
     pub(super) fn prefab(&self, ui: &mut Ui, world: &World, requests: &mut Vec<Request>) {
         let prefab_of = |entity| Some(self.level.as_ref()?.instance_of(world, entity)?.0);
         let Some(prefab) = prefab_of(self.shown()) else { return };
-        if self.selection.iter().all(|&it| prefab_of(it).is_some_and(|it| it.path == prefab.path)) {
+        if self
+            .selection
+            .iter()
+            .all(|&entity| prefab_of(entity).is_some_and(|own| own.path == prefab.path))
+        {
             let caption =
                 if Origin::of(world, self.shown()).part == 0 { "prefab" } else { "part of" };
             row(ui, caption, "", |ui, _| {
@@ -71,8 +79,9 @@ impl Inspector {
         inherited: &[Inherited],
         requests: &mut Vec<Request>,
     ) {
-        let is_lacking =
-            |it: &&Inherited| ecs::attachment(world, self.shown(), it.attachment).is_none();
+        let is_lacking = |inherited: &&Inherited| {
+            ecs::attachment(world, self.shown(), inherited.attachment).is_none()
+        };
         for Inherited { attachment, .. } in
             inherited.iter().filter(is_lacking).take(super::fields::PAGE)
         {
@@ -92,7 +101,7 @@ impl Inspector {
     pub(super) fn revert(&mut self, world: &mut World, attachment: Attachment, route: &[usize]) {
         let reverting = |&entity: &Entity| {
             let all = self.level.as_ref()?.inherited(world, entity)?;
-            let inherited = all.into_iter().find(|it| it.attachment == attachment)?;
+            let inherited = all.into_iter().find(|given| given.attachment == attachment)?;
             let put = match ecs::attachment(world, entity, attachment) {
                 Some(_) => overwrite(world, entity, attachment, route, inherited.at(route)?)?,
                 None => WorldEdit::Put(entity, attachment, inherited.value),
@@ -105,7 +114,8 @@ impl Inspector {
 
     /// Adds an instance of the prefab at `file`.
     pub(super) fn place(&mut self, world: &mut World, file: &Path) -> Result<(), SceneError> {
-        let (root, prefab) = (self.root, self.level().prefab(world, file)?);
+        let root = self.root;
+        let prefab = self.level().prefab(world, file)?;
         let id = FreshIds::under(world, root).like(&stem(file));
         let parent = self.home(world);
         let top = self.level().instances.place(world, prefab, parent, &id);
@@ -119,11 +129,11 @@ impl Inspector {
     /// Saves the selection as a prefab at `path`, and makes it the first instance of that.
     /// Undoing this leaves the file.
     pub(super) fn make_prefab(&mut self, world: &mut World, path: &Path) -> Result<(), SceneError> {
-        let (file, tops) =
-            (SceneFile::new_with(path, self.level().options())?, self.selected_tops(world));
+        let file = SceneFile::new_with(path, self.level().options())?;
+        let tops = self.selected_tops(world);
         let (top, step) = match tops[..] {
             [] => return Err(SceneError::new("select the entities that the prefab is to hold")),
-            _ if tops.iter().any(|&it| self.is_part(world, it)) => {
+            _ if tops.iter().any(|&top| self.is_part(world, top)) => {
                 return Err(SceneError::new(
                     "a part belongs to its instance; select that, or open its prefab",
                 ));

@@ -40,7 +40,8 @@ impl Inspector {
         let search = ui.add(search.desired_width(f32::INFINITY));
         search.widget_info(|| WidgetInfo::labeled(Role::TextInput, true, "Find entities"));
 
-        let (reveals, shown) = (std::mem::take(&mut self.reveals_selected), self.shown());
+        let reveals = std::mem::take(&mut self.reveals_selected);
+        let shown = self.shown();
         if reveals {
             let ancestors = std::iter::successors(world.parent(shown), |&at| world.parent(at));
             ancestors.for_each(|ancestor| _ = self.collapsed.remove(&ancestor));
@@ -52,8 +53,11 @@ impl Inspector {
         let offset_id = ui.scope_id().with("offset");
         if let Some(row) = rows.iter().position(|&(entity, _)| reveals && entity == shown) {
             let top = row as f32 * pitch;
-            let (offset, room) = (ui.data(|it| it.get_temp(offset_id)), ui.available_height());
-            if !offset.is_some_and(|it: f32| (it..it + room - height).contains(&top)) {
+            let offset = ui.data(|data| data.get_temp(offset_id));
+            let room = ui.available_height();
+            if !offset
+                .is_some_and(|scrolled: f32| (scrolled..scrolled + room - height).contains(&top))
+            {
                 area = area.vertical_scroll_offset((top - room / 2.0).max(0.0));
             }
         }
@@ -72,8 +76,8 @@ impl Inspector {
             shown.inner_rect.top() + rows.len() as f32 * pitch - shown.state.clamped_offset().y;
         let below = ui.interact(shown.inner_rect.with_min_y(end), offset_id, Sense::hover());
         let dropped = below.dnd_release_payload::<Dragged>();
-        let gesture =
-            gesture.or(dropped.map(|it| Gesture::Drop(it.0, Position::last_under(self.root))));
+        let gesture = gesture
+            .or(dropped.map(|dragged| Gesture::Drop(dragged.0, Position::last_under(self.root))));
         ui.data_mut(|data| data.insert_temp(offset_id, shown.state.clamped_offset().y));
         match gesture {
             Some(Gesture::Click(entity)) => self.click(ui, &rows, entity),
@@ -83,7 +87,7 @@ impl Inspector {
                 } else {
                     vec![entity]
                 };
-                let edits = all.into_iter().map(|it| WorldEdit::EnableEntity(it, on));
+                let edits = all.into_iter().map(|entity| WorldEdit::EnableEntity(entity, on));
                 self.apply(world, WorldEdit::Several(edits.collect()), Step::New);
             }
             Some(Gesture::Drop(entity, position)) => {
@@ -101,12 +105,12 @@ impl Inspector {
     /// With Ctrl it adds or takes out one row, and with Shift it selects all up to this.
     fn click(&mut self, ui: &Ui, rows: &[(Entity, usize)], entity: Entity) {
         let modifiers = ui.input(|input| input.modifiers);
-        let find = |wanted| rows.iter().position(|&(it, _)| it == wanted);
+        let find = |wanted| rows.iter().position(|&(entity, _)| entity == wanted);
         match self.selection.first().and_then(|&first| find(first)).zip(find(entity)) {
             _ if modifiers.command => self.toggle_selected(entity),
             Some((from, to)) if modifiers.shift => {
                 let mut range =
-                    Vec::from_iter(rows[from.min(to)..=from.max(to)].iter().map(|it| it.0));
+                    Vec::from_iter(rows[from.min(to)..=from.max(to)].iter().map(|row| row.0));
                 if to < from {
                     range.reverse();
                 }
@@ -119,16 +123,20 @@ impl Inspector {
     fn is_sought(world: &World, entity: Entity, search: &str) -> bool {
         let is_named = |name: &str| name.eq_ignore_ascii_case(search);
         matches(&label(world, entity), search)
-            || shown_of(world, entity).iter().any(|it| file_name(it.ty).is_some_and(is_named))
+            || shown_of(world, entity).iter().any(|held| file_name(held.ty).is_some_and(is_named))
     }
 
     /// The entities that no collapsed one hides, with their depths, or else those that are sought.
     pub(super) fn rows(&self, world: &World) -> Vec<(Entity, usize)> {
         if !self.search.trim().is_empty() {
             let is_sought = |&entity: &Entity| Self::is_sought(world, entity, self.search.trim());
-            return everyone(world, self.root).filter(is_sought).map(|it| (it, 0)).collect();
+            return everyone(world, self.root)
+                .filter(is_sought)
+                .map(|entity| (entity, 0))
+                .collect();
         }
-        let (mut rows, mut open) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut open = Vec::new();
         for top in tops(world, self.root) {
             let mut next = Some(top);
             while let Some(entity) = next {
@@ -141,7 +149,9 @@ impl Inspector {
                     && let Some(siblings) = open.last_mut()
                 {
                     next = siblings.next();
-                    open.pop_if(|_| next.is_none());
+                    if next.is_none() {
+                        open.pop();
+                    }
                 }
             }
         }
@@ -178,14 +188,14 @@ impl Inspector {
         if !world.is_entity_active(entity) {
             text = text.weak();
         } else if !is_selected
-            && self.level.as_ref().is_some_and(|it| it.instance_of(world, entity).is_some())
+            && self.level.as_ref().is_some_and(|level| level.instance_of(world, entity).is_some())
         {
             text = text.color(ui.visuals().hyperlink_color);
         }
         let row =
             ui.add(Button::selectable(is_selected, text).truncate().sense(Sense::click_and_drag()));
         row.dnd_set_drag_payload(Dragged(entity));
-        let clicked = row.clicked().then_some(Gesture::Click(entity));
+        let clicked = if row.clicked() { Some(Gesture::Click(entity)) } else { None };
         let switched = switched.map(|on| Gesture::Enable(entity, on));
         self.drop_on(ui, world, &row, entity).or(switched).or(clicked)
     }
@@ -195,9 +205,11 @@ impl Inspector {
         let gap = ui.spacing().item_spacing.y / 2.0;
         let whole = row.rect.expand2(Vec2::new(0.0, gap)).with_max_x(ui.max_rect().right());
         let target = ui.interact(whole, row.id.with("drop"), Sense::hover());
-        let dragged = target.dnd_hover_payload::<Dragged>().filter(|it| it.0 != entity)?.0;
+        let dragged =
+            target.dnd_hover_payload::<Dragged>().filter(|dragged| dragged.0 != entity)?.0;
         let height = (ui.ctx().pointer_interact_pos()?.y - whole.top()) / whole.height();
-        let (painter, stroke) = (ui.painter(), ui.visuals().selection.stroke);
+        let painter = ui.painter();
+        let stroke = ui.visuals().selection.stroke;
         let first_child =
             world.children(entity).next().filter(|_| !self.collapsed.contains(&entity));
         let position = if height < EDGE {
@@ -223,5 +235,5 @@ pub(super) fn enable_box(ui: &mut Ui, mut is_on: bool, name: &str) -> Option<boo
     response.widget_info(|| {
         WidgetInfo::selected(Role::CheckBox, true, is_on, format!("Enable {name}"))
     });
-    response.changed().then_some(is_on)
+    if response.changed() { Some(is_on) } else { None }
 }

@@ -29,7 +29,8 @@ impl<'t> Layout<'t> {
 
     /// The children that are written, with their indices.
     pub(crate) fn written(self) -> impl Iterator<Item = (usize, Node<'t>)> {
-        let (mut items, mut positions) = (self.inside.items(), 0..);
+        let mut items = self.inside.items();
+        let mut positions = 0..;
         let next = move || {
             let Item { key, value } = items.next()?;
             Some(match key {
@@ -41,7 +42,7 @@ impl<'t> Layout<'t> {
             })
         };
         std::iter::from_fn(next).filter_map(move |(index, value)| {
-            Some((index.filter(|&it| it < self.group.count())?, value))
+            Some((index.filter(|&index| index < self.group.count())?, value))
         })
     }
 
@@ -67,12 +68,15 @@ impl<'t> Layout<'t> {
         indices: &[usize],
         printer: Printer<'_>,
     ) {
-        let (mut items, mut length) = (Vec::new(), splices.added);
+        let mut items = Vec::new();
+        let mut length = splices.added;
         for &index in indices {
             let text = printer.for_child(index).spell(walk::child(value, index));
             length += text.len();
             items.push(match self.group.fields() {
-                Some(it) if self.goes_by_name() => format!("{}: {text}", it.list[index].name()),
+                Some(fields) if self.goes_by_name() => {
+                    format!("{}: {text}", fields.list[index].name())
+                }
                 _ => text,
             });
             if length as u64 > printer.room {

@@ -17,8 +17,8 @@ pub(crate) fn literal(value: &str, field: &TypeInfo, limits: Limits) -> Result<S
     let is_text = node.is_some_and(|node| node.form == Form::Text);
     let mut text = String::new();
     let leaf = if let Shape::Leaf(leaf) = field.unwrapped().shape { Some(leaf) } else { None };
-    let is_optional =
-        successors(Some(field), |it| it.wrapped()).any(|it| matches!(it.shape, Shape::Opt(_)));
+    let is_optional = successors(Some(field), |info| info.wrapped())
+        .any(|info| matches!(info.shape, Shape::Opt(_)));
     match (leaf, node) {
         (_, Some(node)) if is_option && is_optional => text.push_str(node.source()),
         (Some(LeafType::Char), _) if let Ok(only) = value.parse() => push_char(&mut text, only),

@@ -22,8 +22,8 @@ struct Defaults(HashMap<&'static ComponentType, (Option<Values>, bool)>);
 impl Defaults {
     fn entry(&mut self, ty: &'static ComponentType) -> &(Option<Values>, bool) {
         self.0.entry(ty).or_insert_with(|| {
-            let own = registry().of(ty).filter(|it| it.has_default()).map(ComponentInfo::fresh);
-            let has_inner = |info| walk::can_contain(info, |it| (it.default)().is_some());
+            let own = registry().of(ty).filter(|info| info.has_default()).map(ComponentInfo::fresh);
+            let has_inner = |info| walk::can_contain(info, |inner| (inner.default)().is_some());
             let has_any = own.is_some() || ty.info.is_some_and(has_inner);
             (own, has_any)
         })
@@ -52,8 +52,8 @@ type Visit<'v> = &'v mut dyn FnMut(Site<'_>, Option<(Node<'_>, Layout<'_>, &[usi
 
 impl Site<'_> {
     fn child(&self, group: Group, index: usize) -> Site<'_> {
-        let (loaded, fresh) =
-            (walk::child(self.loaded, index), self.fresh.and_then(|it| it.child(index)));
+        let loaded = walk::child(self.loaded, index);
+        let fresh = self.fresh.and_then(|fresh| fresh.child(index));
         Site {
             trail: self.trail.then(walk::label(self.loaded, group, index)),
             loaded,
@@ -66,8 +66,8 @@ impl Site<'_> {
     fn search(mut self, node: Node<'_>, visit: Visit<'_>) {
         let Some(layout) = Layout::of(self.loaded, node) else { return };
         // Under another variant, or in a list or a map, only an element's own default applies.
-        self.fresh.take_if(|it| {
-            it.form() != self.loaded.form()
+        self.fresh.take_if(|fresh| {
+            fresh.form() != self.loaded.form()
                 || matches!(layout.group, Group::List(_) | Group::Map(_))
         });
         let mut count = 0;
@@ -98,8 +98,8 @@ impl Site<'_> {
             walk::first_difference(self.loaded, *fresh, &|a, b| a == b).is_some()
         };
         let Some(fresh) = self.fresh.filter(differs) else { return };
-        let (field, printer) =
-            (self.trail.to_string(), Printer { is_terse: true, ..Printer::PLAIN });
+        let field = self.trail.to_string();
+        let printer = Printer { is_terse: true, ..Printer::PLAIN };
         let subject = if field.is_empty() { name } else { field.trim_start_matches('.') };
         let name = self.element.unwrap_or(name);
         let [zero, fresh] = [self.loaded, fresh].map(|value| printer.spell(value));
@@ -188,7 +188,7 @@ pub(super) fn for_each_group(
     for_each_item(document, written, |item| {
         for held in item.held() {
             item.search(held, None, &mut |_, group| {
-                group.into_iter().for_each(|(_, it, _)| each(it))
+                group.into_iter().for_each(|(_, layout, _)| each(layout))
             });
         }
     });
@@ -197,10 +197,13 @@ pub(super) fn for_each_group(
 /// Warns wherever an omitted field is zero while a fresh component's is not, and of each number
 /// that its field cannot mean.
 pub(super) fn warn(document: &Document<'_>, Decoded { written, report, .. }: &mut Decoded) {
-    let (scene, mut defaults) = (ByEntity::new(written), Defaults::default());
+    let scene = ByEntity::new(written);
+    let mut defaults = Defaults::default();
     let (at, own) = document
         .revision()
-        .map_or((document.tree.body..document.tree.body + 1, None), |(node, it)| (node.span(), it));
+        .map_or((document.tree.body..document.tree.body + 1, None), |(node, number)| {
+            (node.span(), number)
+        });
     if own.unwrap_or(0) < revision() {
         report.entity = None;
         report.warn(at, "revision", behind(own.unwrap_or(0)));
@@ -241,14 +244,16 @@ pub(super) fn fill(
     only: Option<&str>,
     room: u64,
 ) -> (Splices, usize) {
-    let (mut defaults, mut splices, mut count) = (Defaults::default(), Splices::default(), 0);
+    let mut defaults = Defaults::default();
+    let mut splices = Splices::default();
+    let mut count = 0;
     let printer = Printer { room, ..Printer::PLAIN };
     for_each_item(document, written, |item| {
         if splices.added as u64 > room {
             return;
         }
         let mut entries = Vec::new();
-        for held in item.held().iter().filter(|it| only.is_none_or(|only| only == it.name)) {
+        for held in item.held().iter().filter(|held| only.is_none_or(|only| only == held.name)) {
             let defaults = (with == Fill::Defaults).then_some(&mut defaults);
             item.search(held, defaults, &mut |site, omission| {
                 let value = site.fresh.unwrap_or(site.loaded);

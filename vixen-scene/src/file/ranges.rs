@@ -73,7 +73,8 @@ impl Search<'_> {
         let layout = Layout::of(value, node).filter(|_| is_written);
         let written: HashMap<_, _> = layout.into_iter().flat_map(Layout::written).collect();
         for (index, child) in walk::children(value).enumerate() {
-            let (hint, own) = (walk::hint(value, index, hint), written.get(&index));
+            let hint = walk::hint(value, index, hint);
+            let own = written.get(&index);
             if is_suspect(child, hint) {
                 self.route.push(index);
                 self.within(child, hint, *own.unwrap_or(&node), own.is_some());

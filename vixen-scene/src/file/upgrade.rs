@@ -36,10 +36,12 @@ impl SceneFile {
             }
         });
         let written = ByEntity::new(&decoded.written);
-        for (item, entity) in document.entities().enumerate().filter(|(_, it)| it.set.is_some()) {
+        for (item, entity) in document.entities().enumerate().filter(|(_, row)| row.set.is_some()) {
             let is_retired = |key: Node<'_>| {
-                set_target(key).is_ok_and(|(it, fields)| {
-                    written.named(item, &it).is_some_and(|(_, it)| path::is_retired(it, &fields))
+                set_target(key).is_ok_and(|(name, fields)| {
+                    written
+                        .named(item, &name)
+                        .is_some_and(|(_, value)| path::is_retired(value, &fields))
                 })
             };
             splices.remove_from(&entity, "set", is_retired);

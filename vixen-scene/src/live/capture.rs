@@ -116,7 +116,10 @@ impl<'a> Links<'a> {
         Self {
             world,
             entities,
-            target_ids: targets.iter().map(|&it| Origin::of(world, it).id.cloned()).collect(),
+            target_ids: targets
+                .iter()
+                .map(|&target| Origin::of(world, target).id.cloned())
+                .collect(),
             positions: Positions::of(entities),
             kinds: contents.kinds(),
             errors: Vec::new(),
@@ -164,7 +167,8 @@ impl<'a> Links<'a> {
         let name = file_name(column.ty()).unwrap_or_default();
         column.retarget(|source, target| {
             self.positions.get(target).map(reference).unwrap_or_else(|| {
-                let (holder, target) = (self.entities[source], described(self.world, target));
+                let holder = self.entities[source];
+                let target = described(self.world, target);
                 let warning = Diagnostic::warning(format_args!(
                     "entity {holder} has an edge to {target}, which is not being saved, so the edge is left out"
                 ));

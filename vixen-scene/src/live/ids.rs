@@ -62,7 +62,8 @@ pub(crate) fn stale_mention(
     id: &str,
     fate: &str,
 ) -> Diagnostic {
-    let (name, id) = (shortened(&unknown.name), shortened(id));
+    let name = shortened(&unknown.name);
+    let id = shortened(id);
     let message = format_args!(
         "the unknown component `{name}` mentions {id:?}, which {fate}; if that is a reference, mend it in the text"
     );

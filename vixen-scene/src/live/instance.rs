@@ -65,7 +65,11 @@ pub(crate) fn column_of<T: Stored>(
 /// The unknown components of `contents`, as a world holds them.
 pub(crate) fn unknowns(contents: &Contents) -> Option<BatchColumn> {
     let kept = contents.unknowns.iter().map(|(_, kept)| Unknowns(Opt::Some(kept.clone())));
-    (kept.len() > 0).then(|| column_of(kept, contents.unknowns.iter().map(|&(entity, _)| entity)))
+    if kept.len() > 0 {
+        Some(column_of(kept, contents.unknowns.iter().map(|&(entity, _)| entity)))
+    } else {
+        None
+    }
 }
 
 /// Turns a reference into the handle of its target.

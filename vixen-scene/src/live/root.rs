@@ -43,7 +43,7 @@ impl Root {
 
     /// For an entity of what is no level.
     pub(super) fn of_limits(limits: Limits) -> Option<Self> {
-        is_raised(limits).then(|| Self::bare(0, 0, limits))
+        if is_raised(limits) { Some(Self::bare(0, 0, limits)) } else { None }
     }
 
     /// `None` unless the entity is the root of a level.
@@ -52,7 +52,7 @@ impl Root {
     }
 
     pub(crate) fn prefabs(world: &World, root: Entity) -> Prefabs {
-        world.get::<Self>(root).and_then(|it| it.prefabs.as_ref().cloned()).unwrap_or_default()
+        world.get::<Self>(root).and_then(|root| root.prefabs.as_ref().cloned()).unwrap_or_default()
     }
 
     pub(crate) fn latest(world: &World, root: Entity) -> Option<&Arc<Placed>> {
@@ -71,9 +71,11 @@ impl Root {
 
     /// Has the root keep the prefabs and the limits of a scene whose entities lie under it.
     pub(crate) fn pin(world: &mut World, root: Entity, scene: &Scene) {
-        let (current, earlier) = (&scene.resolved().prefabs, Self::prefabs(world, root));
+        let current = &scene.resolved().prefabs;
+        let earlier = Self::prefabs(world, root);
         let mut paths = HashSet::new();
-        let prefabs = current.iter().chain(&*earlier).filter(|(it, _)| paths.insert(&it.path));
+        let prefabs =
+            current.iter().chain(&*earlier).filter(|(mention, _)| paths.insert(&mention.path));
         let prefabs = Opt::Some(prefabs.cloned().collect());
         let old = world.get::<Self>(root).cloned().unwrap_or(Self::bare(0, 0, Limits::DEFAULT));
         let limits = old.limits.widened(scene.limits());

@@ -246,6 +246,6 @@ fn read_unknowns(input: &mut Input<'_>, count: usize, limits: Limits) -> Option<
             kept.push(Unknown { name, text, is_disabled: input.flag()? });
         }
         let is_sorted = kept.is_sorted_by(|a, b| a.name < b.name);
-        is_sorted.then(|| Unknowns(Opt::Some(Arc::from(kept))))
+        if is_sorted { Some(Unknowns(Opt::Some(Arc::from(kept)))) } else { None }
     })
 }

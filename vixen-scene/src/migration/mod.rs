@@ -73,15 +73,16 @@ pub(crate) fn migrate(
         return Ok(None);
     }
     let head = &source.text[..source.text.floor_char_boundary(USUAL_HEAD)];
-    if Document::salvage(head, limits).revision().is_some_and(|(_, it)| it == Some(revision())) {
+    if Document::salvage(head, limits).revision().is_some_and(|(_, own)| own == Some(revision())) {
         return Ok(None);
     }
     let document = Document::parse(source, limits)?;
-    let Some(own) = document.revision().map_or(Some(0), |(_, it)| it).filter(|&it| it < revision())
+    let Some(own) =
+        document.revision().map_or(Some(0), |(_, own)| own).filter(|&own| own < revision())
     else {
         return Ok(None);
     };
-    let due = &migrations()[migrations().partition_point(|it| it.revision <= own)..];
+    let due = &migrations()[migrations().partition_point(|migration| migration.revision <= own)..];
     if let Some(twins) = due.windows(2).find(|pair| pair[0].revision == pair[1].revision) {
         let message = format_args!(
             "two migrations are registered for revision {}; give one another number",
@@ -89,16 +90,18 @@ pub(crate) fn migrate(
         );
         return Err(SceneError::new(message).in_file(source.file));
     }
-    let (mut splices, mut report) = (Splices::default(), Report::default());
+    let mut splices = Splices::default();
+    let mut report = Report::default();
     for entity in document.entities() {
         let mut old = OldEntity::of_entity(&entity);
         run(due, &mut old, entity.node.span(), &mut report);
         splices.absorb(old.splices(), entity.node.span().start);
     }
-    let (root, resources) = (document.tree.root().expect("it was parsed"), document.resources());
-    let mut old = OldEntity::of_resources(resources.and_then(|it| it.components));
-    run(due, &mut old, resources.map_or(root, |it| it.node).span(), &mut report);
-    match resources.and_then(|it| it.components) {
+    let root = document.tree.root().expect("it was parsed");
+    let resources = document.resources();
+    let mut old = OldEntity::of_resources(resources.and_then(|written| written.components));
+    run(due, &mut old, resources.map_or(root, |written| written.node).span(), &mut report);
+    match resources.and_then(|written| written.components) {
         Some(map) => splices.absorb(old.splices(), map.span().start),
         None if let Some(map) = old.text_if_changed() => {
             document.set_keys(&mut splices, [("resources", map)])

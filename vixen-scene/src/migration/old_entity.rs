@@ -116,7 +116,8 @@ impl OldEntity {
     /// Takes out what is written at `path`. The later elements of a list or a tuple move up, but
     /// a vector's axis, as in `position.y`, is left as zero.
     pub fn take(&mut self, path: &str) -> Option<Value> {
-        let (steps, value) = (self.steps(path), self.get(path)?);
+        let steps = self.steps(path);
+        let value = self.get(path)?;
         let (route, _) = locate(&self.piece, &steps)?;
         let (&last, outer) = route.split_last()?;
         let group = group_at(&mut self.piece, outer);
@@ -132,7 +133,7 @@ impl OldEntity {
             && let Some(index) = list
                 .entries
                 .iter()
-                .position(|it| label_of(&it.value).is_some_and(|it| name.names(&it)))
+                .position(|entry| label_of(&entry.value).is_some_and(|label| name.names(&label)))
         {
             route.extend(inner.into_iter().chain([index]));
             remove(&mut self.piece, &route);
@@ -150,21 +151,22 @@ impl OldEntity {
     pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<(), SceneError> {
         let refuse =
             |why| Diagnostic::error(format_args!("cannot set `{path}`: {why}")).within(None, path);
-        let (steps, value) = (self.steps(path), value.into());
+        let steps = self.steps(path);
+        let value = value.into();
         let text = self.spellings.borrow().write(&value).map_err(refuse)?;
         with_node(&text, |_| ()).ok_or_else(|| refuse(format!("`{text}` is not RON")))?;
         place(&mut self.piece, &steps, Piece::new(text)).map_err(refuse)?;
         if let [_, name, inside @ ..] = &steps[..]
-            && let Some(index) = self.switched_off.iter().position(|it| {
-                it[0] == name.name || inside.is_empty() && it[1] == value.to_string()
+            && let Some(index) = self.switched_off.iter().position(|taken| {
+                taken[0] == name.name || inside.is_empty() && taken[1] == value.to_string()
             })
         {
             self.switched_off.swap_remove(index);
             let list = locate(&self.piece, &[Step::field(DISABLED)])
-                .and_then(|(_, it)| unwrapped(it, true));
+                .and_then(|(_, list)| unwrapped(list, true));
             let end = Step {
                 is_bracketed: true,
-                ..Step::field(&list.map_or(0, |(_, it)| it.entries.len()).to_string())
+                ..Step::field(&list.map_or(0, |(_, list)| list.entries.len()).to_string())
             };
             place(
                 &mut self.piece,
@@ -193,7 +195,10 @@ impl OldEntity {
         let end = ends().rfind(is_known).or(ends().next()).unwrap_or(0);
         steps.push(head(end));
         let mut segments = path::segments(&path[end..]);
-        if registry().find(&path[..end]).is_some_and(|it| it.is_ok_and(|it| it.is_relation())) {
+        if registry()
+            .find(&path[..end])
+            .is_some_and(|found| found.is_ok_and(|info| info.is_relation()))
+        {
             let target = |id| Step {
                 is_bracketed: true,
                 ..Step::field(&spelt(push_text, &path::read_id(id)))
@@ -231,7 +236,7 @@ impl Step {
     fn names(&self, label: &str) -> bool {
         let ty = |name| Some(registry().find(name)?.ok()?.component_type());
         label == self.name
-            || self.is_component && ty(label).is_some_and(|it| Some(it) == ty(&self.name))
+            || self.is_component && ty(label).is_some_and(|written| Some(written) == ty(&self.name))
     }
 
     fn is_axis(&self) -> bool {
@@ -253,8 +258,9 @@ impl Step {
 
     /// The text of a group that has nothing yet, and in which this step can be taken.
     fn empty_group(&self, after: &Step) -> Piece {
-        let is_isotope =
-            registry().find(&after.name).is_some_and(|it| it.is_ok_and(|it| it.is_isotope()));
+        let is_isotope = registry()
+            .find(&after.name)
+            .is_some_and(|found| found.is_ok_and(|info| info.is_isotope()));
         let is_index = self.name.parse::<usize>().is_ok()
             && !(after.is_component && is_isotope)
             && !self.is_component;
@@ -280,7 +286,7 @@ fn unwrapped(mut piece: &Piece, by_position: bool) -> Option<(Vec<usize>, &Group
         let group = piece.group().filter(|group| !group.is_option("None"))?;
         let is_wrapper = |only: &Piece| {
             group.is_option("Some")
-                || !by_position && only.group().is_some_and(|it| it.form != Form::Word)
+                || !by_position && only.group().is_some_and(|group| group.form != Form::Word)
         };
         match &group.entries[..] {
             [only] if group.form == Form::Tuple && is_wrapper(&only.value) => piece = &only.value,
@@ -320,8 +326,9 @@ fn place(piece: &mut Piece, steps: &[Step], value: Piece) -> Result<(), String> 
     let (route, group) =
         unwrapped(piece, step.name.parse::<usize>().is_ok()).ok_or_else(no_group)?;
     let found = step.find(group);
-    let is_none =
-        |index: usize| group.entries[index].value.group().is_some_and(|it| it.is_option("None"));
+    let is_none = |index: usize| {
+        group.entries[index].value.group().is_some_and(|inner| inner.is_option("None"))
+    };
     let value = match (found, rest.first()) {
         (Some(index), Some(_)) if !is_none(index) => {
             return place(&mut group_at(piece, &route).entries[index].value, rest, value);
@@ -333,7 +340,8 @@ fn place(piece: &mut Piece, steps: &[Step], value: Piece) -> Result<(), String> 
         }
         (_, None) => value,
     };
-    let (len, is_index) = (group.entries.len(), step.name.parse::<usize>().is_ok());
+    let len = group.entries.len();
+    let is_index = step.name.parse::<usize>().is_ok();
     let takes_key = group.is_keyed() || len == 0 && !is_index && group.form != Form::List;
     if let Some(index) = found {
         group_at(piece, &route).replace(index, value);
@@ -341,7 +349,8 @@ fn place(piece: &mut Piece, steps: &[Step], value: Piece) -> Result<(), String> 
         let spelt =
             if step.is_component { spelt(push_name, &step.name) } else { step.name.clone() };
         group_at(piece, &route).push(Some(Key { label: step.name.clone(), spelt }), value);
-    } else if let Some(position) = step.position().filter(|&it| it == len || !is_index) {
+    } else if let Some(position) = step.position().filter(|&position| position == len || !is_index)
+    {
         let group = group_at(piece, &route);
         (len..position).for_each(|_| _ = group.push(None, Piece::new("0")));
         group.push(None, value);

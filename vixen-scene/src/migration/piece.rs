@@ -39,7 +39,7 @@ pub(super) struct Key {
 /// Calls `look` with the value that `text` is, unless it is not RON.
 pub(super) fn with_node<R>(text: &str, look: impl FnOnce(Node<'_>) -> R) -> Option<R> {
     let (tree, failure) = syntax::parse(text, ANY_DEPTH, None);
-    failure.is_none().then(|| tree.root().map(look))?
+    if failure.is_none() { tree.root().map(look) } else { None }
 }
 
 fn items<'t>(node: Node<'t>) -> Vec<(Option<Node<'t>>, Node<'t>)> {
@@ -87,7 +87,8 @@ impl Piece {
         let mut splices = Splices::default();
         let Some(group) = self.group().filter(|_| self.is_changed) else { return splices };
         with_node(&self.text, |node| {
-            let (items, mut added) = (items(node), Vec::new());
+            let items = items(node);
+            let mut added = Vec::new();
             let mut is_kept = vec![false; items.len()];
             for Entry { key, value, written } in &group.entries {
                 let Some((position, is_replaced)) = *written else {

@@ -32,9 +32,9 @@ impl Spellings {
             }
             (Form::Text, _) => node.text().map_or_else(unread, |text| Value::Text(text.into())),
             (Form::Char, _) => node.character().map_or_else(unread, Value::Char),
-            (Form::Bytes, _) => node
-                .bytes()
-                .map_or_else(unread, |it| Value::List(it.into_iter().map(Value::from).collect())),
+            (Form::Bytes, _) => node.bytes().map_or_else(unread, |bytes| {
+                Value::List(bytes.into_iter().map(Value::from).collect())
+            }),
             (Form::Word, _) if let Some(flag) = node.flag() => Value::Bool(flag),
             (Form::Word, Some("None")) if node.is_option() => Value::Opt(None),
             (Form::Tuple, Some("Some")) if let Some(inner) = node.only_child() => {
@@ -45,11 +45,13 @@ impl Spellings {
             }
             (_, Some(name)) => Value::Variant(name.to_owned(), self.fields(node)),
             (Form::Map, _) => Value::Map(
-                node.entries().map(|(key, it)| (self.value_of(key), self.value_of(it))).collect(),
+                node.entries()
+                    .map(|(key, value)| (self.value_of(key), self.value_of(value)))
+                    .collect(),
             ),
             (Form::Tuple, _) if node.is_empty() => Value::Struct(Vec::new()),
             (Form::Tuple | Form::List, _) => {
-                Value::List(node.children().map(|it| self.value_of(it)).collect())
+                Value::List(node.children().map(|child| self.value_of(child)).collect())
             }
             (Form::Fields | Form::Word, _) => Value::Struct(self.fields(node)),
         }
@@ -59,12 +61,14 @@ impl Spellings {
         if node.is_keyed() {
             return node
                 .entries()
-                .map(|(key, it)| (key.name().unwrap_or_default().to_owned(), self.value_of(it)))
+                .map(|(key, value)| {
+                    (key.name().unwrap_or_default().to_owned(), self.value_of(value))
+                })
                 .collect();
         }
         node.children()
             .enumerate()
-            .map(|(index, it)| (index.to_string(), self.value_of(it)))
+            .map(|(index, child)| (index.to_string(), self.value_of(child)))
             .collect()
     }
 
@@ -74,9 +78,9 @@ impl Spellings {
         match number::integer(token).ok().filter(|_| is_whole) {
             Some((false, magnitude)) => return Some(magnitude.into()),
             Some((true, magnitude @ 1..))
-                if let Some(it) = 0_i128.checked_sub_unsigned(magnitude) =>
+                if let Some(negative) = 0_i128.checked_sub_unsigned(magnitude) =>
             {
-                return Some(it.into());
+                return Some(negative.into());
             }
             _ => {}
         }
@@ -98,7 +102,7 @@ impl Spellings {
         let fields = |fields: &[(String, Value)]| {
             let is_named = fields.iter().any(|(name, _)| name.parse::<usize>().is_err());
             let name = |name: &str| if is_named { format!("{name}: ") } else { String::new() };
-            join(&mut fields.iter().map(|(it, value)| Ok(name(it) + &self.write(value)?)))
+            join(&mut fields.iter().map(|(field, value)| Ok(name(field) + &self.write(value)?)))
         };
         let mut out = String::new();
         match value {
@@ -113,16 +117,16 @@ impl Spellings {
             }
             Value::Opt(Some(inner)) => out = format!("Some({})", self.write(inner)?),
             Value::List(items) => {
-                out = format!("[{}]", join(&mut items.iter().map(|it| self.write(it)))?)
+                out = format!("[{}]", join(&mut items.iter().map(|item| self.write(item)))?)
             }
             Value::Struct(all) => out = format!("({})", fields(all)?),
             Value::Variant(name, all) if !all.is_empty() => {
                 out = format!("{name}({})", fields(all)?)
             }
             Value::Map(entries) => {
-                let mut entries = entries
-                    .iter()
-                    .map(|(key, it)| Ok(format!("{}: {}", self.write(key)?, self.write(it)?)));
+                let mut entries = entries.iter().map(|(key, value)| {
+                    Ok(format!("{}: {}", self.write(key)?, self.write(value)?))
+                });
                 out = format!("{{{}}}", join(&mut entries)?);
             }
             _ => out = value.to_string(),

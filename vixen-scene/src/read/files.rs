@@ -69,9 +69,10 @@ impl Files {
 
     fn follow_links(&self, name: &Path) -> io::Result<PathBuf> {
         let Self::Folder(folder) = self else { return fs::canonicalize(name) };
-        let (folder, file) = (Path::new(".").join(folder), self.shown(name));
-        let (folder, file) =
-            (fs::canonicalize(folder)?, fs::canonicalize(Path::new(".").join(file))?);
+        let folder = Path::new(".").join(folder);
+        let file = self.shown(name);
+        let folder = fs::canonicalize(folder)?;
+        let file = fs::canonicalize(Path::new(".").join(file))?;
         let outside = |_| {
             io::Error::new(io::ErrorKind::PermissionDenied, format!("it is a link that {OUTSIDE}"))
         };
@@ -110,11 +111,12 @@ impl Files {
         if let Self::Function(_) | Self::None = self {
             return None;
         }
-        let (missing, folder) =
-            name.ancestors().find_map(|it| Some((it, self.follow_links(it.parent()?).ok()?)))?;
+        let (missing, folder) = name
+            .ancestors()
+            .find_map(|step| Some((step, self.follow_links(step.parent()?).ok()?)))?;
         let entries = fs::read_dir(Path::new(".").join(self.shown(&folder))).ok()?;
         let mut names: Vec<_> =
-            entries.filter_map(|it| it.ok()?.file_name().into_string().ok()).collect();
+            entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
         names.sort();
         let missing = missing.file_name()?.to_str()?;
         // Every prefab ends alike, which must not make it near.

@@ -99,7 +99,8 @@ impl Loader {
         let scene = load.file(&name).map(|resolved| Scene::of_file(resolved, self.options.limits));
         self.cache = load.cache;
 
-        let (mut hashes, mut pending) = (HashMap::new(), vec![&name]);
+        let mut hashes = HashMap::new();
+        let mut pending = vec![&name];
         while let Some(name) = pending.pop() {
             if let Some(cached) = self.cache.get(name)
                 && hashes.insert(name.clone(), cached.hash).is_none()
@@ -116,7 +117,9 @@ impl Loader {
     ///
     /// It reads every file that was loaded, so call it a few times a second and not each frame.
     pub fn changed(&mut self) -> Vec<String> {
-        let (files, limits, mut hashes) = (&self.files, self.options.limits, HashMap::new());
+        let files = &self.files;
+        let limits = self.options.limits;
+        let mut hashes = HashMap::new();
         let mut hash_now = |name: &PathBuf| {
             let read = || files.read(&files.identify(name).ok()?, limits).ok();
             *hashes.entry(name.clone()).or_insert_with(|| read().map(|bytes| xxh3_64(&bytes)))

@@ -68,14 +68,17 @@ pub(super) fn flat_rows(info: &TypeInfo, node: Node<'_>) -> Option<usize> {
     };
     let rows = arity(axes[0].type_info())?;
     let is_flat = !node.is_keyed() && node.children().all(|item| !item.form.is_group());
-    (is_flat && node.children().count() == rows * axes.len()).then_some(rows)
+    if is_flat && node.children().count() == rows * axes.len() { Some(rows) } else { None }
 }
 
 /// How many more brackets `node` opens than a value of `info` needs.
 fn surplus(info: &TypeInfo, node: Node<'_>) -> isize {
     let last = first_types(info).last().unwrap_or(info);
     let takes_square = !matches!(last.shape, Shape::List(_) | Shape::Map(..));
-    let (mut surplus, mut first, mut around, mut has_siblings) = (0, node, None, false);
+    let mut surplus = 0;
+    let mut first = node;
+    let mut around = None;
+    let mut has_siblings = false;
     while first.name().is_none()
         && (first.form == Form::Tuple || first.form == Form::List && takes_square)
     {
@@ -91,8 +94,8 @@ fn surplus(info: &TypeInfo, node: Node<'_>) -> isize {
         None
     };
     for info in first_types(info) {
-        let has_key = |it: Fields| {
-            key.is_some_and(|key| it.style == Style::Named || it.position(key).is_some())
+        let has_key = |fields: Fields| {
+            key.is_some_and(|key| fields.style == Style::Named || fields.position(key).is_some())
         };
         let is_named = || !is_variant(last, first) && bears_name(info, first);
         let starts_here = match info.shape {
@@ -126,7 +129,7 @@ pub(super) fn of_newtype<'t>(info: &TypeInfo, field: &TypeInfo, node: Node<'t>) 
     let wraps_field = |payload: &[FieldInfo]| {
         node.only_child().is_some_and(|child| {
             can_start(field, child)
-                && !payload.first().is_some_and(|it| can_start(it.type_info(), child))
+                && !payload.first().is_some_and(|first| can_start(first.type_info(), child))
         })
     };
     let is_named =
@@ -158,13 +161,14 @@ pub(super) fn lends(variant: &VariantInfo, node: Node<'_>) -> bool {
 /// The error is a struct at its start that may have been the newtype instead.
 pub(super) fn has_grown<'a>(info: &'a TypeInfo, node: Node<'_>) -> Result<bool, &'a TypeInfo> {
     let can_have_grown = |info: &&TypeInfo| {
-        let is_tuple = matches!(info.shape, Shape::Struct(it) if it.style == Style::Tuple);
+        let is_tuple = matches!(info.shape, Shape::Struct(fields) if fields.style == Style::Tuple);
         is_tuple && !info.name.is_empty() && info.fields().len() > 1
     };
     if !can_have_grown(&info) || node.hides_name || surplus(info, node) >= 0 {
         return Ok(false);
     }
-    let (first, count) = (info.fields()[0].type_info(), node.children().count());
+    let first = info.fields()[0].type_info();
+    let count = node.children().count();
     match first_types(first).find(can_have_grown) {
         _ if node.form != Form::Tuple || node.name().is_some() => Ok(true),
         // Vixen wrote the field whole, so anything less is a mistake.

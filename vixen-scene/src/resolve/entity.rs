@@ -85,9 +85,11 @@ impl Resolver {
         }
         self.decoded.written.ids.push(self.decoded.report.entity.clone());
         entity.check(&mut self.decoded.report);
-        let parent =
-            entity.parent.and_then(|it| self.expect(mention(it), it, "parent", references::WANTED));
-        let disabled = entity.disabled.and_then(|it| self.expect(it.flag(), it, "disabled", FLAG));
+        let parent = entity
+            .parent
+            .and_then(|node| self.expect(mention(node), node, "parent", references::WANTED));
+        let disabled =
+            entity.disabled.and_then(|node| self.expect(node.flag(), node, "disabled", FLAG));
         let described =
             BatchEntity { parent: parent.flatten(), is_disabled: disabled == Some(true) };
         self.decoded.written.batch.entities.push(described);
@@ -179,7 +181,8 @@ impl Resolver {
                 let message = format_args!("keeping the {}", lookup_error(&name));
                 self.decoded.report.warn(key, shortened(&name), message);
                 self.budget.spend(value.source().len());
-                let (name, text) = (name.to_string(), value.source().to_owned());
+                let name = name.to_string();
+                let text = value.source().to_owned();
                 self.unknowns.insert(name.clone(), Unknown { name, text, is_disabled: false });
             }
             None if self.decoded.options.keep_unknown => {
@@ -187,7 +190,8 @@ impl Resolver {
             }
             Some(Ok(_)) => self.repeated(key, &name, "the component "),
             None if let Some(ty) = keyed_type(&name).filter(|_| !entity.is_resources) => {
-                let (whole, inside) = (Name::Component(ty), Name::of(&name).map_key());
+                let whole = Name::Component(ty);
+                let inside = Name::of(&name).map_key();
                 let inside = shortened(inside.as_deref().unwrap_or_default());
                 let message =
                     format_args!("only a path has brackets; write `{whole}: {{{inside}: ..}}`");
@@ -273,7 +277,9 @@ impl Resolver {
     #[inline]
     pub(super) fn push_zero(&mut self, Attachment { ty, key }: Attachment) -> Option<usize> {
         let Self { decoded: Decoded { written, options, .. }, budget, columns, .. } = self;
-        budget.spend(ty.size()).then_some(())?;
+        if !budget.spend(ty.size()) {
+            return None;
+        }
         columns.resize(columns.len().max(ty.id + 1), None);
         let (index, _) = *columns[ty.id].get_or_insert_with(|| {
             written.batch.columns.push(BatchColumn::new(ty));
@@ -306,7 +312,8 @@ impl Resolver {
         let ids = &written.written_targets;
         walk::assign(&mut ValueReader { attachment, ids, report, budget }, place, node, trail);
         // Saving spells out what was omitted or implicit, which may nest deeper.
-        let (around, limits) = (usize::from(attachment.ty.is_keyed()), options.limits);
+        let around = usize::from(attachment.ty.is_keyed());
+        let limits = options.limits;
         if may_be_deep && Measure::within(value).depth + around > limits.depth {
             report.error(node, path_of(attachment, ids, trail), limits.too_deep().message);
         }
@@ -343,10 +350,13 @@ impl Resolver {
             // Past the budget, values are only counted.
             Some(_) if !self.budget.spend(0) => return,
             Some(ty) => {
-                let column = self.decoded.written.batch.columns.iter_mut().find(|it| it.ty() == ty);
-                column.and_then(|it| it.owners.last_mut()).map(|it| &mut it.is_disabled)
+                let column =
+                    self.decoded.written.batch.columns.iter_mut().find(|column| column.ty() == ty);
+                column
+                    .and_then(|column| column.owners.last_mut())
+                    .map(|owner| &mut owner.is_disabled)
             }
-            None => self.unknowns.get_mut(&*name).map(|it| &mut it.is_disabled),
+            None => self.unknowns.get_mut(&*name).map(|unknown| &mut unknown.is_disabled),
         };
         match flag {
             Some(true) => self.repeated(node, DISABLED, ""),
@@ -365,7 +375,10 @@ pub(super) const DISABLED: &str = "disabled_components";
 
 /// The type of a name like `Ammo[Primary]` or `Likes[bob]`.
 fn keyed_type(name: &str) -> Option<&'static ComponentType> {
-    name.contains('[').then(|| Name::of(name).ty())?.filter(|ty| ty.is_keyed())
+    if !name.contains('[') {
+        return None;
+    }
+    Name::of(name).ty().filter(|ty| ty.is_keyed())
 }
 
 /// For a type that has keys.

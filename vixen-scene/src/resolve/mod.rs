@@ -84,7 +84,8 @@ pub(crate) fn decode(
     if let Some(inspect) = inspect.filter(|_| !decoded.report.has_errors()) {
         inspect(&document, &mut decoded);
     }
-    let (mut counted, mut line) = (0, 1);
+    let mut counted = 0;
+    let mut line = 1;
     for mention in &mut decoded.mentions {
         let at = decoded.report.in_file(mention.at.clone()).start.max(counted);
         line += source.text.as_bytes()[counted..at].iter().filter(|&&byte| byte == b'\n').count();
@@ -121,7 +122,7 @@ fn stream<'s>(
         let document =
             Document::stream(source, limits, forgets, &mut |node| take(&WrittenEntity::new(node)))?;
         if let Some((node, Some(newer))) =
-            document.revision().filter(|(_, it)| *it > Some(revision()))
+            document.revision().filter(|(_, own)| *own > Some(revision()))
         {
             return Err(source.fail((node.span(), newer_revision(newer))));
         }
@@ -129,7 +130,7 @@ fn stream<'s>(
         if resolver.budget.spent <= allowed {
             let mut decoded = resolver.finish();
             decoded.written.order =
-                document.key("order").map(|it| order::read(it, &mut decoded.report));
+                document.key("order").map(|node| order::read(node, &mut decoded.report));
             document.check(&mut decoded.report);
             return Ok((document, decoded));
         }
@@ -170,10 +171,10 @@ impl Decoded {
 
         let parents = self.written.batch.entities.iter().filter_map(|entity| entity.parent);
         let mut offsets: Vec<_> = parents.map(|offset| offset as usize).collect();
-        for column in self.written.all_columns().filter(|it| it.can_refer_to_entities()) {
+        for column in self.written.all_columns().filter(|column| column.can_refer_to_entities()) {
             for row in 0..column.owners.len() {
-                vixen_ecs::__dynamic::walk::references(reflected(column, row), |it, _| {
-                    offsets.push(target(it))
+                vixen_ecs::__dynamic::walk::references(reflected(column, row), |reference, _| {
+                    offsets.push(target(reference))
                 });
             }
         }
@@ -187,7 +188,8 @@ impl Decoded {
         prefabs: Vec<Arc<Resolved>>,
     ) -> Result<Resolved, SceneError> {
         let (resolved, report) = self.expand(source.text, prefabs, Removals::Applied);
-        let (file, text_hash) = (source.file.map(Arc::from), Some(xxh3_64(source.text.as_bytes())));
+        let file = source.file.map(Arc::from);
+        let text_hash = Some(xxh3_64(source.text.as_bytes()));
         Ok(Resolved { warnings: report.finish(source)?, file, text_hash, ..resolved })
     }
 

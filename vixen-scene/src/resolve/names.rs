@@ -59,5 +59,5 @@ pub(crate) fn values_of<'t>(
     if !ty.is_keyed() {
         return Some((node, vec![(Some(Name::Component(ty)), node)]));
     }
-    Some((node, node.entries().map(|(key, it)| (name_of_key(ty, key), it)).collect()))
+    Some((node, node.entries().map(|(key, value)| (name_of_key(ty, key), value)).collect()))
 }

@@ -28,7 +28,7 @@ fn positions(list: Node<'_>, report: &mut Report) -> Vec<u32> {
     }
     let position = |node: Node<'_>| {
         let whole = number::integer(node.source()).ok().filter(|&(is_negative, _)| !is_negative);
-        let position = whole.and_then(|(_, it)| u32::try_from(it).ok());
+        let position = whole.and_then(|(_, magnitude)| u32::try_from(magnitude).ok());
         if position.is_none() {
             report.error(node, "order", node.unexpected("the position of an entity in the list"));
         }

@@ -81,7 +81,8 @@ impl Resolver {
         if prefab.is_some() && entity.id.is_none() {
             entity.node.hash(&mut |token| likeness = xxh3_64_with_seed(token, likeness));
         }
-        let removed = entity.removed.and_then(|it| self.expect(it.flag(), it, "removed", FLAG));
+        let removed =
+            entity.removed.and_then(|node| self.expect(node.flag(), node, "removed", FLAG));
         let new = Override {
             item: self.decoded.written.len() as u32 - 1,
             prefab,
@@ -104,14 +105,16 @@ impl Resolver {
         if let Some(&known) = self.paths.get(&*path) {
             return Some(known);
         }
-        let (Decoded { mentions, report, .. }, at) = (&mut self.decoded, node.span());
+        let Decoded { mentions, report, .. } = &mut self.decoded;
+        let at = node.span();
         self.paths.insert(path.to_string(), mentions.len());
         mentions.push(Mention { path: path.into(), at, line: 0, entity: report.entity.clone() });
         Some(mentions.len() - 1)
     }
 
     fn names(&mut self, list: Option<Node<'_>>, key: &str) -> Option<Vec<(Name, Span)>> {
-        let (mut names, mut seen) = (Vec::new(), HashSet::new());
+        let mut names = Vec::new();
+        let mut seen = HashSet::new();
         for node in self.group(list, Form::List, key, "`[Light]`")?.children() {
             let Some(name) = self.expect(node.label(), node, key, NAME) else { continue };
             let name = Name::of(&name);
@@ -127,7 +130,8 @@ impl Resolver {
     }
 
     fn sets(&mut self, map: Option<Node<'_>>) -> Vec<Set> {
-        let (mut sets, mut rows) = (Vec::new(), HashMap::new());
+        let mut sets = Vec::new();
+        let mut rows = HashMap::new();
         let map = self.group(map, Form::Map, "set", r#"`{"Light.range": 5}`"#);
         for (key, value) in map.into_iter().flat_map(Node::entries) {
             let Some(name) = self.expect(key.label(), key, "set", "a path in double quotes") else {
@@ -181,7 +185,7 @@ impl Resolver {
     fn check_exclusive(&mut self, sets: &[Set]) {
         let mut targets = HashMap::new();
         for Set { name, attachment: Attachment { ty, key }, at, .. } in sets {
-            if ty.relation().is_some_and(|it| it.is_exclusive)
+            if ty.relation().is_some_and(|rules| rules.is_exclusive)
                 && *targets.entry(ty).or_insert(key) != key
             {
                 let message = format_args!("`{}` {ONE_TARGET}", name.whole());
@@ -221,8 +225,8 @@ impl Resolver {
                 refuse(at, "set", IN_COMPONENTS);
             } else if removed.contains(name) || removed.contains(&name.whole()) {
                 refuse(at, "set", IN_REMOVE);
-            } else if let Some(outer) =
-                outer.filter(|it| it.attachment == *attachment && route.starts_with(&it.route))
+            } else if let Some(outer) = outer
+                .filter(|outer| outer.attachment == *attachment && route.starts_with(&outer.route))
             {
                 refuse(
                     if at.start > outer.at.start { at } else { &outer.at },

@@ -51,7 +51,11 @@ pub(super) const WANTED: &str = "an entity's id in double quotes, or `None`";
 /// If `node` is a reference: the offset of the id that it names, unless it is `None`.
 pub(super) fn mention(node: Node<'_>) -> Option<Option<u32>> {
     let id = node.implicit_some();
-    id.is_none_or(|id| id.form == Form::Text).then(|| id.map(|id| id.span().start as u32))
+    if id.is_none_or(|id| id.form == Form::Text) {
+        Some(id.map(|id| id.span().start as u32))
+    } else {
+        None
+    }
 }
 
 /// The message for an id that is none of `ids`, which is made only when it is printed.
@@ -91,7 +95,8 @@ pub(super) fn resolve_targets(
     contents: &mut Contents,
     report: &mut Report,
 ) {
-    let (written, ids) = (mem::take(&mut contents.written_targets), &contents.ids);
+    let written = mem::take(&mut contents.written_targets);
+    let ids = &contents.ids;
     for column in &mut contents.batch.columns {
         let ty = column.ty();
         column.retarget(|source, held| {
@@ -119,7 +124,8 @@ pub(super) fn resolve(
     tree: &Tree<'_>,
     report: &mut Report,
 ) {
-    let (kinds, ids) = (contents.kinds(), &contents.ids);
+    let kinds = contents.kinds();
+    let ids = &contents.ids;
     let mut find = |offset: usize, kind: Option<KindId>, holder: usize, path: &dyn Display| {
         let node = tree.leaf(offset);
         let id = node.text()?;
@@ -145,10 +151,13 @@ pub(super) fn resolve(
             entity.parent = find(*offset as usize, None, index, &"parent");
         }
     }
-    let resources =
-        contents.resources.iter_mut().flat_map(|it| &mut it.batch.columns).map(|it| (it, true));
+    let resources = contents
+        .resources
+        .iter_mut()
+        .flat_map(|resources| &mut resources.batch.columns)
+        .map(|column| (column, true));
     for (column, is_resource) in
-        contents.batch.columns.iter_mut().map(|it| (it, false)).chain(resources)
+        contents.batch.columns.iter_mut().map(|column| (column, false)).chain(resources)
     {
         remap_column(column, ids, |held, kind, holder, path| {
             let holder = if is_resource { usize::MAX } else { holder };
@@ -161,7 +170,8 @@ pub(super) fn resolve(
     for start in contents.cycles() {
         // A part's parent is given by its prefab, which has no cycle.
         let mut cycle = successors(Some(start), |&entity| contents.parent(entity));
-        let Some((entity, offset)) = cycle.find_map(|it| Some((it, parents[it]?))) else {
+        let Some((entity, offset)) = cycle.find_map(|entity| Some((entity, parents[entity]?)))
+        else {
             continue;
         };
         let message =

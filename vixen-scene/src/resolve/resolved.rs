@@ -117,7 +117,7 @@ impl Resolved {
             Item::Part(part) => Some(part),
             Item::Stray(_) => None,
         };
-        self.items.iter().zip(0..).map(|it| entities.get(&subject(it)?).copied()).collect()
+        self.items.iter().zip(0..).map(|item| entities.get(&subject(item)?).copied()).collect()
     }
 
     pub(crate) fn size(&self) -> Size {
@@ -136,7 +136,7 @@ impl Resolved {
     /// Whether the entity's prefab gives it what `name` stands for. For an edge it searches.
     pub(crate) fn inherits(&self, entity: usize, name: &Name) -> bool {
         if let Name::Edge(ty, id) = name {
-            let target = self.contents.ids.iter().position(|it| it.as_ref() == Some(id));
+            let target = self.contents.ids.iter().position(|other| other.as_ref() == Some(id));
             return target.is_some_and(self.inherited_targets(entity, ty));
         }
         self.base(entity).is_some_and(|(prefab, position)| prefab.contents.has(position, name))
@@ -158,7 +158,7 @@ impl Resolved {
         ty: &ComponentType,
     ) -> impl Fn(usize) -> bool {
         let positions: HashSet<_> =
-            self.inherited_edges(entity, ty).iter().map(|it| target_of(it.key)).collect();
+            self.inherited_edges(entity, ty).iter().map(|edge| target_of(edge.key)).collect();
         move |target| {
             self.provenance(target).item == self.provenance(entity).item
                 && self.base(target).is_some_and(|(_, position)| positions.contains(&position))
@@ -173,7 +173,8 @@ impl Resolved {
 
     /// It fails with the number of parentless entities, unless that is one.
     pub(crate) fn part_names(&self) -> Result<&PartNames, usize> {
-        let find = || self.name_parts(&self.contents.ids, |it| self.name_in_instance(it).cloned());
+        let find =
+            || self.name_parts(&self.contents.ids, |entity| self.name_in_instance(entity).cloned());
         self.part_names.get_or_init(find).as_ref().map_err(|&count| count)
     }
 
@@ -184,7 +185,7 @@ impl Resolved {
         name_in_instance: impl Fn(usize) -> Option<Arc<str>>,
     ) -> Result<PartNames, usize> {
         let tops: Vec<_> =
-            (0..ids.len()).filter(|&it| self.contents.parent(it).is_none()).collect();
+            (0..ids.len()).filter(|&entity| self.contents.parent(entity).is_none()).collect();
         let &[top] = &tops[..] else { return Err(tops.len()) };
         let name = |entity: usize| match &ids[entity] {
             _ if entity == top => None,
@@ -219,7 +220,7 @@ impl Resolved {
                 if let (None, Some((prefab, position))) = (identities[entity], self.base(entity)) {
                     let within = prefab.identities()[position].map(u64::to_le_bytes);
                     identities[entity] =
-                        within.map(|it| xxh3_64_with_seed(&it, instances[*item as usize]));
+                        within.map(|within| xxh3_64_with_seed(&within, instances[*item as usize]));
                 }
             }
             identities

@@ -38,7 +38,8 @@ pub(crate) fn open<'t>(info: &TypeInfo, node: Node<'t>, refuse: Refuse<'_>) -> O
         refuse(why);
         None
     };
-    let (name, items) = (node.name(), |form| Some(Opened::Items(form, Inside::Group(node))));
+    let name = node.name();
+    let items = |form| Some(Opened::Items(form, Inside::Group(node)));
     let shared = |form, node| Some(Opened::Items(form, Inside::Shared(node)));
     let (form, fields, owner): (_, _, &dyn Display) = match info.shape {
         Shape::Leaf(_) => return None,

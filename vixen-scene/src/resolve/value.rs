@@ -34,7 +34,7 @@ impl Budget {
     /// Counts what a value of this form allocates. `None` if that may not be.
     fn spend_on(&mut self, info: &TypeInfo, form: usize) -> Option<usize> {
         let each = bytes_for_each(info);
-        (each == 0 || self.spend(each.saturating_mul(form))).then_some(form)
+        if each == 0 || self.spend(each.saturating_mul(form)) { Some(form) } else { None }
     }
 }
 
@@ -58,7 +58,8 @@ impl<'t> Reader<'t> for ValueReader<'_> {
         node: Node<'t>,
         trail: &Trail,
     ) -> Option<(usize, Items<'t>)> {
-        let (Self { attachment, ids, report, budget }, info) = (&mut *self, target.info());
+        let Self { attachment, ids, report, budget } = &mut *self;
+        let info = target.info();
         let refuse: Refuse<'_> =
             &mut |why| report.error(node, path_of(*attachment, ids, trail), why);
         if let Some(place) = target.leaf_mut() {
@@ -93,7 +94,8 @@ impl<'t> Reader<'t> for ValueReader<'_> {
 
 /// Writes `node` onto a zero that has no references, such as a key. It fails with the first cause.
 pub(crate) fn read_alone(place: &mut dyn Reflect, node: Node<'_>) -> Result<(), String> {
-    let (mut report, mut budget) = (Report::default(), Budget { spent: 0, allowed: u64::MAX });
+    let mut report = Report::default();
+    let mut budget = Budget { spent: 0, allowed: u64::MAX };
     let attachment = Attachment::of::<SceneRoot>();
     walk::assign(
         &mut ValueReader { attachment, ids: &[], report: &mut report, budget: &mut budget },

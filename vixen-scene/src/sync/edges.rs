@@ -18,9 +18,10 @@ impl Patch<'_, '_> {
     /// The relations whose changes `set` and `remove` cannot say. They go whole into `components`,
     /// unless they are there already.
     pub(super) fn relations_to_rewrite(&self, heir: Heir<'_>, whole: &HashSet<String>) -> Types {
-        let inherited = self.diff.old.held(heir.old).iter().filter(|it| !whole.contains(it.name));
+        let inherited =
+            self.diff.old.held(heir.old).iter().filter(|held| !whole.contains(held.name));
         inherited
-            .filter(|it| self.must_rewrite(it, heir) == Some(true))
+            .filter(|held| self.must_rewrite(held, heir) == Some(true))
             .filter_map(Held::ty)
             .collect()
     }
@@ -28,7 +29,9 @@ impl Patch<'_, '_> {
     /// `set` adds an edge after the others, and cannot move one.
     fn must_rewrite(&self, before: &Held<'_>, Heir { old, new, .. }: Heir<'_>) -> Option<bool> {
         let HeldValue::Rows(column, _) = before.value else { return None };
-        let (diff, ty, rules) = (self.diff, column.ty(), column.ty().relation()?);
+        let diff = self.diff;
+        let ty = column.ty();
+        let rules = column.ty().relation()?;
         let old_row = |(key, _)| {
             let was = diff.predecessor(Attachment { ty, key });
             was.and_then(|was| diff.old.row(column, old, was.key)).unwrap_or(usize::MAX)
@@ -45,8 +48,9 @@ impl Patch<'_, '_> {
         let (Some(ty), Some(after), diff) = (before.ty(), after, self.diff) else { return false };
         before.values().count() == after.values().count()
             && before.values().all(|(key, old)| {
-                let now =
-                    diff.successor(Attachment { ty, key }).and_then(|it| diff.new.value(new, it));
+                let now = diff
+                    .successor(Attachment { ty, key })
+                    .and_then(|edge| diff.new.value(new, edge));
                 now.is_some_and(|now| diff.is_same_value(old, now, Sameness::Inherited))
             })
     }
@@ -57,7 +61,8 @@ impl Patch<'_, '_> {
         let Some(ty) = before.ty().filter(|ty| ty.relation().is_some()) else { return false };
         let is_inherited = heir.scene.inherited_targets(heir.old, ty);
         let targets = before.values().map(|(key, _)| target_of(key));
-        let cut = targets.filter(|&it| is_inherited(it) && self.diff.successors[it].is_none());
+        let cut = targets
+            .filter(|&target| is_inherited(target) && self.diff.successors[target].is_none());
         cut.count() == heir.scene.inherited_edges(heir.old, ty).len()
     }
 

@@ -161,7 +161,8 @@ impl SceneFile {
             warnings::expect_unpackable(&old, row).map_err(|error| self.refuse(error))?;
         }
         new.check_limits(self.options.limits).map_err(|error| self.refuse(error))?;
-        let (before, after) = (ByEntity::new(&old.contents), ByEntity::new(&new));
+        let before = ByEntity::new(&old.contents);
+        let after = ByEntity::new(&new);
         let mut diff = Diff::new(&before, &after);
         pairs.into_iter().for_each(|(old, new)| diff.pair(old, new));
         let is_deleted = |entity| deleted.contains(&marks.origin(old.provenance(entity)));
@@ -199,7 +200,8 @@ impl SceneFile {
         pinned: &Prefabs,
     ) -> Result<(Draft, Scene, Vec<usize>), SceneError> {
         self.check_size(draft.text.len())?;
-        let (resolved, marks) = (self.load(&draft.text, pinned)?, marks_of(&draft.slots));
+        let resolved = self.load(&draft.text, pinned)?;
+        let marks = marks_of(&draft.slots);
         let Some(order) = pair_if_equal(&resolved, &marks, wanted, &draft.origins) else {
             let message =
                 "Vixen could not make the text say what the world holds; report it as a bug";
@@ -218,10 +220,13 @@ fn pair_if_equal(
 ) -> Option<Vec<usize>> {
     let [before, after] = [&loaded.contents, wanted].map(ByEntity::new);
     let mut diff = Diff::new(&before, &after);
-    diff.pair_by(|it| Some(marks.origin(loaded.provenance(it))), |it| Some(origins[it]));
+    diff.pair_by(
+        |entity| Some(marks.origin(loaded.provenance(entity))),
+        |entity| Some(origins[entity]),
+    );
     let is_same = !diff.changed_entities(&diff.changes(Sameness::Target)).contains(&true)
         && diff.pairs().all(|(old, new)| loaded.contents.ids[old] == wanted.ids[new]);
-    let [old, new] = [&loaded.contents, wanted].map(|it| ByEntity::new(it.resources()));
+    let [old, new] = [&loaded.contents, wanted].map(|scene| ByEntity::new(scene.resources()));
     let is_same =
         is_same && Diff::of_resources(&old, &new, &diff).changes(Sameness::Target).is_empty();
     diff.successors.into_iter().collect::<Option<_>>().filter(|_| is_same)
@@ -234,7 +239,8 @@ fn prepare(
     origins: &[Origin],
 ) -> Option<(String, Vec<Slot>)> {
     let Some(list) = document.list() else {
-        let (mut splices, source) = (Splices::default(), document.tree.source);
+        let mut splices = Splices::default();
+        let source = document.tree.source;
         splices.append(document.tree.root()?, vec!["entities: []".to_owned()]);
         return (!origins.is_empty() || document.resources().is_some())
             .then(|| (splices.apply(source, 0..source.len()), Vec::new()));

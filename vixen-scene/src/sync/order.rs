@@ -89,7 +89,8 @@ impl Arranger<'_> {
     /// Places siblings within `bounds`, and from `start` on if none of them stays.
     fn place(&mut self, siblings: &[usize], bounds: Range<usize>, start: usize, precedence: isize) {
         let mut kept = kept_rows(self.entities, siblings, bounds.clone());
-        let (mut floor, mut wish) = (bounds.start, kept.last().map_or(start, |&(row, _)| row));
+        let mut floor = bounds.start;
+        let mut wish = kept.last().map_or(start, |&(row, _)| row);
         for &child in siblings {
             kept.pop_if(|&mut (_, next)| next == child);
             let ceiling = kept.last().map_or(bounds.end, |&(row, _)| row);

@@ -72,7 +72,8 @@ impl<'a> Patch<'_, 'a> {
         let (gone_components, whole) = self.components(written, old, new);
         let rewritten = self.relations_to_rewrite(heir, &whole);
         let (gone_sets, routes) = self.sets(written, heir, &rewritten);
-        let (mut components, mut sets) = (Vec::new(), Vec::new());
+        let mut components = Vec::new();
+        let mut sets = Vec::new();
         for held in self.diff.new.held(new).iter().filter(|held| !whole.contains(held.name)) {
             match held.ty() {
                 Some(ty) if rewritten.contains(&ty) => components.push(held.entry(self.printer)),
@@ -97,8 +98,9 @@ impl<'a> Patch<'_, 'a> {
     ) -> Vec<KeyEdit> {
         let (prefab, position) = scene.base(old).expect("it follows one");
         let given = &prefab.contents.batch;
-        let (before, after, mut edits) =
-            (self.diff.old.keys(old), self.diff.new.keys(new), Vec::new());
+        let before = self.diff.old.keys(old);
+        let after = self.diff.new.keys(new);
+        let mut edits = Vec::new();
         if before.is_disabled != after.is_disabled {
             let overrides = after.is_disabled != given.entities[position].is_disabled;
             edits.push(("disabled", overrides.then(|| after.is_disabled.to_string())));
@@ -108,7 +110,9 @@ impl<'a> Patch<'_, 'a> {
             .iter()
             .filter(|name| self.diff.new.find(new, name).is_some());
         let prefab_disables = |column: &BatchColumn| {
-            column.owners[rows_of(&column.owners, position as u32)].iter().any(|it| it.is_disabled)
+            column.owners[rows_of(&column.owners, position as u32)]
+                .iter()
+                .any(|owner| owner.is_disabled)
         };
         if let Some(list) = written.disabled_components {
             let is_emptied = !before.disabled_components.is_empty()
@@ -124,7 +128,7 @@ impl<'a> Patch<'_, 'a> {
             }
         } else if !inherited.eq(&after.disabled_components) {
             let names: Vec<_> =
-                after.disabled_components.iter().map(|it| spelt(push_name, it)).collect();
+                after.disabled_components.iter().map(|name| spelt(push_name, name)).collect();
             edits.push(("disabled_components", Some(group_of("disabled_components", &names))));
         }
         edits
@@ -161,7 +165,8 @@ impl<'a> Patch<'_, 'a> {
         heir: Heir<'_>,
         rewritten: &Types,
     ) -> (Vec<bool>, Routes) {
-        let (mut gone, mut routes) = (Vec::new(), Routes::new());
+        let mut gone = Vec::new();
+        let mut routes = Routes::new();
         for (key, node) in written.sets() {
             let Ok((name, fields)) = set_target(key) else {
                 gone.push(false);
@@ -222,7 +227,9 @@ impl<'a> Patch<'_, 'a> {
         whole: &HashSet<String>,
         rewritten: &Types,
     ) -> (Vec<bool>, Vec<String>) {
-        let (diff, mut gone, mut listed) = (self.diff, Vec::new(), HashSet::new());
+        let diff = self.diff;
+        let mut gone = Vec::new();
+        let mut listed = HashSet::new();
         let is_rewritten = |name: &Name| name.ty().is_some_and(|ty| rewritten.contains(&ty));
         for node in written.remove.into_iter().flat_map(Node::children) {
             let name = Name::written(node);
@@ -235,14 +242,16 @@ impl<'a> Patch<'_, 'a> {
             }
         }
         let has_listed_key: HashSet<_> =
-            listed.iter().filter(|it| **it != it.whole()).map(Name::whole).collect();
+            listed.iter().filter(|name| **name != name.whole()).map(Name::whole).collect();
         let mut lacking = Vec::new();
         for held in diff.old.held(old) {
             let name =
                 held.ty().map_or_else(|| Name::Unknown(held.name.to_owned()), Name::Component);
             if !diff.new.contents.has(new, &name) && !has_listed_key.contains(&name) {
                 let is_said = listed.contains(&name) || self.is_all_cut(held, heir);
-                lacking.extend((!is_said && scene.inherits(old, &name)).then_some(name));
+                if !is_said && scene.inherits(old, &name) {
+                    lacking.push(name);
+                }
             } else if held.is_keyed() && !whole.contains(held.name) && !is_rewritten(&name) {
                 lacking.extend(self.lacking_keys(held, heir, &listed));
             }
@@ -264,7 +273,7 @@ impl<'a> Patch<'_, 'a> {
                 Some(end) => is_inherited_target(target(end)),
                 None => scene.inherits(old, &name),
             };
-            (is_inherited && !listed.contains(&name)).then(|| diff.new.name_of(is))
+            if is_inherited && !listed.contains(&name) { Some(diff.new.name_of(is)) } else { None }
         });
         lacking.collect()
     }

@@ -29,7 +29,8 @@ pub(super) fn pair_and_name(
     origins: &[Origin],
     warnings: &mut Vec<Diagnostic>,
 ) -> Paired {
-    let (before, after) = (ByEntity::new(&old.contents), ByEntity::new(new));
+    let before = ByEntity::new(&old.contents);
+    let after = ByEntity::new(new);
     let mut pairing =
         Pairing { diff: Diff::new(&before, &after), old, subjects: old.subjects(), warnings };
     pairing.pair(marks, origins);
@@ -85,22 +86,25 @@ impl Pairing<'_> {
 
     /// What has become of the instance that an old entity belongs to.
     fn top_now(&self, old: usize) -> Option<usize> {
-        self.diff.successors[self.subjects[self.old.provenance(old).item as usize]?]
+        let instance = self.old.provenance(old).item as usize;
+        self.diff.successors[self.subjects[instance]?]
     }
 
     fn pair(&mut self, marks: &Marks, origins: &[Origin]) {
-        let (old, new, diff) = (self.old, self.diff.new.contents, &mut self.diff);
+        let old = self.old;
+        let new = self.diff.new.contents;
+        let diff = &mut self.diff;
         let origin = |entity| old.provenance(entity);
         diff.pair_by(
-            |it| Some(marks.origin(origin(it))),
-            |it| Some((origins[it].mark, origins[it].part)),
+            |entity| Some(marks.origin(origin(entity))),
+            |entity| Some((origins[entity].mark, origins[entity].part)),
         );
         let came_from_here = diff.pairs().next().is_some();
         // An entity of the file may have the id of a part that is removed. One that has only taken
         // the id of an instance is no instance.
         diff.pair_by(
-            |it| old.contents.ids[it].as_ref().filter(|_| old.base(it).is_none()),
-            |it| new.ids[it].as_ref(),
+            |entity| old.contents.ids[entity].as_ref().filter(|_| old.base(entity).is_none()),
+            |entity| new.ids[entity].as_ref(),
         );
         if !came_from_here {
             diff.pair_by_id();
@@ -119,12 +123,13 @@ impl Pairing<'_> {
 
     /// Leaves paired only the parts whose place, kind and id are those that the prefab gives.
     fn separate_parts(&mut self) {
-        let (old, now) = (self.old, self.diff.new.contents);
+        let old = self.old;
+        let now = self.diff.new.contents;
         if old.prefabs.is_empty() {
             return;
         }
         for (before, new) in
-            self.diff.pairs().filter(|&(it, _)| old.base(it).is_some()).collect::<Vec<_>>()
+            self.diff.pairs().filter(|&(before, _)| old.base(before).is_some()).collect::<Vec<_>>()
         {
             let renamed =
                 || part_id(now.ids[self.top_now(before)?].as_ref(), old.name_in_instance(before));
@@ -140,16 +145,18 @@ impl Pairing<'_> {
         }
         let mut families = vec![Vec::new(); now.len()];
         (0..now.len())
-            .filter_map(|it| Some((now.parent(it)?, it)))
-            .for_each(|(parent, it)| families[parent].push(it));
+            .filter_map(|child| Some((now.parent(child)?, child)))
+            .for_each(|(parent, child)| families[parent].push(child));
         for parent in old.contents.top_down() {
             self.separate_if_moved(parent);
-            let Some(children) = self.diff.successors[parent].map(|it| &families[it]) else {
+            let Some(children) = self.diff.successors[parent].map(|successor| &families[successor])
+            else {
                 continue;
             };
             let part = |&new: &usize| {
-                self.diff.predecessors[new]
-                    .filter(|&it| self.is_part(it) && old.contents.parent(it) == Some(parent))
+                self.diff.predecessors[new].filter(|&before| {
+                    self.is_part(before) && old.contents.parent(before) == Some(parent)
+                })
             };
             let runs = children.chunk_by(|a, b| part(a).is_some() && part(a) < part(b));
             let mut runs: Vec<_> = runs.filter(|run| part(&run[0]).is_some()).collect();
@@ -172,9 +179,12 @@ impl Pairing<'_> {
             .new
             .contents
             .parent(new)
-            .is_some_and(|it| self.diff.predecessors[it].is_none());
-        let old_parent_is_gone =
-            self.old.contents.parent(old).is_some_and(|it| self.diff.successors[it].is_none());
+            .is_some_and(|parent| self.diff.predecessors[parent].is_none());
+        let old_parent_is_gone = self
+            .old
+            .contents
+            .parent(old)
+            .is_some_and(|parent| self.diff.successors[parent].is_none());
         // What lies under a detached part goes with it, and needs no warning of its own.
         if parent_is_new && old_parent_is_gone {
             self.diff.separate(new);
@@ -186,23 +196,29 @@ impl Pairing<'_> {
     /// By new entity, one whose text will name it. It also gives the instances, by item, that have
     /// a part which must be named and has no id in its prefab.
     fn needs(&self) -> (Vec<Option<usize>>, HashSet<u32>) {
-        let (diff, old, now) = (&self.diff, self.old, self.diff.new.contents);
+        let diff = &self.diff;
+        let old = self.old;
+        let now = self.diff.new.contents;
         if old.prefabs.is_empty() {
             return (now.referrers(), HashSet::new());
         }
         let instance = |new: usize| {
             diff.predecessors[new]
-                .filter(|&it| old.base(it).is_some())
-                .map(|it| old.provenance(it).item)
+                .filter(|&before| old.base(before).is_some())
+                .map(|before| old.provenance(before).item)
         };
-        let (mut referrers, mut parts) = (vec![None; now.len()], Vec::new());
+        let mut referrers = vec![None; now.len()];
+        let mut parts = Vec::new();
         let mut note = |holder: usize, target: usize| match diff.predecessors[target] {
             Some(part) if self.is_part(part) => parts.push(part),
             _ => _ = referrers[target].get_or_insert(holder),
         };
         let changes = diff.changes(Sameness::Inherited);
         for (new, is_changed) in diff.changed_entities(&changes).into_iter().enumerate() {
-            match (diff.predecessors[new].is_some_and(|it| self.is_part(it)), now.parent(new)) {
+            match (
+                diff.predecessors[new].is_some_and(|before| self.is_part(before)),
+                now.parent(new),
+            ) {
                 (true, _) if is_changed => note(new, new),
                 (false, Some(parent)) => note(new, parent),
                 _ => {}
@@ -213,7 +229,8 @@ impl Pairing<'_> {
                 // An inherited reference stays within its instance, and is not written.
                 let is_within = instance(holder).is_some() && instance(holder) == instance(target);
                 if !is_within
-                    || diff.predecessors[target].is_some_and(|it| old.contents.ids[it].is_some())
+                    || diff.predecessors[target]
+                        .is_some_and(|before| old.contents.ids[before].is_some())
                 {
                     note(holder, target);
                 }
@@ -230,7 +247,7 @@ impl Pairing<'_> {
             if ty.relation().is_some() && relations.insert((change.entity, ty)) {
                 for (key, value) in held().into_iter().flat_map(Held::values) {
                     note(change.entity, target_of(key));
-                    walk::references(value, |it, _| note(change.entity, target(it)));
+                    walk::references(value, |reference, _| note(change.entity, target(reference)));
                 }
             }
             // `remove` names a lost edge, unless it takes the whole relation.
@@ -242,15 +259,18 @@ impl Pairing<'_> {
             }
             self.written_targets(change, |target| note(change.entity, target));
         }
-        let is_removed = |&it: &usize| {
-            diff.successors[it].is_none()
-                && old.contents.parent(it).is_some_and(|it| diff.successors[it].is_some())
+        let is_removed = |&part: &usize| {
+            diff.successors[part].is_none()
+                && old.contents.parent(part).is_some_and(|parent| diff.successors[parent].is_some())
         };
-        parts.extend((0..old.contents.len()).filter(|&it| self.is_part(it)).filter(is_removed));
+        parts.extend(
+            (0..old.contents.len()).filter(|&entity| self.is_part(entity)).filter(is_removed),
+        );
 
         let unnameable = parts.iter().filter(|&&part| old.name_in_instance(part).is_none());
-        let described = self.subjects.iter().flatten().copied().filter(|&it| self.is_part(it));
-        for top in described.chain(parts.iter().copied()).filter_map(|it| self.top_now(it)) {
+        let described =
+            self.subjects.iter().flatten().copied().filter(|&entity| self.is_part(entity));
+        for top in described.chain(parts.iter().copied()).filter_map(|part| self.top_now(part)) {
             referrers[top].get_or_insert(top);
         }
         (referrers, unnameable.map(|&part| old.provenance(part).item).collect())

@@ -28,7 +28,7 @@ pub(super) struct Patch<'d, 'a> {
 fn current_name(entity: &WrittenEntity<'_>, name: Node<'_>) -> String {
     entity
         .component_named(name)
-        .map_or_else(|| name.label().unwrap_or_default().into(), |it| it.name().into())
+        .map_or_else(|| name.label().unwrap_or_default().into(), |info| info.name().into())
 }
 
 pub(super) fn at_end(items: impl IntoIterator<Item = String>) -> Vec<(usize, String)> {
@@ -55,7 +55,7 @@ impl Patch<'_, '_> {
             .new
             .held(new)
             .iter()
-            .filter(|it| !present.contains(it.name) && !is_implied(it));
+            .filter(|held| !present.contains(held.name) && !is_implied(held));
         let added: Vec<_> = added.map(|held| held.entry(self.printer)).collect();
         if let Some(map) = written.components {
             self.splices.regroup(map, |index| is_gone[index], at_end(added));
@@ -89,8 +89,8 @@ impl Patch<'_, '_> {
         old: usize,
         new: usize,
     ) {
-        let (diff, written) =
-            (self.diff, list.children().map(|name| current_name(entity, name)).collect::<Vec<_>>());
+        let diff = self.diff;
+        let written = list.children().map(|name| current_name(entity, name)).collect::<Vec<_>>();
         let present: HashSet<_> = written.iter().map(String::as_str).collect();
         let wanted = diff.new.keys(new).disabled_components;
         let added = wanted
@@ -100,7 +100,7 @@ impl Patch<'_, '_> {
         let is_gone = |name: &str| {
             diff.new
                 .find(new, name)
-                .map_or(diff.old.find(old, name).is_some(), |it| !it.is_disabled)
+                .map_or(diff.old.find(old, name).is_some(), |held| !held.is_disabled)
         };
         self.splices.regroup(list, |index| is_gone(&written[index]), at_end(added));
     }
@@ -112,10 +112,13 @@ impl Patch<'_, '_> {
         old: usize,
         new: usize,
     ) -> (Vec<bool>, HashSet<String>) {
-        let (diff, mut present, mut is_gone) = (self.diff, HashSet::new(), Vec::new());
+        let diff = self.diff;
+        let mut present = HashSet::new();
+        let mut is_gone = Vec::new();
         for (key, node) in written.entries() {
             let name = current_name(written, key);
-            let (is_kept, after) = (diff.keeps(old, new, &name), diff.new.find(new, &name));
+            let is_kept = diff.keeps(old, new, &name);
+            let after = diff.new.find(new, &name);
             if !is_kept && let Some(after) = after {
                 self.component(node, old, after);
             }
@@ -137,31 +140,34 @@ impl Patch<'_, '_> {
 
     /// An isotope's keys may stand in any order, and so the new ones go last. Edges have theirs.
     fn keyed(&mut self, map: Node<'_>, ty: &'static ComponentType, old: usize, new: &Held<'_>) {
-        let (diff, values) = (self.diff, new.values().collect::<Vec<_>>());
+        let diff = self.diff;
+        let values = new.values().collect::<Vec<_>>();
         let ranks: HashMap<_, usize> = values.iter().map(|&(key, _)| key).zip(0..).collect();
         let map_key =
             |rank: usize| diff.new.name_of(Attachment { ty, key: values[rank].0 }).map_key();
         let entries: Vec<_> = map.entries().collect();
         let before = |index: usize| diff.old.named(old, &name_of_key(ty, entries[index].0)?);
         let rank = |index| ranks.get(&diff.successor(before(index)?.0)?.key).copied();
-        let mut kept: Vec<_> = (0..entries.len()).filter_map(|it| Some((rank(it)?, it))).collect();
+        let mut kept: Vec<_> =
+            (0..entries.len()).filter_map(|index| Some((rank(index)?, index))).collect();
         if ty.relation().is_some() {
             kept = longest_rising(&kept);
         }
         let mut is_gone = vec![true; entries.len()];
         let mut places = vec![None; values.len()];
         for (rank, index) in kept {
-            let ((key, node), (was, value)) =
-                (entries[index], before(index).expect("it has a rank"));
+            let (key, node) = entries[index];
+            let (was, value) = before(index).expect("it has a rank");
             (is_gone[index], places[rank]) = (false, Some(index));
-            if let Some(renamed) =
-                map_key(rank).filter(|it| Some(it) != diff.old.name_of(was).map_key().as_ref())
+            if let Some(renamed) = map_key(rank)
+                .filter(|spelt| Some(spelt) != diff.old.name_of(was).map_key().as_ref())
             {
                 self.splices.replace(key, renamed);
             }
             self.whole_value(node, value, values[rank].1);
         }
-        let (mut added, mut next) = (Vec::new(), usize::MAX);
+        let mut added = Vec::new();
+        let mut next = usize::MAX;
         for (rank, place) in places.into_iter().enumerate().rev() {
             match place {
                 Some(index) if ty.relation().is_some() => next = index,
@@ -230,8 +236,9 @@ impl Patch<'_, '_> {
         new: &dyn Reflect,
         fills: bool,
     ) {
-        let (mut items, mut is_gone, mut is_written) =
-            (inside.items(), Vec::new(), vec![false; new.form()]);
+        let mut items = inside.items();
+        let mut is_gone = Vec::new();
+        let mut is_written = vec![false; new.form()];
         while let Some((key, value)) = items.next().zip(items.next()) {
             let indices = index_of_key(old, key.value).zip(index_of_key(new, key.value));
             if let Some((before, after)) = indices {
@@ -242,7 +249,7 @@ impl Patch<'_, '_> {
         }
         let added = (0..new.form()).filter(|&index| !is_written[index]).filter_map(|index| {
             let [key, value] =
-                [walk::key(new, index)?, new.child(index)?].map(|it| self.printer.spell(it));
+                [walk::key(new, index)?, new.child(index)?].map(|piece| self.printer.spell(piece));
             Some(if let Inside::Pairs(_) = inside {
                 format!("({key}, {value})")
             } else {
@@ -255,7 +262,8 @@ impl Patch<'_, '_> {
     /// The elements that are the same at its start and at its end keep their text, and those in
     /// between are paired in order.
     fn list(&mut self, node: Node<'_>, old: &dyn Reflect, new: &dyn Reflect, fills: bool) {
-        let (old_len, new_len) = (old.form(), new.form());
+        let old_len = old.form();
+        let new_len = new.form();
         let is_same = |old_index, new_index| {
             self.diff.is_same_value(
                 walk::child(old, old_index),

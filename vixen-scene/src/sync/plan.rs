@@ -54,17 +54,19 @@ impl<'a> Plan<'a> {
         limits: Limits,
     ) -> Self {
         let rows: Vec<_> = (0..slots.len()).filter(|&row| slots[row].deleted.is_none()).collect();
-        let (subjects, mut own_rows) = (old.subjects(), vec![None; old.contents.len()]);
+        let subjects = old.subjects();
+        let mut own_rows = vec![None; old.contents.len()];
         subjects
             .iter()
             .zip(&rows)
-            .filter_map(|(it, row)| Some(((*it)?, *row)))
-            .for_each(|(it, row)| own_rows[it] = Some(row));
+            .filter_map(|(subject, row)| Some(((*subject)?, *row)))
+            .for_each(|(subject, row)| own_rows[subject] = Some(row));
         let ranks: HashMap<_, usize> = in_tree_order.iter().copied().zip(0..).collect();
         let mut by_rank: Vec<_> = (0..entities.len()).collect();
         by_rank.sort_by_cached_key(|&new| ranks[&entities[new]]);
-        let is_part =
-            |new: usize| diff.predecessors[new].is_some_and(|it| old.provenance(it).part > 0);
+        let is_part = |new: usize| {
+            diff.predecessors[new].is_some_and(|before| old.provenance(before).part > 0)
+        };
         let placing = |&new: &usize| Placing {
             parent: diff.new.contents.parent(new).map(|parent| ranks[&entities[parent]]),
             row: diff.predecessors[new].and_then(|old| own_rows[old]),
@@ -134,7 +136,8 @@ impl<'a> Plan<'a> {
         let mut comments: HashMap<_, _> =
             self.unpacked.values().map(|&item| (item, String::new())).collect();
         for (item, written) in self.document.entities().enumerate() {
-            let (instance, row) = (self.old.instance_of(item), &mut outline.rows[self.rows[item]]);
+            let instance = self.old.instance_of(item);
+            let row = &mut outline.rows[self.rows[item]];
             let owner = instance.unwrap_or(item as u32);
             let (Some(top), Some((_, body))) = (self.subjects[owner as usize], &mut row.entity)
             else {
@@ -169,7 +172,8 @@ impl<'a> Plan<'a> {
 
     /// The row of a part that does not exist only follows the id of its instance, which was `top`.
     fn rename_stray(&self, written: &WrittenEntity<'_>, top: usize) -> Splices {
-        let (mut splices, old_id) = (Splices::default(), &self.old.contents.ids[top]);
+        let mut splices = Splices::default();
+        let old_id = &self.old.contents.ids[top];
         let new_id =
             self.diff.successors[top].and_then(|new| self.diff.new.contents.ids[new].as_ref());
         if let (Some(old_id), Some(new_id), Some(node)) = (old_id, new_id, written.part)
@@ -182,7 +186,8 @@ impl<'a> Plan<'a> {
 
     /// What has become of an old entity, or of its instance if it is a part.
     fn top_now(&self, old: usize) -> Option<usize> {
-        self.diff.successors[self.subjects[self.old.provenance(old).item as usize]?]
+        let instance = self.old.provenance(old).item as usize;
+        self.diff.successors[self.subjects[instance]?]
     }
 
     /// `None` if the row is that of a part, and has nothing left to say.
@@ -192,7 +197,8 @@ impl<'a> Plan<'a> {
         old: usize,
         keeps_spelling: bool,
     ) -> Option<Splices> {
-        let (diff, printer) = (&self.diff, self.diff.new.printer(self.limits.file_size));
+        let diff = &self.diff;
+        let printer = self.diff.new.printer(self.limits.file_size);
         let mut patch = Patch { diff, printer, keeps_spelling, splices: Splices::default() };
         let new = diff.successors[old].filter(|_| self.old.base(old).is_some());
         let heir = new.map(|new| Heir { old, new, scene: self.old });
@@ -216,7 +222,7 @@ impl<'a> Plan<'a> {
     fn is_removed(&self, old: usize) -> bool {
         let successors = &self.diff.successors;
         successors[old].is_none()
-            && self.old.contents.parent(old).is_some_and(|it| successors[it].is_some())
+            && self.old.contents.parent(old).is_some_and(|parent| successors[parent].is_some())
     }
 
     /// By the item of an instance, the rows that its parts need and do not have.

@@ -26,10 +26,12 @@ pub(super) fn patch(
     if scenes.old.contents.resources.is_none() {
         return text;
     }
-    let [old, new] = [scenes.old, scenes.new].map(|it| ByEntity::new(it.contents.resources()));
-    let (diff, document) =
-        (Diff::of_resources(&old, &new, scenes), Document::salvage(&text, limits));
-    let Some((written, map)) = document.resources().and_then(|it| Some((it, it.components?)))
+    let [old, new] =
+        [scenes.old, scenes.new].map(|scene| ByEntity::new(scene.contents.resources()));
+    let diff = Diff::of_resources(&old, &new, scenes);
+    let document = Document::salvage(&text, limits);
+    let Some((written, map)) =
+        document.resources().and_then(|written| Some((written, written.components?)))
     else {
         return text;
     };

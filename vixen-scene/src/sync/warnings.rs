@@ -29,7 +29,8 @@ pub(super) fn of(
 ) -> Vec<Diagnostic> {
     let mut warnings = to_deleted(diff, world, entities);
     warnings.extend(edges_to_deleted(diff, is_deleted));
-    let (old, new) = (diff.old.contents, diff.new.contents);
+    let old = diff.old.contents;
+    let new = diff.new.contents;
     let old_ids = old.ids.iter().zip(&diff.successors);
     let fates: HashMap<_, _> = old_ids
         .filter_map(|(id, successor)| match successor.map(|successor| &new.ids[successor]) {
@@ -72,7 +73,7 @@ impl SceneFile {
             Err(error) => error.diagnostics,
         };
         let known: HashSet<_> = scene.resolved().warnings.iter().map(Diagnostic::message).collect();
-        let problem = problems.into_iter().find(|it| !known.contains(it.message()))?;
+        let problem = problems.into_iter().find(|problem| !known.contains(problem.message()))?;
         let message = format_args!(
             "a prefab has changed since the level was spawned, and the text does not fit it: {}",
             problem.message
@@ -98,7 +99,9 @@ pub(super) fn deleted_targets(
 
 fn edges_to_deleted(diff: &Diff<'_>, is_deleted: impl Fn(usize) -> bool) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    for column in diff.old.contents.batch.columns.iter().filter(|it| it.ty().relation().is_some()) {
+    for column in
+        diff.old.contents.batch.columns.iter().filter(|column| column.ty().relation().is_some())
+    {
         for owner in &column.owners {
             let target = target_of(owner.key);
             if let Some(source) = diff.successors[owner.entity as usize]
@@ -124,7 +127,7 @@ fn to_deleted(diff: &Diff<'_>, world: &World, entities: &[Entity]) -> Vec<Diagno
             for attachment in held.values().map(|(key, _)| Attachment { ty, key }) {
                 let in_world = attachment
                     .target()
-                    .map_or(attachment, |it| Attachment::edge(ty, to_handle(it, entities)));
+                    .map_or(attachment, |target| Attachment::edge(ty, to_handle(target, entities)));
                 let Some(value) = ecs::reflected(world, holder, in_world) else { continue };
                 walk::references(value, |target, trail| {
                     if !world.contains(target) {

@@ -33,7 +33,9 @@ pub(super) fn of(source: &str, at: usize, error: &ron::Error) -> Failure {
         }
         other => shortened(&other.to_string()).into_owned(),
     };
-    problem.get_mut(..1).map(str::make_ascii_lowercase);
+    if let Some(initial) = problem.get_mut(..1) {
+        initial.make_ascii_lowercase();
+    }
     invalid(source, at, &problem)
 }
 
@@ -49,7 +51,10 @@ pub(super) fn no_value(source: &str, at: usize) -> Failure {
 
 fn invalid(source: &str, at: usize, problem: &str) -> Failure {
     let line_start = source[..at].rfind('\n').map_or(0, |end| end + 1);
-    if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|it| source[line_start..].starts_with(it)) {
+    if ["<<<<<<<", "=======", ">>>>>>>"]
+        .iter()
+        .any(|marker| source[line_start..].starts_with(marker))
+    {
         let message = "the file has merge conflict markers; resolve the conflict first";
         return (line_start..line_start + 7, Diagnostic::error(message));
     }

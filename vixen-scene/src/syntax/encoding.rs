@@ -22,7 +22,8 @@ pub(crate) fn decode<'a>(
 ) -> Result<(Cow<'a, str>, Marked), SceneError> {
     let (text, encoding, is_damaged) = UTF_8.decode(bytes);
     if is_damaged {
-        let (at, name) = (text.find('\u{fffd}').unwrap_or(0), encoding.name());
+        let at = text.find('\u{fffd}').unwrap_or(0);
+        let name = encoding.name();
         let message =
             format_args!("the file's encoding is not {name}, or it is damaged; save it as UTF-8");
         return Err(Source { text: &text[..at], file }.fail((at..at, Diagnostic::error(message))));

@@ -46,7 +46,8 @@ fn decimal(token: &str) -> Result<(bool, String), BadNumber> {
     {
         return Ok((false, byte.to_string()));
     }
-    let (is_negative, digits) = (token.starts_with('-'), token.trim_start_matches(['+', '-']));
+    let is_negative = token.starts_with('-');
+    let digits = token.trim_start_matches(['+', '-']);
     let radices = [("0x", 16), ("0o", 8), ("0b", 2)];
     let radix = radices.into_iter().find(|(prefix, _)| digits.starts_with(prefix));
     // In `0x1f32`, the `f32` is digits.

@@ -96,7 +96,8 @@ impl<'s> Parser<'s, '_> {
         if self.depth >= self.limits.depth + LEVELS_AROUND_VALUES {
             return Err(self.fail((inside - 1..inside, self.limits.too_deep())));
         }
-        let (index, is_named) = (self.tree.groups.len(), is_word_start(self.bytes()[start]));
+        let index = self.tree.groups.len();
+        let is_named = is_word_start(self.bytes()[start]);
         self.tree.groups.push(Extent::OPEN);
         (self.at, self.depth) = (inside, self.depth + 1);
         let group = Group { parser: self, form };
@@ -156,7 +157,8 @@ fn number<'s, D: Deserializer<'s>>(ron: D, token: &[u8]) -> Result<IgnoredAny, D
         |byte: &u8| matches!(byte, b'0'..=b'9' | b'_' | b'.' | b'+' | b'-' | b'e' | b'E');
     if token.len() < 20 && token.iter().all(u8::is_ascii_digit) {
         ron.deserialize_u64(IgnoredAny)
-    } else if token.iter().all(is_decimal) && token.iter().filter(|&&it| it == b'.').count() < 2 {
+    } else if token.iter().all(is_decimal) && token.iter().filter(|&&byte| byte == b'.').count() < 2
+    {
         ron.deserialize_f32(IgnoredAny)
     } else {
         ron.deserialize_any(IgnoredAny)
@@ -181,7 +183,8 @@ impl<'s> Visitor<'s> for Group<'_, 's, '_> {
         let is_streamed = parser.depth == 2 && parser.is_at_stream && form == Form::List;
         let list = parser.tree.groups.len() - 1;
         loop {
-            let (before, first) = (parser.at, parser.tree.groups.len());
+            let before = parser.at;
+            let first = parser.tree.groups.len();
             if items.next_element_seed(&mut *parser)?.is_none() {
                 return Ok(());
             }

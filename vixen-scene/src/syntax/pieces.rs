@@ -37,7 +37,8 @@ pub(crate) fn texts(source: &str) -> impl Iterator<Item = String> {
 
 /// How deeply the brackets of a piece of RON nest.
 pub(crate) fn depth(source: &str) -> usize {
-    let (mut depth, mut deepest) = (0_usize, 0);
+    let mut depth = 0_usize;
+    let mut deepest = 0;
     for piece in pieces(source.as_bytes(), 0) {
         match source.as_bytes()[piece.start] {
             b'(' | b'[' | b'{' => depth += 1,
@@ -76,7 +77,8 @@ pub(crate) fn has_comments(source: &str) -> bool {
 
 /// Every comment from `start` on, each with the start of its line.
 pub(crate) fn comments(text: &str, start: usize) -> impl Iterator<Item = (Span, usize)> {
-    let (text, mut line_start) = (text.as_bytes(), 0);
+    let text = text.as_bytes();
+    let mut line_start = 0;
     pieces(text, start).filter_map(move |piece| {
         let comment =
             matches!(text[piece.clone()], [b'/', _, ..]).then(|| (piece.clone(), line_start));

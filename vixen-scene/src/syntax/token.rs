@@ -70,7 +70,8 @@ pub(super) fn comment_end(source: &[u8], at: usize) -> Option<usize> {
             Some(at + 2 + line.strip_suffix(b"\r").unwrap_or(line).len())
         }
         [b'/', b'*', ..] => {
-            let (mut at, mut depth) = (at + 2, 1_usize);
+            let mut at = at + 2;
+            let mut depth = 1_usize;
             while depth > 0 {
                 (at, depth) = match source[at..] {
                     [] => return None,
@@ -166,7 +167,9 @@ pub(super) fn is_string(source: &[u8], at: usize) -> bool {
 /// The end of the string or character that starts at `start`.
 pub(super) fn quoted_end(source: &[u8], start: usize) -> usize {
     let opening = opening_quote(source, start);
-    let (quote, is_raw, hashes) = (source[opening], opening > start, (opening - start).max(1) - 1);
+    let quote = source[opening];
+    let is_raw = opening > start;
+    let hashes = (opening - start).max(1) - 1;
     // The first character between single quotes may itself be one.
     let mut at = opening + 1 + usize::from(source[opening..].starts_with(b"'''"));
     while let Some(&byte) = source.get(at) {

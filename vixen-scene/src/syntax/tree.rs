@@ -120,7 +120,7 @@ impl<'t> Node<'t> {
             _ => return None,
         };
         let name = &source[self.start..end];
-        (!self.hides_name).then(|| name.strip_prefix("r#").unwrap_or(name))
+        if self.hides_name { None } else { Some(name.strip_prefix("r#").unwrap_or(name)) }
     }
 
     pub(crate) fn without_children(self) -> Self {
@@ -150,12 +150,14 @@ impl<'t> Node<'t> {
     }
 
     pub(crate) fn character(self) -> Option<char> {
-        (self.form == Form::Char).then(|| ron::from_str(self.source()).ok())?
+        if self.form == Form::Char { ron::from_str(self.source()).ok() } else { None }
     }
 
     pub(crate) fn bytes(self) -> Option<Vec<u8>> {
-        let value = (self.form == Form::Bytes).then(|| ron::from_str(&self.literal()))?;
-        let Ok(ron::Value::Bytes(bytes)) = value else { return None };
+        if self.form != Form::Bytes {
+            return None;
+        }
+        let Ok(ron::Value::Bytes(bytes)) = ron::from_str(&self.literal()) else { return None };
         Some(bytes)
     }
 
@@ -196,7 +198,7 @@ impl<'t> Node<'t> {
     pub(crate) fn only_child(self) -> Option<Self> {
         let mut children = self.children();
         let first = children.next()?;
-        children.next().is_none().then_some(first)
+        if children.next().is_none() { Some(first) } else { None }
     }
 
     pub(crate) fn is_keyed(self) -> bool {

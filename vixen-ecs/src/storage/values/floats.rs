@@ -31,8 +31,12 @@ impl Floats {
         let mut offset = 0;
         walk::visit(value, &Trail::START, &mut |part, _| {
             let Some(Leaf::Number(_, ty)) = part.leaf() else { return };
-            floats.narrow.extend((ty == NumberType::F32).then_some(offset));
-            floats.wide.extend((ty == NumberType::F64).then_some(offset));
+            if ty == NumberType::F32 {
+                floats.narrow.push(offset);
+            }
+            if ty == NumberType::F64 {
+                floats.wide.push(offset);
+            }
             offset += ty.portable_size();
         });
         (cfg!(target_endian = "little") && offset == size).then_some(floats)

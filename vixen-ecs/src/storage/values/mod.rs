@@ -40,7 +40,8 @@ impl Values {
 
     /// Takes as many of `items` as they say that they are.
     pub fn collect<T: Stored>(items: impl ExactSizeIterator<Item = T>) -> Self {
-        let (mut values, len) = (Self::new(ComponentType::of::<T>()), items.len());
+        let mut values = Self::new(ComponentType::of::<T>());
+        let len = items.len();
         values.reserve(len);
         for (row, item) in (0..len).zip(items) {
             // SAFETY: the column holds `T`, and the row is the first spare one. The range keeps it

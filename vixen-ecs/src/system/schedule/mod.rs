@@ -8,6 +8,7 @@ pub use phase::Phase;
 
 use std::fmt;
 
+use super::claims::Contested;
 use super::entry::Entry;
 use super::name::shown_place;
 use super::queue::Queue;
@@ -212,11 +213,11 @@ impl Default for Schedule {
     }
 }
 
-fn explain(contested: &str) -> String {
+fn explain(contested: Contested) -> String {
     match contested {
-        "World" => "one takes `&mut World`".to_owned(),
-        "Commands" => "both take `Commands`".to_owned(),
-        name => format!("both use `{name}`, and one writes it"),
+        Contested::World => "one takes `&mut World`".to_owned(),
+        Contested::Commands => "both take `Commands`".to_owned(),
+        Contested::Type(name) => format!("both use `{name}`, and one writes it"),
     }
 }
 

@@ -44,8 +44,10 @@ impl Segment {
         if entry.claims().any(Claims::is_exclusive) {
             return self.exclusive = Some(entry);
         }
-        for (claims, key) in
-            entry.claims().take(1).flat_map(|it| it.required_resources().map(move |key| (it, key)))
+        for (claims, key) in entry
+            .claims()
+            .take(1)
+            .flat_map(|claims| claims.required_resources().map(move |key| (claims, key)))
         {
             if !self.resources.iter().any(|(known, _)| known.id == key.id) {
                 self.resources.push((key, claims.name));
@@ -57,7 +59,9 @@ impl Segment {
             let places = self.borrowers.entry(borrow).or_default();
             places.insert(places.partition_point(|&other| other < place), place);
         }
-        self.attachable.extend(entry.is_attachable().then_some(place));
+        if entry.is_attachable() {
+            self.attachable.push(place);
+        }
         self.ticks = entry.delay_by(self.ticks);
         // SAFETY: two systems clash only over a type that both borrow and one writes, so every
         // one that clashes with this was considered, and is in an earlier stage.
@@ -92,7 +96,7 @@ impl Segment {
     pub(super) fn finds_resources(&self, world: &World, failures: &mut Vec<RunFailure>) -> bool {
         let earlier = failures.len();
         for &(key, system) in
-            self.resources.iter().filter(|(it, _)| !world.resources.contains(it.id))
+            self.resources.iter().filter(|(wanted, _)| !world.resources.contains(wanted.id))
         {
             failures.push(RunFailure::new(&system, Error::missing_resource(key.name)));
         }

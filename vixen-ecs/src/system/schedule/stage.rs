@@ -108,7 +108,8 @@ mod threads {
             round: &Round<'_>,
             queue: &mut Queue,
         ) -> Duration {
-            let (world, queue) = (&*world, Mutex::new(Some(queue)));
+            let world = &*world;
+            let queue = Mutex::new(Some(queue));
             let each = self.entries.par_iter_mut().enumerate().map(|(index, entry)| {
                 let queue =
                     (self.commander == Some(index)).then(|| queue.lock().ok()?.take()).flatten();

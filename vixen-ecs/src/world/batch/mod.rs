@@ -122,7 +122,8 @@ impl Batch {
             indices.extend(entities.iter().copied().zip(0..));
         }
         let mut batch = Self::default();
-        let (mut positions, mut attachments) = (Vec::new(), Vec::new());
+        let mut positions = Vec::new();
+        let mut attachments = Vec::new();
         for (&entity, index) in entities.iter().zip(0..) {
             let parent = world.parent(entity).and_then(|parent| indices.get(&parent).copied());
             batch.entities.push(BatchEntity { parent, is_disabled: !world.is_enabled(entity) });
@@ -166,9 +167,15 @@ impl Batch {
         remap: Option<Remap<'_>>,
     ) -> Vec<Entity> {
         self.drop_dangling_edges(world, remap);
-        let (plan, mut entities) = (&Plan::new(&self, 0), Vec::new());
-        let values = self.columns.iter_mut().map(|it| &mut it.values).filter(|it| !it.is_copy());
-        let owned = values.map(|it| mem::replace(it, Values::new(it.component_type()))).collect();
+        let plan = &Plan::new(&self, 0);
+        let mut entities = Vec::new();
+        let values = self
+            .columns
+            .iter_mut()
+            .map(|column| &mut column.values)
+            .filter(|values| !values.is_copy());
+        let owned =
+            values.map(|taken| mem::replace(taken, Values::new(taken.component_type()))).collect();
         Placing { batch: &self, plan, owned, extra, remap }.place(world, parent, &mut entities);
         entities
     }
@@ -180,7 +187,7 @@ impl Batch {
         }
         let handles: Vec<_> = next_handles(world, self.entities.len()).collect();
         let own: FxHashSet<_> = handles.iter().collect();
-        for column in self.columns.iter_mut().filter(|it| it.ty().relation().is_some()) {
+        for column in self.columns.iter_mut().filter(|column| column.ty().relation().is_some()) {
             column.retain(|owner| {
                 let target = Entity::from_bits(owner.key);
                 let target = remap.map_or(target, |remap| remap(target, &handles));
@@ -266,7 +273,8 @@ impl Batch {
         remap: Remap<'_>,
         bundle: B,
     ) -> Entity {
-        let (info, copy) = (InfoOf::<B>::get(), self.copy(plan, extra, remap));
+        let info = InfoOf::<B>::get();
+        let copy = self.copy(plan, extra, remap);
         let mut entities = mem::take(&mut world.spare_handles);
         copy.place(world, None, &mut entities);
         let top = entities[plan.lead];

@@ -29,18 +29,20 @@ impl Placing<'_> {
         parent: Option<Entity>,
         entities: &mut Vec<Entity>,
     ) {
-        let (Self { batch, plan, owned, extra, remap }, storage) = (self, &mut world.storage);
+        let Self { batch, plan, owned, extra, remap } = self;
+        let storage = &mut world.storage;
         assert!(plan.entity_count == batch.entities.len(), "the plan is of another batch");
         entities.clear();
         entities.resize(batch.entities.len(), Entity::NONE);
         for &Run { first, count, table, first_source } in &plan.runs {
             let sources = plan.sources[first_source..].iter().map(|&(column, row)| {
                 let values = &batch.columns[column as usize].values;
-                values.is_copy().then_some((values, row as usize))
+                if values.is_copy() { Some((values, row as usize)) } else { None }
             });
             storage.spawn_copies(&plan.tables[table], sources, &mut entities[first..][..count]);
         }
-        let (mut owned, placed) = (owned.into_iter(), Placed { entities, remap });
+        let mut owned = owned.into_iter();
+        let placed = Placed { entities, remap };
         for BatchColumn { values, owners } in &batch.columns {
             if !values.is_copy() {
                 let values = owned.next().expect("each such column has its values");

@@ -35,7 +35,8 @@ pub(in crate::world) struct Run {
 
 impl Plan {
     pub fn new(batch: &Batch, lead: usize) -> Self {
-        let has_roots = batch.columns.iter().any(|it| it.ty() == ComponentType::of::<SceneRoot>());
+        let has_roots =
+            batch.columns.iter().any(|column| column.ty() == ComponentType::of::<SceneRoot>());
         let mut plan = Self {
             lead,
             entity_count: batch.entities.len(),
@@ -74,13 +75,14 @@ impl Plan {
             }
         }
 
-        let (mut layouts, mut next_rows) = (vec![None; groups.len()], vec![0; columns.len()]);
+        let mut layouts = vec![None; groups.len()];
+        let mut next_rows = vec![0; columns.len()];
         let (before_lead, from_lead) = group_of.split_at(self.lead);
         let mut first = 0;
-        for run in [before_lead, from_lead].into_iter().flat_map(|it| it.chunk_by(usize::eq)) {
+        for run in [before_lead, from_lead].into_iter().flat_map(|half| half.chunk_by(usize::eq)) {
             let (table, held) = layouts[run[0]].get_or_insert_with(|| {
                 let chain = successors(groups[run[0]], |&(from, _)| groups[from]);
-                let mut held: Vec<_> = chain.map(|(_, it)| it).chain(shared.clone()).collect();
+                let mut held: Vec<_> = chain.map(|(_, held)| held).chain(shared.clone()).collect();
                 held.sort_by_key(|&column| columns[column].ty());
                 let types = held.iter().map(|&column| columns[column].ty()).collect();
                 self.tables.push(TableKey { types, ..TableKey::default() });
@@ -100,7 +102,8 @@ impl Plan {
     }
 
     fn note_values(&mut self, column: &BatchColumn) {
-        let (ty, can_refer) = (column.ty(), column.can_refer_to_entities());
+        let ty = column.ty();
+        let can_refer = column.can_refer_to_entities();
         debug_assert!(column.owners.is_sorted_by_key(|owner| owner.entity));
         for (row, owner) in column.owners.iter().enumerate() {
             if owner.is_disabled {

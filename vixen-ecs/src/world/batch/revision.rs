@@ -64,8 +64,11 @@ impl Revision<'_, '_> {
     pub fn spawn(&mut self, batch: Batch, extra: Vec<BatchColumn>, parents: &[Entity]) {
         let world = &mut *self.operation.world;
         let entities = batch.place(world, extra, None, None);
-        let tops: Vec<_> =
-            entities.iter().copied().filter(|&it| world.tree.parent(it).is_none()).collect();
+        let tops: Vec<_> = entities
+            .iter()
+            .copied()
+            .filter(|&entity| world.tree.parent(entity).is_none())
+            .collect();
         for (top, &parent) in tops.into_iter().zip(parents) {
             if world.permit_parent(top, Some(parent)).is_err() {
                 self.despawned.push(top);

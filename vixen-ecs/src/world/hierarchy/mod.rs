@@ -205,7 +205,8 @@ impl World {
     /// Takes the entity's scene and state from its parent, and says whether either changed.
     pub(super) fn inherit(&mut self, entity: Entity) -> bool {
         let parent = self.tree.parent(entity);
-        let (scene, state) = (self.scene_under(parent), self.state_under(parent, entity));
+        let scene = self.scene_under(parent);
+        let state = self.state_under(parent, entity);
         let is_new_state = self.storage.state(entity) != Some(state);
         if is_new_state {
             self.storage.set_state(entity, state);

@@ -113,7 +113,8 @@ impl Tree {
         if !self.deaf.contains(child) {
             self.may_hear(parent);
         }
-        let (own, next) = (link_to(child), next.and_then(link_to));
+        let own = link_to(child);
+        let next = next.and_then(link_to);
         let first = self.node_mut(parent).first_child;
         let previous = match next.or(first) {
             Some(follower) => std::mem::replace(&mut self.at(follower).previous, own),

@@ -129,7 +129,7 @@ impl Watched {
         let types = types
             .iter()
             .map(|&ty| (ty, self.of_type(ty)))
-            .filter(|it| it.1 != Events::NONE)
+            .filter(|watched| watched.1 != Events::NONE)
             .collect();
         *grown_to(&mut self.by_table, table) = Some(InTable { events, types });
     }
@@ -208,7 +208,7 @@ impl Subject for Entity {
     fn hears(self, events: Events, watched: &mut Watched, storage: &Storage) -> bool {
         Anything.hears(events, watched, storage)
             && (watched.of_no_type.meets(events)
-                || watched.in_table(storage, self).is_some_and(|it| it.events.meets(events))
+                || watched.in_table(storage, self).is_some_and(|table| table.events.meets(events))
                 || watched.loose.iter().any(|ty| {
                     watched.of_type(ty).meets(events)
                         && (storage.held_of(self, ty).next().is_some()

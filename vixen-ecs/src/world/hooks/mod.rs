@@ -125,7 +125,8 @@ impl Hooks {
         if next > last {
             return None;
         }
-        let (owner, event) = (owner(ty), *event);
+        let owner = owner(ty);
+        let event = *event;
         let hooks = &mut self.by_topic[owner][event as usize];
         let position = if *next == 0 { 0 } else { hooks.partition_point(|(id, _)| id < next) };
         let (id, lender) = hooks.get_mut(position).filter(|(id, _)| id <= last)?;

@@ -40,11 +40,11 @@ impl FieldEditor<'_> {
     }
 
     fn variant(&mut self, ui: &mut Ui, caption: Id, value: &mut dyn Reflect) -> bool {
-        let (shown, variants) =
-            (Some(value.form()).filter(|_| !self.is_mixed(value)), value.info().variants());
+        let shown = Some(value.form()).filter(|_| !self.is_mixed(value));
+        let variants = value.info().variants();
         let mut chosen = shown;
         let combo = ComboBox::from_id_salt("variant")
-            .selected_text(shown.map_or(MIXED, |it| variants[it].name()));
+            .selected_text(shown.map_or(MIXED, |index| variants[index].name()));
         let combo = combo.show_ui(ui, |ui| {
             for (index, variant) in variants.iter().enumerate() {
                 with_docs(
@@ -54,11 +54,15 @@ impl FieldEditor<'_> {
             }
         });
         self.offer_focus(&combo.response.labelled_by(caption));
-        chosen.inspect(|&form| value.set_form(form)) != shown
+        if let Some(form) = chosen {
+            value.set_form(form);
+        }
+        chosen != shown
     }
 
     fn option(&mut self, ui: &mut Ui, caption: Id, value: &mut dyn Reflect) -> bool {
-        let (mut is_some, is_mixed) = (value.form() == 1, self.is_mixed(value));
+        let mut is_some = value.form() == 1;
+        let is_mixed = self.is_mixed(value);
         let text = if is_some || is_mixed { "" } else { "None" };
         let checkbox = ui.add(Checkbox::new(&mut is_some, text).indeterminate(is_mixed));
         let is_changed = checkbox.labelled_by(caption).changed();

@@ -11,14 +11,15 @@ use crate::egui_0_38::{Step, label};
 
 impl FieldEditor<'_> {
     pub(super) fn leaf(&mut self, ui: &mut Ui, caption: Id, value: &mut dyn Reflect) {
-        let (kind, is_mixed) = (value.info().handle_kind(), self.is_mixed(value));
+        let kind = value.info().handle_kind();
+        let is_mixed = self.is_mixed(value);
         let hint = if is_mixed { MIXED } else { "" };
         let (widget, step) = match value.leaf_mut() {
             None => return,
             Some(LeafMut::Number(place)) => return self.number(ui, caption, place, is_mixed),
             Some(LeafMut::Bool(flag)) => {
                 let widget = ui.add(Checkbox::without_text(flag).indeterminate(is_mixed));
-                let step = widget.changed().then_some(Step::New);
+                let step = if widget.changed() { Some(Step::New) } else { None };
                 (widget, step)
             }
             Some(LeafMut::Text(text)) => {
@@ -29,19 +30,19 @@ impl FieldEditor<'_> {
                 if widget.changed() {
                     *text = typed.into();
                 }
-                let step = widget.changed().then_some(Step::Of(widget.id));
+                let step = if widget.changed() { Some(Step::Of(widget.id)) } else { None };
                 (widget, step)
             }
             Some(LeafMut::Char(character)) => {
-                let shown = Some(*character).filter(|&it| it != '\0' && !is_mixed);
+                let shown = Some(*character).filter(|&character| character != '\0' && !is_mixed);
                 let mut text = String::from_iter(shown);
                 let widget =
                     ui.add(TextEdit::singleline(&mut text).hint_text(hint).desired_width(24.0));
                 if widget.changed() {
-                    let typed = text.chars().find(|&it| Some(it) != shown);
+                    let typed = text.chars().find(|&character| Some(character) != shown);
                     *character = typed.or(text.chars().next()).unwrap_or('\0');
                 }
-                let step = widget.changed().then_some(Step::Of(widget.id));
+                let step = if widget.changed() { Some(Step::Of(widget.id)) } else { None };
                 (widget, step)
             }
             Some(LeafMut::Foreign(foreign)) => {
@@ -57,14 +58,18 @@ impl FieldEditor<'_> {
             Some(LeafMut::Entity(entity)) => {
                 let widget =
                     ui.button(if is_mixed { MIXED.to_owned() } else { label(self.world, *entity) });
-                let accepts =
-                    |it| kind.is_none_or(|kind| self.world.kind_name(it) == Some(kind.name));
+                let accepts = |candidate| {
+                    kind.is_none_or(|kind| self.world.kind_name(candidate) == Some(kind.name))
+                };
                 let chosen = choose_entity(&widget, self.world, self.root, accepts);
-                let chosen = chosen.filter(|&it| it != *entity || is_mixed);
-                (widget, chosen.inspect(|&it| *entity = it).map(|_| Step::New))
+                let chosen = chosen.filter(|&chosen| chosen != *entity || is_mixed);
+                *entity = chosen.unwrap_or(*entity);
+                (widget, chosen.map(|_| Step::New))
             }
         };
         self.offer_focus(&widget.labelled_by(caption));
-        step.into_iter().for_each(|step| self.note(step));
+        if let Some(step) = step {
+            self.note(step);
+        }
     }
 }

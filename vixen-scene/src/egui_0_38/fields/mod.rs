@@ -147,8 +147,16 @@ fn has_rows_below(value: &dyn Reflect, hint: Option<Hint>) -> bool {
 
 impl<'w> FieldEditor<'w> {
     pub(super) fn new(world: &'w World, root: Entity) -> Self {
-        let (peers, inherited, sought, outcome, route, hint) = Default::default();
-        Self { world, root, peers, inherited, sought, outcome, route, hint }
+        Self {
+            world,
+            root,
+            peers: Vec::new(),
+            inherited: None,
+            sought: None,
+            outcome: None,
+            route: Vec::new(),
+            hint: None,
+        }
     }
 
     pub(super) fn component(&mut self, ui: &mut Ui, value: &mut dyn Reflect) {
@@ -166,7 +174,8 @@ impl<'w> FieldEditor<'w> {
         index: usize,
         then: impl FnOnce(&mut Self, &mut dyn Reflect),
     ) {
-        let (hint, inherited) = (self.hint, self.inherited);
+        let hint = self.hint;
+        let inherited = self.inherited;
         self.hint = walk::hint(value, index, hint);
         // An override takes a list, a map, a variant or an `Opt` whole.
         self.inherited = inherited.filter(|_| Group::of(value).is_some_and(Group::is_fixed));
@@ -182,8 +191,10 @@ impl<'w> FieldEditor<'w> {
     fn differences(&self, value: &dyn Reflect) -> impl Iterator<Item = Vec<usize>> {
         self.peers.iter().filter_map(move |&whole| {
             let peer =
-                path::follow(whole, &self.route).filter(|it| it.info().id == value.info().id);
-            peer.map_or(Some(Vec::new()), |it| walk::first_difference(value, it, &|a, b| a == b))
+                path::follow(whole, &self.route).filter(|peer| peer.info().id == value.info().id);
+            peer.map_or(Some(Vec::new()), |peer| {
+                walk::first_difference(value, peer, &|a, b| a == b)
+            })
         })
     }
 
@@ -234,7 +245,8 @@ impl<'w> FieldEditor<'w> {
 
     /// It is marked if the field is sought or overridden, and then has a button that reverts it.
     fn caption(&mut self, ui: &mut Ui, name: &str, docs: &str, value: &dyn Reflect) -> Id {
-        let is_overridden = self.inherited.is_some_and(|it| it.is_overridden(value, &self.route));
+        let is_overridden =
+            self.inherited.is_some_and(|inherited| inherited.is_overridden(value, &self.route));
         let sought = self.sought.filter(|(route, _)| {
             *route == self.route
                 || route.starts_with(&self.route) && !has_rows_below(value, self.hint)
@@ -299,7 +311,8 @@ impl<'w> FieldEditor<'w> {
         let sought = self.sought.filter(|&(_, is_new)| is_new);
         let sought =
             sought.and_then(|(route, _)| route.strip_prefix(&self.route[..])?.first().copied());
-        let (can_remove, mut removed) = (!self.differs(value), None);
+        let can_remove = !self.differs(value);
+        let mut removed = None;
         for index in page(ui, len, sought) {
             let key = walk::key(value, index).map_or_else(|| index.to_string(), path::spell_key);
             let remover = |ui: &mut Ui| {
@@ -311,8 +324,8 @@ impl<'w> FieldEditor<'w> {
                         .or(button.on_hover_text("Remove this element").clicked().then_some(index));
                 }
             };
-            self.within(value, index, |editor, it| {
-                editor.field(ui, &format!("[{key}]"), "", it, remover)
+            self.within(value, index, |editor, child| {
+                editor.field(ui, &format!("[{key}]"), "", child, remover)
             });
         }
         if let Some(index) = removed {

@@ -19,7 +19,8 @@ fn parse(text: &str) -> Option<Number> {
     let text = text.trim();
     let whole = text.parse().map(Number::Signed).or(text.parse().map(Number::Unsigned));
     // A number that is too large parses as an infinity.
-    let is_meant = |it: &f64| it.is_finite() || it.is_infinite() && text.contains(['i', 'I']);
+    let is_meant =
+        |number: &f64| number.is_finite() || number.is_infinite() && text.contains(['i', 'I']);
     whole.ok().or(text.parse().ok().filter(is_meant).map(Number::F64))
 }
 
@@ -35,10 +36,13 @@ pub(super) fn number_field(
     let has_focus = ui.memory(|memory| memory.has_focus(id));
     let held = ui.data(|data| data.get_temp(id.with("held"))).filter(|_| has_focus);
     let before = held.unwrap_or(if value.is_finite() { value } else { 0.0 });
-    let (mut after, typed) = (before, Cell::new(None));
+    let mut after = before;
+    let typed = Cell::new(None);
     let widget = DragValue::new(&mut after)
         .speed(speed)
-        .custom_formatter(|it, _| if it == before { text.to_owned() } else { it.to_string() })
+        .custom_formatter(
+            |number, _| if number == before { text.to_owned() } else { number.to_string() },
+        )
         .custom_parser(|input| {
             typed.set(Some(input.to_owned()));
             parse(input).map(Number::to_f64)
@@ -47,8 +51,9 @@ pub(super) fn number_field(
     ui.data_mut(|data| data.insert_temp(id.with("held"), after));
     // It parses once more when it has lost the focus, which is no news.
     let input = match typed.take() {
-        Some(typed) => has_focus.then_some(Input::Typed(typed)),
-        None => (after != before).then_some(Input::Moved(after)),
+        Some(typed) if has_focus => Some(Input::Typed(typed)),
+        None if after != before => Some(Input::Moved(after)),
+        _ => None,
     };
     (response, input)
 }
@@ -64,7 +69,9 @@ pub(super) fn numbers_in(value: &dyn Reflect) -> impl Iterator<Item = (Number, N
 /// A number that does not fit its place is left out.
 pub(super) fn set_numbers(value: &mut dyn Reflect, numbers: impl IntoIterator<Item = f64>) {
     for (index, number) in numbers.into_iter().enumerate() {
-        if let Some(LeafMut::Number(place)) = value.child_mut(index).and_then(|it| it.leaf_mut()) {
+        if let Some(LeafMut::Number(place)) =
+            value.child_mut(index).and_then(|child| child.leaf_mut())
+        {
             _ = place.set(Number::F64(number));
         }
     }
@@ -92,10 +99,11 @@ impl FieldEditor<'_> {
         place: NumberMut<'_>,
         is_mixed: bool,
     ) {
-        let (old, is_float) = (place.get(), place.number_type().is_float());
+        let old = place.get();
+        let is_float = place.number_type().is_float();
         let text = old.to_string();
         let value: f64 = text.parse().unwrap_or(0.0);
-        let rounded = |it: f64| Number::F64(if is_float { it } else { it.round() });
+        let rounded = |number: f64| Number::F64(if is_float { number } else { number.round() });
         let mut speed = if is_float { (value.abs() / 200.0).clamp(0.01, 1e6) } else { 0.2 };
         let mut slid = None;
         if let Some(Hint::Range(least, greatest)) = self.hint.filter(is_bounded) {
@@ -115,7 +123,7 @@ impl FieldEditor<'_> {
             Some(Input::Moved(to)) => Some(rounded(self.within_range(*to))),
             None => None,
         };
-        let Some((widget, new)) = new.map(|it| (field.id, it)).or(slid) else { return };
+        let Some((widget, new)) = new.map(|number| (field.id, number)).or(slid) else { return };
         let is_same =
             new.to_string() == text || is_float && new.to_f64().to_bits() == value.to_bits();
         if !place.set(new) {
@@ -138,27 +146,27 @@ impl FieldEditor<'_> {
     /// Floats are linear, from 0 to 1. Integers are sRGB, from 0 to 255. A fourth is the opacity.
     pub(super) fn colour(&mut self, ui: &mut Ui, value: &mut dyn Reflect) {
         let (numbers, types): (Vec<_>, Vec<_>) =
-            numbers_in(value).map(|(it, ty)| (it.to_f64(), ty)).unzip();
+            numbers_in(value).map(|(number, ty)| (number.to_f64(), ty)).unzip();
         let picker = ui.auto_id_with("popup");
-        let (button, picked) = match (&numbers[..], types.iter().all(|it| it.is_float())) {
-            (&[r, g, b], true) => {
-                pick([r, g, b].map(|it| it as f32), |it| ui.color_edit_button_rgb(it))
-            }
-            (&[r, g, b], false) => {
-                pick([r, g, b].map(|it| it as u8), |it| ui.color_edit_button_srgb(it))
-            }
-            (&[r, g, b, a], true) => pick([r, g, b, a].map(|it| it as f32), |it| {
-                ui.color_edit_button_rgba_unmultiplied(it)
+        let (button, picked) = match (&numbers[..], types.iter().all(|ty| ty.is_float())) {
+            (&[r, g, b], true) => pick([r, g, b].map(|channel| channel as f32), |colour| {
+                ui.color_edit_button_rgb(colour)
             }),
-            (&[r, g, b, a], false) => pick([r, g, b, a].map(|it| it as u8), |it| {
-                ui.color_edit_button_srgba_unmultiplied(it)
+            (&[r, g, b], false) => pick([r, g, b].map(|channel| channel as u8), |colour| {
+                ui.color_edit_button_srgb(colour)
+            }),
+            (&[r, g, b, a], true) => pick([r, g, b, a].map(|channel| channel as f32), |colour| {
+                ui.color_edit_button_rgba_unmultiplied(colour)
+            }),
+            (&[r, g, b, a], false) => pick([r, g, b, a].map(|channel| channel as u8), |colour| {
+                ui.color_edit_button_srgba_unmultiplied(colour)
             }),
             _ => return,
         };
         button.widget_info(|| WidgetInfo::labeled(Role::ColorWell, true, "Pick a colour"));
         if button.changed() {
             // More digits than a screen can tell apart would only clutter the file.
-            set_numbers(value, picked.into_iter().map(|it| (it * 1e4).round() / 1e4));
+            set_numbers(value, picked.into_iter().map(|channel| (channel * 1e4).round() / 1e4));
             self.note(Step::Of(picker));
         }
     }

@@ -18,11 +18,11 @@ type Angles = [f64; 3];
 pub(super) fn is_quaternion(value: &dyn Reflect) -> bool {
     let info = value.info();
     matches!(info.name, "Quat" | "DQuat")
-        && matches!(info.shape, Shape::Struct(it) if it.style == Style::Vector)
+        && matches!(info.shape, Shape::Struct(fields) if fields.style == Style::Vector)
 }
 
 fn quaternion(angles: Angles) -> Quaternion {
-    let [(sx, cx), (sy, cy), (sz, cz)] = angles.map(|it| (it.to_radians() / 2.0).sin_cos());
+    let [(sx, cx), (sy, cy), (sz, cz)] = angles.map(|angle| (angle.to_radians() / 2.0).sin_cos());
     let exact = [
         cy * sx * cz + sy * cx * sz,
         sy * cx * cz - cy * sx * sz,
@@ -30,16 +30,16 @@ fn quaternion(angles: Angles) -> Quaternion {
         cy * cx * cz + sy * sx * sz,
     ];
     // The cosine of a right angle comes out as 6e-17, which nobody wants to read.
-    exact.map(|it| if it.abs() < 1e-12 { 0.0 } else { it })
+    exact.map(|number| if number.abs() < 1e-12 { 0.0 } else { number })
 }
 
 /// All zeroes, as an omitted rotation has, give no angles.
 fn angles(quaternion: Quaternion) -> Angles {
-    let length = quaternion.iter().map(|it| it * it).sum::<f64>().sqrt();
+    let length = quaternion.iter().map(|number| number * number).sum::<f64>().sqrt();
     if !length.is_normal() {
         return [0.0; 3];
     }
-    let [x, y, z, w] = quaternion.map(|it| it / length);
+    let [x, y, z, w] = quaternion.map(|number| number / length);
     let sine = (2.0 * (w * x - y * z)).clamp(-1.0, 1.0);
     let radians = if sine.abs() > 1.0 - 1e-10 {
         // Looking straight up or down, the roll is only more heading.
@@ -48,7 +48,7 @@ fn angles(quaternion: Quaternion) -> Angles {
         let heading = (2.0 * (x * z + w * y)).atan2(1.0 - 2.0 * (x * x + y * y));
         [sine.asin(), heading, (2.0 * (x * y + w * z)).atan2(1.0 - 2.0 * (x * x + z * z))]
     };
-    radians.map(|it| (it.to_degrees() * 100.0).round() / 100.0 + 0.0)
+    radians.map(|angle| (angle.to_degrees() * 100.0).round() / 100.0 + 0.0)
 }
 
 fn read(value: &dyn Reflect) -> Quaternion {
@@ -59,7 +59,8 @@ fn read(value: &dyn Reflect) -> Quaternion {
 impl FieldEditor<'_> {
     pub(super) fn rotation(&mut self, ui: &mut Ui, caption: Id, value: &mut dyn Reflect) {
         // Many angles give one rotation, so those that were last entered are kept.
-        let (id, is_mixed) = (ui.scope_id().with("angles"), self.differs(value));
+        let id = ui.scope_id().with("angles");
+        let is_mixed = self.differs(value);
         let entered = ui.data(|data| data.get_temp::<(Quaternion, Angles)>(id));
         let entered = entered.filter(|&(of, _)| of == read(value));
         let mut angles = entered.map_or_else(|| angles(read(value)), |(_, angles)| angles);
@@ -69,13 +70,13 @@ impl FieldEditor<'_> {
             let field = field.labelled_by(caption).on_hover_text(format!("Degrees about {name}"));
             self.offer_focus(&field);
             let new = match input {
-                Some(Input::Typed(text)) => {
-                    self.typed_number(field.id, &text.replace('°', "")).map(|it| it.to_f64())
-                }
+                Some(Input::Typed(text)) => self
+                    .typed_number(field.id, &text.replace('°', ""))
+                    .map(|number| number.to_f64()),
                 Some(Input::Moved(to)) => Some(to),
                 None => None,
             };
-            if let Some(new) = new.filter(|it| it.is_finite()) {
+            if let Some(new) = new.filter(|angle| angle.is_finite()) {
                 angles[axis] = new;
                 set_numbers(value, quaternion(angles));
                 ui.data_mut(|data| data.insert_temp(id, (read(value), angles)));

@@ -18,7 +18,7 @@ pub(super) fn drafted(
     let id = ui.scope_id().with("draft");
     let kept = ui.data(|data| data.get_temp::<(String, Option<String>)>(id));
     let (mut text, mut problem) = kept.unwrap_or_else(|| (shown.to_owned(), None));
-    let colour = problem.is_some().then(|| ui.visuals().error_fg_color);
+    let colour = problem.as_ref().map(|_| ui.visuals().error_fg_color);
     let field = TextEdit::singleline(&mut text).text_color_opt(colour).desired_width(f32::INFINITY);
     let mut response = ui.add(field);
     if response.changed() {
@@ -54,7 +54,7 @@ pub(super) fn new_key(ui: &mut Ui, map: &mut dyn Reflect) -> Option<Response> {
         text.clear();
     }
     ui.data_mut(|data| data.insert_temp(id, text));
-    button.clicked().then_some(button)
+    if button.clicked() { Some(button) } else { None }
 }
 
 fn read_key(key: &mut dyn Reflect, typed: &str) -> Result<(), String> {

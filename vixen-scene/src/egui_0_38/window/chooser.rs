@@ -38,15 +38,22 @@ pub(super) struct Chooser {
 
 impl Chooser {
     pub(super) fn new(purpose: Purpose, folder: &Path) -> Self {
-        let (entries, name, refusal, offered) = Default::default();
-        let mut chooser = Self { purpose, folder: PathBuf::new(), entries, name, refusal, offered };
+        let mut chooser = Self {
+            purpose,
+            folder: PathBuf::new(),
+            entries: Default::default(),
+            name: Default::default(),
+            refusal: Default::default(),
+            offered: Default::default(),
+        };
         chooser.enter(&Path::new(".").join(folder));
         chooser
     }
 
     fn enter(&mut self, folder: &Path) {
         self.folder = fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
-        let paths = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|it| it.path());
+        let paths =
+            fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let entries = paths.map(|path| (!path.is_dir(), file_name(&path)));
         self.entries = entries.filter(|(_, name)| !name.starts_with('.')).collect();
         self.entries.extend(self.folder.parent().map(|_| (false, "..".to_owned())));
@@ -89,12 +96,13 @@ impl Chooser {
         if cancel.clicked() {
             return Some(Choice::Cancelled);
         }
-        (has_name && (is_chosen || confirm.clicked())).then(|| self.chosen())?
+        if has_name && (is_chosen || confirm.clicked()) { self.chosen() } else { None }
     }
 
     /// Returns whether a file was chosen by a double click.
     fn list(&mut self, ui: &mut Ui) -> bool {
-        let (mut clicked, height) = (None, ui.spacing().interact_size.y);
+        let mut clicked = None;
+        let height = ui.spacing().interact_size.y;
         let area = ScrollArea::vertical()
             .max_height(HEIGHT)
             .min_scrolled_height(HEIGHT)

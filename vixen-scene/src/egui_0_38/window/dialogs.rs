@@ -33,7 +33,7 @@ fn ask(ui: &mut Ui, question: &str, answers: &[&str]) -> Option<usize> {
     ui.label(question);
     ui.add_space(8.0);
     let buttons = |ui: &mut Ui| {
-        Vec::from_iter(answers.iter().chain(&["Cancel"]).map(|&it| ui.button(it).clicked()))
+        Vec::from_iter(answers.iter().chain(&["Cancel"]).map(|&answer| ui.button(answer).clicked()))
     };
     ui.horizontal(buttons).inner.iter().position(|&is_clicked| is_clicked)
 }
@@ -104,7 +104,8 @@ impl<V: LevelView> LevelEditor<V> {
     }
 
     fn choose_again(&mut self, purpose: Purpose, refused: &Path, why: &SceneError) {
-        let folder = refused.ancestors().skip(1).find(|it| it.is_dir()).unwrap_or(".".as_ref());
+        let folder =
+            refused.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(".".as_ref());
         let mut chooser = Chooser::new(purpose, folder);
         chooser.refusal = why.to_string();
         self.dialog = Some(Dialog::Choose(chooser));
@@ -207,7 +208,7 @@ impl<V: LevelView> LevelEditor<V> {
         };
         let modified = self.pages_left(leave).filter(|page| page.is_modified());
         let names = Vec::from_iter(modified.map(|page| file_name(page.path()))).join(" and ");
-        let answers = ["Save", "Discard"].map(|it| format!("{it} and {verb}"));
+        let answers = ["Save", "Discard"].map(|answer| format!("{answer} and {verb}"));
         let answer =
             ask(ui, &format!("There are unsaved changes in {names}."), &[&answers[0], &answers[1]]);
         match answer {

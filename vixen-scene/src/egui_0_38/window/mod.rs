@@ -86,8 +86,16 @@ impl<V: LevelView> LevelEditor<V> {
     /// window says so. Unknown components are kept, whatever `options` says.
     pub fn new(path: impl Into<PathBuf>, options: ReadOptions, mut view: V) -> Self {
         let page = Page::open(path.into(), options, &mut view);
-        let (behind, dialog, prefab_folder, is_playing, may_close) = Default::default();
-        Self { view, options, page, behind, dialog, prefab_folder, is_playing, may_close }
+        Self {
+            view,
+            options,
+            page,
+            behind: Default::default(),
+            dialog: None,
+            prefab_folder: Default::default(),
+            is_playing: false,
+            may_close: false,
+        }
     }
 
     /// The file that is being shown.
@@ -147,7 +155,7 @@ impl<V: LevelView> LevelEditor<V> {
                 open.inspector.level().is_prefab = true;
                 let top = open.world.children(open.inspector.root).next();
                 open.inspector.select(top.unwrap_or_default());
-                problem.inspect(|it| open.go_to_same(it));
+                problem.inspect(|problem| open.go_to_same(problem));
             }
         }
         self.show_dialog(ui.ctx());
@@ -171,8 +179,9 @@ impl<V: LevelView> LevelEditor<V> {
         };
         let command = |key| Some((Modifiers::COMMAND, key));
         let open = self.page.opened();
-        let has_selection = open.is_some_and(|it| it.world.contains(it.inspector.shown()));
-        let (is_open, can_edit) = (open.is_some(), open.is_some() && !self.is_playing);
+        let has_selection = open.is_some_and(|open| open.world.contains(open.inspector.shown()));
+        let is_open = open.is_some();
+        let can_edit = open.is_some() && !self.is_playing;
         // Ctrl+S would take these keys too.
         let is_save_as = takes_keys
             && is_open

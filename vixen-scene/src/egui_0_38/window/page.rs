@@ -48,19 +48,19 @@ fn listed(warnings: &[Diagnostic]) -> String {
 
 impl Page {
     pub(super) fn open(path: PathBuf, options: ReadOptions, view: &mut impl LevelView) -> Self {
-        let (mut world, mut inspector) = (World::new(), Inspector::new(Entity::NONE));
+        let mut world = World::new();
+        let mut inspector = Inspector::new(Entity::NONE);
         view.prepare(&mut world, &mut inspector);
         match OpenLevel::new(&path, options, &mut world) {
             Ok(level) => {
                 (inspector.root, inspector.level) = (level.root(), Some(level));
-                let (problems, status, next_poll, is_stuck) = Default::default();
                 Self::Open(Box::new(Open {
                     world,
                     inspector,
-                    problems,
-                    status,
-                    next_poll,
-                    is_stuck,
+                    problems: Default::default(),
+                    status: Default::default(),
+                    next_poll: Default::default(),
+                    is_stuck: false,
                 }))
             }
             Err(error) => Self::Broken { path, error, next_poll: 0.0 },
@@ -124,7 +124,8 @@ impl Open {
 
     /// Takes in what other programs have written.
     pub(super) fn merge(&mut self) {
-        let (is_modified, mut reloads) = (self.inspector.is_modified(), Vec::new());
+        let is_modified = self.inspector.is_modified();
+        let mut reloads = Vec::new();
         let outcome = self.inspector.level().merge(&mut self.world, is_modified, &mut reloads);
         if std::mem::replace(&mut self.is_stuck, outcome.is_err()) {
             self.status.clear();
@@ -133,7 +134,7 @@ impl Open {
             // The steps and the copies were of a world that is no more.
             self.inspector.history.forget();
             self.inspector.clipboard = self.inspector.clipboard.text_alone();
-            let conflicts: String = reloads.iter().map(|it| listed(it)).collect();
+            let conflicts: String = reloads.iter().map(|conflicts| listed(conflicts)).collect();
             self.status = format!("Merged what has changed on disk{conflicts}");
         }
         if let Err(error) = outcome {
@@ -146,9 +147,10 @@ impl Open {
         let Self { world, inspector, .. } = self;
         let warnings = inspector.level().save(world, path)?;
         // An id that the file has been given is to stay, and to go with the edit that needed it.
-        let invented = inspector.level().saved_ids().filter(|&(it, _)| id_of(world, it).is_none());
+        let invented =
+            inspector.level().saved_ids().filter(|&(entity, _)| id_of(world, entity).is_none());
         let renames =
-            Vec::from_iter(invented.map(|(it, id)| WorldEdit::Rename(it, Some(id.into()))));
+            Vec::from_iter(invented.map(|(entity, id)| WorldEdit::Rename(entity, Some(id.into()))));
         if !renames.is_empty() {
             inspector.apply(world, WorldEdit::Several(renames), Step::Last);
         }

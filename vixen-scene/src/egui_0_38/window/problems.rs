@@ -51,7 +51,8 @@ impl Open {
     }
 
     pub(super) fn show_problems(&mut self, ui: &mut Ui) -> Option<Elsewhere> {
-        let (is_stale, mut chosen) = (self.check_if_due(), None);
+        let is_stale = self.check_if_due();
+        let mut chosen = None;
         Panel::bottom("vixen problems").resizable(false).show(ui, |ui| {
             let (first, rest) = self.status.split_once('\n').unwrap_or((&self.status, ""));
             ui.horizontal(|ui| {
@@ -77,7 +78,8 @@ impl Open {
             if !rest.is_empty() {
                 area("status").show(ui, |ui| ui.monospace(rest));
             }
-            let (all, height) = (&self.problems.all, ui.spacing().interact_size.y);
+            let all = &self.problems.all;
+            let height = ui.spacing().interact_size.y;
             if !all.is_empty() {
                 area("problems").min_scrolled_height(HEIGHT).show_rows(
                     ui,
@@ -104,8 +106,8 @@ impl Open {
     /// Goes to the problem that a level which has this prefab has shown.
     pub(super) fn go_to_same(&mut self, other: &Diagnostic) {
         self.check_if_due();
-        let is_same = |it: &&Problem| {
-            let own = &it.diagnostic;
+        let is_same = |problem: &&Problem| {
+            let own = &problem.diagnostic;
             (own.line(), own.column(), own.path()) == (other.line(), other.column(), other.path())
         };
         if let Some(problem) = self.problems.all.iter().find(is_same).cloned() {
@@ -124,12 +126,12 @@ impl Open {
 
 fn field_at(world: &World, entity: Entity, path: &str) -> Option<(Attachment, Vec<usize>)> {
     let (name, fields) = Name::split(path).ok()?;
-    let value = shown_of(world, entity).into_iter().find(|&it| match &name {
+    let value = shown_of(world, entity).into_iter().find(|&held| match &name {
         Name::Edge(ty, id) => {
-            it.ty == *ty && it.target().and_then(|it| id_of(world, it)) == Some(id)
+            held.ty == *ty && held.target().and_then(|target| id_of(world, target)) == Some(id)
         }
-        Name::Key(wanted) => it == *wanted,
-        other => other.ty() == Some(it.ty),
+        Name::Key(wanted) => held == *wanted,
+        other => other.ty() == Some(held.ty),
     })?;
     Some((value, path::resolve(reflected(world, entity, value)?, fields).ok()?))
 }

@@ -24,12 +24,13 @@ impl RowEdit<'_> {
         let joins = *name != whole
             && self.inherits(&whole)
             && self.find(name).is_none()
-            && !removed.any(|it| Name::written(it) == whole);
-        let is_restored = |it: Node<'_>| [name, &whole].contains(&&Name::written(it));
+            && !removed.any(|listed| Name::written(listed) == whole);
+        let is_restored = |listed: Node<'_>| [name, &whole].contains(&&Name::written(listed));
         self.splices.remove_from(&self.entity, "remove", is_restored);
         if joins {
             let is_displaced = |key: Node<'_>| {
-                is_exclusive(name) && set_target(key).is_ok_and(|(it, _)| it.whole() == whole)
+                is_exclusive(name)
+                    && set_target(key).is_ok_and(|(target, _)| target.whole() == whole)
             };
             let entry = format!("{}: {value}", spelt(push_text, &name.to_string()));
             self.splices.revise(&self.entity, "set", is_displaced, vec![entry]);
@@ -50,7 +51,7 @@ impl RowEdit<'_> {
             (value, Printer { replaced: Some((&route[depth..], text)), ..printer })
         };
         let route_of =
-            |key: Node<'_>| Some(set_route(key, |it| (it == name).then_some(component))?.1);
+            |key: Node<'_>| Some(set_route(key, |wanted| (wanted == name).then_some(component))?.1);
         let mut sets = self.entity.sets().filter_map(|(key, node)| Some((route_of(key)?, node)));
         if let Some((outer, node)) = sets.find(|(outer, _)| route.starts_with(outer)) {
             let (value, printer) = at(outer.len());
@@ -81,13 +82,13 @@ impl RowEdit<'_> {
         // Otherwise the prefab's edge, which this one replaced, would come back.
         let name = &if is_exclusive(name) { name.whole() } else { name.clone() };
         let is_within = |inner: &Name| inner == name || inner.whole() == *name;
-        let is_set = |key: Node<'_>| set_target(key).is_ok_and(|(it, _)| is_within(&it));
+        let is_set = |key: Node<'_>| set_target(key).is_ok_and(|(target, _)| is_within(&target));
         self.splices.remove_from(&self.entity, "set", is_set);
         let listed = self.inherits(name).then(|| spelt(push_name, &name.to_string()));
         self.splices.revise(
             &self.entity,
             "remove",
-            |it| is_within(&Name::written(it)),
+            |listed| is_within(&Name::written(listed)),
             Vec::from_iter(listed),
         );
     }

@@ -54,16 +54,17 @@ impl Renaming {
             let (prefab, position) = scene.base(entity)?;
             known[&std::ptr::from_ref(prefab)].names[position].clone()
         };
-        let (mut ids, subjects) = (scene.contents.ids.clone(), scene.subjects());
+        let mut ids = scene.contents.ids.clone();
+        let subjects = scene.subjects();
         let is_part = |entity: usize| scene.provenance(entity).part > 0;
         for (entity, id) in ids.iter_mut().enumerate() {
             if is_here && !is_part(entity) && id.as_deref() == Some(&self.old) {
                 *id = Some(self.new.as_str().into());
             }
         }
-        for part in (0..ids.len()).filter(|&it| is_part(it)) {
-            let instance =
-                subjects[scene.provenance(part).item as usize].and_then(|it| ids[it].clone());
+        for part in (0..ids.len()).filter(|&entity| is_part(entity)) {
+            let instance = subjects[scene.provenance(part).item as usize]
+                .and_then(|instance| ids[instance].clone());
             ids[part] =
                 instance.zip(inherited(part)).map(|(id, name)| format!("{id}/{name}").into());
         }
@@ -137,10 +138,11 @@ impl SceneFile {
 
     fn expect_own(&self, scene: &Resolved, id: &str) -> Result<(), SceneError> {
         let ids = &scene.contents.ids;
-        let bearers: Vec<_> = (0..ids.len()).filter(|&it| ids[it].as_deref() == Some(id)).collect();
+        let bearers: Vec<_> =
+            (0..ids.len()).filter(|&entity| ids[entity].as_deref() == Some(id)).collect();
         let message = match bearers[..] {
             [] => no_such_id(id, ids, "`show` prints the ids").to_string(),
-            _ if bearers.iter().any(|&it| scene.provenance(it).part == 0) => return Ok(()),
+            _ if bearers.iter().any(|&entity| scene.provenance(entity).part == 0) => return Ok(()),
             _ => format!(
                 "{id:?} is a part, which its prefab names; rename it there, and give this file after the new id"
             ),

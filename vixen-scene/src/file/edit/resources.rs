@@ -35,9 +35,9 @@ impl RowEdit<'_> {
     /// Takes out a resource, known or not, or a field that its type no longer has.
     pub(super) fn remove_resource(&mut self, path: &str) -> Result<(), Refusal> {
         if let Ok((name, fields)) = self.split_path(path)
-            && self
-                .value(&name)
-                .is_some_and(|it| path::resolve(it, fields).is_ok_and(|route| !route.is_empty()))
+            && self.value(&name).is_some_and(|value| {
+                path::resolve(value, fields).is_ok_and(|route| !route.is_empty())
+            })
         {
             Err(format!("`{path}` is not a resource; did you mean `{name}`?"))?;
         }

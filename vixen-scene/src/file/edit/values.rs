@@ -100,11 +100,13 @@ impl<'a> RowEdit<'a> {
     /// Takes out a field or an override that the program has no place for. Returns whether there
     /// was one at `path`.
     fn remove_leftover(&mut self, path: &str) -> bool {
-        let (loaded, position) = (self.loaded, self.position);
+        let loaded = self.loaded;
+        let position = self.position;
         let value = |name: &Name| Some(loaded.named(position, name)?.1);
         let is_leftover = |key: Node<'_>| {
             let is_under = |key: &str| {
-                key.strip_prefix(path).is_some_and(|it| it.is_empty() || it.starts_with(['.', '[']))
+                key.strip_prefix(path)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
             };
             key.label().is_some_and(|key| is_under(&key)) && set_route(key, value).is_none()
         };
@@ -116,7 +118,7 @@ impl<'a> RowEdit<'a> {
         }
         let Ok((name, fields)) = Name::split(path) else { return false };
         let mut old = OldEntity::of_entity(&self.entity);
-        let is_taken = value(&name).is_some_and(|it| path::resolve(it, fields).is_err())
+        let is_taken = value(&name).is_some_and(|value| path::resolve(value, fields).is_err())
             && old.take(path).is_some();
         self.splices.absorb(old.splices(), self.entity.node.span().start);
         is_taken

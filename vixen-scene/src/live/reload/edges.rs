@@ -39,7 +39,8 @@ impl Merge<'_> {
 
     pub(super) fn check_arriving_edges(&mut self) {
         let scene = self.diff.new;
-        for column in scene.contents.batch.columns.iter().filter(|it| it.ty().relation().is_some())
+        for column in
+            scene.contents.batch.columns.iter().filter(|column| column.ty().relation().is_some())
         {
             for owner in &column.owners {
                 let source = owner.entity as usize;
@@ -69,8 +70,9 @@ impl Merge<'_> {
 
     /// Where the file's edges have a new order they take it, ahead of those that play added.
     pub(super) fn arrangements(&self, changes: &[Change<'_>]) -> impl Iterator<Item = Write> {
-        let moved = changes.iter().filter(|it| it.is_moved && self.is_alive(it.entity));
-        let sources: BTreeSet<_> = moved.map(|it| (it.entity, it.attachment.ty)).collect();
+        let moved = changes.iter().filter(|change| change.is_moved && self.is_alive(change.entity));
+        let sources: BTreeSet<_> =
+            moved.map(|change| (change.entity, change.attachment.ty)).collect();
         sources.into_iter().filter_map(|(source, ty)| {
             let edges = self.diff.new.find(source, file_name(ty)?)?.values();
             let targets = edges.map(|(key, _)| to_handle(Entity::from_bits(key), &self.handles));

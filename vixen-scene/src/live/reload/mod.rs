@@ -63,8 +63,10 @@ impl Merge<'_> {
         path: impl Display,
         message: impl Display,
     ) {
-        let mut conflict = Diagnostic::warning(message)
-            .within(entity.into().and_then(|it| self.diff.new.contents.ids[it].clone()), path);
+        let mut conflict = Diagnostic::warning(message).within(
+            entity.into().and_then(|entity| self.diff.new.contents.ids[entity].clone()),
+            path,
+        );
         conflict.file = self.scene.resolved().file.clone();
         self.conflicts.push(conflict);
     }
@@ -166,16 +168,28 @@ impl SceneInstance {
     ) -> Result<Reloaded, SceneError> {
         let root = self.root;
         let old = self.base(world)?;
-        let [before, after] = [&old.scene, scene].map(|it| ByEntity::new(it.contents()));
+        let [before, after] = [&old.scene, scene].map(|scene| ByEntity::new(scene.contents()));
         let (diff, changes) =
             pairing::pair([old.scene.resolved(), scene.resolved()], Diff::new(&before, &after));
-        let (handles, is_arriving, conflicts) = Default::default();
-        let mut merge =
-            Merge { diff, world, root, player, old: &old, scene, handles, is_arriving, conflicts };
+        let handles = Default::default();
+        let conflicts = Default::default();
+        let mut merge = Merge {
+            diff,
+            world,
+            root,
+            player,
+            old: &old,
+            scene,
+            handles,
+            is_arriving: Default::default(),
+            conflicts,
+        };
         merge.give_handles();
         merge.check_arriving_edges();
-        let (arrivals, moves) = (merge.arrivals(), merge.moves());
-        let (writes, resources) = (merge.writes(&changes), merge.resources());
+        let arrivals = merge.arrivals();
+        let moves = merge.moves();
+        let writes = merge.writes(&changes);
+        let resources = merge.resources();
         let Merge { handles, mut conflicts, .. } = merge;
 
         let placed = Arc::new(Placed { scene: scene.clone(), entities: handles, load: old.load });
@@ -183,7 +197,7 @@ impl SceneInstance {
         placed.stamp(world, false);
         Root::remember(world, root, placed.clone());
         for (info, value) in resources {
-            put_resource(world, info, value.as_ref().map(|it| it.get(0)));
+            put_resource(world, info, value.as_ref().map(|values| values.get(0)));
         }
         exchange_unknown_resources(
             world,

@@ -21,14 +21,14 @@ pub(super) fn pair<'a>(
     let [before, after] = [old, new].map(Resolved::identities);
     let is_nameless = |scene: &Resolved, entity: usize| scene.contents.ids[entity].is_none();
     diff.pair_by(
-        |it| before[it].filter(|_| is_nameless(old, it)),
-        |it| after[it].filter(|_| is_nameless(new, it)),
+        |entity| before[entity].filter(|_| is_nameless(old, entity)),
+        |entity| after[entity].filter(|_| is_nameless(new, entity)),
     );
     separate_kinds(&mut diff);
 
     // The rest have nothing to be known by, and most are unchanged and in the same order.
     let anonymous = |known: &'_ [Option<u64>]| {
-        (0..known.len()).filter(|&it| known[it].is_none()).collect::<Vec<_>>()
+        (0..known.len()).filter(|&entity| known[entity].is_none()).collect::<Vec<_>>()
     };
     let guesses: Vec<_> = anonymous(before).into_iter().zip(anonymous(after)).collect();
     guesses.iter().for_each(|&(old, new)| diff.pair(old, new));
@@ -40,7 +40,7 @@ pub(super) fn pair<'a>(
     let paired = diff.pairs().count();
     let before = likenesses(diff.old, before, &diff.successors);
     let after = likenesses(diff.new, after, &diff.predecessors);
-    diff.pair_by(|it| before[it], |it| after[it]);
+    diff.pair_by(|entity| before[entity], |entity| after[entity]);
     if diff.pairs().count() > paired {
         changes = diff.changes(Sameness::Target);
     }
@@ -63,8 +63,8 @@ fn likenesses(
     let contents = scene.contents;
     let values = contents.fingerprints(is_wanted, |target| identities[target].unwrap_or(0));
     let likeness = |entity: usize| {
-        let (mut hasher, parent) =
-            (DefaultHasher::new(), contents.parent(entity).map(|it| identities[it]));
+        let mut hasher = DefaultHasher::new();
+        let parent = contents.parent(entity).map(|parent| identities[parent]);
         (values[entity], parent, scene.kinds[entity], contents.batch.entities[entity].is_disabled)
             .hash(&mut hasher);
         hasher.finish()

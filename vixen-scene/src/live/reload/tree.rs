@@ -41,7 +41,7 @@ impl Merge<'_> {
         }
         let contents = self.diff.new.contents;
         for entity in contents.top_down() {
-            let has_place = contents.parent(entity).is_none_or(|it| self.will_be_alive(it));
+            let has_place = contents.parent(entity).is_none_or(|parent| self.will_be_alive(parent));
             self.is_arriving[entity] = self.handles[entity].is_none() && has_place;
             if self.diff.predecessors[entity].is_none() && !has_place {
                 self.conflict(
@@ -54,7 +54,8 @@ impl Merge<'_> {
                 );
             }
         }
-        let arriving: Vec<_> = (0..contents.len()).filter(|&it| self.is_arriving[it]).collect();
+        let arriving: Vec<_> =
+            (0..contents.len()).filter(|&entity| self.is_arriving[entity]).collect();
         for (&entity, handle) in arriving.iter().zip(next_handles(self.world, arriving.len())) {
             self.handles[entity] = handle;
         }
@@ -65,21 +66,24 @@ impl Merge<'_> {
     }
 
     pub(super) fn arrivals(&self) -> Arrivals {
-        let (all, mut part, mut parents) =
-            (self.diff.new.contents, Contents::default(), Vec::new());
-        let arriving: Vec<_> = (0..all.len()).filter(|&it| self.is_arriving[it]).collect();
+        let all = self.diff.new.contents;
+        let mut part = Contents::default();
+        let mut parents = Vec::new();
+        let arriving: Vec<_> = (0..all.len()).filter(|&entity| self.is_arriving[entity]).collect();
         if arriving.is_empty() {
             return Arrivals::default();
         }
         let position = |entity: u32| {
             self.is_arriving[entity as usize]
-                .then(|| arriving.partition_point(|&it| it < entity as usize) as u32)
+                .then(|| arriving.partition_point(|&arrival| arrival < entity as usize) as u32)
         };
         for &entity in &arriving {
             let described = all.batch.entities[entity];
             let parent = described.parent.and_then(position);
             part.batch.entities.push(BatchEntity { parent, ..described });
-            parents.extend(parent.is_none().then(|| self.parent_handle(entity)));
+            if parent.is_none() {
+                parents.push(self.parent_handle(entity));
+            }
         }
         for column in &all.batch.columns {
             let rows = (0..column.owners.len())
@@ -88,9 +92,11 @@ impl Merge<'_> {
             column
                 .owners
                 .iter_mut()
-                .for_each(|it| it.entity = position(it.entity).expect("it arrives"));
+                .for_each(|owner| owner.entity = position(owner.entity).expect("it arrives"));
             column.remap(|reference| self.target_handle(reference));
-            part.batch.columns.extend((!column.owners.is_empty()).then_some(column));
+            if !column.owners.is_empty() {
+                part.batch.columns.push(column);
+            }
         }
         part.unknowns = all
             .unknowns
@@ -105,8 +111,9 @@ impl Merge<'_> {
 
     /// `settled` has the old position of each entity that keeps its parent.
     fn disordered_families(&self, settled: &[Option<usize>]) -> Vec<Family> {
-        let (contents, mut families) = (self.diff.new.contents, BTreeMap::<_, Vec<_>>::new());
-        for entity in (0..contents.len()).filter(|&it| self.will_be_alive(it)) {
+        let contents = self.diff.new.contents;
+        let mut families = BTreeMap::<_, Vec<_>>::new();
+        for entity in (0..contents.len()).filter(|&entity| self.will_be_alive(entity)) {
             families.entry(contents.parent(entity)).or_default().push(entity);
         }
         let disordered = families.into_values().filter_map(|children| {
@@ -123,10 +130,18 @@ impl Merge<'_> {
     }
 
     pub(super) fn moves(&mut self) -> Moves {
-        let (diff, mut moves) = (&self.diff, Moves::default());
-        let deleted = self.old.entities.iter().zip(&diff.successors).filter(|(_, it)| it.is_none());
-        moves.deleted =
-            deleted.map(|(&entity, _)| entity).filter(|&it| self.world.contains(it)).collect();
+        let diff = &self.diff;
+        let mut moves = Moves::default();
+        let deleted = self
+            .old
+            .entities
+            .iter()
+            .zip(&diff.successors)
+            .filter(|(_, successor)| successor.is_none());
+        moves.deleted = deleted
+            .map(|(&entity, _)| entity)
+            .filter(|&entity| self.world.contains(entity))
+            .collect();
         let settled = |new: usize| {
             diff.predecessors[new]
                 .filter(|&old| diff.keeps_parent(old, new) && !self.is_arriving[new])
@@ -148,7 +163,7 @@ impl Merge<'_> {
                     .old
                     .contents
                     .parent(old)
-                    .map_or(self.root, |it| self.old.entities[it]);
+                    .map_or(self.root, |parent| self.old.entities[parent]);
                 let is = self.world.parent(self.handles[new]);
                 if is != Some(was) && is != Some(self.parent_handle(new)) {
                     self.conflict(
@@ -186,7 +201,7 @@ impl Moves {
     ) -> Vec<Diagnostic> {
         let Placed { scene, entities, .. } = placed;
         let parent_of =
-            |entity: usize| scene.contents().parent(entity).map_or(root, |it| entities[it]);
+            |entity: usize| scene.contents().parent(entity).map_or(root, |parent| entities[parent]);
         let mut conflicts = Vec::new();
         for entity in self.reparented {
             if revision.set_parent(entities[entity], parent_of(entity)).is_err() {
@@ -223,15 +238,16 @@ impl Moves {
 /// The entities that the file still has, and that would die with a deleted one since play put them
 /// under it.
 fn stranded(revision: &Revision<'_, '_>, deleted: &[Entity], entities: &[Entity]) -> Vec<usize> {
-    let (world, is_deleted) = (revision.world(), deleted.iter().collect::<HashSet<_>>());
+    let world = revision.world();
+    let is_deleted = deleted.iter().collect::<HashSet<_>>();
     let others =
         |parent: Entity| world.children(parent).filter(|child| !is_deleted.contains(child));
     let mut pending: Vec<_> = deleted.iter().flat_map(|&entity| others(entity)).collect();
     if pending.is_empty() {
         return Vec::new();
     }
-    let (positions, mut found) =
-        (entities.iter().zip(0..).collect::<HashMap<_, usize>>(), Vec::new());
+    let positions = entities.iter().zip(0..).collect::<HashMap<_, usize>>();
+    let mut found = Vec::new();
     while let Some(entity) = pending.pop() {
         match positions.get(&entity) {
             Some(&position) => found.push(position),

@@ -41,9 +41,14 @@ impl Write {
 
 impl Merge<'_> {
     pub(super) fn writes(&mut self, changes: &[Change<'_>]) -> Vec<Write> {
-        let (mut writes, contents) = (Vec::new(), self.diff.new.contents);
-        for (new, _) in
-            self.diff.changed_entities(changes).into_iter().enumerate().filter(|&(_, it)| it)
+        let mut writes = Vec::new();
+        let contents = self.diff.new.contents;
+        for (new, _) in self
+            .diff
+            .changed_entities(changes)
+            .into_iter()
+            .enumerate()
+            .filter(|&(_, is_changed)| is_changed)
         {
             let (Some(old), entity) = (self.diff.predecessors[new], self.handles[new]) else {
                 continue;
@@ -102,7 +107,7 @@ impl Merge<'_> {
     /// Each resource to replace, or to remove if it has no value.
     pub(super) fn resources(&mut self) -> Vec<(&'static ComponentInfo, Option<Values>)> {
         let [old, new] =
-            [self.diff.old, self.diff.new].map(|it| ByEntity::new(it.contents.resources()));
+            [self.diff.old, self.diff.new].map(|scene| ByEntity::new(scene.contents.resources()));
         if self.diff.old.contents.resources.is_none() && self.diff.new.contents.resources.is_none()
         {
             return Vec::new();
@@ -175,12 +180,14 @@ impl Merge<'_> {
         new: Cell<'_>,
         routes: &[Vec<usize>],
     ) -> Values {
-        let (name, mut merged) = (self.diff.name_of(change), Values::new(change.attachment.ty));
+        let name = self.diff.name_of(change);
+        let mut merged = Values::new(change.attachment.ty);
         merged.push_clone(played);
         let played = played.reflect().expect("it has a name");
         for route in routes {
             let at = |value| path::follow(value, route).expect("every value has that route");
-            let (is, wanted) = (at(played), at(new.value()));
+            let is = at(played);
+            let wanted = at(new.value());
             let is_unplayed =
                 change.old.is_some_and(|old| is_as_loaded(is, at(old.value()), &self.old.entities));
             if !is_unplayed && !is_as_loaded(is, wanted, &self.handles) {
@@ -191,8 +198,8 @@ impl Merge<'_> {
                         self.player
                     )
                 } else {
-                    let [is, wanted] =
-                        [is, wanted].map(|it| ecs::shortened(&printer.spell(it)).into_owned());
+                    let [is, wanted] = [is, wanted]
+                        .map(|value| ecs::shortened(&printer.spell(value)).into_owned());
                     format!(
                         "{} had made this {is}, and the file's {wanted} replaces that",
                         self.player
@@ -204,7 +211,8 @@ impl Merge<'_> {
                     message,
                 );
             }
-            let place = merged.get_mut(0).reflect_mut().and_then(|it| path::follow_mut(it, route));
+            let place =
+                merged.get_mut(0).reflect_mut().and_then(|value| path::follow_mut(value, route));
             let place = place.expect("every value has that route");
             walk::copy(wanted, place);
             walk::remap_references(place, |reference, _, _| self.target_handle(reference));
@@ -225,8 +233,9 @@ fn routes_of(diff: &Diff<'_>, change: &Change<'_>) -> Vec<Vec<usize>> {
 
 /// Whether a value in the world equals one of a scene whose entities have these `handles`.
 fn is_as_loaded(played: &dyn Reflect, written: &dyn Reflect, handles: &[Entity]) -> bool {
-    let is_same =
-        |handle, it: Entity| handle == if it.is_none() { it } else { to_handle(it, handles) };
+    let is_same = |handle, reference: Entity| {
+        handle == if reference.is_none() { reference } else { to_handle(reference, handles) }
+    };
     walk::first_difference(played, written, &is_same).is_none()
 }
 

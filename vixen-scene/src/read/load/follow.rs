@@ -26,7 +26,9 @@ impl Load {
         file: &Path,
         decoded: &mut Decoded,
     ) -> (Vec<Option<usize>>, Vec<PathBuf>, Size) {
-        let (mut prefabs, mut names, file) = (Vec::new(), Vec::new(), Arc::<Path>::from(file));
+        let mut prefabs = Vec::new();
+        let mut names = Vec::new();
+        let file = Arc::<Path>::from(file);
         for mention in &decoded.mentions {
             if self.is_too_large || self.errors.len() >= MOST_ERRORS {
                 prefabs.push(None);
@@ -113,10 +115,10 @@ impl Load {
     }
 
     fn read(&mut self, identity: PathBuf) -> Result<usize, SceneError> {
-        let (bytes, file) =
-            (self.files.read(&identity, self.options.limits)?, self.files.shown(&identity));
-        let (hash, chain) =
-            (xxh3_64(&bytes), self.open.iter().map(|(_, link)| link.clone()).collect());
+        let bytes = self.files.read(&identity, self.options.limits)?;
+        let file = self.files.shown(&identity);
+        let hash = xxh3_64(&bytes);
+        let chain = self.open.iter().map(|(_, link)| link.clone()).collect();
         let mut uses = Vec::new();
         let (size, state) =
             self.examine(bytes, &identity, file, &chain, &mut uses).unwrap_or_else(|error| {

@@ -64,19 +64,18 @@ struct Waiting {
 
 impl Load {
     pub(super) fn new(files: Arc<Files>, cache: Cache, options: ReadOptions) -> Self {
-        let (pinned, nodes, by_identity, open, errors) = Default::default();
         Self {
             files,
             cache,
             options,
-            pinned,
+            pinned: HashMap::new(),
             inspect: None,
-            nodes,
-            by_identity,
-            open,
+            nodes: Vec::new(),
+            by_identity: HashMap::new(),
+            open: Vec::new(),
             bytes: 0,
             is_too_large: false,
-            errors,
+            errors: Vec::new(),
             unlisted: 0,
         }
     }

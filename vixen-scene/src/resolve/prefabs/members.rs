@@ -40,12 +40,13 @@ impl Members {
         removals: Removals,
         report: &mut Report,
     ) -> (Self, Contents) {
-        let (mut members, mut contents) = (Self::default(), Contents::default());
+        let mut members = Self::default();
+        let mut contents = Contents::default();
         let mut overrides = decoded.overrides.iter().peekable();
         for (id, item) in decoded.written.ids.iter().zip(0..) {
             let first = contents.len() as u32;
             report.entity = id.clone();
-            let (kind, subject) = match overrides.next_if(|it| it.item == item) {
+            let (kind, subject) = match overrides.next_if(|next| next.item == item) {
                 None => {
                     let described = decoded.written.batch.entities[item as usize];
                     contents.batch.entities.push(BatchEntity { parent: None, ..described });
@@ -82,12 +83,14 @@ impl Members {
         contents: &mut Contents,
         report: &mut Report,
     ) -> u32 {
-        let (first, parts) = (contents.len() as u32, prefab.part_names().expect("it was checked"));
+        let first = contents.len() as u32;
+        let parts = prefab.part_names().expect("it was checked");
         let mut spelt = String::new();
         for (position, (described, name)) in
             prefab.contents.batch.entities.iter().zip(&parts.names).enumerate()
         {
-            let (is_top, member) = (position == parts.top, contents.len() as u32);
+            let is_top = position == parts.top;
+            let member = contents.len() as u32;
             let part_id = id.as_ref().zip(name.as_ref()).map(|(id, name)| {
                 spelt.clear();
                 spelt.extend([id, "/", name]);
@@ -105,10 +108,10 @@ impl Members {
                 );
             }
             contents.ids.push(if is_top { id.clone() } else { part_id });
-            contents
-                .batch
-                .entities
-                .push(BatchEntity { parent: described.parent.map(|it| first + it), ..*described });
+            contents.batch.entities.push(BatchEntity {
+                parent: described.parent.map(|parent| first + parent),
+                ..*described
+            });
             self.provenances.push(Provenance {
                 item: instance.item,
                 part: if is_top { 0 } else { position as u32 + 1 },
@@ -124,10 +127,11 @@ impl Members {
         contents: &Contents,
         report: &mut Report,
     ) -> Vec<bool> {
-        let (mut is_removed, mut is_described) =
-            (vec![false; contents.len()], vec![false; contents.len()]);
-        for part in decoded.overrides.iter().filter(|it| it.prefab.is_none()) {
-            let (item, at) = (part.item as usize, part.at.clone());
+        let mut is_removed = vec![false; contents.len()];
+        let mut is_described = vec![false; contents.len()];
+        for part in decoded.overrides.iter().filter(|row| row.prefab.is_none()) {
+            let item = part.item as usize;
+            let at = part.at.clone();
             let Some(id) = &decoded.written.ids[item] else { continue };
             report.entity = Some(id.clone());
             let quoted = shortened(id);
@@ -176,12 +180,17 @@ impl Members {
     ) -> impl Display {
         fmt::from_fn(move |f| {
             write!(f, "there is no part {:?}; ", shortened(id))?;
-            let is_candidate =
-                |it: &Provenance| it.part > 0 && instance.is_none_or(|item| it.item == item);
-            let parts =
-                contents.ids.iter().zip(&self.provenances).filter(|(_, it)| is_candidate(it));
+            let is_candidate = |provenance: &Provenance| {
+                provenance.part > 0 && instance.is_none_or(|item| provenance.item == item)
+            };
+            let parts = contents
+                .ids
+                .iter()
+                .zip(&self.provenances)
+                .filter(|(_, provenance)| is_candidate(provenance));
             let ids = parts.filter_map(|(id, _)| id.as_deref());
-            match has_advice.then(|| nearest(id, ids)).flatten() {
+            let advice = if has_advice { nearest(id, ids) } else { None };
+            match advice {
                 Some(nearest) => write!(f, "did you mean {nearest:?}?"),
                 None if instance.is_some() => {
                     f.write_str("the prefab has none of that id, or removes it")
@@ -203,8 +212,10 @@ impl Members {
             is_removed[member] |= contents.parent(member).is_some_and(|parent| is_removed[parent]);
         }
         let mut positions = 0..;
-        self.entities =
-            is_removed.iter().map(|&it| if it { None } else { positions.next() }).collect();
+        self.entities = is_removed
+            .iter()
+            .map(|&is_gone| if is_gone { None } else { positions.next() })
+            .collect();
         retain(&mut contents.ids, &is_removed);
         retain(&mut contents.batch.entities, &is_removed);
         retain(&mut self.provenances, &is_removed);
@@ -248,8 +259,9 @@ impl Members {
 
     /// The target that an id stands for in an override. It may be a part that is removed.
     pub(super) fn target(&self, own: &Ids, id: &str) -> Option<Entity> {
-        let member =
-            own.get(id).map_or(self.parts.get(id).copied(), |it| self.subjects[it.item as usize]);
+        let member = own
+            .get(id)
+            .map_or(self.parts.get(id).copied(), |bearer| self.subjects[bearer.item as usize]);
         Some(self.reference_to(member?))
     }
 
@@ -268,13 +280,16 @@ impl Members {
 
     /// By entity, the offset of the parent that the text gives it.
     pub(super) fn parents(&self, written: &Contents) -> Vec<Option<u32>> {
-        let own = self.provenances.iter().map(|it| (it.part == 0).then_some(it.item as usize));
+        let own = self
+            .provenances
+            .iter()
+            .map(|provenance| (provenance.part == 0).then_some(provenance.item as usize));
         own.map(|item| written.batch.entities[item?].parent).collect()
     }
 
     pub(super) fn place_of_instance(&self, decoded: &Decoded, entity: usize) -> Span {
         let item = self.provenances[entity].item;
-        decoded.overrides[decoded.overrides.partition_point(|it| it.item < item)].at.clone()
+        decoded.overrides[decoded.overrides.partition_point(|row| row.item < item)].at.clone()
     }
 }
 

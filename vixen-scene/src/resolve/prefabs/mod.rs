@@ -65,10 +65,12 @@ impl Mention {
             .flat_map(|_| prefab.contents.ids.iter().flatten())
             .map(|id| &**id)
             .collect();
-        let mut mentions =
-            unknowns.flat_map(|(_, it)| pieces::texts(&it.text).map(move |text| (&it.name, text)));
+        let mut mentions = unknowns.flat_map(|(_, unknown)| {
+            pieces::texts(&unknown.text).map(move |text| (&unknown.name, text))
+        });
         if let Some((name, id)) = mentions.find(|(_, text)| ids.contains(&**text)) {
-            let (name, id) = (shortened(name), shortened(&id));
+            let name = shortened(name);
+            let id = shortened(&id);
             report.entity = self.entity.clone();
             report.warn(self.at.clone(), "prefab", format_args!(
                 "the unknown component `{name}` in {path:?} mentions {id:?}; if that is a reference, it cannot follow the instance's ids"

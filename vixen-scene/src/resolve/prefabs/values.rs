@@ -37,7 +37,7 @@ impl Merged {
         if self.column.ty().relation().is_none() {
             return row_of(owners, entity, key);
         }
-        let index = || owners.iter().map(|it| (it.entity, it.key)).zip(0..).collect();
+        let index = || owners.iter().map(|owner| (owner.entity, owner.key)).zip(0..).collect();
         self.edges.get_or_insert_with(index).get(&(entity, key)).copied()
     }
 
@@ -53,7 +53,7 @@ impl Merged {
             .values
             .get_mut(onto)
             .reflect_mut()
-            .and_then(|it| path::follow_mut(it, route));
+            .and_then(|value| path::follow_mut(value, route));
         let (value, place) = path::follow(reflected(source, row), route)
             .zip(place)
             .expect("every value has that route");
@@ -87,29 +87,30 @@ pub(super) fn merge(
     removals: Removals,
     report: &mut Report,
 ) -> Contents {
-    let (columns, unknowns) = Default::default();
+    let columns = BTreeMap::new();
+    let unknowns = BTreeMap::new();
     let mut merger = Merger { decoded, members, ids: &contents.ids, report, columns, unknowns };
     merger.inherit(prefabs);
     merger.add_own();
-    for (it, entity) in
-        decoded.overrides.iter().filter_map(|it| Some((it, members.subject(it.item)?)))
+    for (row, entity) in
+        decoded.overrides.iter().filter_map(|row| Some((row, members.subject(row.item)?)))
     {
         merger.report.entity = contents.ids[entity as usize].clone();
         let described = &mut contents.batch.entities[entity as usize];
-        described.is_disabled = it.disabled.unwrap_or(described.is_disabled);
-        it.whole.iter().for_each(|ty| merger.replace(ty, it.item, entity));
-        for sets in it.sets.chunk_by(|a, b| a.attachment == b.attachment) {
-            merger.set(sets, it.item, entity);
+        described.is_disabled = row.disabled.unwrap_or(described.is_disabled);
+        row.whole.iter().for_each(|ty| merger.replace(ty, row.item, entity));
+        for sets in row.sets.chunk_by(|a, b| a.attachment == b.attachment) {
+            merger.set(sets, row.item, entity);
         }
-        merger.override_unknowns_and_remove(it, entity, removals);
+        merger.override_unknowns_and_remove(row, entity, removals);
     }
     contents.batch.columns = merger.columns.into_values().map(Merged::finish).collect();
     contents.unknowns = merger.unknowns.into_iter().filter(|(_, kept)| !kept.is_empty()).collect();
     let mut contents = contents.settle();
-    for (it, entity) in
-        decoded.overrides.iter().filter_map(|it| Some((it, members.subject(it.item)?)))
+    for (row, entity) in
+        decoded.overrides.iter().filter_map(|row| Some((row, members.subject(row.item)?)))
     {
-        let Some(names) = &it.disabled_components else { continue };
+        let Some(names) = &row.disabled_components else { continue };
         for (name, at) in switch_off(&mut contents, entity, names) {
             report.entity = contents.ids[entity as usize].clone();
             decoded.options.gone(report, at.clone(), DISABLED, absent(name, "remove it here"));
@@ -174,7 +175,8 @@ impl Merger<'_> {
 
     /// Applies an entry of `components`. The component keeps the flag that it has in the prefab.
     fn replace(&mut self, ty: &'static ComponentType, item: u32, entity: u32) {
-        let (source, merged) = (self.decoded.written.column(ty), self.column(ty));
+        let source = self.decoded.written.column(ty);
+        let merged = self.column(ty);
         let inherited = rows_of(merged.inherited(), entity);
         merged.is_removed[inherited].fill(true);
         let Some(source) = source else { return };
@@ -213,8 +215,8 @@ impl Merger<'_> {
     /// Applies paths into one value. A whole one may add a key to an isotope that is there, or an
     /// edge to a relation.
     fn set(&mut self, sets: &[Set], item: u32, entity: u32) {
-        let (decoded, Set { name, attachment: written @ Attachment { ty, .. }, .. }) =
-            (self.decoded, &sets[0]);
+        let decoded = self.decoded;
+        let Set { name, attachment: written @ Attachment { ty, .. }, .. } = &sets[0];
         let Some(key) = self.key_of(&sets[0]) else { return };
         let source = decoded.written.column(ty).expect("a set has a row");
         // Written targets are counted as they come, so these rows are sorted by key.
@@ -247,18 +249,18 @@ impl Merger<'_> {
         }
     }
 
-    fn override_unknowns_and_remove(&mut self, it: &Override, entity: u32, removals: Removals) {
-        let added = self.decoded.written.unknowns_of(it.item as usize);
-        if added.is_none() && it.remove.is_empty() {
+    fn override_unknowns_and_remove(&mut self, row: &Override, entity: u32, removals: Removals) {
+        let added = self.decoded.written.unknowns_of(row.item as usize);
+        if added.is_none() && row.remove.is_empty() {
             return;
         }
         let inherited = self.unknowns.remove(&entity).unwrap_or_default();
         let mut unknowns: BTreeMap<_, _> =
-            inherited.iter().map(|it| (&*it.name, it.clone())).collect();
+            inherited.iter().map(|unknown| (&*unknown.name, unknown.clone())).collect();
         for new in added.into_iter().flat_map(|added| added.iter()) {
             unknowns.entry(&new.name).or_insert_with(|| new.clone()).text.clone_from(&new.text);
         }
-        for (name, at) in it.remove.iter().filter(|_| removals == Removals::Applied) {
+        for (name, at) in row.remove.iter().filter(|_| removals == Removals::Applied) {
             let was_there = match name {
                 Name::Unknown(name) => unknowns.remove(&**name).is_some(),
                 Name::Component(ty) => self.remove_component(ty, entity, at),
@@ -296,7 +298,8 @@ impl Merger<'_> {
         if let Some(kind) = kind.and_then(|(tag, _)| registry().of(tag))
             && kind.required().any(|required| required == ty)
         {
-            let (kind, name) = (kind.name(), file_name(ty).unwrap_or_default());
+            let kind = kind.name();
+            let name = file_name(ty).unwrap_or_default();
             let message = format_args!(
                 "the entity is a `{kind}`, which requires `{name}`; take it out of `remove`"
             );
@@ -315,7 +318,7 @@ fn switch_off<'a>(
     entity: u32,
     names: &'a [(Name, Span)],
 ) -> Vec<&'a (Name, Span)> {
-    let mut wanted: HashMap<_, _> = names.iter().map(|it| (&it.0, it)).collect();
+    let mut wanted: HashMap<_, _> = names.iter().map(|listed| (&listed.0, listed)).collect();
     for column in &mut contents.batch.columns {
         if !column.ty().is_keyed()
             && let Some(row) = row_of(&column.owners, entity, 0)

@@ -157,7 +157,8 @@ impl Operation<'_> {
         let Lifecycle { lives, agendas, depth, .. } = &mut self.world.lifecycle;
         let steps = &mut agendas[*depth - 1].steps;
         let attaches = |step: &Step| step.change == Change::Attached;
-        let new: FxHashSet<_> = steps.iter().filter(|it| attaches(it)).map(|it| it.life).collect();
+        let new: FxHashSet<_> =
+            steps.iter().filter(|step| attaches(step)).map(|step| step.life).collect();
         steps.retain(|step| attaches(step) || !new.contains(&step.life));
         new.into_iter().for_each(|life| lives[life].is_active = None);
     }
@@ -205,7 +206,10 @@ impl World {
 
     /// Adds to the plans in progress the components that they left out for having no hook.
     pub(in crate::world) fn complete_plans(&mut self) {
-        for depth in 0..if self.is_in_hook() { self.lifecycle.depth } else { 0 } {
+        if !self.is_in_hook() {
+            return;
+        }
+        for depth in 0..self.lifecycle.depth {
             let mut agenda = mem::take(&mut self.lifecycle.agendas[depth]);
             if (1..=agenda.whole_steps).contains(&agenda.begun) {
                 let completed = self.completed(&agenda);
@@ -221,7 +225,8 @@ impl World {
         let Life { entity: current, attachment: reached, .. } = self.lifecycle.lives[life];
         let mut planned = agenda.steps[agenda.begun..agenda.whole_steps].iter().peekable();
         let has_step: FxHashSet<_> = planned.clone().map(|step| step.life).collect();
-        let (mut steps, mut attachments) = (Vec::new(), Vec::new());
+        let mut steps = Vec::new();
+        let mut attachments = Vec::new();
         for &entity in agenda.whole.iter().skip_while(|&&entity| entity != current) {
             let first = steps.len();
             while let Some(&step) =
@@ -231,7 +236,7 @@ impl World {
             }
             self.storage.attachments(entity, &mut attachments);
             for attachment in
-                attachments.drain(..).filter(|it| entity != current || it.ty > reached.ty)
+                attachments.drain(..).filter(|held| entity != current || held.ty > reached.ty)
             {
                 let life = match self.lifecycle.lives.find(entity, attachment) {
                     None => self.begin_life(entity, attachment, change),
