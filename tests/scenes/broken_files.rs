@@ -125,3 +125,40 @@ fn a_control_character_in_a_name_is_never_printed_raw() {
         assert!(!error.to_string().contains('\u{1b}'), "{error}");
     }
 }
+
+#[test]
+fn an_edit_that_what_cannot_be_read_may_depend_on_is_refused() {
+    let broken = r#"(id: "a"), (id: "b", parent: "a" oops), (id: "c", parent: "b")"#;
+    let missing = r#"(id: "m", prefab: "no.ron"), (part: "m/x", set: {"Quest.giver": "a"}), (id: "a"), (parent: "m/x")"#;
+    let cases: [(_, Edit, _); 4] = [
+        (broken, |file| file.delete("a").map(drop), "not valid RON"),
+        (broken, |file| file.reparent("a", Some("c")).map(drop), "not valid RON"),
+        (missing, |file| file.delete("m").map(drop), "no.ron"),
+        (missing, |file| file.delete("a").map(drop), "no.ron"),
+    ];
+    let folder = Folder::new();
+    for (rows, edit, cause) in cases {
+        let error = edit(&mut SceneFile::read(folder.put("level.ron", rows)).unwrap()).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn rename_mends_an_id_that_is_given_twice_and_takes_stray_overrides_along() {
+    let folder = Folder::new();
+    let rows = r#"(id: "d"), (id: "d"), (parent: "d"), (id: "t", prefab: "tower.ron"), (part: "t/old", disabled: true)"#;
+    let mut file = SceneFile::read(folder.put("level.ron", rows)).unwrap();
+    file.rename("d", "q").unwrap();
+    file.rename("t", "u").unwrap();
+    let expected = r#"(id: "d"), (id: "q"), (parent: "d"), (id: "u", prefab: "tower.ron"), (part: "u/old", disabled: true)"#;
+    assert_eq!(file.text(), scene_of(expected));
+}
+
+#[test]
+fn a_deleted_part_leaves_no_override_behind() {
+    let folder = Folder::new();
+    let rows = r#"(id: "t", prefab: "tower.ron"), (part: "t/lamp", components: {Speed: 1})"#;
+    let mut file = SceneFile::read(folder.put("level.ron", rows)).unwrap();
+    file.delete("t/lamp").unwrap();
+    assert_eq!(file.text(), scene_of(&rows.replace("components: {Speed: 1}", "removed: true")));
+}

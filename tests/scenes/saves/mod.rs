@@ -265,3 +265,23 @@ fn a_save_that_was_edited_as_text_loads_with_the_edit() {
     assert_eq!(world.resource::<Purse>().unwrap().gold, 99);
     assert_eq!(world.query::<&SceneRoot>().count(), 2);
 }
+
+#[test]
+fn the_order_follows_the_rows_that_an_edit_adds_moves_and_deletes() {
+    let text = r#"(entities: [
+        (id: "a", components: {Speed: 1}),
+        (id: "b", components: {Speed: 2, Likes: {"d": ()}}),
+        (id: "c", components: {Speed: 3, Likes: {"d": ()}}),
+        (id: "d", components: {Speed: 4}),
+        (id: "e", components: {Speed: 5}),
+    ], order: (tables: [2, 1, 4, 0, 3], sets: {"Likes[3]": [2, 1]}))"#;
+    let mut file = SceneFile::from_ron(text);
+    file.delete("a").unwrap();
+    file.create("f", Some("b")).unwrap();
+    file.create("g", Some("e")).unwrap();
+    file.reparent("d", Some("e")).unwrap();
+    let (world, level) = load(file.text());
+    assert!(world.query::<&Speed>().iter().map(|speed| speed.0).eq([3.0, 2.0, 5.0, 4.0]));
+    let [b, c, d] = ["b", "c", "d"].map(|id| level.entity(id).unwrap());
+    assert_eq!(sources::<Likes>(&world, d), [c, b]);
+}

@@ -76,9 +76,9 @@ impl Command {
             }
             Self::Upgrade { files, reading } => upgrade(&files, reading.options())?,
             Self::New { file } => SceneFile::new(&file)?.write(&file)?,
-            Self::Create { subject: Subject { file: path, id, limits }, parent, prefab } => {
-                edit_quietly(&path, limits, |file| match &prefab {
-                    Some(prefab) => entities::place(file, &path, [&id, prefab], parent.as_deref()),
+            Self::Create { subject: Subject { file, id, limits }, parent, prefab } => {
+                edit_quietly(&file, limits, |file| match &prefab {
+                    Some(prefab) => file.place(&id, prefab, parent.as_deref()),
                     None => file.create(&id, parent.as_deref()),
                 })?
             }

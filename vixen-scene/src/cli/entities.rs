@@ -1,4 +1,4 @@
-//! The subcommands that need more than one call: placing an instance, renaming, and showing.
+//! The subcommands that need more than one call: renaming, and showing one entity.
 
 use std::collections::HashSet;
 use std::fs;
@@ -10,28 +10,9 @@ use crate::contents::ByEntity;
 use crate::diagnostic::SceneError;
 use crate::document::{Comments, Writer};
 use crate::file::SceneFile;
-use crate::file::moving::path_from;
 use crate::live::Scene;
 use crate::resolve::ReadOptions;
 use crate::resolve::no_such_id;
-
-/// A shell completes a path from the current folder, so that is the likeliest mistake.
-pub(super) fn place(
-    file: &mut SceneFile,
-    level: &Path,
-    [id, prefab]: [&str; 2],
-    parent: Option<&str>,
-) -> Result<(), SceneError> {
-    let Err(error) = file.place(id, prefab, parent) else { return Ok(()) };
-    let is_mistaken = Path::new(prefab).is_file() && !level.with_file_name(prefab).is_file();
-    match path_from(level, prefab.as_ref()).filter(|_| is_mistaken) {
-        Some(meant) => Err(SceneError::new(format_args!(
-            "a prefab's path is relative to the level's file; write `{meant}`"
-        ))
-        .in_file(Some(level))),
-        None => Err(error),
-    }
-}
 
 /// Writes no file unless every one can be mended.
 pub(super) fn rename(

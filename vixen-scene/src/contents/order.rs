@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::Name;
 use crate::syntax::literal::push_name;
 
 /// Each list has the positions of entities in the scene.
@@ -23,6 +24,21 @@ impl Order {
             _ = write!(out, ": {holders:?}");
         }
         out + "})"
+    }
+
+    /// Follows entities to their new positions. Those that have none are left out.
+    pub(crate) fn renumbered(&self, new_position: impl Fn(u32) -> Option<u32>) -> Self {
+        let list = |old: &[u32]| old.iter().copied().filter_map(&new_position).collect();
+        let set = |(name, holders): &(String, Vec<u32>)| match Name::of(name) {
+            Name::Edge(ty, target) => {
+                let target = new_position(target.parse().ok()?)?;
+                Some((format!("{}[{target}]", Name::Component(ty)), list(holders)))
+            }
+            _ => Some((name.clone(), list(holders))),
+        };
+        let mut sets = Vec::from_iter(self.sets.iter().filter_map(set));
+        sets.sort();
+        Self { tables: list(&self.tables), sets }
     }
 
     /// More than its text takes.

@@ -11,7 +11,7 @@ mod writer;
 pub(crate) use comments::Comments;
 pub(crate) use keys::{WrittenEntity, check as check_keys};
 pub(crate) use outline::{Outline, Row, Slot};
-pub(crate) use rows::{MOST_STEPS_TRIED, RowKind, Rows};
+pub(crate) use rows::{Head, MOST_STEPS_TRIED, RowKind, Rows};
 pub(crate) use splice::{KeyEdit, Splices, entry, group_of};
 pub(crate) use writer::{Frame, Keys, Writer};
 

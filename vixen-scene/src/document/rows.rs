@@ -86,9 +86,10 @@ pub(crate) struct Rows {
     pub(crate) heads: Vec<Head>,
     /// Between the brackets of the list of entities.
     pub(crate) list: Option<Span>,
-    /// The values of these two keys.
+    /// The values of these three keys.
     pub(crate) resources: Option<Span>,
     pub(crate) revision: Option<Span>,
+    pub(crate) order: Option<Span>,
     /// Where the scene starts, after any attributes and comments.
     pub(crate) body: usize,
     pub(crate) broken: Vec<BrokenRow>,
@@ -128,6 +129,7 @@ impl Rows {
             list: document.list().map(Node::inside),
             resources: resources.map(Node::span),
             revision: document.key("revision").map(Node::span),
+            order: document.key("order").map(Node::span),
             body: document.tree.body,
             broken,
             by_id: HashMap::new(),
@@ -215,7 +217,7 @@ impl Rows {
         last
     }
 
-    /// Follows replacements of whole rows and of the resources. Each has its span in the new `text`
+    /// Follows replacements of whole rows, of the resources and of the order. Each has its span in the new `text`
     /// and in the old, and they are in order.
     pub(crate) fn follow(&mut self, replaced: &[(Span, Span)], text: &str, limits: Limits) {
         let moved = |offset: usize| match replaced
@@ -239,8 +241,9 @@ impl Rows {
             }
             head.span = span;
         }
-        let others =
-            [&mut self.list, &mut self.resources, &mut self.revision].into_iter().flatten();
+        let others = [&mut self.list, &mut self.resources, &mut self.revision, &mut self.order]
+            .into_iter()
+            .flatten();
         for span in
             others.chain(self.broken.iter_mut().flat_map(|row| [&mut row.span, &mut row.name]))
         {

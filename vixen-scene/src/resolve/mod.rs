@@ -20,6 +20,7 @@ mod value;
 pub(crate) use entity::no_flag;
 pub(crate) use names::{name_of_key, set_key, set_route, set_target, values_of};
 pub use options::ReadOptions;
+pub(crate) use order::read as read_order;
 pub(crate) use prefabs::{Mention, Prefabs, Removals};
 pub(crate) use references::no_such_id;
 pub(crate) use resolved::{Item, Provenance, Resolved};

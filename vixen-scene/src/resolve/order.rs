@@ -5,7 +5,7 @@ use crate::diagnostic::Report;
 use crate::document::check_keys;
 use crate::syntax::{Form, Node, number};
 
-pub(super) fn read(node: Node<'_>, report: &mut Report) -> Order {
+pub(crate) fn read(node: Node<'_>, report: &mut Report) -> Order {
     report.entity = None;
     check_keys(node, "order", &["tables", "sets"], report);
     let tables = node.entry("tables").map(|list| positions(list, report)).unwrap_or_default();

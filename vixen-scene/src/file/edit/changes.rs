@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
-use crate::diagnostic::{Diagnostic, SceneError, Source};
+use crate::diagnostic::{Diagnostic, Report, SceneError, Source, Span};
 use crate::document::{Document, Outline, Row, RowKind, Rows, Slot, Splices};
 use crate::file::SceneFile;
+use crate::resolve::read_order;
+use crate::syntax;
 
 /// Each number is that of a row before the edit. A row's text has no comma and no margin.
 #[derive(Clone, Default)]
@@ -54,6 +56,9 @@ impl SceneFile {
         if let Some((span, map)) = rows.resources.clone().zip(resources) {
             splices.splice(span, map);
         }
+        if let Some((span, order)) = edited.renumbered_order(&rows, &removed, &arriving) {
+            splices.splice(span, order);
+        }
         let replaced = splices.edits();
         edited.text = splices.apply(&edited.text, 0..edited.text.len());
         Arc::make_mut(&mut rows).follow(&replaced, &edited.text, self.options.limits);
@@ -70,6 +75,42 @@ impl SceneFile {
         self.check_size(edited.text.len())?;
         *self = edited;
         Ok(())
+    }
+
+    /// A save's order goes by position, so it must follow the rows. A save has no instances.
+    fn renumbered_order(
+        &self,
+        rows: &Rows,
+        removed: &BTreeSet<usize>,
+        arriving: &[(usize, Arrival)],
+    ) -> Option<(Span, String)> {
+        let span = rows.order.clone()?;
+        if rows.heads.iter().any(|head| head.kind != RowKind::Entity) {
+            return None;
+        }
+        // Each row of the new text, by where it stands among the old ones.
+        let mut sequence = Vec::new();
+        let mut leaving = removed.clone();
+        for (rows_before, arrival) in arriving {
+            let row = if let Arrival::Moved(row) = *arrival { Some(row) } else { None };
+            leaving.extend(row);
+            sequence.push((*rows_before, row));
+        }
+        let staying = (0..rows.heads.len()).filter(|row| !leaving.contains(row));
+        sequence.extend(staying.map(|row| (row, Some(row))));
+        sequence.sort_by_key(|&(rows_before, _)| rows_before);
+        let mut positions = vec![None; rows.heads.len()];
+        for ((_, row), position) in sequence.into_iter().zip(0..) {
+            if let Some(row) = row {
+                positions[row] = Some(position);
+            }
+        }
+        if positions.iter().zip(0..).all(|(&new, old)| new == Some(old)) {
+            return None;
+        }
+        let (tree, _) = syntax::parse(&self.text[span.clone()], self.options.limits, None);
+        let order = read_order(tree.root()?, &mut Report::default());
+        Some((span, order.renumbered(|old| *positions.get(old as usize)?).spell()))
     }
 
     /// The file with the keys that new resources and new rows need.

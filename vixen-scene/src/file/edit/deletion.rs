@@ -11,6 +11,7 @@ use super::row::{Address, RowEdit};
 use super::values::is_exclusive;
 use crate::contents::{ByEntity, Contents, Name, Printer, remap_column, target, target_of};
 use crate::diagnostic::{Diagnostic, SceneError};
+use crate::document::RowKind;
 use crate::file::SceneFile;
 use crate::file::layout::Layout;
 use crate::live::ids::stale_mention;
@@ -234,6 +235,11 @@ impl RowEdit<'_> {
     }
 }
 
+/// The row that removes a part, if that has an id.
+fn removal_of(id: Option<&str>) -> Option<String> {
+    Some(format!("(part: {}, removed: true)", spelt(push_text, id?)))
+}
+
 impl SceneFile {
     pub(super) fn deletion(&self, id: &str) -> Result<Outcome, SceneError> {
         let rows = self.rows()?;
@@ -265,23 +271,28 @@ impl SceneFile {
                 changes.removed.insert(row);
                 continue;
             }
-            let is_concerned =
-                |entity: &usize| loss.is_top(*entity) || loss.holders.contains(entity);
-            let Some(entity) = subjects[row].filter(is_concerned) else { continue };
-            if let Some(error) = rows.error_in(row) {
-                return Err(error.clone());
+            if let Some(part) = subjects[row].filter(|&entity| loss.is_gone[entity]) {
+                // Its overrides go with it, since they could not follow later edits.
+                let new =
+                    removal_of(scene.contents.ids[part].as_deref()).filter(|_| loss.is_top(part));
+                changes.note(rows, Address::Row(row), written.node.source(), new);
+                continue;
             }
+            if subjects[row].is_none() || rows.error_in(row).is_some() {
+                changes.warnings.extend(self.check_unread(row, &loss)?);
+                continue;
+            }
+            let Some(entity) = subjects[row].filter(|entity| loss.holders.contains(entity)) else {
+                continue;
+            };
             let mut edit = RowEdit::new(written, &scene, &before, entity, limits);
-            if loss.is_gone[entity] {
-                edit.splices.edit_keys(&written, vec![("removed", Some("true".to_owned()))]);
-            } else {
-                edit.mend(&loss, &after);
-            }
+            edit.mend(&loss, &after);
             changes.note(rows, Address::Row(row), written.node.source(), edit.finish());
         }
         for part in (0..has_row.len()).filter(|&part| loss.is_top(part) && !has_row[part]) {
-            let Some(id) = &scene.contents.ids[part] else { return Ok(Outcome::Unpacks) };
-            let row = format!("(part: {}, removed: true)", spelt(push_text, id));
+            let Some(row) = removal_of(scene.contents.ids[part].as_deref()) else {
+                return Ok(Outcome::Unpacks);
+            };
             let instance = scene.provenance(part).item as usize;
             changes.note(rows, Address::Unwritten { instance }, "", Some(row));
         }
@@ -292,7 +303,44 @@ impl SceneFile {
             edit.mend(&loss, &new);
             changes.note(rows, Address::Resources, written.node.source(), edit.finish());
         }
-        changes.warnings = loss.warnings.clone();
+        self.expect_no_orphans(&changes)?;
+        changes.warnings.extend_from_slice(&loss.warnings);
         Ok(Outcome::Rows(changes))
+    }
+
+    fn texts_in(&self, row: usize) -> Result<impl Iterator<Item = String>, SceneError> {
+        Ok(pieces::texts(&self.text[self.rows()?.heads[row].span.clone()]))
+    }
+
+    /// For a row whose references are not known, since it is broken or is about no entity. If it
+    /// mentions what is lost, that is an error where the row would count, and else a warning.
+    fn check_unread(&self, row: usize, loss: &Loss<'_>) -> Result<Option<Diagnostic>, SceneError> {
+        let rows = self.rows()?;
+        let Some(id) = self.texts_in(row)?.find(|text| loss.takes(text)) else { return Ok(None) };
+        if let Some(error) = rows.error_in(row) {
+            return Err(error.clone());
+        }
+        if let Some(instance) = rows.above(row) {
+            self.expect_prefab_of(instance)?;
+        }
+        let message =
+            format_args!("an override that has no effect mentions {id:?}, which was deleted");
+        Ok(Some(Diagnostic::warning(message).within(rows.heads[row].id.clone(), "")))
+    }
+
+    /// The parts of a prefab that cannot be loaded are not known, and so neither is what names them.
+    fn expect_no_orphans(&self, changes: &Changes) -> Result<(), SceneError> {
+        let rows = self.rows()?;
+        if changes.removed.iter().all(|&row| rows.heads[row].kind != RowKind::Instance) {
+            return Ok(());
+        }
+        for row in (0..rows.heads.len()).filter(|&row| !changes.touches(row)) {
+            for instance in self.texts_in(row)?.filter_map(|text| rows.instance_of(&text)) {
+                if changes.removed.contains(&instance) {
+                    self.expect_prefab_of(instance)?;
+                }
+            }
+        }
+        Ok(())
     }
 }

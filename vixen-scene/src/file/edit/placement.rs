@@ -1,13 +1,16 @@
 //! Giving an entity its place among the rows: a new one, or one that gets another parent.
 
 use std::iter::successors;
+use std::path::Path;
 
 use super::Outcome;
 use super::changes::{Arrival, Changes};
 use crate::diagnostic::{Diagnostic, SceneError};
 use crate::document::{RowKind, Rows};
 use crate::file::SceneFile;
+use crate::file::moving::path_from;
 use crate::syntax::literal::{push_text, spelt};
+use crate::syntax::pieces;
 
 /// An empty argument is most often a variable that a script has not set.
 pub(super) fn expect_name(id: &str) -> Result<(), Diagnostic> {
@@ -52,7 +55,7 @@ impl SceneFile {
             return Err(self.refuse(Diagnostic::error(message)));
         }
         if let Some(path) = prefab {
-            self.load_prefab(path, &[])?;
+            self.load_prefab(path, &[]).map_err(|error| self.path_advice(path).unwrap_or(error))?;
         }
         let keys = [("id", Some(id)), ("prefab", prefab), ("parent", parent)].into_iter();
         let keys =
@@ -60,6 +63,18 @@ impl SceneFile {
         let row = format!("({})", Vec::from_iter(keys).join(", "));
         let arriving = vec![(rows_before_a_child_of(parent, rows), Arrival::New(row))];
         Ok(Changes { arriving, ..Changes::default() })
+    }
+
+    /// A shell completes a path from the current folder, so that is the likeliest mistake.
+    fn path_advice(&self, prefab: &str) -> Option<SceneError> {
+        let level = self.path.as_deref()?;
+        if !Path::new(prefab).is_file() || level.with_file_name(prefab).is_file() {
+            return None;
+        }
+        let meant = path_from(level, prefab.as_ref())?;
+        let message =
+            format_args!("a prefab's path is relative to the level's file; write `{meant}`");
+        Some(self.refuse(Diagnostic::error(message)))
     }
 
     pub(super) fn move_under(&self, id: &str, parent: Option<&str>) -> Result<Outcome, SceneError> {
@@ -73,9 +88,16 @@ impl SceneFile {
         }
         let giver = parent.and_then(|parent| rows.giver_of(parent));
         // A file may have a cycle already.
-        let mut ancestors = successors(giver, |&below| rows.above(below)).take(rows.heads.len());
-        if ancestors.any(|ancestor| ancestor == row) {
-            return Err(self.refuse(Diagnostic::error(cycle(id, parent.unwrap_or(id)))));
+        for ancestor in successors(giver, |&below| rows.above(below)).take(rows.heads.len()) {
+            if ancestor == row {
+                return Err(self.refuse(Diagnostic::error(cycle(id, parent.unwrap_or(id)))));
+            }
+            // Its parent cannot be read, and may be the one that closes a cycle.
+            if let Some(error) = rows.error_in(ancestor)
+                && pieces::has_key(&self.text[rows.heads[ancestor].span.clone()], "parent", 0)
+            {
+                return Err(error.clone());
+            }
         }
 
         let key = vec![("parent", parent.map(|parent| spelt(push_text, parent)))];

@@ -10,12 +10,12 @@ use super::placement::expect_name;
 use super::row::Address;
 use crate::contents::Name;
 use crate::diagnostic::{Diagnostic, SceneError};
-use crate::document::{Splices, WrittenEntity};
+use crate::document::{Head, RowKind, Splices, WrittenEntity};
 use crate::file::SceneFile;
 use crate::live::ids::stale_mention;
 use crate::resolve::{self, Removals, Resolved, no_such_id};
 use crate::syntax::literal::{push_text, spelt};
-use crate::syntax::{Node, pieces};
+use crate::syntax::{self, Node, pieces};
 
 /// One id of one file, and what it becomes.
 pub(crate) struct Renaming {
@@ -86,6 +86,9 @@ impl SceneFile {
     pub(super) fn respelling(&self, renaming: &Renaming) -> Result<Changes, SceneError> {
         expect_name(&renaming.new).map_err(|error| self.refuse(error))?;
         let rows = self.rows()?;
+        if let Some(changes) = self.parting_of_namesakes(renaming)? {
+            return Ok(changes);
+        }
         let text = rows.readable(&self.text);
         let (document, scene) = self.make_out(&text, Removals::Ignored)?;
         let is_here = renaming.starts_in(self);
@@ -102,7 +105,19 @@ impl SceneFile {
             }
         }
         let NewNames { ids, .. } = renaming.new_names(&scene, is_here, &mut KnownNames::new());
-        let new_ids = self.new_ids(&scene, &ids)?;
+        // The overrides of a part that the prefab has lost stay with their instance.
+        let own = rows.with_id(&renaming.old).filter(|_| is_here);
+        let stray_rows = own
+            .into_iter()
+            .flat_map(|row| rows.with_parts(row))
+            .filter(|&row| subjects[row].is_none());
+        let moved = |row: usize| {
+            let old = rows.heads[row].id.as_deref()?;
+            Some((old, [&renaming.new, old.strip_prefix(&renaming.old)?].concat()))
+        };
+        let strays = Vec::from_iter(stray_rows.filter_map(moved));
+        let mut new_ids = self.new_ids(&scene, &ids)?;
+        new_ids.parts.extend(strays.iter().map(|(old, new)| (*old, new.as_str())));
 
         let decoded =
             resolve::salvage(document.entities().chain(document.resources()), self.options);
@@ -134,6 +149,30 @@ impl SceneFile {
             }
         }
         Ok(changes)
+    }
+
+    /// If the old id is given twice, the last row that has it gets the new one. What names it stays
+    /// with the first.
+    fn parting_of_namesakes(&self, renaming: &Renaming) -> Result<Option<Changes>, SceneError> {
+        let rows = self.rows()?;
+        let has_it =
+            |head: &Head| head.kind != RowKind::Part && head.id.as_deref() == Some(&renaming.old);
+        let last = rows.heads.iter().rposition(has_it).filter(|_| renaming.starts_in(self));
+        let Some(row) = last.filter(|&last| rows.with_id(&renaming.old) != Some(last)) else {
+            return Ok(None);
+        };
+        if let Some(error) = rows.error_in(row) {
+            return Err(error.clone());
+        }
+        let old = &self.text[rows.heads[row].span.clone()];
+        let (tree, _) = syntax::parse(old, self.options.limits, None);
+        let mut splices = Splices::default();
+        if let Some(id) = tree.root().and_then(|root| WrittenEntity::new(root).id) {
+            splices.replace(id, spelt(push_text, &renaming.new));
+        }
+        let mut changes = Changes::default();
+        changes.note(rows, Address::Row(row), old, Some(splices.apply(old, 0..old.len())));
+        Ok(Some(changes))
     }
 
     fn expect_own(&self, scene: &Resolved, id: &str) -> Result<(), SceneError> {
