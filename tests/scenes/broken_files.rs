@@ -155,10 +155,10 @@ fn rename_mends_an_id_that_is_given_twice_and_takes_stray_overrides_along() {
 }
 
 #[test]
-fn a_deleted_part_leaves_no_override_behind() {
+fn a_deleted_part_keeps_its_overrides_as_it_does_by_sync() {
     let folder = Folder::new();
     let rows = r#"(id: "t", prefab: "tower.ron"), (part: "t/lamp", components: {Speed: 1})"#;
     let mut file = SceneFile::read(folder.put("level.ron", rows)).unwrap();
     file.delete("t/lamp").unwrap();
-    assert_eq!(file.text(), scene_of(&rows.replace("components: {Speed: 1}", "removed: true")));
+    assert_eq!(file.text(), scene_of(&rows.replace("components", "removed: true, components")));
 }

@@ -36,7 +36,8 @@ impl Desk {
     #[track_caller]
     pub fn sync(&mut self) -> Vec<Diagnostic> {
         let root = self.level.root();
-        let warnings = self.file.sync(&mut self.world, root).unwrap();
+        let warnings = self.file.sync(&mut self.world, root);
+        let warnings = warnings.unwrap_or_else(|error| panic!("{error}\n{}", self.file.text()));
         let text = self.file.text().to_owned();
         std::fs::write(&self.path, &text).unwrap();
         assert_eq!(

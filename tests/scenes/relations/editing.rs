@@ -43,8 +43,8 @@ fn an_edit_changes_only_its_edge() {
         ),
         (one, |it| it.fill(Fill::Defaults, None).map(drop), r#", components: {Likes: {"b": #}}"#),
         (two, |it| it.remove("a", "Likes[a]"), one),
-        (two, |it| it.remove("a", "Likes"), ", components: {}"),
-        (one, |it| it.remove("a", "Likes[b]"), ", components: {}"),
+        (two, |it| it.remove("a", "Likes"), ""),
+        (one, |it| it.remove("a", "Likes[b]"), ""),
         (
             r#", components: {Likes: {"b": (), "gone": ()}}"#,
             |it| it.remove("a", "Likes[gone]"),

@@ -26,6 +26,11 @@ pub(crate) enum HeldValue<'a> {
 }
 
 impl<'a> Held<'a> {
+    /// Its name, without a key.
+    pub(crate) fn whole(&self) -> Name {
+        self.ty().map_or_else(|| Name::Unknown(self.name.to_owned()), Name::Component)
+    }
+
     pub(crate) fn ty(&self) -> Option<&'static ComponentType> {
         if let HeldValue::Rows(column, _) = self.value { Some(column.ty()) } else { None }
     }

@@ -204,8 +204,72 @@ impl Contents {
         }
     }
 
+    /// The names of the entity's components that are off.
+    pub(crate) fn disabled_components(&self, entity: usize) -> impl Iterator<Item = String> {
+        let is_off = move |column: &&BatchColumn| {
+            let rows = rows_of(&column.owners, entity as u32);
+            column.owners[rows].first().is_some_and(|owner| owner.is_disabled)
+        };
+        let known =
+            self.batch.columns.iter().filter(is_off).filter_map(|column| file_name(column.ty()));
+        let unknowns = self.unknowns_of(entity).into_iter().flat_map(|kept| kept.iter());
+        let unknown = unknowns.filter(|unknown| unknown.is_disabled).map(|unknown| &*unknown.name);
+        known.map(str::to_owned).chain(unknown.map(str::to_owned))
+    }
+
     pub(crate) fn parent(&self, entity: usize) -> Option<usize> {
         Some(self.batch.entities[entity].parent? as usize)
+    }
+
+    /// Attaches the one value of `new`, or overwrites with it. A flag that it has stays.
+    pub(crate) fn put(&mut self, mut new: BatchColumn) {
+        let mut all = mem::take(self);
+        let entity = new.owners[0].entity;
+        if let Some(index) = all.batch.columns.iter().position(|column| column.ty() == new.ty()) {
+            let old = all.batch.columns.remove(index);
+            for (row, &owner) in old.owners.iter().enumerate() {
+                if owner.entity == entity {
+                    new.owners[0] = owner;
+                } else {
+                    new.values.push_clone(old.values.get(row));
+                    new.owners.push(owner);
+                }
+            }
+        }
+        all.batch.columns.push(new);
+        *self = all.settle();
+    }
+
+    /// A scene of some entities, in this order. A reference to another becomes `None`, and an edge
+    /// to one goes.
+    pub(crate) fn select(&self, entities: &[usize]) -> Self {
+        let mut positions = vec![None; self.len()];
+        for (&entity, position) in entities.iter().zip(0..) {
+            positions[entity] = Some(position);
+        }
+        let follow = |held: Entity| positions[target(held)].map_or(Entity::NONE, reference);
+        let mut selected = self.clone();
+        selected.ids = entities.iter().map(|&entity| self.ids[entity].clone()).collect();
+        selected.batch.entities =
+            entities.iter().map(|&entity| self.batch.entities[entity]).collect();
+        for entity in &mut selected.batch.entities {
+            entity.parent = entity.parent.and_then(|parent| positions[parent as usize]);
+        }
+        for column in &mut selected.batch.columns {
+            column.retain(|owner| positions[owner.entity as usize].is_some());
+            for owner in &mut column.owners {
+                owner.entity = positions[owner.entity as usize].expect("the others are gone");
+            }
+            column.remap(follow);
+        }
+        for column in selected.resources.iter_mut().flat_map(|all| &mut all.batch.columns) {
+            column.remap(follow);
+        }
+        let kept = |(holder, kept)| Some((positions[holder as usize]?, kept));
+        selected.unknowns =
+            mem::take(&mut selected.unknowns).into_iter().filter_map(kept).collect();
+        selected.unknowns.sort_by_key(|&(holder, _)| holder);
+        selected.settle()
     }
 
     /// The entities, each after its parent.

@@ -55,6 +55,7 @@ impl Display for Link {
 
 #[derive(Clone, PartialEq, Eq)]
 struct Place {
+    span: Span,
     line: usize,
     column: usize,
     /// The line, or a piece of it if it is long.
@@ -117,6 +118,18 @@ impl Diagnostic {
         self.place.as_ref().map_or(0, |place| place.column)
     }
 
+    /// The bytes of the text that it is about, as [`SceneFile::text`](crate::SceneFile::text) has
+    /// that. The range is empty if this is not about a place in a text.
+    ///
+    /// ```
+    /// let text = r#"(entities: [(parnet: "a")])"#;
+    /// let error = vixen_scene::Scene::from_ron(text).unwrap_err();
+    /// assert_eq!(&text[error.diagnostics()[0].span()], "parnet");
+    /// ```
+    pub fn span(&self) -> Range<usize> {
+        self.place.as_ref().map_or(0..0, |place| place.span.clone())
+    }
+
     /// The id of the entity concerned, if it has one.
     pub fn entity(&self) -> Option<&str> {
         self.entity.as_deref()
@@ -148,7 +161,7 @@ impl Diagnostic {
         let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let group = Group::with_title(level.primary_title(&self.message));
         let file = self.file().map(Path::to_string_lossy);
-        let Some(Place { line, column, excerpt, marked }) = self.place.as_deref() else {
+        let Some(Place { line, column, excerpt, marked, .. }) = self.place.as_deref() else {
             f.write_str(&Renderer::plain().render(&[group]))?;
             file.map_or(Ok(()), |file| write!(f, "\n --> {file}"))?;
             return self.context().map_or(Ok(()), |note| write!(f, "\n  = note: {note}"));

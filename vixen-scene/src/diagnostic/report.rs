@@ -27,10 +27,19 @@ impl Source<'_> {
     pub(crate) fn fail(self, failure: Failure) -> SceneError {
         SceneError::of_many(place(vec![failure], self), 0)
     }
+
+    /// Places diagnostics of another text, each of which starts at the given offset in this one.
+    pub(crate) fn place_again(self, mut moved: Vec<(usize, Diagnostic)>) -> Vec<Diagnostic> {
+        moved.sort_by_key(|&(start, _)| start);
+        let spanned = |(start, diagnostic): (usize, Diagnostic)| {
+            (start..start + diagnostic.span().len(), diagnostic)
+        };
+        place(moved.into_iter().map(spanned).collect(), self)
+    }
 }
 
 /// The diagnostics of one text.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Report {
     /// The id of the entity that the next diagnostics are about.
     pub(crate) entity: Option<Arc<str>>,
@@ -87,6 +96,10 @@ impl Report {
         !self.errors.is_empty()
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.errors.is_empty() && self.warnings.is_empty()
+    }
+
     /// The warnings, unless there are errors.
     pub(crate) fn finish(mut self, source: Source<'_>) -> Result<Vec<Diagnostic>, SceneError> {
         if self.has_errors() {
@@ -120,7 +133,8 @@ fn place(
         let ahead = &source[start..source.floor_char_boundary(start + EXCERPT_REACH)];
         let to = start + ahead.find(['\r', '\n']).unwrap_or(ahead.len());
         let marked = start - from..source.floor_char_boundary(span.end.clamp(start, to)) - from;
-        let place = Place { line, column, excerpt: source[from..to].to_owned(), marked };
+        let span = start..source.floor_char_boundary(span.end).max(start);
+        let place = Place { span, line, column, excerpt: source[from..to].to_owned(), marked };
         Diagnostic { file: file.clone(), place: Some(Box::new(place)), ..diagnostic }
     });
     placed.collect()

@@ -8,7 +8,7 @@ use std::hash::Hash;
 use vixen_ecs::__dynamic::{Attachment, walk};
 use vixen_ecs::{Entity, Reflect};
 
-use crate::contents::{ByEntity, Contents, Held, HeldValue, id_of_target, reference, target};
+use crate::contents::{ByEntity, Contents, id_of_target, reference, target};
 pub(crate) use changes::{Cell, Change};
 
 pub(crate) struct Diff<'a> {
@@ -24,10 +24,11 @@ pub(crate) struct Diff<'a> {
 /// What makes two references the same.
 #[derive(Clone, Copy)]
 pub(crate) enum Sameness {
-    /// They are written alike.
-    Id,
     /// They lead to one entity, whatever it is now called.
     Target,
+    /// As `Target`, and one whose target is gone is the same as one to whatever now has its id.
+    /// So a text that has the old one need only follow the renames.
+    Written,
     /// As `Target`, and one whose target is gone is the same as `None`, which it will load as.
     /// An edge to such a target is the same as none.
     Inherited,
@@ -85,18 +86,25 @@ impl<'a> Diff<'a> {
         self.predecessors.iter().enumerate().filter_map(|(new, old)| Some(((*old)?, new)))
     }
 
-    pub(crate) fn pair_by_id(&mut self) {
+    /// As [`pair_by`](Self::pair_by), for keys that no two entities of a scene share.
+    pub(crate) fn pair_by_unique<K: Hash + Eq>(
+        &mut self,
+        old_key: impl Fn(usize) -> Option<K>,
+        new_key: impl Fn(usize) -> Option<K>,
+    ) {
         // Most are where they were, and so need no hashing.
-        for (entity, (old, new)) in
-            self.old.contents.ids.iter().zip(&self.new.contents.ids).enumerate()
-        {
+        for entity in 0..self.successors.len().min(self.predecessors.len()) {
             let is_single = self.successors[entity].or(self.predecessors[entity]).is_none();
-            if is_single && old.is_some() && old == new {
+            if is_single && old_key(entity).is_some_and(|key| Some(key) == new_key(entity)) {
                 self.pair(entity, entity);
             }
         }
+        self.pair_by(old_key, new_key);
+    }
+
+    pub(crate) fn pair_by_id(&mut self) {
         let Self { old, new, .. } = *self;
-        self.pair_by(
+        self.pair_by_unique(
             |entity| old.contents.ids[entity].as_deref(),
             |entity| new.contents.ids[entity].as_deref(),
         );
@@ -136,7 +144,7 @@ impl<'a> Diff<'a> {
         translated(attachment, &self.predecessors)
     }
 
-    fn is_same_reference(&self, old: Entity, new: Entity, sameness: Sameness) -> bool {
+    pub(crate) fn is_same_reference(&self, old: Entity, new: Entity, sameness: Sameness) -> bool {
         let ([before, after], successors) = match &self.targets {
             Some((scenes, successors)) => (*scenes, successors),
             None => ([self.old.contents, self.new.contents], &self.successors),
@@ -146,8 +154,11 @@ impl<'a> Diff<'a> {
                 successors.get(target(old)).is_none_or(Option::is_none)
             }
             _ if old.is_none() || new.is_none() => old == new,
-            Sameness::Id => id_of_target(&before.ids, old) == id_of_target(&after.ids, new),
-            Sameness::Target | Sameness::Inherited => {
+            Sameness::Written if successors.get(target(old)) == Some(&None) => {
+                let id = id_of_target(&before.ids, old);
+                id.is_some() && id == id_of_target(&after.ids, new)
+            }
+            Sameness::Target | Sameness::Written | Sameness::Inherited => {
                 successors.get(target(old)) == Some(&Some(target(new)))
             }
         }
@@ -161,34 +172,6 @@ impl<'a> Diff<'a> {
     ) -> bool {
         walk::first_difference(old, new, &|old, new| self.is_same_reference(old, new, sameness))
             .is_none()
-    }
-
-    fn is_same_component(&self, old: &Held<'_>, new: &Held<'_>) -> bool {
-        match (&old.value, &new.value) {
-            (HeldValue::Unknown(old), HeldValue::Unknown(new)) => old.lines().eq(new.lines()),
-            (HeldValue::Rows(column, old_rows), HeldValue::Rows(_, new_rows)) => {
-                let is_same_key = |old, new| match column.ty().relation() {
-                    Some(_) => {
-                        let [old, new] = [old, new].map(Entity::from_bits);
-                        self.is_same_reference(old, new, Sameness::Id)
-                    }
-                    None => old == new,
-                };
-                old_rows.len() == new_rows.len()
-                    && old.values().zip(new.values()).all(|((old_key, old), (new_key, new))| {
-                        is_same_key(old_key, new_key) && self.is_same_value(old, new, Sameness::Id)
-                    })
-            }
-            (HeldValue::Unknown(_) | HeldValue::Rows(..), _) => false,
-        }
-    }
-
-    /// Whether the component of this name is written the same in two entities, or is in neither.
-    pub(crate) fn keeps(&self, old: usize, new: usize, name: &str) -> bool {
-        match (self.old.find(old, name), self.new.find(new, name)) {
-            (Some(old), Some(new)) => self.is_same_component(old, new),
-            (old, new) => old.is_none() && new.is_none(),
-        }
     }
 }
 

@@ -97,6 +97,15 @@ impl<'t> WrittenEntity<'t> {
         self.prefab.is_some() || self.part.is_some()
     }
 
+    /// The values of those of its keys that override a prefab, but for empty groups.
+    pub(crate) fn override_keys(&self) -> impl Iterator<Item = Node<'t>> {
+        let groups = [self.components, self.set, self.remove].into_iter().flatten();
+        groups
+            .filter(|group| !group.is_empty())
+            .chain(self.disabled)
+            .chain(self.disabled_components)
+    }
+
     /// Reports the keys that are unknown or repeated.
     pub(crate) fn check(&self, report: &mut Report) {
         if !self.has_valid_keys {

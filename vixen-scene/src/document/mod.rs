@@ -1,6 +1,7 @@
 //! What one file says: its entities, their keys, their values as written, and its comments.
 //! Nothing here knows the type of a value.
 
+mod address;
 mod comments;
 mod keys;
 mod outline;
@@ -8,9 +9,10 @@ mod rows;
 mod splice;
 mod writer;
 
+pub(crate) use address::{Address, PartIndex, RowId, RowIds, part_id};
 pub(crate) use comments::Comments;
 pub(crate) use keys::{WrittenEntity, check as check_keys};
-pub(crate) use outline::{Outline, Row, Slot};
+pub(crate) use outline::{Assembly, DeletedRow, Outline};
 pub(crate) use rows::{Head, MOST_STEPS_TRIED, RowKind, Rows};
 pub(crate) use splice::{KeyEdit, Splices, entry, group_of};
 pub(crate) use writer::{Frame, Keys, Writer};
@@ -89,20 +91,19 @@ impl<'s> Document<'s> {
     }
 
     /// Writes keys of the scene, which go before its entities if they are new.
-    pub(crate) fn set_keys<const N: usize>(
+    pub(crate) fn set_keys<'k>(
         &self,
         splices: &mut Splices,
-        keys: [(&str, String); N],
+        keys: impl IntoIterator<Item = (&'k str, String)>,
     ) {
         let root = self.tree.root().expect("the text was parsed");
         let mut added = Vec::new();
-        let list = root
-            .entries()
-            .position(|(key, _)| matches!(key.name(), Some("resources" | "entities")));
+        let is_early = |key: &Node<'_>| !matches!(key.name(), Some("resources" | "entities"));
+        let place = root.labels().take_while(is_early).count();
         for (key, value) in keys {
             match root.entry(key) {
                 Some(old) => splices.replace(old, value),
-                None => added.push((list.unwrap_or(usize::MAX), format!("{key}: {value}"))),
+                None => added.push((place, format!("{key}: {value}"))),
             }
         }
         splices.regroup(root, |_| false, added);
@@ -147,6 +148,10 @@ impl<'s> Document<'s> {
     fn version(&self) -> Option<(Node<'_>, Option<f64>)> {
         let node = self.key("version")?;
         Some((node, number::float(node.source()).ok()))
+    }
+
+    pub(crate) fn has_newest_version(&self) -> bool {
+        self.version().is_some_and(|(_, number)| number == Some(VERSION.into()))
     }
 
     fn newer_version(&self) -> Option<Failure> {

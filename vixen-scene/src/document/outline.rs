@@ -1,199 +1,271 @@
 //! The list of entities as rows of text, which can be moved, taken out and put back.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
+use std::mem;
 
-use super::INDENT;
+use super::{INDENT, RowId, RowIds};
 use crate::diagnostic::Span;
-use crate::syntax::Node;
-use crate::syntax::pieces::{line_indent, line_starts};
+use crate::syntax::pieces::{self, line_indent, line_starts};
 use crate::syntax::trivia::{comma_after, indent_of, line_end, skip_blanks};
 
-/// An entity's own text: the entity, its comma, and the rest of its first and last lines.
-#[derive(Clone, Debug)]
-pub(crate) struct Body<'t> {
-    pub(crate) text: Cow<'t, str>,
-    /// How far from the end its comma would be, if it has none.
-    pub(crate) missing_comma: Option<usize>,
+/// A row's own text: the entity, its comma, and the rest of its first and last lines.
+#[derive(Clone)]
+struct Body<'t> {
+    text: Cow<'t, str>,
+    /// Where the entity lies in that.
+    entity: Span,
+    has_comma: bool,
 }
 
-/// What a file remembers of a row from one `sync` to the next.
-#[derive(Clone, Debug)]
-pub(crate) struct Slot {
-    /// Says which entity of a world this is.
-    pub(crate) mark: u32,
-    /// How many lines lie between it and the slot before.
-    pub(crate) lines_above: usize,
-    /// The text of an entity that was deleted, in case that is undone.
-    pub(crate) deleted: Option<Body<'static>>,
-    /// Whether it has never been in the text, and so has no place on a line yet.
-    pub(crate) is_new: bool,
+/// What an open file remembers of a row that was deleted, in case that is undone.
+#[derive(Clone)]
+pub(crate) struct DeletedRow {
+    pub(crate) id: RowId,
+    /// The row that it comes back with: itself, or for a part its instance.
+    pub(crate) giver: RowId,
+    rows_before: usize,
+    /// How many lines lie between it and the row before, which may be a deleted one.
+    lines_above: usize,
+    body: Body<'static>,
 }
 
-impl Slot {
-    pub(crate) fn of(mark: u32) -> Self {
-        Self { mark, lines_above: 0, deleted: None, is_new: false }
-    }
+#[derive(Clone, Copy)]
+enum State {
+    /// It was the row of this number.
+    Old(usize),
+    New,
+    Restored,
+    Deleted {
+        giver: RowId,
+    },
 }
 
-pub(crate) struct Row<'t> {
-    /// The comments and blank lines above it.
-    pub(crate) above: Vec<&'t str>,
-    /// `None` for lines that an entity has left behind.
-    pub(crate) entity: Option<(u32, Body<'t>)>,
-    pub(crate) is_deleted: bool,
-    /// Whether it must start on a line of its own.
-    is_new: bool,
-    /// Where its body lies in the text, if it does.
-    pub(crate) span: Span,
+struct Row<'t> {
+    id: RowId,
+    body: Body<'t>,
+    state: State,
+}
+
+/// A row with the comments and blank lines above it, or such lines alone.
+pub(crate) struct Block<'t> {
+    above: Vec<&'t str>,
+    row: Option<Row<'t>>,
 }
 
 pub(crate) struct Outline<'t> {
-    /// The text before the rows, and that after them.
+    /// The text before the blocks, and that after them.
     opening: &'t str,
     closing: &'t str,
-    pub(crate) rows: Vec<Row<'t>>,
-    /// The blanks before an entity.
-    pub(crate) margin: String,
-    pub(crate) line_end: &'static str,
+    blocks: Vec<Block<'t>>,
+    /// By row.
+    block_of: Vec<usize>,
+    margin: String,
+    line_end: &'static str,
 }
 
-/// Splits the text between two items into the rest of the first one's line, whole lines, and the
-/// start of the second one's line. It gives where the first ends and the last starts.
-fn split_gap(source: &str, gap: Span) -> (usize, Vec<&str>, usize) {
-    let starts: Vec<_> = line_starts(source, gap.clone()).collect();
-    let (Some(&first), Some(&last)) = (starts.first(), starts.last()) else {
-        let end = skip_blanks(source, gap.start);
-        return (end, Vec::new(), end);
-    };
-    (first, starts.windows(2).map(|pair| &source[pair[0]..pair[1]]).collect(), last)
+/// A text that an outline has made.
+pub(crate) struct Assembly {
+    pub(crate) text: String,
+    pub(crate) rows: Vec<AssembledRow>,
+    pub(crate) deleted: Vec<DeletedRow>,
+}
+
+pub(crate) struct AssembledRow {
+    pub(crate) id: RowId,
+    pub(crate) span: Span,
+    /// The number that it had, unless it is new or has come back.
+    pub(crate) was: Option<usize>,
+}
+
+/// The text between two rows.
+struct Gap<'t> {
+    /// Where the line of the first ends.
+    end_of_first: usize,
+    lines: Vec<&'t str>,
+    /// Where the line of the second starts.
+    start_of_second: usize,
+}
+
+impl<'t> Gap<'t> {
+    fn of(text: &'t str, span: Span) -> Self {
+        let starts = Vec::from_iter(line_starts(text, span.clone()));
+        let lines = starts.windows(2).map(|pair| &text[pair[0]..pair[1]]).collect();
+        let on_one_line = || skip_blanks(text, span.start);
+        Self {
+            end_of_first: starts.first().copied().unwrap_or_else(on_one_line),
+            lines,
+            start_of_second: starts.last().copied().unwrap_or_else(on_one_line),
+        }
+    }
+}
+
+/// The blanks before a row, in the list that starts at `list` and has rows at `starts`.
+pub(super) fn margin(text: &str, list: usize, mut starts: impl Iterator<Item = usize>) -> String {
+    match starts.find_map(|start| indent_of(text, start)) {
+        Some((_, indent)) => indent.to_owned(),
+        None => [line_indent(text, list), INDENT].concat(),
+    }
 }
 
 impl<'t> Outline<'t> {
-    /// `slots` has one that is not deleted for each entity of `list`.
-    pub(crate) fn new(list: Node<'t>, slots: &'t [Slot]) -> Self {
-        let spans = Vec::from_iter(list.children().map(Node::span));
-        Self::of_spans(list.tree.source, list.inside(), spans, slots)
+    /// For the list whose brackets are around `inside`, and whose rows have these `spans`.
+    pub(crate) fn new(
+        text: &'t str,
+        inside: Span,
+        spans: &[Span],
+        ids: &RowIds,
+        deleted: &'t [DeletedRow],
+    ) -> Self {
+        let start_of = |row: usize| spans.get(row).map_or(inside.end, |span| span.start);
+        let mut gap = Gap::of(text, inside.start..start_of(0));
+        let opening = &text[..gap.end_of_first];
+        let mut deleted = deleted.iter().peekable();
+        let mut blocks = Vec::new();
+        let mut block_of = Vec::new();
+        for number in 0..=spans.len() {
+            while let Some(row) = deleted.next_if(|row| row.rows_before <= number) {
+                let above = gap.lines.drain(..gap.lines.len().min(row.lines_above)).collect();
+                let state = State::Deleted { giver: row.giver };
+                let row = Row { id: row.id, body: row.body.borrowed(), state };
+                blocks.push(Block { above, row: Some(row) });
+            }
+            let Some(span) = spans.get(number) else { break };
+            let comma = comma_after(text, span.end);
+            let end = comma.map_or(span.end, |comma| comma + 1);
+            let below = Gap::of(text, end..start_of(number + 1));
+            let start = gap.start_of_second;
+            let body = Body {
+                text: text[start..below.end_of_first].into(),
+                entity: span.start - start..span.end - start,
+                has_comma: comma.is_some(),
+            };
+            let row = Row { id: ids.get(number), body, state: State::Old(number) };
+            block_of.push(blocks.len());
+            blocks.push(Block { above: mem::replace(&mut gap, below).lines, row: Some(row) });
+        }
+        blocks.push(Block { above: gap.lines, row: None });
+        Self {
+            opening,
+            closing: &text[gap.start_of_second..],
+            blocks,
+            block_of,
+            margin: margin(text, inside.start, spans.iter().map(|span| span.start)),
+            line_end: line_end(text),
+        }
     }
 
-    /// For the list whose brackets are around `inside`, and whose entities have these `spans`.
-    pub(crate) fn of_spans(
-        source: &'t str,
-        inside: Span,
-        spans: Vec<Span>,
-        slots: &'t [Slot],
-    ) -> Self {
-        let margin = match spans.iter().find_map(|entity| indent_of(source, entity.start)) {
-            Some((_, indent)) => indent.to_owned(),
-            None => [line_indent(source, inside.start), INDENT].concat(),
-        };
-        let mut entities = spans.into_iter().peekable();
-        let first = entities.peek().map_or(inside.end, |entity| entity.start);
-        let (opening_end, mut lines, mut start) = split_gap(source, inside.start..first);
+    fn row(&mut self, number: usize) -> &mut Option<Row<'t>> {
+        &mut self.blocks[self.block_of[number]].row
+    }
+
+    /// Takes a row out, and remembers it. It comes back with `giver`.
+    pub(crate) fn delete(&mut self, number: usize, giver: RowId) {
+        if let Some(row) = self.row(number) {
+            row.state = State::Deleted { giver };
+        }
+    }
+
+    /// Takes a row out for good.
+    pub(crate) fn discard(&mut self, number: usize) {
+        *self.row(number) = None;
+    }
+
+    pub(crate) fn restore(&mut self, givers: &HashSet<RowId>) {
+        for row in self.blocks.iter_mut().flat_map(|block| &mut block.row) {
+            if matches!(row.state, State::Deleted { giver } if givers.contains(&giver)) {
+                row.state = State::Restored;
+            }
+        }
+    }
+
+    /// Takes a row out with the comments right above it. A blank line ends a heading, which stays.
+    pub(crate) fn take(&mut self, number: usize) -> Block<'t> {
+        let block = &mut self.blocks[self.block_of[number]];
+        let heading = block.above.iter().rposition(|line| line.trim().is_empty());
+        let above = block.above.split_off(heading.map_or(0, |blank| blank + 1));
+        Block { above, row: block.row.take() }
+    }
+
+    /// A new row on lines of its own, under a copy of the comments that lie in some `others`.
+    pub(crate) fn new_block(&self, id: RowId, entity: &str, others: &[usize]) -> Block<'t> {
+        let mut text = String::new();
+        for other in others.iter().flat_map(|&other| &self.blocks[self.block_of[other]].row) {
+            for (comment, _) in pieces::comments(&other.body.text, 0) {
+                text.extend([&self.margin, &other.body.text[comment], self.line_end]);
+            }
+        }
+        text.push_str(&self.margin);
+        let start = text.len();
+        text.extend([entity, ",", self.line_end]);
+        let body = Body { text: text.into(), entity: start..start + entity.len(), has_comma: true };
+        Block { above: Vec::new(), row: Some(Row { id, body, state: State::New }) }
+    }
+
+    /// The text, with each of `arriving` after so many of the old rows. Those numbers do not fall.
+    pub(crate) fn assemble(self, arriving: Vec<(usize, Block<'t>)>) -> Assembly {
+        let blocks_before =
+            |rows: usize| rows.checked_sub(1).map_or(0, |last| self.block_of[last] + 1);
+        let mut arriving = arriving.into_iter().peekable();
+        let mut blocks = Vec::new();
+        for (index, block) in self.blocks.into_iter().enumerate() {
+            while let Some((_, new)) = arriving.next_if(|&(rows, _)| blocks_before(rows) <= index) {
+                blocks.push(new);
+            }
+            blocks.push(block);
+        }
+
+        let last = blocks.iter().rposition(Block::is_written);
+        let mut text = self.opening.to_owned();
         let mut rows = Vec::new();
-        for Slot { mark, lines_above, deleted, is_new } in slots {
-            if let Some(Body { text, missing_comma }) = deleted {
-                let body = Body { text: Cow::Borrowed(text), missing_comma: *missing_comma };
-                let above = lines.drain(..lines.len().min(*lines_above)).collect();
-                rows.push(Row {
-                    above,
-                    entity: Some((*mark, body)),
-                    is_deleted: true,
-                    is_new: *is_new,
-                    span: 0..0,
-                });
+        let mut deleted = Vec::new();
+        let mut lines_above = 0;
+        for (index, block) in blocks.into_iter().enumerate() {
+            if block.starts_a_line() && !text.ends_with('\n') {
+                text.push_str(self.line_end);
+            }
+            lines_above += block.above.len();
+            text.extend(block.above);
+            let Some(Row { id, body, state }) = block.row else { continue };
+            let lines_above = mem::take(&mut lines_above);
+            if let State::Deleted { giver } = state {
+                let body = body.into_owned();
+                deleted.push(DeletedRow { id, giver, rows_before: rows.len(), lines_above, body });
                 continue;
             }
-            let entity = entities.next().expect("there is an entity for each slot");
-            let comma = comma_after(source, entity.end);
-            let next = entities.peek().map_or(inside.end, |entity| entity.start);
-            let (end, below, next_start) =
-                split_gap(source, comma.map_or(entity.end, |at| at + 1)..next);
-            let missing_comma = comma.is_none().then_some(end - entity.end);
-            let body = Body { text: source[start..end].into(), missing_comma };
-            rows.push(Row {
-                above: lines,
-                entity: Some((*mark, body)),
-                is_deleted: false,
-                is_new: false,
-                span: start..end,
-            });
-            (lines, start) = (below, next_start);
-        }
-        rows.push(Row::of_lines(lines));
-        Self {
-            opening: &source[..opening_end],
-            closing: &source[start..],
-            rows,
-            margin,
-            line_end: line_end(source),
-        }
-    }
-
-    /// Adds rows, each after so many of those that are there now. Those numbers do not fall.
-    pub(crate) fn insert(&mut self, arriving: Vec<(usize, Row<'t>)>) {
-        let mut arriving = arriving.into_iter().peekable();
-        for (index, row) in std::mem::take(&mut self.rows).into_iter().enumerate() {
-            while let Some((_, new)) = arriving.next_if(|&(before, _)| before <= index) {
-                self.rows.push(new);
+            let span = text.len() + body.entity.start..text.len() + body.entity.end;
+            text.push_str(&body.text);
+            if !body.has_comma && Some(index) != last {
+                text.insert(span.end, ',');
             }
-            self.rows.push(row);
+            let was = if let State::Old(number) = state { Some(number) } else { None };
+            rows.push(AssembledRow { id, span, was });
         }
-    }
-
-    /// The text with the rows as they are now, and the slots that describe it.
-    pub(crate) fn assemble(self) -> (String, Vec<Slot>) {
-        let is_written = |row: &Row<'_>| row.entity.is_some() && !row.is_deleted;
-        let last = self.rows.iter().rposition(is_written);
-        let mut out = self.opening.to_owned();
-        let mut slots = Vec::new();
-        let mut lines_above = 0;
-        for (index, row) in self.rows.into_iter().enumerate() {
-            if (row.is_new && !row.is_deleted || !row.above.is_empty()) && !out.ends_with('\n') {
-                out.push_str(self.line_end);
-            }
-            lines_above += row.above.len();
-            out.extend(row.above);
-            let Some((mark, Body { text, missing_comma })) = row.entity else { continue };
-            let mut slot = Slot { lines_above: std::mem::take(&mut lines_above), ..Slot::of(mark) };
-            if row.is_deleted {
-                slot.deleted = Some(Body { text: text.into_owned().into(), missing_comma });
-                slot.is_new = row.is_new;
-            } else {
-                out.push_str(&text);
-                if let Some(from_end) = missing_comma
-                    && Some(index) != last
-                {
-                    out.insert(out.len() - from_end, ',');
-                }
-            }
-            slots.push(slot);
-        }
-        (out + self.closing, slots)
+        Assembly { text: text + self.closing, rows, deleted }
     }
 }
 
-impl<'t> Row<'t> {
-    fn of_lines(above: Vec<&'t str>) -> Self {
-        Self { above, entity: None, is_deleted: false, is_new: false, span: 0..0 }
+impl Block<'_> {
+    fn state(&self) -> Option<State> {
+        Some(self.row.as_ref()?.state)
     }
 
-    /// A row for an entity that is new. Its text is whole lines.
-    pub(crate) fn new(mark: u32, text: String) -> Self {
-        let body = Body { text: text.into(), missing_comma: None };
-        Self { entity: Some((mark, body)), is_new: true, ..Self::of_lines(Vec::new()) }
+    fn is_written(&self) -> bool {
+        !matches!(self.state(), None | Some(State::Deleted { .. }))
     }
 
-    /// Takes the entity out, with the comments right above it. A blank line ends a heading, which
-    /// stays.
-    pub(crate) fn take_entity(&mut self) -> Self {
-        let heading = self.above.iter().rposition(|line| line.trim().is_empty());
-        let above = self.above.split_off(heading.map_or(0, |blank| blank + 1));
-        Self {
-            above,
-            entity: self.entity.take(),
-            is_deleted: false,
-            is_new: false,
-            span: self.span.clone(),
-        }
+    fn starts_a_line(&self) -> bool {
+        !self.above.is_empty() || matches!(self.state(), Some(State::New))
+    }
+}
+
+impl Body<'_> {
+    fn borrowed(&self) -> Body<'_> {
+        let text = Cow::Borrowed(&*self.text);
+        Body { text, entity: self.entity.clone(), has_comma: self.has_comma }
+    }
+
+    fn into_owned(self) -> Body<'static> {
+        Body { text: self.text.into_owned().into(), entity: self.entity, has_comma: self.has_comma }
     }
 }

@@ -3,14 +3,14 @@
 //! A row with broken syntax hides no other. It is blanked but for its id, and ron reads the rest.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::{Document, WrittenEntity};
+use super::{Assembly, Document, WrittenEntity, outline};
 use crate::diagnostic::{Limits, MOST_ERRORS, SceneError, Source, Span};
 use crate::syntax::{self, Form, Node, recovery};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum RowKind {
     Entity,
     Instance,
@@ -25,6 +25,7 @@ pub(crate) struct Head {
     /// Its `id`, or its `part`.
     pub(crate) id: Option<Arc<str>>,
     pub(crate) parent: Option<Arc<str>>,
+    pub(crate) prefab: Option<Arc<str>>,
 }
 
 impl Head {
@@ -40,6 +41,16 @@ impl Head {
             kind,
             id: text(row.part.or(row.id)),
             parent: text(row.parent),
+            prefab: text(row.prefab),
+        }
+    }
+
+    /// Of the row at `span`, which ron accepts.
+    fn at(text: &str, span: Span, limits: Limits) -> Self {
+        let (tree, _) = syntax::parse(&text[span.clone()], limits, None);
+        match tree.root() {
+            Some(row) => Self { span, ..Self::of(&WrittenEntity::new(row)) },
+            None => Self { span, kind: RowKind::Entity, id: None, parent: None, prefab: None },
         }
     }
 }
@@ -106,7 +117,7 @@ impl Rows {
             let (tree, failure) = syntax::parse(&text, limits, None);
             let document = Document { tree };
             let Some(failure) = document.first_failure(&text, failure) else {
-                return Ok(Self::of_document(&document, broken));
+                return Ok(Self { broken, ..Self::of_document(&document) });
             };
             let error = source.fail(failure);
             let last = document.entities().last().map(|row| row.node);
@@ -121,7 +132,7 @@ impl Rows {
         }
     }
 
-    fn of_document(document: &Document<'_>, broken: Vec<BrokenRow>) -> Self {
+    pub(crate) fn of_document(document: &Document<'_>) -> Self {
         let heads = Vec::from_iter(document.entities().map(|row| Head::of(&row)));
         let resources = document.key("resources").filter(|map| map.form == Form::Map);
         let mut rows = Self {
@@ -131,7 +142,7 @@ impl Rows {
             revision: document.key("revision").map(Node::span),
             order: document.key("order").map(Node::span),
             body: document.tree.body,
-            broken,
+            broken: Vec::new(),
             by_id: HashMap::new(),
         };
         rows.index_ids();
@@ -154,6 +165,12 @@ impl Rows {
             row.blank_in(text.to_mut());
         }
         text
+    }
+
+    /// The blanks before a row.
+    pub(crate) fn margin(&self, text: &str) -> String {
+        let list = self.list.as_ref().map_or(self.body, |list| list.start);
+        outline::margin(text, list, self.heads.iter().map(|head| head.span.start))
     }
 
     /// The syntax error of a row, if it has one.
@@ -192,65 +209,89 @@ impl Rows {
         }
     }
 
-    /// A row, and those of its parts.
-    pub(crate) fn with_parts(&self, row: usize) -> Vec<usize> {
-        let is_part = |other: usize| {
-            self.heads[other].kind == RowKind::Part && self.above(other) == Some(row)
-        };
-        (0..self.heads.len()).filter(|&other| other == row || is_part(other)).collect()
+    /// The instance that a part's row belongs to, or else the row itself.
+    pub(crate) fn giver(&self, row: usize) -> usize {
+        let is_part = self.heads[row].kind == RowKind::Part;
+        if is_part { self.above(row).unwrap_or(row) } else { row }
     }
 
-    /// The last of the rows that lie at or under `top`.
-    pub(crate) fn last_under(&self, top: usize) -> usize {
+    /// By instance, the rows of its parts.
+    pub(crate) fn parts(&self) -> HashMap<usize, Vec<usize>> {
+        let mut parts = HashMap::<_, Vec<_>>::new();
+        for row in 0..self.heads.len() {
+            let giver = self.giver(row);
+            if giver != row {
+                parts.entry(giver).or_default().push(row);
+            }
+        }
+        parts
+    }
+
+    /// With each instance the rows of its parts, and with each part those of its instance.
+    pub(crate) fn with_families(&self, some: BTreeSet<usize>) -> BTreeSet<usize> {
+        let givers = BTreeSet::from_iter(some.into_iter().map(|row| self.giver(row)));
+        (0..self.heads.len()).filter(|&row| givers.contains(&self.giver(row))).collect()
+    }
+
+    /// `top` and the rows that lie under it.
+    pub(crate) fn tree(&self, top: usize) -> Vec<usize> {
         let mut below = vec![Vec::new(); self.heads.len()];
         for row in (0..self.heads.len()).filter(|&row| row != top) {
             if let Some(above) = self.above(row) {
                 below[above].push(row);
             }
         }
-        let mut last = top;
+        let mut tree = Vec::new();
         let mut pending = vec![top];
         while let Some(row) = pending.pop() {
-            last = last.max(row);
+            tree.push(row);
             pending.append(&mut below[row]);
         }
-        last
+        tree
     }
 
-    /// Follows replacements of whole rows, of the resources and of the order. Each has its span in the new `text`
-    /// and in the old, and they are in order.
+    /// Follows replacements of whole rows, of the resources and of the order. Each has its span in
+    /// the new `text` and in the old, and they are in order.
     pub(crate) fn follow(&mut self, replaced: &[(Span, Span)], text: &str, limits: Limits) {
-        let moved = |offset: usize| match replaced
-            [..replaced.partition_point(|(_, old)| old.end <= offset)]
-            .last()
-        {
-            Some((new, old)) => new.end + (offset - old.end),
-            None => offset,
+        let moved = |offset: usize| {
+            let before = replaced.partition_point(|(_, old)| old.end <= offset);
+            replaced[..before].last().map_or(offset, |(new, old)| new.end + (offset - old.end))
         };
         let mut has_other_ids = false;
         for head in &mut self.heads {
             let is_replaced =
                 replaced.binary_search_by_key(&head.span.start, |(_, old)| old.start).is_ok();
-            let span = moved(head.span.start)..moved(head.span.end);
-            if is_replaced
-                && let Some(row) = syntax::parse(&text[span.clone()], limits, None).0.root()
-            {
-                let new = Head::of(&WrittenEntity::new(row));
+            head.span = moved(head.span.start)..moved(head.span.end);
+            if is_replaced {
+                let new = Head::at(text, head.span.clone(), limits);
                 has_other_ids |= new.id != head.id;
                 *head = new;
             }
-            head.span = span;
         }
-        let others = [&mut self.list, &mut self.resources, &mut self.revision, &mut self.order]
-            .into_iter()
-            .flatten();
-        for span in
-            others.chain(self.broken.iter_mut().flat_map(|row| [&mut row.span, &mut row.name]))
-        {
-            *span = moved(span.start)..moved(span.end);
-        }
+        self.move_keys(moved);
         if has_other_ids {
             self.index_ids();
+        }
+    }
+
+    /// Follows a new arrangement of the rows of a text that was `old_length` long.
+    pub(crate) fn rearrange(&mut self, assembly: &Assembly, old_length: usize, limits: Limits) {
+        let heads = assembly.rows.iter().map(|row| match row.was {
+            Some(number) => Head { span: row.span.clone(), ..self.heads[number].clone() },
+            None => Head::at(&assembly.text, row.span.clone(), limits),
+        });
+        self.heads = heads.collect();
+        self.index_ids();
+        let list = self.list.clone().expect("an outline is of a list");
+        let moved = |offset: usize| offset + assembly.text.len() - old_length;
+        self.move_keys(|offset| if offset < list.end { offset } else { moved(offset) });
+        self.list = Some(list.start..moved(list.end));
+    }
+
+    fn move_keys(&mut self, moved: impl Fn(usize) -> usize) {
+        let keys = [&mut self.list, &mut self.resources, &mut self.revision, &mut self.order];
+        for span in keys.into_iter().flatten() {
+            *span = moved(span.start)..moved(span.end);
         }
     }
 }

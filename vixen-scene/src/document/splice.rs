@@ -63,6 +63,20 @@ impl Splices {
         self.list.iter().map(edit).collect()
     }
 
+    /// Replaces those of `nodes` that lie in nothing which is replaced already.
+    pub(crate) fn replace_if_kept(&mut self, nodes: Vec<(Node<'_>, String)>) {
+        let mut replaced = Vec::from_iter(self.list.iter().map(|(span, _)| span.clone()));
+        replaced.retain(|span| !span.is_empty());
+        replaced.sort_by_key(|span| (span.start, span.end));
+        for (node, text) in nodes {
+            let start = node.span().start;
+            let before = replaced.partition_point(|span| span.start <= start);
+            if !replaced[..before].last().is_some_and(|span| span.contains(&start)) {
+                self.replace(node, text);
+            }
+        }
+    }
+
     /// Takes on the changes to a piece of the text that starts at `offset`.
     pub(crate) fn absorb(&mut self, inner: Self, offset: usize) {
         for (span, text) in inner.list {
@@ -86,7 +100,18 @@ impl Splices {
 
     /// Adds items to the end of a group, or gives a bare name a group of them.
     pub(crate) fn append(&mut self, group: Node<'_>, new: Vec<String>) {
-        self.regroup(group, |_| false, new.into_iter().map(|item| (usize::MAX, item)).collect());
+        self.drop_and_append(group, |_| false, new);
+    }
+
+    /// As [`regroup`](Self::regroup), with the new items at the end.
+    pub(crate) fn drop_and_append(
+        &mut self,
+        group: Node<'_>,
+        is_removed: impl Fn(usize) -> bool,
+        new: Vec<String>,
+    ) {
+        let end = group.labels().count();
+        self.regroup(group, is_removed, new.into_iter().map(|item| (end, item)).collect());
     }
 
     /// Removes some of a group's items, by index, and adds others. Each new one has the index of
@@ -177,33 +202,17 @@ impl Splices {
         self.splice(start..end, String::new());
     }
 
-    /// Changes the group that an entity has at `key`, or does not have yet. It takes out the items
-    /// whose names or keys pass `is_removed`, and adds others at the end.
-    pub(crate) fn revise(
+    /// Returns how many keys are left.
+    pub(crate) fn edit_keys(
         &mut self,
         entity: &WrittenEntity<'_>,
-        key: &str,
-        is_removed: impl Fn(Node<'_>) -> bool,
-        items: Vec<String>,
-    ) {
-        let new_group = || entity.new_group(key, &items, None);
-        match entity.node.entry(key).map(|node| (node, node.implicit_some())) {
-            Some((_, Some(group))) => {
-                let is_removed: Vec<_> = group.labels().map(is_removed).collect();
-                let added = items.into_iter().map(|item| (usize::MAX, item));
-                self.regroup(group, |index| is_removed[index], added.collect());
-            }
-            _ if items.is_empty() => {}
-            Some((none, None)) => self.replace(none, new_group()),
-            None => self.append(entity.node, vec![format!("{key}: {}", new_group())]),
-        }
-    }
-
-    /// `edits` are in the order of the keys. Returns how many keys are left.
-    pub(crate) fn edit_keys(&mut self, entity: &WrittenEntity<'_>, edits: Vec<KeyEdit>) -> usize {
+        mut edits: Vec<KeyEdit>,
+    ) -> usize {
+        let rank = |name: &str| KEY_ORDER.iter().position(|&known| known == name);
+        edits.sort_by_key(|&(name, _)| rank(name).unwrap_or(KEY_ORDER.len()));
         let keys: Vec<_> = entity.node.entries().collect();
         let find = |name: &str| keys.iter().position(|(key, _)| key.name() == Some(name));
-        let place_of = |name: &str| match KEY_ORDER.iter().position(|&known| known == name) {
+        let place_of = |name: &str| match rank(name) {
             Some(rank) => {
                 let earlier = KEY_ORDER[..rank].iter().filter_map(|earlier| find(earlier));
                 earlier.max().map_or(0, |last| last + 1)
@@ -224,17 +233,17 @@ impl Splices {
         count
     }
 
-    pub(crate) fn add_to(&mut self, entity: &WrittenEntity<'_>, key: &str, items: Vec<String>) {
-        self.revise(entity, key, |_| false, items);
-    }
-
-    pub(crate) fn remove_from(
+    /// Adds items to the group that an entity has at `key`, or does not have yet.
+    pub(crate) fn add_to(
         &mut self,
         entity: &WrittenEntity<'_>,
-        key: &str,
-        is_removed: impl Fn(Node<'_>) -> bool,
+        key: &'static str,
+        items: Vec<String>,
     ) {
-        self.revise(entity, key, is_removed, Vec::new());
+        match entity.node.entry(key).and_then(Node::implicit_some) {
+            Some(group) => self.append(group, items),
+            None => _ = self.edit_keys(entity, vec![(key, Some(entity.new_group(key, &items)))]),
+        }
     }
 }
 
@@ -252,16 +261,10 @@ fn is_map(key: &str) -> bool {
 }
 
 impl WrittenEntity<'_> {
-    /// The value for a `key` of this entity. A map has a line for each item if the entity's keys
-    /// have, or else if the line end and the indent are given in `otherwise`.
-    pub(crate) fn new_group(
-        &self,
-        key: &str,
-        entries: &[String],
-        otherwise: Option<(&str, &str)>,
-    ) -> String {
+    /// The value for a `key` of this entity. A map has a line for each item if the entity's keys have.
+    pub(crate) fn new_group(&self, key: &str, entries: &[String]) -> String {
         let last = items(self.node).pop();
-        match last.and_then(|last| indent_of(self.node.tree.source, last.start)).or(otherwise) {
+        match last.and_then(|last| indent_of(self.node.tree.source, last.start)) {
             Some((eol, indent)) if is_map(key) => {
                 let lines = entries.iter().map(|entry| format!("{eol}{indent}{INDENT}{entry},"));
                 format!("{{{}{eol}{indent}}}", lines.collect::<String>())

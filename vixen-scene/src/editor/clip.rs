@@ -1,232 +1,152 @@
-//! Copies of entities: for Duplicate, for the clipboard, and for a new prefab.
+//! Copies of entities, outside any world.
 
-use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use vixen_ecs::__dynamic::{Batch, BatchColumn, Role, next_handles};
-use vixen_ecs::{Entity, SceneRoot, World};
+use vixen_ecs::__dynamic::{Batch, Role, next_handles};
+use vixen_ecs::{Entity, World};
 
-use super::instances::{Instances, Prefab};
-use super::tree::everyone;
+use super::fresh_ids::FreshIds;
+use super::instances::Prefab;
+use super::level::OpenLevel;
+use crate::contents::reference;
 use crate::diagnostic::SceneError;
-use crate::file::SceneFile;
-use crate::live::id_index::IdIndex;
-use crate::live::instance::column_of;
+use crate::document::{Address, RowId};
+use crate::live::edit::{Position, WorldEdit};
+use crate::live::instance::{column_of, unknowns};
 use crate::live::origin::{Origin, Source};
-use crate::resolve::ReadOptions;
+use crate::resolve::Resolved;
 
-/// Gives out ids that no entity has.
-#[derive(Default)]
-pub(crate) struct FreshIds {
-    taken: HashSet<Arc<str>>,
-    /// By stem, the last number that was tried.
-    tried: HashMap<String, u64>,
-}
-
-impl FreshIds {
-    pub(crate) fn under(world: &World, root: Entity) -> Self {
-        let taken =
-            everyone(world, root).filter_map(|entity| Origin::of(world, entity).id.cloned());
-        Self { taken: taken.collect(), ..Self::default() }
-    }
-
-    /// `wanted` if that is free, and else the like of it: `lamp_2` for `lamp`, `Wall4` for `Wall3`.
-    pub(crate) fn like(&mut self, wanted: &str) -> Arc<str> {
-        let letters = wanted.trim_end_matches(|character: char| character.is_ascii_digit());
-        let (stem, first) = match wanted[letters.len()..].parse::<u32>() {
-            Ok(number) => (letters.to_owned(), number.into()),
-            Err(_) => (format!("{wanted}_"), 1),
-        };
-        let number = self.tried.entry(stem.clone()).or_insert(first);
-        let mut id = Arc::from(wanted);
-        while !self.taken.insert(Arc::clone(&id)) {
-            *number += 1;
-            id = format!("{stem}{number}").into();
-        }
-        id
-    }
-}
-
-/// What an entity of a clip is to its file.
+/// Whole trees.
 #[derive(Clone)]
-enum Member {
-    Own(Option<Arc<str>>),
-    Instance(Option<Arc<str>>, Prefab),
-    /// Of the member at `instance`, and at `position` in that one's prefab.
-    Part {
-        instance: usize,
-        position: usize,
-    },
-}
-
-/// Whole trees, each parent before its children.
-#[derive(Clone)]
-pub(crate) struct Clip {
+pub(super) struct Clip {
     batch: Batch,
-    /// The handles that its references know its entities by.
-    pub(crate) originals: Vec<Entity>,
-    members: Vec<Member>,
+    /// These three are by entity. The first is what its references know each by.
+    originals: Vec<Entity>,
+    ids: Vec<Option<Arc<str>>>,
+    addresses: Vec<Option<Address>>,
+    /// The instances that it has whole, each with its top and with the row that it had.
+    instances: Vec<ClippedInstance>,
 }
 
-/// A world that holds a clip and nothing else.
-pub(crate) struct Apart {
-    pub(crate) world: World,
-    pub(crate) root: Entity,
-    pub(crate) copies: Vec<Entity>,
-    pub(crate) instances: Instances,
+#[derive(Clone)]
+struct ClippedInstance {
+    top: usize,
+    row: RowId,
+    prefab: Prefab,
 }
 
 impl Clip {
     /// No one of `tops` lies under another. A part without its instance becomes a plain entity.
-    pub(crate) fn of(world: &World, tops: &[Entity], instances: &Instances) -> Self {
+    pub(super) fn of(world: &World, tops: &[Entity], level: Option<&OpenLevel>) -> Self {
         let tree = |&top: &Entity| [top].into_iter().chain(world.descendants(top));
-        let originals: Vec<_> = tops.iter().flat_map(tree).collect();
-        let mut by_mark = HashMap::new();
-        let mut members = Vec::new();
-        for (index, &entity) in originals.iter().enumerate() {
-            let Origin { id, mark, part, .. } = Origin::of(world, entity);
-            members.push(match (instances.prefabs.get(&mark), by_mark.get(&mark)) {
-                (Some(prefab), _) if part == 0 => {
-                    by_mark.insert(mark, index);
-                    Member::Instance(id.cloned(), prefab.clone())
-                }
-                (_, Some(&instance)) if part > 0 => {
-                    Member::Part { instance, position: part as usize - 1 }
-                }
-                _ => Member::Own(id.cloned()),
-            });
-        }
-        let batch = Batch::capture(world, &originals, |ty| !matches!(ty.role, Role::Identity));
-        Self { batch, originals, members }
-    }
-
-    /// Of a scene's text, whose prefabs are named as from the file at `path`.
-    pub(crate) fn read(
-        text: &str,
-        path: Option<&Path>,
-        options: ReadOptions,
-    ) -> Result<Self, SceneError> {
-        let scene = SceneFile::beside(path, text.to_owned(), options).scene()?;
-        let mut world = World::new();
-        let mut instances = Instances::default();
-        let root = scene.spawn_as_level(&mut world).root();
-        instances.learn(&scene);
-        Ok(Self::of(&world, &Vec::from_iter(world.children(root)), &instances))
-    }
-
-    /// The indices of the entities that have no parent in it.
-    pub(crate) fn tops(&self) -> impl Iterator<Item = usize> {
-        (0..self.members.len()).filter(|&index| self.batch.entities[index].parent.is_none())
-    }
-
-    /// Gives an id to each entity that could have one and has none.
-    pub(crate) fn name_all(&mut self, top: &str) {
-        let mut own: Vec<_> = self.members.iter_mut().filter_map(Member::id_mut).collect();
-        *own[0] = None;
-        let mut ids = FreshIds {
-            taken: own.iter().filter_map(|id| (**id).clone()).collect(),
-            ..FreshIds::default()
+        let originals = Vec::from_iter(tops.iter().flat_map(tree));
+        let origins = || originals.iter().map(|&entity| Origin::of(world, entity));
+        let instance = |(top, origin): (usize, Origin<'_>)| {
+            let row = origin.address.filter(|address| address.part.is_none())?.row;
+            Some(ClippedInstance { top, row, prefab: level?.prefab_of(row)?.clone() })
         };
-        for (index, id) in own.into_iter().enumerate() {
-            id.get_or_insert_with(|| ids.like(if index == 0 { top } else { "part" }));
+        Self {
+            batch: Batch::capture(world, &originals, |ty| !matches!(ty.role, Role::Identity)),
+            ids: origins().map(|origin| origin.id.cloned()).collect(),
+            addresses: origins().map(|origin| origin.address).collect(),
+            instances: origins().enumerate().filter_map(instance).collect(),
+            originals,
         }
     }
 
-    /// Replaces each prefab with the one that another file has for it.
-    pub(crate) fn rebase(
-        &mut self,
-        mut find: impl FnMut(&Path) -> Result<Prefab, SceneError>,
-    ) -> Result<(), SceneError> {
-        let mut found = HashMap::<_, Prefab>::new();
-        for member in &mut self.members {
-            if let Member::Instance(_, prefab) = member {
-                let file = prefab.file().to_owned();
-                *prefab = found.get(&file).cloned().map_or_else(|| find(&file), Ok)?;
-                found.insert(file, prefab.clone());
-            }
+    /// Of all that a scene has.
+    pub(super) fn of_scene(scene: &Resolved) -> Self {
+        let mut batch = scene.contents.batch.clone();
+        batch.columns.extend(unknowns(&scene.contents));
+        let all = 0..scene.contents.len();
+        let address = |entity| {
+            let provenance = scene.provenance(entity);
+            Address { row: RowId::FIRST.plus(provenance.item), part: provenance.part }
+        };
+        let instance = |top: usize| {
+            let prefab = Prefab::of_item(scene, scene.provenance(top).item as usize)?;
+            Some(ClippedInstance { top, row: address(top).row, prefab })
+        };
+        Self {
+            batch,
+            originals: all.clone().map(|entity| reference(entity as u32)).collect(),
+            ids: scene.contents.ids.clone(),
+            addresses: all.clone().map(|entity| Some(address(entity))).collect(),
+            instances: all.filter(|&entity| !scene.is_part(entity)).filter_map(instance).collect(),
         }
-        Ok(())
+    }
+
+    /// Gives its only top this id.
+    pub(super) fn named(mut self, id: &str) -> Self {
+        for instance in &self.instances {
+            self.ids[instance.top] = Some(id.into());
+        }
+        self
+    }
+
+    pub(super) fn top_count(&self) -> usize {
+        self.batch.entities.iter().filter(|entity| entity.parent.is_none()).count()
     }
 
     /// Follows the entities that an undo has brought back under new handles.
-    pub(crate) fn remap(&mut self, current: impl Fn(Entity) -> Entity) {
-        self.originals.iter_mut().for_each(|entity| *entity = current(*entity));
-        self.batch.columns.iter_mut().for_each(|column| column.remap(&current));
+    pub(super) fn remap(&mut self, current: impl Fn(Entity) -> Entity) {
+        for original in &mut self.originals {
+            *original = current(*original);
+        }
+        for column in &mut self.batch.columns {
+            column.remap(&current);
+        }
     }
 
-    /// Spawns the copies, with the tops under `parent`. References among them follow, and `outer`
-    /// says what becomes of the others.
-    pub(crate) fn spawn(
+    /// The prefab of each instance, as `level` has it or would name it.
+    pub(super) fn prefabs_in(
         &self,
+        level: &OpenLevel,
         world: &mut World,
-        parent: Entity,
-        instances: &mut Instances,
-        mut outer: impl FnMut(Entity) -> Entity,
-        ids: &mut FreshIds,
-    ) -> Vec<Entity> {
-        let handles = next_handles(world, self.members.len());
-        let copies: HashMap<_, _> = self.originals.iter().copied().zip(handles).collect();
-        let mut batch = self.batch.clone();
+    ) -> Result<Vec<Prefab>, SceneError> {
+        let mut found = HashMap::new();
+        for instance in &self.instances {
+            let file = instance.prefab.file();
+            if !found.contains_key(file) {
+                found.insert(file, level.prefab(world, file)?);
+            }
+        }
+        Ok(self.instances.iter().map(|instance| found[instance.prefab.file()].clone()).collect())
+    }
+
+    /// The edit that spawns copies next. `rows` has the new row and the prefab of each instance, or
+    /// is empty. References among the copies follow.
+    pub(super) fn spawning(
+        self,
+        world: &World,
+        positions: Vec<Position>,
+        rows: &[(RowId, Prefab)],
+        mut fresh_ids: FreshIds,
+    ) -> WorldEdit {
+        let Self { mut batch, originals, ids, addresses, instances } = self;
+        let handles = next_handles(world, originals.len());
+        let copies: HashMap<_, _> = originals.into_iter().zip(handles).collect();
         for column in &mut batch.columns {
-            column.remap(|original| {
-                copies.get(&original).copied().unwrap_or_else(|| outer(original))
-            });
+            column.remap(|original| copies.get(&original).copied().unwrap_or(original));
         }
         batch.columns.retain(|column| !column.owners.is_empty());
-        batch.columns.push(self.sources(instances, ids));
-        batch.columns.sort_by_key(BatchColumn::ty);
-        IdIndex::forget(world);
-        batch.spawn_under(world, Some(parent).filter(|&parent| world.contains(parent)), None)
-    }
 
-    fn sources(&self, instances: &mut Instances, ids: &mut FreshIds) -> BatchColumn {
-        let mut made = HashMap::new();
-        let sources = self.members.iter().enumerate().map(|(index, member)| {
-            let mut fresh = |id: &Option<Arc<str>>| id.as_deref().map(|id| ids.like(id));
-            let (instance, position) = match *member {
-                Member::Own(ref id) => return Source::Unloaded.with_id(fresh(id).as_ref()),
-                Member::Instance(ref id, ref prefab) => {
-                    made.insert(index, (prefab, instances.add(prefab.clone()), fresh(id)));
-                    (index, prefab.top())
-                }
-                Member::Part { instance, position } => (instance, position),
-            };
-            let (prefab, mark, id) = &made[&instance];
-            prefab.source(position, *mark, id.as_deref())
-        });
-        column_of(sources, 0..self.members.len() as u32)
-    }
-
-    /// Spawns it into a world of its own, from which `file` can be synced. References that lead
-    /// out of it are cut.
-    pub(crate) fn apart(mut self, file: &SceneFile) -> Result<Apart, SceneError> {
-        let mut world = World::new();
-        let mut instances = Instances::default();
-        let root = world.spawn(SceneRoot);
-        self.rebase(|prefab| file.prefab_at(&mut world, root, prefab))?;
-        let ids = &mut FreshIds::default();
-        let copies = self.spawn(&mut world, root, &mut instances, |_| Entity::NONE, ids);
-        Ok(Apart { world, root, copies, instances })
-    }
-
-    /// Its text, as a scene whose prefabs are named as from the file at `path`.
-    pub(crate) fn to_text(
-        &self,
-        path: Option<&Path>,
-        options: ReadOptions,
-    ) -> Result<String, SceneError> {
-        let file = SceneFile::beside(path, SceneFile::blank(), options);
-        let Apart { world, root, instances, .. } = self.clone().apart(&file)?;
-        Ok(file.synced_with(&instances, &world, root)?.file.text().to_owned())
-    }
-}
-
-impl Member {
-    fn id_mut(&mut self) -> Option<&mut Option<Arc<str>>> {
-        match self {
-            Self::Own(id) | Self::Instance(id, _) => Some(id),
-            Self::Part { .. } => None,
+        let mut fresh = |entity: usize| ids[entity].as_deref().map(|id| fresh_ids.like(id));
+        let mut by_old_row = HashMap::new();
+        for (instance, (row, prefab)) in instances.iter().zip(rows) {
+            by_old_row.insert(instance.row, (*row, prefab, fresh(instance.top)));
         }
+        let source = |(entity, address): (usize, Option<Address>)| match address
+            .and_then(|address| Some((by_old_row.get(&address.row)?, address.part)))
+        {
+            Some(((row, prefab, id), part)) => {
+                prefab.source(Address { row: *row, part }, id.as_ref())
+            }
+            None => Source::Unloaded.with_id(fresh(entity).as_ref()),
+        };
+        let count = addresses.len() as u32;
+        batch.columns.push(column_of(addresses.into_iter().enumerate().map(source), 0..count));
+        WorldEdit::Spawn { batch, former: Vec::new(), positions }
     }
 }

@@ -1,12 +1,15 @@
 //! The edits so far, and taking them back.
 
 use std::collections::VecDeque;
+use std::mem;
 
 use vixen_ecs::__dynamic as ecs;
 use vixen_ecs::{Entity, Error, World};
 
-use super::resources::resources;
-use super::world_edit::{Renamed, WorldEdit, remap_value};
+use super::level::OpenLevel;
+use crate::file::replacement::Replacement;
+use crate::live::edit::{Renamed, WorldEdit, remap_value};
+use crate::live::resources::derived_resources;
 use crate::live::selection::references_of;
 
 /// Older steps are forgotten.
@@ -14,35 +17,50 @@ const MOST_STEPS: usize = 1_000;
 
 /// What an edit has done to the handles.
 #[derive(Default)]
-pub(crate) struct Made {
-    pub(crate) arrived: Vec<Entity>,
-    pub(crate) renamed: Renamed,
+pub struct Made {
+    pub arrived: Vec<Entity>,
+    pub renamed: Renamed,
+}
+
+impl Made {
+    /// The handle that an entity has now.
+    pub fn current(&self, entity: Entity) -> Entity {
+        *self.renamed.get(&entity).unwrap_or(&entity)
+    }
+}
+
+/// The way out of a state of the world and of the document.
+struct Entry {
+    /// Tells the state that the step made.
+    state: u64,
+    edit: WorldEdit,
+    /// They are made from the last to the first.
+    replacements: Vec<Replacement>,
 }
 
 /// Which step of the history an edit belongs to.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Step<Gesture> {
+pub enum Step<Gesture> {
     New,
     /// That of a drag, or of typing into one field.
     Of(Gesture),
     Last,
 }
 
-/// Each step is an edit that leads away from a state, with a number for that state.
-pub(crate) struct History<Gesture> {
-    undo: VecDeque<(u64, WorldEdit)>,
-    redo: Vec<(u64, WorldEdit)>,
+pub struct History<Gesture> {
+    undo: VecDeque<Entry>,
+    redo: Vec<Entry>,
     oldest_state: u64,
     newest_state: u64,
     saved_state: u64,
     /// The gesture that the last step is. What else it does joins that step.
-    pub(crate) gesture: Option<Gesture>,
+    pub gesture: Option<Gesture>,
     /// Rises whenever the world is changed.
-    pub(crate) changes: u64,
+    pub changes: u64,
 }
 
 impl<Gesture: Copy + PartialEq> History<Gesture> {
-    pub(crate) fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self {
             undo: VecDeque::new(),
             redo: Vec::new(),
@@ -54,28 +72,29 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
         }
     }
 
-    pub(crate) fn can_undo(&self) -> bool {
+    pub fn can_undo(&self) -> bool {
         !self.undo.is_empty()
     }
 
-    pub(crate) fn can_redo(&self) -> bool {
+    pub fn can_redo(&self) -> bool {
         !self.redo.is_empty()
     }
 
     fn state(&self) -> u64 {
-        self.undo.back().map_or(self.oldest_state, |&(state, _)| state)
+        self.undo.back().map_or(self.oldest_state, |entry| entry.state)
     }
 
-    pub(crate) fn is_modified(&self) -> bool {
+    pub fn is_modified(&self) -> bool {
         self.state() != self.saved_state
     }
 
-    pub(crate) fn mark_saved(&mut self) {
-        (self.saved_state, self.gesture) = (self.state(), None);
+    pub fn mark_saved(&mut self) {
+        self.saved_state = self.state();
+        self.gesture = None;
     }
 
     /// Drops every step, because the world has been changed in another way.
-    pub(crate) fn forget(&mut self) {
+    pub(super) fn forget(&mut self) {
         self.oldest_state = self.state();
         self.undo.clear();
         self.redo.clear();
@@ -83,7 +102,7 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
         self.changes += 1;
     }
 
-    pub(crate) fn apply(
+    pub(super) fn apply(
         &mut self,
         world: &mut World,
         edit: WorldEdit,
@@ -95,47 +114,82 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
     }
 
     /// Notes a change that has been made, by the edit that undoes it.
-    pub(crate) fn record(&mut self, reverse: WorldEdit, step: Step<Gesture>) {
+    pub(super) fn record(&mut self, reverse: WorldEdit, step: Step<Gesture>) {
+        let Some(Entry { edit: last, .. }) = self.entry_for(step) else { return };
+        if !last.covers(&reverse) {
+            *last = WorldEdit::Several(vec![reverse, mem::replace(last, WorldEdit::NOTHING)]);
+        }
+    }
+
+    /// As [`record`](Self::record), for a change to the document.
+    pub(super) fn record_replacement(&mut self, way_back: Replacement, step: Step<Gesture>) {
+        if let Some(entry) = self.entry_for(step) {
+            entry.replacements.push(way_back);
+        }
+    }
+
+    fn entry_for(&mut self, step: Step<Gesture>) -> Option<&mut Entry> {
         self.changes += 1;
         let gesture = if let Step::Of(gesture) = step { Some(gesture) } else { None };
-        if step == Step::Last || gesture.is_some() && gesture == self.gesture {
-            if let Some((_, last)) = self.undo.back_mut().filter(|(_, last)| !last.covers(&reverse))
-            {
-                *last =
-                    WorldEdit::Several(vec![reverse, std::mem::replace(last, WorldEdit::NOTHING)]);
+        if step != Step::Last && (gesture.is_none() || gesture != self.gesture) {
+            self.newest_state += 1;
+            let state = self.newest_state;
+            self.undo.push_back(Entry {
+                state,
+                edit: WorldEdit::NOTHING,
+                replacements: Vec::new(),
+            });
+            if self.undo.len() > MOST_STEPS {
+                self.oldest_state = self.undo.pop_front().map_or(0, |oldest| oldest.state);
             }
-            return;
+            self.redo.clear();
+            self.gesture = gesture;
         }
-        self.newest_state += 1;
-        self.undo.push_back((self.newest_state, reverse));
-        if self.undo.len() > MOST_STEPS {
-            self.oldest_state = self.undo.pop_front().map_or(0, |(state, _)| state);
-        }
-        self.redo.clear();
-        self.gesture = gesture;
+        self.undo.back_mut()
     }
 
-    pub(crate) fn undo(&mut self, world: &mut World) -> Result<Made, Error> {
+    pub(super) fn undo(
+        &mut self,
+        world: &mut World,
+        level: Option<&mut OpenLevel>,
+    ) -> Result<Made, Error> {
         self.gesture = None;
-        let Some((state, edit)) = self.undo.pop_back() else { return Ok(Made::default()) };
-        let (reverse, made) = self.make(world, edit)?;
-        self.redo.push((state, reverse));
+        let Some(entry) = self.undo.pop_back() else { return Ok(Made::default()) };
+        let (reverse, made) = self.go(entry, world, level)?;
+        self.redo.push(reverse);
         Ok(made)
     }
 
-    pub(crate) fn redo(&mut self, world: &mut World) -> Result<Made, Error> {
+    pub(super) fn redo(
+        &mut self,
+        world: &mut World,
+        level: Option<&mut OpenLevel>,
+    ) -> Result<Made, Error> {
         self.gesture = None;
-        let Some((state, edit)) = self.redo.pop() else { return Ok(Made::default()) };
-        let (reverse, made) = self.make(world, edit)?;
-        self.undo.push_back((state, reverse));
+        let Some(entry) = self.redo.pop() else { return Ok(Made::default()) };
+        let (reverse, made) = self.go(entry, world, level)?;
+        self.undo.push_back(reverse);
         Ok(made)
     }
 
-    /// Takes the last step back for good.
-    pub(crate) fn cancel(&mut self, world: &mut World) -> Result<Made, Error> {
-        let made = self.undo(world);
+    pub(super) fn forget_undone(&mut self) {
         self.redo.clear();
-        made
+    }
+
+    /// Returns the way back. If the world refuses, the other steps no longer fit, and are dropped.
+    fn go(
+        &mut self,
+        Entry { state, edit, mut replacements }: Entry,
+        world: &mut World,
+        level: Option<&mut OpenLevel>,
+    ) -> Result<(Entry, Made), Error> {
+        let (edit, made) = self.make(world, edit).inspect_err(|_| self.forget())?;
+        if let Some(level) = level.filter(|_| !replacements.is_empty()) {
+            let ways_back = replacements.into_iter().rev().map(|way| level.document.replace(way));
+            replacements = ways_back.collect();
+            level.note_instances(world);
+        }
+        Ok((Entry { state, edit, replacements }, made))
     }
 
     fn make(&mut self, world: &mut World, edit: WorldEdit) -> Result<(WorldEdit, Made), Error> {
@@ -143,7 +197,9 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
         let mut renamed = Renamed::new();
         let mut reverse = edit.make(world, &mut renamed)?;
         if !renamed.is_empty() {
-            self.undo.iter_mut().chain(&mut self.redo).for_each(|(_, edit)| edit.remap(&renamed));
+            for entry in self.undo.iter_mut().chain(&mut self.redo) {
+                entry.edit.remap(&renamed);
+            }
             reverse.remap(&renamed);
             redirect_references(world, &renamed);
         }
@@ -153,7 +209,7 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
 }
 
 fn redirect_references(world: &mut World, renamed: &Renamed) {
-    for (info, mut value) in Vec::from_iter(resources(world)) {
+    for (info, mut value) in Vec::from_iter(derived_resources(world)) {
         remap_value(&mut value, renamed);
         ecs::put_resource(world, info, Some(value.get(0)));
     }

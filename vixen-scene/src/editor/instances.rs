@@ -1,199 +1,167 @@
-//! Instances that an editor puts into a world before any text has them.
-//!
-//! Each gets a mark of its own, and the file a bare row that waits for that mark. To `sync` it is
-//! then a deleted instance that has come back, and so it gets its id, its place and its overrides.
+//! The instances of an open level, and placing new ones.
 
-use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use vixen_ecs::__dynamic::{next_handles, revise};
 use vixen_ecs::{Entity, World};
 
+use super::clip::Clip;
+use super::history::{Made, Step};
+use super::level::OpenLevel;
+use super::placing::Placing;
+use super::session::Session;
 use crate::diagnostic::SceneError;
-use crate::document::{Document, Outline, Row, Slot, Splices, Writer};
+use crate::document::{Address, PartIndex, RowId, part_id};
 use crate::file::SceneFile;
+use crate::file::edit::{Applied, Edit, NewRow};
+use crate::file::excerpt::Wanted;
+use crate::file::moving::path_from;
 use crate::live::Scene;
-use crate::live::id_index::IdIndex;
-use crate::live::instance::{column_of, to_handle, unknowns};
-use crate::live::origin::{OwnedOrigin, Source};
+use crate::live::edit::{Position, WorldEdit};
+use crate::live::origin::{Origin, OwnedOrigin, Source};
 use crate::live::root::Root;
-use crate::resolve::{Removals, Resolved};
-use crate::sync::Synced;
-use crate::syntax::literal::{push_text, spelt};
-
-/// New marks count down from here. Those of a text lie far below, and `sync` counts up from the highest.
-const FIRST_MARK: u32 = 0xF000_0000;
+use crate::resolve::{Item, Removals, Resolved};
 
 #[derive(Clone)]
-pub(crate) struct Prefab {
+pub struct Prefab {
     /// As the level names it.
-    pub(crate) path: Arc<str>,
-    pub(crate) resolved: Arc<Resolved>,
+    pub path: Arc<str>,
+    pub(super) resolved: Arc<Resolved>,
+}
+
+/// What an instance of the prefab at `file` is called at first.
+pub(super) fn stem(file: &Path) -> String {
+    file.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 impl Prefab {
-    pub(crate) fn file(&self) -> &Path {
+    /// That of an item which is an instance.
+    pub(super) fn of_item(scene: &Resolved, item: usize) -> Option<Self> {
+        let Item::Instance { prefab, .. } = scene.item(item) else { return None };
+        let (mention, resolved) = &scene.prefabs[prefab];
+        Some(Self { path: mention.path.clone(), resolved: resolved.clone() })
+    }
+
+    pub fn file(&self) -> &Path {
         self.resolved.file.as_deref().expect("a prefab is read from a file")
     }
 
-    pub(crate) fn top(&self) -> usize {
-        self.resolved.part_names().expect("it was loaded as a prefab").top
+    /// The id of its top or of a part, in an instance that has the id `instance`.
+    pub(super) fn id_of(
+        &self,
+        part: Option<PartIndex>,
+        instance: Option<&Arc<str>>,
+    ) -> Option<Arc<str>> {
+        let Some(part) = part else { return instance.cloned() };
+        let name = self.resolved.name_of_part(part.position());
+        part_id(instance.map(|id| &**id), name.map(|name| &**name))
     }
 
-    /// Where the entity lies that an origin calls `part`.
-    pub(crate) fn position(&self, part: u32) -> usize {
-        part.checked_sub(1).map_or(self.top(), |position| position as usize)
+    /// The origin of an entity of a new instance, which has the id `instance`.
+    pub(super) fn source(&self, address: Address, instance: Option<&Arc<str>>) -> Source {
+        let id = self.id_of(address.part, instance);
+        Source::own(OwnedOrigin { id, address: Some(address), ..Source::of_a_prefab().to_owned() })
     }
-
-    /// The origin of the entity at `position`, in an instance that has this mark and this id.
-    pub(crate) fn source(&self, position: usize, mark: u32, id: Option<&str>) -> Source {
-        if position == self.top() {
-            return Source::of_new_instance(mark, 0, id.map(Arc::from));
-        }
-        Source::of_new_instance(mark, position as u32 + 1, self.part_id(position, id))
-    }
-
-    /// The id of the part at `position`, in an instance that has the id `instance`.
-    pub(crate) fn part_id(&self, position: usize, instance: Option<&str>) -> Option<Arc<str>> {
-        let name = self.resolved.part_names().ok()?.names.get(position)?.as_ref()?;
-        Some(format!("{}/{name}", instance?).into())
-    }
-}
-
-/// The prefab of each instance, by its mark.
-#[derive(Clone, Default)]
-pub(crate) struct Instances {
-    pub(crate) prefabs: BTreeMap<u32, Prefab>,
-    added: u32,
-}
-
-impl Instances {
-    /// Notes the instances that `scene` has.
-    pub(crate) fn learn(&mut self, scene: &Scene) {
-        let resolved = scene.resolved();
-        for item in 0..resolved.item_count() {
-            if let crate::resolve::Item::Instance { prefab, .. } = resolved.item(item) {
-                let (mention, prefab) = &resolved.prefabs[prefab];
-                let prefab = Prefab { path: mention.path.clone(), resolved: prefab.clone() };
-                self.prefabs.insert(scene.marks().get(item as u32), prefab);
-            }
-        }
-    }
-
-    /// Returns the mark of a new instance.
-    pub(crate) fn add(&mut self, prefab: Prefab) -> u32 {
-        let mark = FIRST_MARK - self.added;
-        self.added += 1;
-        self.prefabs.insert(mark, prefab);
-        mark
-    }
-
-    /// Spawns a new instance under `parent`, which is alive, and returns its top.
-    pub(crate) fn place(
-        &mut self,
-        world: &mut World,
-        prefab: Prefab,
-        parent: Entity,
-        id: &str,
-    ) -> Entity {
-        let contents = &prefab.resolved.contents;
-        let mark = self.add(prefab.clone());
-        let handles: Vec<_> = next_handles(world, contents.len()).collect();
-        let mut batch = contents.batch.clone();
-        batch
-            .columns
-            .iter_mut()
-            .for_each(|column| column.remap(|reference| to_handle(reference, &handles)));
-        let sources = (0..contents.len()).map(|position| prefab.source(position, mark, Some(id)));
-        let extra =
-            [column_of(sources, 0..contents.len() as u32)].into_iter().chain(unknowns(contents));
-        IdIndex::forget(world);
-        revise(world, |revision| revision.spawn(batch, extra.collect(), &[parent]));
-        let top = handles[prefab.top()];
-        // A prefab may list a child before its parent. This fails only if a hook has despawned the top.
-        _ = world.mark_dirty(top);
-        top
-    }
-}
-
-impl Source {
-    /// That of an instance or a part which no text has yet.
-    fn of_new_instance(mark: u32, part: u32, id: Option<Arc<str>>) -> Self {
-        Self::own(OwnedOrigin { id, mark, part, ..Self::of_a_prefab().to_owned() })
-    }
-}
-
-fn bare_row(path: &str, mut writer: Writer<'_>) -> String {
-    writer.keys_on_one_line([("prefab", spelt(push_text, path))].into_iter());
-    writer.out
 }
 
 impl SceneFile {
-    /// Loads the prefab that this file would name by `path`, and has `root` keep that version.
-    pub(crate) fn prefab(
-        &self,
-        world: &mut World,
-        root: Entity,
-        path: &str,
-    ) -> Result<Prefab, SceneError> {
-        let resolved = self.load_prefab(path, &Root::prefabs(world, root))?;
-        let prefab = Prefab { path: path.into(), resolved: resolved.prefabs[0].1.clone() };
-        Root::pin(world, root, &Scene::of_file(Arc::new(resolved), self.options.limits));
-        Ok(prefab)
-    }
-
-    /// The file with a row waiting for each of `instances` that it has none for.
-    pub(crate) fn expecting(
-        &self,
-        instances: &Instances,
-        world: &World,
-        root: Entity,
-    ) -> Result<Self, SceneError> {
-        if instances.prefabs.is_empty() {
-            return Ok(self.clone());
-        }
-        let document = Document::parse(self.source(), self.options.limits)?;
-        let Some(list) = document.list() else {
-            let mut splices = Splices::default();
-            document.set_keys(&mut splices, [("entities", "[]".to_owned())]);
-            return self.with_splices(splices)?.expecting(instances, world, root);
-        };
-        let mut slots =
-            self.slots(&self.salvage(&document, Removals::Ignored, &Root::prefabs(world, root))?);
-        let Outline { margin, line_end, .. } = Outline::new(list, &slots);
-        let known: HashSet<_> = slots.iter().map(|slot| slot.mark).collect();
-        for (&mark, prefab) in
-            instances.prefabs.iter().rev().filter(|(mark, _)| !known.contains(mark))
-        {
-            let text = bare_row(&prefab.path, Writer::at(&margin, line_end));
-            let deleted = Row::new(mark, text).entity.map(|(_, body)| body);
-            slots.push(Slot { deleted, is_new: true, ..Slot::of(mark) });
-        }
-        Ok(Self { slots: Some(slots), ..self.clone() })
-    }
-
-    /// As [`synced`](Self::synced), for a world that has new `instances`.
-    pub(crate) fn synced_with(
-        &self,
-        instances: &Instances,
-        world: &World,
-        root: Entity,
-    ) -> Result<Synced, SceneError> {
-        self.expecting(instances, world, root)?.synced(world, root)
-    }
-
-    /// As [`prefab`](Self::prefab), for the one that lies at `file`.
-    pub(crate) fn prefab_at(
-        &self,
-        world: &mut World,
-        root: Entity,
-        file: &Path,
-    ) -> Result<Prefab, SceneError> {
-        let path =
-            self.path.as_deref().and_then(|level| crate::file::moving::path_from(level, file));
+    /// The path by which this file would name the prefab at `file`.
+    pub(super) fn path_to(&self, file: &Path) -> Result<String, SceneError> {
+        let path = self.path.as_deref().and_then(|level| path_from(level, file));
         let unreachable =
             || SceneError::new("no relative path leads from the level to this prefab");
-        self.prefab(world, root, &path.ok_or_else(|| unreachable().in_file(Some(file)))?)
+        path.ok_or_else(|| unreachable().in_file(Some(file)))
+    }
+
+    /// The file with a bare row at its end for each of `prefabs`. A `sync` gives those their ids,
+    /// their places and their overrides.
+    pub(super) fn with_instances(&self, prefabs: &[Prefab]) -> Result<Applied, SceneError> {
+        let end = self.rows()?.heads.len();
+        let row = |prefab: &Prefab| NewRow::bare(None, Some(&prefab.path), None, end);
+        let nothing = self.salvage_some(&Wanted::default(), Removals::Applied, &[])?;
+        nothing.apply(self, prefabs.iter().map(row).map(Edit::Create).collect())
+    }
+}
+
+impl OpenLevel {
+    pub(super) fn prefab_of(&self, row: RowId) -> Option<&Prefab> {
+        self.instances.get(&row)
+    }
+
+    /// A scene of one instance of the prefab at `file`. The level keeps that version of it.
+    fn load_instance(&self, world: &mut World, file: &Path) -> Result<Scene, SceneError> {
+        let pinned = Root::prefabs(world, self.root());
+        let resolved = self.document.load_prefab(&self.document.path_to(file)?, &pinned)?;
+        let scene = Scene::of_file(Arc::new(resolved), self.options().limits);
+        Root::pin(world, self.root(), &scene);
+        Ok(scene)
+    }
+
+    /// The prefab at `file`, as this level has it or would name it.
+    pub(super) fn prefab(&self, world: &mut World, file: &Path) -> Result<Prefab, SceneError> {
+        let scene = self.load_instance(world, file)?;
+        Ok(Prefab::of_item(scene.resolved(), 0).expect("it is an instance"))
+    }
+
+    /// The prefab of an instance or a part, and the top of that instance. A part that has been
+    /// given another parent follows none.
+    pub fn instance_of(&self, world: &World, entity: Entity) -> Option<(&Prefab, Entity)> {
+        let mut address = Origin::of(world, entity).address?;
+        let prefab = self.prefab_of(address.row)?;
+        let mut top = entity;
+        while let Some(part) = address.part {
+            let given = prefab.resolved.contents.batch.entities.get(part.position())?.parent?;
+            address.part = prefab.resolved.part_at(given as usize);
+            top = world
+                .parent(top)
+                .filter(|&parent| Origin::of(world, parent).address == Some(address))?;
+        }
+        Some((prefab, top))
+    }
+}
+
+impl<Gesture: Copy + PartialEq> Session<Gesture> {
+    /// The top of the instance that `entity` is a part of, or else `entity` itself.
+    pub fn instance_of(&self, world: &World, entity: Entity) -> Entity {
+        let instance = self.level.as_ref().and_then(|level| level.instance_of(world, entity));
+        instance.map_or(entity, |(_, top)| top)
+    }
+
+    pub fn is_part(&self, world: &World, entity: Entity) -> bool {
+        self.instance_of(world, entity) != entity
+    }
+
+    /// Gives the document an instance of each of `prefabs`, as a step or as a part of one.
+    pub(super) fn add_rows(
+        &mut self,
+        world: &World,
+        prefabs: Vec<Prefab>,
+        step: Step<Gesture>,
+    ) -> Result<Vec<(RowId, Prefab)>, SceneError> {
+        if prefabs.is_empty() {
+            self.history.record(WorldEdit::NOTHING, step);
+            return Ok(Vec::new());
+        }
+        let applied = self.level().document.with_instances(&prefabs)?;
+        self.edit_document(world, applied.file, step);
+        Ok(applied.created.into_iter().zip(prefabs).collect())
+    }
+
+    /// Adds an instance of the prefab at `file`. It gets the hooks that a load gives.
+    pub fn place(&mut self, world: &mut World, file: &Path) -> Result<Made, SceneError> {
+        let scene = self.level().load_instance(world, file)?;
+        let clip = Clip::of_scene(scene.resolved()).named(&stem(file));
+        let spawning = self.spawning(world, clip, vec![Position::last_under(self.home(world))])?;
+        let top =
+            next_handles(world, scene.len()).nth(scene.resolved().top_of(0)).unwrap_or_default();
+        revise(world, |revision| _ = WorldEdit::make_together(vec![spawning], revision));
+        self.history.record(WorldEdit::Delete(vec![top]), Step::Last);
+        // A prefab may list a child before its parent. This fails only if a hook has despawned the top.
+        _ = world.mark_dirty(top);
+        if let Some(edit) = self.placement(world, top, Placing::InView(top)) {
+            self.apply(world, edit, Step::Last)?;
+        }
+        Ok(Made { arrived: vec![top], ..Made::default() })
     }
 }

@@ -1,38 +1,40 @@
 //! A level that an editor has open: its file, and how the world's entities stand to that.
 //!
-//! Each save starts from the text that was opened, and not from the last save. So edits that are
-//! undone leave no trace, however often they were saved.
+//! Each save starts from the document, and not from the last save. So edits that are undone leave
+//! no trace, however often they were saved.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use vixen_ecs::{Entity, World};
 
-use super::instances::{Instances, Prefab};
+use super::instances::Prefab;
 use super::merging::Watch;
-use super::overrides::Written;
 use crate::binary;
 use crate::diagnostic::{Diagnostic, SceneError};
+use crate::document::RowId;
 use crate::file::SceneFile;
 use crate::live::instance::Placed;
-use crate::live::origin::Origin;
+use crate::live::root::Root;
 use crate::live::{Scene, SceneInstance};
 use crate::read::disk;
 use crate::resolve::ReadOptions;
 
-pub(crate) struct OpenLevel {
-    /// Where it is saved. The paths of prefabs stay relative to where `base` was read.
+pub struct OpenLevel {
+    /// Where it is saved. The paths of prefabs stay relative to where the document was read.
     pub(super) path: PathBuf,
     pub(super) is_cooked: bool,
     /// Whether the game refuses what the editor keeps as unknown.
     pub(super) is_strict: bool,
     /// Whether it was opened from an instance, and so must keep to one top.
-    pub(crate) is_prefab: bool,
-    /// The text that the entities' marks refer to.
-    pub(super) base: SceneFile,
-    pub(super) written: Written,
+    pub is_prefab: bool,
+    /// The text that was opened, at the program's revision, with the instances that have been placed
+    /// and without the overrides that have been reverted. The entities' addresses are in this.
+    pub(super) document: SceneFile,
+    /// For an old file, the text that migrating gave, and the file as it stays until that is edited.
+    unmigrated: Option<(String, SceneFile)>,
     pub(super) spawned: SceneInstance,
-    pub(crate) instances: Instances,
+    pub(super) instances: HashMap<RowId, Prefab>,
     /// What the file has.
     pub(super) saved: Version,
     pub(super) watch: Watch,
@@ -56,94 +58,97 @@ pub(super) fn read(path: &Path, options: ReadOptions) -> Result<(SceneFile, bool
 
 impl OpenLevel {
     /// Spawns the level into `world`. Unknown components are kept.
-    pub(crate) fn new(
+    pub(super) fn new(
         path: &Path,
         options: ReadOptions,
         world: &mut World,
     ) -> Result<Self, SceneError> {
         let watch = Watch::of_level(path);
-        let (base, is_cooked) = read(path, options.keep_unknown(true))?;
-        let spawned = base.scene()?.spawn_as_level(world);
+        let (file, is_cooked) = read(path, options.keep_unknown(true))?;
+        let spawned = file.scene()?.spawn_as_level(world);
         let placed = Placed::clone(&spawned.current.placed);
-        let saved = Version { file: base.clone(), placed, warnings: Vec::new() };
-        let path = path.to_owned();
-        let is_strict = !options.keep_unknown;
-        let is_prefab = false;
         let mut level = Self {
-            path,
+            path: path.to_owned(),
             is_cooked,
-            is_strict,
-            is_prefab,
-            base,
-            written: Written::default(),
+            is_strict: !options.keep_unknown,
+            is_prefab: false,
+            document: file.clone(),
+            unmigrated: None,
             spawned,
-            instances: Instances::default(),
-            saved,
+            instances: HashMap::new(),
+            saved: Version { file: file.clone(), placed, warnings: Vec::new() },
             watch,
         };
-        level.study(world)?;
+        level.start_from(file, world)?;
         Ok(level)
     }
 
-    /// Takes note of a new base.
-    pub(super) fn study(&mut self, world: &World) -> Result<(), SceneError> {
-        self.instances.learn(&self.spawned.current.placed.scene);
-        self.watch.add(&self.instances);
-        self.written = self.base.written_overrides(world, self.root())?;
+    /// Makes the document of a text that the entities' addresses are in.
+    pub(super) fn start_from(&mut self, file: SceneFile, world: &World) -> Result<(), SceneError> {
+        match file.migrated()? {
+            Some(migrated) => {
+                self.unmigrated = Some((migrated.text.clone(), file));
+                self.document = migrated;
+            }
+            None => {
+                self.unmigrated = None;
+                self.document = file;
+            }
+        }
+        // Each later check then reads only the rows that differ from these.
+        _ = self.document.check();
+        self.note_instances(world);
         Ok(())
     }
 
-    pub(crate) fn root(&self) -> Entity {
+    /// Follows a change to the document.
+    pub(super) fn note_instances(&mut self, world: &World) {
+        let pinned = Root::prefabs(world, self.root());
+        let by_path: HashMap<_, _> =
+            pinned.iter().map(|(mention, prefab)| (&mention.path, prefab)).collect();
+        let heads = self.document.rows().into_iter().flat_map(|rows| &rows.heads);
+        self.instances.clear();
+        for (row, head) in heads.enumerate() {
+            if let Some((&path, &resolved)) =
+                head.prefab.as_ref().and_then(|path| by_path.get_key_value(path))
+            {
+                let prefab = Prefab { path: path.clone(), resolved: resolved.clone() };
+                self.instances.insert(self.document.row_ids.get(row), prefab);
+            }
+        }
+        self.watch.add(self.instances.values());
+    }
+
+    pub(super) fn root(&self) -> Entity {
         self.spawned.root
     }
 
-    pub(crate) fn path(&self) -> &Path {
+    pub fn path(&self) -> &Path {
         &self.path
     }
 
-    pub(crate) fn options(&self) -> ReadOptions {
-        self.base.options
-    }
-
-    /// The prefab at `file`, as this level has it or would name it.
-    pub(crate) fn prefab(&self, world: &mut World, file: &Path) -> Result<Prefab, SceneError> {
-        self.base.prefab_at(world, self.root(), file)
-    }
-
-    /// The prefab of an instance or a part, and the top of that instance. A part that has been
-    /// given another parent follows none.
-    pub(crate) fn instance_of(&self, world: &World, entity: Entity) -> Option<(&Prefab, Entity)> {
-        let Origin { mark, mut part, .. } = Origin::of(world, entity);
-        let prefab = self.instances.prefabs.get(&mark)?;
-        let mut top = entity;
-        while part > 0 {
-            let given = prefab.resolved.contents.batch.entities.get(part as usize - 1)?.parent?;
-            top = world.parent(top)?;
-            let parent = Origin::of(world, top);
-            part = parent.part;
-            if parent.mark != mark || prefab.position(part) != given as usize {
-                return None;
-            }
-        }
-        Some((prefab, top))
+    pub(super) fn options(&self) -> ReadOptions {
+        self.document.options
     }
 
     /// What saving would write.
     pub(super) fn current(&self, world: &World) -> Result<Version, SceneError> {
-        let file = self.base.without_reverted(world, self.root())?;
-        let synced = file.synced_with(&self.instances, world, self.root())?;
-        let placed = synced.placed.unwrap_or_else(|| Placed::clone(&self.spawned.current.placed));
-        let placed = Placed { load: self.spawned.current.placed.load, ..placed };
-        Ok(Version { file: synced.file, placed, warnings: synced.warnings })
+        let synced = self.document.synced(world, self.root())?;
+        let placed = Placed { load: self.spawned.current.placed.load, ..synced.placed };
+        let file = match &self.unmigrated {
+            Some((migrated, file)) if *migrated == synced.file.text => file.clone(),
+            _ => synced.file,
+        };
+        Ok(Version { file, placed, warnings: synced.warnings })
     }
 
     /// The level as it would load if it were saved now.
-    pub(crate) fn scene(&self, world: &World) -> Result<Scene, SceneError> {
+    pub fn scene(&self, world: &World) -> Result<Scene, SceneError> {
         Ok(self.current(world)?.placed.scene)
     }
 
     /// Saves at `path`, which is the level's from then on. Returns the warnings that are new.
-    pub(crate) fn save(
+    pub(super) fn save(
         &mut self,
         world: &World,
         path: &Path,
@@ -153,11 +158,12 @@ impl OpenLevel {
             current.placed.scene.write_binary(path)?;
         } else {
             // The editor has its own watch, and has asked.
-            SceneFile { seen: Default::default(), ..current.file.clone() }.write(path)?;
+            current.file.overwrite(path)?;
         }
         let warnings = self.news_in(&current).cloned().collect();
         self.watch.note_level(path);
-        (self.path, self.saved) = (path.to_owned(), current);
+        self.path = path.to_owned();
+        self.saved = current;
         Ok(warnings)
     }
 
@@ -170,14 +176,16 @@ impl OpenLevel {
     }
 
     /// Each entity of the last save, with the id that it has in the file.
-    pub(crate) fn saved_ids(&self) -> impl Iterator<Item = (Entity, &str)> {
+    pub(super) fn saved_ids(&self) -> impl Iterator<Item = (Entity, &str)> {
         let Placed { scene, entities, .. } = &self.saved.placed;
         let ids = entities.iter().zip(&scene.contents().ids);
         ids.filter_map(|(&entity, id)| Some((entity, id.as_deref()?)))
     }
 
     /// Follows the entities that an undo has brought back under new handles.
-    pub(crate) fn remap(&mut self, current: impl Fn(Entity) -> Entity) {
-        self.saved.placed.entities.iter_mut().for_each(|entity| *entity = current(*entity));
+    pub(super) fn remap(&mut self, current: impl Fn(Entity) -> Entity) {
+        for entity in &mut self.saved.placed.entities {
+            *entity = current(*entity);
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Noticing that another program has changed the level or a prefab, and merging that in.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,17 +8,19 @@ use std::sync::Arc;
 use vixen_ecs::{Entity, World};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::instances::Instances;
+use super::instances::Prefab;
 use super::level::{OpenLevel, Version, read};
+use super::session::Session;
 use crate::contents::ByEntity;
 use crate::diagnostic::{Diagnostic, SceneError};
 use crate::diff::{Diff, Sameness};
+use crate::document::{Address, RowId};
 use crate::live::Scene;
 use crate::live::instance::Placed;
-use crate::live::origin::Origin;
+use crate::live::origin::{Origin, OwnedOrigin, Source};
 use crate::live::root::Root;
 
-type Conflicts = Vec<Diagnostic>;
+pub type Conflicts = Vec<Diagnostic>;
 
 /// Of a file's bytes, if it can be read.
 type Hash = Option<u64>;
@@ -43,9 +45,8 @@ impl Watch {
     }
 
     /// Starts to watch the prefabs that it does not know, at any depth.
-    pub(super) fn add(&mut self, instances: &Instances) {
-        let mut pending: Vec<_> =
-            instances.prefabs.values().map(|prefab| &prefab.resolved).collect();
+    pub(super) fn add<'p>(&mut self, prefabs: impl Iterator<Item = &'p Prefab>) {
+        let mut pending = Vec::from_iter(prefabs.map(|prefab| &prefab.resolved));
         while let Some(prefab) = pending.pop() {
             if let Some(file) =
                 prefab.file.as_deref().filter(|&file| !self.prefabs.contains_key(file))
@@ -57,18 +58,37 @@ impl Watch {
     }
 }
 
-impl OpenLevel {
-    /// Notes the state of the prefabs that instances have just been made of.
-    pub(crate) fn watch_prefabs(&mut self) {
-        self.watch.add(&self.instances);
-    }
+/// What a merge has done.
+pub struct Merged {
+    /// `None` if it has not changed the world.
+    pub conflicts: Option<Conflicts>,
+    /// Why it could not take in all.
+    pub failure: Option<SceneError>,
+}
 
+impl<Gesture: Copy + PartialEq> Session<Gesture> {
+    /// Takes in what other programs have written.
+    pub fn merge(&mut self, world: &mut World) -> Merged {
+        let is_modified = self.history.is_modified();
+        let mut reloads = Vec::new();
+        let failure = self.level_mut().merge(world, is_modified, &mut reloads).err();
+        if reloads.is_empty() {
+            return Merged { conflicts: None, failure };
+        }
+        // The steps and the copies were of a world that is no more.
+        self.history.forget();
+        self.clipboard = self.clipboard.text_alone();
+        Merged { conflicts: Some(reloads.concat()), failure }
+    }
+}
+
+impl OpenLevel {
     /// Whether saving would replace what another program has written.
-    pub(crate) fn has_changed_on_disk(&self) -> bool {
+    pub fn has_changed_on_disk(&self) -> bool {
         hash_of(&self.path).is_some_and(|hash| Some(hash) != self.watch.level)
     }
 
-    pub(crate) fn has_changed_prefabs(&self) -> bool {
+    fn has_changed_prefabs(&self) -> bool {
         self.watch.prefabs.iter().any(|(file, &hash)| hash_of(file) != hash)
     }
 
@@ -76,7 +96,7 @@ impl OpenLevel {
     /// step had to say. It may take one step before it fails.
     ///
     /// Prefabs go first if there is unsaved work, so that an unsaved override stays one.
-    pub(crate) fn merge(
+    fn merge(
         &mut self,
         world: &mut World,
         is_modified: bool,
@@ -119,29 +139,25 @@ impl OpenLevel {
         let Version { file, placed, .. } = self.current(world)?;
         let scene = file.scene()?;
         let saved = self.saved.file.scene()?;
-        placed.stamp(world, true);
+        placed.stamp(world);
         self.reload(world, placed, &scene, reloads)?;
         let entities = self.entities_of(&saved, world);
         self.saved.placed = Placed { scene: saved, entities, ..self.saved.placed };
-        self.base = file;
-        self.instances.prefabs.clear();
-        self.study(world)
+        self.start_from(file, world)
     }
 
     /// Finds the entities of the saved text, which now loads as `scene`.
     fn entities_of(&self, scene: &Scene, world: &World) -> Vec<Entity> {
         let Placed { scene: earlier, entities, .. } = &self.saved.placed;
-        let origin = |entity| {
-            let Origin { mark, part, .. } = Origin::of(world, entity);
-            (mark, part)
-        };
-        let by_origin: HashMap<_, _> =
-            world.descendants(self.root()).map(|entity| (origin(entity), entity)).collect();
+        let address = |entity| Origin::of(world, entity).address;
+        let all = world.descendants(self.root());
+        let by_address: HashMap<_, _> =
+            all.filter_map(|entity| Some((address(entity)?, entity))).collect();
         let subjects = earlier.resolved().subjects();
         let find = |position| {
             let provenance = scene.resolved().provenance(position);
-            let (mark, _) = origin(entities[subjects[provenance.item as usize]?]);
-            by_origin.get(&(mark, provenance.part)).copied()
+            let row = address(entities[subjects[provenance.item as usize]?])?.row;
+            by_address.get(&Address { row, part: provenance.part }).copied()
         };
         (0..scene.len()).map(|position| find(position).unwrap_or_default()).collect()
     }
@@ -153,20 +169,62 @@ impl OpenLevel {
     ) -> Result<(), SceneError> {
         let level = hash_of(&self.path);
         let (file, is_cooked) = read(&self.path, self.options())?;
-        self.reload(world, self.saved.placed.clone(), &file.scene()?, reloads)?;
+        let scene = file.scene()?;
+        let current = self.current(world);
+        let reversions =
+            current.map(|current| self.unsaved_reversions(world, &current)).unwrap_or_default();
+        let unsaved = self.unsaved_instances(world);
+        self.reload(world, self.saved.placed.clone(), &scene, reloads)?;
         let placed = Placed::clone(&self.spawned.current.placed);
         self.saved = Version { file: file.clone(), placed, warnings: Vec::new() };
-        (self.base, self.is_cooked, self.watch.level) = (file, is_cooked, level);
+        self.is_cooked = is_cooked;
+        self.watch.level = level;
+        self.start_from(file, world)?;
 
-        // The instances that were never saved still have their marks.
-        let all = world.descendants(self.root());
-        let marks: HashSet<_> = all.map(|entity| Origin::of(world, entity).mark).collect();
-        for (mark, prefab) in std::mem::take(&mut self.instances.prefabs) {
-            if marks.contains(&mark) {
-                self.instances.prefabs.insert(mark, self.prefab(world, prefab.file())?);
+        self.place_again(world, unsaved)?;
+        self.document = self.reverted(world, &reversions)?;
+        Ok(())
+    }
+
+    /// The instances that were placed since the last save, each with its entities.
+    fn unsaved_instances(&self, world: &World) -> Vec<(Prefab, Vec<Entity>)> {
+        let saved: HashSet<_> = self.saved.placed.entities.iter().collect();
+        let mut members = BTreeMap::<RowId, Vec<_>>::new();
+        for entity in world.descendants(self.root()) {
+            if let Some(address) = Origin::of(world, entity).address {
+                members.entry(address.row).or_default().push(entity);
             }
         }
-        self.study(world)
+        let is_new = |&entity: &Entity| {
+            !saved.contains(&entity)
+                && Origin::of(world, entity).address.is_some_and(|own| own.part.is_none())
+        };
+        members.retain(|_, entities| entities.iter().any(is_new));
+        members
+            .into_iter()
+            .filter_map(|(row, entities)| Some((self.prefab_of(row)?.clone(), entities)))
+            .collect()
+    }
+
+    /// Gives such instances rows in a new document.
+    fn place_again(
+        &mut self,
+        world: &mut World,
+        instances: Vec<(Prefab, Vec<Entity>)>,
+    ) -> Result<(), SceneError> {
+        let prefabs = instances.iter().map(|(prefab, _)| self.prefab(world, prefab.file()));
+        let applied = self.document.with_instances(&prefabs.collect::<Result<Vec<_>, _>>()?)?;
+        for ((_, entities), row) in instances.into_iter().zip(applied.created) {
+            for entity in entities {
+                let Some(source) = world.get_mut::<Source>(entity) else { continue };
+                let origin = Source::to_owned(source);
+                let address = origin.address.map(|old| Address { row, ..old });
+                *source = Source::own(OwnedOrigin { address, ..origin });
+            }
+        }
+        self.document = applied.file;
+        self.note_instances(world);
+        Ok(())
     }
 
     /// Reloads from `old` to `scene`, and forgets every other version of a prefab.

@@ -1,23 +1,34 @@
-//! What an editor keeps and does, with no widget: the open level, changes to its world, their
-//! history, copies, and merging what other programs write.
+//! What an editor keeps and does, with no widget: the open level, the history, copies, prefabs, and
+//! merging what other programs write.
+//!
+//! The world has the values. The document has what a world cannot say: the rows of the instances,
+//! and which values are overrides. Saving syncs a copy of the document with the world.
 
 mod clip;
-pub(crate) mod deletion;
+mod clipboard;
+mod extraction;
+mod fresh_ids;
 mod history;
-pub(crate) mod instances;
+mod instances;
 mod level;
 mod merging;
 mod overrides;
+mod placing;
 mod problems;
-mod resources;
+mod session;
 mod tree;
-mod world_edit;
 
-pub(crate) use clip::{Apart, Clip, FreshIds};
-pub(crate) use history::{History, Made, Step};
-pub(crate) use level::OpenLevel;
-pub(crate) use overrides::{Inherited, Reverted};
-pub(crate) use problems::Problem;
-pub(crate) use resources::resources;
-pub(crate) use tree::{everyone, tops};
-pub(crate) use world_edit::{Position, Renamed, WorldEdit};
+pub use clipboard::Clipboard;
+pub use history::{History, Made, Step};
+pub use instances::Prefab;
+pub use level::OpenLevel;
+pub use merging::Merged;
+pub use overrides::Inherited;
+pub use placing::Placing;
+pub use problems::Problem;
+pub use session::Session;
+pub use tree::{everyone, label, tops};
+
+pub use crate::live::deletion::doomed;
+pub use crate::live::edit::{Position, WorldEdit};
+pub use crate::live::resources::derived_resources;

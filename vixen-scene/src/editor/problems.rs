@@ -7,23 +7,22 @@ use vixen_ecs::{Entity, World};
 use super::level::{OpenLevel, Version};
 use crate::contents::ByEntity;
 use crate::diagnostic::Diagnostic;
-use crate::document::Document;
 use crate::file::SceneFile;
 
 #[derive(Clone)]
-pub(crate) struct Problem {
-    pub(crate) diagnostic: Diagnostic,
+pub struct Problem {
+    pub diagnostic: Diagnostic,
     /// `NONE` if it is about no entity of this level.
-    pub(crate) entity: Entity,
+    pub entity: Entity,
     /// Whether it lies in the file of a prefab.
-    pub(crate) is_in_prefab: bool,
+    pub is_in_prefab: bool,
 }
 
 impl OpenLevel {
-    pub(crate) fn problems(&self, world: &World) -> Vec<Problem> {
+    pub fn problems(&self, world: &World) -> Vec<Problem> {
         let problem = |diagnostic: Diagnostic, entity| {
             let is_in_prefab =
-                diagnostic.file().is_some_and(|file| Some(file) != self.base.path.as_deref());
+                diagnostic.file().is_some_and(|file| Some(file) != self.document.path.as_deref());
             Problem {
                 diagnostic,
                 entity: if is_in_prefab { Entity::NONE } else { entity },
@@ -46,12 +45,13 @@ impl OpenLevel {
             return Vec::new();
         }
         let scene = ByEntity::new(current.placed.scene.contents());
-        let rows = rows_of(&current);
+        let heads = current.file.rows().map_or(&[][..], |rows| &rows.heads);
+        let subjects = current.placed.scene.resolved().subjects();
         let position = |diagnostic: &Diagnostic| {
             let by_place = || {
-                let place = (diagnostic.line(), diagnostic.column());
-                let row = rows[..rows.partition_point(|row| row.start <= place)].last()?;
-                row.subject.filter(|_| place < row.end)
+                let start = diagnostic.span().start;
+                let row = heads.partition_point(|head| head.span.end <= start);
+                subjects[row..].first().filter(|_| heads[row].span.contains(&start)).copied()?
             };
             diagnostic.entity().and_then(|id| scene.entity_with(id)).or_else(by_place)
         };
@@ -67,7 +67,7 @@ impl OpenLevel {
     /// What the game would refuse comes first, and as an error.
     fn checked(&self, file: &SceneFile) -> Vec<Diagnostic> {
         let mut found = file.check().unwrap_or_else(|error| error.diagnostics);
-        let strict = SceneFile { options: file.options.keep_unknown(false), ..file.clone() };
+        let strict = file.with_options(file.options.keep_unknown(false));
         let may_refuse = self.is_strict && !found.is_empty();
         if !may_refuse {
             return found;
@@ -87,28 +87,4 @@ impl OpenLevel {
             "a prefab needs one entity at its top, and this has {tops}; put the others under one"
         )))
     }
-}
-
-/// Where an item of the list lies, by line and column, and the entity that it is about.
-struct Row {
-    start: (usize, usize),
-    end: (usize, usize),
-    subject: Option<usize>,
-}
-
-fn rows_of(Version { file, placed, .. }: &Version) -> Vec<Row> {
-    let mut offset = 0;
-    let mut place = (1, 1);
-    let mut advance = |to: usize| {
-        for character in file.text[std::mem::replace(&mut offset, to)..to].chars() {
-            place = if character == '\n' { (place.0 + 1, 1) } else { (place.0, place.1 + 1) };
-        }
-        place
-    };
-    let document = Document::salvage(&file.text, file.options.limits);
-    let items =
-        document.entities().map(|row| row.node.span()).zip(placed.scene.resolved().subjects());
-    items
-        .map(|(span, subject)| Row { start: advance(span.start), end: advance(span.end), subject })
-        .collect()
 }

@@ -3,8 +3,10 @@
 use vixen_ecs::__dynamic::live_entities;
 use vixen_ecs::{Entity, World};
 
+use crate::live::id_of;
+
 /// The entities at the top of the tree.
-pub(crate) fn tops(world: &World, root: Entity) -> Vec<Entity> {
+pub fn tops(world: &World, root: Entity) -> Vec<Entity> {
     if root.is_none() {
         live_entities(world).filter(|&entity| world.parent(entity).is_none()).collect()
     } else {
@@ -13,6 +15,16 @@ pub(crate) fn tops(world: &World, root: Entity) -> Vec<Entity> {
 }
 
 /// Every entity of the tree, in its order.
-pub(crate) fn everyone(world: &World, root: Entity) -> impl Iterator<Item = Entity> {
+pub fn everyone(world: &World, root: Entity) -> impl Iterator<Item = Entity> {
     tops(world, root).into_iter().flat_map(|top| [top].into_iter().chain(world.descendants(top)))
+}
+
+/// Its id, or else its kind and handle.
+pub fn label(world: &World, entity: Entity) -> String {
+    match id_of(world, entity) {
+        Some(id) => id.to_string(),
+        None if entity.is_none() => "None".to_owned(),
+        None if !world.contains(entity) => "(deleted)".to_owned(),
+        None => format!("{} {entity}", world.kind_name(entity).unwrap_or("Entity")),
+    }
 }

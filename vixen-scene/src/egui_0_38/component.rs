@@ -2,8 +2,8 @@
 
 use egui::collapsing_header::CollapsingState;
 use egui::{Align, Button, Id, Layout, RichText, Role, Ui, WidgetInfo};
-use vixen_ecs::__dynamic::{self as ecs, Attachment, Values, path, walk};
-use vixen_ecs::{ComponentInfo, Entity, Reflect, World, registry};
+use vixen_ecs::__dynamic::{self as ecs, Attachment, Values, path};
+use vixen_ecs::{ComponentInfo, Entity, World, registry};
 
 use super::details::Request;
 use super::fields::{FieldEditor, Outcome};
@@ -20,23 +20,6 @@ pub(super) fn shown_of(world: &World, entity: Entity) -> Vec<Attachment> {
     held.retain(|held| held.ty.kind().is_none() && file_name(held.ty).is_some());
     held.sort_by_key(|held| (file_name(held.ty), held.ty));
     held
-}
-
-/// The edit that makes what lies at `route` in an entity's value equal to `piece`.
-pub(super) fn overwrite(
-    world: &World,
-    entity: Entity,
-    attachment: Attachment,
-    route: &[usize],
-    piece: &dyn Reflect,
-) -> Option<WorldEdit> {
-    let mut value = ecs::clone_attachment(world, entity, attachment)?;
-    let place = path::follow_mut(value.get_mut(0).reflect_mut()?, route)?;
-    if place.info().id != piece.info().id {
-        return None;
-    }
-    walk::copy(piece, place);
-    Some(WorldEdit::Put(entity, attachment, value))
 }
 
 impl Inspector {
@@ -144,7 +127,7 @@ impl Inspector {
     ) -> Option<Request> {
         let (&entity, others) = self.selection.split_last()?;
         let mut draft = ecs::clone_attachment(world, entity, attachment)?;
-        let mut editor = FieldEditor::new(world, self.root);
+        let mut editor = FieldEditor::new(world, self.session.root);
         editor.peers =
             others.iter().filter_map(|&other| ecs::reflected(world, other, attachment)).collect();
         (editor.inherited, editor.sought) = (inherited, self.sought_in(attachment));
@@ -152,7 +135,8 @@ impl Inspector {
         Some(match editor.outcome? {
             Outcome::Changed { step, route } => {
                 let piece = path::follow(draft.get(0).reflect()?, &route)?;
-                let of_other = |&other| overwrite(world, other, attachment, &route, piece);
+                let of_other =
+                    |&other| WorldEdit::overwrite(world, other, attachment, &route, piece);
                 let mut edits: Vec<_> = others.iter().filter_map(of_other).collect();
                 edits.push(WorldEdit::Put(entity, attachment, draft));
                 Request::Edit(WorldEdit::Several(edits), step)

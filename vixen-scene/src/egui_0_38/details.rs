@@ -54,7 +54,7 @@ impl Inspector {
                 Request::Rename(field, id) => self.rename(world, &id, field),
                 Request::Reparent(parent) => {
                     let tops = self.selected_tops(world);
-                    self.move_to(world, &tops, Position::last_under(parent), Step::New)
+                    self.move_to(world, &tops, Position::last_under(parent))
                 }
                 Request::Revert(value, route) => self.revert(world, value, &route),
                 Request::Select(entity) => self.select(entity),
@@ -78,7 +78,8 @@ impl Inspector {
         }
         self.prefab(ui, world, requests);
 
-        let inherited = self.level.as_ref().and_then(|level| level.inherited(world, entity));
+        let inherited =
+            self.session.level.as_ref().and_then(|level| level.inherited(world, entity));
         let has = |entity, value| ecs::attachment(world, entity, value).is_some();
         let mut common = shown_of(world, entity);
         common.retain(|&value| self.selection.iter().all(|&entity| has(entity, value)));
@@ -100,7 +101,7 @@ impl Inspector {
             unknowns(ui, world, entity);
         }
         ui.separator();
-        if let Some((info, value)) = add_component(ui, world, self.root, &self.selection) {
+        if let Some((info, value)) = add_component(ui, world, self.session.root, &self.selection) {
             let lacking = self.selection.iter().filter(|&&entity| !has(entity, value));
             let puts = lacking.map(|&entity| WorldEdit::Put(entity, value, info.fresh()));
             requests.push(Request::Edit(WorldEdit::Several(puts.collect()), Step::New));
@@ -110,7 +111,7 @@ impl Inspector {
     /// Each key takes effect as it is typed, so that nothing is lost whatever comes next.
     fn id(&self, ui: &mut Ui, world: &World, requests: &mut Vec<Request>) {
         let current = id_of(world, self.shown()).unwrap_or_default();
-        let is_part = self.is_part(world, self.shown());
+        let is_part = self.session.is_part(world, self.shown());
         row(ui, "id", "Its name in the file.", |ui, caption| {
             let id = ui.scope_id().with("id");
             let typed = ui
@@ -131,18 +132,24 @@ impl Inspector {
     }
 
     fn parent(&self, ui: &mut Ui, world: &World, requests: &mut Vec<Request>) {
-        let parent_of =
-            |entity| world.parent(entity).filter(|&parent| parent != self.root).unwrap_or_default();
+        let parent_of = |entity| {
+            world.parent(entity).filter(|&parent| parent != self.session.root).unwrap_or_default()
+        };
         let parent = Some(parent_of(self.shown()));
         let parent =
             parent.filter(|&own| self.selection.iter().all(|&entity| parent_of(entity) == own));
         row(ui, "parent", "", |ui, caption| {
             let button = ui.button(parent.map_or(MIXED.to_owned(), |parent| label(world, parent)));
             let button = button.labelled_by(caption);
-            let chosen =
-                choose_entity(&button, world, self.root, |candidate| candidate != self.shown());
+            let chosen = choose_entity(&button, world, self.session.root, |candidate| {
+                candidate != self.shown()
+            });
             if let Some(chosen) = chosen.filter(|&chosen| Some(chosen) != parent) {
-                requests.push(Request::Reparent(if chosen.is_none() { self.root } else { chosen }));
+                requests.push(Request::Reparent(if chosen.is_none() {
+                    self.session.root
+                } else {
+                    chosen
+                }));
             }
         });
     }

@@ -48,7 +48,9 @@ impl Inspector {
             (command, Key::Z, Action::Undo),
         ];
         let mut actions: Vec<_> = always.into_iter().filter_map(taken).collect();
-        if self.level.is_none() && !self.attention.is_inside() || Popup::is_any_open(ui.ctx()) {
+        if self.session.level.is_none() && !self.attention.is_inside()
+            || Popup::is_any_open(ui.ctx())
+        {
             return actions;
         }
         let others = [
@@ -95,7 +97,9 @@ impl Inspector {
             (Key::ArrowUp, Some(at)) => at.checked_sub(1).and_then(row),
             (Key::ArrowDown, Some(at)) => row(at + 1),
             (Key::ArrowLeft, _) if first_child.is_some() && self.collapsed.insert(shown) => None,
-            (Key::ArrowLeft, _) => world.parent(shown).filter(|&parent| parent != self.root),
+            (Key::ArrowLeft, _) => {
+                world.parent(shown).filter(|&parent| parent != self.session.root)
+            }
             _ => first_child.filter(|_| !self.collapsed.remove(&shown)),
         };
         let Some(next) = next else { return };

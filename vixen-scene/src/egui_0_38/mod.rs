@@ -10,7 +10,6 @@ mod fields;
 mod keys;
 mod menus;
 mod notice;
-mod placing;
 mod prefabs;
 mod resources;
 mod tree;
@@ -21,18 +20,18 @@ use std::path::PathBuf;
 
 use egui::{Button, CentralPanel, Key, Panel, Popup, Ui};
 use vixen_ecs::__dynamic::Attachment;
-use vixen_ecs::{Component, Entity, Error, World};
+use vixen_ecs::{Component, Entity, World};
 
-pub use placing::Placing;
 pub use window::{LevelEditor, LevelView};
 
+use crate::SceneError;
 use crate::contents::file_name;
-use crate::editor::{History, Made, OpenLevel, WorldEdit};
-use crate::id_of;
-use actions::{Action, Clipboard};
+#[doc(inline)]
+pub use crate::editor::Placing;
+use crate::editor::{Made, Session, WorldEdit, label};
+use actions::Action;
 use keys::Attention;
 use notice::Notice;
-use placing::Placer;
 
 /// A gesture goes by its widget.
 type Step = crate::editor::Step<egui::Id>;
@@ -54,7 +53,7 @@ type Step = crate::editor::Step<egui::Id>;
 /// assert!(!inspector.is_modified());
 /// ```
 pub struct Inspector {
-    root: Entity,
+    session: Session<egui::Id>,
     /// The last is the one whose values are shown.
     selection: Vec<Entity>,
     /// Set until the tree has scrolled to the selected entity.
@@ -62,13 +61,9 @@ pub struct Inspector {
     sought: Option<Sought>,
     collapsed: HashSet<Entity>,
     search: String,
-    history: History<egui::Id>,
     notice: Option<Notice>,
     attention: Attention,
-    clipboard: Clipboard,
-    placer: Option<Placer>,
-    /// Only a [`LevelEditor`] gives it these two.
-    level: Option<OpenLevel>,
+    /// Only a [`LevelEditor`] takes this.
     prefab_to_open: Option<PathBuf>,
 }
 
@@ -82,18 +77,14 @@ impl Inspector {
     /// An inspector of what lies under `root`, or of the whole world if that is [`Entity::NONE`].
     pub fn new(root: Entity) -> Self {
         Self {
-            root,
+            session: Session::new(root),
             selection: Vec::new(),
             reveals_selected: false,
             sought: None,
             collapsed: HashSet::new(),
             search: String::new(),
-            history: History::new(),
             notice: None,
             attention: Attention::default(),
-            clipboard: Clipboard::default(),
-            placer: None,
-            level: None,
             prefab_to_open: None,
         }
     }
@@ -120,15 +111,21 @@ impl Inspector {
                     actions.push(action);
                 }
             };
-            button(ui, true, "New entity", "", Action::Create(self.home(world)));
+            button(ui, true, "New entity", "", Action::Create(self.session.home(world)));
             button(ui, has_selection, "New child", "", Action::Create(self.shown()));
             button(ui, has_selection, "Duplicate", "Ctrl+D", Action::Duplicate);
             button(ui, has_selection, "Copy", "Ctrl+C", Action::Copy);
-            button(ui, !self.clipboard.is_empty(), "Paste", "Ctrl+V", Action::Paste(None));
+            button(
+                ui,
+                !self.session.clipboard.text().is_empty(),
+                "Paste",
+                "Ctrl+V",
+                Action::Paste(None),
+            );
             button(ui, has_selection, "Delete", "The Delete key", Action::Delete);
             ui.separator();
-            button(ui, self.history.can_undo(), "Undo", "Ctrl+Z", Action::Undo);
-            button(ui, self.history.can_redo(), "Redo", "Ctrl+Shift+Z", Action::Redo);
+            button(ui, self.session.history.can_undo(), "Undo", "Ctrl+Z", Action::Undo);
+            button(ui, self.session.history.can_redo(), "Redo", "Ctrl+Shift+Z", Action::Redo);
             if resources::has_resources(world) {
                 button(ui, has_selection, "Resources", "", Action::Deselect);
             }
@@ -136,7 +133,9 @@ impl Inspector {
                 notice.show(ui);
             }
         });
-        actions.into_iter().for_each(|action| self.act(ui.ctx(), world, action));
+        for action in actions {
+            self.act(ui.ctx(), world, action);
+        }
     }
 
     /// The entity that was selected last, which may since have been despawned.
@@ -166,8 +165,29 @@ impl Inspector {
     /// The top of the instance that `entity` is a part of, or else `entity` itself. Only the
     /// inspector of a [`LevelEditor`] knows of instances.
     pub fn instance_of(&self, world: &World, entity: Entity) -> Entity {
-        let instance = self.level.as_ref().and_then(|level| level.instance_of(world, entity));
-        instance.map_or(entity, |(_, top)| top)
+        self.session.instance_of(world, entity)
+    }
+
+    /// Has the inspector ask `place` for the component that says where an entity is. The answer
+    /// is inserted as a part of the same step. With `None` the entity keeps what it has.
+    ///
+    /// ```
+    /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+    /// use vixen_scene::egui_0_38::{Inspector, Placing};
+    ///
+    /// #[derive(Clone, Zeroable, Component)]
+    /// struct Position(f32, f32);
+    ///
+    /// Inspector::new(Entity::NONE).place_with(|_world, placing| match placing {
+    ///     Placing::AtOrigin(_) => Some(Position(0.0, 0.0)),
+    ///     _ => None,
+    /// });
+    /// ```
+    pub fn place_with<T: Component>(
+        &mut self,
+        place: impl Fn(&World, Placing<'_>) -> Option<T> + Send + Sync + 'static,
+    ) {
+        self.session.place_with(place);
     }
 
     /// Inserts components, as one step that can be undone. This is how a game's own view edits.
@@ -202,24 +222,24 @@ impl Inspector {
     /// Takes back the last edit, if there is one. An entity whose deletion is undone has a new
     /// handle, and every reflected reference to it follows.
     pub fn undo(&mut self, world: &mut World) {
-        let outcome = self.history.undo(world);
+        let outcome = self.session.undo(world);
         self.conclude(outcome);
     }
 
     /// Makes the last undone edit again, if there is one.
     pub fn redo(&mut self, world: &mut World) {
-        let outcome = self.history.redo(world);
+        let outcome = self.session.redo(world);
         self.conclude(outcome);
     }
 
     /// Whether its edits have left the world other than it was at [`mark_saved`](Self::mark_saved).
     pub fn is_modified(&self) -> bool {
-        self.history.is_modified()
+        self.session.history.is_modified()
     }
 
     /// Notes that the world has just been saved.
     pub fn mark_saved(&mut self) {
-        self.history.mark_saved();
+        self.session.history.mark_saved();
     }
 
     /// The entity whose values are shown, or `NONE`.
@@ -228,7 +248,9 @@ impl Inspector {
     }
 
     fn select_all(&mut self, entities: Vec<Entity>) {
-        (self.selection, self.reveals_selected, self.sought) = (entities, true, None);
+        self.selection = entities;
+        self.reveals_selected = true;
+        self.sought = None;
     }
 
     /// What each of the three parts does first.
@@ -237,7 +259,7 @@ impl Inspector {
         if self.selection.len() > 1 {
             self.selection.retain(|&entity| world.contains(entity));
         }
-        let Some(widget) = self.history.gesture else { return };
+        let Some(widget) = self.session.history.gesture else { return };
         let context = ui.ctx();
         if ui.input(|input| input.key_pressed(Key::Escape)) {
             context.stop_dragging();
@@ -246,32 +268,30 @@ impl Inspector {
             && !context.memory(|memory| memory.has_focus(widget))
             && !Popup::is_id_open(context, widget)
         {
-            self.history.gesture = None;
+            self.session.history.gesture = None;
         }
     }
 
     fn cancel(&mut self, world: &mut World) {
-        let outcome = self.history.cancel(world);
+        let outcome = self.session.cancel(world);
         self.conclude(outcome);
     }
 
     /// Returns whether the edit was made.
     fn apply(&mut self, world: &mut World, edit: WorldEdit, step: Step) -> bool {
-        let outcome = self.history.apply(world, edit, step);
+        let outcome = self.session.apply(world, edit, step);
         self.conclude(outcome)
     }
 
-    fn conclude(&mut self, outcome: Result<Made, Error>) -> bool {
-        self.notice = outcome.as_ref().err().map(Notice::refusal);
-        let Ok(Made { arrived, renamed }) = outcome else { return false };
-        if !renamed.is_empty() {
-            let current = |entity| *renamed.get(&entity).unwrap_or(&entity);
-            self.collapsed = self.collapsed.iter().copied().map(current).collect();
-            self.clipboard.remap(current);
-            self.level.iter_mut().for_each(|level| level.remap(current));
+    fn conclude(&mut self, outcome: Result<Made, SceneError>) -> bool {
+        self.notice =
+            outcome.as_ref().err().map(|error| Notice::refusal(error.diagnostics[0].message()));
+        let Ok(made) = outcome else { return false };
+        if !made.renamed.is_empty() {
+            self.collapsed = self.collapsed.iter().map(|&entity| made.current(entity)).collect();
         }
-        if !arrived.is_empty() {
-            self.select_all(arrived);
+        if !made.arrived.is_empty() {
+            self.select_all(made.arrived);
         }
         true
     }
@@ -279,7 +299,7 @@ impl Inspector {
 
 impl std::fmt::Debug for Inspector {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Inspector").field("root", &self.root).finish_non_exhaustive()
+        f.debug_struct("Inspector").field("root", &self.session.root).finish_non_exhaustive()
     }
 }
 
@@ -289,15 +309,5 @@ fn title(world: &World, attachment: Attachment) -> String {
     match attachment.target() {
         Some(target) => format!("{name}[{}]", label(world, target)),
         None => attachment.spell(name),
-    }
-}
-
-/// Its id, or else its kind and handle.
-fn label(world: &World, entity: Entity) -> String {
-    match id_of(world, entity) {
-        Some(id) => id.to_string(),
-        None if entity.is_none() => "None".to_owned(),
-        None if !world.contains(entity) => "(deleted)".to_owned(),
-        None => format!("{} {entity}", world.kind_name(entity).unwrap_or("Entity")),
     }
 }

@@ -65,7 +65,7 @@ impl Notice {
         let ids: HashSet<_> = targets.iter().filter_map(|&target| id_of(world, target)).collect();
         let unknown = everyone(world, root).filter(|&entity| counts(entity)).find_map(|holder| {
             unknowns_of(world, holder)?.iter().find_map(|unknown| {
-                let id = pieces::texts(&unknown.text).find(|text| ids.contains(text.as_str()))?;
+                let id = pieces::texts(&unknown.text).find(|text| ids.contains(&**text))?;
                 let name = &unknown.name;
                 let holder = label(world, holder);
                 Some(format!(

@@ -7,7 +7,7 @@ use super::Inspector;
 use super::details::Request;
 use super::fields::{FieldEditor, Outcome};
 use super::menus::with_docs;
-use crate::editor::{WorldEdit, resources};
+use crate::editor::{WorldEdit, derived_resources};
 
 pub(super) fn has_resources(world: &World) -> bool {
     registry().resources().any(|info| ecs::resource(world, info).is_some())
@@ -16,9 +16,9 @@ pub(super) fn has_resources(world: &World) -> bool {
 impl Inspector {
     pub(super) fn resources(&self, ui: &mut Ui, world: &World, requests: &mut Vec<Request>) {
         ui.weak("Select an entity to see its components.");
-        for (info, mut draft) in resources(world) {
+        for (info, mut draft) in derived_resources(world) {
             ui.separator();
-            let mut editor = FieldEditor::new(world, self.root);
+            let mut editor = FieldEditor::new(world, self.session.root);
             let header =
                 CollapsingHeader::new(RichText::new(info.name()).strong()).default_open(true);
             let shown = header.show_unindented(ui, |ui| {

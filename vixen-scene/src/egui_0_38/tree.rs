@@ -76,8 +76,8 @@ impl Inspector {
             shown.inner_rect.top() + rows.len() as f32 * pitch - shown.state.clamped_offset().y;
         let below = ui.interact(shown.inner_rect.with_min_y(end), offset_id, Sense::hover());
         let dropped = below.dnd_release_payload::<Dragged>();
-        let gesture = gesture
-            .or(dropped.map(|dragged| Gesture::Drop(dragged.0, Position::last_under(self.root))));
+        let gesture = gesture.or(dropped
+            .map(|dragged| Gesture::Drop(dragged.0, Position::last_under(self.session.root))));
         ui.data_mut(|data| data.insert_temp(offset_id, shown.state.clamped_offset().y));
         match gesture {
             Some(Gesture::Click(entity)) => self.click(ui, &rows, entity),
@@ -96,7 +96,7 @@ impl Inspector {
                 } else {
                     vec![entity]
                 };
-                self.move_to(world, &tops, position, Step::New);
+                self.move_to(world, &tops, position);
             }
             None => {}
         }
@@ -130,14 +130,14 @@ impl Inspector {
     pub(super) fn rows(&self, world: &World) -> Vec<(Entity, usize)> {
         if !self.search.trim().is_empty() {
             let is_sought = |&entity: &Entity| Self::is_sought(world, entity, self.search.trim());
-            return everyone(world, self.root)
+            return everyone(world, self.session.root)
                 .filter(is_sought)
                 .map(|entity| (entity, 0))
                 .collect();
         }
         let mut rows = Vec::new();
         let mut open = Vec::new();
-        for top in tops(world, self.root) {
+        for top in tops(world, self.session.root) {
             let mut next = Some(top);
             while let Some(entity) = next {
                 rows.push((entity, open.len()));
@@ -188,7 +188,11 @@ impl Inspector {
         if !world.is_entity_active(entity) {
             text = text.weak();
         } else if !is_selected
-            && self.level.as_ref().is_some_and(|level| level.instance_of(world, entity).is_some())
+            && self
+                .session
+                .level
+                .as_ref()
+                .is_some_and(|level| level.instance_of(world, entity).is_some())
         {
             text = text.color(ui.visuals().hyperlink_color);
         }

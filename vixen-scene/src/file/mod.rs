@@ -1,13 +1,15 @@
 //! Checking a scene's text, and changing as little of it as possible.
 
-mod commands;
-mod edit;
+mod check;
+pub(crate) mod edit;
+pub(crate) mod excerpt;
 pub(crate) mod layout;
 pub(crate) mod literal;
 pub(crate) mod moving;
 mod omissions;
-mod prefabs;
+pub(crate) mod prefabs;
 mod ranges;
+pub(crate) mod replacement;
 mod upgrade;
 mod writing;
 
@@ -20,13 +22,14 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::binary;
 use crate::diagnostic::{Diagnostic, SceneError, Source};
-use crate::document::{Document, Rows, Slot, Splices};
+use crate::document::{DeletedRow, Document, RowIds, Rows, Splices};
 use crate::live::Scene;
-use crate::live::roster::Marks;
+use crate::migration::is_surely_current;
 use crate::read::{Load, disk};
-use crate::resolve::{self, Mention, ReadOptions, Removals, Resolved};
+use crate::resolve::{self, Decoded, ReadOptions, Removals, Resolved};
 use crate::syntax::encoding::{self, Marked};
-pub(crate) use edit::{Edit, cycle};
+use check::LastCheck;
+use prefabs::Pinned;
 use writing::Seen;
 
 /// What [`SceneFile::fill`] writes.
@@ -69,12 +72,13 @@ pub struct SceneFile {
     pub(crate) encoding: Marked,
     pub(crate) path: Option<PathBuf>,
     pub(crate) options: ReadOptions,
-    pub(crate) marks: Marks,
-    /// Once a row has been added, moved or deleted.
-    pub(crate) slots: Option<Vec<Slot>>,
-    /// Of `text`. It is made when an edit first needs it.
-    pub(crate) rows: OnceLock<Arc<Rows>>,
-    pub(crate) seen: Seen,
+    pub(crate) row_ids: RowIds,
+    pub(crate) deleted: Arc<[DeletedRow]>,
+    /// These two are of `text`. Each is made when it is first needed.
+    rows: OnceLock<Arc<Rows>>,
+    decoded: OnceLock<Arc<Decoded>>,
+    last_check: LastCheck,
+    seen: Seen,
 }
 
 impl SceneFile {
@@ -139,13 +143,15 @@ impl SceneFile {
     /// A text whose prefabs are named as the file at `path` would name them.
     pub(crate) fn beside(path: Option<&Path>, text: String, options: ReadOptions) -> Self {
         Self {
-            marks: Marks::of_text(xxh3_64(text.as_bytes())),
+            row_ids: RowIds::of_text(xxh3_64(text.as_bytes())),
             text,
             encoding: None,
             path: path.map(Path::to_owned),
             options,
-            slots: None,
+            deleted: Arc::default(),
             rows: OnceLock::new(),
+            decoded: OnceLock::new(),
+            last_check: LastCheck::default(),
             seen: Seen::default(),
         }
     }
@@ -161,33 +167,21 @@ impl SceneFile {
     /// # Errors
     /// If the text has errors.
     pub fn scene(&self) -> Result<Scene, SceneError> {
-        let resolved = Load::beside(self.path.as_deref(), self.options).text(self.source())?;
-        let marks = self.slots.as_deref().map_or_else(|| self.marks.clone(), marks_of);
-        Ok(Scene::marked(Arc::new(resolved), self.options.limits, marks))
+        let mut load = Load::beside(self.path.as_deref(), self.options);
+        let is_current = is_surely_current(&self.text, self.options.limits);
+        let decoded = if is_current { Some(self.decoded()?) } else { None };
+        // What is decoded keeps unknown names, which a strict reader must report in its own way.
+        let resolved =
+            match decoded.filter(|kept| self.options.keep_unknown || kept.report.is_empty()) {
+                Some(decoded) => load.resolve(self.source(), decoded.with_options(self.options))?,
+                None => load.text(self.source())?,
+            };
+        Ok(self.scene_of(resolved))
     }
 
-    /// The reader's warnings, one wherever an omitted field is zero while a fresh component's or
-    /// a fresh element's is not, and one for each number that is a NaN or lies outside its
-    /// field's `range`. It checks the prefabs too, each once.
-    ///
-    /// # Errors
-    /// If the scene has errors.
-    pub fn check(&self) -> Result<Vec<Diagnostic>, SceneError> {
-        let check = |text: &str| {
-            let load = Load::beside(self.path.as_deref(), self.options);
-            load.inspecting(omissions::warn).text(Source { text, ..self.source() })
-        };
-        let first = match check(&self.text) {
-            Ok(scene) => return Ok(scene.all_warnings()),
-            Err(error) => error,
-        };
-        if !first.is_early || self.rows()?.broken.is_empty() {
-            return Err(first);
-        }
-        let rows = self.rows()?;
-        let text = rows.readable(&self.text);
-        let others = check(&text).err();
-        Err(SceneError::joined(rows.broken.iter().map(|row| row.error.clone()).chain(others)))
+    /// For what this text has loaded as.
+    pub(crate) fn scene_of(&self, resolved: Resolved) -> Scene {
+        Scene::of_rows(Arc::new(resolved), self.options.limits, Some(self.row_ids.clone()))
     }
 
     /// Writes every omitted field, of one component or of all, and returns how many that was.
@@ -228,30 +222,22 @@ impl SceneFile {
     }
 
     /// Loads a text for an edit. It has the `pinned` prefabs in place of those on disk.
-    pub(crate) fn load(
-        &self,
-        text: &str,
-        pinned: &[(Mention, Arc<Resolved>)],
-    ) -> Result<Resolved, SceneError> {
+    pub(crate) fn load(&self, text: &str, pinned: &[Pinned]) -> Result<Resolved, SceneError> {
         Load::beside(self.path.as_deref(), self.lenient())
             .pinning(pinned)
             .text(Source { text, ..self.source() })
     }
 
     /// What can be made of a document, whatever is wrong with it but its prefabs.
-    pub(crate) fn salvage(
+    fn salvage(
         &self,
         document: &Document<'_>,
         removals: Removals,
-        pinned: &[(Mention, Arc<Resolved>)],
+        pinned: &[Pinned],
     ) -> Result<Resolved, SceneError> {
-        let source = Source { text: document.tree.source, ..self.source() };
-        let mut decoded =
+        let decoded =
             resolve::salvage(document.entities().chain(document.resources()), self.options);
-        let prefabs = Load::beside(source.file, self.lenient())
-            .pinning(pinned)
-            .prefabs(source, &mut decoded)?;
-        Ok(decoded.expand(source.text, prefabs, removals).0)
+        self.expand(document.tree.source, decoded, removals, pinned)
     }
 
     pub(crate) fn rows(&self) -> Result<&Arc<Rows>, SceneError> {
@@ -262,24 +248,37 @@ impl SceneFile {
         Ok(self.rows.get_or_init(|| rows.into()))
     }
 
-    /// The slots of the text that `scene` was read from.
-    pub(crate) fn slots(&self, scene: &Resolved) -> Vec<Slot> {
-        self.slots_of(scene.item_count(), |row| Some(scene.instance_of(row)? as usize))
+    /// The values of its rows. It must be at the program's revision.
+    fn decoded(&self) -> Result<&Decoded, SceneError> {
+        if let Some(decoded) = self.decoded.get() {
+            return Ok(decoded);
+        }
+        let (document, decoded) = resolve::decode_document(self.source(), self.lenient())?;
+        self.rows.get_or_init(|| Rows::of_document(&document).into());
+        Ok(self.decoded.get_or_init(|| decoded.into()))
     }
 
-    /// The row of a part has the mark of its instance, and so goes and comes back with that.
-    fn slots_of(&self, count: usize, instance_of: impl Fn(usize) -> Option<usize>) -> Vec<Slot> {
-        let mut slots = match &self.slots {
-            Some(slots) => slots.clone(),
-            None => (0..count as u32).map(|row| Slot::of(self.marks.get(row))).collect(),
-        };
-        let marks = marks_of(&slots);
-        for (row, slot) in slots.iter_mut().filter(|slot| slot.deleted.is_none()).enumerate() {
-            if let Some(instance) = instance_of(row) {
-                slot.mark = marks.get(instance as u32);
-            }
-        }
-        slots
+    /// As [`load`](Self::load) of its own text, which must be at the program's revision.
+    pub(crate) fn loaded(&self, pinned: &[Pinned]) -> Result<Resolved, SceneError> {
+        let mut load = Load::beside(self.path.as_deref(), self.lenient()).pinning(pinned);
+        load.resolve(self.source(), self.decoded()?.clone())
+    }
+
+    /// As [`loaded`](Self::loaded), whatever is wrong with it but its syntax and its prefabs.
+    pub(crate) fn salvaged(&self, pinned: &[Pinned]) -> Result<Resolved, SceneError> {
+        self.expand(&self.text, self.decoded()?.clone(), Removals::Applied, pinned)
+    }
+
+    fn expand(
+        &self,
+        text: &str,
+        mut decoded: Decoded,
+        removals: Removals,
+        pinned: &[Pinned],
+    ) -> Result<Resolved, SceneError> {
+        let mut load = Load::beside(self.path.as_deref(), self.lenient()).pinning(pinned);
+        let prefabs = load.prefabs(Source { text, ..self.source() }, &mut decoded)?;
+        Ok(decoded.expand(text, prefabs, removals).0)
     }
 
     pub(crate) fn check_size(&self, size: usize) -> Result<(), SceneError> {
@@ -293,14 +292,21 @@ impl SceneFile {
         Ok(self.with_text(text))
     }
 
+    /// The same file, read with other options.
+    pub(crate) fn with_options(&self, options: ReadOptions) -> Self {
+        Self { options, last_check: LastCheck::default(), ..self.clone() }
+    }
+
     /// The same file with another text, which has the same rows.
     pub(crate) fn with_text(&self, text: String) -> Self {
         Self {
             text,
             path: self.path.clone(),
-            marks: self.marks.clone(),
-            slots: self.slots.clone(),
+            row_ids: self.row_ids.clone(),
+            deleted: self.deleted.clone(),
             rows: OnceLock::new(),
+            decoded: OnceLock::new(),
+            last_check: self.last_check.clone(),
             seen: self.seen.clone(),
             ..*self
         }
@@ -324,10 +330,4 @@ impl fmt::Debug for SceneFile {
         let mut fields = f.debug_struct("SceneFile");
         fields.field("path", &self.path).field("text", &self.text).finish_non_exhaustive()
     }
-}
-
-pub(crate) fn marks_of(slots: &[Slot]) -> Marks {
-    Marks::Listed(
-        slots.iter().filter(|slot| slot.deleted.is_none()).map(|slot| slot.mark).collect(),
-    )
 }

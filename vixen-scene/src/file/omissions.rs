@@ -196,7 +196,9 @@ pub(super) fn for_each_group(
 
 /// Warns wherever an omitted field is zero while a fresh component's is not, and of each number
 /// that its field cannot mean.
-pub(super) fn warn(document: &Document<'_>, Decoded { written, report, .. }: &mut Decoded) {
+pub(super) fn warn(document: &Document<'_>, decoded: &mut Decoded) {
+    decoded.may_be_old = false;
+    let Decoded { written, report, .. } = decoded;
     let scene = ByEntity::new(written);
     let mut defaults = Defaults::default();
     let (at, own) = document

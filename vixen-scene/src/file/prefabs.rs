@@ -9,7 +9,8 @@ use crate::migration::revision;
 use crate::resolve::{self, Mention, Resolved};
 use crate::syntax::literal::{push_text, spelt};
 
-type Pinned = (Mention, Arc<Resolved>);
+/// A prefab that a load gets by its path, whatever its file says now.
+pub(crate) type Pinned = (Mention, Arc<Resolved>);
 
 impl SceneFile {
     /// A scene of one instance, of the prefab that this file would name by `path`.

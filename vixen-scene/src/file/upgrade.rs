@@ -44,7 +44,10 @@ impl SceneFile {
                         .is_some_and(|(_, value)| path::is_retired(value, &fields))
                 })
             };
-            splices.remove_from(&entity, "set", is_retired);
+            let is_retired = Vec::from_iter(entity.sets().map(|(key, _)| is_retired(key)));
+            if let Some(sets) = entity.set.filter(|_| is_retired.contains(&true)) {
+                splices.regroup(sets, |index| is_retired[index], Vec::new());
+            }
         }
         let upgraded = file.spliced(splices)?;
         let has_changed = upgraded.text != self.text;

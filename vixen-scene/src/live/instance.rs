@@ -10,7 +10,7 @@ use vixen_ecs::{Entity, Opt, World};
 use super::Scene;
 use super::handles::Handles;
 use super::id_index::IdIndex;
-use super::origin::{Origin, Source, Unknowns};
+use super::origin::{Source, Unknowns};
 use super::resources::{exchange_unknown_resources, insert_resource};
 use super::root::Root;
 use super::roster::Roster;
@@ -38,15 +38,22 @@ impl Placed {
         self.entities.iter().fold(self.scene.resolved().text_hash.unwrap_or(0), stir)
     }
 
-    /// Tells each entity its place in the file, as loading it would, and its id if it `renames`.
-    pub(crate) fn stamp(&self, world: &mut World, renames: bool) {
+    /// Tells each entity its place and its id in the file, as loading it would.
+    pub(crate) fn stamp(&self, world: &mut World) {
+        self.stamp_with(world, |source, _| source);
+    }
+
+    /// As [`stamp`](Self::stamp), but one that play has renamed keeps its id.
+    pub(super) fn stamp_but_for_ids(&self, world: &mut World) {
+        self.stamp_with(world, |source, old| source.with_id(old.origin().id));
+    }
+
+    fn stamp_with(&self, world: &mut World, merge: impl Fn(Source, &Source) -> Source) {
         IdIndex::forget(world);
-        let source = self.scene.roster().sources(self.load);
+        let source_at = self.scene.roster().sources(self.load);
         for (position, &entity) in self.entities.iter().enumerate() {
-            let source = match world.has::<Source>(entity) && !renames {
-                true => source(position).with_id(Origin::of(world, entity).id),
-                false => source(position),
-            };
+            let new = source_at(position);
+            let source = if let Some(old) = world.get(entity) { merge(new, old) } else { new };
             // An entity that is dead, or that a hook is despawning, refuses.
             _ = world.insert(entity, source);
         }

@@ -1,6 +1,8 @@
 //! A scene in a world: spawning, ids, capturing, saves and reloading.
 
 pub(crate) mod capture;
+pub(crate) mod deletion;
+pub(crate) mod edit;
 mod handles;
 pub(crate) mod id_index;
 pub(crate) mod ids;
@@ -32,11 +34,11 @@ pub use snapshot::SnapshotBytes;
 use crate::binary;
 use crate::contents::{ByEntity, Contents};
 use crate::diagnostic::{Diagnostic, Limits, SceneError};
-use crate::document::Comments;
+use crate::document::{Comments, RowIds};
 use crate::migration::revision;
 use crate::resolve::{ReadOptions, Resolved};
 use instantiate::PrefabPlan;
-use roster::{Givers, Marks, Roster};
+use roster::{Givers, Roster};
 
 /// Entities and their components, outside any world. Everything in it has been checked.
 ///
@@ -50,7 +52,8 @@ struct Shared {
     warnings: Vec<Diagnostic>,
     /// What a file of it must stay within.
     limits: Limits,
-    marks: Marks,
+    /// `None` unless it was read from a text.
+    row_ids: Option<RowIds>,
     is_captured: bool,
     // Each of these is made when it is first needed.
     roster: OnceLock<Arc<Roster>>,
@@ -64,13 +67,13 @@ impl Shared {
         resolved: Arc<Resolved>,
         warnings: Vec<Diagnostic>,
         limits: Limits,
-        marks: Marks,
+        row_ids: Option<RowIds>,
     ) -> Self {
         Self {
             resolved,
             warnings,
             limits,
-            marks,
+            row_ids,
             is_captured: false,
             roster: OnceLock::new(),
             save_roster: OnceLock::new(),
@@ -87,19 +90,23 @@ impl Scene {
         limits: Limits,
     ) -> Result<Self, SceneError> {
         contents.check_limits(limits)?;
-        let shared = Shared::new(Arc::new(Resolved::flat(contents)), warnings, limits, Marks::None);
+        let shared = Shared::new(Arc::new(Resolved::flat(contents)), warnings, limits, None);
         Ok(Self(Arc::new(Shared { is_captured: true, ..shared })))
     }
 
     pub(crate) fn of_file(resolved: Arc<Resolved>, limits: Limits) -> Self {
-        let marks = resolved.text_hash.map_or(Marks::None, Marks::of_text);
-        Self::marked(resolved, limits, marks)
+        let row_ids = resolved.text_hash.map(RowIds::of_text);
+        Self::of_rows(resolved, limits, row_ids)
     }
 
     /// A lower limit guards the reading, and says nothing of what may be saved.
-    pub(crate) fn marked(resolved: Arc<Resolved>, limits: Limits, marks: Marks) -> Self {
+    pub(crate) fn of_rows(
+        resolved: Arc<Resolved>,
+        limits: Limits,
+        row_ids: Option<RowIds>,
+    ) -> Self {
         let warnings = resolved.all_warnings();
-        Self(Arc::new(Shared::new(resolved, warnings, limits.widened(Limits::DEFAULT), marks)))
+        Self(Arc::new(Shared::new(resolved, warnings, limits.widened(Limits::DEFAULT), row_ids)))
     }
 
     pub(crate) fn resolved(&self) -> &Arc<Resolved> {
@@ -115,8 +122,8 @@ impl Scene {
         self.0.is_captured
     }
 
-    pub(crate) fn marks(&self) -> &Marks {
-        &self.0.marks
+    pub(crate) fn row_ids(&self) -> Option<&RowIds> {
+        self.0.row_ids.as_ref()
     }
 
     pub(crate) fn contents(&self) -> &Contents {
@@ -128,7 +135,7 @@ impl Scene {
         self.0.roster.get_or_init(|| {
             let ids = self.contents().ids.clone();
             let provenances = self.resolved().provenances.clone();
-            Arc::new(Roster::new(ids, provenances, self.marks().clone(), Givers::Itself))
+            Arc::new(Roster::new(ids, provenances, self.row_ids().cloned(), Givers::Itself))
         })
     }
 

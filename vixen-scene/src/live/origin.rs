@@ -10,6 +10,7 @@ use vixen_ecs::{Component, Entity, Opt, World};
 use super::root::Root;
 use super::roster::Roster;
 use crate::contents::Unknown;
+use crate::document::Address;
 
 /// An entity's id and place in a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,17 +19,13 @@ pub(crate) struct Origin<'w> {
     /// Rises with each scene that is spawned, and keeps the entities of one together.
     pub(crate) load: u64,
     pub(crate) position: u32,
-    /// Tells a `SceneFile` which piece of its text this entity is, whatever is done to either.
-    /// It is 0 for an entity that no text has.
-    pub(crate) mark: u32,
-    /// A part has the mark of its instance, and this says which it is.
-    pub(crate) part: u32,
+    /// Tells a `SceneFile` which of its entities this is, whatever is done to either.
+    pub(crate) address: Option<Address>,
 }
 
 impl<'w> Origin<'w> {
     /// Of an entity that was never in a file. It sorts after those that were.
-    pub(crate) const UNLOADED: Self =
-        Self { id: None, load: u64::MAX, position: 0, mark: 0, part: 0 };
+    pub(crate) const UNLOADED: Self = Self { id: None, load: u64::MAX, position: 0, address: None };
 
     pub(crate) fn of(world: &'w World, entity: Entity) -> Self {
         world.get(entity).map_or(Self::UNLOADED, Source::origin)
@@ -86,18 +83,17 @@ pub(crate) struct OwnedOrigin {
     pub(crate) id: Option<Arc<str>>,
     pub(crate) load: u64,
     pub(crate) position: u32,
-    pub(crate) mark: u32,
-    pub(crate) part: u32,
+    pub(crate) address: Option<Address>,
     pub(crate) row: Option<LevelRow>,
 }
 
 impl OwnedOrigin {
     pub(super) const UNLOADED: Self =
-        Self { id: None, load: Origin::UNLOADED.load, position: 0, mark: 0, part: 0, row: None };
+        Self { id: None, load: Origin::UNLOADED.load, position: 0, address: None, row: None };
 
     fn borrowed(&self) -> Origin<'_> {
-        let Self { ref id, load, position, mark, part, .. } = *self;
-        Origin { id: id.as_ref(), load, position, mark, part }
+        let Self { ref id, load, position, address, .. } = *self;
+        Origin { id: id.as_ref(), load, position, address }
     }
 }
 
@@ -158,8 +154,8 @@ impl Source {
     }
 
     pub(super) fn without_id(&self) -> OwnedOrigin {
-        let Origin { load, position, mark, part, .. } = self.origin();
-        OwnedOrigin { id: None, load, position, mark, part, row: self.row() }
+        let Origin { load, position, address, .. } = self.origin();
+        OwnedOrigin { id: None, load, position, address, row: self.row() }
     }
 
     pub(crate) fn to_owned(&self) -> OwnedOrigin {
@@ -193,7 +189,7 @@ macro_rules! identity_component {
     };
 }
 
-pub(crate) use identity_component;
+pub(super) use identity_component;
 
 identity_component!(Source);
 

@@ -20,11 +20,7 @@ pub(crate) fn resources_of(
 ) -> Contents {
     let mut resources = Contents::no_resources().clone();
     for info in wanted {
-        if let Some(value) = ecs::resource(world, info) {
-            let mut values = Values::new(info.component_type());
-            values.push_clone(value);
-            resources.batch.columns.push(column_of_one(values));
-        }
+        resources.batch.columns.extend(clone_resource(world, info).map(column_of_one));
     }
     if let Ok(UnknownResources(kept)) = world.resource() {
         resources.unknowns.push((0, kept.clone()));
@@ -73,4 +69,15 @@ pub(super) fn exchange_unknown_resources(world: &mut World, old: &Contents, new:
 
 pub(super) fn forget_unknown_resources(world: &mut World) {
     _ = world.remove_resource::<UnknownResources>();
+}
+
+/// A clone of each derived resource that the world has.
+pub fn derived_resources(world: &World) -> impl Iterator<Item = (&'static ComponentInfo, Values)> {
+    registry().resources().filter_map(|info| Some((info, clone_resource(world, info)?)))
+}
+
+pub(super) fn clone_resource(world: &World, info: &ComponentInfo) -> Option<Values> {
+    let mut value = Values::new(info.component_type());
+    value.push_clone(ecs::resource(world, info)?);
+    Some(value)
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::origin::{LevelKey, LevelRow, Load, Origin, Source};
+use crate::document::RowIds;
 use crate::resolve::Provenance;
 
 /// An empty list says nothing.
@@ -14,7 +15,7 @@ pub(crate) struct Roster {
     /// Up to the last that there is.
     ids: Vec<Option<Arc<str>>>,
     provenances: Vec<Provenance>,
-    marks: Marks,
+    row_ids: Option<RowIds>,
     givers: Givers,
     // Each of these is made when it is first needed.
     layout: OnceLock<u64>,
@@ -42,14 +43,14 @@ impl Roster {
     pub(super) fn new(
         mut ids: Vec<Option<Arc<str>>>,
         provenances: Vec<Provenance>,
-        marks: Marks,
+        row_ids: Option<RowIds>,
         givers: Givers,
     ) -> Self {
         let len = ids.len();
         ids.truncate(ids.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
         ids.shrink_to_fit();
         let layout = OnceLock::new();
-        Self { len, ids, provenances, marks, givers, layout, positions: OnceLock::new() }
+        Self { len, ids, provenances, row_ids, givers, layout, positions: OnceLock::new() }
     }
 
     /// Gives the source of the entity at a position, for the load of this number.
@@ -73,8 +74,9 @@ impl Roster {
     }
 
     pub(super) fn origin(&self, load: u64, position: u32) -> Origin<'_> {
-        let (mark, part) = self.marks.origin(Provenance::at(&self.provenances, position as usize));
-        Origin { id: self.id(position as usize), load, position, mark, part }
+        let provenance = Provenance::at(&self.provenances, position as usize);
+        let address = self.row_ids.as_ref().map(|ids| provenance.address(ids));
+        Origin { id: self.id(position as usize), load, position, address }
     }
 
     pub(super) fn layout(&self) -> u64 {
@@ -101,32 +103,4 @@ pub(super) fn layout_of<'a>(ids: impl ExactSizeIterator<Item = Option<&'a Arc<st
         Some(id) => xxh3_64_with_seed(id.as_bytes(), hash),
         None => hash.wrapping_add(1),
     })
-}
-
-/// The mark of each item of a text's list.
-#[derive(Clone, Debug)]
-pub(crate) enum Marks {
-    None,
-    CountingFrom(u32),
-    Listed(Vec<u32>),
-}
-
-impl Marks {
-    /// Whoever reads the same text gets the same marks, and another text is unlikely to share any.
-    pub(crate) fn of_text(hash: u64) -> Self {
-        Self::CountingFrom((hash >> 33) as u32 + 1)
-    }
-
-    /// The mark and the part that an entity's origin has.
-    pub(crate) fn origin(&self, Provenance { item, part }: Provenance) -> (u32, u32) {
-        (self.get(item), part)
-    }
-
-    pub(crate) fn get(&self, item: u32) -> u32 {
-        match self {
-            Self::None => 0,
-            Self::CountingFrom(first) => first + item,
-            Self::Listed(marks) => marks[item as usize],
-        }
-    }
 }

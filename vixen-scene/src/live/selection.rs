@@ -27,6 +27,12 @@ pub(crate) fn under(
     Ok(lasting(world, world.descendants(root).collect(), resources))
 }
 
+/// `tops` with their descendants, each parent before its children.
+pub(crate) fn trees(world: &World, tops: &[Entity]) -> Vec<Entity> {
+    let tree = |&top: &Entity| [top].into_iter().chain(world.descendants(top));
+    lasting(world, tops.iter().flat_map(tree).collect(), Contents::no_resources())
+}
+
 /// For a save game.
 pub(super) fn everything(world: &World, resources: &Contents) -> Vec<Entity> {
     lasting(world, ecs::live_entities(world).collect(), resources)

@@ -1,6 +1,7 @@
 //! Snapshots as bytes, and how those carry the hidden components.
 
 use std::any::Any;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use vixen_ecs::__dynamic::{ComponentType, Stored, Values, include, included};
@@ -12,6 +13,7 @@ use super::root::Root;
 use crate::binary::snapshot::{self, HiddenType, Input, push_count, push_text};
 use crate::contents::Unknown;
 use crate::diagnostic::{Limits, SceneError};
+use crate::document::{Address, PartIndex, RowId};
 use crate::resolve::ReadOptions;
 use crate::syntax::{self, pieces};
 
@@ -132,10 +134,11 @@ const IS_NEXT: u8 = 4;
 /// The origin of the next entity of the same file, without an id.
 fn next_after(origin: &OwnedOrigin) -> OwnedOrigin {
     let next_row = |row: LevelRow| LevelRow { position: row.position.wrapping_add(1), ..row };
+    let next_address = |address: Address| Address { row: address.row.plus(1), ..address };
     OwnedOrigin {
         id: None,
         position: origin.position.wrapping_add(1),
-        mark: if origin.mark == 0 { 0 } else { origin.mark.wrapping_add(1) },
+        address: origin.address.map(next_address),
         row: origin.row.map(next_row),
         ..*origin
     }
@@ -155,8 +158,10 @@ fn write_sources(out: &mut Vec<u8>, values: &Values) {
             push_text(out, id);
         }
         if !is_next {
-            let OwnedOrigin { load, position, mark, part, .. } = origin;
-            push_numbers(out, [load, position.into(), mark.into(), part.into()]);
+            let OwnedOrigin { load, position, address, .. } = origin;
+            let row = address.map_or(0, |address| address.row.0.get());
+            let part = address.and_then(|address| address.part).map_or(0, |part| part.0.get());
+            push_numbers(out, [load, position.into(), row.into(), part.into()]);
             if let Some(LevelRow { level, layout, position }) = origin.row {
                 push_numbers(out, [level.load, level.index.into(), layout, position.into()]);
             }
@@ -166,14 +171,12 @@ fn write_sources(out: &mut Vec<u8>, values: &Values) {
 }
 
 fn read_origin(input: &mut Input<'_>, flags: u8) -> Option<OwnedOrigin> {
-    let mut origin = OwnedOrigin {
-        id: None,
-        load: input.number()?,
-        position: read_u32(input)?,
-        mark: read_u32(input)?,
-        part: read_u32(input)?,
-        row: None,
-    };
+    let load = input.number()?;
+    let position = read_u32(input)?;
+    let row = NonZeroU32::new(read_u32(input)?).map(RowId);
+    let part = NonZeroU32::new(read_u32(input)?).map(PartIndex);
+    let address = row.map(|row| Address { row, part });
+    let mut origin = OwnedOrigin { id: None, load, position, address, row: None };
     if flags & HAS_ROW != 0 {
         let level = LevelKey { load: input.number()?, index: read_u32(input)? };
         origin.row = Some(LevelRow { level, layout: input.number()?, position: read_u32(input)? });

@@ -64,16 +64,19 @@ pub(crate) fn revision() -> u32 {
     migrations().last().map_or(0, |migration| migration.revision)
 }
 
+/// Whether the start of a text shows that it needs no migration.
+pub(crate) fn is_surely_current(text: &str, limits: Limits) -> bool {
+    let head = &text[..text.floor_char_boundary(USUAL_HEAD)];
+    let is_current = |(_, own)| own == Some(revision());
+    revision() == 0 || Document::salvage(head, limits).revision().is_some_and(is_current)
+}
+
 /// The text's document and what the migrations change in it, unless it is up to date.
 pub(crate) fn migrate(
     source: Source<'_>,
     limits: Limits,
 ) -> Result<Option<(Document<'_>, Splices)>, SceneError> {
-    if revision() == 0 {
-        return Ok(None);
-    }
-    let head = &source.text[..source.text.floor_char_boundary(USUAL_HEAD)];
-    if Document::salvage(head, limits).revision().is_some_and(|(_, own)| own == Some(revision())) {
+    if is_surely_current(source.text, limits) {
         return Ok(None);
     }
     let document = Document::parse(source, limits)?;

@@ -28,7 +28,7 @@ pub(crate) use value::read_alone;
 
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::contents::{Contents, Size};
 use crate::diagnostic::{Diagnostic, Report, SceneError, Source, Span};
@@ -45,7 +45,7 @@ const BYTES_ON_TRUST: u64 = 64 << 20;
 const GROWTH_ON_TRUST: u64 = 16;
 
 /// What one text says, with its values decoded. It counts only if the report has no errors.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Decoded {
     /// An entity for each item of the text's list. A parent or a reference is still an offset.
     /// For a `set`, it has a component that is zero but at that path.
@@ -53,6 +53,8 @@ pub(crate) struct Decoded {
     pub(crate) report: Report,
     /// Each path that the text names as a prefab, once.
     pub(crate) mentions: Vec<Mention>,
+    /// Whether Vixen may have saved it before version 3. `check` does not excuse that.
+    pub(crate) may_be_old: bool,
     options: ReadOptions,
     ids: Ids,
     /// Where each of the written targets stands.
@@ -85,13 +87,7 @@ pub(crate) fn decode(
     if let Some(inspect) = inspect.filter(|_| !decoded.report.has_errors()) {
         inspect(&document, &mut decoded);
     }
-    let mut counted = 0;
-    let mut line = 1;
-    for mention in &mut decoded.mentions {
-        let at = decoded.report.in_file(mention.at.clone()).start.max(counted);
-        line += source.text.as_bytes()[counted..at].iter().filter(|&&byte| byte == b'\n').count();
-        (mention.line, counted) = (line, at);
-    }
+    decoded.count_lines(source.text);
     Ok(Decoded { migrated, ..decoded })
 }
 
@@ -100,7 +96,9 @@ pub(crate) fn decode_document(
     source: Source<'_>,
     options: ReadOptions,
 ) -> Result<(Document<'_>, Decoded), SceneError> {
-    stream(source, options, false, &[])
+    let (document, mut decoded) = stream(source, options, false, &[])?;
+    decoded.count_lines(source.text);
+    Ok((document, decoded))
 }
 
 fn stream<'s>(
@@ -132,6 +130,7 @@ fn stream<'s>(
             let mut decoded = resolver.finish();
             decoded.written.order =
                 document.key("order").map(|node| order::read(node, &mut decoded.report));
+            decoded.may_be_old = !document.has_newest_version();
             document.check(&mut decoded.report);
             return Ok((document, decoded));
         }
@@ -166,6 +165,23 @@ pub(crate) fn salvage<'t>(
 }
 
 impl Decoded {
+    /// A copy that is to be resolved with other `options`.
+    pub(crate) fn with_options(&self, options: ReadOptions) -> Self {
+        Self { options, ..self.clone() }
+    }
+
+    /// Tells each mention its line in the file's `text`.
+    fn count_lines(&mut self, text: &str) {
+        let mut counted = 0;
+        let mut line = 1;
+        for mention in &mut self.mentions {
+            let at = self.report.in_file(mention.at.clone()).start.max(counted);
+            line += text.as_bytes()[counted..at].iter().filter(|&&byte| byte == b'\n').count();
+            mention.line = line;
+            counted = at;
+        }
+    }
+
     /// Where each parent and each reference in a value is written.
     pub(crate) fn reference_offsets(&self) -> Vec<usize> {
         use crate::contents::{reflected, target};
@@ -190,8 +206,12 @@ impl Decoded {
     ) -> Result<Resolved, SceneError> {
         let (resolved, report) = self.expand(source.text, prefabs, Removals::Applied);
         let file = source.file.map(Arc::from);
-        let text_hash = Some(xxh3_64(source.text.as_bytes()));
-        Ok(Resolved { warnings: report.finish(source)?, file, text_hash, ..resolved })
+        let hash = xxh3_64(source.text.as_bytes());
+        let version = resolved.prefabs.iter().try_fold(hash, |hash, (_, prefab)| {
+            Some(xxh3_64_with_seed(&prefab.version?.to_le_bytes(), hash))
+        });
+        let warnings = report.finish(source)?;
+        Ok(Resolved { warnings, file, text_hash: Some(hash), version, ..resolved })
     }
 
     /// As [`resolve`](Self::resolve), whatever is wrong.

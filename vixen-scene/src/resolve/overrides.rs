@@ -18,6 +18,7 @@ use crate::document::WrittenEntity;
 use crate::syntax::{Form, Node};
 
 /// An item that is an instance or a part. Its values are among the [written](Decoded::written).
+#[derive(Clone)]
 pub(super) struct Override {
     pub(super) item: u32,
     /// An index into the mentions, if it is an instance.
@@ -27,6 +28,8 @@ pub(super) struct Override {
     /// A hash of its text, if it has no id to be known by.
     pub(super) likeness: u64,
     pub(super) is_removed: bool,
+    /// Whether it has a key that changes what the prefab gives.
+    pub(super) overrides_any: bool,
     pub(super) disabled: Option<bool>,
     pub(super) disabled_components: Option<Vec<(Name, Span)>>,
     /// What it has in `components`.
@@ -35,6 +38,7 @@ pub(super) struct Override {
     pub(super) remove: Vec<(Name, Span)>,
 }
 
+#[derive(Clone)]
 pub(super) struct Set {
     pub(super) name: Name,
     /// That of its row among the written values.
@@ -89,6 +93,7 @@ impl Resolver {
             at: at.span(),
             likeness,
             is_removed: removed == Some(true),
+            overrides_any: entity.override_keys().next().is_some(),
             disabled,
             disabled_components: self.names(entity.disabled_components, DISABLED),
             whole: self.held.clone(),

@@ -5,12 +5,13 @@ use std::path::Path;
 use std::ptr;
 use std::sync::{Arc, OnceLock};
 
-use vixen_ecs::__dynamic::{ComponentType, Owner};
+use vixen_ecs::__dynamic::ComponentType;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Prefabs;
 use crate::contents::{Contents, Ids, Name, Size, rows_of, target_of};
 use crate::diagnostic::{Diagnostic, Link};
+use crate::document::{Address, PartIndex, RowIds};
 
 #[derive(Default)]
 pub(crate) struct Resolved {
@@ -18,6 +19,8 @@ pub(crate) struct Resolved {
     pub(crate) file: Option<Arc<Path>>,
     /// Of the text, if there was one.
     pub(crate) text_hash: Option<u64>,
+    /// A hash of that text and of those of its prefabs, if all were text.
+    pub(crate) version: Option<u64>,
     /// Those of this file alone.
     pub(crate) warnings: Vec<Diagnostic>,
     pub(crate) prefabs: Prefabs,
@@ -46,14 +49,18 @@ pub(crate) enum Item {
 pub(crate) struct Provenance {
     /// The entity's own item, or that of the instance which it is a part of.
     pub(crate) item: u32,
-    /// 0, or for a part, one more than its position in the prefab.
-    pub(crate) part: u32,
+    pub(crate) part: Option<PartIndex>,
 }
 
 impl Provenance {
     /// An empty list means that every item is an entity.
     pub(crate) fn at(all: &[Self], entity: usize) -> Self {
-        all.get(entity).copied().unwrap_or(Self { item: entity as u32, part: 0 })
+        all.get(entity).copied().unwrap_or(Self { item: entity as u32, part: None })
+    }
+
+    /// For a scene whose items are the rows that have these ids.
+    pub(crate) fn address(self, ids: &RowIds) -> Address {
+        Address { row: ids.get(self.item as usize), part: self.part }
     }
 }
 
@@ -113,7 +120,7 @@ impl Resolved {
         }
         let entities: HashMap<_, _> = self.provenances.iter().copied().zip(0..).collect();
         let subject = |(kind, item): (&Item, u32)| match *kind {
-            Item::Entity | Item::Instance { .. } => Some(Provenance { item, part: 0 }),
+            Item::Entity | Item::Instance { .. } => Some(Provenance { item, part: None }),
             Item::Part(part) => Some(part),
             Item::Stray(_) => None,
         };
@@ -124,51 +131,76 @@ impl Resolved {
         self.size.unwrap_or_else(|| Size::of(&self.contents))
     }
 
+    pub(crate) fn is_part(&self, entity: usize) -> bool {
+        self.provenance(entity).part.is_some()
+    }
+
     /// The prefab that an entity inherits from, and its position there.
-    pub(crate) fn base(&self, entity: usize) -> Option<(&Resolved, usize)> {
+    pub(crate) fn base(&self, entity: usize) -> Option<(&Arc<Resolved>, usize)> {
         let Provenance { item, part } = self.provenance(entity);
         let Item::Instance { prefab, .. } = self.item(item as usize) else { return None };
-        let prefab = &*self.prefabs[prefab].1;
-        let position = part.checked_sub(1).map(|position| position as usize);
-        Some((prefab, position.unwrap_or(prefab.part_names().ok()?.top)))
+        let (_, prefab) = &self.prefabs[prefab];
+        Some((prefab, prefab.position_of(part)?))
+    }
+
+    /// For a prefab: where the entity lies that an instance calls `part`, or else its top.
+    pub(crate) fn position_of(&self, part: Option<PartIndex>) -> Option<usize> {
+        match part {
+            Some(part) => Some(part.position()),
+            None => Some(self.part_names().ok()?.top),
+        }
+    }
+
+    /// The reverse of [`position_of`](Self::position_of).
+    pub(crate) fn part_at(&self, position: usize) -> Option<PartIndex> {
+        if self.position_of(None) == Some(position) { None } else { Some(PartIndex::at(position)) }
+    }
+
+    /// The entity that has `position` in its prefab and belongs to the same instance as `entity`,
+    /// unless it is removed.
+    fn fellow(&self, entity: usize, position: usize) -> Option<usize> {
+        let (prefab, _) = self.base(entity)?;
+        let item = self.provenance(entity).item;
+        let first = self.provenances.partition_point(|other| other.item < item);
+        let end = self.provenances.partition_point(|other| other.item <= item);
+        let position_of = |member: &Provenance| prefab.position_of(member.part);
+        let found = self.provenances[first..end].binary_search_by_key(&Some(position), position_of);
+        Some(first + found.ok()?)
+    }
+
+    /// The top of the instance that an entity is a part of, or else the entity itself.
+    pub(crate) fn top_of(&self, entity: usize) -> usize {
+        let top = || self.fellow(entity, self.base(entity)?.0.position_of(None)?);
+        top().unwrap_or(entity)
     }
 
     /// Whether the entity's prefab gives it what `name` stands for. For an edge it searches.
     pub(crate) fn inherits(&self, entity: usize, name: &Name) -> bool {
         if let Name::Edge(ty, id) = name {
-            let target = self.contents.ids.iter().position(|other| other.as_ref() == Some(id));
-            return target.is_some_and(self.inherited_targets(entity, ty));
+            let has_the_id = |target: usize| self.contents.ids[target].as_ref() == Some(id);
+            return self.inherited_targets(entity, ty).into_iter().any(has_the_id);
         }
         self.base(entity).is_some_and(|(prefab, position)| prefab.contents.has(position, name))
     }
 
-    /// The entity's edges of one type, as its prefab has them.
-    pub(crate) fn inherited_edges(&self, entity: usize, ty: &ComponentType) -> &[Owner] {
-        let edges = self.base(entity).and_then(|(prefab, position)| {
-            let owners = &prefab.contents.column(ty)?.owners;
-            Some(&owners[rows_of(owners, position as u32)])
-        });
-        edges.unwrap_or_default()
-    }
-
-    /// Tells whether the entity's prefab gives it an edge to another.
-    pub(crate) fn inherited_targets(
-        &self,
-        entity: usize,
-        ty: &ComponentType,
-    ) -> impl Fn(usize) -> bool {
-        let positions: HashSet<_> =
-            self.inherited_edges(entity, ty).iter().map(|edge| target_of(edge.key)).collect();
-        move |target| {
-            self.provenance(target).item == self.provenance(entity).item
-                && self.base(target).is_some_and(|(_, position)| positions.contains(&position))
-        }
+    /// The targets of the edges of one type that the entity's prefab gives it, but for those that
+    /// are removed.
+    pub(crate) fn inherited_targets(&self, entity: usize, ty: &ComponentType) -> Vec<usize> {
+        let Some((prefab, position)) = self.base(entity) else { return Vec::new() };
+        let Some(column) = prefab.contents.column(ty) else { return Vec::new() };
+        let edges = &column.owners[rows_of(&column.owners, position as u32)];
+        edges.iter().filter_map(|edge| self.fellow(entity, target_of(edge.key))).collect()
     }
 
     /// What a part is called within its instance.
     pub(crate) fn name_in_instance(&self, entity: usize) -> Option<&Arc<str>> {
         let (prefab, position) = self.base(entity)?;
-        prefab.part_names().ok()?.names[position].as_ref()
+        prefab.name_of_part(position)
+    }
+
+    /// For a prefab: what its instances call the entity at `position`.
+    pub(crate) fn name_of_part(&self, position: usize) -> Option<&Arc<str>> {
+        self.part_names().ok()?.names.get(position)?.as_ref()
     }
 
     /// It fails with the number of parentless entities, unless that is one.
@@ -212,7 +244,7 @@ impl Resolved {
             let mut identities: Vec<_> =
                 self.contents.ids.iter().map(|id| Some(hash(id.as_ref()?, 0))).collect();
             for (entity, &Provenance { item, part }) in self.provenances.iter().enumerate() {
-                if let (0, Item::Instance { likeness, .. }) = (part, self.item(item as usize)) {
+                if let (None, Item::Instance { likeness, .. }) = (part, self.item(item as usize)) {
                     instances[item as usize] = *identities[entity].get_or_insert(likeness);
                 }
             }

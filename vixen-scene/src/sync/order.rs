@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::diff::longest_rising;
 
-/// An entity of the world. They are listed as a walk of the tree meets them, parents first.
-pub(super) struct Placing {
+/// An entity of a draft. They are listed as a walk of the tree meets them, parents first.
+pub(super) struct Candidate {
     pub(super) parent: Option<usize>,
     /// The row that it has in the file, if any.
     pub(super) row: Option<usize>,
@@ -15,7 +15,7 @@ pub(super) struct Placing {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Place {
+pub(super) struct Slot {
     /// How many of the file's rows come before it, counting its own if it stays in that.
     pub(super) rows_before: usize,
     pub(super) stays: bool,
@@ -28,13 +28,13 @@ pub(super) struct Place {
 const ANYWHERE: Range<usize> = 0..usize::MAX;
 
 struct Arranger<'a> {
-    entities: &'a [Placing],
+    entities: &'a [Candidate],
     /// The last row that stays in each entity's subtree.
     ends: Vec<Option<usize>>,
-    places: Vec<Place>,
+    slots: Vec<Slot>,
 }
 
-pub(super) fn arrange(entities: &[Placing]) -> Vec<Place> {
+pub(super) fn arrange(entities: &[Candidate]) -> Vec<Slot> {
     // The children of the root, and then those of each entity.
     let mut families = vec![Vec::new(); entities.len() + 1];
     for (index, entity) in entities.iter().enumerate() {
@@ -50,16 +50,18 @@ pub(super) fn arrange(entities: &[Placing]) -> Vec<Place> {
         }
     }
 
-    let mut arranger = Arranger { entities, ends, places: vec![Place::default(); entities.len()] };
+    let mut arranger = Arranger { entities, ends, slots: vec![Slot::default(); entities.len()] };
     for (head, family) in families.iter().enumerate() {
-        let parent = head.checked_sub(1).map_or(Place::default(), |parent| arranger.places[parent]);
+        let parent = head.checked_sub(1).map_or(Slot::default(), |parent| arranger.slots[parent]);
         let Some(first_part) = family.iter().position(|&child| entities[child].is_part) else {
             arranger.place(family, ANYWHERE, parent.rows_before, parent.precedence);
             continue;
         };
         let (before, rest) = family.split_at(first_part);
         let (parts, after) = rest.split_at(rest.partition_point(|&child| entities[child].is_part));
-        parts.iter().for_each(|&part| arranger.places[part] = parent);
+        for &part in parts {
+            arranger.slots[part] = parent;
+        }
         let instance = parent.rows_before - usize::from(parent.stays);
         arranger.place(before, 0..instance, instance, parent.precedence - 1);
         let after_parts =
@@ -71,12 +73,12 @@ pub(super) fn arrange(entities: &[Placing]) -> Vec<Place> {
             parent.precedence,
         );
     }
-    arranger.places
+    arranger.slots
 }
 
 /// As many of the siblings as can keep their rows within `bounds`, each with its row, last first.
 fn kept_rows(
-    entities: &[Placing],
+    entities: &[Candidate],
     siblings: &[usize],
     bounds: Range<usize>,
 ) -> Vec<(usize, usize)> {
@@ -86,7 +88,7 @@ fn kept_rows(
 }
 
 impl Arranger<'_> {
-    /// Places siblings within `bounds`, and from `start` on if none of them stays.
+    /// Gives slots to siblings, within `bounds`, and from `start` on if none of them stays.
     fn place(&mut self, siblings: &[usize], bounds: Range<usize>, start: usize, precedence: isize) {
         let mut kept = kept_rows(self.entities, siblings, bounds.clone());
         let mut floor = bounds.start;
@@ -97,7 +99,7 @@ impl Arranger<'_> {
             let row = self.entities[child].row.filter(|row| (floor..ceiling).contains(row));
             floor = row.map_or(wish.min(ceiling), |row| row + 1);
             wish = floor.max(self.ends[child].map_or(0, |row| row + 1));
-            self.places[child] = Place {
+            self.slots[child] = Slot {
                 rows_before: floor,
                 stays: row.is_some(),
                 precedence,

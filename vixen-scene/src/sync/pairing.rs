@@ -1,110 +1,140 @@
-//! Which entity of the file each one of the world is, which still follow a prefab, and what they
+//! Which entity of the file each one of a draft is, which still follow a prefab, and what they
 //! must be called.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use vixen_ecs::__dynamic::{Attachment, path, walk};
 
-use crate::contents::{ByEntity, Contents, Held, file_name, target, target_of, visit_references};
+use super::draft::Draft;
+use crate::contents::{ByEntity, Held, file_name, target, target_of, visit_references};
 use crate::diagnostic::{Diagnostic, shortened};
 use crate::diff::{Change, Diff, Sameness};
-use crate::live::origin::Origin;
-use crate::live::roster::Marks;
+use crate::document::{Address, RowIds, part_id};
 use crate::resolve::Resolved;
 
+/// An entity that can no longer follow its prefab is left single, and so is written out.
 pub(super) struct Paired {
-    /// Of old and new entities.
-    pub(super) pairs: Vec<(usize, usize)>,
-    /// The item of each instance that is to be written out, by its new entity.
+    /// By entity of the draft.
+    predecessors: Vec<Option<usize>>,
+    /// The item of each instance that is to be written out, by its entity in the draft.
     pub(super) unpacked: HashMap<usize, u32>,
+    /// By entity of the draft, one whose text will name it.
+    referrers: Vec<Option<usize>>,
+    parts: Vec<PairedPart>,
+    /// The entities of the draft that no longer follow their prefabs, each with the reason.
+    pub(super) detached: BTreeMap<usize, &'static str>,
 }
 
-/// Pairs the old entities with the new, and gives `new` the ids that the text will need.
-/// An entity that can no longer follow its prefab is left single, and so is written out.
-pub(super) fn pair_and_name(
-    old: &Resolved,
-    marks: &Marks,
-    new: &mut Contents,
-    origins: &[Origin],
-    warnings: &mut Vec<Diagnostic>,
-) -> Paired {
-    let before = ByEntity::new(&old.contents);
-    let after = ByEntity::new(new);
-    let mut pairing =
-        Pairing { diff: Diff::new(&before, &after), old, subjects: old.subjects(), warnings };
-    pairing.pair(marks, origins);
-    pairing.separate_parts();
-    let (mut referrers, unnameable) = pairing.needs();
-    let unpacked = pairing.unpack(&unnameable);
-    if !unpacked.is_empty() {
-        (referrers, _) = pairing.needs();
-    }
-    let pairs: Vec<_> = pairing.diff.pairs().collect();
-    let parts = pairs.iter().filter(|&&(old, _)| pairing.is_part(old));
-    let parts: Vec<_> = parts
-        .map(|&(part, new)| {
-            (new, pairing.top_now(part).expect("a part has its top"), old.name_in_instance(part))
-        })
-        .collect();
+/// An entity of the draft that is still a part.
+struct PairedPart {
+    entity: usize,
+    instance: usize,
+    name: Option<Arc<str>>,
+}
 
-    let name_parts = |ids: &mut [Option<Arc<str>>]| {
-        parts.iter().for_each(|&(part, top, name)| ids[part] = part_id(ids[top].as_ref(), name));
-    };
-    name_parts(&mut new.ids);
-    let taken: HashSet<_> = parts.iter().filter_map(|&(part, ..)| new.ids[part].clone()).collect();
-    let is_part: HashSet<_> = parts.iter().map(|&(part, ..)| part).collect();
-    for (_, id) in new.ids.iter_mut().enumerate().filter(|(entity, _)| !is_part.contains(entity)) {
-        if let Some(lost) = id.take_if(|id| taken.contains(id)) {
-            let message = format_args!(
-                "a part now has the id {:?}, so the entity that had it loses it",
-                shortened(&lost)
-            );
-            warnings.push(Diagnostic::warning(message));
+impl Paired {
+    pub(super) fn of(old: &Resolved, row_ids: &RowIds, draft: &Draft) -> Self {
+        let [before, after] = [&old.contents, &draft.contents].map(ByEntity::new);
+        let mut pairing =
+            Pairing { diff: Diff::new(&before, &after), old, detached: BTreeMap::new() };
+        pairing.pair(row_ids, draft);
+        pairing.separate_parts(draft);
+        let (mut referrers, unnameable) = pairing.needs();
+        let unpacked = pairing.unpack(&unnameable);
+        if !unpacked.is_empty() {
+            (referrers, _) = pairing.needs();
+        }
+        let part = |(part, entity)| PairedPart {
+            entity,
+            instance: pairing.top_now(part).expect("a part has its top"),
+            name: old.name_in_instance(part).cloned(),
+        };
+        let parts =
+            pairing.diff.pairs().filter(|&(entity, _)| old.is_part(entity)).map(part).collect();
+        let Pairing { diff, detached, .. } = pairing;
+        Self { predecessors: diff.predecessors, unpacked, referrers, parts, detached }
+    }
+
+    pub(super) fn warnings(&self, draft: &Draft) -> Vec<Diagnostic> {
+        let warning = |(&entity, why): (&usize, _)| {
+            let warning = Diagnostic::warning(format_args!(
+                "{why}, which no override can say, so it is written out and no longer follows its prefab"
+            ));
+            warning.within(draft.contents.ids[entity].clone(), "")
+        };
+        self.detached.iter().map(warning).collect()
+    }
+
+    pub(super) fn is_new(&self, entity: usize) -> bool {
+        self.predecessors[entity].is_none()
+    }
+
+    /// By entity of the draft, the address of the old one that it is.
+    pub(super) fn addresses(&self, old: &Resolved, row_ids: &RowIds) -> Vec<Option<Address>> {
+        let address = |entity: &Option<usize>| Some(old.provenance((*entity)?).address(row_ids));
+        self.predecessors.iter().map(address).collect()
+    }
+
+    pub(super) fn diff<'a>(&self, old: &'a ByEntity<'a>, new: &'a ByEntity<'a>) -> Diff<'a> {
+        let mut diff = Diff::new(old, new);
+        for (new, &old) in self.predecessors.iter().enumerate() {
+            if let Some(old) = old {
+                diff.pair(old, new);
+            }
+        }
+        diff
+    }
+
+    /// Gives the draft the ids that the text will need.
+    pub(super) fn name(&self, Draft { contents, stems, warnings, .. }: &mut Draft) {
+        self.name_parts(&mut contents.ids);
+        let taken: HashSet<_> =
+            self.parts.iter().filter_map(|part| contents.ids[part.entity].clone()).collect();
+        let is_part: HashSet<_> = self.parts.iter().map(|part| part.entity).collect();
+        for (entity, id) in contents.ids.iter_mut().enumerate() {
+            if let Some(lost) = id.take_if(|id| taken.contains(id) && !is_part.contains(&entity)) {
+                warnings.push(Diagnostic::warning(format_args!(
+                    "a part now has the id {:?}, so the entity that had it loses it",
+                    shortened(&lost)
+                )));
+            }
+        }
+        contents.name_targets(&self.referrers, |entity| stems[entity].as_deref());
+        self.name_parts(&mut contents.ids);
+    }
+
+    fn name_parts(&self, ids: &mut [Option<Arc<str>>]) {
+        for PairedPart { entity, instance, name } in &self.parts {
+            ids[*entity] = part_id(ids[*instance].as_deref(), name.as_deref());
         }
     }
-    new.name_targets(&referrers, |entity| origins[entity].id.map(|id| &**id));
-    name_parts(&mut new.ids);
-    Paired { pairs, unpacked }
-}
-
-pub(super) fn part_id(instance: Option<&Arc<str>>, name: Option<&Arc<str>>) -> Option<Arc<str>> {
-    Some(format!("{}/{}", instance?, name?).into())
 }
 
 struct Pairing<'a> {
     diff: Diff<'a>,
     old: &'a Resolved,
-    subjects: Vec<Option<usize>>,
-    warnings: &'a mut Vec<Diagnostic>,
+    detached: BTreeMap<usize, &'static str>,
 }
 
 impl Pairing<'_> {
-    fn is_part(&self, old: usize) -> bool {
-        self.old.provenance(old).part > 0
-    }
-
     /// What has become of the instance that an old entity belongs to.
     fn top_now(&self, old: usize) -> Option<usize> {
-        let instance = self.old.provenance(old).item as usize;
-        self.diff.successors[self.subjects[instance]?]
+        self.diff.successors[self.old.top_of(old)]
     }
 
-    fn pair(&mut self, marks: &Marks, origins: &[Origin]) {
+    fn pair(&mut self, row_ids: &RowIds, draft: &Draft) {
         let old = self.old;
-        let new = self.diff.new.contents;
         let diff = &mut self.diff;
-        let origin = |entity| old.provenance(entity);
-        diff.pair_by(
-            |entity| Some(marks.origin(origin(entity))),
-            |entity| Some((origins[entity].mark, origins[entity].part)),
+        diff.pair_by_unique(
+            |entity| Some(old.provenance(entity).address(row_ids)),
+            |entity| draft.addresses[entity],
         );
         let came_from_here = diff.pairs().next().is_some();
-        // An entity of the file may have the id of a part that is removed. One that has only taken
-        // the id of an instance is no instance.
+        // An entity that has only taken the id of an instance or of a part is neither.
         diff.pair_by(
             |entity| old.contents.ids[entity].as_ref().filter(|_| old.base(entity).is_none()),
-            |entity| new.ids[entity].as_ref(),
+            |entity| draft.contents.ids[entity].as_ref(),
         );
         if !came_from_here {
             diff.pair_by_id();
@@ -112,17 +142,13 @@ impl Pairing<'_> {
         }
     }
 
-    fn detach(&mut self, new: usize, why: &str) {
+    fn detach(&mut self, new: usize, why: &'static str) {
         self.diff.separate(new);
-        let message = format_args!(
-            "{why}, which no override can say, so it is written out and no longer follows its prefab"
-        );
-        self.warnings
-            .push(Diagnostic::warning(message).within(self.diff.new.contents.ids[new].clone(), ""));
+        self.detached.insert(new, why);
     }
 
     /// Leaves paired only the parts whose place, kind and id are those that the prefab gives.
-    fn separate_parts(&mut self) {
+    fn separate_parts(&mut self, draft: &Draft) {
         let old = self.old;
         let now = self.diff.new.contents;
         if old.prefabs.is_empty() {
@@ -131,11 +157,11 @@ impl Pairing<'_> {
         for (before, new) in
             self.diff.pairs().filter(|&(before, _)| old.base(before).is_some()).collect::<Vec<_>>()
         {
-            let renamed =
-                || part_id(now.ids[self.top_now(before)?].as_ref(), old.name_in_instance(before));
+            let name = old.name_in_instance(before).map(|name| &**name);
+            let renamed = || part_id(now.ids[self.top_now(before)?].as_deref(), name);
             if !self.diff.keeps_kind(before, new) {
                 self.detach(new, "the entity is of another kind");
-            } else if self.is_part(before)
+            } else if self.old.is_part(before)
                 && now.ids[new].is_some()
                 && now.ids[new] != old.contents.ids[before]
                 && now.ids[new] != renamed()
@@ -143,10 +169,7 @@ impl Pairing<'_> {
                 self.detach(new, "the part has another id");
             }
         }
-        let mut families = vec![Vec::new(); now.len()];
-        (0..now.len())
-            .filter_map(|child| Some((now.parent(child)?, child)))
-            .for_each(|(parent, child)| families[parent].push(child));
+        let families = draft.families();
         for parent in old.contents.top_down() {
             self.separate_if_moved(parent);
             let Some(children) = self.diff.successors[parent].map(|successor| &families[successor])
@@ -155,22 +178,22 @@ impl Pairing<'_> {
             };
             let part = |&new: &usize| {
                 self.diff.predecessors[new].filter(|&before| {
-                    self.is_part(before) && old.contents.parent(before) == Some(parent)
+                    self.old.is_part(before) && old.contents.parent(before) == Some(parent)
                 })
             };
             let runs = children.chunk_by(|a, b| part(a).is_some() && part(a) < part(b));
             let mut runs: Vec<_> = runs.filter(|run| part(&run[0]).is_some()).collect();
             runs.sort_by_key(|run| run.len());
             runs.pop();
-            runs.concat()
-                .into_iter()
-                .for_each(|new| self.detach(new, "the part has another place among its siblings"));
+            for new in runs.concat() {
+                self.detach(new, "the part has another place among its siblings");
+            }
         }
     }
 
     fn separate_if_moved(&mut self, old: usize) {
         let Some(new) = self.diff.successors[old]
-            .filter(|&new| self.is_part(old) && !self.diff.keeps_parent(old, new))
+            .filter(|&new| self.old.is_part(old) && !self.diff.keeps_parent(old, new))
         else {
             return;
         };
@@ -210,13 +233,13 @@ impl Pairing<'_> {
         let mut referrers = vec![None; now.len()];
         let mut parts = Vec::new();
         let mut note = |holder: usize, target: usize| match diff.predecessors[target] {
-            Some(part) if self.is_part(part) => parts.push(part),
+            Some(part) if self.old.is_part(part) => parts.push(part),
             _ => _ = referrers[target].get_or_insert(holder),
         };
         let changes = diff.changes(Sameness::Inherited);
         for (new, is_changed) in diff.changed_entities(&changes).into_iter().enumerate() {
             match (
-                diff.predecessors[new].is_some_and(|before| self.is_part(before)),
+                diff.predecessors[new].is_some_and(|before| self.old.is_part(before)),
                 now.parent(new),
             ) {
                 (true, _) if is_changed => note(new, new),
@@ -264,13 +287,16 @@ impl Pairing<'_> {
                 && old.contents.parent(part).is_some_and(|parent| diff.successors[parent].is_some())
         };
         parts.extend(
-            (0..old.contents.len()).filter(|&entity| self.is_part(entity)).filter(is_removed),
+            (0..old.contents.len()).filter(|&entity| self.old.is_part(entity)).filter(is_removed),
         );
 
         let unnameable = parts.iter().filter(|&&part| old.name_in_instance(part).is_none());
-        let described =
-            self.subjects.iter().flatten().copied().filter(|&entity| self.is_part(entity));
-        for top in described.chain(parts.iter().copied()).filter_map(|part| self.top_now(part)) {
+        // The row of a part names its instance.
+        let subjects = old.subjects();
+        let instances =
+            (0..old.item_count()).filter_map(|item| subjects[old.instance_of(item)? as usize]);
+        for top in instances.chain(parts.iter().copied()).filter_map(|entity| self.top_now(entity))
+        {
             referrers[top].get_or_insert(top);
         }
         (referrers, unnameable.map(|&part| old.provenance(part).item).collect())
@@ -294,7 +320,7 @@ impl Pairing<'_> {
             .pairs()
             .filter(|&(old, _)| instances.contains(&self.old.provenance(old).item));
         for (old, new) in members.collect::<Vec<_>>() {
-            if self.is_part(old) {
+            if self.old.is_part(old) {
                 self.diff.separate(new);
             } else {
                 tops.insert(new, self.old.provenance(old).item);

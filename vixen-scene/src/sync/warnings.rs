@@ -1,78 +1,43 @@
 //! What a `sync` has to say: the references that it cuts, and the files that have moved on.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashSet;
 
 use vixen_ecs::__dynamic::{self as ecs, Attachment, walk};
 use vixen_ecs::{Entity, World};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::{Draft, Reconciled};
 use crate::contents::{path_of, target_of};
 use crate::diagnostic::{Diagnostic, shortened};
-use crate::diff::Diff;
-use crate::document::Slot;
+use crate::diff::{Diff, Sameness};
+use crate::document::RowIds;
 use crate::file::SceneFile;
-use crate::live::Scene;
-use crate::live::ids::stale_mention;
 use crate::live::instance::to_handle;
-use crate::live::origin::Origin;
 use crate::live::root::Root;
-use crate::live::roster::Marks;
 use crate::resolve::{Item, Resolved};
 use crate::syntax::pieces;
 
-/// `entities` are those of the new scene. A cut is reported by the `sync` that writes it.
-pub(super) fn of(
-    diff: &Diff<'_>,
-    is_deleted: impl Fn(usize) -> bool,
-    world: &World,
-    entities: &[Entity],
-) -> Vec<Diagnostic> {
-    let mut warnings = to_deleted(diff, world, entities);
-    warnings.extend(edges_to_deleted(diff, is_deleted));
-    let old = diff.old.contents;
-    let new = diff.new.contents;
-    let old_ids = old.ids.iter().zip(&diff.successors);
-    let fates: HashMap<_, _> = old_ids
-        .filter_map(|(id, successor)| match successor.map(|successor| &new.ids[successor]) {
-            None => Some((id.as_deref()?, "was deleted")),
-            Some(new_id) => (new_id != id).then_some((id.as_deref()?, "was renamed")),
-        })
-        .collect();
-    for (holder, unknown) in new.unknowns() {
-        for id in pieces::texts(&unknown.text).collect::<BTreeSet<_>>() {
-            let holder = || new.ids[holder as usize].clone();
-            warnings
-                .extend(fates.get(&*id).map(|fate| stale_mention(holder(), unknown, &id, fate)));
-        }
-    }
-    warnings
-}
-
 impl SceneFile {
     /// Warns if the world has been reloaded from a text that this file has never had.
-    pub(super) fn if_stale(
-        &self,
-        world: &World,
-        root: Entity,
-        slots: &[Slot],
-    ) -> Option<Diagnostic> {
+    pub(super) fn if_stale(&self, world: &World, root: Entity) -> Option<Diagnostic> {
         let latest = &Root::latest(world, root)?.scene;
-        let is_other = latest.resolved().text_hash? != xxh3_64(self.text.as_bytes())
-            && latest.resolved().item_count() > 0
-            && slots.iter().all(|slot| slot.mark != latest.marks().get(0));
-        is_other.then(|| Diagnostic::warning(
+        let first = latest.row_ids().filter(|_| latest.resolved().item_count() > 0)?.get(0);
+        let live = (0..self.rows().ok()?.heads.len()).map(|row| self.row_ids.get(row));
+        let is_known = live.chain(self.deleted.iter().map(|row| row.id)).any(|row| row == first);
+        if is_known || latest.resolved().text_hash? == xxh3_64(self.text.as_bytes()) {
+            return None;
+        }
+        Some(Diagnostic::warning(
             "the level has been reloaded from another version of this file, whose new comments and instances are not in this text; read the `SceneFile` again, and reload from its `scene()`",
         ))
     }
 
-    /// Warns if `text`, which loads as `scene`, does not fit the prefabs that are now on disk.
-    pub(super) fn if_outdated(&self, text: &str, scene: &Scene) -> Option<Diagnostic> {
-        scene.resolved().prefabs.first()?;
-        let problems = match self.load(text, &[]) {
-            Ok(fresh) => fresh.warnings,
-            Err(error) => error.diagnostics,
-        };
-        let known: HashSet<_> = scene.resolved().warnings.iter().map(Diagnostic::message).collect();
+    /// Warns if this text, which has loaded as `scene`, does not fit the prefabs that are now on disk.
+    pub(super) fn if_outdated(&self, scene: &Resolved) -> Option<Diagnostic> {
+        scene.prefabs.first()?;
+        let problems =
+            self.loaded(&[]).map_or_else(|error| error.diagnostics, |fresh| fresh.warnings);
+        let known: HashSet<_> = scene.warnings.iter().map(Diagnostic::message).collect();
         let problem = problems.into_iter().find(|problem| !known.contains(problem.message()))?;
         let message = format_args!(
             "a prefab has changed since the level was spawned, and the text does not fit it: {}",
@@ -82,67 +47,90 @@ impl SceneFile {
     }
 }
 
-/// The marks and the parts of the entities that the text gives and the world has lost, if the text
-/// has edges. The diff cannot tell those from parts that were removed before, or that are detached.
-pub(super) fn deleted_targets(
-    loaded: &Resolved,
-    marks: &Marks,
-    origins: &[Origin],
-) -> HashSet<(u32, u32)> {
-    if !loaded.contents.has_edges() {
-        return HashSet::new();
+/// A warning for each edge of `old` whose target is deleted. A part that is written out is not.
+pub(super) fn of_cut_edges(
+    diff: &Diff<'_>,
+    old: &Resolved,
+    row_ids: &RowIds,
+    draft: &Draft,
+) -> Vec<Diagnostic> {
+    if !old.contents.has_edges() {
+        return Vec::new();
     }
-    let alive: HashSet<_> = origins.iter().map(|origin| (origin.mark, origin.part)).collect();
-    let given = (0..loaded.contents.len()).map(|entity| marks.origin(loaded.provenance(entity)));
-    given.filter(|origin| !alive.contains(origin)).collect()
-}
-
-fn edges_to_deleted(diff: &Diff<'_>, is_deleted: impl Fn(usize) -> bool) -> Vec<Diagnostic> {
+    let addresses: HashSet<_> = draft.addresses.iter().flatten().collect();
+    let ids: HashSet<_> = draft.contents.ids.iter().flatten().collect();
+    let is_deleted = |entity: usize| {
+        let has_moved_out = old.is_part(entity)
+            && old.contents.ids[entity].as_ref().is_some_and(|id| ids.contains(id));
+        diff.successors[entity].is_none()
+            && !addresses.contains(&old.provenance(entity).address(row_ids))
+            && !has_moved_out
+    };
     let mut warnings = Vec::new();
     for column in
-        diff.old.contents.batch.columns.iter().filter(|column| column.ty().relation().is_some())
+        old.contents.batch.columns.iter().filter(|column| column.ty().relation().is_some())
     {
-        for owner in &column.owners {
-            let target = target_of(owner.key);
-            if let Some(source) = diff.successors[owner.entity as usize]
-                && diff.successors[target].is_none()
-                && is_deleted(target)
-            {
-                let name = diff.old.name_of(Attachment { ty: column.ty(), key: owner.key });
-                let warning =
-                    Diagnostic::warning("this edge's target was deleted, so the edge is gone too");
-                warnings.push(warning.within(diff.new.contents.ids[source].clone(), name));
-            }
+        for edge in column.owners.iter().filter(|edge| is_deleted(target_of(edge.key))) {
+            let Some(source) = diff.successors[edge.entity as usize] else { continue };
+            let name = diff.old.name_of(Attachment { ty: column.ty(), key: edge.key });
+            let warning =
+                Diagnostic::warning("this edge's target was deleted, so the edge is gone too");
+            warnings.push(warning.within(draft.contents.ids[source].clone(), name));
         }
     }
     warnings
 }
 
-fn to_deleted(diff: &Diff<'_>, world: &World, entities: &[Entity]) -> Vec<Diagnostic> {
+/// The values that are new or changed, and can refer to entities.
+pub(super) fn referring(diff: &Diff<'_>) -> Vec<(usize, Attachment)> {
+    let mut columns = diff.new.contents.batch.columns.iter();
+    if !columns.any(|column| column.can_refer_to_entities()) {
+        return Vec::new();
+    }
+    let changes = diff.changes(Sameness::Target).into_iter().filter(|change| change.new.is_some());
+    let mut all = Vec::from_iter(changes.map(|change| (change.entity, change.attachment)));
+    for column in &diff.new.contents.batch.columns {
+        let new =
+            column.owners.iter().filter(|owner| diff.predecessors[owner.entity as usize].is_none());
+        all.extend(
+            new.map(|owner| {
+                (owner.entity as usize, Attachment { ty: column.ty(), key: owner.key })
+            }),
+        );
+    }
+    all.retain(|(_, attachment)| attachment.ty.can_refer_to_entities());
+    all.sort_by_key(|&(entity, _)| entity);
+    all
+}
+
+/// `entities` are those of the draft. A cut is reported by the `sync` that writes it.
+pub(super) fn of_dead_targets(
+    Reconciled { scene, order, referring, .. }: &Reconciled,
+    world: &World,
+    entities: &[Entity],
+) -> Vec<Diagnostic> {
+    if referring.is_empty() {
+        return Vec::new();
+    }
+    let mut ids = vec![None; entities.len()];
+    for (id, &entity) in scene.contents.ids.iter().zip(order) {
+        ids[entity].clone_from(id);
+    }
     let mut warnings = Vec::new();
-    for (new, &holder) in entities.iter().enumerate() {
-        for held in diff.new.held(new) {
-            let is_kept = diff.predecessors[new].is_some_and(|old| diff.keeps(old, new, held.name));
-            let (Some(ty), false) = (held.ty(), is_kept) else { continue };
-            for attachment in held.values().map(|(key, _)| Attachment { ty, key }) {
-                let in_world = attachment
-                    .target()
-                    .map_or(attachment, |target| Attachment::edge(ty, to_handle(target, entities)));
-                let Some(value) = ecs::reflected(world, holder, in_world) else { continue };
-                walk::references(value, |target, trail| {
-                    if !world.contains(target) {
-                        let message = format_args!(
-                            "entity {holder} refers to {target}, which was deleted, so the reference is written as `None`"
-                        );
-                        let id = diff.new.contents.ids[new].clone();
-                        warnings.push(
-                            Diagnostic::warning(message)
-                                .within(id, path_of(attachment, &diff.new.contents.ids, trail)),
-                        );
-                    }
-                });
+    for &(entity, attachment) in referring {
+        let holder = entities[entity];
+        let edge = |target| Attachment::edge(attachment.ty, to_handle(target, entities));
+        let in_world = attachment.target().map_or(attachment, edge);
+        let Some(value) = ecs::reflected(world, holder, in_world) else { continue };
+        walk::references(value, |target, trail| {
+            if !world.contains(target) {
+                let warning = Diagnostic::warning(format_args!(
+                    "entity {holder} refers to {target}, which was deleted, so the reference is written as `None`"
+                ));
+                warnings
+                    .push(warning.within(ids[entity].clone(), path_of(attachment, &ids, trail)));
             }
-        }
+        });
     }
     warnings
 }

@@ -1,5 +1,6 @@
 //! Finding the comments, lines and strings of a text without its tree, for saving over it.
 
+use std::borrow::Cow;
 use std::iter::successors;
 
 use super::token::{comment_end, is_string, is_word_start, quoted_end, space_len, word_end};
@@ -31,8 +32,14 @@ pub(crate) fn text_spans(source: &str) -> impl Iterator<Item = Span> {
 }
 
 /// Every string in a piece of RON, without its quotes and escapes.
-pub(crate) fn texts(source: &str) -> impl Iterator<Item = String> {
-    text_spans(source).filter_map(|span| ron::from_str(source.get(span)?).ok())
+pub(crate) fn texts(source: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    text_spans(source).filter_map(|span| {
+        let quoted = source.get(span)?;
+        match quoted.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            Some(plain) if !plain.contains(['\\', '\r']) => Some(plain.into()),
+            _ => ron::from_str::<String>(&quoted.replace("\r\n", "\n")).ok().map(Cow::Owned),
+        }
+    })
 }
 
 /// How deeply the brackets of a piece of RON nest.

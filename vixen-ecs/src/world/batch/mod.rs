@@ -153,7 +153,7 @@ impl Batch {
         parent: Option<Entity>,
         remap: Option<Remap<'_>>,
     ) -> Vec<Entity> {
-        let entities = self.place(world, Vec::new(), parent, remap);
+        let entities = self.place(world, parent, remap);
         world.announce_if_heard(&entities);
         entities
     }
@@ -162,7 +162,6 @@ impl Batch {
     pub(super) fn place(
         mut self,
         world: &mut World,
-        extra: Vec<BatchColumn>,
         parent: Option<Entity>,
         remap: Option<Remap<'_>>,
     ) -> Vec<Entity> {
@@ -176,7 +175,11 @@ impl Batch {
             .filter(|values| !values.is_copy());
         let owned =
             values.map(|taken| mem::replace(taken, Values::new(taken.component_type()))).collect();
-        Placing { batch: &self, plan, owned, extra, remap }.place(world, parent, &mut entities);
+        Placing { batch: &self, plan, owned, extra: Vec::new(), remap }.place(
+            world,
+            parent,
+            &mut entities,
+        );
         entities
     }
 

@@ -2,10 +2,9 @@
 
 #![doc(hidden)]
 
-use super::{Batch, BatchColumn};
+use super::Batch;
 use crate::component::Key;
 use crate::entity::Entity;
-use crate::error::Error;
 use crate::storage::{Attachment, ComponentType, Side, Values};
 use crate::unwind::FirstPanic;
 use crate::world::World;
@@ -59,11 +58,16 @@ impl Revision<'_, '_> {
         self.operation.world
     }
 
-    /// Spawns a batch, whose entities get the [`next_handles`] and the columns in `extra`.
+    /// For a change that fires no hook.
+    pub fn world_mut(&mut self) -> &mut World {
+        self.operation.world
+    }
+
+    /// Spawns a batch, whose entities get the [`next_handles`].
     /// `parents` has one for each that the batch leaves parentless.
-    pub fn spawn(&mut self, batch: Batch, extra: Vec<BatchColumn>, parents: &[Entity]) {
+    pub fn spawn(&mut self, batch: Batch, parents: &[Entity]) {
         let world = &mut *self.operation.world;
-        let entities = batch.place(world, extra, None, None);
+        let entities = batch.place(world, None, None);
         let tops: Vec<_> = entities
             .iter()
             .copied()
@@ -79,7 +83,9 @@ impl Revision<'_, '_> {
             world.inherit_below(top, false);
             self.spawned.extend(world.tree.subtree(top));
         }
-        entities.iter().for_each(|&entity| self.operation.plan_entity(entity, Change::Attached));
+        for entity in entities {
+            self.operation.plan_entity(entity, Change::Attached);
+        }
     }
 
     /// Attaches the one value in `value`, or overwrites with it.
@@ -106,13 +112,27 @@ impl Revision<'_, '_> {
         }
     }
 
-    /// `Entity::NONE` is refused, as any dead parent is.
-    pub fn set_parent(&mut self, child: Entity, parent: Entity) -> Result<(), Error> {
-        if self.world().permit_parent(child, Some(parent))? {
-            self.operation.plan_subtree(child, Change::Reparented);
-            self.operation.world.reparent(child, Some(parent));
+    /// Gives each child its parent, all at once. Returns the children that are refused: those with
+    /// a dead parent or `Entity::NONE`, and one of each cycle.
+    pub fn set_parents(&mut self, moves: &[(Entity, Entity)]) -> Vec<Entity> {
+        let (moves, refused) = self.world().permit_parents(moves);
+        // Apart from one another, their trees have each entity once.
+        for &(child, _) in &moves {
+            self.operation.world.tree.unlink(child);
         }
-        Ok(())
+        for &(child, _) in &moves {
+            self.operation.plan_subtree(child, Change::Reparented);
+        }
+        let world = &mut *self.operation.world;
+        for &(child, parent) in &moves {
+            world.tree.link(child, parent, None);
+        }
+        for (child, _) in moves {
+            if world.inherit(child) {
+                world.inherit_below(child, false);
+            }
+        }
+        refused
     }
 
     pub fn move_before(&mut self, child: Entity, sibling: Entity) {

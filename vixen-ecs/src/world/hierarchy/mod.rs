@@ -4,6 +4,7 @@
 #![cfg_attr(target_family = "wasm", allow(unsafe_code))]
 
 pub(super) mod enabling;
+mod moves;
 pub(super) mod tree;
 
 use std::iter::FusedIterator;

@@ -73,7 +73,7 @@ impl<V: LevelView> LevelEditor<V> {
             Leave::Reload => {
                 self.page = self.page_for(self.path().to_owned());
                 if let Page::Open(open) = &mut self.page {
-                    open.inspector.level().is_prefab = !self.behind.is_empty();
+                    open.inspector.session.level_mut().is_prefab = !self.behind.is_empty();
                 }
             }
             Leave::Back => {

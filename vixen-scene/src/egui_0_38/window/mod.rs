@@ -152,8 +152,8 @@ impl<V: LevelView> LevelEditor<V> {
             let page = self.page_for(file);
             self.behind.push(std::mem::replace(&mut self.page, page));
             if let Page::Open(open) = &mut self.page {
-                open.inspector.level().is_prefab = true;
-                let top = open.world.children(open.inspector.root).next();
+                open.inspector.session.level_mut().is_prefab = true;
+                let top = open.world.children(open.inspector.session.root).next();
                 open.inspector.select(top.unwrap_or_default());
                 problem.inspect(|problem| open.go_to_same(problem));
             }
@@ -237,7 +237,7 @@ impl<V: LevelView> LevelEditor<V> {
 
     fn play(&mut self) {
         let Page::Open(open) = &mut self.page else { return };
-        let level = open.inspector.level().scene(&open.world);
+        let level = open.level().scene(&open.world);
         match level
             .map_err(Into::into)
             .and_then(|level| self.view.play(&level, open.level().path()))

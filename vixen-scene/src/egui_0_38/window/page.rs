@@ -7,9 +7,9 @@ use vixen_ecs::{Entity, World};
 
 use super::LevelView;
 use super::problems::Problems;
-use crate::editor::{OpenLevel, WorldEdit};
-use crate::egui_0_38::{Inspector, Step};
-use crate::{Diagnostic, ReadOptions, SceneError, id_of};
+use crate::editor::{Merged, OpenLevel};
+use crate::egui_0_38::Inspector;
+use crate::{Diagnostic, ReadOptions, SceneError};
 
 const SECONDS_BETWEEN_POLLS: f64 = 0.5;
 /// A poll reads every file, so a larger level has fewer.
@@ -51,18 +51,15 @@ impl Page {
         let mut world = World::new();
         let mut inspector = Inspector::new(Entity::NONE);
         view.prepare(&mut world, &mut inspector);
-        match OpenLevel::new(&path, options, &mut world) {
-            Ok(level) => {
-                (inspector.root, inspector.level) = (level.root(), Some(level));
-                Self::Open(Box::new(Open {
-                    world,
-                    inspector,
-                    problems: Default::default(),
-                    status: Default::default(),
-                    next_poll: Default::default(),
-                    is_stuck: false,
-                }))
-            }
+        match inspector.session.open(&path, options, &mut world) {
+            Ok(()) => Self::Open(Box::new(Open {
+                world,
+                inspector,
+                problems: Problems::default(),
+                status: String::new(),
+                next_poll: 0.0,
+                is_stuck: false,
+            })),
             Err(error) => Self::Broken { path, error, next_poll: 0.0 },
         }
     }
@@ -84,9 +81,9 @@ impl Page {
 
     pub(super) fn take_clipboard_of(&mut self, other: &Self) {
         if let (Self::Open(own), Some(other)) = (self, other.opened())
-            && own.inspector.clipboard.text != other.inspector.clipboard.text
+            && own.inspector.session.clipboard.text() != other.inspector.session.clipboard.text()
         {
-            own.inspector.clipboard = other.inspector.clipboard.text_alone();
+            own.inspector.session.clipboard = other.inspector.session.clipboard.text_alone();
         }
     }
 
@@ -102,7 +99,7 @@ impl Page {
                 let interval =
                     SECONDS_BETWEEN_POLLS + open.world.len() as f64 * SECONDS_FOR_EACH_ENTITY;
                 if is_due(context, &mut open.next_poll, interval)
-                    && open.inspector.history.gesture.is_none()
+                    && open.inspector.session.history.gesture.is_none()
                 {
                     open.merge();
                 }
@@ -119,25 +116,19 @@ impl Page {
 
 impl Open {
     pub(super) fn level(&self) -> &OpenLevel {
-        self.inspector.level.as_ref().expect("it was opened with one")
+        self.inspector.session.level()
     }
 
     /// Takes in what other programs have written.
     pub(super) fn merge(&mut self) {
-        let is_modified = self.inspector.is_modified();
-        let mut reloads = Vec::new();
-        let outcome = self.inspector.level().merge(&mut self.world, is_modified, &mut reloads);
-        if std::mem::replace(&mut self.is_stuck, outcome.is_err()) {
+        let Merged { conflicts, failure } = self.inspector.session.merge(&mut self.world);
+        if std::mem::replace(&mut self.is_stuck, failure.is_some()) {
             self.status.clear();
         }
-        if !reloads.is_empty() {
-            // The steps and the copies were of a world that is no more.
-            self.inspector.history.forget();
-            self.inspector.clipboard = self.inspector.clipboard.text_alone();
-            let conflicts: String = reloads.iter().map(|conflicts| listed(conflicts)).collect();
-            self.status = format!("Merged what has changed on disk{conflicts}");
+        if let Some(conflicts) = conflicts {
+            self.status = format!("Merged what has changed on disk{}", listed(&conflicts));
         }
-        if let Err(error) = outcome {
+        if let Some(error) = failure {
             self.status =
                 format!("What has changed on disk cannot be merged until it is mended\n{error}");
         }
@@ -145,17 +136,8 @@ impl Open {
 
     pub(super) fn save(&mut self, path: &Path) -> Result<(), SceneError> {
         let Self { world, inspector, .. } = self;
-        let warnings = inspector.level().save(world, path)?;
-        // An id that the file has been given is to stay, and to go with the edit that needed it.
-        let invented =
-            inspector.level().saved_ids().filter(|&(entity, _)| id_of(world, entity).is_none());
-        let renames =
-            Vec::from_iter(invented.map(|(entity, id)| WorldEdit::Rename(entity, Some(id.into()))));
-        if !renames.is_empty() {
-            inspector.apply(world, WorldEdit::Several(renames), Step::Last);
-        }
-        inspector.mark_saved();
-        let count = world.descendants(inspector.root).count();
+        let warnings = inspector.session.save(world, path)?;
+        let count = world.descendants(inspector.session.root).count();
         self.status = format!("Saved {count} entities to {}{}", path.display(), listed(&warnings));
         self.is_stuck = false;
         self.problems.ask();

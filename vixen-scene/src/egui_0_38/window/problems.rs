@@ -37,7 +37,7 @@ pub(super) type Elsewhere = (PathBuf, Option<Diagnostic>);
 impl Open {
     /// Returns whether the list is out of date even so.
     fn check_if_due(&mut self) -> bool {
-        let history = &self.inspector.history;
+        let history = &self.inspector.session.history;
         let is_stale = self.problems.checked_at != Some(history.changes);
         let follows = self.world.len() <= MOST_ENTITIES_TO_FOLLOW;
         if self.problems.checked_at.is_none() || is_stale && follows && history.gesture.is_none() {

@@ -1,19 +1,22 @@
-//! What an edit does to the rows of a text, and doing that.
+//! What edits come to for the rows of a text, and doing that.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, OnceLock};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Report, SceneError, Source, Span};
-use crate::document::{Document, Outline, Row, RowKind, Rows, Slot, Splices};
+use crate::document::{Assembly, Document, Outline, RowId, RowIds, RowKind, Rows, Splices};
 use crate::file::SceneFile;
 use crate::resolve::read_order;
 use crate::syntax;
 
-/// Each number is that of a row before the edit. A row's text has no comma and no margin.
-#[derive(Clone, Default)]
+/// Each number is that of a row before the edits. A row's text has no comma and no margin.
+#[derive(Default)]
 pub(super) struct Changes {
     pub(super) rewritten: BTreeMap<usize, String>,
-    pub(super) removed: BTreeSet<usize>,
+    /// Each with the row that it would come back with. The file forgets those that are `discarded`.
+    pub(super) deleted: BTreeMap<usize, usize>,
+    pub(super) discarded: BTreeSet<usize>,
+    pub(super) undeleted: HashSet<RowId>,
     /// Each with the number of rows that come before it.
     pub(super) arriving: Vec<(usize, Arrival)>,
     /// The new map of resources.
@@ -21,153 +24,168 @@ pub(super) struct Changes {
     pub(super) warnings: Vec<Diagnostic>,
 }
 
-#[derive(Clone)]
 pub(super) enum Arrival {
-    New(String),
+    Entity {
+        text: String,
+        comments_of: Vec<usize>,
+    },
+    Part(String),
     /// This row, with the comments above it.
     Moved(usize),
 }
 
+/// A file after some edits.
+pub(crate) struct Applied {
+    pub(crate) file: SceneFile,
+    /// The row that each `Create` has made.
+    pub(crate) created: Vec<RowId>,
+    /// The rows of the old text that have another text now, and those of the new text that do.
+    pub(crate) replaced: Vec<usize>,
+    pub(crate) written: Vec<usize>,
+    pub(crate) has_new_resources: bool,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
 impl Changes {
-    /// The text of each row that is new or rewritten.
-    pub(super) fn new_texts(&self) -> impl Iterator<Item = &str> {
-        let new = self.arriving.iter().filter_map(|(_, arrival)| match arrival {
-            Arrival::New(text) => Some(text),
-            Arrival::Moved(_) => None,
-        });
-        self.rewritten.values().chain(new).map(String::as_str)
+    pub(super) fn takes_out(&self, row: usize) -> bool {
+        self.deleted.contains_key(&row) || self.discarded.contains(&row)
     }
 
-    pub(super) fn touches(&self, row: usize) -> bool {
-        self.rewritten.contains_key(&row) || self.removed.contains(&row)
+    fn rearranges(&self) -> bool {
+        let count = self.deleted.len() + self.discarded.len() + self.undeleted.len();
+        count + self.arriving.len() > 0
     }
 }
 
 impl SceneFile {
-    /// It fails, and changes nothing, if the text would be too long.
-    pub(super) fn commit(&mut self, changes: Changes) -> Result<(), SceneError> {
-        let Changes { rewritten, removed, arriving, resources, .. } = changes;
-        let mut edited = self.with_room_for(resources.is_some(), !arriving.is_empty())?;
-        let mut rows = edited.rows()?.clone();
-        let mut splices = Splices::default();
-        for (row, text) in rewritten {
-            splices.splice(rows.heads[row].span.clone(), text);
+    /// It fails if the text would be too long.
+    pub(super) fn commit(&self, mut changes: Changes) -> Result<Applied, SceneError> {
+        let replaced = Vec::from_iter(changes.rewritten.keys().copied());
+        let mut applied = Applied {
+            file: self.with_keys_for(&changes)?,
+            created: Vec::new(),
+            written: replaced.clone(),
+            replaced,
+            has_new_resources: changes.resources.is_some(),
+            warnings: std::mem::take(&mut changes.warnings),
+        };
+        if applied.replaced.is_empty() && !applied.has_new_resources && !changes.rearranges() {
+            return Ok(applied);
         }
-        if let Some((span, map)) = rows.resources.clone().zip(resources) {
+        let mut rows = Rows::clone(applied.file.rows()?);
+        let mut splices = Splices::default();
+        for (&row, text) in &changes.rewritten {
+            splices.splice(rows.heads[row].span.clone(), text.clone());
+        }
+        if let Some((span, map)) = rows.resources.clone().zip(changes.resources.take()) {
             splices.splice(span, map);
         }
-        if let Some((span, order)) = edited.renumbered_order(&rows, &removed, &arriving) {
-            splices.splice(span, order);
+        applied.file.replace_in(&mut rows, splices);
+        if changes.rearranges() {
+            applied.rearrange(&mut rows, changes);
         }
-        let replaced = splices.edits();
-        edited.text = splices.apply(&edited.text, 0..edited.text.len());
-        Arc::make_mut(&mut rows).follow(&replaced, &edited.text, self.options.limits);
-
-        edited.rows = OnceLock::new();
-        if !removed.is_empty() || !arriving.is_empty() {
-            let (text, slots) = edited.rearranged(&rows, &removed, arriving);
-            edited.text = text;
-            edited.slots = Some(slots);
-        } else if rows.broken.is_empty() {
-            // The error of a broken row has its line, which may now be another.
-            edited.rows = rows.into();
+        // The error of a broken row has its line, which may now be another.
+        if rows.broken.is_empty() {
+            applied.file.rows = Arc::new(rows).into();
         }
-        self.check_size(edited.text.len())?;
-        *self = edited;
-        Ok(())
-    }
-
-    /// A save's order goes by position, so it must follow the rows. A save has no instances.
-    fn renumbered_order(
-        &self,
-        rows: &Rows,
-        removed: &BTreeSet<usize>,
-        arriving: &[(usize, Arrival)],
-    ) -> Option<(Span, String)> {
-        let span = rows.order.clone()?;
-        if rows.heads.iter().any(|head| head.kind != RowKind::Entity) {
-            return None;
-        }
-        // Each row of the new text, by where it stands among the old ones.
-        let mut sequence = Vec::new();
-        let mut leaving = removed.clone();
-        for (rows_before, arrival) in arriving {
-            let row = if let Arrival::Moved(row) = *arrival { Some(row) } else { None };
-            leaving.extend(row);
-            sequence.push((*rows_before, row));
-        }
-        let staying = (0..rows.heads.len()).filter(|row| !leaving.contains(row));
-        sequence.extend(staying.map(|row| (row, Some(row))));
-        sequence.sort_by_key(|&(rows_before, _)| rows_before);
-        let mut positions = vec![None; rows.heads.len()];
-        for ((_, row), position) in sequence.into_iter().zip(0..) {
-            if let Some(row) = row {
-                positions[row] = Some(position);
-            }
-        }
-        if positions.iter().zip(0..).all(|(&new, old)| new == Some(old)) {
-            return None;
-        }
-        let (tree, _) = syntax::parse(&self.text[span.clone()], self.options.limits, None);
-        let order = read_order(tree.root()?, &mut Report::default());
-        Some((span, order.renumbered(|old| *positions.get(old as usize)?).spell()))
+        self.check_size(applied.file.text.len())?;
+        Ok(applied)
     }
 
     /// The file with the keys that new resources and new rows need.
-    fn with_room_for(&self, resources: bool, new_rows: bool) -> Result<Self, SceneError> {
+    fn with_keys_for(&self, changes: &Changes) -> Result<Self, SceneError> {
         let rows = self.rows()?;
-        let (key, empty) = match (&rows.resources, &rows.list) {
-            (None, _) if resources => ("resources", "{}"),
-            (_, None) if new_rows => ("entities", "[]"),
-            _ => return Ok(self.clone()),
-        };
+        let mut keys = Vec::new();
+        if changes.resources.is_some() && rows.resources.is_none() {
+            keys.push(("resources", "{}".to_owned()));
+        }
+        if changes.rearranges() && rows.list.is_none() {
+            keys.push(("entities", "[]".to_owned()));
+        }
+        if keys.is_empty() {
+            return Ok(self.clone());
+        }
         let text = rows.readable(&self.text);
-        let document =
-            Document::parse(Source { text: &text, ..self.source() }, self.options.limits)?;
+        let source = Source { text: &text, ..self.source() };
         let mut splices = Splices::default();
-        document.set_keys(&mut splices, [(key, empty.to_owned())]);
+        Document::parse(source, self.options.limits)?.set_keys(&mut splices, keys);
         self.with_splices(splices)
     }
 
-    fn rearranged(
-        &self,
-        rows: &Rows,
-        removed: &BTreeSet<usize>,
-        mut arriving: Vec<(usize, Arrival)>,
-    ) -> (String, Vec<Slot>) {
-        let is_part = |row: usize| rows.heads[row].kind == RowKind::Part;
-        let instance_of = |row| rows.above(row).filter(|_| is_part(row));
-        let slots = self.slots_of(rows.heads.len(), instance_of);
-        let spans = rows.heads.iter().map(|head| head.span.clone()).collect();
-        let list = rows.list.clone().expect("room was made");
-        let mut outline = Outline::of_spans(&self.text, list, spans, &slots);
-        let slot_of =
-            Vec::from_iter((0..slots.len()).filter(|&slot| slots[slot].deleted.is_none()));
+    /// For splices of whole rows and of the values of the scene's keys.
+    fn replace_in(&mut self, rows: &mut Rows, mut splices: Splices) {
+        let replaced = splices.edits();
+        *self = self.with_text(splices.apply(&self.text, 0..self.text.len()));
+        rows.follow(&replaced, &self.text, self.options.limits);
+    }
 
-        for &row in removed {
-            let gone = &mut outline.rows[slot_of[row]];
-            // The text of an entity is remembered, in case a `sync` finds that it is still there.
-            if is_part(row) && instance_of(row).is_none_or(|instance| !removed.contains(&instance))
-            {
-                gone.entity = None;
-            } else {
-                gone.is_deleted = true;
+    /// A save's order goes by position, so it must follow the rows. A save has no instances.
+    fn renumbered_order(&self, rows: &Rows, assembly: &Assembly) -> Option<String> {
+        let span: Span = rows.order.clone()?;
+        let mut positions = vec![None; rows.heads.len()];
+        for (row, position) in assembly.rows.iter().zip(0..) {
+            if let Some(old) = row.was {
+                positions[old] = Some(position);
             }
         }
-        arriving.sort_by_key(|&(rows_before, _)| rows_before);
-        let mut last_mark = slots.iter().map(|slot| slot.mark).max().unwrap_or(0);
-        let mut placed = Vec::new();
-        for (rows_before, arrival) in arriving {
-            let row = match arrival {
-                Arrival::Moved(row) => outline.rows[slot_of[row]].take_entity(),
-                Arrival::New(text) => {
-                    last_mark += 1;
-                    Row::new(last_mark, [&outline.margin, &text, ",", outline.line_end].concat())
+        let is_flat = rows.heads.iter().all(|head| head.kind == RowKind::Entity);
+        if !is_flat || positions.iter().zip(0..).all(|(&new, old)| new == Some(old)) {
+            return None;
+        }
+        let (tree, _) = syntax::parse(&self.text[span], self.options.limits, None);
+        let order = read_order(tree.root()?, &mut Report::default());
+        Some(order.renumbered(|old| *positions.get(old as usize)?).spell())
+    }
+}
+
+impl Applied {
+    fn rearrange(&mut self, rows: &mut Rows, changes: Changes) {
+        let file = &self.file;
+        let spans = Vec::from_iter(rows.heads.iter().map(|head| head.span.clone()));
+        let list = rows.list.clone().expect("the key was added");
+        let mut outline = Outline::new(&file.text, list, &spans, &file.row_ids, &file.deleted);
+        for (&row, &giver) in &changes.deleted {
+            outline.delete(row, file.row_ids.get(giver));
+        }
+        for &row in &changes.discarded {
+            outline.discard(row);
+        }
+        outline.restore(&changes.undeleted);
+
+        let live = (0..spans.len()).map(|row| file.row_ids.get(row));
+        let highest = live.chain(file.deleted.iter().map(|row| row.id)).max();
+        let mut next_id = highest.map_or(RowId::FIRST, |highest| highest.plus(1));
+        let mut blocks = Vec::new();
+        for (rows_before, arrival) in changes.arriving {
+            let block = match arrival {
+                Arrival::Moved(row) => outline.take(row),
+                Arrival::Part(text) => outline.new_block(next_id, &text, &[]),
+                Arrival::Entity { text, comments_of } => {
+                    self.created.push(next_id);
+                    outline.new_block(next_id, &text, &comments_of)
                 }
             };
-            placed.push((rows_before.checked_sub(1).map_or(0, |last| slot_of[last] + 1), row));
+            next_id = next_id.plus(1);
+            blocks.push((rows_before, block));
         }
-        outline.insert(placed);
-        outline.assemble()
+        blocks.sort_by_key(|&(rows_before, _)| rows_before);
+        let assembly = outline.assemble(blocks);
+
+        let order = file.renumbered_order(rows, &assembly);
+        rows.rearrange(&assembly, file.text.len(), file.options.limits);
+        let is_written = |&row: &usize| {
+            assembly.rows[row].was.is_none_or(|old| changes.rewritten.contains_key(&old))
+        };
+        self.written = (0..assembly.rows.len()).filter(is_written).collect();
+        self.file = SceneFile {
+            row_ids: RowIds::Listed(assembly.rows.iter().map(|row| row.id).collect()),
+            deleted: assembly.deleted.into(),
+            ..file.with_text(assembly.text)
+        };
+        if let Some((span, order)) = rows.order.clone().zip(order) {
+            let mut splices = Splices::default();
+            splices.splice(span, order);
+            self.file.replace_in(rows, splices);
+        }
     }
 }

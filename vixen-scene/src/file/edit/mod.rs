@@ -1,93 +1,130 @@
 //! The edits of a file, and the one way in which they are made.
 //!
-//! An edit works out its [`Changes`] to whole rows. Those rows are then loaded in an excerpt, and
-//! only if that shows no new error do they replace the old ones.
+//! The commands, `sync` and the editor all build [`Edit`]s. Only `apply` knows how a row says them:
+//! what goes into `set` or `remove`, when a part needs a row, and when a row has nothing left to say.
 
+mod amendment;
+mod apply;
 mod changes;
-mod deletion;
-mod excerpt;
+mod differences;
+mod entries;
+mod fates;
 mod overrides;
-mod placement;
-mod rename;
 mod resources;
 mod row;
 mod switches;
+mod typed;
 mod values;
 
-pub(crate) use placement::cycle;
-pub(crate) use rename::Renaming;
+use std::sync::Arc;
 
-use super::SceneFile;
-use crate::diagnostic::{Diagnostic, SceneError};
-use changes::Changes;
+pub(crate) use changes::Applied;
+pub(crate) use differences::{Goal, Respelling};
 
+use crate::contents::{ByEntity, Name};
+use crate::document::RowId;
+use crate::resolve::Resolved;
+use crate::syntax::literal::{push_text, spelt};
+
+/// What some rows of a file load as. An edit names an entity by its position here.
 #[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    pub(crate) scene: &'a Resolved,
+    /// Of that scene.
+    pub(crate) entities: &'a ByEntity<'a>,
+    /// By item of the scene, the row of the file.
+    pub(crate) rows: &'a [usize],
+}
+
+/// The edits of one `apply` all speak of the text as it is before any of them.
 pub(crate) enum Edit<'a> {
-    Add { id: &'a str, component: &'a str },
-    Set { id: &'a str, path: &'a str, value: &'a str },
-    Remove { id: &'a str, path: &'a str },
-    Switch { id: &'a str, component: Option<&'a str>, is_on: bool },
-    Create { id: &'a str, parent: Option<&'a str>, prefab: Option<&'a str> },
-    Delete { id: &'a str },
-    Move { id: &'a str, parent: Option<&'a str> },
-    Rename(&'a Renaming),
+    Row(Subject, RowEdit<'a>),
+    Create(NewRow),
+    /// Takes out one entity. Its descendants and the references to it need edits of their own.
+    Delete(usize),
+    /// Takes out a row that is about no entity.
+    Discard(usize),
+    /// Brings back a deleted row, with those of its parts.
+    Undelete(RowId),
+    /// Brings back the part that this row removes.
+    Unremove(usize),
+    /// Gives the row of an entity another place, with those of its parts.
+    Move {
+        entity: usize,
+        rows_before: usize,
+    },
+    /// All that names the entity follows, and so do the ids of its parts.
+    Rename {
+        entity: usize,
+        id: Option<Arc<str>>,
+    },
 }
 
-/// What an edit comes to.
-enum Outcome {
-    Rows(Changes),
-    /// It changes a part in a way that no override can say.
-    Unpacks,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Subject {
+    Entity(usize),
+    Resources,
 }
 
-impl SceneFile {
-    /// Makes an edit, unless that adds an error, and returns its warnings. It may leave errors,
-    /// and so can mend a file.
-    pub(crate) fn apply(&mut self, edit: Edit<'_>) -> Result<Vec<Diagnostic>, SceneError> {
-        let migrated = match edit {
-            // What keeps an old file from being migrated can be taken out of it as it is.
-            Edit::Remove { .. } => self.migrated().ok().flatten(),
-            _ => self.migrated()?,
-        };
-        let Some(mut migrated) = migrated else { return self.apply_as_written(edit) };
-        let unedited = migrated.text.clone();
-        let warnings = migrated.apply_as_written(edit)?;
-        if migrated.text != unedited {
-            *self = migrated;
-        }
-        Ok(warnings)
-    }
+/// An edit that concerns one row alone. A `&str` is spelt as a person would type it.
+pub(crate) enum RowEdit<'a> {
+    Add(&'a str),
+    Set {
+        path: &'a str,
+        value: &'a str,
+    },
+    Remove(&'a str),
+    /// Makes the component of this name what the entity has at the goal, which may be nothing.
+    Put(&'a str, Goal<'a>),
+    /// Drops each override that concerns what lies at `route` in a value.
+    Revert {
+        name: Name,
+        route: &'a [usize],
+    },
+    /// Drops each override that keeps the prefab's value away.
+    Readmit(Name),
+    Switch {
+        component: Option<&'a str>,
+        is_on: bool,
+    },
+    Kind(Option<&'a str>),
+    /// By the id that it will have.
+    Parent(Option<&'a str>),
+}
 
-    fn apply_as_written(&mut self, edit: Edit<'_>) -> Result<Vec<Diagnostic>, SceneError> {
-        let mut changes = match self.outcome_of(edit)? {
-            Outcome::Rows(changes) => changes,
-            Outcome::Unpacks => return self.apply_in_a_world(edit),
-        };
-        // The file that a renaming starts in is not written yet, so no other can be loaded.
-        if !matches!(edit, Edit::Rename(renaming) if !renaming.starts_in(self)) {
-            self.expect_no_new_errors(&changes)?;
-        }
-        let mut warnings = std::mem::take(&mut changes.warnings);
-        self.commit(changes)?;
-        for warning in &mut warnings {
-            warning.file = self.path.as_deref().map(Into::into);
-        }
-        Ok(warnings)
-    }
+pub(crate) struct NewRow {
+    /// Without its comma, and without the margin of its first line.
+    pub(crate) text: String,
+    pub(crate) id: Option<Arc<str>>,
+    pub(crate) rows_before: usize,
+    /// The row of an instance that this one writes out, and whose comments it takes.
+    pub(crate) replaces: Option<usize>,
+}
 
-    fn outcome_of(&self, edit: Edit<'_>) -> Result<Outcome, SceneError> {
-        let changes = match edit {
-            Edit::Add { id, component } => self.edit_row(id, component, |row| row.add(component)),
-            Edit::Set { id, path, value } => self.edit_row(id, path, |row| row.set(path, value)),
-            Edit::Remove { id, path } => self.edit_row(id, path, |row| row.remove(path)),
-            Edit::Switch { id, component, is_on } => {
-                self.edit_row(id, component.unwrap_or(""), |row| row.switch(component, is_on))
-            }
-            Edit::Create { id, parent, prefab } => self.creation(id, parent, prefab),
-            Edit::Rename(renaming) => self.respelling(renaming),
-            Edit::Delete { id } => return self.deletion(id),
-            Edit::Move { id, parent } => return self.move_under(id, parent),
-        };
-        changes.map(Outcome::Rows)
+impl NewRow {
+    /// An instance if it has a `prefab`, and else an entity with no components.
+    pub(crate) fn bare(
+        id: Option<&str>,
+        prefab: Option<&str>,
+        parent: Option<&str>,
+        rows_before: usize,
+    ) -> Self {
+        let mut keys = Vec::new();
+        for (key, text) in [("id", id), ("prefab", prefab), ("parent", parent)] {
+            keys.extend(text.map(|text| format!("{key}: {}", spelt(push_text, text))));
+        }
+        let text = format!("({})", keys.join(", "));
+        Self { text, id: id.map(Arc::from), rows_before, replaces: None }
+    }
+}
+
+impl<'a> RowEdit<'a> {
+    /// The path that a refusal names.
+    pub(crate) fn path(&self) -> &'a str {
+        match *self {
+            Self::Add(path) | Self::Set { path, .. } | Self::Remove(path) => path,
+            Self::Switch { component: Some(name), .. } => name,
+            _ => "",
+        }
     }
 }

@@ -1,41 +1,69 @@
-//! The same edits on an instance or a part, where they become overrides.
+//! What an edit comes to on an instance or a part, which says only how it differs from its prefab.
 
-use vixen_ecs::__dynamic::path;
+use std::collections::{BTreeSet, HashSet};
+
 use vixen_ecs::__dynamic::walk::{self, Group};
+use vixen_ecs::__dynamic::{Attachment, ComponentType, path};
 use vixen_ecs::Reflect;
 
-use super::row::{Refusal, RowEdit};
-use super::values::is_exclusive;
-use crate::contents::{Name, Printer, id_of_target};
-use crate::resolve::{set_key, set_route, set_target};
-use crate::syntax::Node;
+use super::amendment::Amendment;
+use super::differences::{Goal, Respelling};
+use super::entries::Entry;
+use super::values::{Refusal, RowEditor, is_exclusive};
+use crate::contents::{Held, HeldValue, Name, Printer, id_of_target, target};
+use crate::diff::Sameness;
+use crate::resolve::{set_key, set_route};
 use crate::syntax::literal::{push_name, push_text, spelt};
 
-impl RowEdit<'_> {
+/// A value, and what it is attached as.
+type Attached<'a> = (Attachment, &'a dyn Reflect);
+
+/// Where an entry of `set` leads within `value`, which it is about.
+fn route_of(entry: &Entry<'_>, value: &dyn Reflect) -> Option<Vec<usize>> {
+    Some(set_route(entry.key, |_| Some(value))?.1)
+}
+
+impl RowEditor<'_, '_, '_> {
     pub(super) fn inherits(&self, name: &Name) -> bool {
-        self.expanded.is_some_and(|scene| scene.inherits(self.position, name))
+        self.text.written.inherits() && self.scene.inherits(self.position, name)
     }
 
-    /// Clears the way for a value that the entity lacks. Returns whether it has written the value
-    /// too, which it does for a key or an edge that joins the inherited ones.
-    pub(super) fn restore(&mut self, name: &Name, value: &str) -> bool {
-        let whole = name.whole();
-        let mut removed = self.entity.remove.into_iter().flat_map(Node::children);
-        let joins = *name != whole
-            && self.inherits(&whole)
-            && self.find(name).is_none()
-            && !removed.any(|listed| Name::written(listed) == whole);
-        let is_restored = |listed: Node<'_>| [name, &whole].contains(&&Name::written(listed));
-        self.splices.remove_from(&self.entity, "remove", is_restored);
-        if joins {
-            let is_displaced = |key: Node<'_>| {
-                is_exclusive(name)
-                    && set_target(key).is_ok_and(|(target, _)| target.whole() == whole)
-            };
-            let entry = format!("{}: {value}", spelt(push_text, &name.to_string()));
-            self.splices.revise(&self.entity, "set", is_displaced, vec![entry]);
+    /// Whether the prefab would give the component, if `remove` did not list it. A load drops an
+    /// edge to a part that is removed.
+    pub(super) fn would_come_back(&self, whole: &Name) -> bool {
+        match whole.ty().filter(|ty| ty.relation().is_some()) {
+            Some(ty) if self.inherits(whole) => {
+                let targets = self.scene.inherited_targets(self.position, ty);
+                targets.into_iter().any(|target| !self.fates.is_deleted(target))
+            }
+            _ => self.inherits(whole),
         }
-        joins
+    }
+
+    /// Whether the keys or the edges of this component are the prefab's, which others can join.
+    pub(super) fn follows_prefab(&self, whole: &Name) -> bool {
+        self.inherits(whole) && !self.text.removals.has(whole) && !self.text.components.has(whole)
+    }
+
+    /// Adds a key or an edge to those of the prefab.
+    pub(super) fn join(&mut self, name: &Name, value: &str) {
+        if is_exclusive(name) {
+            self.text.sets.drop_whole(name);
+            self.text.removals.drop_whole(name);
+        }
+        if !self.fates.is_taken_over(name) {
+            self.text.sets.drop_named(name);
+            self.text.removals.drop_named(name);
+        }
+        self.text.sets.add(format!("{}: {value}", spelt(push_text, &name.to_string())));
+    }
+
+    /// Takes away a key or an edge. `listed` is what `remove` is to call it, if the prefab gives it.
+    pub(super) fn leave(&mut self, name: &Name, listed: Option<&Name>) {
+        self.text.sets.drop_named(name);
+        if let Some(listed) = listed {
+            self.text.removals.add(spelt(push_name, &listed.to_string()));
+        }
     }
 
     /// Writes the replacement of `printer` into the `set` that covers it, or into a new one.
@@ -50,20 +78,21 @@ impl RowEdit<'_> {
             let value = path::follow(component, &route[..depth]).expect("it was resolved");
             (value, Printer { replaced: Some((&route[depth..], text)), ..printer })
         };
-        let route_of =
-            |key: Node<'_>| Some(set_route(key, |wanted| (wanted == name).then_some(component))?.1);
-        let mut sets = self.entity.sets().filter_map(|(key, node)| Some((route_of(key)?, node)));
-        if let Some((outer, node)) = sets.find(|(outer, _)| route.starts_with(outer)) {
-            let (value, printer) = at(outer.len());
-            self.write(node, value, printer);
-            return Ok(());
+        for entry in self.text.sets.named(name) {
+            if let Some(outer) = route_of(&entry, component)
+                && route.starts_with(&outer)
+            {
+                let (value, printer) = at(outer.len());
+                self.write(entry.value, value, printer);
+                return Ok(());
+            }
         }
         let is_fixed = |&depth: &usize| Group::of(at(depth).0).is_some_and(Group::is_fixed);
         let depth = (0..route.len()).take_while(is_fixed).count();
         let (value, printer) = at(depth);
         let mut names_all = true;
         walk::references(value, |target, _| {
-            names_all &= id_of_target(printer.ids, target).is_some()
+            names_all &= id_of_target(printer.ids, target).is_some();
         });
         if depth < route.len() && !names_all {
             Err(
@@ -71,25 +100,103 @@ impl RowEdit<'_> {
             )?;
         }
         let route = &route[..depth];
-        let entry = format!("{}: {}", set_key(name, component, route), printer.spell(value));
-        let is_inside = |key: Node<'_>| route_of(key).is_some_and(|inner| inner.starts_with(route));
-        self.splices.revise(&self.entity, "set", is_inside, vec![entry]);
+        let is_inside = |inner: Vec<usize>| inner.starts_with(route);
+        let sets = &mut self.text.sets;
+        sets.drop_if(|entry| {
+            entry.name == *name && route_of(entry, component).is_some_and(is_inside)
+        });
+        sets.add(format!("{}: {}", set_key(name, component, route), printer.spell(value)));
         Ok(())
     }
 
-    /// Drops the overrides of `name`, and lists it in `remove` if the prefab has it.
-    pub(super) fn remove_inherited(&mut self, name: &Name) {
-        // Otherwise the prefab's edge, which this one replaced, would come back.
-        let name = &if is_exclusive(name) { name.whole() } else { name.clone() };
-        let is_within = |inner: &Name| inner == name || inner.whole() == *name;
-        let is_set = |key: Node<'_>| set_target(key).is_ok_and(|(target, _)| is_within(&target));
-        self.splices.remove_from(&self.entity, "set", is_set);
-        let listed = self.inherits(name).then(|| spelt(push_name, &name.to_string()));
-        self.splices.revise(
-            &self.entity,
-            "remove",
-            |listed| is_within(&Name::written(listed)),
-            Vec::from_iter(listed),
-        );
+    pub(super) fn revert(&mut self, name: &Name, route: &[usize]) {
+        let value = self.value(name);
+        let overlaps = |entry: &Entry<'_>| {
+            let written = value.and_then(|value| route_of(entry, value)).unwrap_or_default();
+            entry.name == *name && written.iter().zip(route).all(|(own, other)| own == other)
+        };
+        self.text.sets.drop_if(overlaps);
+        self.text.components.drop_named(&name.whole());
+        self.readmit(name);
+    }
+
+    pub(super) fn readmit(&mut self, name: &Name) {
+        self.text.removals.drop_named(name);
+        self.text.removals.drop_named(&name.whole());
+        if is_exclusive(name) {
+            self.text.sets.drop_if(|entry| entry.name != *name && entry.name.ty() == name.ty());
+        }
+    }
+
+    /// Says in `set` and `remove` how `new` differs from `old`. Returns whether those can.
+    pub(super) fn put_as_overrides(
+        &mut self,
+        old: Option<&Held<'_>>,
+        new: &Held<'_>,
+        goal: &Goal<'_>,
+    ) -> bool {
+        let Some(ty) = new.ty().filter(|_| self.follows_prefab(&new.whole())) else { return false };
+        if ty.relation().is_some() && !self.can_say_edges(old, new, goal) {
+            return false;
+        }
+        let mut staying = HashSet::new();
+        for (key, value) in new.values() {
+            let is = Attachment { ty, key };
+            let before = |was| Some((was, goal.diff.old.value(self.position, was)?));
+            match goal.diff.predecessor(is).and_then(before) {
+                Some(before) => {
+                    staying.insert(before.0);
+                    self.put_value(before, (is, value), goal);
+                }
+                None => self.join(&goal.diff.new.name_of(is), &goal.printer.spell(value)),
+            }
+        }
+        let all = old.into_iter().flat_map(Held::values).map(|(key, _)| Attachment { ty, key });
+        let leaving = Vec::from_iter(all.filter(|was| !staying.contains(was)));
+        if !leaving.is_empty() && !is_exclusive(&new.whole()) {
+            self.leave_all(ty, leaving, goal);
+        }
+        true
+    }
+
+    /// `set` adds an edge after the others, and cannot move one.
+    fn can_say_edges(&self, old: Option<&Held<'_>>, new: &Held<'_>, goal: &Goal<'_>) -> bool {
+        let Some(HeldValue::Rows(column, _)) = old.map(|old| &old.value) else { return true };
+        let old_row = |(key, _)| {
+            let was = goal.diff.predecessor(Attachment { ty: column.ty(), key })?;
+            goal.diff.old.row(column, self.position, was.key)
+        };
+        let rows = new.values().map(old_row);
+        goal.respelling != Respelling::Whole && rows.is_sorted_by_key(|row| (row.is_none(), row))
+    }
+
+    fn put_value(&mut self, (was, old): Attached<'_>, (is, new): Attached<'_>, goal: &Goal<'_>) {
+        let mut spoken_for = BTreeSet::new();
+        for entry in self.text.sets.named(&goal.diff.old.name_of(was)) {
+            if let Some(route) = route_of(&entry, new)
+                && let Some((old, new)) = path::follow(old, &route).zip(path::follow(new, &route))
+            {
+                Amendment { goal, splices: &mut self.text.splices }.value(entry.value, old, new);
+                spoken_for.insert(route);
+            }
+        }
+        for route in goal.diff.differences([old, new], Sameness::Inherited, &spoken_for) {
+            let piece = path::follow(new, &route).expect("the value has that route");
+            let key = set_key(&goal.diff.new.name_of(is), new, &route);
+            self.text.sets.add(format!("{key}: {}", goal.printer.spell(piece)));
+        }
+    }
+
+    fn leave_all(&mut self, ty: &'static ComponentType, leaving: Vec<Attachment>, goal: &Goal<'_>) {
+        let targets = HashSet::<_>::from_iter(self.scene.inherited_targets(self.position, ty));
+        for was in leaving {
+            let name = goal.diff.old.name_of(was);
+            let is_inherited = match was.target() {
+                Some(end) => targets.contains(&target(end)),
+                None => self.inherits(&name),
+            };
+            let listed = goal.diff.successor(was).filter(|_| is_inherited);
+            self.leave(&name, listed.map(|is| goal.diff.new.name_of(is)).as_ref());
+        }
     }
 }

@@ -3,18 +3,15 @@
 use vixen_ecs::__dynamic::path;
 use vixen_ecs::{Error, registry};
 
-use super::row::{Refusal, RowEdit};
+use super::values::{Refusal, RowEditor};
 use crate::contents::{Name, Printer};
 use crate::document::entry;
 use crate::migration::OldEntity;
 
-/// What stands for them where an id is asked for, unless an entity has it.
-pub(super) const ID: &str = "resources";
-
-impl RowEdit<'_> {
+impl RowEditor<'_, '_, '_> {
     /// The component or the resource that a path starts with, and the rest of the path.
     pub(super) fn split_path<'p>(&self, path: &'p str) -> Result<(Name, &'p str), Error> {
-        if self.entity.is_resources {
+        if self.text.written.is_resources {
             let (info, rest) = registry().split_resource_path(path)?;
             Ok((Name::Component(info.component_type()), rest))
         } else {
@@ -24,11 +21,11 @@ impl RowEdit<'_> {
 
     pub(super) fn add_resource(&mut self, name: &str) -> Result<(), Refusal> {
         let info = registry().resource(name)?;
-        if self.find(&Name::Component(info.component_type())).is_some() {
+        if self.text.components.has(&Name::Component(info.component_type())) {
             Err(format!("the file already has `{name}`; use `set` to change it"))?;
         }
         let zero = Printer::PLAIN.spell(info.zero().get(0).reflect().expect("it is registered"));
-        self.splices.append(self.entity.node, vec![entry(info.name(), &zero)]);
+        self.text.components.add(entry(info.name(), &zero));
         Ok(())
     }
 
@@ -41,9 +38,9 @@ impl RowEdit<'_> {
         {
             Err(format!("`{path}` is not a resource; did you mean `{name}`?"))?;
         }
-        let mut old = OldEntity::of_resources(self.entity.components);
+        let mut old = OldEntity::of_resources(self.text.written.components);
         old.take(path).ok_or_else(|| self.missing(path))?;
-        self.splices.absorb(old.splices(), self.entity.node.span().start);
+        self.text.splices.absorb(old.splices(), self.text.written.node.span().start);
         Ok(())
     }
 }

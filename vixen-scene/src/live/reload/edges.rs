@@ -6,9 +6,9 @@ use vixen_ecs::__dynamic::{self as ecs, Attachment};
 use vixen_ecs::Entity;
 
 use super::Merge;
-use super::values::Write;
 use crate::contents::{file_name, target, target_of};
 use crate::diff::{Change, Sameness};
+use crate::live::edit::WorldEdit;
 use crate::live::instance::to_handle;
 
 impl Merge<'_> {
@@ -69,14 +69,14 @@ impl Merge<'_> {
     }
 
     /// Where the file's edges have a new order they take it, ahead of those that play added.
-    pub(super) fn arrangements(&self, changes: &[Change<'_>]) -> impl Iterator<Item = Write> {
+    pub(super) fn arrangements(&self, changes: &[Change<'_>]) -> impl Iterator<Item = WorldEdit> {
         let moved = changes.iter().filter(|change| change.is_moved && self.is_alive(change.entity));
         let sources: BTreeSet<_> =
             moved.map(|change| (change.entity, change.attachment.ty)).collect();
         sources.into_iter().filter_map(|(source, ty)| {
             let edges = self.diff.new.find(source, file_name(ty)?)?.values();
             let targets = edges.map(|(key, _)| to_handle(Entity::from_bits(key), &self.handles));
-            Some(Write::Arrange(self.handles[source], ty, targets.collect()))
+            Some(WorldEdit::ArrangeEdges(self.handles[source], ty, targets.collect()))
         })
     }
 }

@@ -10,9 +10,10 @@ mod values;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use vixen_ecs::__dynamic::{put_resource, revise};
+use vixen_ecs::__dynamic::revise;
 use vixen_ecs::{Entity, World};
 
+use super::edit::WorldEdit;
 use super::handles::Handles;
 use super::instance::{Placed, Purpose};
 use super::resources::exchange_unknown_resources;
@@ -171,8 +172,6 @@ impl SceneInstance {
         let [before, after] = [&old.scene, scene].map(|scene| ByEntity::new(scene.contents()));
         let (diff, changes) =
             pairing::pair([old.scene.resolved(), scene.resolved()], Diff::new(&before, &after));
-        let handles = Default::default();
-        let conflicts = Default::default();
         let mut merge = Merge {
             diff,
             world,
@@ -180,9 +179,9 @@ impl SceneInstance {
             player,
             old: &old,
             scene,
-            handles,
-            is_arriving: Default::default(),
-            conflicts,
+            handles: Vec::new(),
+            is_arriving: Vec::new(),
+            conflicts: Vec::new(),
         };
         merge.give_handles();
         merge.check_arriving_edges();
@@ -194,20 +193,17 @@ impl SceneInstance {
 
         let placed = Arc::new(Placed { scene: scene.clone(), entities: handles, load: old.load });
         self.current = Handles::watching(world, root, placed.clone(), self.current.purpose.clone());
-        placed.stamp(world, false);
+        placed.stamp_but_for_ids(world);
         Root::remember(world, root, placed.clone());
-        for (info, value) in resources {
-            put_resource(world, info, value.as_ref().map(|values| values.get(0)));
-        }
         exchange_unknown_resources(
             world,
             old.scene.contents().resources(),
             scene.contents().resources(),
         );
         revise(world, |revision| {
-            arrivals.apply(revision);
+            WorldEdit::make_together(vec![WorldEdit::Several(resources), arrivals], revision);
             conflicts.extend(moves.apply(revision, &placed, root, player));
-            writes.into_iter().for_each(|write| write.apply(revision));
+            WorldEdit::make_together(writes, revision);
         });
         Ok(Reloaded { conflicts })
     }

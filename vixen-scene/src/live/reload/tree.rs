@@ -2,22 +2,15 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use vixen_ecs::__dynamic::{Batch, BatchColumn, BatchEntity, Revision, next_handles};
+use vixen_ecs::__dynamic::{BatchEntity, Revision, next_handles};
 use vixen_ecs::Entity;
 
 use super::Merge;
 use crate::contents::Contents;
 use crate::diagnostic::Diagnostic;
 use crate::diff::longest_rising;
+use crate::live::edit::{Position, WorldEdit};
 use crate::live::instance::{Placed, column_of, unknowns};
-
-/// The entities that are new, as a batch whose references are handles.
-#[derive(Default)]
-pub(super) struct Arrivals {
-    batch: Batch,
-    extra: Vec<BatchColumn>,
-    parents: Vec<Entity>,
-}
 
 /// A parent and all its children, each with whether it is out of place.
 type Family = (Entity, Vec<(Entity, bool)>);
@@ -65,13 +58,14 @@ impl Merge<'_> {
         self.diff.new.contents.parent(entity).map_or(self.root, |parent| self.handles[parent])
     }
 
-    pub(super) fn arrivals(&self) -> Arrivals {
+    /// The edit that spawns the entities which are new.
+    pub(super) fn arrivals(&self) -> WorldEdit {
         let all = self.diff.new.contents;
         let mut part = Contents::default();
-        let mut parents = Vec::new();
+        let mut positions = Vec::new();
         let arriving: Vec<_> = (0..all.len()).filter(|&entity| self.is_arriving[entity]).collect();
         if arriving.is_empty() {
-            return Arrivals::default();
+            return WorldEdit::NOTHING;
         }
         let position = |entity: u32| {
             self.is_arriving[entity as usize]
@@ -82,17 +76,16 @@ impl Merge<'_> {
             let parent = described.parent.and_then(position);
             part.batch.entities.push(BatchEntity { parent, ..described });
             if parent.is_none() {
-                parents.push(self.parent_handle(entity));
+                positions.push(Position::last_under(self.parent_handle(entity)));
             }
         }
         for column in &all.batch.columns {
             let rows = (0..column.owners.len())
                 .filter(|&row| self.is_arriving[column.owners[row].entity as usize]);
             let mut column = column.select(rows);
-            column
-                .owners
-                .iter_mut()
-                .for_each(|owner| owner.entity = position(owner.entity).expect("it arrives"));
+            for owner in &mut column.owners {
+                owner.entity = position(owner.entity).expect("it arrives");
+            }
             column.remap(|reference| self.target_handle(reference));
             if !column.owners.is_empty() {
                 part.batch.columns.push(column);
@@ -104,9 +97,10 @@ impl Merge<'_> {
             .filter_map(|(holder, kept)| Some((position(*holder)?, kept.clone())))
             .collect();
         let origins = arriving.iter().copied().map(self.scene.roster().sources(self.old.load));
-        let extra =
-            [column_of(origins, 0..arriving.len() as u32)].into_iter().chain(unknowns(&part));
-        Arrivals { extra: extra.collect(), batch: part.batch, parents }
+        let unknowns = unknowns(&part);
+        part.batch.columns.push(column_of(origins, 0..arriving.len() as u32));
+        part.batch.columns.extend(unknowns);
+        WorldEdit::Spawn { batch: part.batch, former: Vec::new(), positions }
     }
 
     /// `settled` has the old position of each entity that keeps its parent.
@@ -182,14 +176,6 @@ impl Merge<'_> {
     }
 }
 
-impl Arrivals {
-    pub(super) fn apply(self, revision: &mut Revision<'_, '_>) {
-        if !self.parents.is_empty() {
-            revision.spawn(self.batch, self.extra, &self.parents);
-        }
-    }
-}
-
 impl Moves {
     /// Returns a conflict for each parent that could not be given.
     pub(super) fn apply(
@@ -202,35 +188,41 @@ impl Moves {
         let Placed { scene, entities, .. } = placed;
         let parent_of =
             |entity: usize| scene.contents().parent(entity).map_or(root, |parent| entities[parent]);
-        let mut conflicts = Vec::new();
-        for entity in self.reparented {
-            if revision.set_parent(entities[entity], parent_of(entity)).is_err() {
-                let message = format!(
-                    "{player} has despawned this entity's new parent, or put that under it, so it is not moved there"
-                );
-                let mut conflict = Diagnostic::warning(message)
-                    .within(scene.contents().ids[entity].clone(), "parent");
-                conflict.file = scene.resolved().file.clone();
-                conflicts.push(conflict);
-            }
-        }
-        for entity in stranded(revision, &self.deleted, entities) {
-            if revision.set_parent(entities[entity], parent_of(entity)).is_err() {
-                _ = revision.set_parent(entities[entity], root);
-            }
-        }
+        let under =
+            |entity: usize, parent| WorldEdit::Move(entities[entity], Position::last_under(parent));
+        let to_their_parents =
+            |some: &[usize]| some.iter().map(|&entity| under(entity, parent_of(entity))).collect();
+        let refused = WorldEdit::make_together(to_their_parents(&self.reparented), revision);
+        let refused = HashSet::<_>::from_iter(refused);
+        let conflict = |&entity: &usize| {
+            let mut conflict = Diagnostic::warning(format_args!(
+                "{player} has despawned this entity's new parent, or put that under it, so it is not moved there"
+            ));
+            conflict.file = scene.resolved().file.clone();
+            conflict.within(scene.contents().ids[entity].clone(), "parent")
+        };
+        let unmoved = self.reparented.iter().filter(|&&entity| refused.contains(&entities[entity]));
+        let conflicts = unmoved.map(conflict).collect();
+
+        let stranded = stranded(revision, &self.deleted, entities);
+        let homeless = WorldEdit::make_together(to_their_parents(&stranded), revision);
+        let to_the_root =
+            homeless.into_iter().map(|entity| WorldEdit::Move(entity, Position::last_under(root)));
+        WorldEdit::make_together(to_the_root.collect(), revision);
+
+        let mut edits = vec![WorldEdit::Delete(self.deleted)];
         for (parent, children) in self.families {
-            let mut next = Entity::NONE;
+            let mut before = Entity::NONE;
             for (child, is_out_of_place) in children.into_iter().rev() {
                 if revision.world().parent(child) == Some(parent) {
                     if is_out_of_place {
-                        revision.move_before(child, next);
+                        edits.push(WorldEdit::Move(child, Position { parent, before }));
                     }
-                    next = child;
+                    before = child;
                 }
             }
         }
-        self.deleted.into_iter().for_each(|entity| revision.despawn(entity));
+        WorldEdit::make_together(edits, revision);
         conflicts
     }
 }

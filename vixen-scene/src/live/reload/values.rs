@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use vixen_ecs::__dynamic::{
-    self as ecs, AnyComponent, Attachment, ComponentType, Revision, Values, path, walk,
-};
-use vixen_ecs::{ComponentInfo, Entity, Opt, Reflect};
+use vixen_ecs::__dynamic::{self as ecs, AnyComponent, ComponentType, Values, path, walk};
+use vixen_ecs::{Entity, Opt, Reflect};
 
 use super::Merge;
 use crate::contents::{ByEntity, Printer};
 use crate::diff::{Cell, Change, Diff, Sameness};
+use crate::live::edit::WorldEdit;
 use crate::live::instance::to_handle;
 use crate::live::origin::Unknowns;
 use crate::live::resources::info_of;
@@ -17,30 +16,15 @@ use crate::live::resources::info_of;
 /// How much of a value a conflict quotes.
 const LONGEST_QUOTED: u64 = 80;
 
-pub(super) enum Write {
-    Put(Entity, Attachment, Values),
-    Remove(Entity, Attachment),
-    EnableComponent(Entity, Attachment, bool),
-    Enable(Entity, bool),
-    Arrange(Entity, &'static ComponentType, Vec<Entity>),
-}
-
-impl Write {
-    pub(super) fn apply(self, revision: &mut Revision<'_, '_>) {
-        match self {
-            Self::Put(entity, attachment, value) => revision.put(entity, attachment.key, value),
-            Self::Remove(entity, attachment) => revision.remove(entity, attachment),
-            Self::EnableComponent(entity, attachment, on) => {
-                revision.set_component_enabled(entity, attachment, on)
-            }
-            Self::Enable(entity, on) => revision.set_enabled(entity, on),
-            Self::Arrange(source, ty, targets) => revision.arrange_targets(source, ty, &targets),
-        }
-    }
+/// What a reload does to a value of the world.
+enum Outcome {
+    Stays,
+    Goes,
+    Becomes(Values),
 }
 
 impl Merge<'_> {
-    pub(super) fn writes(&mut self, changes: &[Change<'_>]) -> Vec<Write> {
+    pub(super) fn writes(&mut self, changes: &[Change<'_>]) -> Vec<WorldEdit> {
         let mut writes = Vec::new();
         let contents = self.diff.new.contents;
         for (new, _) in self
@@ -60,17 +44,20 @@ impl Merge<'_> {
                 continue;
             }
             if !self.diff.keeps_flag(old, new) {
-                writes.push(Write::Enable(entity, !contents.batch.entities[new].is_disabled));
+                writes.push(WorldEdit::EnableEntity(
+                    entity,
+                    !contents.batch.entities[new].is_disabled,
+                ));
             }
             if !self.diff.keeps_unknowns(old, new) {
                 let attachment = ComponentType::of::<Unknowns>().into();
                 writes.push(match contents.unknowns_of(new) {
-                    Some(kept) => Write::Put(
+                    Some(kept) => WorldEdit::Put(
                         entity,
                         attachment,
                         Values::one(Unknowns(Opt::Some(kept.clone()))),
                     ),
-                    None => Write::Remove(entity, attachment),
+                    None => WorldEdit::Remove(entity, attachment),
                 });
             }
         }
@@ -83,29 +70,28 @@ impl Merge<'_> {
         writes
     }
 
-    fn write(&mut self, change: &Change<'_>, writes: &mut Vec<Write>) {
+    fn write(&mut self, change: &Change<'_>, writes: &mut Vec<WorldEdit>) {
         let entity = self.handles[change.entity];
         let Some(attachment) = self.attachment_of(change) else { return };
         let played = ecs::attachment(self.world, entity, attachment);
         let routes = routes_of(&self.diff, change);
         match self.outcome(Some(change.entity), change, played, &routes) {
-            Some(Some(value)) => {
+            Outcome::Becomes(value) => {
                 self.check_displaced(change, attachment);
-                writes.push(Write::Put(entity, attachment, value));
+                writes.push(WorldEdit::Put(entity, attachment, value));
             }
-            Some(None) => writes.push(Write::Remove(entity, attachment)),
-            None => {}
+            Outcome::Goes => writes.push(WorldEdit::Remove(entity, attachment)),
+            Outcome::Stays => {}
         }
         if let Some(new) = change.new
             && (played.is_none()
                 || change.old.is_none_or(|old| old.is_disabled() != new.is_disabled()))
         {
-            writes.push(Write::EnableComponent(entity, attachment, !new.is_disabled()));
+            writes.push(WorldEdit::EnableComponent(entity, attachment, !new.is_disabled()));
         }
     }
 
-    /// Each resource to replace, or to remove if it has no value.
-    pub(super) fn resources(&mut self) -> Vec<(&'static ComponentInfo, Option<Values>)> {
+    pub(super) fn resources(&mut self) -> Vec<WorldEdit> {
         let [old, new] =
             [self.diff.old, self.diff.new].map(|scene| ByEntity::new(scene.contents.resources()));
         if self.diff.old.contents.resources.is_none() && self.diff.new.contents.resources.is_none()
@@ -113,62 +99,56 @@ impl Merge<'_> {
             return Vec::new();
         }
         let diff = Diff::of_resources(&old, &new, &self.diff);
-        let outcome = |change: &Change<'_>| {
+        let mut edits = Vec::new();
+        for change in diff.changes(Sameness::Target) {
             let info = info_of(change.attachment.ty);
-            Some((
-                info,
-                self.outcome(
-                    None,
-                    change,
-                    ecs::resource(self.world, info),
-                    &routes_of(&diff, change),
-                )?,
-            ))
-        };
-        diff.changes(Sameness::Target).iter().filter_map(outcome).collect()
+            let played = ecs::resource(self.world, info);
+            match self.outcome(None, &change, played, &routes_of(&diff, &change)) {
+                Outcome::Stays => {}
+                Outcome::Goes => edits.push(WorldEdit::PutResource(info, None)),
+                Outcome::Becomes(value) => edits.push(WorldEdit::PutResource(info, Some(value))),
+            }
+        }
+        edits
     }
 
-    /// What the world is to have in place of the `played` value, unless that stays. `holder` is
-    /// `None` for a resource.
+    /// `holder` is `None` for a resource.
     fn outcome(
         &mut self,
         holder: Option<usize>,
         change: &Change<'_>,
         played: Option<&dyn AnyComponent>,
         routes: &[Vec<usize>],
-    ) -> Option<Option<Values>> {
+    ) -> Outcome {
         let name = self.diff.name_of(change);
-        match (change.new, played) {
-            (None, played) => {
-                if !is_as_loaded(played?.reflect()?, change.old?.value(), &self.old.entities) {
-                    self.conflict(
-                        holder,
-                        name,
-                        format!("{} had changed this, and the file removes it", self.player),
-                    );
-                }
-                Some(None)
+        let player = self.player;
+        let Some(new) = change.new else {
+            let Some((played, old)) = played.and_then(AnyComponent::reflect).zip(change.old) else {
+                return Outcome::Stays;
+            };
+            if !is_as_loaded(played, old.value(), &self.old.entities) {
+                self.conflict(
+                    holder,
+                    name,
+                    format!("{player} had changed this, and the file removes it"),
+                );
             }
-            _ if routes.is_empty() => None,
-            (Some(new), Some(played)) => {
-                Some(Some(self.merged(holder, change, played, new, routes)))
-            }
-            (Some(new), None) => {
-                if change.old.is_some() {
-                    self.conflict(
-                        holder,
-                        name,
-                        format!(
-                            "{} had removed this, and the file has changed it, so it is back",
-                            self.player
-                        ),
-                    );
-                }
-                let mut column = new.column.select([new.row]);
-                column.remap(|reference| self.target_handle(reference));
-                Some(Some(column.values))
-            }
+            return Outcome::Goes;
+        };
+        if routes.is_empty() {
+            return Outcome::Stays;
         }
+        if let Some(played) = played {
+            return Outcome::Becomes(self.merged(holder, change, played, new, routes));
+        }
+        if change.old.is_some() {
+            let message =
+                format!("{player} had removed this, and the file has changed it, so it is back");
+            self.conflict(holder, name, message);
+        }
+        let mut column = new.column.select([new.row]);
+        column.remap(|reference| self.target_handle(reference));
+        Outcome::Becomes(column.values)
     }
 
     /// The world's value, with the file's at each of `routes`.

@@ -71,8 +71,8 @@ impl Scene {
         for (position, &entity) in entities.iter().enumerate() {
             // It keeps its id and its place in the next save.
             let kept = world.get::<Source>(entity).map_or(OwnedOrigin::UNLOADED, Source::to_owned);
-            let OwnedOrigin { mark, part, row, .. } = source_at(position).without_id();
-            _ = world.insert(entity, Source::own(OwnedOrigin { mark, part, row, ..kept }));
+            let OwnedOrigin { address, row, .. } = source_at(position).without_id();
+            _ = world.insert(entity, Source::own(OwnedOrigin { address, row, ..kept }));
         }
         let placed = Placed { scene: self.clone(), entities, load };
         Root::remember(world, root, Arc::new(placed.clone()));

@@ -18,7 +18,7 @@ use crate::live::resources::{
     exchange_unknown_resources, forget_unknown_resources, info_of, insert_resource, with_handles,
 };
 use crate::live::root::Root;
-use crate::live::roster::{Givers, Marks, Roster, SavedRun, layout_of};
+use crate::live::roster::{Givers, Roster, SavedRun, layout_of};
 use crate::live::{Scene, SceneInstance};
 
 impl Scene {
@@ -61,7 +61,7 @@ fn roster_of(save: &Contents) -> Roster {
         // Every entity then counts as given, so that none is left out of the next save.
         _ => Givers::Itself,
     };
-    Roster::new(ids, Vec::new(), Marks::None, givers)
+    Roster::new(ids, Vec::new(), None, givers)
 }
 
 fn runs_of(record: &Record) -> Vec<SavedRun> {

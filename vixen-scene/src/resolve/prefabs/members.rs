@@ -28,7 +28,10 @@ pub(super) struct Members {
     subjects: Vec<Option<u32>>,
     /// By member.
     entities: Vec<Option<u32>>,
+    /// Of two that have one id, this has the part of the instance whose id is longer.
     parts: HashMap<Arc<str>, u32>,
+    /// The others, which must be removed.
+    hidden_parts: Vec<u32>,
 }
 
 impl Members {
@@ -51,12 +54,11 @@ impl Members {
                     let described = decoded.written.batch.entities[item as usize];
                     contents.batch.entities.push(BatchEntity { parent: None, ..described });
                     contents.ids.push(id.clone());
-                    members.provenances.push(Provenance { item, part: 0 });
+                    members.provenances.push(Provenance { item, part: None });
                     (Item::Entity, Some(first))
                 }
                 Some(instance @ &Override { prefab: Some(prefab), likeness, .. }) => {
-                    let top =
-                        members.add_instance(instance, id, &prefabs[prefab], &mut contents, report);
+                    let top = members.add_instance(instance, id, &prefabs[prefab], &mut contents);
                     (Item::Instance { prefab, likeness }, Some(top))
                 }
                 Some(_) => (Item::Stray(None), None),
@@ -65,7 +67,10 @@ impl Members {
             members.firsts.push(first);
             members.subjects.push(subject);
         }
+        members.index_parts(&contents, &decoded.written);
         let mut is_removed = members.find_parts(decoded, &contents, report);
+        members.spread_removals(&mut is_removed, decoded, &contents, report);
+        members.check_hidden_parts(&is_removed, decoded, &contents, report);
         if removals == Removals::Ignored {
             is_removed.fill(false);
         }
@@ -81,7 +86,6 @@ impl Members {
         id: &Option<Arc<str>>,
         prefab: &Resolved,
         contents: &mut Contents,
-        report: &mut Report,
     ) -> u32 {
         let first = contents.len() as u32;
         let parts = prefab.part_names().expect("it was checked");
@@ -90,34 +94,83 @@ impl Members {
             prefab.contents.batch.entities.iter().zip(&parts.names).enumerate()
         {
             let is_top = position == parts.top;
-            let member = contents.len() as u32;
             let part_id = id.as_ref().zip(name.as_ref()).map(|(id, name)| {
                 spelt.clear();
                 spelt.extend([id, "/", name]);
                 Arc::<str>::from(&*spelt)
             });
-            if let Some(id) = &part_id
-                && self.parts.insert(id.clone(), member).is_some()
-            {
-                let id = shortened(id);
-                let fix = "rename one in the prefab, or one of their instances";
-                report.error(
-                    instance.at.clone(),
-                    "id",
-                    format_args!("the id {id:?} is given twice, to two parts; {fix}"),
-                );
-            }
             contents.ids.push(if is_top { id.clone() } else { part_id });
             contents.batch.entities.push(BatchEntity {
                 parent: described.parent.map(|parent| first + parent),
                 ..*described
             });
-            self.provenances.push(Provenance {
-                item: instance.item,
-                part: if is_top { 0 } else { position as u32 + 1 },
-            });
+            let part = prefab.part_at(position);
+            self.provenances.push(Provenance { item: instance.item, part });
         }
         first + parts.top as u32
+    }
+
+    fn index_parts(&mut self, contents: &Contents, written: &Contents) {
+        let reach = |member: u32| {
+            let instance = self.provenances[member as usize].item as usize;
+            written.ids[instance].as_ref().map_or(0, |id| id.len())
+        };
+        for ((id, provenance), member) in contents.ids.iter().zip(&self.provenances).zip(0..) {
+            let Some(id) = id.as_ref().filter(|_| provenance.part.is_some()) else { continue };
+            let shown = self.parts.entry(id.clone()).or_insert(member);
+            if reach(*shown) < reach(member) {
+                self.hidden_parts.push(mem::replace(shown, member));
+            } else if *shown != member {
+                self.hidden_parts.push(member);
+            }
+        }
+    }
+
+    /// An instance may take the id of a removed part, and its parts those of what lay under that.
+    fn check_hidden_parts(
+        &self,
+        is_removed: &[bool],
+        decoded: &Decoded,
+        contents: &Contents,
+        report: &mut Report,
+    ) {
+        for &hidden in self.hidden_parts.iter().filter(|&&member| !is_removed[member as usize]) {
+            let Some(id) = &contents.ids[hidden as usize] else { continue };
+            let later = self.parts[id].max(hidden) as usize;
+            report.entity = decoded.written.ids[self.provenances[later].item as usize].clone();
+            let id = shortened(id);
+            let fix = "rename one in the prefab, or one of their instances";
+            let message = format_args!("the id {id:?} is given twice, to two parts; {fix}");
+            report.error(self.place_of_instance(decoded, later), "id", message);
+        }
+    }
+
+    /// Marks the descendants of the members that are removed. An override of one would vanish.
+    fn spread_removals(
+        &self,
+        is_removed: &mut [bool],
+        decoded: &Decoded,
+        contents: &Contents,
+        report: &mut Report,
+    ) {
+        if !is_removed.contains(&true) {
+            return;
+        }
+        for member in contents.top_down() {
+            is_removed[member] |= contents.parent(member).is_some_and(|parent| is_removed[parent]);
+        }
+        for row in decoded.overrides.iter().filter(|row| !row.is_removed && row.overrides_any) {
+            if self.subjects[row.item as usize].is_some_and(|member| is_removed[member as usize]) {
+                report.entity = decoded.written.ids[row.item as usize].clone();
+                let message = "this part lies under one that is removed, so its overrides have no effect; keep that part, or give this one `removed: true` too";
+                // Earlier versions of Vixen saved such rows, and what they saved must open.
+                if decoded.may_be_old {
+                    report.warn(row.at.clone(), "part", message);
+                } else {
+                    decoded.options.gone(report, row.at.clone(), "part", message);
+                }
+            }
+        }
     }
 
     /// Finds what each `part` is about. Returns, by member, whether it says `removed: true`.
@@ -181,7 +234,7 @@ impl Members {
         fmt::from_fn(move |f| {
             write!(f, "there is no part {:?}; ", shortened(id))?;
             let is_candidate = |provenance: &Provenance| {
-                provenance.part > 0 && instance.is_none_or(|item| provenance.item == item)
+                provenance.part.is_some() && instance.is_none_or(|item| provenance.item == item)
             };
             let parts = contents
                 .ids
@@ -202,14 +255,11 @@ impl Members {
         })
     }
 
-    /// Takes out the members that are removed, with their descendants.
-    fn remove(&mut self, mut is_removed: Vec<bool>, contents: &mut Contents) {
+    /// Takes out the members that are removed.
+    fn remove(&mut self, is_removed: Vec<bool>, contents: &mut Contents) {
         if !is_removed.contains(&true) {
             self.entities = (0..contents.len() as u32).map(Some).collect();
             return;
-        }
-        for member in contents.top_down() {
-            is_removed[member] |= contents.parent(member).is_some_and(|parent| is_removed[parent]);
         }
         let mut positions = 0..;
         self.entities = is_removed
@@ -280,11 +330,11 @@ impl Members {
 
     /// By entity, the offset of the parent that the text gives it.
     pub(super) fn parents(&self, written: &Contents) -> Vec<Option<u32>> {
-        let own = self
-            .provenances
-            .iter()
-            .map(|provenance| (provenance.part == 0).then_some(provenance.item as usize));
-        own.map(|item| written.batch.entities[item?].parent).collect()
+        let parent = |&Provenance { item, part }| match part {
+            Some(_) => None,
+            None => written.batch.entities[item as usize].parent,
+        };
+        self.provenances.iter().map(parent).collect()
     }
 
     pub(super) fn place_of_instance(&self, decoded: &Decoded, entity: usize) -> Span {

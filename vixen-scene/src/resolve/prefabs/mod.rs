@@ -28,8 +28,7 @@ pub(crate) struct Mention {
 
 pub(crate) type Prefabs = Arc<[(Mention, Arc<Resolved>)]>;
 
-/// Whether `removed` and `remove` take effect. `sync` compares a world with all that a file could
-/// give.
+/// Whether `removed` and `remove` take effect. A rename must also know the parts that are removed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Removals {
     Applied,
@@ -37,6 +36,11 @@ pub(crate) enum Removals {
 }
 
 impl Mention {
+    /// For a prefab that no text names yet.
+    pub(crate) fn of(path: &str) -> Self {
+        Self { path: path.into(), line: 0, at: 0..0, entity: None }
+    }
+
     pub(crate) fn refuse(&self, report: &mut Report, why: impl Display) {
         report.entity = self.entity.clone();
         report.error(self.at.clone(), "prefab", why);

@@ -1,10 +1,38 @@
-//! The calls that edit a file, one for each scene command.
+//! The calls that edit a file, one for each scene command. Each builds edits, with no world.
+
+mod deletion;
+mod guards;
+mod placement;
+mod rename;
+mod rows;
 
 use std::path::Path;
 
-use super::SceneFile;
-use super::edit::{Edit, Renaming};
+pub(crate) use placement::cycle;
+
 use crate::diagnostic::{Diagnostic, SceneError};
+use crate::file::SceneFile;
+use crate::file::edit::{Applied, RowEdit};
+use crate::sync::Reconciled;
+use rename::Renaming;
+
+/// A file after a command, and what that has to say.
+struct Edited {
+    file: SceneFile,
+    warnings: Vec<Diagnostic>,
+}
+
+impl From<Applied> for Edited {
+    fn from(Applied { file, warnings, .. }: Applied) -> Self {
+        Self { file, warnings }
+    }
+}
+
+impl From<Reconciled> for Edited {
+    fn from(Reconciled { file, warnings, .. }: Reconciled) -> Self {
+        Self { file, warnings }
+    }
+}
 
 /// # Edits
 ///
@@ -32,7 +60,7 @@ impl SceneFile {
     /// # Errors
     /// If that would add an error, a name is unknown, or the entity has the component.
     pub fn add(&mut self, id: &str, component: &str) -> Result<(), SceneError> {
-        self.apply(Edit::Add { id, component }).map(drop)
+        self.run(|file| file.row_edit(id, RowEdit::Add(component))).map(drop)
     }
 
     /// Writes `value`, which is RON, at a path such as `Light.colour.x`. A text or an id may be
@@ -41,7 +69,7 @@ impl SceneFile {
     /// # Errors
     /// If that would add an error, the path is unknown, or the value does not fit.
     pub fn set(&mut self, id: &str, path: &str, value: &str) -> Result<(), SceneError> {
-        self.apply(Edit::Set { id, path, value }).map(drop)
+        self.run(|file| file.row_edit(id, RowEdit::Set { path, value })).map(drop)
     }
 
     /// Takes a component, which may be an unknown one, from the entity `id`. An isotope's name
@@ -51,7 +79,9 @@ impl SceneFile {
     /// # Errors
     /// If the entity lacks the component or is of a kind that needs it.
     pub fn remove(&mut self, id: &str, component: &str) -> Result<(), SceneError> {
-        self.apply(Edit::Remove { id, path: component }).map(drop)
+        // What keeps an old file from being migrated can be taken out of it as it is.
+        let migrated = self.migrated().ok().flatten();
+        self.run_on(migrated, |file| file.row_edit(id, RowEdit::Remove(component))).map(drop)
     }
 
     /// Switches the entity `id` on or off, or else its `component`.
@@ -64,7 +94,7 @@ impl SceneFile {
         component: Option<&str>,
         is_on: bool,
     ) -> Result<(), SceneError> {
-        self.apply(Edit::Switch { id, component, is_on }).map(drop)
+        self.run(|file| file.row_edit(id, RowEdit::Switch { component, is_on })).map(drop)
     }
 
     /// Adds an entity with no components, as the last child of `parent` or at the top level.
@@ -72,7 +102,7 @@ impl SceneFile {
     /// # Errors
     /// If the id is empty or taken, or there is no such parent.
     pub fn create(&mut self, id: &str, parent: Option<&str>) -> Result<(), SceneError> {
-        self.apply(Edit::Create { id, parent, prefab: None }).map(drop)
+        self.run(|file| file.creation(id, None, parent)).map(drop)
     }
 
     /// Adds an instance, as [`create`](Self::create) adds an entity. The path of the `prefab` is
@@ -86,7 +116,7 @@ impl SceneFile {
         prefab: &str,
         parent: Option<&str>,
     ) -> Result<(), SceneError> {
-        self.apply(Edit::Create { id, parent, prefab: Some(&prefab.replace('\\', "/")) }).map(drop)
+        self.run(|file| file.creation(id, Some(&prefab.replace('\\', "/")), parent)).map(drop)
     }
 
     /// Takes out the entity `id` with all that would be despawned with it. It returns a warning for
@@ -96,7 +126,7 @@ impl SceneFile {
     /// # Errors
     /// If there is no such entity.
     pub fn delete(&mut self, id: &str) -> Result<Vec<Diagnostic>, SceneError> {
-        self.apply(Edit::Delete { id })
+        self.run(|file| file.deletion(id))
     }
 
     /// Makes the entity `id` the last child of `parent`, or moves it to the top level. A part
@@ -109,7 +139,7 @@ impl SceneFile {
         id: &str,
         parent: Option<&str>,
     ) -> Result<Vec<Diagnostic>, SceneError> {
-        self.apply(Edit::Move { id, parent })
+        self.run(|file| file.move_under(id, parent))
     }
 
     /// Changes an id, and all that names it. It returns a warning for each unknown component that
@@ -118,7 +148,7 @@ impl SceneFile {
     /// # Errors
     /// If `old` is no entity of this file's own, or `new` is empty or taken.
     pub fn rename(&mut self, old: &str, new: &str) -> Result<Vec<Diagnostic>, SceneError> {
-        self.apply(Edit::Rename(&Renaming::new(self.path.as_deref(), old, new)))
+        self.run(|file| file.renaming(&Renaming::new(file.path.as_deref(), old, new)))
     }
 
     /// Changes the ids of this file's parts, as a [`rename`](Self::rename) in `prefab` will. Call
@@ -132,6 +162,30 @@ impl SceneFile {
         old: &str,
         new: &str,
     ) -> Result<Vec<Diagnostic>, SceneError> {
-        self.apply(Edit::Rename(&Renaming::new(Some(prefab.as_ref()), old, new)))
+        self.run(|file| file.renaming(&Renaming::new(Some(prefab.as_ref()), old, new)))
+    }
+
+    fn run(
+        &mut self,
+        command: impl FnOnce(&Self) -> Result<Edited, SceneError>,
+    ) -> Result<Vec<Diagnostic>, SceneError> {
+        self.run_on(self.migrated()?, command)
+    }
+
+    /// An old file is edited as it is `migrated`, and stays old if the command changes nothing.
+    fn run_on(
+        &mut self,
+        migrated: Option<Self>,
+        command: impl FnOnce(&Self) -> Result<Edited, SceneError>,
+    ) -> Result<Vec<Diagnostic>, SceneError> {
+        let current = migrated.as_ref().unwrap_or(self);
+        let Edited { file, mut warnings } = command(current)?;
+        if file.text != current.text {
+            *self = file;
+        }
+        for warning in &mut warnings {
+            warning.file = self.path.as_deref().map(Into::into);
+        }
+        Ok(warnings)
     }
 }

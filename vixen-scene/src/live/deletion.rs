@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use vixen_ecs::__dynamic as ecs;
 use vixen_ecs::{Entity, World};
 
-use super::world_edit::WorldEdit;
+use super::edit::WorldEdit;
 
 /// `tops`, and every entity that would be despawned with them.
-pub(crate) fn doomed(world: &World, tops: &[Entity]) -> Vec<Entity> {
+pub fn doomed(world: &World, tops: &[Entity]) -> Vec<Entity> {
     let mut seen = HashSet::new();
     let mut all: Vec<_> = tops.iter().copied().filter(|&top| seen.insert(top)).collect();
     let mut next = 0;

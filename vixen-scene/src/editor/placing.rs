@@ -2,10 +2,10 @@
 
 use vixen_ecs::{Component, Entity, World};
 
-use super::Inspector;
-use crate::editor::WorldEdit;
+use super::session::Session;
+use crate::live::edit::WorldEdit;
 
-/// An occasion on which an entity needs a place. See [`Inspector::place_with`].
+/// An occasion on which an entity needs a place. See `Inspector::place_with`.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Placing<'a> {
@@ -28,22 +28,7 @@ pub enum Placing<'a> {
 pub(super) type Placer =
     Box<dyn Fn(&World, Entity, Placing<'_>) -> Option<WorldEdit> + Send + Sync>;
 
-impl Inspector {
-    /// Has the inspector ask `place` for the component that says where an entity is. The answer
-    /// is inserted as a part of the same step. With `None` the entity keeps what it has.
-    ///
-    /// ```
-    /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
-    /// use vixen_scene::egui_0_38::{Inspector, Placing};
-    ///
-    /// #[derive(Clone, Zeroable, Component)]
-    /// struct Position(f32, f32);
-    ///
-    /// Inspector::new(Entity::NONE).place_with(|_world, placing| match placing {
-    ///     Placing::AtOrigin(_) => Some(Position(0.0, 0.0)),
-    ///     _ => None,
-    /// });
-    /// ```
+impl<Gesture> Session<Gesture> {
     pub fn place_with<T: Component>(
         &mut self,
         place: impl Fn(&World, Placing<'_>) -> Option<T> + Send + Sync + 'static,

@@ -3,13 +3,15 @@
 use std::iter::successors;
 use std::path::Path;
 
-use super::Outcome;
-use super::changes::{Arrival, Changes};
+use super::Edited;
 use crate::diagnostic::{Diagnostic, SceneError};
 use crate::document::{RowKind, Rows};
 use crate::file::SceneFile;
+use crate::file::edit::{Edit, NewRow, RowEdit, Subject};
+use crate::file::excerpt::Wanted;
 use crate::file::moving::path_from;
-use crate::syntax::literal::{push_text, spelt};
+use crate::resolve::Removals;
+use crate::sync::Draft;
 use crate::syntax::pieces;
 
 /// An empty argument is most often a variable that a script has not set.
@@ -33,7 +35,7 @@ pub(crate) fn cycle(child: &str, parent: &str) -> String {
 /// How many rows come before one that is to be the last child of `parent`.
 fn rows_before_a_child_of(parent: Option<&str>, rows: &Rows) -> usize {
     match parent.and_then(|parent| rows.giver_of(parent)) {
-        Some(giver) => rows.last_under(giver) + 1,
+        Some(giver) => rows.tree(giver).into_iter().fold(giver, usize::max) + 1,
         None => rows.heads.len(),
     }
 }
@@ -42,27 +44,25 @@ impl SceneFile {
     pub(super) fn creation(
         &self,
         id: &str,
-        parent: Option<&str>,
         prefab: Option<&str>,
-    ) -> Result<Changes, SceneError> {
+        parent: Option<&str>,
+    ) -> Result<Edited, SceneError> {
         expect_name(id).map_err(|error| self.refuse(error))?;
         let rows = self.rows()?;
         if let Some(parent) = parent {
             self.expect_entity(parent)?;
         }
-        if rows.giver_of(id).is_some() && self.expect_entity(id).is_ok() {
+        if self.has_entity(id)? {
             let message = format_args!("an entity already has the id {id:?}; choose another");
             return Err(self.refuse(Diagnostic::error(message)));
         }
         if let Some(path) = prefab {
             self.load_prefab(path, &[]).map_err(|error| self.path_advice(path).unwrap_or(error))?;
         }
-        let keys = [("id", Some(id)), ("prefab", prefab), ("parent", parent)].into_iter();
-        let keys =
-            keys.filter_map(|(key, text)| Some(format!("{key}: {}", spelt(push_text, text?))));
-        let row = format!("({})", Vec::from_iter(keys).join(", "));
-        let arriving = vec![(rows_before_a_child_of(parent, rows), Arrival::New(row))];
-        Ok(Changes { arriving, ..Changes::default() })
+        let row = NewRow::bare(Some(id), prefab, parent, rows_before_a_child_of(parent, rows));
+        let wanted = Wanted { names: vec![id], ..Wanted::default() };
+        let salvage = self.salvage_some(&wanted, Removals::Applied, &[])?;
+        self.without_new_errors(salvage.apply(self, vec![Edit::Create(row)])?)
     }
 
     /// A shell completes a path from the current folder, so that is the likeliest mistake.
@@ -77,14 +77,14 @@ impl SceneFile {
         Some(self.refuse(Diagnostic::error(message)))
     }
 
-    pub(super) fn move_under(&self, id: &str, parent: Option<&str>) -> Result<Outcome, SceneError> {
+    pub(super) fn move_under(&self, id: &str, parent: Option<&str>) -> Result<Edited, SceneError> {
         let rows = self.rows()?;
         for id in [id].into_iter().chain(parent) {
             self.expect_entity(id)?;
         }
-        let Some(row) = rows.with_id(id) else { return Ok(Outcome::Unpacks) };
+        let Some(row) = rows.with_id(id) else { return self.move_part(id, parent) };
         if rows.heads[row].parent.as_deref() == parent {
-            return Ok(Outcome::Rows(Changes::default()));
+            return Ok(Edited { file: self.clone(), warnings: Vec::new() });
         }
         let giver = parent.and_then(|parent| rows.giver_of(parent));
         // A file may have a cycle already.
@@ -94,27 +94,42 @@ impl SceneFile {
             }
             // Its parent cannot be read, and may be the one that closes a cycle.
             if let Some(error) = rows.error_in(ancestor)
-                && pieces::has_key(&self.text[rows.heads[ancestor].span.clone()], "parent", 0)
+                && pieces::has_key(self.row_text(rows, ancestor), "parent", 0)
             {
                 return Err(error.clone());
             }
         }
 
-        let key = vec![("parent", parent.map(|parent| spelt(push_text, parent)))];
-        let mut changes = self.edit_row(id, "parent", |edit| {
-            edit.splices.edit_keys(&edit.entity, key);
-            Ok(())
-        })?;
+        let wanted = Wanted { rows: [row].into(), ..Wanted::default() };
+        let salvage = self.salvage_some(&wanted, Removals::Applied, &[])?;
+        let entity = salvage.entity_with(id).ok_or_else(|| self.no_entity(id))?;
+        let mut edits = vec![Edit::Row(Subject::Entity(entity), RowEdit::Parent(parent))];
         let gives_a_sibling = |other: usize| match &rows.heads[other] {
             head if head.kind == RowKind::Part => false,
             head if head.kind == RowKind::Instance && Some(other) == giver => true,
             head => head.parent.as_deref() == parent,
         };
         if (row + 1..rows.heads.len()).any(gives_a_sibling) {
-            let rows_before = rows_before_a_child_of(parent, rows);
-            let moved = rows.with_parts(row).into_iter().map(Arrival::Moved);
-            changes.arriving.extend(moved.map(|arrival| (rows_before, arrival)));
+            edits.push(Edit::Move { entity, rows_before: rows_before_a_child_of(parent, rows) });
         }
-        Ok(Outcome::Rows(changes))
+        self.without_new_errors(salvage.apply(self, edits)?)
+    }
+
+    /// No override can say this, so the part is written out.
+    fn move_part(&self, id: &str, parent: Option<&str>) -> Result<Edited, SceneError> {
+        let scene = self.loaded(&[])?;
+        let mut draft = Draft::of(&scene, &self.row_ids);
+        let position = |id| {
+            let found = scene.contents.ids.iter().position(|own| own.as_deref() == Some(id));
+            found.ok_or_else(|| self.no_entity(id))
+        };
+        let part = position(id)?;
+        let new_parent = parent.map(position).transpose()?;
+        if successors(new_parent, |&below| scene.contents.parent(below)).any(|above| above == part)
+        {
+            return Err(self.refuse(Diagnostic::error(cycle(id, parent.unwrap_or(id)))));
+        }
+        draft.set_parent(part, new_parent);
+        Ok(self.reconciled(scene, draft)?.into())
     }
 }

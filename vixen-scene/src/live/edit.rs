@@ -1,26 +1,32 @@
-//! One change to a world. Making it returns the change that undoes it.
+//! The changes to a world that data can ask for. A reload makes many together, and an editor one
+//! at a time, each of which then gives the change that undoes it.
+
+#![doc(hidden)]
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use vixen_ecs::__dynamic::{
-    self as ecs, Attachment, Batch, BatchEntity, Role, Stored, Values, walk,
+    self as ecs, Attachment, Batch, BatchEntity, ComponentType, Revision, Role, Stored, Values,
+    path, walk,
 };
-use vixen_ecs::{ComponentInfo, Entity, Error, World};
+use vixen_ecs::{ComponentInfo, Entity, Error, Reflect, World};
 
 use super::deletion;
+use super::id_index::{IdIndex, replace_id};
 use super::resources::clone_resource;
-use crate::live::id_index::{IdIndex, replace_id};
 
 /// The new handle of each entity that has come back.
-pub(crate) type Renamed = HashMap<Entity, Entity>;
+pub type Renamed = HashMap<Entity, Entity>;
 
-pub(crate) enum WorldEdit {
+pub enum WorldEdit {
     /// Attaches a value, or overwrites with it.
     Put(Entity, Attachment, Values),
     Remove(Entity, Attachment),
     /// Gives an edge the followers that it had, among the targets and among the sources.
     PlaceEdge(Entity, Attachment, [Entity; 2]),
+    /// Puts the edges to these targets first, in this order.
+    ArrangeEdges(Entity, &'static ComponentType, Vec<Entity>),
     PutResource(&'static ComponentInfo, Option<Values>),
     EnableEntity(Entity, bool),
     EnableComponent(Entity, Attachment, bool),
@@ -30,29 +36,30 @@ pub(crate) enum WorldEdit {
     Delete(Vec<Entity>),
     /// Despawns one tree, to which no edge leads from outside.
     Despawn(Entity),
-    /// `former` are the handles that the entities had.
+    /// It has a position for each entity that the batch leaves parentless. If the entities are
+    /// coming back, their references are to their `former` handles, and else to the next ones.
     Spawn {
         batch: Batch,
         former: Vec<Entity>,
-        position: Position,
+        positions: Vec<Position>,
     },
     /// In order. If one is refused, those before it are taken back.
     Several(Vec<WorldEdit>),
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Position {
-    pub(crate) parent: Entity,
+pub struct Position {
+    pub parent: Entity,
     /// The sibling that follows, or `Entity::NONE` for the last place.
-    pub(crate) before: Entity,
+    pub before: Entity,
 }
 
 impl Position {
-    pub(crate) fn last_under(parent: Entity) -> Self {
+    pub fn last_under(parent: Entity) -> Self {
         Self { parent, before: Entity::NONE }
     }
 
-    pub(crate) fn of(world: &World, entity: Entity) -> Self {
+    pub fn of(world: &World, entity: Entity) -> Self {
         let parent = world.parent(entity).unwrap_or_default();
         let mut later = world.children(parent).skip_while(|&child| child != entity);
         Self { parent, before: later.nth(1).unwrap_or_default() }
@@ -66,11 +73,11 @@ pub(crate) fn remap_value(value: &mut Values, renamed: &Renamed) {
 }
 
 impl WorldEdit {
-    pub(crate) const NOTHING: Self = Self::Several(Vec::new());
+    pub const NOTHING: Self = Self::Several(Vec::new());
 
-    pub(crate) fn create(parent: Entity) -> Self {
+    pub fn create(parent: Entity) -> Self {
         let batch = Batch { entities: vec![BatchEntity::default()], columns: Vec::new() };
-        Self::Spawn { batch, former: Vec::new(), position: Position::last_under(parent) }
+        Self::Spawn { batch, former: Vec::new(), positions: vec![Position::last_under(parent)] }
     }
 
     /// The edit that gives a value the state that it has now.
@@ -87,9 +94,26 @@ impl WorldEdit {
         Self::Several(steps)
     }
 
-    pub(crate) fn put<T: Stored>(entity: Entity, value: T) -> Self {
+    pub fn put<T: Stored>(entity: Entity, value: T) -> Self {
         let value = Values::one(value);
         Self::Put(entity, value.component_type().into(), value)
+    }
+
+    /// The edit that makes what lies at `route` in an entity's value equal to `piece`.
+    pub fn overwrite(
+        world: &World,
+        entity: Entity,
+        attachment: Attachment,
+        route: &[usize],
+        piece: &dyn Reflect,
+    ) -> Option<Self> {
+        let mut value = ecs::clone_attachment(world, entity, attachment)?;
+        let place = path::follow_mut(value.get_mut(0).reflect_mut()?, route)?;
+        if place.info().id != piece.info().id {
+            return None;
+        }
+        walk::copy(piece, place);
+        Some(Self::Put(entity, attachment, value))
     }
 
     /// The edits that it comes down to.
@@ -101,7 +125,7 @@ impl WorldEdit {
     }
 
     /// The entities that this would delete.
-    pub(crate) fn deleted(&self) -> Vec<Entity> {
+    pub fn deleted(&self) -> Vec<Entity> {
         let of_step = |step: &Self| match step {
             Self::Delete(entities) => entities.clone(),
             _ => Vec::new(),
@@ -110,7 +134,7 @@ impl WorldEdit {
     }
 
     /// Whether it overwrites all that `other` does, and so can stand for both.
-    pub(crate) fn covers(&self, other: &Self) -> bool {
+    pub fn covers(&self, other: &Self) -> bool {
         let place = |step: &Self| match *step {
             Self::Put(entity, attachment, _)
             | Self::Remove(entity, attachment)
@@ -125,7 +149,7 @@ impl WorldEdit {
     }
 
     /// Returns the reverse.
-    pub(crate) fn make(self, world: &mut World, renamed: &mut Renamed) -> Result<Self, Error> {
+    pub fn make(self, world: &mut World, renamed: &mut Renamed) -> Result<Self, Error> {
         Ok(match self {
             Self::Put(entity, attachment, value) => {
                 if matches!(attachment.ty.role, Role::Identity) {
@@ -148,6 +172,13 @@ impl WorldEdit {
                 let old = ecs::followers(world, source, edge).unwrap_or_default();
                 ecs::set_followers(world, source, edge, followers);
                 Self::PlaceEdge(source, edge, old)
+            }
+            Self::ArrangeEdges(source, ty, targets) => {
+                let mut held = Vec::new();
+                ecs::attachments(world, source, &mut held);
+                let old = held.iter().filter(|edge| edge.ty == ty).filter_map(|edge| edge.target());
+                ecs::revise(world, |revision| revision.arrange_targets(source, ty, &targets));
+                Self::ArrangeEdges(source, ty, old.collect())
             }
             Self::PutResource(info, value) => {
                 let reverse = Self::PutResource(info, clone_resource(world, info));
@@ -176,23 +207,60 @@ impl WorldEdit {
             Self::Despawn(top) => {
                 let former: Vec<_> = [top].into_iter().chain(world.descendants(top)).collect();
                 let batch = Batch::capture(world, &former, |_| true);
-                let position = Position::of(world, top);
-                world.despawn(top).map(|()| Self::Spawn { batch, former, position })?
+                let positions = vec![Position::of(world, top)];
+                world.despawn(top).map(|()| Self::Spawn { batch, former, positions })?
             }
-            Self::Spawn { batch, former, position } => {
-                let indices: HashMap<_, usize> = former.iter().copied().zip(0..).collect();
-                let remap = |target, spawned: &[Entity]| {
-                    indices.get(&target).map_or(target, |&index| spawned[index])
-                };
-                let parent = Some(position.parent).filter(|&parent| world.contains(parent));
-                IdIndex::forget(world);
-                let spawned = batch.spawn_under(world, parent, Some(&remap));
-                ecs::move_before(world, spawned[0], position.before);
-                renamed.extend(former.into_iter().zip(spawned.iter().copied()));
-                Self::Delete(vec![spawned[0]])
+            Self::Spawn { batch, former, positions } => {
+                Self::Delete(spawn(world, batch, &former, &positions, renamed))
             }
             Self::Several(steps) => Self::make_all(steps, world, renamed)?,
         })
+    }
+
+    /// Makes `edits` as a part of one operation, so that all are in place before the first hook.
+    /// One that the world refuses is left out. Returns the entities that it could not move.
+    pub(crate) fn make_together(edits: Vec<Self>, revision: &mut Revision<'_, '_>) -> Vec<Entity> {
+        let mut moves = Vec::new();
+        let mut refused = Vec::new();
+        for edit in edits {
+            match edit {
+                Self::Put(entity, attachment, value) => revision.put(entity, attachment.key, value),
+                Self::Remove(entity, attachment) => revision.remove(entity, attachment),
+                Self::ArrangeEdges(source, ty, targets) => {
+                    revision.arrange_targets(source, ty, &targets)
+                }
+                Self::EnableEntity(entity, on) => revision.set_enabled(entity, on),
+                Self::EnableComponent(entity, attachment, on) => {
+                    revision.set_component_enabled(entity, attachment, on);
+                }
+                Self::Move(entity, position) => moves.push((entity, position)),
+                Self::Despawn(entity) => revision.despawn(entity),
+                Self::Delete(entities) => {
+                    for entity in entities {
+                        revision.despawn(entity);
+                    }
+                }
+                Self::Spawn { batch, positions, .. } => {
+                    IdIndex::forget(revision.world_mut());
+                    revision.spawn(
+                        batch,
+                        &Vec::from_iter(positions.iter().map(|position| position.parent)),
+                    );
+                }
+                Self::Several(steps) => refused.extend(Self::make_together(steps, revision)),
+                Self::PlaceEdge(..) | Self::PutResource(..) | Self::Rename(..) => {
+                    _ = edit.make(revision.world_mut(), &mut Renamed::new());
+                }
+            }
+        }
+        let parents = moves.iter().map(|&(entity, position)| (entity, position.parent));
+        refused.extend(revision.set_parents(&Vec::from_iter(parents)));
+        for (entity, Position { parent, before }) in moves {
+            if revision.world().parent(entity) == Some(parent) {
+                revision.move_before(entity, before);
+            }
+        }
+        refused
     }
 
     fn make_all(steps: Vec<Self>, world: &mut World, renamed: &mut Renamed) -> Result<Self, Error> {
@@ -214,7 +282,7 @@ impl WorldEdit {
         Ok(Self::Several(reverses))
     }
 
-    pub(crate) fn remap(&mut self, renamed: &Renamed) {
+    pub fn remap(&mut self, renamed: &Renamed) {
         let current = |entity: Entity| *renamed.get(&entity).unwrap_or(&entity);
         let rename = |entity: &mut Entity| *entity = current(*entity);
         let retarget = |source: &mut Entity, attachment: &mut Attachment| {
@@ -245,11 +313,47 @@ impl WorldEdit {
             Self::Move(entity, Position { parent, before }) => {
                 [entity, parent, before].into_iter().for_each(rename)
             }
-            Self::Spawn { batch, position: Position { parent, before }, .. } => {
-                [parent, before].into_iter().for_each(rename);
-                batch.columns.iter_mut().for_each(|column| column.remap(current));
+            Self::ArrangeEdges(source, _, targets) => {
+                targets.iter_mut().chain([source]).for_each(rename)
+            }
+            Self::Spawn { batch, positions, .. } => {
+                for Position { parent, before } in positions {
+                    rename(parent);
+                    rename(before);
+                }
+                for column in &mut batch.columns {
+                    column.remap(current);
+                }
             }
             Self::Several(steps) => steps.iter_mut().for_each(|step| step.remap(renamed)),
         }
     }
+}
+
+/// Returns the tops.
+fn spawn(
+    world: &mut World,
+    batch: Batch,
+    former: &[Entity],
+    positions: &[Position],
+    renamed: &mut Renamed,
+) -> Vec<Entity> {
+    let indices: HashMap<_, usize> = former.iter().copied().zip(0..).collect();
+    let remap =
+        |target, spawned: &[Entity]| indices.get(&target).map_or(target, |&index| spawned[index]);
+    let is_top = |&index: &usize| batch.entities[index].parent.is_none();
+    let tops = Vec::from_iter((0..batch.entities.len()).filter(is_top));
+    let parent =
+        positions.first().map(|first| first.parent).filter(|&parent| world.contains(parent));
+    IdIndex::forget(world);
+    let spawned = batch.spawn_under(world, parent, Some(&remap));
+    renamed.extend(former.iter().copied().zip(spawned.iter().copied()));
+
+    let tops = Vec::from_iter(tops.into_iter().map(|index| spawned[index]));
+    for (&top, &Position { parent, before }) in tops.iter().zip(positions) {
+        // Only a hook can have made either fail.
+        _ = world.set_parent(top, parent).and_then(|()| world.mark_dirty(top));
+        ecs::move_before(world, top, before);
+    }
+    tops
 }

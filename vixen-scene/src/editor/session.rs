@@ -1,0 +1,206 @@
+//! An editor's edits of one world, each of which can be undone.
+
+use std::collections::HashSet;
+use std::iter::successors;
+use std::path::Path;
+use std::sync::Arc;
+
+use vixen_ecs::{Entity, Error, World};
+
+use super::clipboard::Clipboard;
+use super::history::{History, Made, Step};
+use super::level::OpenLevel;
+use super::placing::{Placer, Placing};
+use super::tree::label;
+use crate::commands::cycle;
+use crate::diagnostic::{Diagnostic, SceneError};
+use crate::file::SceneFile;
+use crate::live::edit::{Position, WorldEdit};
+use crate::live::id_index::{id_of, is_id_taken};
+use crate::live::origin::Origin;
+use crate::resolve::ReadOptions;
+
+pub type NewId = (Entity, Option<Arc<str>>);
+
+/// A `Gesture` tells one drag, or the typing into one field, from another.
+pub struct Session<Gesture> {
+    /// `NONE` if it is of the whole world.
+    pub root: Entity,
+    pub history: History<Gesture>,
+    pub clipboard: Clipboard,
+    /// Only with this does it know of files and prefabs.
+    pub level: Option<OpenLevel>,
+    pub(super) placer: Option<Placer>,
+}
+
+impl<Gesture: Copy + PartialEq> Session<Gesture> {
+    pub fn new(root: Entity) -> Self {
+        Self {
+            root,
+            history: History::new(),
+            clipboard: Clipboard::default(),
+            level: None,
+            placer: None,
+        }
+    }
+
+    /// Spawns a level into `world`, and becomes the session of that.
+    pub fn open(
+        &mut self,
+        path: &Path,
+        options: ReadOptions,
+        world: &mut World,
+    ) -> Result<(), SceneError> {
+        let level = OpenLevel::new(path, options, world)?;
+        self.root = level.root();
+        self.level = Some(level);
+        Ok(())
+    }
+
+    pub fn level(&self) -> &OpenLevel {
+        self.level.as_ref().expect("only a level editor asks for this")
+    }
+
+    pub fn level_mut(&mut self) -> &mut OpenLevel {
+        self.level.as_mut().expect("only a level editor asks for this")
+    }
+
+    pub fn is_in_prefab(&self) -> bool {
+        self.level.as_ref().is_some_and(|level| level.is_prefab)
+    }
+
+    /// The parent of a new entity, which in a prefab is its top.
+    pub fn home(&self, world: &World) -> Entity {
+        world.children(self.root).next().filter(|_| self.is_in_prefab()).unwrap_or(self.root)
+    }
+
+    pub fn apply(
+        &mut self,
+        world: &mut World,
+        edit: WorldEdit,
+        step: Step<Gesture>,
+    ) -> Result<Made, SceneError> {
+        let outcome = self.history.apply(world, edit, step);
+        self.follow(outcome)
+    }
+
+    /// Takes `new`, which edits have made of the document.
+    pub(super) fn edit_document(&mut self, world: &World, new: SceneFile, step: Step<Gesture>) {
+        let level = self.level_mut();
+        let way_back = level.document.replace_with(new);
+        level.note_instances(world);
+        self.history.record_replacement(way_back, step);
+    }
+
+    pub fn undo(&mut self, world: &mut World) -> Result<Made, SceneError> {
+        let outcome = self.history.undo(world, self.level.as_mut());
+        self.follow(outcome)
+    }
+
+    pub fn redo(&mut self, world: &mut World) -> Result<Made, SceneError> {
+        let outcome = self.history.redo(world, self.level.as_mut());
+        self.follow(outcome)
+    }
+
+    /// Takes the last step back for good.
+    pub fn cancel(&mut self, world: &mut World) -> Result<Made, SceneError> {
+        let made = self.undo(world);
+        self.history.forget_undone();
+        made
+    }
+
+    /// Follows the entities that have come back under new handles.
+    fn follow(&mut self, outcome: Result<Made, Error>) -> Result<Made, SceneError> {
+        let made = outcome.map_err(SceneError::new)?;
+        if !made.renamed.is_empty() {
+            self.clipboard.remap(|entity| made.current(entity));
+            if let Some(level) = &mut self.level {
+                level.remap(|entity| made.current(entity));
+            }
+        }
+        Ok(made)
+    }
+
+    /// An entity that is to get `id`, and the parts whose ids follow from that, each with its own.
+    pub fn new_ids(
+        &self,
+        world: &World,
+        entity: Entity,
+        id: &str,
+    ) -> Result<Vec<NewId>, SceneError> {
+        if is_id_taken(world, entity, id) {
+            return Err(SceneError::new(format_args!("another entity has the id {id:?}")));
+        }
+        let id = Some(id).filter(|id| !id.is_empty()).map(Arc::from);
+        let mut renamed = vec![(entity, id.clone())];
+        let address = |entity| Origin::of(world, entity).address;
+        if let Some((prefab, _)) =
+            self.level.as_ref().and_then(|level| level.instance_of(world, entity))
+        {
+            let row = address(entity).map(|own| own.row);
+            for descendant in world.descendants(entity) {
+                if let Some(part) = address(descendant).filter(|other| Some(other.row) == row) {
+                    renamed.push((descendant, prefab.id_of(part.part, id.as_ref())));
+                }
+            }
+        }
+        Ok(renamed)
+    }
+
+    /// An empty `id` takes the entity's away.
+    pub fn rename(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        id: &str,
+        step: Step<Gesture>,
+    ) -> Result<Made, SceneError> {
+        let edits = self
+            .new_ids(world, entity, id)?
+            .into_iter()
+            .map(|(entity, id)| WorldEdit::Rename(entity, id));
+        self.apply(world, WorldEdit::Several(edits.collect()), step)
+    }
+
+    /// Moves trees, which stay where they are in the game's world.
+    pub fn move_to(
+        &mut self,
+        world: &mut World,
+        tops: &[Entity],
+        Position { parent, mut before }: Position,
+        step: Step<Gesture>,
+    ) -> Result<Made, SceneError> {
+        let is_moving = HashSet::<_>::from_iter(tops);
+        let mut upwards = successors(Some(parent), |&below| world.parent(below));
+        if let Some(above) = upwards.find(|ancestor| is_moving.contains(ancestor)) {
+            return Err(SceneError::new(cycle(&label(world, above), &label(world, parent))));
+        }
+        if is_moving.contains(&before) {
+            let mut later = world.children(parent).skip_while(|&child| child != before);
+            before = later.find(|child| !is_moving.contains(child)).unwrap_or_default();
+        }
+        let mut edits = Vec::new();
+        for &entity in tops {
+            edits.push(WorldEdit::Move(entity, Position { parent, before }));
+            if world.parent(entity).unwrap_or_default() != parent {
+                edits.extend(self.placement(world, entity, Placing::Under { entity, parent }));
+            }
+        }
+        self.apply(world, WorldEdit::Several(edits), step)
+    }
+
+    /// Saves the level at `path`, which is its file from then on. Returns the warnings that are new.
+    pub fn save(&mut self, world: &mut World, path: &Path) -> Result<Vec<Diagnostic>, SceneError> {
+        let warnings = self.level_mut().save(world, path)?;
+        // An id that the file has been given is to stay, and to go with the edit that needed it.
+        let invented =
+            self.level().saved_ids().filter(|&(entity, _)| id_of(world, entity).is_none());
+        let renames =
+            Vec::from_iter(invented.map(|(entity, id)| WorldEdit::Rename(entity, Some(id.into()))));
+        if !renames.is_empty() {
+            self.apply(world, WorldEdit::Several(renames), Step::Last)?;
+        }
+        self.history.mark_saved();
+        Ok(warnings)
+    }
+}
