@@ -1,11 +1,16 @@
-//! Edit: one change loads the same by a command and by `sync`, and as the world that it was made to.
+//! Edit: one change loads the same by a command, by `sync` and in the editor, and as the world that
+//! it was made to. It leaves the same overrides. Undone, it leaves the old bytes.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;
+use tempfile::TempDir;
 use vixen_ecs::prelude::*;
-use vixen_scene::{Scene, SceneFile};
+use vixen_scene::editor::Session;
+use vixen_scene::{ReadOptions, Scene, SceneFile};
 
+use crate::generator::Project;
 use crate::runner::check;
 
 /// What lies under `root`, whatever the order of its rows and the ids that a `sync` has invented.
@@ -24,46 +29,159 @@ fn meaning(world: &World, root: Entity) -> String {
     Vec::from_iter(rows.into_iter().flatten()).join("\n")
 }
 
-fn meaning_of(file: &SceneFile) -> Result<String, TestCaseError> {
-    let mut world = World::new();
-    let scene =
-        file.scene().map_err(|error| TestCaseError::fail(format!("{error}\n{}", file.text())))?;
-    let root = scene.spawn(&mut world).root();
-    Ok(meaning(&world, root))
+/// A project on disk.
+struct Folder(TempDir);
+
+impl Folder {
+    fn of(project: &Project) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        for (name, text) in project.files() {
+            fs::write(folder.path().join(name), text).unwrap();
+        }
+        folder
+    }
+
+    fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    fn level(&self) -> PathBuf {
+        self.path().join("level0-0.ron")
+    }
+
+    /// Gives the level this text, and reads it.
+    fn with_level(&self, text: &str) -> SceneFile {
+        fs::write(self.level(), text).unwrap();
+        SceneFile::read(self.level()).unwrap()
+    }
+
+    fn meaning_of(&self, text: &str) -> Result<String, TestCaseError> {
+        let scene = self.with_level(text).scene();
+        let scene = scene.map_err(|error| TestCaseError::fail(format!("{error}\n{text}")))?;
+        let mut world = World::new();
+        let root = scene.spawn(&mut world).root();
+        Ok(meaning(&world, root))
+    }
+}
+
+struct Editor {
+    session: Session<()>,
+    world: World,
+}
+
+impl Editor {
+    fn open(level: &Path) -> Self {
+        let mut editor = Self { session: Session::new(Entity::NONE), world: World::new() };
+        editor.session.open(level, ReadOptions::new(), &mut editor.world).unwrap();
+        editor
+    }
+
+    fn save(&mut self) -> String {
+        let path = self.session.level().path().to_owned();
+        self.session.save(&mut self.world, &path).unwrap_or_else(|error| panic!("{error}"));
+        fs::read_to_string(path).unwrap()
+    }
+
+    fn undo_all(&mut self) {
+        while self.session.history.can_undo() {
+            self.session.undo(&mut self.world).unwrap();
+        }
+    }
 }
 
 #[test]
-fn a_change_loads_the_same_by_a_command_and_by_sync() {
+fn a_change_loads_the_same_by_a_command_by_sync_and_in_the_editor() {
     check(|story| {
-        let folder = tempfile::tempdir().unwrap();
-        for (name, text) in story.project.files() {
-            fs::write(folder.path().join(name), text).unwrap();
-        }
-        let mut file = SceneFile::read(folder.path().join("level0-0.ron")).unwrap();
+        let folder = Folder::of(&story.project);
+        let retuned = Folder::of(&story.project.retuned());
+        let mut file = SceneFile::read(folder.level()).unwrap();
         for (revision, step) in story.revisions.iter().zip(0..) {
             let mut world = World::new();
-            let level = file.scene().unwrap().spawn(&mut world);
-            let request = revision.of(&level, format!("new{step}"));
-            let mut synced = file.clone();
-            let before = file.text().to_owned();
+            let root = file.scene().unwrap().spawn(&mut world).root();
+            let request = revision.of(&world, root, format!("new{step}"));
+            let before = file.clone();
 
             let by_command = request.by_command(&mut file);
-            let context = format!("{request:?}: {by_command:?}\n{before}\n{}", file.text());
-            let loaded = meaning_of(&file)?;
+            let context =
+                format!("{request:?}: {by_command:?}\n{}\n{}", before.text(), file.text());
+            prop_assert_eq!(file.check(), folder.with_level(file.text()).check(), "{}", context);
+            let in_world = request.in_world(&mut world, root);
+            if let Some(in_world) = &in_world {
+                prop_assert_eq!(
+                    in_world.is_ok(),
+                    by_command.is_ok(),
+                    "{:?}, {}",
+                    in_world,
+                    context
+                );
+            }
             if by_command.is_err() {
-                prop_assert_eq!(file.text(), &before);
+                prop_assert_eq!(file.text(), before.text());
+                continue;
             }
             let mut undone = file.clone();
-            if by_command.is_ok() && request.undo(&mut undone) {
-                prop_assert_eq!(undone.text(), &before);
+            if request.undo(&mut undone) {
+                prop_assert_eq!(undone.text(), before.text());
             }
 
-            let Some(in_world) = request.in_world(&mut world, &level) else { continue };
-            prop_assert_eq!(in_world.is_ok(), by_command.is_ok(), "{:?}, {}", in_world, context);
-            prop_assert_eq!(&loaded, &meaning(&world, level.root()), "{}", context);
-            synced.sync(&mut world, level.root()).unwrap();
-            prop_assert_eq!(&loaded, &meaning_of(&synced)?, "{}", context);
+            let loaded = folder.meaning_of(file.text())?;
+            let mut others = Vec::new();
+            if in_world.is_some() {
+                prop_assert_eq!(&loaded, &meaning(&world, root), "{}", context);
+                let mut synced = before.clone();
+                synced.sync(&mut world, root).unwrap();
+                others.push(synced.text().to_owned());
+            }
+            folder.with_level(before.text());
+            let mut editor = Editor::open(&folder.level());
+            request.in_editor(&mut editor.session, &mut editor.world, folder.path()).unwrap();
+            others.push(editor.save());
+            editor.undo_all();
+            prop_assert_eq!(editor.save(), before.text(), "{}", context);
+
+            let mut overridden = Vec::new();
+            for text in &others {
+                prop_assert_eq!(&loaded, &folder.meaning_of(text)?, "{}\n{}", context, text);
+                overridden.push(retuned.meaning_of(text)?);
+            }
+            if !request.is_explicit() {
+                overridden.push(retuned.meaning_of(file.text())?);
+            }
+            prop_assert!(
+                overridden.iter().all(|one| *one == overridden[0]),
+                "{context}\n{}",
+                others.join("\n")
+            );
         }
+        Ok(())
+    });
+}
+
+#[test]
+fn an_editor_saves_its_world_and_undoing_everything_leaves_the_old_bytes() {
+    check(|story| {
+        let folder = Folder::of(&story.project);
+        let scratch = Folder::of(&story.project);
+        let original = fs::read_to_string(folder.level()).unwrap();
+        let mut editor = Editor::open(&folder.level());
+        for (revision, step) in story.revisions.iter().zip(0..) {
+            let Editor { session, world } = &mut editor;
+            let request = revision.of(world, session.root, format!("new{step}"));
+            // Some are refused, such as a cycle.
+            _ = request.in_editor(session, world, folder.path());
+            if step % 3 == 0 {
+                let shown = meaning(world, session.root);
+                let text = editor.save();
+                prop_assert_eq!(scratch.meaning_of(&text)?, shown, "{:?}\n{}", request, text);
+            }
+        }
+        let edited = editor.save();
+        editor.undo_all();
+        prop_assert_eq!(editor.save(), original);
+        while editor.session.history.can_redo() {
+            editor.session.redo(&mut editor.world).unwrap();
+        }
+        prop_assert_eq!(editor.save(), edited);
         Ok(())
     });
 }

@@ -14,7 +14,7 @@ use proptest::prelude::*;
 
 pub use action::Action;
 pub use game::{Game, Sight};
-use project::Project;
+pub use project::Project;
 use revision::Revision;
 use systems::Plan;
 

@@ -150,6 +150,16 @@ impl Project {
         files
     }
 
+    /// The same project with other values in its prefabs, which shows what a level overrides.
+    pub fn retuned(&self) -> Self {
+        let mut retuned = self.clone();
+        for row in retuned.prefabs.iter_mut().flatten() {
+            row.number += 10;
+            row.is_disabled = !row.is_disabled;
+        }
+        retuned
+    }
+
     pub fn load(&self) -> Scenes {
         let files = self.files();
         let read = move |path: &str| match files.get(path) {

@@ -1,13 +1,18 @@
-//! Random changes to a level, each of which can be made to its file or to a world.
+//! Random changes to a level, each of which can be made to its file, to a world or in an editor.
 
+use std::path::Path;
+
+use bytemuck::Zeroable;
 use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
+use vixen_ecs::__dynamic::{Attachment, Values};
 use vixen_ecs::prelude::*;
-use vixen_scene::{SceneFile, SceneInstance, set_id};
+use vixen_scene::editor::{Position, Session, Step, WorldEdit};
+use vixen_scene::{SceneFile, id_of, set_id};
 
 use super::project::PREFABS;
-use super::types::{Link, Type};
+use super::types::*;
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
 
@@ -66,8 +71,9 @@ pub struct Request {
 }
 
 impl Revision {
-    pub fn of(&self, level: &SceneInstance, new_id: String) -> Request {
-        let mut ids = Vec::from_iter(level.ids().map(|(id, _)| id.to_owned()));
+    pub fn of(&self, world: &World, root: Entity, new_id: String) -> Request {
+        let ids = world.descendants(root).filter_map(|entity| id_of(world, entity));
+        let mut ids = Vec::from_iter(ids.map(str::to_owned));
         let verb = if ids.is_empty() { Verb::Place(PREFABS - 1) } else { self.verb };
         let other = self.other.filter(|_| !ids.is_empty()).map(|other| other.get(&ids).clone());
         ids.resize(ids.len().max(1), String::new());
@@ -111,11 +117,22 @@ impl Request {
         }
     }
 
+    /// Whether it names a path, which a command then overrides even at the prefab's value.
+    pub fn is_explicit(&self) -> bool {
+        matches!(self.verb, Verb::SetMass(_) | Verb::Befriend)
+    }
+
+    /// The entities with its two ids.
+    fn find(&self, world: &World, root: Entity) -> (Entity, Option<Entity>) {
+        let with_id =
+            |id: &str| world.descendants(root).find(|&entity| id_of(world, entity) == Some(id));
+        (with_id(&self.id).unwrap_or_default(), self.other.as_deref().and_then(with_id))
+    }
+
     /// `None` for a change that no call on a world makes, or that only a file refuses.
-    pub fn in_world(&self, world: &mut World, level: &SceneInstance) -> Option<Outcome> {
-        let entity = level.entity(&self.id).unwrap_or_default();
-        let other = self.other.as_deref().and_then(|other| level.entity(other));
-        let parent = other.unwrap_or(level.root());
+    pub fn in_world(&self, world: &mut World, root: Entity) -> Option<Outcome> {
+        let (entity, other) = self.find(world, root);
+        let parent = other.unwrap_or(root);
         let edge = |link| format!("{link:?}[{}]", other.unwrap_or(entity));
         let mut change = || -> Outcome {
             match self.verb {
@@ -148,5 +165,56 @@ impl Request {
             Verb::Rename if self.id.contains('/') => None,
             _ => Some(change()),
         }
+    }
+
+    /// Makes it as the widgets would. The level's prefabs are in `folder`.
+    pub fn in_editor(
+        &self,
+        session: &mut Session<()>,
+        world: &mut World,
+        folder: &Path,
+    ) -> Outcome {
+        let (entity, other) = self.find(world, session.root);
+        let last_child = Position::last_under(other.unwrap_or(session.root));
+        let whole = |ty| with_type!(ty, T => Attachment::of::<T>());
+        let zero = |link| with_link!(link, T => Values::one(T::zeroed()));
+        let edge = |link| Attachment::edge(zero(link).component_type(), other.unwrap_or(entity));
+        let edit = match self.verb {
+            Verb::Add(ty) => with_type!(ty, T => WorldEdit::put(entity, T::zeroed())),
+            Verb::Remove(ty) => WorldEdit::Remove(entity, whole(ty)),
+            Verb::SetMass(mass) => WorldEdit::put(entity, Mass(mass)),
+            Verb::Befriend => {
+                let friends = world.get::<Friends>(entity).ok_or("it has no friends")?.clone();
+                WorldEdit::put(entity, Friends { best: other.unwrap_or_default(), ..friends })
+            }
+            Verb::Relate(link) => WorldEdit::Put(entity, edge(link), zero(link)),
+            Verb::Unrelate(link) => WorldEdit::Remove(entity, edge(link)),
+            Verb::Switch(None, on) => WorldEdit::EnableEntity(entity, on),
+            Verb::Switch(Some(ty), on) => WorldEdit::EnableComponent(entity, whole(ty), on),
+            Verb::Delete => WorldEdit::Delete(vec![entity]),
+            Verb::Create => {
+                let made = session.apply(world, WorldEdit::create(last_child.parent), Step::New)?;
+                session.rename(world, made.arrived[0], &self.new_id, Step::Last)?;
+                return Ok(());
+            }
+            Verb::Place(prefab) => {
+                let top =
+                    session.place(world, &folder.join(format!("prefab{prefab}.ron")))?.arrived[0];
+                session.rename(world, top, &self.new_id, Step::Last)?;
+                session.move_to(world, &[top], last_child, Step::Last)?;
+                return Ok(());
+            }
+            Verb::Move if world.parent(entity) == Some(last_child.parent) => return Ok(()),
+            Verb::Move => {
+                session.move_to(world, &[entity], last_child, Step::New)?;
+                return Ok(());
+            }
+            Verb::Rename => {
+                session.rename(world, entity, &self.new_id, Step::New)?;
+                return Ok(());
+            }
+        };
+        session.apply(world, edit, Step::New)?;
+        Ok(())
     }
 }

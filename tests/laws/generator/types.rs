@@ -7,7 +7,7 @@ use vixen_ecs::prelude::*;
 use vixen_ecs::{Event, Foreign, Map, Resource};
 
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
-pub struct Mass(pub u32);
+pub struct Mass(#[vixen(range = 0..=5)] pub u32);
 
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
 #[vixen(tracked)]

@@ -3,7 +3,7 @@
 use vixen_ecs::prelude::*;
 use vixen_scene::{Fill, SceneError, SceneFile};
 
-use super::{Folder, scene_of};
+use super::{Folder, TOWER, scene_of};
 
 type Edit = fn(&mut SceneFile) -> Result<(), SceneError>;
 
@@ -98,4 +98,49 @@ fn an_edit_and_its_opposite_leave_the_bytes() {
         opposite(&mut file).unwrap();
         assert_eq!(file.text(), scene_of(row));
     }
+}
+
+#[test]
+fn check_says_what_a_whole_override_takes_from_the_prefab_and_offers_set() {
+    let rows = |top: &str, lamp: &str| {
+        format!(r#"(id: "a", prefab: "tower.ron", {top}), (part: "a/lamp", {lamp})"#)
+    };
+    let folder = Folder::new();
+    let lamp = "components: {Light: (kind: Point, colour: (y: 2), flicker: None)}";
+    let path = folder.put("level.ron", &rows("components: {Health: (current: 7)}", lamp));
+    let mut file = SceneFile::read(path).unwrap();
+    let own = |file: &SceneFile| {
+        let mut warnings = file.check().unwrap();
+        warnings.retain(|warning| warning.file().unwrap().ends_with("level.ron"));
+        warnings
+    };
+    let warnings = own(&file);
+    let paths = Vec::from_iter(warnings.iter().map(|warning| warning.path().unwrap()));
+    assert_eq!(paths, ["Health.maximum", "Light.colour.x", "Light.colour.z"]);
+    assert_eq!(
+        warnings[0].message(),
+        "maximum is omitted, so it is 0; to keep the prefab's 50, give each of the others its own path in `set`"
+    );
+
+    while let Some(warning) = own(&file).first() {
+        file.fix(warning).unwrap();
+    }
+    let lamp = r#"set: {"Light.kind": Point, "Light.colour.y": 2, "Light.flicker": None}"#;
+    assert_eq!(file.text(), scene_of(&rows(r#"set: {"Health.current": 7}"#, lamp)));
+}
+
+#[test]
+fn an_override_that_its_prefab_has_moved_under_a_removed_part_is_an_error() {
+    let folder = Folder::new();
+    let rows = r#"(id: "a", prefab: "tower.ron"), (part: "a/lamp", removed: true),
+        (part: "a/gun", set: {"Quest.giver": None})"#;
+    let file = SceneFile::read(folder.put("level.ron", rows)).unwrap();
+    file.check().unwrap();
+    folder.write(
+        "tower.ron",
+        &TOWER.replace(r#""gun", parent: "tower""#, r#""gun", parent: "lamp""#),
+    );
+    let error = file.check().unwrap_err();
+    assert_eq!(error.diagnostics()[0].entity(), Some("a/gun"), "{error}");
+    assert!(error.to_string().contains("removed"), "{error}");
 }

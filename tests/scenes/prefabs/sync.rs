@@ -238,3 +238,20 @@ fn a_level_that_is_saved_into_another_folder_keeps_its_prefabs() {
     assert_eq!(Scene::read(&new).unwrap(), Scene::read(old).unwrap());
     assert!(std::fs::read_to_string(new).unwrap().contains("\"../../tower.ron\""));
 }
+
+#[test]
+fn a_nested_instance_that_is_moved_out_stays_an_instance() {
+    let folder = Folder::new();
+    let fort =
+        r#"(id: "fort"), (id: "keep", parent: "fort", prefab: "tower.ron", set: {"Speed": 9})"#;
+    folder.put("fort.ron", fort);
+    let mut desk = Desk::open(folder.put("level.ron", r#"(id: "a", prefab: "fort.ron")"#));
+    desk.world.set_parent(desk.entity("a/keep"), desk.level.root()).unwrap();
+    desk.sync();
+    let text = desk.file.text();
+    assert!(text.contains(r#"(id: "a/keep", prefab: "tower.ron", set: {"Speed": 9.0})"#), "{text}");
+    assert!(
+        text.contains(r#"(part: "a/keep", removed: true)"#) && !text.contains("Health"),
+        "{text}"
+    );
+}

@@ -340,3 +340,19 @@ fn two_branches_that_each_link_to_a_nameless_entity_keep_both_links() {
     let givers = ["a", "b"].map(|id| world.get::<Quest>(level.entity(id).unwrap()).unwrap().giver);
     assert_eq!(givers, level.entities()[1..3]);
 }
+
+#[test]
+fn a_reference_that_goes_with_its_component_is_not_renamed_too() {
+    let row = r#"(id: "a", disabled: true, components: {Escort: None, Grudge: {1: "a"}})"#;
+    let mut file = SceneFile::from_ron(&format!("(entities: [{row}])"));
+    let mut world = World::new();
+    let level = file.scene().unwrap().spawn(&mut world);
+    let entity = level.entity("a").unwrap();
+    set_id(&mut world, entity, "b").unwrap();
+    world.set_enabled(entity, true).unwrap();
+    for name in ["Escort", "Grudge[1]"] {
+        world.remove_by_name(entity, name).unwrap();
+    }
+    file.sync(&mut world, level.root()).unwrap();
+    assert_eq!(file.text(), r#"(entities: [(id: "b")])"#);
+}

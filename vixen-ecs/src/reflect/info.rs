@@ -142,6 +142,14 @@ impl TypeInfo {
         (self.default)().map(|make| make())
     }
 
+    /// Whether it is one of glam's, whose four numbers mean nothing apart.
+    #[doc(hidden)]
+    pub fn is_quaternion(&self) -> bool {
+        let is_vector =
+            matches!(self.shape, Shape::Struct(fields) if fields.style == Style::Vector);
+        is_vector && matches!(self.name, "Quat" | "DQuat")
+    }
+
     pub(crate) const fn builtin<T: 'static>(name: &'static str, shape: Shape) -> Self {
         let id = TypeId::of::<T>();
         let size = size_of::<T>();

@@ -19,8 +19,17 @@ use crate::{Diagnostic, ReadOptions, SceneError, SceneFile, Severity, binary, re
 struct Reported {
     /// The files that an error was in, or was reached through.
     failed: HashSet<Arc<Path>>,
-    problems: HashSet<(Arc<Path>, usize, usize, String, String)>,
+    problems: HashSet<Fingerprint>,
     identities: HashMap<PathBuf, Arc<Path>>,
+}
+
+/// What tells one problem from another, whichever file led to it.
+#[derive(PartialEq, Eq, Hash)]
+struct Fingerprint {
+    file: Arc<Path>,
+    start: usize,
+    path: Box<str>,
+    message: Box<str>,
 }
 
 impl Reported {
@@ -39,13 +48,13 @@ impl Reported {
             let outer: Vec<_> = links.map(|link| self.identity(&link.file)).collect();
             self.failed.extend(outer.into_iter().chain([file.clone()]));
         }
-        self.problems.insert((
+        let start = diagnostic.span().start;
+        self.problems.insert(Fingerprint {
             file,
-            diagnostic.line(),
-            diagnostic.column(),
-            path.to_string(),
-            message.clone(),
-        ))
+            start,
+            path: path.clone(),
+            message: message.clone(),
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The calls that edit a file, one for each scene command. Each builds edits, with no world.
 
 mod deletion;
+mod fixes;
 mod guards;
 mod placement;
 mod rename;
@@ -84,6 +85,20 @@ impl SceneFile {
         self.run_on(migrated, |file| file.row_edit(id, RowEdit::Remove(component))).map(drop)
     }
 
+    /// Does what [`Diagnostic::fix`] says, for a warning that [`check`](Self::check) gave of the
+    /// present text.
+    ///
+    /// # Errors
+    /// If it has no fix or is about another text, or the file is behind the program's revision.
+    pub fn fix(&mut self, warning: &Diagnostic) -> Result<(), SceneError> {
+        if self.migrated()?.is_some() {
+            let message =
+                "the scene is behind the program's revision; `upgrade` it, and check it again";
+            return Err(self.refuse(Diagnostic::error(message)));
+        }
+        self.run_on(None, |file| file.fixed(warning)).map(drop)
+    }
+
     /// Switches the entity `id` on or off, or else its `component`.
     ///
     /// # Errors
@@ -129,8 +144,8 @@ impl SceneFile {
         self.run(|file| file.deletion(id))
     }
 
-    /// Makes the entity `id` the last child of `parent`, or moves it to the top level. A part
-    /// becomes an entity of this file, with a warning.
+    /// Makes the entity `id` the last child of `parent`, or moves it to the top level, unless it
+    /// is there already. A part becomes an entity of this file, with a warning.
     ///
     /// # Errors
     /// If either does not exist, or they would form a cycle. To move a part, the file must load.

@@ -8,7 +8,11 @@ use vixen_ecs::__dynamic::{Leaf, Number, Opaque, Spelling};
 use vixen_ecs::Reflect;
 
 use super::{Ids, id_of_target};
+use crate::diagnostic::shortened;
 use crate::syntax::literal::{push_char, push_float, push_text};
+
+/// More than a message shows of a value.
+const LONGEST_QUOTE: u64 = 400;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Printer<'a> {
@@ -45,6 +49,12 @@ impl Printer<'_> {
         let mut out = String::new();
         self.print(&mut out, value);
         out
+    }
+
+    /// The value as a message has it.
+    pub(crate) fn quote(self, value: &dyn Reflect) -> String {
+        let text = Self { is_terse: true, room: LONGEST_QUOTE, ..self }.spell(value);
+        shortened(&text).into_owned()
     }
 
     /// `None` if it ran out of room.

@@ -1,6 +1,7 @@
 //! Errors and warnings, as a compiler would give them.
 
 mod error;
+mod fix;
 mod limits;
 mod report;
 
@@ -14,6 +15,7 @@ pub(crate) use vixen_ecs::__dynamic::shortened;
 
 pub(crate) use error::MOST_ERRORS;
 pub use error::SceneError;
+pub(crate) use fix::Fix;
 pub(crate) use limits::Limits;
 pub(crate) use report::{Failure, Report, Source, Span};
 
@@ -31,12 +33,13 @@ pub enum Severity {
 #[derive(Clone, PartialEq, Eq)]
 pub struct Diagnostic {
     pub(crate) severity: Severity,
-    pub(crate) message: String,
+    pub(crate) message: Box<str>,
     pub(crate) file: Option<Arc<Path>>,
     pub(crate) entity: Option<Arc<str>>,
     pub(crate) path: Box<str>,
     /// How the load came to a prefab's file, from the outermost file on.
     pub(crate) chain: Option<Arc<[Link]>>,
+    pub(crate) fix: Option<Box<Fix>>,
     place: Option<Box<Place>>,
 }
 
@@ -65,7 +68,7 @@ struct Place {
 
 impl Diagnostic {
     pub(crate) fn new(severity: Severity, message: impl Display) -> Self {
-        let message = message.to_string();
+        let message = message.to_string().into();
         Self {
             severity,
             message,
@@ -73,6 +76,7 @@ impl Diagnostic {
             entity: None,
             path: Box::default(),
             chain: None,
+            fix: None,
             place: None,
         }
     }
@@ -140,6 +144,23 @@ impl Diagnostic {
         Some(&*self.path).filter(|path| !path.is_empty())
     }
 
+    /// What [`SceneFile::fix`](crate::SceneFile::fix) would do about it, if anything.
+    pub fn fix(&self) -> Option<String> {
+        self.fix.as_deref().map(Fix::to_string)
+    }
+
+    /// Adds a clause to the message.
+    pub(crate) fn and(self, clause: impl Display) -> Self {
+        Self { message: format!("{}; {clause}", self.message).into(), ..self }
+    }
+
+    /// Whether `text` has what it quotes at its place.
+    pub(crate) fn is_placed_in(&self, text: &str) -> bool {
+        self.place.as_deref().is_some_and(|Place { span, excerpt, marked, .. }| {
+            text.get(span.start - marked.start..).is_some_and(|rest| rest.starts_with(excerpt))
+        })
+    }
+
     fn context(&self) -> Option<String> {
         // A terminal would obey a control character in a name.
         let escaped = |character: char| {
@@ -159,7 +180,7 @@ impl Diagnostic {
 
     fn render(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-        let group = Group::with_title(level.primary_title(&self.message));
+        let group = Group::with_title(level.primary_title(&*self.message));
         let file = self.file().map(Path::to_string_lossy);
         let Some(Place { line, column, excerpt, marked, .. }) = self.place.as_deref() else {
             f.write_str(&Renderer::plain().render(&[group]))?;

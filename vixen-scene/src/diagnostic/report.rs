@@ -68,10 +68,11 @@ impl Report {
     }
 
     pub(crate) fn warn(&mut self, at: impl Into<Span>, path: impl Display, message: impl Display) {
-        self.warnings.push((
-            self.in_file(at.into()),
-            Diagnostic::warning(message).within(self.entity.clone(), path),
-        ));
+        self.add_warning(at.into(), Diagnostic::warning(message).within(self.entity.clone(), path));
+    }
+
+    pub(crate) fn add_warning(&mut self, at: Span, warning: Diagnostic) {
+        self.warnings.push((self.in_file(at), warning));
     }
 
     /// Where a span of the text that is being read lies in the file.

@@ -171,7 +171,7 @@ impl<'a> Diff<'a> {
             let is_flat = new.child(0).is_some_and(|first| first.leaf().is_some());
             let is_whole = match Group::of(new) {
                 Some(Group::Struct(fields)) if fields.style == Style::Vector && !is_shared => {
-                    new.info().name.ends_with("Quat")
+                    new.info().is_quaternion()
                         || is_flat && (is_override || children().all(differs))
                 }
                 Some(_)

@@ -66,8 +66,13 @@ impl Splices {
     /// Replaces those of `nodes` that lie in nothing which is replaced already.
     pub(crate) fn replace_if_kept(&mut self, nodes: Vec<(Node<'_>, String)>) {
         let mut replaced = Vec::from_iter(self.list.iter().map(|(span, _)| span.clone()));
-        replaced.retain(|span| !span.is_empty());
-        replaced.sort_by_key(|span| (span.start, span.end));
+        replaced.sort_by_key(|span| span.start);
+        // One may lie inside another, so each is made to reach as far as any before it.
+        let mut reach = 0;
+        for span in &mut replaced {
+            reach = reach.max(span.end);
+            span.end = reach;
+        }
         for (node, text) in nodes {
             let start = node.span().start;
             let before = replaced.partition_point(|span| span.start <= start);

@@ -1,6 +1,7 @@
 //! Checking a scene's text, and changing as little of it as possible.
 
 mod check;
+mod doubts;
 pub(crate) mod edit;
 pub(crate) mod excerpt;
 pub(crate) mod layout;
@@ -8,7 +9,6 @@ pub(crate) mod literal;
 pub(crate) mod moving;
 mod omissions;
 pub(crate) mod prefabs;
-mod ranges;
 pub(crate) mod replacement;
 mod upgrade;
 mod writing;

@@ -8,6 +8,7 @@ mod brackets;
 mod entity;
 mod foreign;
 mod names;
+mod omission;
 mod options;
 mod order;
 mod overrides;
@@ -19,6 +20,7 @@ mod value;
 
 pub(crate) use entity::no_flag;
 pub(crate) use names::{name_of_key, set_key, set_route, set_target, values_of};
+pub(crate) use omission::Omission;
 pub use options::ReadOptions;
 pub(crate) use order::read as read_order;
 pub(crate) use prefabs::{Mention, Prefabs, Removals};
@@ -53,6 +55,8 @@ pub(crate) struct Decoded {
     pub(crate) report: Report,
     /// Each path that the text names as a prefab, once.
     pub(crate) mentions: Vec<Mention>,
+    /// Only `check` notes these.
+    pub(crate) omissions: Vec<Omission>,
     /// Whether Vixen may have saved it before version 3. `check` does not excuse that.
     pub(crate) may_be_old: bool,
     options: ReadOptions,
@@ -224,7 +228,12 @@ impl Decoded {
         let migrated = self.migrated.take();
         let tree = Tree::of_leaves(migrated.as_deref().unwrap_or(text));
         if !self.overrides.is_empty() {
-            return prefabs::expand(self, &tree, prefabs, removals);
+            let omissions = std::mem::take(&mut self.omissions);
+            let (resolved, mut report) = prefabs::expand(self, &tree, prefabs, removals);
+            if !report.has_errors() {
+                omission::settle(omissions, &resolved, &mut report);
+            }
+            return (resolved, report);
         }
         let parents = self.written.batch.entities.iter().map(|entity| entity.parent).collect();
         let find = |id: &str| self.ids.get(id).map(|bearer| Some(bearer.item));

@@ -6,10 +6,11 @@ use std::ptr;
 use std::sync::{Arc, OnceLock};
 
 use vixen_ecs::__dynamic::ComponentType;
+use vixen_ecs::Reflect;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Prefabs;
-use crate::contents::{Contents, Ids, Name, Size, rows_of, target_of};
+use crate::contents::{Contents, Ids, Name, Size, reflected, rows_of, target_of};
 use crate::diagnostic::{Diagnostic, Link};
 use crate::document::{Address, PartIndex, RowIds};
 
@@ -181,6 +182,33 @@ impl Resolved {
             return self.inherited_targets(entity, ty).into_iter().any(has_the_id);
         }
         self.base(entity).is_some_and(|(prefab, position)| prefab.contents.has(position, name))
+    }
+
+    pub(super) fn value(&self, entity: usize, name: &Name) -> Option<&dyn Reflect> {
+        self.value_at(entity, name, |target| self.contents.ids[target].as_ref())
+    }
+
+    /// The value that the entity's prefab gives it under `name`.
+    pub(super) fn inherited_value(&self, entity: usize, name: &Name) -> Option<&dyn Reflect> {
+        let (prefab, position) = self.base(entity)?;
+        let id_here = |target| self.contents.ids[self.fellow(entity, target)?].as_ref();
+        prefab.value_at(position, name, id_here)
+    }
+
+    /// `id_of` tells how `name` would call the target of an edge.
+    fn value_at<'i>(
+        &self,
+        entity: usize,
+        name: &Name,
+        id_of: impl Fn(usize) -> Option<&'i Arc<str>>,
+    ) -> Option<&dyn Reflect> {
+        let column = self.contents.column(name.ty()?)?;
+        let is_named = |&row: &usize| match name {
+            Name::Key(attachment) => column.owners[row].key == attachment.key,
+            Name::Edge(_, id) => id_of(target_of(column.owners[row].key)) == Some(id),
+            Name::Component(_) | Name::Unknown(_) => true,
+        };
+        Some(reflected(column, rows_of(&column.owners, entity as u32).find(is_named)?))
     }
 
     /// The targets of the edges of one type that the entity's prefab gives it, but for those that

@@ -103,7 +103,7 @@ pub(crate) fn read_alone(place: &mut dyn Reflect, node: Node<'_>) -> Result<(), 
         node,
         &Trail::START,
     );
-    report.first_error().map_or(Ok(()), |error| Err(error.message.clone()))
+    report.first_error().map_or(Ok(()), |error| Err(error.message.to_string()))
 }
 
 #[inline]

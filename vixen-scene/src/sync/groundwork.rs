@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::iter::successors;
+use std::mem;
 use std::sync::Arc;
 
 use super::draft::Draft;
@@ -42,17 +43,28 @@ impl SceneFile {
         draft: &mut Draft,
     ) -> Result<Prepared<'_>, SceneError> {
         let mut file = Cow::Borrowed(self);
+        let mut undeleted = HashSet::new();
         loop {
-            let mut applied = file.apply_to_all(&old, file.returns(&old, draft))?;
-            if applied.is_none() {
-                let paired = Paired::of(&old, &file.row_ids, draft);
-                applied = file.follow_prefabs(&old, &paired, draft)?;
-                if applied.is_none() {
-                    draft.warnings.extend(paired.warnings(draft));
-                    return Ok(Prepared { file, old, paired });
-                }
+            let mut edits = file.returns(&old, draft);
+            if edits.is_empty() {
+                edits = file.lost_edges(&old, mem::take(&mut undeleted));
             }
-            file = applied.map_or(file, |applied| Cow::Owned(applied.file));
+            let applied = match file.apply_to_all(&old, edits)? {
+                Some(applied) => applied,
+                None => {
+                    let paired = Paired::of(&old, &file.row_ids, draft);
+                    let Some(applied) = file.follow_prefabs(&old, &paired, draft)? else {
+                        draft.warnings.extend(paired.warnings(draft));
+                        return Ok(Prepared { file, old, paired });
+                    };
+                    applied
+                }
+            };
+            undeleted.extend(file.deleted.iter().map(|row| row.id));
+            for row in applied.file.deleted.iter() {
+                undeleted.remove(&row.id);
+            }
+            file = Cow::Owned(applied.file);
             old = file.salvaged(&draft.pinned)?;
         }
     }
@@ -89,6 +101,17 @@ impl SceneFile {
             }
         }
         edits
+    }
+
+    /// A row that has come back may name targets that have since been renamed or deleted.
+    fn lost_edges(&self, old: &Resolved, undeleted: HashSet<RowId>) -> Vec<Edit<'static>> {
+        if undeleted.is_empty() {
+            return Vec::new();
+        }
+        let subjects = old.subjects().into_iter().enumerate();
+        let returned = subjects.filter(|&(row, _)| undeleted.contains(&self.row_ids.get(row)));
+        let edit = |entity| Edit::Row(Subject::Entity(entity), RowEdit::DropLostEdges);
+        returned.filter_map(|(_, subject)| subject).map(edit).collect()
     }
 
     /// Has as much of the draft follow a prefab as can.

@@ -272,7 +272,7 @@ impl<'w> FieldEditor<'w> {
     /// The part of a value that goes on its own row.
     fn beside(&mut self, ui: &mut Ui, caption: Id, value: &mut dyn Reflect) {
         let Some(group) = Group::of(value) else { return self.leaf(ui, caption, value) };
-        if rotation::is_quaternion(value) && self.hint.is_none() {
+        if value.info().is_quaternion() && self.hint.is_none() {
             return self.rotation(ui, caption, value);
         }
         self.form(ui, caption, value, group);

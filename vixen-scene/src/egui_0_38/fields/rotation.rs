@@ -3,7 +3,6 @@
 //! It turns about z, then x, then y. With y up, those are the roll, the pitch and the heading.
 
 use egui::{Id, Ui};
-use vixen_ecs::__dynamic::{Shape, Style};
 use vixen_ecs::Reflect;
 
 use super::numbers::{Input, number_field, numbers_in, set_numbers};
@@ -14,12 +13,6 @@ use crate::egui_0_38::Step;
 type Quaternion = [f64; 4];
 /// About x, y and z.
 type Angles = [f64; 3];
-
-pub(super) fn is_quaternion(value: &dyn Reflect) -> bool {
-    let info = value.info();
-    matches!(info.name, "Quat" | "DQuat")
-        && matches!(info.shape, Shape::Struct(fields) if fields.style == Style::Vector)
-}
 
 fn quaternion(angles: Angles) -> Quaternion {
     let [(sx, cx), (sy, cy), (sz, cz)] = angles.map(|angle| (angle.to_radians() / 2.0).sin_cos());

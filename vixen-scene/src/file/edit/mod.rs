@@ -83,6 +83,10 @@ pub(crate) enum RowEdit<'a> {
     },
     /// Drops each override that keeps the prefab's value away.
     Readmit(Name),
+    /// Turns a whole component of an instance or a part into a `set` for each field that it writes.
+    Narrow(&'a str),
+    /// Drops each edge whose target is no entity of the view.
+    DropLostEdges,
     Switch {
         component: Option<&'a str>,
         is_on: bool,
@@ -122,7 +126,9 @@ impl<'a> RowEdit<'a> {
     /// The path that a refusal names.
     pub(crate) fn path(&self) -> &'a str {
         match *self {
-            Self::Add(path) | Self::Set { path, .. } | Self::Remove(path) => path,
+            Self::Add(path) | Self::Set { path, .. } | Self::Remove(path) | Self::Narrow(path) => {
+                path
+            }
             Self::Switch { component: Some(name), .. } => name,
             _ => "",
         }

@@ -40,6 +40,8 @@ impl<'a> RowEditor<'_, 'a, '_> {
             RowEdit::Put(name, ref goal) => self.put(name, goal),
             RowEdit::Revert { ref name, route } => self.revert(name, route),
             RowEdit::Readmit(ref name) => self.readmit(name),
+            RowEdit::Narrow(name) => self.narrow(&Name::of(name))?,
+            RowEdit::DropLostEdges => self.drop_lost_edges(),
             RowEdit::Switch { component, is_on } => self.switch(component, is_on)?,
             RowEdit::Kind(kind) => {
                 self.text.keys.push(("kind", kind.map(|kind| spelt(push_name, kind))));
@@ -81,6 +83,18 @@ impl<'a> RowEditor<'_, 'a, '_> {
             self.text.removals.add(spelt(push_name, &whole.to_string()));
         }
         self.flags.insert(whole.to_string(), Flag::Gone);
+    }
+
+    fn drop_lost_edges(&mut self) {
+        let is_lost = |id: &str| self.loaded.entity_with(id).is_none();
+        self.text.sets.drop_if(|entry| matches!(&entry.name, Name::Edge(_, id) if is_lost(id)));
+        let is_relation = |name: &Name| name.ty().is_some_and(|ty| ty.relation().is_some());
+        for map in self.text.components.kept().filter(|entry| is_relation(&entry.name)) {
+            let is_gone = Vec::from_iter(
+                map.value.labels().map(|key| key.text().is_some_and(|id| is_lost(&id))),
+            );
+            self.text.splices.regroup(map.value, |index| is_gone[index], Vec::new());
+        }
     }
 
     fn put(&mut self, name: &str, goal: &Goal<'_>) {
