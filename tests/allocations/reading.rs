@@ -1,10 +1,12 @@
 //! The memory that reading takes, for good files and for bad ones.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
+use vixen_ecs::Foreign;
 use vixen_ecs::prelude::*;
-use vixen_scene::{Fill, ReadOptions, Scene, SceneFile, SnapshotBytes};
+use vixen_scene::{Fill, Loader, ReadOptions, Scene, SceneFile, SnapshotBytes};
 
 use crate::counter::{held_after, peak_of};
 
@@ -129,4 +131,77 @@ fn ids_that_come_and_go_leave_nothing_behind() {
         })
     };
     assert!(held_after_so_many(50_000) < 16 << 10);
+}
+
+/// A loader of `0.ron`, which has these rows, and of `1.ron` and on, each a variant of the one before.
+fn variants_of(rows: String) -> Loader {
+    Loader::from_fn(move |path| {
+        let rows = match path.trim_end_matches(".ron").parse::<u32>().unwrap() {
+            0 => rows.clone(),
+            own => format!(
+                r#"(id: "top", prefab: "{}.ron"), (part: "top/{own}", disabled: true)"#,
+                own - 1
+            ),
+        };
+        Ok(format!("(entities: [{rows}])").into())
+    })
+}
+
+#[test]
+fn a_large_scene_is_not_held_once_for_each_variant_before_it() {
+    let child =
+        |id| format!(r#", (id: "{id}", parent: "top", components: {{Long: (bytes: [1, 2])}})"#);
+    let rows = format!(r#"(id: "top"){}"#, (0..2000).map(child).collect::<String>());
+    let peak = |path| peak_of(|| variants_of(rows.clone()).load(path).unwrap());
+    assert!(peak("40.ron") < 2 * peak("2.ron"), "{}, {}", peak("40.ron"), peak("2.ron"));
+
+    let mut loader = variants_of(rows.clone());
+    for path in ["40.ron", "20.ron", "39.ron", "41.ron"] {
+        assert_eq!(loader.load(path).unwrap(), variants_of(rows.clone()).load(path).unwrap());
+    }
+    assert_eq!(loader.load("20.ron").unwrap().to_ron().matches("disabled: true").count(), 20);
+}
+
+#[test]
+fn prefabs_that_are_too_large_together_are_refused_before_they_are_decoded() {
+    let chunks = r#", (parent: "top", components: {Chunk: ()})"#.repeat(2048);
+    let prefab = format!(r#"(entities: [(id: "top"){chunks}])"#);
+    let instances: String = (0..40).map(|name| format!(r#"(prefab: "{name}.ron"),"#)).collect();
+    let level = format!("(entities: [{instances}])");
+    let mut loader = Loader::from_fn(move |path| {
+        Ok(if path == "level.ron" { &level } else { &prefab }.clone().into())
+    });
+    let peak = peak_of(|| {
+        let error = loader.load("level.ron").unwrap_err();
+        assert!(error.to_string().contains("max_decoded_size"), "{error}");
+    });
+    assert!(peak < 256 << 20, "{peak}");
+}
+
+type Page = [[u64; 32]; 32];
+
+#[derive(Clone, Zeroable, Component)]
+struct Pages {
+    listed: Foreign<Vec<Vec<Option<Page>>>>,
+    numbered: Foreign<BTreeMap<u32, Option<Page>>>,
+}
+
+#[test]
+fn a_foreign_value_counts_as_what_it_decodes_to() {
+    let scene = |field: String| format!("(entities: [(components: {{Pages: ({field})}})])");
+    let listed = |count| format!("[{}],", "None,".repeat(1000)).repeat(count);
+    let numbered: String = (0..300_000).map(|key| format!("{key}: None,")).collect();
+    for field in [format!("listed: [{}]", listed(300)), format!("numbered: {{{numbered}}}")] {
+        let peak = peak_of(|| {
+            let error = Scene::from_ron(&scene(field)).unwrap_err();
+            assert!(error.to_string().contains("max_decoded_size"), "{error}");
+        });
+        assert!(peak < 128 << 20, "{peak}");
+    }
+
+    let large = Scene::from_ron(&scene(format!("listed: [{}]", listed(3)))).unwrap();
+    assert_eq!(large.to_ron().matches("None,").count(), 3 * 999);
+    let error =
+        ReadOptions::new().max_decoded_size(20 << 20).from_bytes(&large.to_bytes()).unwrap_err();
+    assert!(error.to_string().contains("max_decoded_size"), "{error}");
 }

@@ -144,3 +144,18 @@ fn an_override_that_its_prefab_has_moved_under_a_removed_part_is_an_error() {
     assert_eq!(error.diagnostics()[0].entity(), Some("a/gun"), "{error}");
     assert!(error.to_string().contains("removed"), "{error}");
 }
+
+#[test]
+fn an_instance_that_is_moved_keeps_its_parts_before_its_own_children() {
+    let rows = [
+        r#"(id: "hill"),"#,
+        r#"(id: "a", prefab: "tower.ron", parent: "hill"),"#,
+        r#"(id: "bird", parent: "a"),"#,
+        r#"(id: "lake"),"#,
+    ];
+    let folder = Folder::new();
+    let mut file = SceneFile::read(folder.put("level.ron", &rows.join("\n"))).unwrap();
+    file.reparent("a", None).unwrap();
+    let moved = [rows[0], rows[3], r#"(id: "a", prefab: "tower.ron"),"#, rows[2]];
+    assert_eq!(file.text(), scene_of(&moved.join("\n")));
+}

@@ -9,8 +9,8 @@ use vixen_ecs::{Entity, TypeInfo, registry};
 
 use super::container::{Column, Container, Content, Input};
 use super::schema::Schema;
-use super::values::{Budget, Targets, ValueDecoder};
-use crate::contents::{Contents, Measure, Name, is_of_kind, reference};
+use super::values::{Targets, ValueDecoder};
+use crate::contents::{Budget, Contents, Measure, Name, is_of_kind, reference};
 use crate::diagnostic::{Diagnostic, Limits};
 use crate::migration::revision;
 
@@ -28,11 +28,11 @@ pub(super) fn directly(
     let targets = Entities { file, kinds, positions: OnceCell::new() };
     let mut decoder = ValueDecoder { targets, budget: Budget::of(limits.decoded_size) };
     for (column, ty) in columns().zip(&types) {
-        decoder.budget.spend(column.owners.len(), ty.size());
+        decoder.budget.spend_on_each(column.owners.len(), ty.size());
     }
     let contents = if decoder.budget.is_exceeded() { None } else { decoder.contents(&types) };
     for (ty, _) in contents.iter().flat_map(Contents::missing_requirements) {
-        decoder.budget.spend(1, ty.size());
+        decoder.budget.spend_on_each(1, ty.size());
     }
     if decoder.budget.is_exceeded() {
         return Err(limits.too_large_decoded());
@@ -74,13 +74,13 @@ impl Targets for Entities<'_> {
         if fits { Some(reference(entity as u32)) } else { None }
     }
 
-    fn read_foreign(&self, place: &mut dyn Opaque, text: &str) -> Option<()> {
+    fn read_foreign(&self, place: &mut dyn Opaque, text: &str, room: u64) -> Option<u64> {
         let mut find = |id: &str, _| {
             let named = self.file.ids.iter().zip(0..).filter_map(|(&id, at)| Some((id?, at)));
             let position = self.positions.get_or_init(|| named.collect()).get(id);
             position.copied().map(reference).ok_or_else(String::new)
         };
-        place.read_written(text, &mut find).ok()
+        place.read_written(text, room, &mut find).ok()
     }
 }
 

@@ -7,7 +7,7 @@ use vixen_ecs::{Entity, Reflect, TypeInfo};
 use super::DEEPEST_RECURSION;
 use super::container::{Input, push_count, push_index, push_text};
 use super::schema::{Numeral, has_native_numbers};
-use crate::contents::bytes_for_each;
+use crate::contents::Budget;
 
 /// What a format decides for itself when it writes.
 pub(super) trait Dialect {
@@ -96,27 +96,8 @@ pub(super) trait Targets {
     /// `info` is the type of the place that gets the reference.
     fn read_reference(&self, input: &mut Input<'_>, info: &TypeInfo) -> Option<Entity>;
 
-    fn read_foreign(&self, place: &mut dyn Opaque, text: &str) -> Option<()>;
-}
-
-/// How many more bytes may be allocated.
-pub(super) struct Budget(Option<u64>);
-
-impl Budget {
-    pub(super) fn of(bytes: u64) -> Self {
-        Self(Some(bytes))
-    }
-
-    /// `None` from the first time that there were too many.
-    pub(super) fn spend(&mut self, count: usize, size: usize) -> Option<()> {
-        let bytes = (count as u64).checked_mul(size as u64);
-        self.0 = self.0.zip(bytes).and_then(|(left, bytes)| left.checked_sub(bytes));
-        self.0.map(drop)
-    }
-
-    pub(super) fn is_exceeded(&self) -> bool {
-        self.0.is_none()
-    }
+    /// As [`Opaque::read_ron`].
+    fn read_foreign(&self, place: &mut dyn Opaque, text: &str, room: u64) -> Option<u64>;
 }
 
 pub(super) struct ValueDecoder<T> {
@@ -162,7 +143,7 @@ impl<T: Targets> ValueDecoder<T> {
             Group::Variant(..) => input.index().filter(|&index| index < info.variants().len())?,
             Group::List(_) => {
                 let len = input.count()?;
-                self.budget.spend(len, bytes_for_each(info))?;
+                self.budget.spend_on_children(info, len)?;
                 len
             }
             Group::Map(_) => return self.entries(value, input, levels),
@@ -186,7 +167,7 @@ impl<T: Targets> ValueDecoder<T> {
         levels: usize,
     ) -> Option<()> {
         let len = input.count()?;
-        self.budget.spend(len, bytes_for_each(value.info()))?;
+        self.budget.spend_on_children(value.info(), len)?;
         let map = value.keyed_mut()?;
         for _ in 0..len {
             let mut key = None;
@@ -209,8 +190,8 @@ impl<T: Targets> ValueDecoder<T> {
             LeafMut::Char(place) => *place = input.character()?,
             LeafMut::Text(place) => *place = self.text(input)?.into(),
             LeafMut::Foreign(place) => {
-                let text = self.text(input)?;
-                self.targets.read_foreign(place, text)?;
+                let bytes = self.targets.read_foreign(place, input.text()?, self.budget.room())?;
+                self.budget.spend(bytes)?;
             }
             LeafMut::Entity(place) => *place = self.targets.read_reference(input, info)?,
         }
@@ -219,7 +200,7 @@ impl<T: Targets> ValueDecoder<T> {
 
     pub(super) fn text<'a>(&mut self, input: &mut Input<'a>) -> Option<&'a str> {
         let text = input.text()?;
-        self.budget.spend(text.len(), 1)?;
+        self.budget.spend(text.len() as u64)?;
         Some(text)
     }
 }

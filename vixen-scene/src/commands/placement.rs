@@ -40,6 +40,18 @@ fn rows_before_a_child_of(parent: Option<&str>, rows: &Rows) -> usize {
     }
 }
 
+/// `row`, and those that must stay after it. An instance that passed its own children would have
+/// them come before its parts.
+fn moving_with(row: usize, rows_before: usize, rows: &Rows) -> Vec<usize> {
+    if rows.heads[row].kind != RowKind::Instance {
+        return vec![row];
+    }
+    let mut moving = rows.tree(row);
+    moving.retain(|&other| (row..rows_before).contains(&other) && rows.giver(other) == other);
+    moving.sort_unstable();
+    moving
+}
+
 impl SceneFile {
     pub(super) fn creation(
         &self,
@@ -110,7 +122,9 @@ impl SceneFile {
             head => head.parent.as_deref() == parent,
         };
         if (row + 1..rows.heads.len()).any(gives_a_sibling) {
-            edits.push(Edit::Move { entity, rows_before: rows_before_a_child_of(parent, rows) });
+            let rows_before = rows_before_a_child_of(parent, rows);
+            let moving = moving_with(row, rows_before, rows);
+            edits.extend(moving.into_iter().map(|row| Edit::Move { row, rows_before }));
         }
         self.without_new_errors(salvage.apply(self, edits)?)
     }

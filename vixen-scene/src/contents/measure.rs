@@ -102,7 +102,7 @@ impl Measure {
 }
 
 /// What each child of a value takes outside the value itself.
-pub(crate) fn bytes_for_each(info: &TypeInfo) -> usize {
+pub(super) fn bytes_for_each(info: &TypeInfo) -> usize {
     match info.shape {
         Shape::List(element) => element().size,
         Shape::Map(key, value) => key().size + value().size,
@@ -141,6 +141,11 @@ pub(crate) struct Size {
 }
 
 impl Size {
+    /// Only a reader can tell what a foreign value takes.
+    pub(crate) fn at_least(self, bytes: u64) -> Self {
+        Self { bytes: self.bytes.max(bytes), ..self }
+    }
+
     pub(crate) fn of(contents: &Contents) -> Self {
         let columns = contents.batch.columns.iter();
         let values = columns

@@ -1,5 +1,6 @@
 //! What a scene holds, whichever format it came from: decoded entities, in columns.
 
+mod budget;
 mod by_entity;
 mod length;
 mod measure;
@@ -20,8 +21,9 @@ use vixen_ecs::__dynamic::{
 };
 use vixen_ecs::{Entity, Reflect, registry};
 
+pub(crate) use budget::Budget;
 pub(crate) use by_entity::{ByEntity, Held, HeldValue, Holdings};
-pub(crate) use measure::{Measure, Size, bytes_for_each};
+pub(crate) use measure::{Measure, Size};
 pub(crate) use name::Name;
 pub(crate) use order::Order;
 pub(crate) use print::{Printer, foreign_text, push_number};

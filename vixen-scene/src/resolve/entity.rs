@@ -14,9 +14,9 @@ use vixen_ecs::{ComponentInfo, Error, Registry, TypeInfo, registry};
 
 use super::names::isotope_key;
 use super::references::{self, Bearer, mention, pending};
-use super::value::{Budget, FLAG, ValueReader};
+use super::value::{FLAG, ValueReader};
 use super::{Decoded, ReadOptions};
-use crate::contents::{Measure, Name, Unknown, path_of};
+use crate::contents::{Budget, Measure, Name, Unknown, path_of};
 use crate::diagnostic::shortened;
 use crate::document::WrittenEntity;
 use crate::syntax::{Form, Node};
@@ -37,11 +37,21 @@ pub(super) struct Resolver {
 impl Resolver {
     pub(super) fn new(options: ReadOptions, allowed: u64) -> Self {
         let decoded = Decoded { options, ..Decoded::default() };
-        Self { decoded, budget: Budget { spent: 0, allowed }, ..Self::default() }
+        Self { decoded, budget: Budget::of(allowed), ..Self::default() }
     }
 
     pub(super) fn finish(self) -> Decoded {
-        Decoded { written: self.decoded.written.settle(), ..self.decoded }
+        let Self { decoded, budget, .. } = self;
+        Decoded { written: decoded.written.settle(), spent: budget.spent, ..decoded }
+    }
+
+    /// For one that has passed its budget: the rows and the prefabs, with no values.
+    pub(super) fn into_measurement(self) -> Decoded {
+        let Self { mut decoded, budget, .. } = self;
+        decoded.written.batch.columns.clear();
+        let findings = mem::take(&mut decoded.report);
+        decoded.report.edits = findings.edits;
+        Decoded { spent: budget.spent, is_only_measured: true, ..decoded }
     }
 
     /// Passes on what was `found` in `node`, and reports it if that is nothing.
@@ -180,7 +190,7 @@ impl Resolver {
             None if self.decoded.options.keep_unknown && !self.unknowns.contains_key(&*name) => {
                 let message = format_args!("keeping the {}", lookup_error(&name));
                 self.decoded.report.warn(key, shortened(&name), message);
-                self.budget.spend(value.source().len());
+                self.budget.spend(value.source().len() as u64);
                 let name = name.to_string();
                 let text = value.source().to_owned();
                 self.unknowns.insert(name.clone(), Unknown { name, text, is_disabled: false });
@@ -260,7 +270,7 @@ impl Resolver {
         at: Node<'_>,
     ) -> Attachment {
         let Decoded { written, target_places, .. } = &mut self.decoded;
-        self.budget.spend(id.len());
+        self.budget.spend(id.len() as u64);
         written.written_targets.push(Some(id));
         target_places.push(at.span());
         Attachment::edge(ty, pending(target_places.len() as u32 - 1))
@@ -277,9 +287,7 @@ impl Resolver {
     #[inline]
     pub(super) fn push_zero(&mut self, Attachment { ty, key }: Attachment) -> Option<usize> {
         let Self { decoded: Decoded { written, options, .. }, budget, columns, .. } = self;
-        if !budget.spend(ty.size()) {
-            return None;
-        }
+        budget.spend(ty.size() as u64)?;
         columns.resize(columns.len().max(ty.id + 1), None);
         let (index, _) = *columns[ty.id].get_or_insert_with(|| {
             written.batch.columns.push(BatchColumn::new(ty));
@@ -348,7 +356,7 @@ impl Resolver {
                 return refuse("is not among this entity's components; add it, or remove it here");
             }
             // Past the budget, values are only counted.
-            Some(_) if !self.budget.spend(0) => return,
+            Some(_) if self.budget.is_exceeded() => return,
             Some(ty) => {
                 let column =
                     self.decoded.written.batch.columns.iter_mut().find(|column| column.ty() == ty);

@@ -7,7 +7,8 @@ use vixen_ecs::__dynamic::Opaque;
 use super::references::{WANTED, pending};
 use crate::syntax::{Node, pieces};
 
-pub(super) fn read(place: &mut dyn Opaque, node: Node<'_>) -> Result<(), String> {
+/// As [`Opaque::read_written`].
+pub(super) fn read(place: &mut dyn Opaque, node: Node<'_>, room: u64) -> Result<u64, String> {
     let text = if node.is_option() { node.literal() } else { format!("Some({})", node.literal()) };
     // The text that ron reads has the strings of the file, at other offsets.
     let in_text = LazyCell::new(|| Vec::from_iter(pieces::text_spans(&text)));
@@ -16,7 +17,7 @@ pub(super) fn read(place: &mut dyn Opaque, node: Node<'_>) -> Result<(), String>
         Vec::from_iter(pieces::text_spans(node.source()).map(|span| start + span.start))
     });
     let mut next = 0;
-    place.read_written(&text, &mut |id, offset| {
+    place.read_written(&text, room, &mut |id, offset| {
         let is_the_id =
             |&index: &usize| node.tree.leaf(in_file[index]).text().as_deref() == Some(id);
         let likeliest = match offset {

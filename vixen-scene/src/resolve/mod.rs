@@ -6,6 +6,7 @@
 
 mod brackets;
 mod entity;
+mod folding;
 mod foreign;
 mod names;
 mod omission;
@@ -59,6 +60,10 @@ pub(crate) struct Decoded {
     pub(crate) omissions: Vec<Omission>,
     /// Whether Vixen may have saved it before version 3. `check` does not excuse that.
     pub(crate) may_be_old: bool,
+    /// Whether it has no values, since it is only to tell its size and its prefabs.
+    pub(crate) is_only_measured: bool,
+    /// The bytes that its values take, as the reader counted them.
+    spent: u64,
     options: ReadOptions,
     ids: Ids,
     /// Where each of the written targets stands.
@@ -72,11 +77,33 @@ pub(crate) struct Decoded {
 /// Adds to the report of a text that has no errors.
 pub(crate) type Inspect = fn(&Document<'_>, &mut Decoded);
 
+/// When a text is decoded whose values take more than is allocated on trust.
+#[derive(Clone, Copy)]
+pub(crate) enum Timing {
+    Now,
+    /// It is only measured. The other files of its load have taken so many bytes of the trust.
+    Later {
+        spent: u64,
+    },
+}
+
+impl Timing {
+    /// How many bytes may be allocated for a file of this `length` before it has been measured.
+    pub(crate) fn trust(self, length: usize) -> u64 {
+        let left = match self {
+            Self::Now => BYTES_ON_TRUST,
+            Self::Later { spent } => BYTES_ON_TRUST.saturating_sub(spent),
+        };
+        left.max(length as u64 * GROWTH_ON_TRUST)
+    }
+}
+
 /// Decodes a text of any revision. Unless it is to be inspected, no document of it is kept.
 pub(crate) fn decode(
     source: Source<'_>,
     options: ReadOptions,
     inspect: Option<Inspect>,
+    timing: Timing,
 ) -> Result<Decoded, SceneError> {
     let (migrated, edits) = match migrate(source, options.limits)? {
         Some((_, mut splices)) => {
@@ -87,8 +114,10 @@ pub(crate) fn decode(
     };
     let text = migrated.as_deref().unwrap_or(source.text);
     let (document, mut decoded) =
-        stream(Source { text, ..source }, options, inspect.is_none(), &edits)?;
-    if let Some(inspect) = inspect.filter(|_| !decoded.report.has_errors()) {
+        stream(Source { text, ..source }, options, inspect.is_none(), &edits, timing)?;
+    if let Some(inspect) =
+        inspect.filter(|_| !decoded.report.has_errors() && !decoded.is_only_measured)
+    {
         inspect(&document, &mut decoded);
     }
     decoded.count_lines(source.text);
@@ -100,7 +129,7 @@ pub(crate) fn decode_document(
     source: Source<'_>,
     options: ReadOptions,
 ) -> Result<(Document<'_>, Decoded), SceneError> {
-    let (document, mut decoded) = stream(source, options, false, &[])?;
+    let (document, mut decoded) = stream(source, options, false, &[], Timing::Now)?;
     decoded.count_lines(source.text);
     Ok((document, decoded))
 }
@@ -110,10 +139,10 @@ fn stream<'s>(
     options: ReadOptions,
     forgets: bool,
     edits: &[(Span, Span)],
+    timing: Timing,
 ) -> Result<(Document<'s>, Decoded), SceneError> {
     let limits = options.limits;
-    let trusted = BYTES_ON_TRUST.max(source.text.len() as u64 * GROWTH_ON_TRUST);
-    let mut allowed = trusted.min(limits.decoded_size);
+    let mut allowed = timing.trust(source.text.len()).min(limits.decoded_size);
     loop {
         let mut resolver = Resolver::new(options, allowed);
         resolver.decoded.report.edits = edits.to_vec();
@@ -130,7 +159,7 @@ fn stream<'s>(
             return Err(source.fail((node.span(), newer_revision(newer))));
         }
         document.resources().iter().try_for_each(take).map_err(|failure| source.fail(failure))?;
-        if resolver.budget.spent <= allowed {
+        if !resolver.budget.is_exceeded() {
             let mut decoded = resolver.finish();
             decoded.written.order =
                 document.key("order").map(|node| order::read(node, &mut decoded.report));
@@ -138,7 +167,10 @@ fn stream<'s>(
             document.check(&mut decoded.report);
             return Ok((document, decoded));
         }
-        allowed = limits.decoded_size;
+        match timing {
+            Timing::Now => allowed = limits.decoded_size,
+            Timing::Later { .. } => return Ok((document, resolver.into_measurement())),
+        }
     }
 }
 
@@ -172,6 +204,11 @@ impl Decoded {
     /// A copy that is to be resolved with other `options`.
     pub(crate) fn with_options(&self, options: ReadOptions) -> Self {
         Self { options, ..self.clone() }
+    }
+
+    /// What it takes before its prefabs are expanded.
+    pub(crate) fn written_size(&self) -> Size {
+        Size::of(&self.written).at_least(self.spent)
     }
 
     /// Tells each mention its line in the file's `text`.
@@ -244,6 +281,6 @@ impl Decoded {
             &mut self.report,
         );
         references::resolve(&find, parents, &mut self.written, &tree, &mut self.report);
-        (Resolved::flat(self.written), self.report)
+        (Resolved { spent: self.spent, ..Resolved::flat(self.written) }, self.report)
     }
 }

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::ptr;
 use std::sync::{Arc, OnceLock};
 
 use vixen_ecs::__dynamic::ComponentType;
@@ -10,6 +9,7 @@ use vixen_ecs::Reflect;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Prefabs;
+use super::folding::Folding;
 use crate::contents::{Contents, Ids, Name, Size, reflected, rows_of, target_of};
 use crate::diagnostic::{Diagnostic, Link};
 use crate::document::{Address, PartIndex, RowIds};
@@ -30,6 +30,9 @@ pub(crate) struct Resolved {
     pub(crate) provenances: Vec<Provenance>,
     /// As it was counted before expanding, if that was needed.
     pub(super) size: Option<Size>,
+    /// The bytes that its values take, as the reader counted them.
+    pub(super) spent: u64,
+    pub(super) folding: Folding,
     pub(super) part_names: OnceLock<Result<PartNames, usize>>,
     pub(super) identities: OnceLock<Vec<Option<u64>>>,
 }
@@ -129,7 +132,7 @@ impl Resolved {
     }
 
     pub(crate) fn size(&self) -> Size {
-        self.size.unwrap_or_else(|| Size::of(&self.contents))
+        self.size.unwrap_or_else(|| Size::of(&self.contents).at_least(self.spent))
     }
 
     pub(crate) fn is_part(&self, entity: usize) -> bool {
@@ -140,7 +143,7 @@ impl Resolved {
     pub(crate) fn base(&self, entity: usize) -> Option<(&Arc<Resolved>, usize)> {
         let Provenance { item, part } = self.provenance(entity);
         let Item::Instance { prefab, .. } = self.item(item as usize) else { return None };
-        let (_, prefab) = &self.prefabs[prefab];
+        let prefab = self.prefabs[prefab].1.whole();
         Some((prefab, prefab.position_of(part)?))
     }
 
@@ -303,7 +306,7 @@ impl Resolved {
         let shared = Arc::from(chain);
         out.extend(self.warnings.iter().map(|warning| warning.clone().reached_by(&shared)));
         for (mention, prefab) in self.prefabs.iter() {
-            if seen.insert(ptr::from_ref(prefab)) {
+            if seen.insert(Arc::as_ptr(prefab.folded())) {
                 let link = self.file.clone().map(|file| Link { file, line: mention.line });
                 prefab.gather_warnings(&[chain, link.as_slice()].concat(), seen, out);
             }

@@ -10,33 +10,12 @@ use vixen_ecs::{Entity, ErrorKind, Reflect, SceneRoot, TypeInfo};
 use super::foreign;
 use super::references::{self, mention, pending};
 use super::spelling::{self, Items, Opened, Refuse};
-use crate::contents::{Ids, bytes_for_each, path_of};
+use crate::contents::{Budget, Ids, path_of};
 use crate::diagnostic::Report;
 use crate::syntax::Node;
 use crate::syntax::number::{self, BadNumber};
 
 pub(super) const FLAG: &str = "`true` or `false`";
-
-/// The bytes that the components take so far, and the most that may be allocated.
-#[derive(Default)]
-pub(super) struct Budget {
-    pub(super) spent: u64,
-    pub(super) allowed: u64,
-}
-
-impl Budget {
-    /// Counts `bytes`, and says whether they may be allocated.
-    pub(super) fn spend(&mut self, bytes: usize) -> bool {
-        self.spent = self.spent.saturating_add(bytes as u64);
-        self.spent <= self.allowed
-    }
-
-    /// Counts what a value of this form allocates. `None` if that may not be.
-    fn spend_on(&mut self, info: &TypeInfo, form: usize) -> Option<usize> {
-        let each = bytes_for_each(info);
-        if each == 0 || self.spend(each.saturating_mul(form)) { Some(form) } else { None }
-    }
-}
 
 pub(super) struct ValueReader<'a> {
     pub(super) attachment: Attachment,
@@ -68,10 +47,12 @@ impl<'t> Reader<'t> for ValueReader<'_> {
         }
         match spelling::open(info, node, refuse)? {
             Opened::Items(form, inside) => {
-                return Some((budget.spend_on(info, form)?, inside.items()));
+                budget.spend_on_children(info, form)?;
+                return Some((form, inside.items()));
             }
             Opened::Bytes(bytes) => {
-                target.set_form(budget.spend_on(info, bytes.len())?);
+                budget.spend_on_children(info, bytes.len())?;
+                target.set_form(bytes.len());
                 for (index, byte) in bytes.into_iter().enumerate() {
                     *(child_mut(target, index) as &mut dyn Any).downcast_mut()? = byte;
                 }
@@ -95,7 +76,7 @@ impl<'t> Reader<'t> for ValueReader<'_> {
 /// Writes `node` onto a zero that has no references, such as a key. It fails with the first cause.
 pub(crate) fn read_alone(place: &mut dyn Reflect, node: Node<'_>) -> Result<(), String> {
     let mut report = Report::default();
-    let mut budget = Budget { spent: 0, allowed: u64::MAX };
+    let mut budget = Budget::of(u64::MAX);
     let attachment = Attachment::of::<SceneRoot>();
     walk::assign(
         &mut ValueReader { attachment, ids: &[], report: &mut report, budget: &mut budget },
@@ -116,17 +97,14 @@ fn read_leaf(place: LeafMut, info: &TypeInfo, node: Node, budget: &mut Budget, r
             *place = offset.map_or(Entity::NONE, pending);
         }
         LeafMut::Text(place) if let Some(text) = node.text() => {
-            if budget.spend(text.len()) {
+            if budget.spend(text.len() as u64).is_some() {
                 *place = text.into_owned().into();
             }
         }
-        LeafMut::Foreign(place) => {
-            if budget.spend(node.source().len())
-                && let Err(why) = foreign::read(place, node)
-            {
-                refuse(&why);
-            }
-        }
+        LeafMut::Foreign(place) => match foreign::read(place, node, budget.room()) {
+            Ok(bytes) => _ = budget.spend(bytes),
+            Err(why) => refuse(&why),
+        },
         LeafMut::Bool(_) => refuse(&node.unexpected(FLAG)),
         LeafMut::Char(_) => refuse(&node.unexpected("a character in single quotes")),
         LeafMut::Entity(_) => refuse(&node.unexpected(references::WANTED)),

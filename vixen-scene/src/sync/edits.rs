@@ -44,7 +44,9 @@ pub(super) fn of_the_tree<'a>(
         let rows_before = slot.rows_before;
         match diff.predecessors[successor] {
             Some(_) if slot.stays => {}
-            Some(entity) => edits.push(Edit::Move { entity, rows_before }),
+            Some(entity) => {
+                edits.push(Edit::Move { row: old.provenance(entity).item as usize, rows_before })
+            }
             None => {
                 let writer = Writer::at(&margin, line_end(&file.text));
                 let text = print(diff.new, successor, slot, writer, file.options.limits.file_size);

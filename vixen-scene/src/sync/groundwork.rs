@@ -49,6 +49,11 @@ impl SceneFile {
             if edits.is_empty() {
                 edits = file.lost_edges(&old, mem::take(&mut undeleted));
             }
+            for edit in &edits {
+                if let Edit::Unremove(row) = *edit {
+                    undeleted.insert(file.row_ids.get(row));
+                }
+            }
             let applied = match file.apply_to_all(&old, edits)? {
                 Some(applied) => applied,
                 None => {

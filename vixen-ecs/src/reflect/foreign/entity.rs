@@ -75,6 +75,15 @@ impl Reading {
         (result, READING.take().map_or(Vec::new(), |reading| reading.met))
     }
 
+    /// Forgets what the present reading has met, if there is one.
+    pub(super) fn start_again() {
+        READING.with_borrow_mut(|reading| {
+            if let Some(reading) = reading {
+                reading.met.clear();
+            }
+        });
+    }
+
     fn meet(met: Met) -> Entity {
         READING.with_borrow_mut(|reading| {
             let reading = reading.as_mut().expect("the visitor serves only a reading");

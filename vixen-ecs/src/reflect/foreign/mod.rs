@@ -6,6 +6,8 @@ mod canonical;
 #[cfg(feature = "serde")]
 mod entity;
 #[cfg(feature = "serde")]
+mod metered;
+#[cfg(feature = "serde")]
 mod with_serde;
 
 use std::any::Any;
@@ -35,13 +37,14 @@ pub trait Opaque: Any {
     /// `None`, or `Some(..)`. It fails where the type's `Serialize` does.
     fn write(&self, spell: Spell<'_>) -> Result<String, String>;
 
-    /// Reads a text whose references are the bits of handles.
-    fn read_ron(&mut self, text: &str) -> Result<(), String>;
+    /// Reads a text whose references are the bits of handles. It returns about how many bytes the
+    /// value takes. If those are more than `room`, it stays as it was.
+    fn read_ron(&mut self, text: &str, room: u64) -> Result<u64, String>;
 
-    /// Reads a file's text, whose references are ids. Files before version 3 have bits instead,
+    /// The same for a file's text, whose references are ids. Files before version 3 have bits,
     /// which say nothing of the scene, so a value that has those is left *unlinked*: it keeps its
     /// numbers, and shows no references.
-    fn read_written(&mut self, text: &str, find: FindId<'_>) -> Result<(), String>;
+    fn read_written(&mut self, text: &str, room: u64, find: FindId<'_>) -> Result<u64, String>;
 
     /// Has an unlinked value show its references again.
     fn link(&mut self);
@@ -115,7 +118,7 @@ impl dyn Opaque {
         let replaced = |entity| old.binary_search(&entity).map_or(entity, |index| new[index]);
         if let Ok(text) = original.write(&|entity| Spelling::Bits(replaced(entity).to_bits())) {
             // What does not read back is refused where it is saved.
-            _ = self.read_ron(&text);
+            _ = self.read_ron(&text, u64::MAX);
         }
     }
 

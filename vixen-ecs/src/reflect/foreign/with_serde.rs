@@ -7,13 +7,28 @@ use serde::de::DeserializeOwned;
 
 use super::canonical::to_ron;
 use super::entity::{Met, Reading};
-use super::{FindId, Opaque, Spell, Spelling};
+use super::{FindId, Opaque, Spell, Spelling, metered};
 use crate::collections::Foreign;
 use crate::entity::Entity;
 use crate::reflect::{Access, Leaf, LeafMut, LeafType, Reflect, Shape, TypeInfo, zero};
 
-fn parse<T: DeserializeOwned>(text: &str) -> Result<Foreign<T>, String> {
-    ron::from_str(text).map_err(|why| format!("this is no `{}`: {}", type_name::<T>(), why.code))
+/// A value of more bytes than these is measured before it is made.
+const BYTES_ON_TRUST: u64 = 16 << 20;
+
+/// The value unless it takes more than `room`, and about how many bytes it takes.
+fn parse<T: DeserializeOwned>(text: &str, room: u64) -> Result<(Option<Foreign<T>>, u64), String> {
+    let trusted = room.min(BYTES_ON_TRUST);
+    let (mut value, mut bytes) = metered::from_ron(text, trusted);
+    if bytes > trusted && bytes <= room {
+        drop(value);
+        Reading::start_again();
+        (value, bytes) = metered::from_ron(text, room);
+    }
+    match value {
+        _ if bytes > room => Ok((None, bytes)),
+        Ok(value) => Ok((Some(value), bytes)),
+        Err(why) => Err(format!("this is no `{}`: {}", type_name::<T>(), why.code)),
+    }
 }
 
 impl<T: Serialize + DeserializeOwned + Clone + 'static> Opaque for Foreign<T> {
@@ -30,15 +45,19 @@ impl<T: Serialize + DeserializeOwned + Clone + 'static> Opaque for Foreign<T> {
         }
     }
 
-    fn read_ron(&mut self, text: &str) -> Result<(), String> {
-        *self = parse(text)?;
-        Ok(())
+    fn read_ron(&mut self, text: &str, room: u64) -> Result<u64, String> {
+        let (value, bytes) = parse(text, room)?;
+        if let Some(value) = value {
+            *self = value;
+        }
+        Ok(bytes)
     }
 
-    fn read_written(&mut self, text: &str, find: FindId<'_>) -> Result<(), String> {
+    fn read_written(&mut self, text: &str, room: u64, find: FindId<'_>) -> Result<u64, String> {
         // The first reading only learns the ids.
-        let (value, met) = Reading::answering(Vec::new(), || parse(text));
-        let mut value = value?;
+        let (parsed, met) = Reading::answering(Vec::new(), || parse(text, room));
+        let (value, bytes) = parsed?;
+        let Some(mut value) = value else { return Ok(bytes) };
         let mut answers = Vec::new();
         let mut has_bits = false;
         for met in met {
@@ -55,10 +74,10 @@ impl<T: Serialize + DeserializeOwned + Clone + 'static> Opaque for Foreign<T> {
         } else if has_bits {
             value.unlink();
         } else if !answers.is_empty() {
-            value = Reading::answering(answers, || parse(text)).0?;
+            Reading::answering(answers, || value.read_ron(text, room)).0?;
         }
         *self = value;
-        Ok(())
+        Ok(bytes)
     }
 
     fn link(&mut self) {
@@ -76,7 +95,7 @@ impl<T: Serialize + DeserializeOwned + Clone + 'static> Opaque for Foreign<T> {
         };
         let mut count = 0;
         let mut copy = Self::default();
-        let read = copy.read_written(&self.write(&spell)?, &mut |_, _| {
+        let read = copy.read_written(&self.write(&spell)?, u64::MAX, &mut |_, _| {
             count += 1;
             Ok(Entity::new(count, 1))
         });

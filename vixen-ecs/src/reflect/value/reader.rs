@@ -61,7 +61,7 @@ impl Value {
             }
             (LeafMut::Foreign(place), Self::Foreign(_) | Self::Opt(None)) => {
                 place
-                    .read_ron(&self.to_string())
+                    .read_ron(&self.to_string(), u64::MAX)
                     .map_err(|why| Error::new(ErrorKind::WrongValue, why))?;
             }
             (

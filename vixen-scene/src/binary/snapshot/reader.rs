@@ -14,7 +14,8 @@ use super::catalogue::{CATALOGUE, transients_named};
 use super::{Header, HiddenType, MAGIC, VERSION, VIXEN, is_snapshot, mismatch, tag};
 use crate::binary::DEEPEST_RECURSION;
 use crate::binary::container::{self, Input};
-use crate::binary::values::{Budget, Targets, ValueDecoder};
+use crate::binary::values::{Targets, ValueDecoder};
+use crate::contents::Budget;
 use crate::diagnostic::{Diagnostic, Limits, shortened};
 
 /// What storage keeps for each slot: once, and again for each type that is not in the tables.
@@ -128,8 +129,8 @@ impl Targets for Handles {
         input.number().map(Entity::from_bits)
     }
 
-    fn read_foreign(&self, place: &mut dyn Opaque, text: &str) -> Option<()> {
-        place.read_ron(text).ok()
+    fn read_foreign(&self, place: &mut dyn Opaque, text: &str, room: u64) -> Option<u64> {
+        place.read_ron(text, room).ok()
     }
 }
 
@@ -152,7 +153,7 @@ impl Reader<'_> {
         let loads = self.input.number()?;
         let generations = self.indices()?;
         self.slot_count = generations.len();
-        self.decoder.budget.spend(self.slot_count, BYTES_FOR_A_SLOT)?;
+        self.decoder.budget.spend_on_each(self.slot_count, BYTES_FOR_A_SLOT)?;
         let free = self.indices()?;
         let children = self.indices()?;
         let parents = self.indices().filter(|parents| parents.len() == children.len())?;
@@ -171,7 +172,7 @@ impl Reader<'_> {
     fn list<T>(&mut self, read: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
         let mut list = Vec::new();
         for _ in 0..self.input.count()? {
-            self.decoder.budget.spend(1, BYTES_FOR_A_COLUMN)?;
+            self.decoder.budget.spend_on_each(1, BYTES_FOR_A_COLUMN)?;
             list.push(read(self)?);
         }
         Some(list)
@@ -207,9 +208,9 @@ impl Reader<'_> {
 
     fn values(&mut self, ty: &'static ComponentType, count: usize) -> Option<Values> {
         let mut input = self.input.blob()?;
-        self.decoder.budget.spend(count.max(FEWEST_ROWS), ty.size())?;
+        self.decoder.budget.spend_on_each(count.max(FEWEST_ROWS), ty.size())?;
         if let Some(hidden) = self.hidden.iter().find(|hidden| (hidden.ty)() == ty) {
-            self.decoder.budget.spend(count, hidden.footprint)?;
+            self.decoder.budget.spend_on_each(count, hidden.footprint)?;
             return (hidden.read)(&mut input, count, self.limits).filter(|_| input.0.is_empty());
         }
         // Every reflected value takes a byte.
@@ -222,10 +223,10 @@ impl Reader<'_> {
     fn column(&mut self, rows: usize) -> Option<GroupColumn> {
         let ty = self.ty()?;
         if !ty.is_in_tables() && self.loose_types.insert(ty.id) {
-            self.decoder.budget.spend(self.slot_count, BYTES_FOR_A_SLOT)?;
+            self.decoder.budget.spend_on_each(self.slot_count, BYTES_FOR_A_SLOT)?;
         }
         if ty.is_keyed() {
-            self.decoder.budget.spend(rows, BYTES_FOR_A_SLOT)?;
+            self.decoder.budget.spend_on_each(rows, BYTES_FOR_A_SLOT)?;
         }
         let values = self.values(ty, rows)?;
         let tick_count = if ty.tracked { 2 * rows } else { 0 };
@@ -255,7 +256,7 @@ impl Reader<'_> {
 
     fn table_key(&mut self, columns: &[GroupColumn]) -> Option<TableKey> {
         // The directory has a place for each type in each table.
-        self.decoder.budget.spend(CATALOGUE.stored.len(), size_of::<usize>())?;
+        self.decoder.budget.spend_on_each(CATALOGUE.stored.len(), size_of::<usize>())?;
         let states = [State::Active, State::Inherited, State::Off];
         let state = *states.get(usize::from(self.input.read::<u8>()?))?;
         let mut key = TableKey { state, ..TableKey::default() };

@@ -47,7 +47,8 @@ impl FieldEditor<'_> {
             }
             Some(LeafMut::Foreign(foreign)) => {
                 let shown = if is_mixed { MIXED.to_owned() } else { foreign.text() };
-                let (widget, verdict) = drafted(ui, &shown, |text| foreign.read_ron(text));
+                let (widget, verdict) =
+                    drafted(ui, &shown, |text| foreign.read_ron(text, u64::MAX).map(drop));
                 if let Some(Err(why)) = verdict.clone() {
                     self.outcome = Some(Outcome::Refused { widget: widget.id, why });
                 }

@@ -121,8 +121,8 @@ impl<'e> Application<'_, '_, 'e> {
             Edit::Unremove(row) => {
                 self.work.entry(Site::Row(row)).or_default().keys.push(("removed", None));
             }
-            Edit::Move { entity, rows_before } => {
-                let moved = self.with_parts(self.giver(entity)).into_iter().map(Arrival::Moved);
+            Edit::Move { row, rows_before } => {
+                let moved = self.with_parts(row).into_iter().map(Arrival::Moved);
                 self.changes.arriving.extend(moved.map(|arrival| (rows_before, arrival)));
             }
             Edit::Rename { entity, .. } if self.view.scene.is_part(entity) => {}

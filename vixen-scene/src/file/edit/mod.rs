@@ -48,9 +48,9 @@ pub(crate) enum Edit<'a> {
     Undelete(RowId),
     /// Brings back the part that this row removes.
     Unremove(usize),
-    /// Gives the row of an entity another place, with those of its parts.
+    /// Gives a row another place, with those of its parts.
     Move {
-        entity: usize,
+        row: usize,
         rows_before: usize,
     },
     /// All that names the entity follows, and so do the ids of its parts.

@@ -12,7 +12,7 @@ use crate::contents::Size;
 use crate::diagnostic::{Link, MOST_ERRORS, SceneError, Source, shortened};
 use crate::read::files::Files;
 use crate::read::loader::Cached;
-use crate::resolve::Decoded;
+use crate::resolve::{Decoded, Resolved, Timing};
 use crate::syntax::encoding;
 
 /// How many files may lie on the way to a prefab, counting both ends.
@@ -138,30 +138,38 @@ impl Load {
         chain: &Arc<[Link]>,
         uses: &mut Vec<PathBuf>,
     ) -> Result<(Size, State), SceneError> {
-        let resolved = if binary::is_binary(&bytes) {
-            binary::read(&bytes, Some(&file), self.options)?
-        } else {
-            let (text, _) = encoding::decode(&bytes, Some(&file))?;
-            let source = Source { text: &text, file: Some(&file) };
-            let mut decoded = self.decode(source)?;
-            if !decoded.mentions.is_empty() {
-                self.spend(Size::of(&decoded.written), &file)?;
-                let (prefabs, size);
-                (prefabs, *uses, size) = self.follow(identity.to_owned(), &file, &mut decoded);
-                let waiting = Waiting {
-                    text: text.into_owned(),
-                    file,
-                    chain: chain.clone(),
-                    decoded,
-                    prefabs,
-                };
-                return Ok((size, State::Waiting(Box::new(waiting))));
+        let is_prefab = !self.open.is_empty();
+        let timing = if is_prefab { Timing::Later { spent: self.bytes } } else { Timing::Now };
+        let text = if binary::is_binary(&bytes) {
+            let limit = self.options.limits.decoded_size;
+            let room = if is_prefab { limit.min(timing.trust(bytes.len())) } else { limit };
+            match binary::read(&bytes, Some(&file), self.options.max_decoded_size(room)) {
+                Ok(resolved) => return self.flat(resolved, &file),
+                Err(error) if room == limit => return Err(error),
+                // It may only be large, and a text can be measured.
+                Err(error) => binary::as_text(&bytes, self.options).ok_or(error)?.into(),
             }
-            decoded.resolve(source, Vec::new())?
+        } else {
+            encoding::decode(&bytes, Some(&file))?.0
         };
-        // A flat scene is no prefab, and its reader has held it to the limits.
+        let source = Source { text: &text, file: Some(&file) };
+        let mut decoded = self.decode(source, timing)?;
+        if decoded.mentions.is_empty() && !decoded.is_only_measured {
+            return self.flat(decoded.resolve(source, Vec::new())?, &file);
+        }
+        self.spend(decoded.written_size(), &file)?;
+        let (prefabs, names, size) = self.follow(identity.to_owned(), &file, &mut decoded);
+        *uses = names;
+        let waiting =
+            Waiting { text: text.into_owned(), file, chain: chain.clone(), decoded, prefabs };
+        Ok((size, State::Waiting(Box::new(waiting))))
+    }
+
+    /// Takes a file that has no prefabs.
+    fn flat(&mut self, resolved: Resolved, file: &Path) -> Result<(Size, State), SceneError> {
+        // The reader has held the outermost file to the limits.
         let size = if self.open.is_empty() { Size::default() } else { resolved.size() };
-        self.spend(size, &file)?;
+        self.spend(size, file)?;
         Ok((size, State::Ready(Arc::new(resolved))))
     }
 

@@ -15,7 +15,7 @@ use super::loader::{Cache, Cached};
 use crate::binary;
 use crate::contents::Size;
 use crate::diagnostic::{Diagnostic, Link, SceneError, Source};
-use crate::resolve::{self, Decoded, Inspect, Mention, ReadOptions, Resolved};
+use crate::resolve::{self, Decoded, Inspect, Mention, ReadOptions, Resolved, Timing};
 use crate::syntax::encoding;
 
 pub(crate) struct Load {
@@ -44,6 +44,13 @@ struct Node {
     hash: u64,
     uses: Vec<PathBuf>,
     state: State,
+}
+
+impl Node {
+    /// Those that it waits for.
+    fn prefabs(&self) -> &[Option<usize>] {
+        if let State::Waiting(waiting) = &self.state { &waiting.prefabs } else { &[] }
+    }
 }
 
 enum State {
@@ -112,7 +119,7 @@ impl Load {
     }
 
     pub(crate) fn text(&mut self, source: Source<'_>) -> Result<Resolved, SceneError> {
-        let decoded = self.decode(source)?;
+        let decoded = self.decode(source, Timing::Now)?;
         self.resolve(source, decoded)
     }
 
@@ -139,7 +146,7 @@ impl Load {
         // An editor's file may have been deleted since it was read.
         let identity = fs::canonicalize(file).or_else(|_| path::absolute(file)).unwrap_or_default();
         let (prefabs, ..) = self.follow(identity, file, decoded);
-        self.expand_all();
+        self.expand_all(&prefabs);
         self.ready(&prefabs).ok_or_else(|| {
             self.note(mem::take(&mut decoded.report).finish(source).err(), &Arc::default());
             self.failure()
@@ -150,17 +157,26 @@ impl Load {
     pub(super) fn file(&mut self, name: &Path) -> Result<Arc<Resolved>, SceneError> {
         let node =
             self.visit(name).map_err(|error| error.in_file(Some(&self.files.shown(name))))?;
-        self.expand_all();
-        self.ready(&[Some(node)]).and_then(|mut ready| ready.pop()).ok_or_else(|| self.failure())
+        self.expand_all(&[Some(node)]);
+        match &self.nodes[node].state {
+            State::Ready(resolved) if !self.is_too_large => Ok(resolved.as_scene()),
+            State::Ready(_) | State::Waiting(_) | State::Failed => Err(self.failure()),
+        }
     }
 
-    fn decode(&self, source: Source<'_>) -> Result<Decoded, SceneError> {
-        resolve::decode(source, self.options, self.inspect)
+    fn decode(&self, source: Source<'_>, timing: Timing) -> Result<Decoded, SceneError> {
+        resolve::decode(source, self.options, self.inspect, timing)
     }
 
-    /// Expands each file whose prefabs have no errors, and tells the cache what was found.
-    fn expand_all(&mut self) {
+    /// Expands each file whose prefabs have no errors, and tells the cache what was found. Each
+    /// but the `wanted` ones is folded after its last use.
+    fn expand_all(&mut self, wanted: &[Option<usize>]) {
+        let mut uses = vec![0_usize; self.nodes.len()];
+        for &prefab in self.nodes.iter().flat_map(Node::prefabs).chain(wanted).flatten() {
+            uses[prefab] += 1;
+        }
         for node in 0..self.nodes.len() {
+            let prefabs = self.nodes[node].prefabs().to_vec();
             self.nodes[node].state = match mem::replace(&mut self.nodes[node].state, State::Failed)
             {
                 State::Waiting(waiting) => {
@@ -168,7 +184,14 @@ impl Load {
                 }
                 settled => settled,
             };
-            let Node { names, hash, uses, state, .. } = &self.nodes[node];
+            for prefab in prefabs.into_iter().flatten() {
+                uses[prefab] -= 1;
+                if let (0, State::Ready(resolved)) = (uses[prefab], &mut self.nodes[prefab].state) {
+                    *resolved = resolved.folded().clone();
+                }
+            }
+        }
+        for Node { names, hash, uses, state, .. } in &self.nodes {
             let resolved =
                 if let State::Ready(resolved) = state { Some(resolved.clone()) } else { None };
             let cached = Cached { hash: Some(*hash), uses: uses.clone(), resolved };
@@ -176,26 +199,49 @@ impl Load {
         }
     }
 
-    fn expand(
-        &mut self,
-        Waiting { text, file, chain, decoded, prefabs }: Waiting,
-    ) -> Option<Arc<Resolved>> {
-        let source = Source { text: &text, file: Some(&file) };
-        let error = match self.ready(&prefabs) {
-            Some(prefabs) => match decoded.resolve(source, prefabs) {
+    fn expand(&mut self, waiting: Waiting) -> Option<Arc<Resolved>> {
+        let chain = waiting.chain.clone();
+        let error = match self.ready(&waiting.prefabs) {
+            Some(prefabs) => match self.resolve_waiting(waiting, prefabs) {
                 Ok(resolved) => return Some(Arc::new(resolved)),
                 Err(error) => Some(error),
             },
-            None => decoded.report.finish(source).err(),
+            None => {
+                let source = Source { text: &waiting.text, file: Some(&waiting.file) };
+                waiting.decoded.report.finish(source).err()
+            }
         };
         self.note(error, &chain);
         None
     }
 
+    fn resolve_waiting(
+        &self,
+        Waiting { text, file, chain, mut decoded, .. }: Waiting,
+        prefabs: Vec<Arc<Resolved>>,
+    ) -> Result<Resolved, SceneError> {
+        let source = Source { text: &text, file: Some(&file) };
+        if decoded.is_only_measured {
+            decoded = self.decode(source, Timing::Now)?;
+            let sizes = Vec::from_iter(prefabs.iter().map(|prefab| Some(prefab.size())));
+            if decoded.size(&sizes, self.options.limits).is_none() {
+                return Err(decoded.report.finish(source).expect_err("it has noted why"));
+            }
+        }
+        if chain.is_empty() {
+            decoded.resolve(source, prefabs)
+        } else {
+            decoded.resolve_prefab(text, &file, prefabs)
+        }
+    }
+
     fn ready(&self, nodes: &[Option<usize>]) -> Option<Vec<Arc<Resolved>>> {
+        if self.is_too_large {
+            return None;
+        }
         let resolved = |node: &Option<usize>| match &self.nodes[(*node)?].state {
-            State::Ready(resolved) if !self.is_too_large => Some(resolved.clone()),
-            State::Ready(_) | State::Waiting(_) | State::Failed => None,
+            State::Ready(resolved) => Some(resolved.as_prefab()),
+            State::Waiting(_) | State::Failed => None,
         };
         nodes.iter().map(resolved).collect()
     }

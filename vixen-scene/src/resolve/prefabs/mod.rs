@@ -87,7 +87,7 @@ impl Decoded {
     /// What it would expand to, given the size of each mention that leads to a file. It reports the instance that
     /// passes a limit, and then gives `None`.
     pub(crate) fn size(&mut self, prefabs: &[Option<Size>], limits: Limits) -> Option<Size> {
-        let mut size = Size::of(&self.written);
+        let mut size = self.written_size();
         size.entities -= self.overrides.len() as u64;
         for instance in &self.overrides {
             let Some(prefab) = instance.prefab.and_then(|mention| prefabs[mention]) else {
