@@ -18,7 +18,7 @@ pub(crate) use container::is_binary;
 pub(crate) use encode::write;
 
 use crate::diagnostic::{SceneError, Source};
-use crate::resolve::{self, ReadOptions, Resolved, Timing};
+use crate::resolve::{self, ReadOptions, Resolved};
 
 /// Bounds the recursion of the decoders. The limit on depth is checked on what they produce.
 const DEEPEST_RECURSION: usize = 512;
@@ -38,7 +38,7 @@ pub(crate) fn read(
     }
     let text = render::as_text(&container, options.limits).map_err(refuse)?;
     let source = Source { text: &text, file };
-    resolve::decode(source, options, None, Timing::Now)?.resolve(source, Vec::new())
+    resolve::decode_rendered(source, options)?.resolve(source, Vec::new())
 }
 
 /// The text that a file stands for, whatever the program's types are.

@@ -79,7 +79,14 @@ pub(crate) fn migrate(
     if is_surely_current(source.text, limits) {
         return Ok(None);
     }
-    let document = Document::parse(source, limits)?;
+    migrate_document(Document::parse(source, limits)?, source)
+}
+
+/// As [`migrate`], given the text's document.
+pub(crate) fn migrate_document<'s>(
+    document: Document<'s>,
+    source: Source<'s>,
+) -> Result<Option<(Document<'s>, Splices)>, SceneError> {
     let Some(own) =
         document.revision().map_or(Some(0), |(_, own)| own).filter(|&own| own < revision())
     else {

@@ -6,7 +6,7 @@ use std::fmt;
 use vixen_ecs::__dynamic::path;
 use vixen_ecs::{Value, registry};
 
-use super::piece::{Group, Key, Piece, with_node};
+use super::piece::{Group, Key, Piece, is_ron, with_node};
 use super::values::Spellings;
 use crate::diagnostic::{Diagnostic, SceneError};
 use crate::document::{Splices, WrittenEntity};
@@ -117,8 +117,8 @@ impl OldEntity {
     /// a vector's axis, as in `position.y`, is left as zero.
     pub fn take(&mut self, path: &str) -> Option<Value> {
         let steps = self.steps(path);
-        let value = self.get(path)?;
-        let (route, _) = locate(&self.piece, &steps)?;
+        let (route, piece) = locate(&self.piece, &steps)?;
+        let value = self.spellings.get_mut().read(piece.text());
         let (&last, outer) = route.split_last()?;
         let group = group_at(&mut self.piece, outer);
         if steps.last()?.is_axis() && !group.is_keyed() {
@@ -154,7 +154,9 @@ impl OldEntity {
         let steps = self.steps(path);
         let value = value.into();
         let text = self.spellings.borrow().write(&value).map_err(refuse)?;
-        with_node(&text, |_| ()).ok_or_else(|| refuse(format!("`{text}` is not RON")))?;
+        if !is_ron(&text) {
+            return Err(refuse(format!("`{text}` is not RON")).into());
+        }
         place(&mut self.piece, &steps, Piece::new(text)).map_err(refuse)?;
         if let [_, name, inside @ ..] = &steps[..]
             && let Some(index) = self.switched_off.iter().position(|taken| {

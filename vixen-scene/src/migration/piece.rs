@@ -36,10 +36,14 @@ pub(super) struct Key {
     pub(super) spelt: String,
 }
 
-/// Calls `look` with the value that `text` is, unless it is not RON.
+pub(super) fn is_ron(text: &str) -> bool {
+    let (_, failure) = syntax::parse(text, ANY_DEPTH, None);
+    failure.is_none()
+}
+
+/// Calls `look` with the value that `text` is, unless it is none.
 pub(super) fn with_node<R>(text: &str, look: impl FnOnce(Node<'_>) -> R) -> Option<R> {
-    let (tree, failure) = syntax::parse(text, ANY_DEPTH, None);
-    if failure.is_none() { tree.root().map(look) } else { None }
+    syntax::scan(text, ANY_DEPTH)?.root().map(look)
 }
 
 fn items<'t>(node: Node<'t>) -> Vec<(Option<Node<'t>>, Node<'t>)> {

@@ -35,9 +35,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::contents::{Contents, Size};
 use crate::diagnostic::{Diagnostic, Report, SceneError, Source, Span};
-use crate::document::{Document, WrittenEntity};
-use crate::migration::{migrate, revision};
-use crate::syntax::Tree;
+use crate::document::{Document, Splices, WrittenEntity};
+use crate::migration::{migrate, migrate_document, revision};
+use crate::syntax::{self, Tree};
 use entity::Resolver;
 use overrides::Override;
 use references::Ids;
@@ -105,8 +105,32 @@ pub(crate) fn decode(
     inspect: Option<Inspect>,
     timing: Timing,
 ) -> Result<Decoded, SceneError> {
-    let (migrated, edits) = match migrate(source, options.limits)? {
-        Some((_, mut splices)) => {
+    let changes = migrate(source, options.limits)?.map(|(_, splices)| splices);
+    decode_changed(source, changes, options, inspect, timing)
+}
+
+/// Decodes a text that Vixen has made. ron reads it only once it is migrated.
+pub(crate) fn decode_rendered(
+    source: Source<'_>,
+    options: ReadOptions,
+) -> Result<Decoded, SceneError> {
+    let Some(tree) = syntax::scan(source.text, options.limits) else {
+        return decode(source, options, None, Timing::Now);
+    };
+    let changes = migrate_document(Document { tree }, source)?.map(|(_, splices)| splices);
+    decode_changed(source, changes, options, None, Timing::Now)
+}
+
+/// Decodes a text with the `changes` that its migrations make.
+fn decode_changed(
+    source: Source<'_>,
+    changes: Option<Splices>,
+    options: ReadOptions,
+    inspect: Option<Inspect>,
+    timing: Timing,
+) -> Result<Decoded, SceneError> {
+    let (migrated, edits) = match changes {
+        Some(mut splices) => {
             let edits = splices.edits();
             (Some(splices.apply(source.text, 0..source.text.len())), edits)
         }

@@ -8,10 +8,12 @@ pub(crate) mod number;
 mod parse;
 pub(crate) mod pieces;
 pub(crate) mod recovery;
+mod scan;
 mod token;
 mod tree;
 pub(crate) mod trivia;
 
 pub(crate) use parse::{Stream, parse};
+pub(crate) use scan::scan;
 pub(crate) use token::Form;
 pub(crate) use tree::{Children, Node, Tree};

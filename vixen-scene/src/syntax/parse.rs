@@ -16,7 +16,7 @@ use super::tree::{Extent, Node, Tree};
 use crate::diagnostic::{Diagnostic, Failure, Limits};
 
 /// The scene, its list, an entity and its components stand around every value.
-const LEVELS_AROUND_VALUES: usize = 4;
+pub(super) const LEVELS_AROUND_VALUES: usize = 4;
 
 /// Takes the items of one list as they are read.
 pub(crate) struct Stream<'a> {
