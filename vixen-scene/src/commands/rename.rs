@@ -41,7 +41,7 @@ impl Renaming {
 
     /// The ids that a scene will have, and the names that its entities will have as parts.
     fn new_names(&self, scene: &Resolved, is_here: bool, known: &mut KnownNames) -> NewNames {
-        for (_, prefab) in scene.prefabs.iter() {
+        for prefab in scene.prefabs.iter().map(|(_, prefab)| prefab.whole()) {
             if !known.contains_key(&Arc::as_ptr(prefab)) {
                 let new_names = self.new_names(prefab, self.is_in(prefab), known);
                 known.insert(Arc::as_ptr(prefab), new_names);

@@ -16,6 +16,7 @@ use crate::syntax::trivia::line_end;
 use crate::syntax::{self, pieces};
 
 const STUB_KEYS: [&str; 5] = ["id", "part", "prefab", "kind", "removed"];
+const MOST_SEARCHED: usize = 4;
 
 /// What is to stand whole in an excerpt.
 #[derive(Default)]
@@ -94,11 +95,14 @@ impl SceneFile {
     ) -> Result<Vec<usize>, SceneError> {
         let rows = self.rows()?;
         let stems = HashSet::<_>::from_iter(ids.into_iter().map(stem));
-        // Searching for one is quicker than reading each row. An escape could hide it.
-        let only = stems.iter().next().filter(|only| stems.len() == 1 && !only.contains('\n'));
+        // Searching for a few is quicker than reading each row. An escape could hide them.
+        let can_search =
+            stems.len() <= MOST_SEARCHED && !stems.iter().any(|stem| stem.contains('\n'));
+        let may_mention =
+            |text: &str| text.contains('\\') || stems.iter().any(|stem| text.contains(stem));
         let mentions = |&row: &usize| {
             let text = self.row_text(rows, row);
-            if only.is_some_and(|only| !text.contains(only) && !text.contains('\\')) {
+            if can_search && !may_mention(text) {
                 return false;
             }
             let mut is_found = false;

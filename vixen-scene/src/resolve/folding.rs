@@ -72,7 +72,7 @@ impl Resolved {
     }
 
     /// What it stands for, which it then keeps.
-    pub(super) fn whole(self: &Arc<Self>) -> &Arc<Self> {
+    pub(crate) fn whole(self: &Arc<Self>) -> &Arc<Self> {
         match &self.folding {
             Folding::Folded(recipe) => recipe.whole.get_or_init(|| self.as_prefab()),
             Folding::Never | Folding::Possible(_) => self,
