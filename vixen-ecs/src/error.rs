@@ -19,10 +19,10 @@ use crate::entity::Entity;
 /// assert_eq!(error.entity(), Some(entity));
 /// ```
 #[derive(Clone)]
-pub struct Error(Report);
+pub struct Error(Cause);
 
 #[derive(Clone)]
-enum Report {
+enum Cause {
     Written(Box<Details>),
     /// Games provoke some errors in every frame and never print them, so these cost nothing to make.
     Stock(Entity, &'static Phrase, &'static str),
@@ -56,7 +56,7 @@ impl Phrase {
 
     #[inline]
     pub(crate) fn of(&'static self, entity: Entity, words: &'static str) -> Error {
-        Error(Report::Stock(entity, self, words))
+        Error(Cause::Stock(entity, self, words))
     }
 
     /// As [`of`](Self::of), for words that have to be written out.
@@ -111,24 +111,24 @@ impl Error {
     #[inline]
     pub fn kind(&self) -> ErrorKind {
         match &self.0 {
-            Report::Written(details) => details.kind,
-            Report::Stock(_, phrase, _) => phrase.0,
-            Report::MissingResource(_) => ErrorKind::MissingResource,
+            Cause::Written(details) => details.kind,
+            Cause::Stock(_, phrase, _) => phrase.0,
+            Cause::MissingResource(_) => ErrorKind::MissingResource,
         }
     }
 
     /// The entity concerned, if there is one.
     pub fn entity(&self) -> Option<Entity> {
         match &self.0 {
-            Report::Written(details) => details.entity,
-            Report::Stock(entity, ..) => Some(*entity),
-            Report::MissingResource(_) => None,
+            Cause::Written(details) => details.entity,
+            Cause::Stock(entity, ..) => Some(*entity),
+            Cause::MissingResource(_) => None,
         }
     }
 
     #[cold]
     fn written(kind: ErrorKind, entity: Option<Entity>, message: String) -> Self {
-        Self(Report::Written(Box::new(Details { kind, entity, message })))
+        Self(Cause::Written(Box::new(Details { kind, entity, message })))
     }
 
     #[cold]
@@ -150,7 +150,7 @@ impl Error {
 
     #[inline]
     pub(crate) fn missing_resource(name: &'static str) -> Self {
-        Self(Report::MissingResource(name))
+        Self(Cause::MissingResource(name))
     }
 
     /// For a command, whose `twin` does nothing where it fails.
@@ -186,9 +186,9 @@ impl Eq for Error {}
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Report::Written(details) => f.write_str(&details.message),
-            Report::Stock(entity, phrase, words) => phrase.spelling(*entity, words).fmt(f),
-            Report::MissingResource(name) => write!(
+            Cause::Written(details) => f.write_str(&details.message),
+            Cause::Stock(entity, phrase, words) => phrase.spelling(*entity, words).fmt(f),
+            Cause::MissingResource(name) => write!(
                 f,
                 "the world has no resource `{name}`; call `insert_resource` first, and for a system before the run"
             ),

@@ -10,14 +10,14 @@ const BUCKETS: usize = 512;
 
 /// Looks up without a lock. The hash of a `TypeId` is a constant, so a hit costs a few loads:
 /// this stands in for the generic statics that Rust lacks.
-pub(crate) struct TypeMap<V>([Link<V>; BUCKETS]);
+pub(crate) struct TypeMap<V>([NextBucket<V>; BUCKETS]);
 
-type Link<V> = OnceLock<Box<Node<V>>>;
+type NextBucket<V> = OnceLock<Box<Bucket<V>>>;
 
-struct Node<V> {
+struct Bucket<V> {
     key: TypeId,
     value: V,
-    next: Link<V>,
+    next: NextBucket<V>,
 }
 
 impl<V> TypeMap<V> {
@@ -37,13 +37,15 @@ impl<V> TypeMap<V> {
     }
 
     #[cold]
-    fn search(mut link: &Link<V>, key: TypeId, make: fn() -> V) -> &V {
+    fn search(mut link: &NextBucket<V>, key: TypeId, make: fn() -> V) -> &V {
         loop {
             match link.get() {
                 Some(node) if node.key == key => return &node.value,
                 Some(node) => link = &node.next,
                 // `make` runs outside the lock, since it may use this map.
-                None => _ = link.set(Box::new(Node { key, value: make(), next: Link::new() })),
+                None => {
+                    _ = link.set(Box::new(Bucket { key, value: make(), next: NextBucket::new() }))
+                }
             }
         }
     }

@@ -27,12 +27,12 @@ use bytemuck::Zeroable;
 /// ```
 #[derive(Clone, Copy, Zeroable)]
 #[zeroable(bound = "")]
-pub struct Foreign<T>(Held<T>);
+pub struct Foreign<T>(Holding<T>);
 
 #[derive(Clone, Copy, Zeroable)]
 #[zeroable(bound = "")]
 #[repr(u8)]
-enum Held<T> {
+enum Holding<T> {
     Nothing = 0,
     Value(T),
     /// From a file that has the bits of handles where later versions have ids.
@@ -43,40 +43,40 @@ impl<T> Foreign<T> {
     /// The value, unless this is zero.
     pub fn get(&self) -> Option<&T> {
         match &self.0 {
-            Held::Nothing => None,
-            Held::Value(value) | Held::Unlinked(value) => Some(value),
+            Holding::Nothing => None,
+            Holding::Value(value) | Holding::Unlinked(value) => Some(value),
         }
     }
 
     /// The value, unless this is zero.
     pub fn get_mut(&mut self) -> Option<&mut T> {
         if self.is_unlinked() {
-            self.rewrap(Held::Value);
+            self.rewrap(Holding::Value);
         }
         match &mut self.0 {
-            Held::Nothing => None,
-            Held::Value(value) | Held::Unlinked(value) => Some(value),
+            Holding::Nothing => None,
+            Holding::Value(value) | Holding::Unlinked(value) => Some(value),
         }
     }
 
     /// The value, which `make` gives first if this is zero.
     pub fn get_or_insert_with(&mut self, make: impl FnOnce() -> T) -> &mut T {
         if self.get().is_none() {
-            self.0 = Held::Value(make());
+            self.0 = Holding::Value(make());
         }
         self.get_mut().expect("it has a value")
     }
 
     pub(crate) fn is_unlinked(&self) -> bool {
-        matches!(self.0, Held::Unlinked(_))
+        matches!(self.0, Holding::Unlinked(_))
     }
 
     pub(crate) fn unlink(&mut self) {
-        self.rewrap(Held::Unlinked);
+        self.rewrap(Holding::Unlinked);
     }
 
-    fn rewrap(&mut self, wrap: fn(T) -> Held<T>) {
-        if let Held::Value(value) | Held::Unlinked(value) = mem::take(self).0 {
+    fn rewrap(&mut self, wrap: fn(T) -> Holding<T>) {
+        if let Holding::Value(value) | Holding::Unlinked(value) = mem::take(self).0 {
             self.0 = wrap(value);
         }
     }
@@ -84,13 +84,13 @@ impl<T> Foreign<T> {
 
 impl<T> Default for Foreign<T> {
     fn default() -> Self {
-        Self(Held::Nothing)
+        Self(Holding::Nothing)
     }
 }
 
 impl<T> From<T> for Foreign<T> {
     fn from(value: T) -> Self {
-        Self(Held::Value(value))
+        Self(Holding::Value(value))
     }
 }
 

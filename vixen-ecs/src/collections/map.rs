@@ -24,9 +24,9 @@ use super::Opt;
 /// ```
 #[derive(Zeroable)]
 #[zeroable(bound = "")]
-pub struct Map<K, V>(Opt<Entries<K, V>>);
+pub struct Map<K, V>(Opt<SortedEntries<K, V>>);
 
-struct Entries<K, V> {
+struct SortedEntries<K, V> {
     tree: BTreeMap<K, V>,
     /// Reflection goes by position, which a tree cannot. It fills this, and a change empties it.
     keys: OnceLock<Box<[K]>>,
@@ -56,7 +56,7 @@ impl<K: Ord + Clone, V> Map<K, V> {
 
     pub(crate) fn entry_at_mut(&mut self, position: usize) -> Option<(&K, &mut V)> {
         self.sorted_keys();
-        let Entries { tree, keys } = self.0.as_mut()?;
+        let SortedEntries { tree, keys } = self.0.as_mut()?;
         let key = keys.get()?.get(position)?;
         Some((key, tree.get_mut(key)?))
     }
@@ -72,7 +72,7 @@ impl<K, V> Deref for Map<K, V> {
 
 impl<K, V> DerefMut for Map<K, V> {
     fn deref_mut(&mut self) -> &mut BTreeMap<K, V> {
-        let empty = || Entries { tree: BTreeMap::new(), keys: OnceLock::new() };
+        let empty = || SortedEntries { tree: BTreeMap::new(), keys: OnceLock::new() };
         let entries = self.0.get_or_insert_with(empty);
         entries.keys.take();
         &mut entries.tree
@@ -93,7 +93,7 @@ impl<K, V> Default for Map<K, V> {
 
 impl<K, V> From<BTreeMap<K, V>> for Map<K, V> {
     fn from(tree: BTreeMap<K, V>) -> Self {
-        Self(Opt::Some(Entries { tree, keys: OnceLock::new() }))
+        Self(Opt::Some(SortedEntries { tree, keys: OnceLock::new() }))
     }
 }
 

@@ -16,12 +16,12 @@ pub fn copy(source: &dyn Reflect, target: &mut dyn Reflect) {
 
 struct Copier;
 
-struct Children<'w> {
+struct CopiedChildren<'w> {
     parent: &'w dyn Reflect,
     next: usize,
 }
 
-impl<'w> Iterator for Children<'w> {
+impl<'w> Iterator for CopiedChildren<'w> {
     type Item = Item<'w, &'w dyn Reflect>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -37,7 +37,7 @@ impl<'w> Iterator for Children<'w> {
 
 impl<'w> Reader<'w> for Copier {
     type Written = &'w dyn Reflect;
-    type Items = Children<'w>;
+    type Items = CopiedChildren<'w>;
 
     // Nothing is omitted.
     const STARTS_FROM_ZERO: bool = true;
@@ -47,9 +47,9 @@ impl<'w> Reader<'w> for Copier {
         target: &mut dyn Reflect,
         source: &'w dyn Reflect,
         _: &Trail,
-    ) -> Option<(usize, Children<'w>)> {
+    ) -> Option<(usize, CopiedChildren<'w>)> {
         let Some(leaves) = target.leaf_mut().zip(source.leaf()) else {
-            return Some((source.form(), Children { parent: source, next: 0 }));
+            return Some((source.form(), CopiedChildren { parent: source, next: 0 }));
         };
         match leaves {
             (LeafMut::Bool(place), Leaf::Bool(flag)) => *place = flag,

@@ -44,19 +44,19 @@ macro_rules! tuple {
 
 for_each_tuple!(tuple);
 
-pub type Entry<'a> = (&'a dyn Reflect, &'a mut dyn Reflect);
+pub type NewEntry<'a> = (&'a dyn Reflect, &'a mut dyn Reflect);
 
 #[doc(hidden)]
 pub trait Keyed {
     fn key(&self, index: usize) -> Option<&dyn Reflect>;
 
-    fn entry_mut(&mut self, index: usize) -> Option<Entry<'_>>;
+    fn entry_mut(&mut self, index: usize) -> Option<NewEntry<'_>>;
 
     /// The index of the key that `write` makes of a zero one.
     fn find(&self, write: &mut dyn FnMut(&mut dyn Reflect)) -> Option<usize>;
 
     /// Adds a zero, under the key that `write` makes of a zero one. `None` if that is there.
-    fn add(&mut self, write: &mut dyn FnMut(&mut dyn Reflect)) -> Option<Entry<'_>>;
+    fn add(&mut self, write: &mut dyn FnMut(&mut dyn Reflect)) -> Option<NewEntry<'_>>;
 }
 
 impl<K: MapKey, V: Reflect> Keyed for Map<K, V> {
@@ -64,7 +64,7 @@ impl<K: MapKey, V: Reflect> Keyed for Map<K, V> {
         Some(self.entry_at(index)?.0)
     }
 
-    fn entry_mut(&mut self, index: usize) -> Option<Entry<'_>> {
+    fn entry_mut(&mut self, index: usize) -> Option<NewEntry<'_>> {
         self.entry_at_mut(index).map(|(key, value)| (key as _, value as _))
     }
 
@@ -74,7 +74,7 @@ impl<K: MapKey, V: Reflect> Keyed for Map<K, V> {
         self.position(&key)
     }
 
-    fn add(&mut self, write: &mut dyn FnMut(&mut dyn Reflect)) -> Option<Entry<'_>> {
+    fn add(&mut self, write: &mut dyn FnMut(&mut dyn Reflect)) -> Option<NewEntry<'_>> {
         let mut key = K::reflected_zero();
         write(&mut key);
         if self.contains_key(&key) {

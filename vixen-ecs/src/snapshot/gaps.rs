@@ -4,7 +4,7 @@
 //! world from the one that made the bytes. So the snapshot is restored once more, and only the
 //! gaps are taken over.
 
-use super::Contents;
+use super::WorldCopy;
 use crate::component::{AnyComponent, Key, Role};
 use crate::entity::Entity;
 use crate::reflect::{copy, walk};
@@ -38,7 +38,7 @@ struct Filled {
 
 impl World {
     /// For a world that has just restored `contents`, which came from bytes.
-    pub(super) fn fill_gaps(&mut self, contents: &Contents) {
+    pub(super) fn fill_gaps(&mut self, contents: &WorldCopy) {
         if !self.would_announce_restored() {
             return;
         }

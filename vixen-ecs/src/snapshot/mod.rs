@@ -40,30 +40,30 @@ use crate::world::{Logs, Marks, Moment, Tree, World};
 /// ```
 pub struct Snapshot(
     /// `None` after a `Clone` panicked while it was being taken.
-    Option<Contents>,
+    Option<WorldCopy>,
 );
 
 #[derive(Default)]
-struct Contents {
+struct WorldCopy {
     image: Image,
     tree: Tree,
     last_runs: Marks,
     logs: Logs,
     loads: u64,
-    resources: Vec<(Copier, Option<Box<AnyResource>>)>,
+    resources: Vec<(ResourceCopier, Option<Box<AnyResource>>)>,
     /// In the order of the registry. It is empty until a snapshot is taken.
     derived: Vec<Option<Box<AnyResource>>>,
-    provenance: Provenance,
+    provenance: TakenFrom,
 }
 
 #[derive(Clone, Copy)]
-enum Provenance {
+enum TakenFrom {
     Taken(Moment),
     /// Its transient values and skipped fields are zero, and its systems have only names.
     Bytes,
 }
 
-impl Default for Provenance {
+impl Default for TakenFrom {
     fn default() -> Self {
         Self::Taken(Moment::default())
     }
@@ -71,34 +71,35 @@ impl Default for Provenance {
 
 /// How to clone one type of resource.
 #[derive(Clone, Copy)]
-struct Copier {
+struct ResourceCopier {
     id: TypeId,
     copy: CopyFn,
 }
 
-impl Copier {
+impl ResourceCopier {
     fn of<R: Clone + Send + Sync + 'static>() -> Self {
         Self { id: TypeId::of::<R>(), copy: copy_resource::<R> }
     }
 }
 
 /// Those of the derived resources.
-fn derived() -> impl Iterator<Item = Copier> {
-    registry()
-        .resources()
-        .map(|info| Copier { id: info.component_type().type_id, copy: info.resource().copy })
+fn derived() -> impl Iterator<Item = ResourceCopier> {
+    registry().resources().map(|info| ResourceCopier {
+        id: info.component_type().type_id,
+        copy: info.resource().copy,
+    })
 }
 
 /// The resource that lists a world's included resources.
-struct Included(Vec<Copier>);
+struct Included(Vec<ResourceCopier>);
 
 impl Snapshot {
     /// The snapshot of a new world, for [`World::snapshot_into`] to fill.
     pub fn new() -> Self {
-        Self(Some(Contents::default()))
+        Self(Some(WorldCopy::default()))
     }
 
-    fn contents(&self) -> &Contents {
+    fn contents(&self) -> &WorldCopy {
         self.0.as_ref().expect("a panic interrupted this snapshot; take it again")
     }
 
@@ -167,7 +168,7 @@ impl World {
         contents.last_runs.copy_from(&self.last_runs);
         contents.logs.copy_from(&self.logs);
         contents.loads = self.loads;
-        contents.provenance = Provenance::Taken(self.witnesses.now);
+        contents.provenance = TakenFrom::Taken(self.witnesses.now);
         let included = self.resources.get::<Included>().map_or(&[][..], |included| &included.0);
         contents.resources.truncate(included.len());
         contents
@@ -194,7 +195,7 @@ impl World {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.refuse_inside_hooks("restore a snapshot");
         let contents = snapshot.contents();
-        if let Provenance::Taken(_) = contents.provenance {
+        if let TakenFrom::Taken(_) = contents.provenance {
             return self.take_on(contents);
         }
         for &(copier, _) in &contents.resources {
@@ -210,10 +211,10 @@ impl World {
         panic.resume();
     }
 
-    fn take_on(&mut self, contents: &Contents) {
+    fn take_on(&mut self, contents: &WorldCopy) {
         let included = contents.resources.iter().map(|(copier, saved)| (*copier, saved.as_deref()));
         let kept = contents.derived.iter().map(Option::as_deref).chain(std::iter::repeat(None));
-        let matters = |(copier, saved): &(Copier, Option<_>)| {
+        let matters = |(copier, saved): &(ResourceCopier, Option<_>)| {
             saved.is_some() || self.resources.contains(copier.id)
         };
         let saved = included.chain(derived().zip(kept).filter(matters));
@@ -222,8 +223,8 @@ impl World {
         let resources: Vec<_> = copies.collect();
         self.spare_logs.copy_from(&contents.logs);
         let taken = match contents.provenance {
-            Provenance::Taken(moment) => moment,
-            Provenance::Bytes => {
+            TakenFrom::Taken(moment) => moment,
+            TakenFrom::Bytes => {
                 self.spare_logs.take_over_readers(&self.logs);
                 Moment::default()
             }
@@ -256,10 +257,10 @@ impl World {
     /// Makes later snapshots keep the resource `R`, or the fact that there is none. One that
     /// derives [`Resource`](trait@crate::Resource) needs no such call.
     pub fn include_in_snapshots<R: Clone + Send + Sync + 'static>(&mut self) {
-        self.include(Copier::of::<R>());
+        self.include(ResourceCopier::of::<R>());
     }
 
-    fn include(&mut self, copier: Copier) {
+    fn include(&mut self, copier: ResourceCopier) {
         match self.resources.get_mut::<Included>() {
             Some(Included(known)) if known.iter().any(|known| known.id == copier.id) => {}
             Some(Included(known)) => known.push(copier),

@@ -1,7 +1,7 @@
 //! A snapshot as plain lists, which vixen-scene turns into bytes, and the way back.
 #![doc(hidden)]
 
-use super::{Contents, Copier, Provenance, Snapshot};
+use super::{ResourceCopier, Snapshot, TakenFrom, WorldCopy};
 use crate::registry::registry;
 use crate::storage::{ComponentType, Flaw, Storage, StorageParts, Values};
 use crate::world::{Awaited, Logs, Marks, NamedMark, PortableLog, Stranded, Wait, World};
@@ -28,7 +28,7 @@ impl SnapshotParts {
         snapshot: &Snapshot,
         is_known: impl Fn(&ComponentType) -> bool,
     ) -> Result<Self, Stranded> {
-        let Contents { image, tree, last_runs, logs, loads, derived, .. } = snapshot.contents();
+        let WorldCopy { image, tree, last_runs, logs, loads, derived, .. } = snapshot.contents();
         let logs = logs.export(is_known)?;
         let mut children = Vec::new();
         let mut parents = Vec::new();
@@ -74,7 +74,7 @@ impl SnapshotParts {
             return Err("its resources are not valid");
         }
         let awaited = self.last_runs.into_iter().map(|mark| Awaited { mark, wait: Wait::Open });
-        Ok(Snapshot(Some(Contents {
+        Ok(Snapshot(Some(WorldCopy {
             image: world.storage.into_image(),
             tree: world.tree,
             last_runs: Marks::awaiting(awaited.collect()),
@@ -82,7 +82,7 @@ impl SnapshotParts {
             loads: self.loads,
             resources: Vec::new(),
             derived,
-            provenance: Provenance::Bytes,
+            provenance: TakenFrom::Bytes,
         })))
     }
 }
@@ -95,6 +95,8 @@ pub fn included<R: 'static>(snapshot: &Snapshot) -> Option<&R> {
 /// Gives a snapshot that has just been assembled such a resource, or its absence.
 pub fn include<R: Clone + Send + Sync + 'static>(snapshot: &mut Snapshot, resource: Option<R>) {
     if let Some(contents) = &mut snapshot.0 {
-        contents.resources.push((Copier::of::<R>(), resource.map(|value| Box::new(value) as _)));
+        contents
+            .resources
+            .push((ResourceCopier::of::<R>(), resource.map(|value| Box::new(value) as _)));
     }
 }

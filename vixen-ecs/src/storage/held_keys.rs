@@ -4,33 +4,33 @@ use std::{mem, slice};
 
 use crate::component::Key;
 
-type Page = Vec<(Key, u32)>;
+type KeyPage = Vec<(Key, u32)>;
 
 /// A page that outgrows this is split, so that a new key never shifts many others.
 const LONGEST_PAGE: usize = 512;
 
 pub(super) enum HeldKeys {
-    Few(Page),
+    Few(KeyPage),
     /// Two or more pages, none of them empty.
-    Many(Vec<Page>),
+    Many(Vec<KeyPage>),
 }
 
 impl Default for HeldKeys {
     fn default() -> Self {
-        Self::Few(Page::new())
+        Self::Few(KeyPage::new())
     }
 }
 
 impl HeldKeys {
     #[inline]
-    fn pages(&self) -> &[Page] {
+    fn pages(&self) -> &[KeyPage] {
         match self {
             Self::Few(page) => slice::from_ref(page),
             Self::Many(pages) => pages,
         }
     }
 
-    fn pages_mut(&mut self) -> &mut [Page] {
+    fn pages_mut(&mut self) -> &mut [KeyPage] {
         match self {
             Self::Few(page) => slice::from_mut(page),
             Self::Many(pages) => pages,

@@ -10,12 +10,12 @@ use crate::type_map::TypeMap;
 /// Making a table takes `&mut`, which is when entries expire. So a reader needs no lock.
 #[derive(Default)]
 pub(super) struct MatchCache {
-    entries: Box<TypeMap<Entry>>,
+    entries: Box<TypeMap<CachedMatches>>,
     has_current: AtomicBool,
 }
 
 #[derive(Default)]
-struct Entry {
+struct CachedMatches {
     current: OnceLock<Matches>,
     /// Kept so that only the new tables need testing.
     expired: Mutex<Matches>,
@@ -34,21 +34,26 @@ impl MatchCache {
         tables: &[Table],
         test: impl Fn(TableId) -> bool,
     ) -> &[TableId] {
-        let entry = self.entries.get_or_insert::<K>(Entry::default);
+        let entry = self.entries.get_or_insert::<K>(CachedMatches::default);
         &entry.current.get().unwrap_or_else(move || self.current(entry, tables, &{ test })).ids
     }
 
     #[cold]
     fn current<'a>(
         &self,
-        entry: &'a Entry,
+        entry: &'a CachedMatches,
         tables: &[Table],
         test: &dyn Fn(TableId) -> bool,
     ) -> &'a Matches {
         entry.current.get_or_init(|| self.refresh(entry, tables, test))
     }
 
-    fn refresh(&self, entry: &Entry, tables: &[Table], test: &dyn Fn(TableId) -> bool) -> Matches {
+    fn refresh(
+        &self,
+        entry: &CachedMatches,
+        tables: &[Table],
+        test: &dyn Fn(TableId) -> bool,
+    ) -> Matches {
         self.has_current.store(true, Relaxed);
         let Matches { ids, tables_tested } =
             mem::take(&mut *entry.expired.lock().unwrap_or_else(PoisonError::into_inner));

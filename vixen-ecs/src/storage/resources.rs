@@ -50,13 +50,13 @@ pub fn copy_resource<R: Clone + Send + Sync + 'static>(
 }
 
 #[derive(Default)]
-pub struct Resources(FxHashMap<TypeId, Cell>);
+pub struct Resources(FxHashMap<TypeId, ResourceCell>);
 
 /// Lets systems that share `&Resources` write to different resources.
-struct Cell(UnsafeCell<Box<AnyResource>>);
+struct ResourceCell(UnsafeCell<Box<AnyResource>>);
 
 // SAFETY: the resource is `Sync`, and `get_unchecked_mut` asks for exclusive use.
-unsafe impl Sync for Cell {}
+unsafe impl Sync for ResourceCell {}
 
 impl Resources {
     #[inline]
@@ -67,7 +67,7 @@ impl Resources {
     /// Adds or replaces, and returns the old one.
     pub fn insert(&mut self, resource: Box<AnyResource>) -> Option<Box<AnyResource>> {
         let id = <dyn Any>::type_id(&*resource);
-        Some(self.0.insert(id, Cell(UnsafeCell::new(resource)))?.0.into_inner())
+        Some(self.0.insert(id, ResourceCell(UnsafeCell::new(resource)))?.0.into_inner())
     }
 
     pub fn remove(&mut self, id: TypeId) -> Option<Box<AnyResource>> {

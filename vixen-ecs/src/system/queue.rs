@@ -27,13 +27,13 @@ impl<C: FnOnce(&mut World) -> Result<(), Error> + Send + Sync + 'static> Command
 pub struct Queue {
     lanes: Vec<Box<dyn Lane>>,
     lane_by_type: FxHashMap<TypeId, usize>,
-    order: Vec<Run>,
+    order: Vec<CommandRun>,
     /// How many handles spawns have returned, which storage has yet to set aside.
     promised: usize,
 }
 
 /// Consecutive commands of one type, from one system.
-struct Run {
+struct CommandRun {
     command: TypeId,
     lane: usize,
     count: usize,
@@ -45,7 +45,7 @@ struct Run {
 trait Lane: Any + Send + Sync {
     fn apply(
         &mut self,
-        run: &Run,
+        run: &CommandRun,
         world: &mut World,
         failures: &mut Vec<RunFailure>,
         panic: &mut FirstPanic,
@@ -56,7 +56,7 @@ trait Lane: Any + Send + Sync {
 impl<C: Command> Lane for VecDeque<C> {
     fn apply(
         &mut self,
-        run: &Run,
+        run: &CommandRun,
         world: &mut World,
         failures: &mut Vec<RunFailure>,
         panic: &mut FirstPanic,
@@ -77,13 +77,13 @@ impl Queue {
     #[inline]
     pub(super) fn push<C: Command>(&mut self, system: &SystemName, command: C) {
         let sender = std::ptr::from_ref(system).addr();
-        let continues = |run: &Run| run.command == TypeId::of::<C>() && run.sender == sender;
+        let continues = |run: &CommandRun| run.command == TypeId::of::<C>() && run.sender == sender;
         if !self.order.last().is_some_and(continues) {
             let lane = *self.lane_by_type.entry(TypeId::of::<C>()).or_insert_with(|| {
                 self.lanes.push(Box::new(VecDeque::<C>::new()));
                 self.lanes.len() - 1
             });
-            self.order.push(Run {
+            self.order.push(CommandRun {
                 command: TypeId::of::<C>(),
                 lane,
                 count: 0,

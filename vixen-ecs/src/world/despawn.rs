@@ -2,12 +2,12 @@
 
 use super::World;
 use super::hooks::operation::{Change, Operation};
-use super::hooks::{Event, Events};
+use super::hooks::{Events, HookEvent};
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::query::{QueryFilter, refuse_timed};
 
-const ENDING: Events = Change::Detaching.events().and(Events::of(&[Event::Despawn]));
+const ENDING: Events = Change::Detaching.events().and(Events::of(&[HookEvent::Despawn]));
 
 /// # Despawning
 ///

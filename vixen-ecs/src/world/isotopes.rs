@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::hooks::{Event, for_each_hook};
+use super::hooks::{HookEvent, for_each_hook};
 use super::{HookId, World};
 use crate::component::{DefaultComponent, Isotope, KeyCodec};
 use crate::entity::Entity;
@@ -39,7 +39,7 @@ macro_rules! isotope_hook {
             &mut self,
             hook: impl Fn(&mut World, Entity, T::Key) + Send + Sync + 'static,
         ) -> HookId {
-            self.world.add_keyed_hook::<T>(Event::$event, move |world, entity, key| {
+            self.world.add_keyed_hook::<T>(HookEvent::$event, move |world, entity, key| {
                 hook(world, entity, T::Key::decode_key(key))
             })
         }

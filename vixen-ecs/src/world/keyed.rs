@@ -5,7 +5,7 @@ use std::mem;
 use std::sync::Arc;
 
 use super::components::Intent;
-use super::hooks::{Event, Topic};
+use super::hooks::{HookEvent, HookTopic};
 use super::{HookId, World};
 use crate::component::{DefaultComponent, Key, Stored};
 use crate::entity::Entity;
@@ -108,9 +108,9 @@ impl World {
 
     pub(super) fn add_keyed_hook<T: Stored>(
         &mut self,
-        event: Event,
+        event: HookEvent,
         hook: impl Fn(&mut World, Entity, Key) + Send + Sync + 'static,
     ) -> HookId {
-        self.add_hook(Topic { ty: Some(ComponentType::of::<T>()), event }, Arc::new(hook))
+        self.add_hook(HookTopic { ty: Some(ComponentType::of::<T>()), event }, Arc::new(hook))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::hooks::{Event, for_each_hook};
+use super::hooks::{HookEvent, for_each_hook};
 use super::{HookId, World};
 use crate::component::{DefaultComponent, Relation};
 use crate::entity::Entity;
@@ -58,7 +58,7 @@ macro_rules! relation_hook {
             &mut self,
             hook: impl Fn(&mut World, Entity, Entity) + Send + Sync + 'static,
         ) -> HookId {
-            self.world.add_keyed_hook::<T>(Event::$event, move |world, source, key| {
+            self.world.add_keyed_hook::<T>(HookEvent::$event, move |world, source, key| {
                 hook(world, source, Entity::from_bits(key))
             })
         }

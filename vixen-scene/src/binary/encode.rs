@@ -10,7 +10,7 @@ use super::container::{
     self, ColumnHeader, Content, EntityRecord, Header, MAGIC, OwnerRecord, VERSION, push_count,
     push_index, push_text,
 };
-use super::schema::{Keys, Schema};
+use super::schema::{KeySchema, Schema};
 use super::values::{Dialect, push_values};
 use crate::contents::{Contents, Ids, Order, file_name, foreign_text, target, target_of};
 use crate::migration::revision;
@@ -120,8 +120,8 @@ fn push_known(
     let mut values = Vec::new();
     push_values(&mut values, &column.values, dialect).expect("this dialect refuses nothing");
     let content = match schema.keys {
-        Some(Keys::Targets) => Content::Relation,
-        Some(Keys::Integer(_) | Keys::Named(_)) => Content::Isotope,
+        Some(KeySchema::Targets) => Content::Relation,
+        Some(KeySchema::Integer(_) | KeySchema::Named(_)) => Content::Isotope,
         None => content,
     };
     push_column(out, content, name, &described, &column.owners, &values);

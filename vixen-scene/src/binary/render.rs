@@ -7,7 +7,7 @@ use vixen_ecs::__dynamic::walk::Notation;
 
 use super::DEEPEST_RECURSION;
 use super::container::{Column, Container, Content, EntityRecord, Input, damaged};
-use super::schema::{Keys, Members, Schema, Type};
+use super::schema::{FieldSchemas, KeySchema, Schema, Type};
 use crate::contents::{Held, Holdings, Order, push_number};
 use crate::diagnostic::{Diagnostic, Limits, shortened};
 use crate::document::{self, Comments, Frame, Writer};
@@ -109,11 +109,13 @@ impl<'a> Renderer<'a> {
                     Notation::Curly.print(out, repeat_n("", rows.len()), |out, index| {
                         let key = column.key(rows.start + index);
                         match keys {
-                            Keys::Integer(first) => {
+                            KeySchema::Integer(first) => {
                                 out.push_str(&(i128::from(*first) + i128::from(key)).to_string())
                             }
-                            Keys::Targets => push_text(out, self.file.id(key.try_into().ok()?)?),
-                            Keys::Named(names) => {
+                            KeySchema::Targets => {
+                                push_text(out, self.file.id(key.try_into().ok()?)?)
+                            }
+                            KeySchema::Named(names) => {
                                 out.push_str(names.get(usize::try_from(key).ok()?)?)
                             }
                         }
@@ -144,12 +146,14 @@ impl<'a> Renderer<'a> {
         let repeated = |this: &mut Self, out: &mut String, notation: Notation<'_>, len, ty| {
             notation.print(out, repeat_n("", len), |out, _| this.value(out, types, ty, levels - 1))
         };
-        let members =
-            |this: &mut Self, out: &mut String, notation: Notation<'_>, members: &Members<'_>| {
-                notation.print(out, members.list.iter().map(|&(name, _)| name), |out, index| {
-                    this.value(out, types, members.list[index].1, levels - 1)
-                })
-            };
+        let members = |this: &mut Self,
+                       out: &mut String,
+                       notation: Notation<'_>,
+                       members: &FieldSchemas<'_>| {
+            notation.print(out, members.list.iter().map(|&(name, _)| name), |out, index| {
+                this.value(out, types, members.list[index].1, levels - 1)
+            })
+        };
         match types.get(ty)? {
             &Type::Array(element, len @ 1..) => repeated(self, out, Notation::Round, len, element)?,
             Type::Struct(fields) if !fields.list.is_empty() => {

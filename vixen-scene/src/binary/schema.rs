@@ -12,13 +12,13 @@ use super::container::{Content, Input, push_count, push_index, push_text};
 
 #[derive(PartialEq)]
 pub(super) struct Schema<'a> {
-    pub(super) keys: Option<Keys<'a>>,
+    pub(super) keys: Option<KeySchema<'a>>,
     /// The first is the component's. Types name each other by index, so they may be recursive.
     pub(super) types: Vec<Type<'a>>,
 }
 
 #[derive(PartialEq)]
-pub(super) enum Keys<'a> {
+pub(super) enum KeySchema<'a> {
     /// A key is the distance from this.
     Integer(i64),
     Named(Vec<&'a str>),
@@ -32,8 +32,8 @@ pub(super) enum Type<'a> {
     Text,
     Entity,
     Number(Numeral),
-    Struct(Members<'a>),
-    Enum(Vec<(&'a str, Members<'a>)>),
+    Struct(FieldSchemas<'a>),
+    Enum(Vec<(&'a str, FieldSchemas<'a>)>),
     Array(usize, usize),
     List(usize),
     Opt(usize),
@@ -43,7 +43,7 @@ pub(super) enum Type<'a> {
 
 /// Fields. Those that go by position have empty names.
 #[derive(PartialEq)]
-pub(super) struct Members<'a> {
+pub(super) struct FieldSchemas<'a> {
     pub(super) is_newtype: bool,
     pub(super) list: Vec<(&'a str, usize)>,
 }
@@ -123,14 +123,14 @@ impl Numbering {
         })
     }
 
-    fn members(&mut self, fields: Fields) -> Members<'static> {
+    fn members(&mut self, fields: Fields) -> FieldSchemas<'static> {
         let name = |name| if fields.style == Style::Named { name } else { "" };
         let list = fields
             .list
             .iter()
             .map(|field| (name(field.name()), self.index(field.type_info())))
             .collect();
-        Members { is_newtype: false, list }
+        FieldSchemas { is_newtype: false, list }
     }
 
     fn describe(&mut self, info: &TypeInfo) -> Type<'static> {
@@ -140,7 +140,7 @@ impl Numbering {
             Shape::Leaf(LeafType::Text) => Type::Text,
             Shape::Leaf(LeafType::Entity(_)) => Type::Entity,
             Shape::Leaf(LeafType::Number(number)) => Type::Number(Numeral::of(number)),
-            Shape::Newtype(field) => Type::Struct(Members {
+            Shape::Newtype(field) => Type::Struct(FieldSchemas {
                 is_newtype: true,
                 list: vec![("", self.index(field.type_info()))],
             }),
@@ -182,17 +182,19 @@ impl<'a> Schema<'a> {
             types.push(numbering.describe(info));
         }
         let keys = ty.key_shape().map(|shape| match shape {
-            KeyShape::Integer(range) => Keys::Integer(*range.start() as i64),
-            KeyShape::Named(names) => Keys::Named(names.iter().map(|key| key.name).collect()),
+            KeyShape::Integer(range) => KeySchema::Integer(*range.start() as i64),
+            KeyShape::Named(names) => KeySchema::Named(names.iter().map(|key| key.name).collect()),
         });
-        Some(Self { keys: keys.or(ty.relation().map(|_| Keys::Targets)), types })
+        Some(Self { keys: keys.or(ty.relation().map(|_| KeySchema::Targets)), types })
     }
 
     pub(super) fn push(&self, out: &mut Vec<u8>) {
         match &self.keys {
-            None | Some(Keys::Targets) => {}
-            Some(Keys::Integer(start)) => out.extend([0].into_iter().chain(start.to_le_bytes())),
-            Some(Keys::Named(names)) => {
+            None | Some(KeySchema::Targets) => {}
+            Some(KeySchema::Integer(start)) => {
+                out.extend([0].into_iter().chain(start.to_le_bytes()))
+            }
+            Some(KeySchema::Named(names)) => {
                 out.push(1);
                 push_list(out, names, |out, name| push_text(out, name));
             }
@@ -202,11 +204,11 @@ impl<'a> Schema<'a> {
 
     pub(super) fn read(mut input: Input<'a>, content: Content) -> Option<Self> {
         let keys = if content != Content::Isotope {
-            if content == Content::Relation { Some(Keys::Targets) } else { None }
+            if content == Content::Relation { Some(KeySchema::Targets) } else { None }
         } else if input.flag()? {
-            Some(Keys::Named(read_list(&mut input, Input::text)?))
+            Some(KeySchema::Named(read_list(&mut input, Input::text)?))
         } else {
-            Some(Keys::Integer(i64::from_le_bytes(input.read()?)))
+            Some(KeySchema::Integer(i64::from_le_bytes(input.read()?)))
         };
         let types = read_list(&mut input, Type::read)?;
         if input.0.is_empty() { Some(Self { keys, types }) } else { None }
@@ -256,10 +258,10 @@ impl<'a> Type<'a> {
             b't' => Self::Text,
             b'e' => Self::Entity,
             class @ (b'u' | b'i' | b'f') => Self::Number(Numeral(class, input.read()?)),
-            b'S' => Self::Struct(Members::read(input)?),
-            b'E' => {
-                Self::Enum(read_list(input, |input| Some((input.text()?, Members::read(input)?)))?)
-            }
+            b'S' => Self::Struct(FieldSchemas::read(input)?),
+            b'E' => Self::Enum(read_list(input, |input| {
+                Some((input.text()?, FieldSchemas::read(input)?))
+            })?),
             b'A' => Self::Array(input.index()?, u64::from_le_bytes(input.read()?).try_into().ok()?),
             b'F' => Self::Foreign,
             b'M' => Self::Map(input.index()?, input.index()?),
@@ -270,7 +272,7 @@ impl<'a> Type<'a> {
     }
 }
 
-impl<'a> Members<'a> {
+impl<'a> FieldSchemas<'a> {
     fn push(&self, out: &mut Vec<u8>) {
         out.push(self.is_newtype.into());
         push_list(out, &self.list, |out, &(name, ty)| {

@@ -19,7 +19,7 @@ pub(super) enum Command {
         #[arg(long)]
         json: bool,
         #[command(flatten)]
-        reading: Reading,
+        reading: ReadArguments,
     },
     /// Write the omitted fields into files
     Fill {
@@ -63,7 +63,7 @@ pub(super) enum Command {
     /// Add an entity
     Create {
         #[command(flatten)]
-        subject: Subject,
+        subject: EntityArguments,
         /// The id of its parent
         #[arg(long, value_name = "ID")]
         parent: Option<String>,
@@ -74,7 +74,7 @@ pub(super) enum Command {
     /// Take out an entity and its descendants
     Delete {
         #[command(flatten)]
-        subject: Subject,
+        subject: EntityArguments,
     },
     /// Give an entity another id, and mend what names it
     Rename {
@@ -89,20 +89,20 @@ pub(super) enum Command {
     /// Move an entity under another
     Reparent {
         #[command(flatten)]
-        subject: Subject,
+        subject: EntityArguments,
         /// The id of the new parent; without one, it goes to the top of the scene
         parent: Option<String>,
     },
     /// Switch an entity on, or one of its components
     Enable {
         #[command(flatten)]
-        subject: Subject,
+        subject: EntityArguments,
         component: Option<String>,
     },
     /// Switch an entity off, or one of its components
     Disable {
         #[command(flatten)]
-        subject: Subject,
+        subject: EntityArguments,
         component: Option<String>,
     },
     /// Rewrite old files, text or binary, as the program now reads them
@@ -110,7 +110,7 @@ pub(super) enum Command {
         #[arg(required = true)]
         files: Vec<PathBuf>,
         #[command(flatten)]
-        reading: Reading,
+        reading: ReadArguments,
     },
     /// Print a scene as it loads, with every field
     Show {
@@ -118,14 +118,14 @@ pub(super) enum Command {
         /// Print only the entity that has this id
         id: Option<String>,
         #[command(flatten)]
-        reading: Reading,
+        reading: ReadArguments,
     },
     /// Convert a scene to binary
     Cook {
         input: PathBuf,
         output: PathBuf,
         #[command(flatten)]
-        reading: Reading,
+        reading: ReadArguments,
     },
     /// List the components, with their fields, doc comments and defaults
     Components {
@@ -152,7 +152,7 @@ pub(super) struct Target {
 }
 
 #[derive(Clone, Debug, Args)]
-pub(super) struct Subject {
+pub(super) struct EntityArguments {
     pub(super) file: PathBuf,
     /// The entity's id
     pub(super) id: String,
@@ -161,7 +161,7 @@ pub(super) struct Subject {
 }
 
 #[derive(Clone, Copy, Debug, Args)]
-pub(super) struct Reading {
+pub(super) struct ReadArguments {
     /// Keep unknown components, with a warning
     #[arg(long)]
     pub(super) keep_unknown: bool,

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::arguments::{Command, FillWith, LimitFlags, Reading, Subject, Target};
+use super::arguments::{Command, EntityArguments, FillWith, LimitFlags, ReadArguments, Target};
 use super::check::check;
 use super::entities;
 use super::several::update_all;
@@ -23,7 +23,7 @@ impl LimitFlags {
     }
 }
 
-impl Reading {
+impl ReadArguments {
     fn options(self) -> ReadOptions {
         self.limits.options().keep_unknown(self.keep_unknown)
     }
@@ -76,27 +76,27 @@ impl Command {
             }
             Self::Upgrade { files, reading } => upgrade(&files, reading.options())?,
             Self::New { file } => SceneFile::new(&file)?.write(&file)?,
-            Self::Create { subject: Subject { file, id, limits }, parent, prefab } => {
+            Self::Create { subject: EntityArguments { file, id, limits }, parent, prefab } => {
                 edit_quietly(&file, limits, |file| match &prefab {
                     Some(prefab) => file.place(&id, prefab, parent.as_deref()),
                     None => file.create(&id, parent.as_deref()),
                 })?
             }
-            Self::Delete { subject: Subject { file, id, limits } } => {
+            Self::Delete { subject: EntityArguments { file, id, limits } } => {
                 edit(&file, limits, |file| file.delete(&id))?
             }
             Self::Rename { file, old, new, others, limits } => {
                 entities::rename(&file, &others, [&old, &new], limits.options())?
             }
-            Self::Reparent { subject: Subject { file, id, limits }, parent } => {
+            Self::Reparent { subject: EntityArguments { file, id, limits }, parent } => {
                 edit(&file, limits, |file| file.reparent(&id, parent.as_deref()))?
             }
-            Self::Enable { subject: Subject { file, id, limits }, component } => {
+            Self::Enable { subject: EntityArguments { file, id, limits }, component } => {
                 edit_quietly(&file, limits, |file| {
                     file.set_enabled(&id, component.as_deref(), true)
                 })?
             }
-            Self::Disable { subject: Subject { file, id, limits }, component } => {
+            Self::Disable { subject: EntityArguments { file, id, limits }, component } => {
                 edit_quietly(&file, limits, |file| {
                     file.set_enabled(&id, component.as_deref(), false)
                 })?
@@ -128,7 +128,7 @@ pub(super) fn complain(diagnostic: impl Display) {
 }
 
 /// A binary scene has its own types, so one that the program cannot load can still be read.
-fn show(path: &Path, reading: Reading) -> Result<String, SceneError> {
+fn show(path: &Path, reading: ReadArguments) -> Result<String, SceneError> {
     let options = reading.options();
     let bytes = disk::read(path, reading.options().limits)?;
     match options.decode(&bytes, Some(path)) {
@@ -148,7 +148,7 @@ fn show(path: &Path, reading: Reading) -> Result<String, SceneError> {
 }
 
 /// `cook levels/*.ron` must not turn the second level into a copy of the first.
-fn cook(input: &Path, output: &Path, reading: Reading) -> Result<(), SceneError> {
+fn cook(input: &Path, output: &Path, reading: ReadArguments) -> Result<(), SceneError> {
     let old =
         if output.is_file() { disk::read(output, reading.options().limits)? } else { Vec::new() };
     if !old.is_empty() && !binary::is_binary(&old) {

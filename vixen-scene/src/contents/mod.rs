@@ -301,14 +301,14 @@ impl Contents {
         if self.batch.entities.iter().all(|entity| entity.parent.is_none()) {
             return Vec::new();
         }
-        let mut first_reached_from = vec![usize::MAX; self.len()];
+        let mut first_reached_from = vec![None; self.len()];
         let climbs = (0..self.len()).filter_map(|start| {
             let mut at = start;
-            while first_reached_from[at] == usize::MAX {
-                first_reached_from[at] = start;
+            while first_reached_from[at].is_none() {
+                first_reached_from[at] = Some(start);
                 at = self.batch.entities[at].parent? as usize;
             }
-            if first_reached_from[at] == start { Some(at) } else { None }
+            if first_reached_from[at] == Some(start) { Some(at) } else { None }
         });
         climbs.collect()
     }

@@ -40,7 +40,7 @@ pub struct Diagnostic {
     /// How the load came to a prefab's file, from the outermost file on.
     pub(crate) chain: Option<Arc<[Link]>>,
     pub(crate) fix: Option<Box<Fix>>,
-    place: Option<Box<Place>>,
+    place: Option<Box<Location>>,
 }
 
 /// A line that names a prefab.
@@ -57,7 +57,7 @@ impl Display for Link {
 }
 
 #[derive(Clone, PartialEq, Eq)]
-struct Place {
+struct Location {
     span: Span,
     line: usize,
     column: usize,
@@ -156,7 +156,7 @@ impl Diagnostic {
 
     /// Whether `text` has what it quotes at its place.
     pub(crate) fn is_placed_in(&self, text: &str) -> bool {
-        self.place.as_deref().is_some_and(|Place { span, excerpt, marked, .. }| {
+        self.place.as_deref().is_some_and(|Location { span, excerpt, marked, .. }| {
             text.get(span.start - marked.start..).is_some_and(|rest| rest.starts_with(excerpt))
         })
     }
@@ -182,7 +182,7 @@ impl Diagnostic {
         let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let group = Group::with_title(level.primary_title(&*self.message));
         let file = self.file().map(Path::to_string_lossy);
-        let Some(Place { line, column, excerpt, marked, .. }) = self.place.as_deref() else {
+        let Some(Location { line, column, excerpt, marked, .. }) = self.place.as_deref() else {
             f.write_str(&Renderer::plain().render(&[group]))?;
             file.map_or(Ok(()), |file| write!(f, "\n --> {file}"))?;
             return self.context().map_or(Ok(()), |note| write!(f, "\n  = note: {note}"));

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::error::MOST_ERRORS;
-use super::{Diagnostic, Place, SceneError};
+use super::{Diagnostic, Location, SceneError};
 
 pub(crate) type Span = Range<usize>;
 /// An error that ends the reading.
@@ -135,7 +135,7 @@ fn place(
         let to = start + ahead.find(['\r', '\n']).unwrap_or(ahead.len());
         let marked = start - from..source.floor_char_boundary(span.end.clamp(start, to)) - from;
         let span = start..source.floor_char_boundary(span.end).max(start);
-        let place = Place { span, line, column, excerpt: source[from..to].to_owned(), marked };
+        let place = Location { span, line, column, excerpt: source[from..to].to_owned(), marked };
         Diagnostic { file: file.clone(), place: Some(Box::new(place)), ..diagnostic }
     });
     placed.collect()

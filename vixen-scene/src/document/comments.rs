@@ -38,7 +38,7 @@ pub(super) struct Remarks {
 }
 
 /// Where a comment stands among the items of a group.
-enum Place {
+enum Anchor {
     Within(usize),
     /// After an item, on its last line.
     Beside(usize),
@@ -46,13 +46,13 @@ enum Place {
     AtEnd,
 }
 
-fn place<T>(items: &[T], span: impl Fn(&T) -> Span, start: usize, line_start: usize) -> Place {
+fn place<T>(items: &[T], span: impl Fn(&T) -> Span, start: usize, line_start: usize) -> Anchor {
     let next = items.partition_point(|item| span(item).end <= start);
     match (next.checked_sub(1), items.get(next)) {
-        (_, Some(item)) if span(item).start < start => Place::Within(next),
-        (Some(previous), _) if line_start <= span(&items[previous]).end => Place::Beside(previous),
-        (_, Some(_)) => Place::Above(next),
-        (_, None) => Place::AtEnd,
+        (_, Some(item)) if span(item).start < start => Anchor::Within(next),
+        (Some(previous), _) if line_start <= span(&items[previous]).end => Anchor::Beside(previous),
+        (_, Some(_)) => Anchor::Above(next),
+        (_, None) => Anchor::AtEnd,
     }
 }
 
@@ -80,21 +80,23 @@ impl Comments {
             let Self { header, closing, footer, entities: by_entity, .. } = &mut comments;
             let home = match place(&entities, |entity| entity.span(), span.start, line_start) {
                 _ if list.is_none_or(|list| span.start < list.span().start) => Some(header),
-                Place::Within(index) => {
+                Anchor::Within(index) => {
                     current.take_if(|(other, _)| *other != index);
                     let (_, components) =
                         current.get_or_insert_with(|| (index, Components::of(entities[index])));
                     components.home(span.start, line_start, by_entity.entry(index).or_default())
                 }
-                Place::Beside(index) => Some(&mut by_entity.entry(index).or_default().own.trailing),
-                Place::Above(index) => Some(&mut by_entity.entry(index).or_default().own.leading),
-                Place::AtEnd
+                Anchor::Beside(index) => {
+                    Some(&mut by_entity.entry(index).or_default().own.trailing)
+                }
+                Anchor::Above(index) => Some(&mut by_entity.entry(index).or_default().own.leading),
+                Anchor::AtEnd
                     if list
                         .is_some_and(|list| list.is_unfinished() || span.end < list.span().end) =>
                 {
                     Some(closing)
                 }
-                Place::AtEnd => Some(footer),
+                Anchor::AtEnd => Some(footer),
             };
             if let Some(home) = home {
                 home.push(text[span].to_owned());
@@ -129,11 +131,11 @@ impl<'t> Components<'t> {
     ) -> Option<&'a mut Vec<String>> {
         let span = |(key, value): &(Node<'_>, Node<'_>)| key.span().start..value.span().end;
         let (index, is_trailing) = match place(&self.entries, span, start, line_start) {
-            Place::Within(index) => (index, false),
-            Place::Beside(index) => (index, true),
+            Anchor::Within(index) => (index, false),
+            Anchor::Beside(index) => (index, true),
             _ if !self.map.contains(&start) => return Some(&mut comments.inside),
-            Place::Above(index) => (index, false),
-            Place::AtEnd => return Some(&mut comments.closing),
+            Anchor::Above(index) => (index, false),
+            Anchor::AtEnd => return Some(&mut comments.closing),
         };
         let (key, value) = self.entries[index];
         let label = key.label().unwrap_or_default();

@@ -31,7 +31,7 @@ pub(crate) struct DeletedRow {
 }
 
 #[derive(Clone, Copy)]
-enum State {
+enum RowState {
     /// It was the row of this number.
     Old(usize),
     New,
@@ -44,7 +44,7 @@ enum State {
 struct Row<'t> {
     id: RowId,
     body: Body<'t>,
-    state: State,
+    state: RowState,
 }
 
 /// A row with the comments and blank lines above it, or such lines alone.
@@ -126,7 +126,7 @@ impl<'t> Outline<'t> {
         for number in 0..=spans.len() {
             while let Some(row) = deleted.next_if(|row| row.rows_before <= number) {
                 let above = gap.lines.drain(..gap.lines.len().min(row.lines_above)).collect();
-                let state = State::Deleted { giver: row.giver };
+                let state = RowState::Deleted { giver: row.giver };
                 let row = Row { id: row.id, body: row.body.borrowed(), state };
                 blocks.push(Block { above, row: Some(row) });
             }
@@ -140,7 +140,7 @@ impl<'t> Outline<'t> {
                 entity: span.start - start..span.end - start,
                 has_comma: comma.is_some(),
             };
-            let row = Row { id: ids.get(number), body, state: State::Old(number) };
+            let row = Row { id: ids.get(number), body, state: RowState::Old(number) };
             block_of.push(blocks.len());
             blocks.push(Block { above: mem::replace(&mut gap, below).lines, row: Some(row) });
         }
@@ -162,7 +162,7 @@ impl<'t> Outline<'t> {
     /// Takes a row out, and remembers it. It comes back with `giver`.
     pub(crate) fn delete(&mut self, number: usize, giver: RowId) {
         if let Some(row) = self.row(number) {
-            row.state = State::Deleted { giver };
+            row.state = RowState::Deleted { giver };
         }
     }
 
@@ -173,8 +173,8 @@ impl<'t> Outline<'t> {
 
     pub(crate) fn restore(&mut self, givers: &HashSet<RowId>) {
         for row in self.blocks.iter_mut().flat_map(|block| &mut block.row) {
-            if matches!(row.state, State::Deleted { giver } if givers.contains(&giver)) {
-                row.state = State::Restored;
+            if matches!(row.state, RowState::Deleted { giver } if givers.contains(&giver)) {
+                row.state = RowState::Restored;
             }
         }
     }
@@ -199,7 +199,7 @@ impl<'t> Outline<'t> {
         let start = text.len();
         text.extend([entity, ",", self.line_end]);
         let body = Body { text: text.into(), entity: start..start + entity.len(), has_comma: true };
-        Block { above: Vec::new(), row: Some(Row { id, body, state: State::New }) }
+        Block { above: Vec::new(), row: Some(Row { id, body, state: RowState::New }) }
     }
 
     /// The text, with each of `arriving` after so many of the old rows. Those numbers do not fall.
@@ -228,7 +228,7 @@ impl<'t> Outline<'t> {
             text.extend(block.above);
             let Some(Row { id, body, state }) = block.row else { continue };
             let lines_above = mem::take(&mut lines_above);
-            if let State::Deleted { giver } = state {
+            if let RowState::Deleted { giver } = state {
                 let body = body.into_owned();
                 deleted.push(DeletedRow { id, giver, rows_before: rows.len(), lines_above, body });
                 continue;
@@ -238,7 +238,7 @@ impl<'t> Outline<'t> {
             if !body.has_comma && Some(index) != last {
                 text.insert(span.end, ',');
             }
-            let was = if let State::Old(number) = state { Some(number) } else { None };
+            let was = if let RowState::Old(number) = state { Some(number) } else { None };
             rows.push(AssembledRow { id, span, was });
         }
         Assembly { text: text + self.closing, rows, deleted }
@@ -246,16 +246,16 @@ impl<'t> Outline<'t> {
 }
 
 impl Block<'_> {
-    fn state(&self) -> Option<State> {
+    fn state(&self) -> Option<RowState> {
         Some(self.row.as_ref()?.state)
     }
 
     fn is_written(&self) -> bool {
-        !matches!(self.state(), None | Some(State::Deleted { .. }))
+        !matches!(self.state(), None | Some(RowState::Deleted { .. }))
     }
 
     fn starts_a_line(&self) -> bool {
-        !self.above.is_empty() || matches!(self.state(), Some(State::New))
+        !self.above.is_empty() || matches!(self.state(), Some(RowState::New))
     }
 }
 

@@ -14,7 +14,7 @@ use crate::diagnostic::SceneError;
 use crate::document::{Address, RowId};
 use crate::live::edit::{Position, WorldEdit};
 use crate::live::instance::{column_of, unknowns};
-use crate::live::origin::{Origin, Source};
+use crate::live::origin::{Origin, Stamp};
 use crate::resolve::Resolved;
 
 /// Whole trees.
@@ -141,9 +141,9 @@ impl Clip {
             .and_then(|address| Some((by_old_row.get(&address.row)?, address.part)))
         {
             Some(((row, prefab, id), part)) => {
-                prefab.source(Address { row: *row, part }, id.as_ref())
+                prefab.stamp(Address { row: *row, part }, id.as_ref())
             }
-            None => Source::Unloaded.with_id(fresh(entity).as_ref()),
+            None => Stamp::Unloaded.with_id(fresh(entity).as_ref()),
         };
         let count = addresses.len() as u32;
         batch.columns.push(column_of(addresses.into_iter().enumerate().map(source), 0..count));

@@ -163,7 +163,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         let (row, prefab) = self.add_rows(world, vec![prefab], step)?.remove(0);
         let join = |(position, entity): (usize, usize)| {
             let address = Address { row, part: prefab.resolved.part_at(position) };
-            WorldEdit::put(entities[entity], prefab.source(address, Some(&id)))
+            WorldEdit::put(entities[entity], prefab.stamp(address, Some(&id)))
         };
         self.apply(
             world,

@@ -30,7 +30,7 @@ impl Made {
 }
 
 /// The way out of a state of the world and of the document.
-struct Entry {
+struct WayOut {
     /// Tells the state that the step made.
     state: u64,
     edit: WorldEdit,
@@ -48,8 +48,8 @@ pub enum Step<Gesture> {
 }
 
 pub struct History<Gesture> {
-    undo: VecDeque<Entry>,
-    redo: Vec<Entry>,
+    undo: VecDeque<WayOut>,
+    redo: Vec<WayOut>,
     oldest_state: u64,
     newest_state: u64,
     saved_state: u64,
@@ -115,7 +115,7 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
 
     /// Notes a change that has been made, by the edit that undoes it.
     pub(super) fn record(&mut self, reverse: WorldEdit, step: Step<Gesture>) {
-        let Some(Entry { edit: last, .. }) = self.entry_for(step) else { return };
+        let Some(WayOut { edit: last, .. }) = self.entry_for(step) else { return };
         if !last.covers(&reverse) {
             *last = WorldEdit::Several(vec![reverse, mem::replace(last, WorldEdit::NOTHING)]);
         }
@@ -128,13 +128,13 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
         }
     }
 
-    fn entry_for(&mut self, step: Step<Gesture>) -> Option<&mut Entry> {
+    fn entry_for(&mut self, step: Step<Gesture>) -> Option<&mut WayOut> {
         self.changes += 1;
         let gesture = if let Step::Of(gesture) = step { Some(gesture) } else { None };
         if step != Step::Last && (gesture.is_none() || gesture != self.gesture) {
             self.newest_state += 1;
             let state = self.newest_state;
-            self.undo.push_back(Entry {
+            self.undo.push_back(WayOut {
                 state,
                 edit: WorldEdit::NOTHING,
                 replacements: Vec::new(),
@@ -179,17 +179,17 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
     /// Returns the way back. If the world refuses, the other steps no longer fit, and are dropped.
     fn go(
         &mut self,
-        Entry { state, edit, mut replacements }: Entry,
+        WayOut { state, edit, mut replacements }: WayOut,
         world: &mut World,
         level: Option<&mut OpenLevel>,
-    ) -> Result<(Entry, Made), Error> {
+    ) -> Result<(WayOut, Made), Error> {
         let (edit, made) = self.make(world, edit).inspect_err(|_| self.forget())?;
         if let Some(level) = level.filter(|_| !replacements.is_empty()) {
             let ways_back = replacements.into_iter().rev().map(|way| level.document.replace(way));
             replacements = ways_back.collect();
             level.note_instances(world);
         }
-        Ok((Entry { state, edit, replacements }, made))
+        Ok((WayOut { state, edit, replacements }, made))
     }
 
     fn make(&mut self, world: &mut World, edit: WorldEdit) -> Result<(WorldEdit, Made), Error> {

@@ -19,7 +19,7 @@ use crate::file::excerpt::Wanted;
 use crate::file::moving::path_from;
 use crate::live::Scene;
 use crate::live::edit::{Position, WorldEdit};
-use crate::live::origin::{Origin, OwnedOrigin, Source};
+use crate::live::origin::{Origin, OwnedOrigin, Stamp};
 use crate::live::root::Root;
 use crate::resolve::{Item, Removals, Resolved};
 
@@ -59,9 +59,9 @@ impl Prefab {
     }
 
     /// The origin of an entity of a new instance, which has the id `instance`.
-    pub(super) fn source(&self, address: Address, instance: Option<&Arc<str>>) -> Source {
+    pub(super) fn stamp(&self, address: Address, instance: Option<&Arc<str>>) -> Stamp {
         let id = self.id_of(address.part, instance);
-        Source::own(OwnedOrigin { id, address: Some(address), ..Source::of_a_prefab().to_owned() })
+        Stamp::own(OwnedOrigin { id, address: Some(address), ..Stamp::of_a_prefab().to_owned() })
     }
 }
 

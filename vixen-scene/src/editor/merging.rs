@@ -17,7 +17,7 @@ use crate::diff::{Diff, Sameness};
 use crate::document::{Address, RowId};
 use crate::live::Scene;
 use crate::live::instance::Placed;
-use crate::live::origin::{Origin, OwnedOrigin, Source};
+use crate::live::origin::{Origin, OwnedOrigin, Stamp};
 use crate::live::root::Root;
 
 pub type Conflicts = Vec<Diagnostic>;
@@ -216,10 +216,10 @@ impl OpenLevel {
         let applied = self.document.with_instances(&prefabs.collect::<Result<Vec<_>, _>>()?)?;
         for ((_, entities), row) in instances.into_iter().zip(applied.created) {
             for entity in entities {
-                let Some(source) = world.get_mut::<Source>(entity) else { continue };
-                let origin = Source::to_owned(source);
+                let Some(source) = world.get_mut::<Stamp>(entity) else { continue };
+                let origin = Stamp::to_owned(source);
                 let address = origin.address.map(|old| Address { row, ..old });
-                *source = Source::own(OwnedOrigin { address, ..origin });
+                *source = Stamp::own(OwnedOrigin { address, ..origin });
             }
         }
         self.document = applied.file;

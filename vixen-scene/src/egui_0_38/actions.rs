@@ -7,7 +7,7 @@ use vixen_ecs::{Entity, World};
 
 use super::details::NAMED_IN_PREFAB;
 use super::notice::Notice;
-use super::{Inspector, Sought, Step};
+use super::{Inspector, Sought, WidgetStep};
 use crate::SceneError;
 use crate::editor::{Made, Position, WorldEdit, doomed, everyone};
 
@@ -32,7 +32,9 @@ pub(super) enum Action {
 impl Inspector {
     pub(super) fn act(&mut self, context: &Context, world: &mut World, action: Action) {
         match action {
-            Action::Create(parent) => _ = self.apply(world, WorldEdit::create(parent), Step::New),
+            Action::Create(parent) => {
+                _ = self.apply(world, WorldEdit::create(parent), WidgetStep::New)
+            }
             Action::Duplicate => self.duplicate(world),
             Action::Copy => self.copy(context, world),
             Action::Paste(text) => {
@@ -97,7 +99,7 @@ impl Inspector {
     fn delete(&mut self, world: &mut World) {
         let tops = self.selected_tops(world);
         let notice = Notice::of_deletion(world, self.session.root, &doomed(world, &tops));
-        if !tops.is_empty() && self.apply(world, WorldEdit::Delete(tops), Step::New) {
+        if !tops.is_empty() && self.apply(world, WorldEdit::Delete(tops), WidgetStep::New) {
             self.notice = notice;
         }
     }
@@ -117,7 +119,7 @@ impl Inspector {
             self.part_notice(world, entity)
                 .or_else(|| Notice::of_rename(world, self.session.root, &renamed))
         };
-        let outcome = self.session.rename(world, entity, id, Step::Of(field));
+        let outcome = self.session.rename(world, entity, id, WidgetStep::Of(field));
         if self.conclude(outcome) {
             self.notice = notice;
         }
@@ -150,7 +152,7 @@ impl Inspector {
     }
 
     pub(super) fn move_to(&mut self, world: &mut World, tops: &[Entity], to: Position) {
-        let outcome = self.session.move_to(world, tops, to, Step::New);
+        let outcome = self.session.move_to(world, tops, to, WidgetStep::New);
         self.reveals_selected |= self.conclude(outcome);
     }
 }

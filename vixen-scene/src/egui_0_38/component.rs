@@ -6,10 +6,10 @@ use vixen_ecs::__dynamic::{self as ecs, Attachment, Values, path};
 use vixen_ecs::{ComponentInfo, Entity, World, registry};
 
 use super::details::Request;
-use super::fields::{FieldEditor, Outcome};
+use super::fields::{FieldEditor, Reaction};
 use super::menus::with_docs;
 use super::tree::enable_box;
-use super::{Inspector, Step, title};
+use super::{Inspector, WidgetStep, title};
 use crate::contents::file_name;
 use crate::editor::{Inherited, WorldEdit};
 
@@ -63,7 +63,7 @@ impl Inspector {
     fn for_each_selected(&self, edit: impl FnMut(Entity) -> WorldEdit) -> Request {
         Request::Edit(
             WorldEdit::Several(self.selection.iter().copied().map(edit).collect()),
-            Step::New,
+            WidgetStep::New,
         )
     }
 
@@ -133,7 +133,7 @@ impl Inspector {
         (editor.inherited, editor.sought) = (inherited, self.sought_in(attachment));
         editor.component(ui, draft.get_mut(0).reflect_mut()?);
         Some(match editor.outcome? {
-            Outcome::Changed { step, route } => {
+            Reaction::Changed { step, route } => {
                 let piece = path::follow(draft.get(0).reflect()?, &route)?;
                 let of_other =
                     |&other| WorldEdit::overwrite(world, other, attachment, &route, piece);
@@ -141,8 +141,8 @@ impl Inspector {
                 edits.push(WorldEdit::Put(entity, attachment, draft));
                 Request::Edit(WorldEdit::Several(edits), step)
             }
-            Outcome::Refused { widget, why } => Request::Refuse(widget, why),
-            Outcome::Reverted { route } => Request::Revert(attachment, route),
+            Reaction::Refused { widget, why } => Request::Refuse(widget, why),
+            Reaction::Reverted { route } => Request::Revert(attachment, route),
         })
     }
 }

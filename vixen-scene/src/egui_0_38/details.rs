@@ -9,7 +9,7 @@ use vixen_ecs::{Entity, World};
 use super::component::shown_of;
 use super::fields::{MIXED, page, row, start_typing};
 use super::menus::{add_component, choose_entity};
-use super::{Inspector, Sought, Step, label};
+use super::{Inspector, Sought, WidgetStep, label};
 use crate::contents::file_name;
 use crate::editor::{Position, WorldEdit};
 use crate::live::id_index::id_of;
@@ -19,7 +19,7 @@ pub(super) const NAMED_IN_PREFAB: &str = "A part is named in its prefab.";
 
 /// What the widgets have asked for. It is done once they have all been shown.
 pub(super) enum Request {
-    Edit(WorldEdit, Step),
+    Edit(WorldEdit, WidgetStep),
     /// What was typed into a field is no value, for this reason.
     Refuse(Id, String),
     Rename(Id, String),
@@ -104,7 +104,7 @@ impl Inspector {
         if let Some((info, value)) = add_component(ui, world, self.session.root, &self.selection) {
             let lacking = self.selection.iter().filter(|&&entity| !has(entity, value));
             let puts = lacking.map(|&entity| WorldEdit::Put(entity, value, info.fresh()));
-            requests.push(Request::Edit(WorldEdit::Several(puts.collect()), Step::New));
+            requests.push(Request::Edit(WorldEdit::Several(puts.collect()), WidgetStep::New));
         }
     }
 

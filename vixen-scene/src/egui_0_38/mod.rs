@@ -34,7 +34,7 @@ use keys::Attention;
 use notice::Notice;
 
 /// A gesture goes by its widget.
-type Step = crate::editor::Step<egui::Id>;
+type WidgetStep = crate::editor::Step<egui::Id>;
 
 /// Shows and edits a world, inside a game's own window. Every edit is an ordinary call on the
 /// world, so hooks fire, for undo and redo too. It remembers the last 1,000 steps.
@@ -215,7 +215,11 @@ impl Inspector {
         let puts: Vec<_> =
             values.into_iter().map(|(entity, value)| WorldEdit::put(entity, value)).collect();
         if !puts.is_empty() {
-            self.apply(world, WorldEdit::Several(puts), gesture.map_or(Step::New, Step::Of));
+            self.apply(
+                world,
+                WorldEdit::Several(puts),
+                gesture.map_or(WidgetStep::New, WidgetStep::Of),
+            );
         }
     }
 
@@ -278,7 +282,7 @@ impl Inspector {
     }
 
     /// Returns whether the edit was made.
-    fn apply(&mut self, world: &mut World, edit: WorldEdit, step: Step) -> bool {
+    fn apply(&mut self, world: &mut World, edit: WorldEdit, step: WidgetStep) -> bool {
         let outcome = self.session.apply(world, edit, step);
         self.conclude(outcome)
     }

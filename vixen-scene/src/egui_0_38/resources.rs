@@ -5,7 +5,7 @@ use vixen_ecs::{__dynamic as ecs, World, registry};
 
 use super::Inspector;
 use super::details::Request;
-use super::fields::{FieldEditor, Outcome};
+use super::fields::{FieldEditor, Reaction};
 use super::menus::with_docs;
 use crate::editor::{WorldEdit, derived_resources};
 
@@ -26,13 +26,13 @@ impl Inspector {
             });
             with_docs(shown.header_response, info.type_info().docs());
             match editor.outcome {
-                Some(Outcome::Changed { step, .. }) => {
+                Some(Reaction::Changed { step, .. }) => {
                     requests.push(Request::Edit(WorldEdit::PutResource(info, Some(draft)), step))
                 }
-                Some(Outcome::Refused { widget, why }) => {
+                Some(Reaction::Refused { widget, why }) => {
                     requests.push(Request::Refuse(widget, why))
                 }
-                Some(Outcome::Reverted { .. }) | None => {}
+                Some(Reaction::Reverted { .. }) | None => {}
             }
         }
     }

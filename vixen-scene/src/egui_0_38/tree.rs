@@ -11,7 +11,7 @@ use vixen_ecs::{Entity, World};
 
 use super::component::shown_of;
 use super::menus::matches;
-use super::{Inspector, Step, label};
+use super::{Inspector, WidgetStep, label};
 use crate::contents::file_name;
 use crate::editor::{Position, WorldEdit, everyone, tops};
 
@@ -88,7 +88,7 @@ impl Inspector {
                     vec![entity]
                 };
                 let edits = all.into_iter().map(|entity| WorldEdit::EnableEntity(entity, on));
-                self.apply(world, WorldEdit::Several(edits.collect()), Step::New);
+                self.apply(world, WorldEdit::Several(edits.collect()), WidgetStep::New);
             }
             Some(Gesture::Drop(entity, position)) => {
                 let tops = if is_selected.contains(&entity) {

@@ -83,13 +83,13 @@ pub(crate) fn copy(
         numbered.filter_map(|(&entity, at)| Some((at, unknowns_of(world, entity)?.clone())));
     let batch = Batch::capture(world, entities, is_saved);
     let mut contents = Contents { batch, unknowns: unknowns.collect(), ..Contents::default() };
-    let mut links = Links::new(world, entities, &contents);
+    let mut links = Referrer::new(world, entities, &contents);
     contents.batch.columns.iter_mut().for_each(|column| links.prepare(column, false));
     if let Some(mut resources) = resources {
         resources.batch.columns.iter_mut().for_each(|column| links.prepare(column, true));
         contents.set_resources(resources);
     }
-    let Links { errors, mut warnings, .. } = links;
+    let Referrer { errors, mut warnings, .. } = links;
     if !errors.is_empty() {
         return Err(SceneError::of_many(errors, 0));
     }
@@ -99,7 +99,7 @@ pub(crate) fn copy(
 }
 
 /// Turns handles into references within the scene.
-struct Links<'a> {
+struct Referrer<'a> {
     world: &'a World,
     entities: &'a [Entity],
     /// For the paths of edges. It is empty if there are none.
@@ -110,7 +110,7 @@ struct Links<'a> {
     warnings: Vec<Diagnostic>,
 }
 
-impl<'a> Links<'a> {
+impl<'a> Referrer<'a> {
     fn new(world: &'a World, entities: &'a [Entity], contents: &Contents) -> Self {
         let targets = if contents.has_edges() { entities } else { &[] };
         Self {

@@ -20,18 +20,18 @@ pub(crate) struct Handles {
     pub(crate) placed: Arc<Placed>,
     pub(super) purpose: Purpose,
     /// The first has every handle. None is ever dropped, since slices of them are lent out.
-    views: View,
+    views: Living,
     shown: AtomicUsize,
 }
 
 /// The handles that are good in one state of the world. The others are `Entity::NONE`.
-struct View {
+struct Living {
     root: Entity,
     /// `None` if they are those that were placed.
     by_position: Option<Vec<Entity>>,
     /// For a save game that has a root, which is among its entities.
     without_root: Option<Vec<Entity>>,
-    next: OnceLock<Box<View>>,
+    next: OnceLock<Box<Living>>,
 }
 
 impl Handles {
@@ -41,17 +41,17 @@ impl Handles {
         placed: Arc<Placed>,
         purpose: Purpose,
     ) -> Arc<Self> {
-        let views = View::new(root, &placed, &purpose, |_| true, true);
+        let views = Living::new(root, &placed, &purpose, |_| true, true);
         let handles = Arc::new(Self { root, placed, purpose, views, shown: AtomicUsize::new(0) });
         watch_restores(world, Arc::<Self>::downgrade(&handles));
         handles
     }
 
-    fn all_views(&self) -> impl Iterator<Item = &View> {
+    fn all_views(&self) -> impl Iterator<Item = &Living> {
         successors(Some(&self.views), |view| view.next.get().map(|next| &**next))
     }
 
-    fn view(&self) -> &View {
+    fn view(&self) -> &Living {
         self.all_views().nth(self.shown.load(Relaxed)).unwrap_or(&self.views)
     }
 
@@ -106,7 +106,7 @@ impl Handles {
     }
 }
 
-impl View {
+impl Living {
     fn new(
         root: Entity,
         placed: &Placed,
@@ -143,7 +143,7 @@ impl Witness for Handles {
     fn check(&self, world: &World) -> bool {
         let is_good = |position| self.is_good(world, position);
         let is_root_good = self.is_root_good(world);
-        let view = View::new(self.root, &self.placed, &self.purpose, is_good, is_root_good);
+        let view = Living::new(self.root, &self.placed, &self.purpose, is_good, is_root_good);
         let index = self.all_views().position(|known| known.is_like(&view)).unwrap_or_else(|| {
             let (index, last) = self.all_views().enumerate().last().expect("there is the first");
             // Only the world that it watches adds one.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use vixen_ecs::__dynamic::{IdFinder, restores, submit};
 use vixen_ecs::{Entity, IncludeDisabled, With, World};
 
-use super::origin::{Origin, Source};
+use super::origin::{Origin, Stamp};
 use crate::diagnostic::{SceneError, shortened};
 
 /// The id that `entity` has in files, if it has one.
@@ -68,7 +68,7 @@ impl IdIndex {
             return;
         }
         let mut entities = HashMap::<_, Vec<_>>::new();
-        let sources = world.query::<(Entity, &Source)>().filtered::<IncludeDisabled>();
+        let sources = world.query::<(Entity, &Stamp)>().filtered::<IncludeDisabled>();
         for (entity, source) in &sources {
             if let Some(id) = source.origin().id {
                 entities.entry(id.clone()).or_default().push(entity);
@@ -107,7 +107,7 @@ fn entities_with<'w>(world: &'w World, id: &'w str) -> Box<dyn Iterator<Item = E
             Box::new(index.entities.get(id).into_iter().flatten().copied().filter(has_it))
         }
         None => {
-            let loaded = world.query::<Entity>().filtered::<(With<Source>, IncludeDisabled)>();
+            let loaded = world.query::<Entity>().filtered::<(With<Stamp>, IncludeDisabled)>();
             Box::new(loaded.into_iter().filter(has_it))
         }
     }
@@ -142,7 +142,7 @@ pub(crate) fn replace_id(
     entity: Entity,
     id: Option<Arc<str>>,
 ) -> Result<Option<Arc<str>>, vixen_ecs::Error> {
-    let old = world.get(entity).cloned().unwrap_or(Source::Unloaded);
+    let old = world.get(entity).cloned().unwrap_or(Stamp::Unloaded);
     world.insert(entity, old.clone().with_id(id.as_ref()))?;
     IdIndex::note(world, &[entity]);
     Ok(old.origin().id.cloned())

@@ -10,7 +10,7 @@ use vixen_ecs::{Entity, Opt, World};
 use super::Scene;
 use super::handles::Handles;
 use super::id_index::IdIndex;
-use super::origin::{Source, Unknowns};
+use super::origin::{Stamp, Unknowns};
 use super::resources::{exchange_unknown_resources, insert_resource};
 use super::root::Root;
 use super::roster::Roster;
@@ -48,7 +48,7 @@ impl Placed {
         self.stamp_with(world, |source, old| source.with_id(old.origin().id));
     }
 
-    fn stamp_with(&self, world: &mut World, merge: impl Fn(Source, &Source) -> Source) {
+    fn stamp_with(&self, world: &mut World, merge: impl Fn(Stamp, &Stamp) -> Stamp) {
         IdIndex::forget(world);
         let source_at = self.scene.roster().sources(self.load);
         for (position, &entity) in self.entities.iter().enumerate() {

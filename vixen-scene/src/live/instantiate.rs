@@ -7,7 +7,7 @@ use vixen_ecs::{Bundle, Commands, Entity, World};
 
 use super::Scene;
 use super::instance::{column_of, to_handle, unknowns};
-use super::origin::Source;
+use super::origin::Stamp;
 use super::root::Root;
 use super::selection::is_saved;
 use crate::contents::Contents;
@@ -18,7 +18,7 @@ pub(super) struct PrefabPlan {
     /// The entities that have nothing to be saved. Each is told that a file gave it, or a save
     /// would leave it out once a hook has given it a transient component.
     empty: Vec<u32>,
-    source: Source,
+    source: Stamp,
 }
 
 impl PrefabPlan {
@@ -30,7 +30,7 @@ impl PrefabPlan {
             }
         }
         let empty = (0..prefab.len() as u32).filter(|&entity| is_empty[entity as usize]).collect();
-        Self { plan: Plan::new(&prefab.batch, top), empty, source: Source::of_a_prefab() }
+        Self { plan: Plan::new(&prefab.batch, top), empty, source: Stamp::of_a_prefab() }
     }
 }
 

@@ -28,7 +28,7 @@ impl<'w> Origin<'w> {
     pub(crate) const UNLOADED: Self = Self { id: None, load: u64::MAX, position: 0, address: None };
 
     pub(crate) fn of(world: &'w World, entity: Entity) -> Self {
-        world.get(entity).map_or(Self::UNLOADED, Source::origin)
+        world.get(entity).map_or(Self::UNLOADED, Stamp::origin)
     }
 }
 
@@ -73,7 +73,7 @@ impl LevelRow {
 
     /// As [`of`](Self::of), but for a root it is the row that gave the root itself.
     pub(super) fn of_source(world: &World, entity: Entity) -> Option<Self> {
-        world.get::<Source>(entity)?.row()
+        world.get::<Stamp>(entity)?.row()
     }
 }
 
@@ -100,22 +100,22 @@ impl OwnedOrigin {
 /// An origin as its entity holds it. Nearly all of it is shared, which keeps the entity small.
 #[derive(Clone, Zeroable)]
 #[repr(u32)]
-pub(crate) enum Source {
+pub(crate) enum Stamp {
     Unloaded,
     /// At this position.
-    Listed(u32, Arc<Load>),
+    Listed(u32, Arc<Spawning>),
     /// At this index.
     Among(u32, Arc<Vec<OwnedOrigin>>),
     Own(Arc<OwnedOrigin>),
 }
 
 /// One spawning of a scene.
-pub(crate) struct Load {
+pub(crate) struct Spawning {
     pub(super) number: u64,
     pub(super) roster: Arc<Roster>,
 }
 
-impl Source {
+impl Stamp {
     pub(crate) fn own(origin: OwnedOrigin) -> Self {
         Self::Own(Arc::new(origin))
     }
@@ -191,7 +191,7 @@ macro_rules! identity_component {
 
 pub(super) use identity_component;
 
-identity_component!(Source);
+identity_component!(Stamp);
 
 /// An entity's unknown components, sorted by name.
 #[derive(Clone, Zeroable, Component)]

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::origin::{LevelKey, LevelRow, Load, Origin, Source};
+use super::origin::{LevelKey, LevelRow, Origin, Spawning, Stamp};
 use crate::document::RowIds;
 use crate::resolve::Provenance;
 
@@ -54,9 +54,9 @@ impl Roster {
     }
 
     /// Gives the source of the entity at a position, for the load of this number.
-    pub(super) fn sources(self: &Arc<Self>, number: u64) -> impl Fn(usize) -> Source + use<> {
-        let load = Arc::new(Load { number, roster: self.clone() });
-        move |position| Source::Listed(position as u32, load.clone())
+    pub(super) fn sources(self: &Arc<Self>, number: u64) -> impl Fn(usize) -> Stamp + use<> {
+        let load = Arc::new(Spawning { number, roster: self.clone() });
+        move |position| Stamp::Listed(position as u32, load.clone())
     }
 
     pub(super) fn ids(&self) -> &[Option<Arc<str>>] {

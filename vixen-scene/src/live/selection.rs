@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use vixen_ecs::__dynamic::{self as ecs, Attachment, ComponentType, Role, walk};
 use vixen_ecs::{Entity, IncludeDisabled, SceneRoot, Transient, With, World};
 
-use super::origin::{Source, unknowns_of};
+use super::origin::{Stamp, unknowns_of};
 use crate::contents::{Contents, reflected};
 use crate::diagnostic::SceneError;
 
@@ -98,7 +98,7 @@ fn tagged_trees(world: &World, entities: &[Entity]) -> HashSet<Entity> {
 
 /// Whether no file gave the entity, and nothing would be left of it in one.
 fn is_hollow(world: &World, entity: Entity, attachments: &mut Vec<Attachment>) -> bool {
-    let is_known = |source: &Source| source.origin().id.is_some() || source.is_from_a_file();
+    let is_known = |source: &Stamp| source.origin().id.is_some() || source.is_from_a_file();
     if world.get(entity).is_some_and(is_known) {
         return false;
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use vixen_ecs::__dynamic::{ComponentType, Stored, Values, include, included};
 use vixen_ecs::{Opt, Snapshot};
 
-use super::origin::{LevelKey, LevelRow, OwnedOrigin, Source, Unknowns};
+use super::origin::{LevelKey, LevelRow, OwnedOrigin, Stamp, Unknowns};
 use super::resources::UnknownResources;
 use super::root::Root;
 use crate::binary::snapshot::{self, HiddenType, Input, push_count, push_text};
@@ -88,7 +88,7 @@ mod sealed {
 
 const HIDDEN: [HiddenType; 3] = [
     HiddenType {
-        ty: ComponentType::of::<Source>,
+        ty: ComponentType::of::<Stamp>,
         write: write_sources,
         read: read_sources,
         footprint: size_of::<OwnedOrigin>() + 64,
@@ -146,7 +146,7 @@ fn next_after(origin: &OwnedOrigin) -> OwnedOrigin {
 
 fn write_sources(out: &mut Vec<u8>, values: &Values) {
     let mut expected = OwnedOrigin::UNLOADED;
-    for source in each::<Source>(values) {
+    for source in each::<Stamp>(values) {
         let origin = source.without_id();
         let id = source.origin().id;
         let bit = |bit, is_set: bool| if is_set { bit } else { 0 };
@@ -194,7 +194,7 @@ fn read_sources(input: &mut Input<'_>, count: usize, _: Limits) -> Option<Values
         expected = next_after(&origin);
         origins.push(OwnedOrigin { id, ..origin });
     }
-    Some(Values::collect(Source::of_each(origins)))
+    Some(Values::collect(Stamp::of_each(origins)))
 }
 
 /// A root's prefabs and its latest scene stay behind. `adopt` gives them back.

@@ -1,6 +1,6 @@
 //! Having the readers' places in a save follow their events to another type.
 
-use super::{OldEntity, Step};
+use super::{Migrate, OldEntity};
 use crate::diagnostic::SceneError;
 
 fn list_of(event: &str) -> String {
@@ -18,7 +18,10 @@ fn unread(resources: &OldEntity) -> Vec<String> {
 }
 
 /// Runs one migration on the resources.
-pub(super) fn run_keeping_places(step: Step, resources: &mut OldEntity) -> Result<(), SceneError> {
+pub(super) fn run_keeping_places(
+    step: Migrate,
+    resources: &mut OldEntity,
+) -> Result<(), SceneError> {
     let mut gone = unread(resources);
     step(resources)?;
     let mut new = unread(resources);

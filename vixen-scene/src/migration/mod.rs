@@ -17,19 +17,19 @@ use crate::document::{Document, Splices};
 /// Vixen writes the revision within so many bytes, which spares a current file a second parse.
 const USUAL_HEAD: usize = 4096;
 
-type Step = fn(&mut OldEntity) -> Result<(), SceneError>;
+type Migrate = fn(&mut OldEntity) -> Result<(), SceneError>;
 
 /// What [`register_migration!`](crate::register_migration) submits.
 #[doc(hidden)]
 pub struct Migration {
     revision: u32,
-    step: Step,
+    step: Migrate,
 }
 
 inventory::collect!(Migration);
 
 impl Migration {
-    pub const fn new(revision: u32, step: Step) -> Self {
+    pub const fn new(revision: u32, step: Migrate) -> Self {
         assert!(revision > 0, "a file with no revision is at 0, so the first migration is 1");
         Self { revision, step }
     }
@@ -123,7 +123,7 @@ pub(crate) fn migrate_document<'s>(
 }
 
 fn run(due: &[&Migration], old: &mut OldEntity, at: Span, report: &mut Report) {
-    let mut attempt = |step: Step| {
+    let mut attempt = |step: Migrate| {
         if old.is_resources() { events::run_keeping_places(step, old) } else { step(old) }
     };
     let failure = due.iter().find_map(|due| Some((due.revision, attempt(due.step).err()?)));

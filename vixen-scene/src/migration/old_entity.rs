@@ -6,7 +6,7 @@ use std::fmt;
 use vixen_ecs::__dynamic::path;
 use vixen_ecs::{Value, registry};
 
-use super::piece::{Group, Key, Piece, is_ron, with_node};
+use super::piece::{MemberKey, Opened, Piece, is_ron, with_node};
 use super::values::Spellings;
 use crate::diagnostic::{Diagnostic, SceneError};
 use crate::document::{Splices, WrittenEntity};
@@ -128,7 +128,7 @@ impl OldEntity {
         }
         if let [_, name] = &steps[..]
             && !self.is_resources
-            && let Some((mut route, list)) = locate(&self.piece, &[Step::field(DISABLED)])
+            && let Some((mut route, list)) = locate(&self.piece, &[Segment::field(DISABLED)])
             && let Some((inner, list)) = unwrapped(list, true)
             && let Some(index) = list
                 .entries
@@ -164,15 +164,15 @@ impl OldEntity {
             })
         {
             self.switched_off.swap_remove(index);
-            let list = locate(&self.piece, &[Step::field(DISABLED)])
+            let list = locate(&self.piece, &[Segment::field(DISABLED)])
                 .and_then(|(_, list)| unwrapped(list, true));
-            let end = Step {
+            let end = Segment {
                 is_bracketed: true,
-                ..Step::field(&list.map_or(0, |(_, list)| list.entries.len()).to_string())
+                ..Segment::field(&list.map_or(0, |(_, list)| list.entries.len()).to_string())
             };
             place(
                 &mut self.piece,
-                &[Step::field(DISABLED), end],
+                &[Segment::field(DISABLED), end],
                 Piece::new(spelt(push_name, &name.name)),
             )
             .map_err(refuse)?;
@@ -181,14 +181,14 @@ impl OldEntity {
     }
 
     /// The way from the piece to what `path` names.
-    fn steps(&self, path: &str) -> Vec<Step> {
-        let mut steps = Vec::from_iter((!self.is_resources).then(|| Step::field(COMPONENTS)));
+    fn steps(&self, path: &str) -> Vec<Segment> {
+        let mut steps = Vec::from_iter((!self.is_resources).then(|| Segment::field(COMPONENTS)));
         // A name may itself contain dots, so the longest one that is written or known wins.
         let ends = || path.match_indices(['.', '[']).map(|(end, _)| end).chain([path.len()]);
-        let head = |end: usize| Step {
+        let head = |end: usize| Segment {
             is_bracketed: true,
             is_component: true,
-            ..Step::field(&path[..end])
+            ..Segment::field(&path[..end])
         };
         let is_known = |&end: &usize| {
             registry().find(&path[..end]).is_some()
@@ -201,15 +201,18 @@ impl OldEntity {
             .find(&path[..end])
             .is_some_and(|found| found.is_ok_and(|info| info.is_relation()))
         {
-            let target = |id| Step {
+            let target = |id| Segment {
                 is_bracketed: true,
-                ..Step::field(&spelt(push_text, &path::read_id(id)))
+                ..Segment::field(&spelt(push_text, &path::read_id(id)))
             };
             steps.extend(segments.next().map(target));
         }
         for segment in segments {
             let start = segment.as_ptr().addr() - path.as_ptr().addr();
-            steps.push(Step { is_bracketed: path[..start].ends_with('['), ..Step::field(segment) });
+            steps.push(Segment {
+                is_bracketed: path[..start].ends_with('['),
+                ..Segment::field(segment)
+            });
         }
         steps
     }
@@ -223,13 +226,13 @@ impl fmt::Debug for OldEntity {
 
 /// One segment of a path.
 #[derive(Clone)]
-struct Step {
+struct Segment {
     name: String,
     is_bracketed: bool,
     is_component: bool,
 }
 
-impl Step {
+impl Segment {
     fn field(name: &str) -> Self {
         Self { name: name.to_owned(), is_bracketed: false, is_component: false }
     }
@@ -250,7 +253,7 @@ impl Step {
         self.name.parse().ok().or_else(|| AXES.iter().position(|&axis| axis == self.name))
     }
 
-    fn find(&self, group: &Group) -> Option<usize> {
+    fn find(&self, group: &Opened) -> Option<usize> {
         if !group.is_keyed() {
             return self.position().filter(|&position| position < group.entries.len());
         }
@@ -259,7 +262,7 @@ impl Step {
     }
 
     /// The text of a group that has nothing yet, and in which this step can be taken.
-    fn empty_group(&self, after: &Step) -> Piece {
+    fn empty_group(&self, after: &Segment) -> Piece {
         let is_isotope = registry()
             .find(&after.name)
             .is_some_and(|found| found.is_ok_and(|info| info.is_isotope()));
@@ -282,7 +285,7 @@ fn label_of(piece: &Piece) -> Option<String> {
 
 /// The group inside any `Some`, and the route to it. Unless the next step is `by_position`, it
 /// also goes through brackets that hold only a group, as ron writes them for a newtype.
-fn unwrapped(mut piece: &Piece, by_position: bool) -> Option<(Vec<usize>, &Group)> {
+fn unwrapped(mut piece: &Piece, by_position: bool) -> Option<(Vec<usize>, &Opened)> {
     let mut route = Vec::new();
     loop {
         let group = piece.group().filter(|group| !group.is_option("None"))?;
@@ -299,7 +302,7 @@ fn unwrapped(mut piece: &Piece, by_position: bool) -> Option<(Vec<usize>, &Group
 }
 
 /// What the steps lead to, and the index of each entry on the way.
-fn locate<'a>(mut piece: &'a Piece, steps: &[Step]) -> Option<(Vec<usize>, &'a Piece)> {
+fn locate<'a>(mut piece: &'a Piece, steps: &[Segment]) -> Option<(Vec<usize>, &'a Piece)> {
     let mut route = Vec::new();
     for step in steps {
         let (inner, group) = unwrapped(piece, step.name.parse::<usize>().is_ok())?;
@@ -310,7 +313,7 @@ fn locate<'a>(mut piece: &'a Piece, steps: &[Step]) -> Option<(Vec<usize>, &'a P
     Some((route, piece))
 }
 
-fn group_at<'a>(piece: &'a mut Piece, route: &[usize]) -> &'a mut Group {
+fn group_at<'a>(piece: &'a mut Piece, route: &[usize]) -> &'a mut Opened {
     let open = |piece: &'a mut Piece| piece.group_mut().expect("the route was found");
     route.iter().fold(open(piece), |group, &index| open(&mut group.entries[index].value))
 }
@@ -321,7 +324,7 @@ fn remove(piece: &mut Piece, route: &[usize]) {
 }
 
 /// Nothing is changed if it fails.
-fn place(piece: &mut Piece, steps: &[Step], value: Piece) -> Result<(), String> {
+fn place(piece: &mut Piece, steps: &[Segment], value: Piece) -> Result<(), String> {
     let (step, rest) = steps.split_first().expect("a path has a step");
     let no_group =
         || format!("`{}` would be inside `{}`, which has no fields", step.name, piece.text());
@@ -350,7 +353,7 @@ fn place(piece: &mut Piece, steps: &[Step], value: Piece) -> Result<(), String> 
     } else if takes_key {
         let spelt =
             if step.is_component { spelt(push_name, &step.name) } else { step.name.clone() };
-        group_at(piece, &route).push(Some(Key { label: step.name.clone(), spelt }), value);
+        group_at(piece, &route).push(Some(MemberKey { label: step.name.clone(), spelt }), value);
     } else if let Some(position) = step.position().filter(|&position| position == len || !is_index)
     {
         let group = group_at(piece, &route);

@@ -12,25 +12,25 @@ const ANY_DEPTH: Limits = Limits { depth: 128, ..Limits::DEFAULT };
 
 pub(super) struct Piece {
     text: String,
-    group: OnceCell<Option<Group>>,
+    group: OnceCell<Option<Opened>>,
     is_changed: bool,
 }
 
 /// A bare name counts as a group that is empty.
-pub(super) struct Group {
+pub(super) struct Opened {
     pub(super) form: Form,
     pub(super) name: Option<String>,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<Member>,
 }
 
-pub(super) struct Entry {
-    pub(super) key: Option<Key>,
+pub(super) struct Member {
+    pub(super) key: Option<MemberKey>,
     pub(super) value: Piece,
     /// Its position in the text, and whether the value there has been replaced.
     written: Option<(usize, bool)>,
 }
 
-pub(super) struct Key {
+pub(super) struct MemberKey {
     /// Without quotes, if it is a name or a text.
     pub(super) label: String,
     pub(super) spelt: String,
@@ -59,19 +59,19 @@ impl Piece {
         Self { text: text.into(), group: OnceCell::new(), is_changed: false }
     }
 
-    pub(super) fn group(&self) -> Option<&Group> {
+    pub(super) fn group(&self) -> Option<&Opened> {
         let open = |node: Node<'_>| {
-            let key = |key: Node<'_>| Key {
+            let key = |key: Node<'_>| MemberKey {
                 label: key.label().unwrap_or(key.source().into()).into(),
                 spelt: key.source().into(),
             };
-            let entry = |(position, (name, value)): (usize, (_, Node<'_>))| Entry {
+            let entry = |(position, (name, value)): (usize, (_, Node<'_>))| Member {
                 key: Option::map(name, key),
                 value: Self::new(value.source()),
                 written: Some((position, false)),
             };
             let is_name = node.form == Form::Word && node.flag().is_none();
-            (node.form.is_group() || is_name).then(|| Group {
+            (node.form.is_group() || is_name).then(|| Opened {
                 form: node.form,
                 name: node.name().map(str::to_owned),
                 entries: items(node).into_iter().enumerate().map(entry).collect(),
@@ -80,7 +80,7 @@ impl Piece {
         self.group.get_or_init(|| with_node(&self.text, open).flatten()).as_ref()
     }
 
-    pub(super) fn group_mut(&mut self) -> Option<&mut Group> {
+    pub(super) fn group_mut(&mut self) -> Option<&mut Opened> {
         self.group()?;
         self.is_changed = true;
         self.group.get_mut()?.as_mut()
@@ -94,10 +94,10 @@ impl Piece {
             let items = items(node);
             let mut added = Vec::new();
             let mut is_kept = vec![false; items.len()];
-            for Entry { key, value, written } in &group.entries {
+            for Member { key, value, written } in &group.entries {
                 let Some((position, is_replaced)) = *written else {
                     let key = key.as_ref().map_or(String::new(), |key| format!("{}: ", key.spelt));
-                    added.push((usize::MAX, key + &value.text()));
+                    added.push((items.len(), key + &value.text()));
                     continue;
                 };
                 is_kept[position] = true;
@@ -121,7 +121,7 @@ impl Piece {
     }
 }
 
-impl Group {
+impl Opened {
     pub(super) fn is_keyed(&self) -> bool {
         self.entries.first().map_or(self.form == Form::Map, |entry| entry.key.is_some())
     }
@@ -130,8 +130,8 @@ impl Group {
         self.name.as_deref() == Some(name)
     }
 
-    pub(super) fn push(&mut self, key: Option<Key>, value: Piece) -> usize {
-        self.entries.push(Entry { key, value, written: None });
+    pub(super) fn push(&mut self, key: Option<MemberKey>, value: Piece) -> usize {
+        self.entries.push(Member { key, value, written: None });
         self.entries.len() - 1
     }
 

@@ -46,10 +46,10 @@ pub struct Loader {
     options: ReadOptions,
     cache: Cache,
     /// By the path that `load` was given.
-    scenes: BTreeMap<String, Watched>,
+    scenes: BTreeMap<String, WatchedScene>,
 }
 
-struct Watched {
+struct WatchedScene {
     scene: Option<Scene>,
     /// The hash that each of its files had when it was last loaded, or named as changed.
     hashes: HashMap<PathBuf, Option<u64>>,
@@ -108,7 +108,7 @@ impl Loader {
                 pending.extend(&cached.uses);
             }
         }
-        self.scenes.insert(path.to_owned(), Watched { scene: scene.clone().ok(), hashes });
+        self.scenes.insert(path.to_owned(), WatchedScene { scene: scene.clone().ok(), hashes });
         scene
     }
 

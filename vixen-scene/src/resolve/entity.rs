@@ -13,10 +13,10 @@ use vixen_ecs::__dynamic::{
 use vixen_ecs::{ComponentInfo, Error, Registry, TypeInfo, registry};
 
 use super::names::isotope_key;
-use super::references::{self, Bearer, mention, pending};
-use super::value::{FLAG, ValueReader};
+use super::references::{self, Bearer, pending};
+use super::value::{FLAG, NodeReader};
 use super::{Decoded, ReadOptions};
-use crate::contents::{Budget, Measure, Name, Unknown, path_of};
+use crate::contents::{Budget, Measure, Name, Unknown, path_of, target};
 use crate::diagnostic::shortened;
 use crate::document::WrittenEntity;
 use crate::syntax::{Form, Node};
@@ -95,13 +95,14 @@ impl Resolver {
         }
         self.decoded.written.ids.push(self.decoded.report.entity.clone());
         entity.check(&mut self.decoded.report);
-        let parent = entity
-            .parent
-            .and_then(|node| self.expect(mention(node), node, "parent", references::WANTED));
+        let parent = entity.parent.and_then(|node| {
+            self.expect(references::read(node), node, "parent", references::WANTED)
+        });
         let disabled =
             entity.disabled.and_then(|node| self.expect(node.flag(), node, "disabled", FLAG));
-        let described =
-            BatchEntity { parent: parent.flatten(), is_disabled: disabled == Some(true) };
+        let parent =
+            parent.filter(|parent| !parent.is_none()).map(|pending| target(pending) as u32);
+        let described = BatchEntity { parent, is_disabled: disabled == Some(true) };
         self.decoded.written.batch.entities.push(described);
 
         self.held.clear();
@@ -318,7 +319,7 @@ impl Resolver {
         };
         let place = path::follow_mut(value, route).expect("every value has that route");
         let ids = &written.written_targets;
-        walk::assign(&mut ValueReader { attachment, ids, report, budget }, place, node, trail);
+        walk::assign(&mut NodeReader { attachment, ids, report, budget }, place, node, trail);
         // Saving spells out what was omitted or implicit, which may nest deeper.
         let around = usize::from(attachment.ty.is_keyed());
         let limits = options.limits;

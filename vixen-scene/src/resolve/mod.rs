@@ -40,7 +40,7 @@ use crate::migration::{migrate, migrate_document, revision};
 use crate::syntax::{self, Tree};
 use entity::Resolver;
 use overrides::Override;
-use references::Ids;
+use references::{Bearers, Found};
 
 /// Past so many decoded bytes, and so many for each byte of text, a scene is only measured at
 /// first. A small file of huge components is then refused before they are allocated.
@@ -65,7 +65,7 @@ pub(crate) struct Decoded {
     /// The bytes that its values take, as the reader counted them.
     spent: u64,
     options: ReadOptions,
-    ids: Ids,
+    ids: Bearers,
     /// Where each of the written targets stands.
     target_places: Vec<Span>,
     overrides: Vec<Override>,
@@ -297,7 +297,8 @@ impl Decoded {
             return (resolved, report);
         }
         let parents = self.written.batch.entities.iter().map(|entity| entity.parent).collect();
-        let find = |id: &str| self.ids.get(id).map(|bearer| Some(bearer.item));
+        let find =
+            |id: &str| self.ids.get(id).map_or(Found::Nothing, |bearer| Found::Entity(bearer.item));
         references::resolve_targets(
             &find,
             &self.target_places,

@@ -18,7 +18,7 @@ use crate::diagnostic::{Report, Span, shortened};
 use crate::syntax::{Form, Node, Tree};
 
 /// The ids that a text gives.
-pub(super) type Ids = HashMap<Arc<str>, Bearer>;
+pub(super) type Bearers = HashMap<Arc<str>, Bearer>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Bearer {
@@ -27,8 +27,15 @@ pub(super) struct Bearer {
     pub(super) at: u32,
 }
 
-/// Gives the entity that has an id, or `Some(None)` if that is a part which was removed.
-pub(super) type Find<'a> = &'a dyn Fn(&str) -> Option<Option<u32>>;
+/// What an id leads to.
+#[derive(Clone, Copy)]
+pub(super) enum Found {
+    Entity(u32),
+    RemovedPart,
+    Nothing,
+}
+
+pub(super) type Find<'a> = &'a dyn Fn(&str) -> Found;
 
 /// Stands for the id that is written at `offset`, and differs from every [`reference`].
 pub(super) fn pending(offset: u32) -> Entity {
@@ -48,13 +55,12 @@ pub(super) const WANTED_TARGET: &str = "a target's id in double quotes";
 
 pub(super) const WANTED: &str = "an entity's id in double quotes, or `None`";
 
-/// If `node` is a reference: the offset of the id that it names, unless it is `None`.
-pub(super) fn mention(node: Node<'_>) -> Option<Option<u32>> {
-    let id = node.implicit_some();
-    if id.is_none_or(|id| id.form == Form::Text) {
-        Some(id.map(|id| id.span().start as u32))
-    } else {
-        None
+/// The [`pending`] reference that `node` is, if it is one. `None` in a text is `Entity::NONE`.
+pub(super) fn read(node: Node<'_>) -> Option<Entity> {
+    match node.implicit_some() {
+        Some(id) if id.form == Form::Text => Some(pending(id.span().start as u32)),
+        Some(_) => None,
+        None => Some(Entity::NONE),
     }
 }
 
@@ -69,22 +75,22 @@ pub(crate) fn no_such_id(id: &str, ids: &[Option<Arc<str>>], otherwise: &str) ->
     })
 }
 
-/// Why an id names no entity. `bearer` is what [`Find`] gave for it.
+/// Why an id names no entity.
 pub(super) fn no_bearer(
     id: &str,
-    bearer: Option<Option<u32>>,
+    found: Found,
     ids: &[Option<Arc<str>>],
     otherwise: &str,
 ) -> impl Display {
-    fmt::from_fn(move |f| match bearer {
-        Some(_) => {
+    fmt::from_fn(move |f| match found {
+        Found::RemovedPart => {
             write!(
                 f,
                 "the part {:?} is removed; name another entity, or keep the part",
                 shortened(id)
             )
         }
-        None => no_such_id(id, ids, otherwise).fmt(f),
+        Found::Entity(_) | Found::Nothing => no_such_id(id, ids, otherwise).fmt(f),
     })
 }
 
@@ -103,13 +109,14 @@ pub(super) fn resolve_targets(
             let index = target(held);
             let id = written.get(index).filter(|_| held == pending(index as u32));
             let Some(Some(id)) = id else { return held };
-            let bearer = bearer_of(id);
-            bearer.flatten().map(reference).unwrap_or_else(|| {
-                report.entity = ids[source].clone();
-                let why = no_bearer(id, bearer, ids, "give one that id, or remove the edge");
-                report.error(places[index].clone(), Name::Edge(ty, shortened(id).into()), why);
-                Entity::NONE
-            })
+            let found = bearer_of(id);
+            if let Found::Entity(entity) = found {
+                return reference(entity);
+            }
+            report.entity = ids[source].clone();
+            let why = no_bearer(id, found, ids, "give one that id, or remove the edge");
+            report.error(places[index].clone(), Name::Edge(ty, shortened(id).into()), why);
+            Entity::NONE
         });
     }
     contents.batch.columns.retain(|column| !column.owners.is_empty());
@@ -126,29 +133,30 @@ pub(super) fn resolve(
 ) {
     let kinds = contents.kinds();
     let ids = &contents.ids;
-    let mut find = |offset: usize, kind: Option<KindId>, holder: usize, path: &dyn Display| {
-        let node = tree.leaf(offset);
-        let id = node.text()?;
-        let mut refuse = |message: &dyn Display| {
-            report.entity = ids.get(holder).cloned().flatten();
-            report.error(node, path, message);
+    let mut find =
+        |offset: usize, kind: Option<KindId>, holder: Option<usize>, path: &dyn Display| {
+            let node = tree.leaf(offset);
+            let id = node.text()?;
+            let mut refuse = |message: &dyn Display| {
+                report.entity = holder.and_then(|holder| ids[holder].clone());
+                report.error(node, path, message);
+            };
+            let found = bearer_of(&id);
+            let Found::Entity(entity) = found else {
+                refuse(&no_bearer(&id, found, ids, "give one that id, or write `None`"));
+                return None;
+            };
+            let tag = kinds[entity as usize];
+            if let Some(KindId { name, .. }) = kind.filter(|&kind| !is_of_kind(tag, kind)) {
+                let actual = tag.map_or("of no kind".into(), |tag| format!("a `{}`", tag.name));
+                refuse(&format!("this must name a `{name}`, but {:?} is {actual}", shortened(&id)));
+            }
+            Some(entity)
         };
-        let bearer = bearer_of(&id);
-        if bearer.flatten().is_none() {
-            refuse(&no_bearer(&id, bearer, ids, "give one that id, or write `None`"));
-        }
-        let entity = bearer??;
-        let tag = kinds[entity as usize];
-        if let Some(KindId { name, .. }) = kind.filter(|&kind| !is_of_kind(tag, kind)) {
-            let actual = tag.map_or("of no kind".into(), |tag| format!("a `{}`", tag.name));
-            refuse(&format!("this must name a `{name}`, but {:?} is {actual}", shortened(&id)));
-        }
-        Some(entity)
-    };
 
     for (index, (entity, offset)) in contents.batch.entities.iter_mut().zip(&parents).enumerate() {
         if let Some(offset) = offset {
-            entity.parent = find(*offset as usize, None, index, &"parent");
+            entity.parent = find(*offset as usize, None, Some(index), &"parent");
         }
     }
     let resources = contents
@@ -160,7 +168,7 @@ pub(super) fn resolve(
         contents.batch.columns.iter_mut().map(|column| (column, false)).chain(resources)
     {
         remap_column(column, ids, |held, kind, holder, path| {
-            let holder = if is_resource { usize::MAX } else { holder };
+            let holder = Some(holder).filter(|_| !is_resource);
             if held != pending(target(held) as u32) {
                 return held;
             }

@@ -5,10 +5,10 @@ use std::fmt::Display;
 
 use vixen_ecs::__dynamic::walk::{self, Group, Reader, Trail, child_mut};
 use vixen_ecs::__dynamic::{Attachment, LeafMut, Number, NumberMut, NumberType};
-use vixen_ecs::{Entity, ErrorKind, Reflect, SceneRoot, TypeInfo};
+use vixen_ecs::{ErrorKind, Reflect, SceneRoot, TypeInfo};
 
 use super::foreign;
-use super::references::{self, mention, pending};
+use super::references;
 use super::spelling::{self, Items, Opened, Refuse};
 use crate::contents::{Budget, Ids, path_of};
 use crate::diagnostic::Report;
@@ -17,7 +17,7 @@ use crate::syntax::number::{self, BadNumber};
 
 pub(super) const FLAG: &str = "`true` or `false`";
 
-pub(super) struct ValueReader<'a> {
+pub(super) struct NodeReader<'a> {
     pub(super) attachment: Attachment,
     /// Those that an edge's target stands for.
     pub(super) ids: &'a Ids,
@@ -25,7 +25,7 @@ pub(super) struct ValueReader<'a> {
     pub(super) budget: &'a mut Budget,
 }
 
-impl<'t> Reader<'t> for ValueReader<'_> {
+impl<'t> Reader<'t> for NodeReader<'_> {
     type Written = Node<'t>;
     type Items = Items<'t>;
 
@@ -79,7 +79,7 @@ pub(crate) fn read_alone(place: &mut dyn Reflect, node: Node<'_>) -> Result<(), 
     let mut budget = Budget::of(u64::MAX);
     let attachment = Attachment::of::<SceneRoot>();
     walk::assign(
-        &mut ValueReader { attachment, ids: &[], report: &mut report, budget: &mut budget },
+        &mut NodeReader { attachment, ids: &[], report: &mut report, budget: &mut budget },
         place,
         node,
         &Trail::START,
@@ -93,9 +93,7 @@ fn read_leaf(place: LeafMut, info: &TypeInfo, node: Node, budget: &mut Budget, r
         LeafMut::Number(place) => read_number(place, info, node, refuse),
         LeafMut::Bool(place) if let Some(flag) = node.flag() => *place = flag,
         LeafMut::Char(place) if let Some(character) = node.character() => *place = character,
-        LeafMut::Entity(place) if let Some(offset) = mention(node) => {
-            *place = offset.map_or(Entity::NONE, pending);
-        }
+        LeafMut::Entity(place) if let Some(entity) = references::read(node) => *place = entity,
         LeafMut::Text(place) if let Some(text) = node.text() => {
             if budget.spend(text.len() as u64).is_some() {
                 *place = text.into_owned().into();

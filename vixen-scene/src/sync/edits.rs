@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::draft::Draft;
-use super::order::{self, Candidate, Slot};
+use super::order::{self, Candidate, RowPlace};
 use crate::contents::ByEntity;
 use crate::diagnostic::SceneError;
 use crate::diff::Diff;
@@ -61,7 +61,7 @@ pub(super) fn of_the_tree<'a>(
 }
 
 /// The entities of the draft but for parts, in the order that their rows are to have.
-fn slots(old: &Resolved, diff: &Diff<'_>, draft: &Draft) -> Vec<(usize, Slot)> {
+fn slots(old: &Resolved, diff: &Diff<'_>, draft: &Draft) -> Vec<(usize, RowPlace)> {
     let mut rows = vec![None; old.contents.len()];
     for (row, subject) in old.subjects().into_iter().enumerate() {
         if let Some(entity) = subject {
@@ -90,7 +90,7 @@ fn slots(old: &Resolved, diff: &Diff<'_>, draft: &Draft) -> Vec<(usize, Slot)> {
 fn print(
     scene: &ByEntity<'_>,
     entity: usize,
-    slot: Slot,
+    slot: RowPlace,
     mut writer: Writer<'_>,
     room: u64,
 ) -> String {

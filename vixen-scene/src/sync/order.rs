@@ -15,7 +15,7 @@ pub(super) struct Candidate {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Slot {
+pub(super) struct RowPlace {
     /// How many of the file's rows come before it, counting its own if it stays in that.
     pub(super) rows_before: usize,
     pub(super) stays: bool,
@@ -31,10 +31,10 @@ struct Arranger<'a> {
     entities: &'a [Candidate],
     /// The last row that stays in each entity's subtree.
     ends: Vec<Option<usize>>,
-    slots: Vec<Slot>,
+    slots: Vec<RowPlace>,
 }
 
-pub(super) fn arrange(entities: &[Candidate]) -> Vec<Slot> {
+pub(super) fn arrange(entities: &[Candidate]) -> Vec<RowPlace> {
     // The children of the root, and then those of each entity.
     let mut families = vec![Vec::new(); entities.len() + 1];
     for (index, entity) in entities.iter().enumerate() {
@@ -50,9 +50,11 @@ pub(super) fn arrange(entities: &[Candidate]) -> Vec<Slot> {
         }
     }
 
-    let mut arranger = Arranger { entities, ends, slots: vec![Slot::default(); entities.len()] };
+    let mut arranger =
+        Arranger { entities, ends, slots: vec![RowPlace::default(); entities.len()] };
     for (head, family) in families.iter().enumerate() {
-        let parent = head.checked_sub(1).map_or(Slot::default(), |parent| arranger.slots[parent]);
+        let parent =
+            head.checked_sub(1).map_or(RowPlace::default(), |parent| arranger.slots[parent]);
         let Some(first_part) = family.iter().position(|&child| entities[child].is_part) else {
             arranger.place(family, ANYWHERE, parent.rows_before, parent.precedence);
             continue;
@@ -99,7 +101,7 @@ impl Arranger<'_> {
             let row = self.entities[child].row.filter(|row| (floor..ceiling).contains(row));
             floor = row.map_or(wish.min(ceiling), |row| row + 1);
             wish = floor.max(self.ends[child].map_or(0, |row| row + 1));
-            self.slots[child] = Slot {
+            self.slots[child] = RowPlace {
                 rows_before: floor,
                 stays: row.is_some(),
                 precedence,

@@ -100,7 +100,7 @@ impl<'s> Parser<'s, '_> {
         let is_named = is_word_start(self.bytes()[start]);
         self.tree.groups.push(Extent::OPEN);
         (self.at, self.depth) = (inside, self.depth + 1);
-        let group = Group { parser: self, form };
+        let group = GroupVisitor { parser: self, form };
         match form {
             _ if is_named => ron.deserialize_enum("", &[], group),
             Form::List => ron.deserialize_seq(group),
@@ -166,12 +166,12 @@ fn number<'s, D: Deserializer<'s>>(ron: D, token: &[u8]) -> Result<IgnoredAny, D
 }
 
 /// Reads the inside of the group that was recorded last.
-struct Group<'p, 's, 'a> {
+struct GroupVisitor<'p, 's, 'a> {
     parser: &'p mut Parser<'s, 'a>,
     form: Form,
 }
 
-impl<'s> Visitor<'s> for Group<'_, 's, '_> {
+impl<'s> Visitor<'s> for GroupVisitor<'_, 's, '_> {
     type Value = ();
 
     fn expecting(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -202,7 +202,7 @@ impl<'s> Visitor<'s> for Group<'_, 's, '_> {
             }
             return Ok(());
         }
-        while entries.next_key_seed(Name)?.is_some() {
+        while entries.next_key_seed(Identifier)?.is_some() {
             let start = next_item(parser.bytes(), parser.at);
             parser.at = word_end(parser.bytes(), start);
             if let (1, Some(stream)) = (parser.depth, &parser.stream) {
@@ -215,7 +215,7 @@ impl<'s> Visitor<'s> for Group<'_, 's, '_> {
     }
 
     fn visit_enum<A: EnumAccess<'s>>(self, named: A) -> Result<(), A::Error> {
-        let (_, inside) = named.variant_seed(Name)?;
+        let (_, inside) = named.variant_seed(Identifier)?;
         match self.form {
             Form::Fields => inside.struct_variant(&[], self),
             _ => inside.tuple_variant(0, self),
@@ -224,9 +224,9 @@ impl<'s> Visitor<'s> for Group<'_, 's, '_> {
 }
 
 /// Reads an identifier.
-struct Name;
+struct Identifier;
 
-impl<'s> DeserializeSeed<'s> for Name {
+impl<'s> DeserializeSeed<'s> for Identifier {
     type Value = IgnoredAny;
 
     fn deserialize<D: Deserializer<'s>>(self, ron: D) -> Result<IgnoredAny, D::Error> {

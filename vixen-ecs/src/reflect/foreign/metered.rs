@@ -63,7 +63,7 @@ struct Metered<'m, Inner> {
 }
 
 /// Wraps the items of a group.
-struct Items<'m, Inner> {
+struct MeteredItems<'m, Inner> {
     inner: Inner,
     meter: &'m Meter,
     /// The size of a map's last value.
@@ -143,11 +143,11 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Metered<'_, V> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, inner: A) -> Result<V::Value, A::Error> {
-        self.inner.visit_seq(Items { inner, meter: self.meter, last_value: 0 })
+        self.inner.visit_seq(MeteredItems { inner, meter: self.meter, last_value: 0 })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, inner: A) -> Result<V::Value, A::Error> {
-        self.inner.visit_map(Items { inner, meter: self.meter, last_value: 0 })
+        self.inner.visit_map(MeteredItems { inner, meter: self.meter, last_value: 0 })
     }
 
     fn visit_enum<A: EnumAccess<'de>>(self, inner: A) -> Result<V::Value, A::Error> {
@@ -155,7 +155,7 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Metered<'_, V> {
     }
 }
 
-impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Items<'_, A> {
+impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for MeteredItems<'_, A> {
     type Error = A::Error;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
@@ -173,7 +173,7 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Items<'_, A> {
     }
 }
 
-impl<'de, A: MapAccess<'de>> MapAccess<'de> for Items<'_, A> {
+impl<'de, A: MapAccess<'de>> MapAccess<'de> for MeteredItems<'_, A> {
     type Error = A::Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(

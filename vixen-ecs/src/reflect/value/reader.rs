@@ -11,7 +11,7 @@ use crate::reflect::{KindId, LeafMut, Number, Reflect, Shape, Style, TypeInfo};
 
 /// Says whether an entity may go into a `Handle` of a kind.
 type KindCheck<'a> = &'a dyn Fn(Entity, KindId) -> bool;
-type Items<'w> = Box<dyn Iterator<Item = Item<'w, &'w Value>> + 'w>;
+type ValueItems<'w> = Box<dyn Iterator<Item = Item<'w, &'w Value>> + 'w>;
 
 struct ValueReader<'a> {
     is_kind: KindCheck<'a>,
@@ -78,7 +78,7 @@ impl Value {
         Ok(())
     }
 
-    fn open(&self, info: &TypeInfo) -> Result<(usize, Items<'_>), Error> {
+    fn open(&self, info: &TypeInfo) -> Result<(usize, ValueItems<'_>), Error> {
         let variant = |name| {
             let unknown = || Error::new(ErrorKind::UnknownName, no_such_variant(info, name));
             info.variant(name).ok_or_else(unknown)
@@ -115,17 +115,17 @@ impl Value {
     }
 }
 
-fn in_order<'w>(items: impl IntoIterator<Item = &'w Value> + 'w) -> Items<'w> {
+fn in_order<'w>(items: impl IntoIterator<Item = &'w Value> + 'w) -> ValueItems<'w> {
     Box::new(items.into_iter().map(|value| Item { key: None, value }))
 }
 
-fn by_name(fields: &[(String, Value)]) -> Items<'_> {
+fn by_name(fields: &[(String, Value)]) -> ValueItems<'_> {
     Box::new(fields.iter().map(|(name, value)| Item { key: Some((name, value)), value }))
 }
 
 impl<'w> Reader<'w> for ValueReader<'_> {
     type Written = &'w Value;
-    type Items = Items<'w>;
+    type Items = ValueItems<'w>;
 
     const STARTS_FROM_ZERO: bool = false;
 
@@ -134,7 +134,7 @@ impl<'w> Reader<'w> for ValueReader<'_> {
         target: &mut dyn Reflect,
         value: &'w Value,
         _: &Trail,
-    ) -> Option<(usize, Items<'w>)> {
+    ) -> Option<(usize, ValueItems<'w>)> {
         let info = target.info();
         let opened = match target.leaf_mut() {
             _ if self.first_error.is_some() => return None,

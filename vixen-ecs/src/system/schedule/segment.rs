@@ -19,7 +19,7 @@ use crate::system::run::Run;
 use crate::world::World;
 
 /// A stage, and a position in it.
-type Place = (usize, usize);
+type StagePosition = (usize, usize);
 
 #[derive(Default)]
 pub(super) struct Segment {
@@ -28,8 +28,8 @@ pub(super) struct Segment {
     /// Those that are needed before any condition, each with the first system that needs it.
     resources: Vec<(TypeKey, SystemName)>,
     /// Who borrows each type, and whether to write it. Each list is sorted.
-    borrowers: FxHashMap<(TypeId, bool), Vec<Place>>,
-    attachable: Vec<Place>,
+    borrowers: FxHashMap<(TypeId, bool), Vec<StagePosition>>,
+    attachable: Vec<StagePosition>,
     /// The system that takes `&mut World`, and so ends the segment.
     exclusive: Option<Entry>,
 }
@@ -79,7 +79,7 @@ impl Segment {
         last_clashes.map(|(stage, _)| stage + 1).max().unwrap_or(0)
     }
 
-    fn entry(&self, (stage, position): Place) -> &Entry {
+    fn entry(&self, (stage, position): StagePosition) -> &Entry {
         &self.stages[stage].entries()[position]
     }
 

@@ -11,7 +11,7 @@ use std::mem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hooks::operation::Change;
-use super::hooks::{Anything, Event, Events};
+use super::hooks::{Anything, Events, HookEvent};
 use super::{SceneRoot, World, next_handles};
 use crate::component::Key;
 use crate::entity::Entity;
@@ -305,7 +305,7 @@ impl World {
     }
 
     pub(crate) fn would_announce_restored(&mut self) -> bool {
-        self.concerns(Anything, Events::of(&[Event::Set, Event::Loaded]))
+        self.concerns(Anything, Events::of(&[HookEvent::Set, HookEvent::Loaded]))
     }
 
     /// Fires `on_set` for every component in the world, and then `on_loaded`.

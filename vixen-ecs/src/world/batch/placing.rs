@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use super::plan::{Plan, Run};
+use super::plan::{Plan, TableRun};
 use super::{Batch, BatchColumn, Owner, Remap};
 use crate::entity::Entity;
 use crate::reflect::walk;
@@ -34,7 +34,7 @@ impl Placing<'_> {
         assert!(plan.entity_count == batch.entities.len(), "the plan is of another batch");
         entities.clear();
         entities.resize(batch.entities.len(), Entity::NONE);
-        for &Run { first, count, table, first_source } in &plan.runs {
+        for &TableRun { first, count, table, first_source } in &plan.runs {
             let sources = plan.sources[first_source..].iter().map(|&(column, row)| {
                 let values = &batch.columns[column as usize].values;
                 if values.is_copy() { Some((values, row as usize)) } else { None }
@@ -42,7 +42,7 @@ impl Placing<'_> {
             storage.spawn_copies(&plan.tables[table], sources, &mut entities[first..][..count]);
         }
         let mut owned = owned.into_iter();
-        let placed = Placed { entities, remap };
+        let placed = GivenHandles { entities, remap };
         for BatchColumn { values, owners } in &batch.columns {
             if !values.is_copy() {
                 let values = owned.next().expect("each such column has its values");
@@ -72,12 +72,12 @@ impl Placing<'_> {
 
 /// The handles that a batch's entities have been given.
 #[derive(Clone, Copy)]
-struct Placed<'a> {
+struct GivenHandles<'a> {
     entities: &'a [Entity],
     remap: Option<Remap<'a>>,
 }
 
-impl Placed<'_> {
+impl GivenHandles<'_> {
     /// What an attachment of the batch is in the world.
     #[inline]
     fn held(self, attachment: Attachment) -> Attachment {
@@ -88,7 +88,12 @@ impl Placed<'_> {
     }
 }
 
-fn move_in(storage: &mut Storage, values: Cow<'_, Values>, owners: &[Owner], placed: Placed<'_>) {
+fn move_in(
+    storage: &mut Storage,
+    values: Cow<'_, Values>,
+    owners: &[Owner],
+    placed: GivenHandles<'_>,
+) {
     let ty = values.component_type();
     let entity = |owner: &Owner| placed.entities[owner.entity as usize];
     let held = |owner: &Owner| placed.held(Attachment { ty, key: owner.key });

@@ -14,7 +14,7 @@ pub struct Plan {
     /// The entity that gets the first handle.
     pub(in crate::world) lead: usize,
     pub(in crate::world) entity_count: usize,
-    pub(in crate::world) runs: Vec<Run>,
+    pub(in crate::world) runs: Vec<TableRun>,
     pub(in crate::world) tables: Vec<TableKey>,
     /// For each type of each run's table: its column in the batch, and the run's first row there.
     pub(in crate::world) sources: Vec<(u32, u32)>,
@@ -26,7 +26,7 @@ pub struct Plan {
 }
 
 /// Consecutive entities that go into one table.
-pub(in crate::world) struct Run {
+pub(in crate::world) struct TableRun {
     pub(in crate::world) first: usize,
     pub(in crate::world) count: usize,
     pub(in crate::world) table: usize,
@@ -89,7 +89,7 @@ impl Plan {
                 (self.tables.len() - 1, held)
             });
             let first_source = self.sources.len();
-            self.runs.push(Run { first, count: run.len(), table: *table, first_source });
+            self.runs.push(TableRun { first, count: run.len(), table: *table, first_source });
             for &column in &*held {
                 self.sources.push((column as u32, next_rows[column]));
                 next_rows[column] += run.len() as u32;

@@ -94,6 +94,9 @@ impl World {
                 None => log.push_within_cap(entity),
             }
         };
-        self.add_hook(hooks::Topic { ty: Some(ty), event: hooks::Event::Remove }, Arc::new(send));
+        self.add_hook(
+            hooks::HookTopic { ty: Some(ty), event: hooks::HookEvent::Remove },
+            Arc::new(send),
+        );
     }
 }

@@ -6,10 +6,10 @@ use crate::entity::Entity;
 use crate::storage::{SlotSet, grown_to, is_thin};
 
 /// A slot's index, plus one. It takes half the room of a handle.
-type Link = Option<NonZeroU32>;
+type NodeIndex = Option<NonZeroU32>;
 
 #[inline]
-fn link_to(entity: Entity) -> Link {
+fn link_to(entity: Entity) -> NodeIndex {
     NonZeroU32::new(entity.some()?.index() as u32 + 1)
 }
 
@@ -17,13 +17,13 @@ fn link_to(entity: Entity) -> Link {
 struct Node {
     /// Completes the handle of a link that leads here.
     generation: u32,
-    parent: Link,
-    first_child: Link,
+    parent: NodeIndex,
+    first_child: NodeIndex,
     /// That of a first child is the last one.
-    previous: Link,
-    next: Link,
+    previous: NodeIndex,
+    next: NodeIndex,
     /// The nearest `SceneRoot` above, kept so that finding it needs no walk.
-    scene: Link,
+    scene: NodeIndex,
 }
 
 /// Indexed by slot, so callers pass only live entities. It is empty until something has a parent.
@@ -54,7 +54,7 @@ impl Tree {
     }
 
     #[inline]
-    fn follow(&self, link: Link) -> Option<Entity> {
+    fn follow(&self, link: NodeIndex) -> Option<Entity> {
         let index = link?.get() - 1;
         Some(Entity::new(index, self.nodes[index as usize].generation))
     }

@@ -3,7 +3,7 @@
 //! Each type has a set of the events that it has hooks for. The set of a bundle or of an entity is
 //! the union of its types', and a change concerns a hook if it can fire an event in that set.
 
-use super::Event;
+use super::HookEvent;
 use crate::entity::Entity;
 use crate::storage::{
     Attachment, Bundle, ComponentType, InfoOf, NAME_BUCKETS, Storage, grown_to, name_bucket,
@@ -16,11 +16,11 @@ pub(in crate::world) struct Events(u16);
 
 impl Events {
     pub(in crate::world) const NONE: Self = Self(0);
-    pub(in crate::world) const ALL: Self = Self((1 << Event::COUNT) - 1);
+    pub(in crate::world) const ALL: Self = Self((1 << HookEvent::COUNT) - 1);
     /// No event, but in the set of `SceneRoot`: it changes the scene of what lies under it.
-    pub(in crate::world) const SCOPE: Self = Self::numbered(Event::COUNT);
+    pub(in crate::world) const SCOPE: Self = Self::numbered(HookEvent::COUNT);
 
-    pub(in crate::world) const fn of(events: &[Event]) -> Self {
+    pub(in crate::world) const fn of(events: &[HookEvent]) -> Self {
         match events {
             [] => Self::NONE,
             [first, rest @ ..] => Self::numbered(*first as usize).and(Self::of(rest)),

@@ -24,7 +24,7 @@ pub struct HookId(u64);
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Event {
+pub(super) enum HookEvent {
     Add,
     Set,
     Replace,
@@ -39,7 +39,7 @@ pub(super) enum Event {
     Despawn,
 }
 
-impl Event {
+impl HookEvent {
     const COUNT: usize = Self::Despawn as usize + 1;
 }
 
@@ -49,7 +49,7 @@ type Callback = dyn Fn(&mut World, Entity, Key) + Send + Sync;
 pub(super) struct Loan {
     pub(super) callback: Arc<Callback>,
     owner: usize,
-    event: Event,
+    event: HookEvent,
     position: usize,
 }
 
@@ -57,15 +57,15 @@ type Registered = (u64, Lender<Callback>);
 
 /// The hooks of one event, for one type or for none.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Topic {
+pub(super) struct HookTopic {
     pub(super) ty: Option<&'static ComponentType>,
-    pub(super) event: Event,
+    pub(super) event: HookEvent,
 }
 
 /// How far an event has got through its hooks. It goes by id, since they may add and remove some.
 #[derive(Clone, Copy)]
 pub(super) struct Delivery {
-    event: Event,
+    event: HookEvent,
     next: u64,
     last: u64,
 }
@@ -73,8 +73,8 @@ pub(super) struct Delivery {
 #[derive(Default)]
 pub(super) struct Hooks {
     /// Indexed by `owner` and then by event; each in the order of registration.
-    by_topic: Vec<[Vec<Registered>; Event::COUNT]>,
-    registered: Vec<(HookId, Topic)>,
+    by_topic: Vec<[Vec<Registered>; HookEvent::COUNT]>,
+    registered: Vec<(HookId, HookTopic)>,
     pub(super) watched: Watched,
 }
 
@@ -84,7 +84,7 @@ fn owner(ty: Option<&ComponentType>) -> usize {
 }
 
 impl Hooks {
-    fn add(&mut self, topic: Topic, callback: Arc<Callback>) -> HookId {
+    fn add(&mut self, topic: HookTopic, callback: Arc<Callback>) -> HookId {
         let id = HookId(NEXT_ID.fetch_add(1, Relaxed));
         grown_to(&mut self.by_topic, owner(topic.ty))[topic.event as usize]
             .push((id.0, Lender::new(callback)));
@@ -110,7 +110,7 @@ impl Hooks {
 
     /// Starts an event, for the hooks that are registered now.
     #[inline]
-    pub(super) fn begin(&self, Topic { ty, event }: Topic) -> Option<Delivery> {
+    pub(super) fn begin(&self, HookTopic { ty, event }: HookTopic) -> Option<Delivery> {
         let last = self.by_topic.get(owner(ty))?[event as usize].last()?.0;
         Some(Delivery { event, next: 0, last })
     }
@@ -201,7 +201,7 @@ macro_rules! component_hook {
             &mut self,
             hook: impl Fn(&mut World, Entity) + Send + Sync + 'static,
         ) -> HookId {
-            let topic = Topic { ty: Some(ComponentType::of::<T>()), event: Event::$event };
+            let topic = HookTopic { ty: Some(ComponentType::of::<T>()), event: HookEvent::$event };
             self.add_hook(topic, Arc::new(move |world, entity, _| hook(world, entity)))
         }
     };
@@ -238,7 +238,7 @@ impl World {
         &mut self,
         hook: impl Fn(&mut World, Entity) + Send + Sync + 'static,
     ) -> HookId {
-        let topic = Topic { ty: None, event: Event::Despawn };
+        let topic = HookTopic { ty: None, event: HookEvent::Despawn };
         self.add_hook(topic, Arc::new(move |world, entity, _| hook(world, entity)))
     }
 
@@ -247,7 +247,7 @@ impl World {
         self.hooks.remove(id).is_some()
     }
 
-    pub(super) fn add_hook(&mut self, topic: Topic, callback: Arc<Callback>) -> HookId {
+    pub(super) fn add_hook(&mut self, topic: HookTopic, callback: Arc<Callback>) -> HookId {
         self.storage.home.check();
         self.complete_plans();
         self.tree.all_may_hear();

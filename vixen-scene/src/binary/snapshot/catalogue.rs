@@ -16,20 +16,20 @@ pub(super) struct Catalogue {
     /// The components and the kinds.
     pub(super) stored: Vec<&'static ComponentType>,
     pub(super) indices: HashMap<usize, usize>,
-    /// A list of every [`Entry`].
+    /// A list of every [`Described`].
     pub(super) bytes: Vec<u8>,
 }
 
 /// One type, as the bytes describe it.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Entry<'a> {
+pub(super) struct Described<'a> {
     pub(super) name: &'a str,
     /// In words, such as "a sparse component".
     pub(super) what: &'a str,
     pub(super) schema: &'a [u8],
 }
 
-impl<'a> Entry<'a> {
+impl<'a> Described<'a> {
     fn push(&self, out: &mut Vec<u8>) {
         push_text(out, self.name);
         push_text(out, self.what);
@@ -76,7 +76,7 @@ impl Catalogue {
             if let Some(described) = Schema::of(ty) {
                 described.push(&mut schema);
             }
-            Entry { name, what, schema: &schema }.push(&mut bytes);
+            Described { name, what, schema: &schema }.push(&mut bytes);
         };
         let mut stored = Vec::new();
         for info in registry().iter().chain(registry().kinds()) {

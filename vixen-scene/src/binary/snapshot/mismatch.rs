@@ -2,18 +2,19 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use super::catalogue::{CATALOGUE, Entry};
+use super::catalogue::{CATALOGUE, Described};
 use crate::binary::container::{Content, Input};
-use crate::binary::schema::{Members, Schema, Type};
+use crate::binary::schema::{FieldSchemas, Schema, Type};
 use crate::diagnostic::shortened;
 
 /// `theirs` is a catalogue that is not this program's. `None` if it is no catalogue at all.
 pub(super) fn first(theirs: Input<'_>) -> Option<String> {
-    let theirs = Entry::read_all(theirs)?;
-    let ours = Entry::read_all(Input(&CATALOGUE.bytes))?;
+    let theirs = Described::read_all(theirs)?;
+    let ours = Described::read_all(Input(&CATALOGUE.bytes))?;
     let same = theirs.iter().zip(&ours).take_while(|(theirs, ours)| theirs == ours).count();
-    let has = |entries: &[Entry<'_>], name| entries[same..].iter().any(|entry| entry.name == name);
-    let name = |entry: &Entry<'_>| shortened(entry.name).escape_debug().to_string();
+    let has =
+        |entries: &[Described<'_>], name| entries[same..].iter().any(|entry| entry.name == name);
+    let name = |entry: &Described<'_>| shortened(entry.name).escape_debug().to_string();
     if let Some(entry) = theirs.get(same).filter(|entry| !has(&ours, entry.name)) {
         return Some(format!("they have the type `{}`, and this program has not", name(entry)));
     }
@@ -53,7 +54,7 @@ fn in_schemas(name: &str, there: &Schema<'_>, here: &Schema<'_>) -> Option<Strin
     Some(format!("`{name}` has other fields there"))
 }
 
-fn labels(members: &Members<'_>) -> Vec<String> {
+fn labels(members: &FieldSchemas<'_>) -> Vec<String> {
     let label = |(index, &(name, _)): (usize, &(&str, usize))| match name {
         "" => index.to_string(),
         _ => name.to_owned(),
@@ -85,13 +86,13 @@ fn summary(ty: &Type<'_>) -> String {
 
 /// The types inside a type, each with what it adds to a path.
 fn parts(ty: &Type<'_>) -> Vec<(String, usize)> {
-    let fields = |prefix: &str, members: &Members<'_>| {
+    let fields = |prefix: &str, members: &FieldSchemas<'_>| {
         let types = members.list.iter().map(|&(_, ty)| ty);
         let labels = labels(members).into_iter().map(|label| format!("{prefix}.{label}"));
         Vec::from_iter(labels.zip(types))
     };
     match *ty {
-        Type::Struct(Members { is_newtype: true, ref list }) => {
+        Type::Struct(FieldSchemas { is_newtype: true, ref list }) => {
             list.iter().map(|&(_, inner)| (String::new(), inner)).collect()
         }
         Type::Struct(ref members) => fields("", members),

@@ -32,7 +32,7 @@ const VIXEN: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]
-struct Header {
+struct SnapshotHeader {
     magic: [u8; 8],
     version: U32,
     /// These two lie where a binary scene has them, and mean the same.

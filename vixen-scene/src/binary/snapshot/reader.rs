@@ -11,7 +11,7 @@ use vixen_ecs::{Entity, List, Reflect, Snapshot, TypeInfo, registry};
 use zerocopy::little_endian::{U32, U64};
 
 use super::catalogue::{CATALOGUE, transients_named};
-use super::{Header, HiddenType, MAGIC, VERSION, VIXEN, is_snapshot, mismatch, tag};
+use super::{HiddenType, MAGIC, SnapshotHeader, VERSION, VIXEN, is_snapshot, mismatch, tag};
 use crate::binary::DEEPEST_RECURSION;
 use crate::binary::container::{self, Input};
 use crate::binary::values::{Targets, ValueDecoder};
@@ -49,7 +49,7 @@ fn body(bytes: &[u8]) -> Result<Input<'_>, Diagnostic> {
         ))
     };
     let mut input = Input(bytes);
-    let header: Header = input.read().ok_or_else(cut)?;
+    let header: SnapshotHeader = input.read().ok_or_else(cut)?;
     if header.magic != MAGIC {
         return Err(damaged(
             "their first bytes were changed, as happens when they are copied as text",
@@ -96,9 +96,9 @@ pub(crate) fn read(
     limits.check_file_size(bytes.len() as u64)?;
     let mut input = body(bytes)?;
     expect_this_build(&mut input)?;
-    let mut reader = Reader {
+    let mut reader = SnapshotReader {
         input,
-        decoder: ValueDecoder { targets: Handles, budget: Budget::of(limits.decoded_size) },
+        decoder: ValueDecoder { targets: AsHandles, budget: Budget::of(limits.decoded_size) },
         hidden,
         limits,
         slot_count: 0,
@@ -122,9 +122,9 @@ pub(crate) fn read(
     }
 }
 
-struct Handles;
+struct AsHandles;
 
-impl Targets for Handles {
+impl Targets for AsHandles {
     fn read_reference(&self, input: &mut Input<'_>, _: &TypeInfo) -> Option<Entity> {
         input.number().map(Entity::from_bits)
     }
@@ -134,9 +134,9 @@ impl Targets for Handles {
     }
 }
 
-struct Reader<'a> {
+struct SnapshotReader<'a> {
     input: Input<'a>,
-    decoder: ValueDecoder<Handles>,
+    decoder: ValueDecoder<AsHandles>,
     hidden: &'a [HiddenType],
     limits: Limits,
     slot_count: usize,
@@ -147,7 +147,7 @@ struct Reader<'a> {
     unknown_type: Option<&'a str>,
 }
 
-impl Reader<'_> {
+impl SnapshotReader<'_> {
     fn parts(&mut self) -> Option<SnapshotParts> {
         let tick = self.input.number()?;
         let loads = self.input.number()?;

@@ -8,7 +8,7 @@ use vixen_ecs::{Entity, List, Reflect, Snapshot, registry};
 use zerocopy::{FromBytes, IntoBytes};
 
 use super::catalogue::{CATALOGUE, transients_named};
-use super::{Header, HiddenType, MAGIC, VERSION, VIXEN, tag};
+use super::{HiddenType, MAGIC, SnapshotHeader, VERSION, VIXEN, tag};
 use crate::binary::DEEPEST_RECURSION;
 use crate::binary::container::{self, push_count, push_index, push_text};
 use crate::binary::values::{Dialect, push_value, push_values};
@@ -61,19 +61,20 @@ pub(crate) fn write(
     annex: &Values,
     hidden: &[HiddenType],
 ) -> Result<Vec<u8>, Diagnostic> {
-    let is_known = |ty: &ComponentType| Writer { out: Vec::new(), hidden }.ty(ty).is_ok();
+    let is_known = |ty: &ComponentType| SnapshotWriter { out: Vec::new(), hidden }.ty(ty).is_ok();
     let parts = SnapshotParts::of(snapshot, is_known).map_err(stranded)?;
-    let mut writer = Writer { out: Vec::with_capacity(likely_size(&parts)), hidden };
-    writer.out.resize(size_of::<Header>(), 0);
+    let mut writer = SnapshotWriter { out: Vec::with_capacity(likely_size(&parts)), hidden };
+    writer.out.resize(size_of::<SnapshotHeader>(), 0);
     writer.parts(parts)?;
     writer.values(annex)?;
 
     let mut out = writer.out;
     let length = (out.len() as u64).into();
-    let header = Header { magic: MAGIC, version: VERSION.into(), checksum: 0.into(), length };
+    let header =
+        SnapshotHeader { magic: MAGIC, version: VERSION.into(), checksum: 0.into(), length };
     header.write_to_prefix(&mut out).expect("there is room for the header");
     let checksum = container::checksum(&out);
-    let (header, _) = Header::mut_from_prefix(&mut out).expect("it starts with the header");
+    let (header, _) = SnapshotHeader::mut_from_prefix(&mut out).expect("it starts with the header");
     header.checksum = checksum.into();
     Ok(out)
 }
@@ -92,12 +93,12 @@ fn likely_size(parts: &SnapshotParts) -> usize {
     size + 4 * storage.free.len() + 1024
 }
 
-struct Writer<'a> {
+struct SnapshotWriter<'a> {
     out: Vec<u8>,
     hidden: &'a [HiddenType],
 }
 
-impl Writer<'_> {
+impl SnapshotWriter<'_> {
     fn parts(&mut self, parts: SnapshotParts) -> Result<(), Diagnostic> {
         let SnapshotParts { storage, children, parents, resources, last_runs, logs, loads } = parts;
         push_text(&mut self.out, VIXEN);

@@ -6,7 +6,7 @@ use vixen_ecs::Reflect;
 
 use super::typed::new_key;
 use super::{FieldEditor, MIXED, freshen};
-use crate::egui_0_38::Step;
+use crate::egui_0_38::WidgetStep;
 use crate::egui_0_38::menus::with_docs;
 
 impl FieldEditor<'_> {
@@ -35,7 +35,7 @@ impl FieldEditor<'_> {
             Group::Newtype | Group::Struct(_) | Group::Array(_) => false,
         };
         if is_changed {
-            self.note(Step::New);
+            self.note(WidgetStep::New);
         }
     }
 

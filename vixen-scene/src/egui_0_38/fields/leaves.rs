@@ -5,9 +5,9 @@ use vixen_ecs::__dynamic::LeafMut;
 use vixen_ecs::Reflect;
 
 use super::typed::drafted;
-use super::{FieldEditor, MIXED, Outcome};
+use super::{FieldEditor, MIXED, Reaction};
 use crate::egui_0_38::menus::choose_entity;
-use crate::egui_0_38::{Step, label};
+use crate::egui_0_38::{WidgetStep, label};
 
 impl FieldEditor<'_> {
     pub(super) fn leaf(&mut self, ui: &mut Ui, caption: Id, value: &mut dyn Reflect) {
@@ -19,7 +19,7 @@ impl FieldEditor<'_> {
             Some(LeafMut::Number(place)) => return self.number(ui, caption, place, is_mixed),
             Some(LeafMut::Bool(flag)) => {
                 let widget = ui.add(Checkbox::without_text(flag).indeterminate(is_mixed));
-                let step = if widget.changed() { Some(Step::New) } else { None };
+                let step = if widget.changed() { Some(WidgetStep::New) } else { None };
                 (widget, step)
             }
             Some(LeafMut::Text(text)) => {
@@ -30,7 +30,7 @@ impl FieldEditor<'_> {
                 if widget.changed() {
                     *text = typed.into();
                 }
-                let step = if widget.changed() { Some(Step::Of(widget.id)) } else { None };
+                let step = if widget.changed() { Some(WidgetStep::Of(widget.id)) } else { None };
                 (widget, step)
             }
             Some(LeafMut::Char(character)) => {
@@ -42,7 +42,7 @@ impl FieldEditor<'_> {
                     let typed = text.chars().find(|&character| Some(character) != shown);
                     *character = typed.or(text.chars().next()).unwrap_or('\0');
                 }
-                let step = if widget.changed() { Some(Step::Of(widget.id)) } else { None };
+                let step = if widget.changed() { Some(WidgetStep::Of(widget.id)) } else { None };
                 (widget, step)
             }
             Some(LeafMut::Foreign(foreign)) => {
@@ -50,10 +50,10 @@ impl FieldEditor<'_> {
                 let (widget, verdict) =
                     drafted(ui, &shown, |text| foreign.read_ron(text, u64::MAX).map(drop));
                 if let Some(Err(why)) = verdict.clone() {
-                    self.outcome = Some(Outcome::Refused { widget: widget.id, why });
+                    self.outcome = Some(Reaction::Refused { widget: widget.id, why });
                 }
                 let step = (verdict == Some(Ok(())) && foreign.text() != shown)
-                    .then_some(Step::Of(widget.id));
+                    .then_some(WidgetStep::Of(widget.id));
                 (widget, step)
             }
             Some(LeafMut::Entity(entity)) => {
@@ -65,7 +65,7 @@ impl FieldEditor<'_> {
                 let chosen = choose_entity(&widget, self.world, self.root, accepts);
                 let chosen = chosen.filter(|&chosen| chosen != *entity || is_mixed);
                 *entity = chosen.unwrap_or(*entity);
-                (widget, chosen.map(|_| Step::New))
+                (widget, chosen.map(|_| WidgetStep::New))
             }
         };
         self.offer_focus(&widget.labelled_by(caption));

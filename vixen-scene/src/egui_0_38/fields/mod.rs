@@ -17,7 +17,7 @@ use vixen_ecs::__dynamic::walk::{self, Group};
 use vixen_ecs::__dynamic::{Hint, Leaf, Style, path};
 use vixen_ecs::{Entity, Reflect, VariantInfo, World};
 
-use super::Step;
+use super::WidgetStep;
 use super::menus::with_docs;
 use crate::editor::Inherited;
 
@@ -86,10 +86,10 @@ fn revert_button(ui: &mut Ui, name: &str) -> Response {
 }
 
 /// What has been done to a value.
-pub(super) enum Outcome {
+pub(super) enum Reaction {
     /// What lies at `route` is new.
     Changed {
-        step: Step,
+        step: WidgetStep,
         route: Vec<usize>,
     },
     /// What has been typed is no value. `why` is empty while it may yet become one.
@@ -110,7 +110,7 @@ pub(super) struct FieldEditor<'w> {
     pub(super) inherited: Option<&'w Inherited>,
     /// A route to point out, and whether it has yet to be brought into view.
     pub(super) sought: Option<(&'w [usize], bool)>,
-    pub(super) outcome: Option<Outcome>,
+    pub(super) outcome: Option<Reaction>,
     /// The way to the piece that is being shown, and the hint that holds there.
     route: Vec<usize>,
     hint: Option<Hint>,
@@ -208,8 +208,8 @@ impl<'w> FieldEditor<'w> {
     }
 
     /// Notes that the piece which is being shown has changed.
-    fn note(&mut self, step: Step) {
-        self.outcome.get_or_insert_with(|| Outcome::Changed { step, route: self.route.clone() });
+    fn note(&mut self, step: WidgetStep) {
+        self.outcome.get_or_insert_with(|| Reaction::Changed { step, route: self.route.clone() });
     }
 
     /// Gives the focus to the first widget of the piece that is sought.
@@ -263,7 +263,7 @@ impl<'w> FieldEditor<'w> {
                 caption.scroll_to_me(Some(Align::Center));
             }
             if is_overridden && revert_button(ui, name).clicked() {
-                self.outcome = Some(Outcome::Reverted { route: self.route.clone() });
+                self.outcome = Some(Reaction::Reverted { route: self.route.clone() });
             }
             caption.id
         })
@@ -330,7 +330,7 @@ impl<'w> FieldEditor<'w> {
         }
         if let Some(index) = removed {
             value.remove_element(index);
-            self.note(Step::New);
+            self.note(WidgetStep::New);
         }
     }
 }

@@ -6,11 +6,11 @@ use egui::{DragValue, Id, Response, Role, Slider, SliderClamping, Ui, WidgetInfo
 use vixen_ecs::__dynamic::{Hint, Leaf, LeafMut, Number, NumberMut, NumberType, walk};
 use vixen_ecs::Reflect;
 
-use super::{FieldEditor, MIXED, Outcome};
-use crate::egui_0_38::Step;
+use super::{FieldEditor, MIXED, Reaction};
+use crate::egui_0_38::WidgetStep;
 
 /// What has been done to a number's field.
-pub(super) enum Input {
+pub(super) enum NumberInput {
     Typed(String),
     Moved(f64),
 }
@@ -30,7 +30,7 @@ pub(super) fn number_field(
     value: f64,
     text: &str,
     speed: f64,
-) -> (Response, Option<Input>) {
+) -> (Response, Option<NumberInput>) {
     // egui drops what has been typed if the value is not the one that it left.
     let id = ui.next_auto_id();
     let has_focus = ui.memory(|memory| memory.has_focus(id));
@@ -51,8 +51,8 @@ pub(super) fn number_field(
     ui.data_mut(|data| data.insert_temp(id.with("held"), after));
     // It parses once more when it has lost the focus, which is no news.
     let input = match typed.take() {
-        Some(typed) if has_focus => Some(Input::Typed(typed)),
-        None if after != before => Some(Input::Moved(after)),
+        Some(typed) if has_focus => Some(NumberInput::Typed(typed)),
+        None if after != before => Some(NumberInput::Moved(after)),
         _ => None,
     };
     (response, input)
@@ -84,7 +84,7 @@ impl FieldEditor<'_> {
         if number.is_none() {
             let is_unfinished = text.trim().trim_start_matches(['-', '+', '.']).is_empty();
             let why = format!("`{text}` is not a number; write one such as 1.5 or -2");
-            self.outcome = Some(Outcome::Refused {
+            self.outcome = Some(Reaction::Refused {
                 widget,
                 why: if is_unfinished { String::new() } else { why },
             });
@@ -119,20 +119,20 @@ impl FieldEditor<'_> {
         let field = field.labelled_by(caption);
         self.offer_focus(&field);
         let new = match &input {
-            Some(Input::Typed(text)) => self.typed_number(field.id, text),
-            Some(Input::Moved(to)) => Some(rounded(self.within_range(*to))),
+            Some(NumberInput::Typed(text)) => self.typed_number(field.id, text),
+            Some(NumberInput::Moved(to)) => Some(rounded(self.within_range(*to))),
             None => None,
         };
         let Some((widget, new)) = new.map(|number| (field.id, number)).or(slid) else { return };
         let is_same =
             new.to_string() == text || is_float && new.to_f64().to_bits() == value.to_bits();
         if !place.set(new) {
-            if let Some(Input::Typed(text)) = input {
+            if let Some(NumberInput::Typed(text)) = input {
                 let why = format!("`{text}` does not fit this field's type");
-                self.outcome = Some(Outcome::Refused { widget, why });
+                self.outcome = Some(Reaction::Refused { widget, why });
             }
         } else if is_mixed || !is_same {
-            self.note(Step::Of(widget));
+            self.note(WidgetStep::Of(widget));
         }
     }
 
@@ -167,7 +167,7 @@ impl FieldEditor<'_> {
         if button.changed() {
             // More digits than a screen can tell apart would only clutter the file.
             set_numbers(value, picked.into_iter().map(|channel| (channel * 1e4).round() / 1e4));
-            self.note(Step::Of(picker));
+            self.note(WidgetStep::Of(picker));
         }
     }
 }

@@ -5,9 +5,9 @@
 use egui::{Id, Ui};
 use vixen_ecs::Reflect;
 
-use super::numbers::{Input, number_field, numbers_in, set_numbers};
+use super::numbers::{NumberInput, number_field, numbers_in, set_numbers};
 use super::{FieldEditor, MIXED};
-use crate::egui_0_38::Step;
+use crate::egui_0_38::WidgetStep;
 
 /// x, y, z and w.
 type Quaternion = [f64; 4];
@@ -63,17 +63,17 @@ impl FieldEditor<'_> {
             let field = field.labelled_by(caption).on_hover_text(format!("Degrees about {name}"));
             self.offer_focus(&field);
             let new = match input {
-                Some(Input::Typed(text)) => self
+                Some(NumberInput::Typed(text)) => self
                     .typed_number(field.id, &text.replace('°', ""))
                     .map(|number| number.to_f64()),
-                Some(Input::Moved(to)) => Some(to),
+                Some(NumberInput::Moved(to)) => Some(to),
                 None => None,
             };
             if let Some(new) = new.filter(|angle| angle.is_finite()) {
                 angles[axis] = new;
                 set_numbers(value, quaternion(angles));
                 ui.data_mut(|data| data.insert_temp(id, (read(value), angles)));
-                self.note(Step::Of(field.id));
+                self.note(WidgetStep::Of(field.id));
             }
         }
     }

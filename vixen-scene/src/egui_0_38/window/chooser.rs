@@ -11,7 +11,7 @@ const WIDTH: f32 = 460.0;
 const HEIGHT: f32 = 220.0;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
+pub(super) enum ChooserPurpose {
     New,
     Open,
     SaveAs,
@@ -25,7 +25,7 @@ pub(super) enum Choice {
 }
 
 pub(super) struct Chooser {
-    pub(super) purpose: Purpose,
+    pub(super) purpose: ChooserPurpose,
     folder: PathBuf,
     /// Whether each is a file, and its name. Folders come first.
     entries: Vec<(bool, String)>,
@@ -37,7 +37,7 @@ pub(super) struct Chooser {
 }
 
 impl Chooser {
-    pub(super) fn new(purpose: Purpose, folder: &Path) -> Self {
+    pub(super) fn new(purpose: ChooserPurpose, folder: &Path) -> Self {
         let mut chooser = Self {
             purpose,
             folder: PathBuf::new(),
@@ -63,11 +63,11 @@ impl Chooser {
 
     pub(super) fn show(&mut self, ui: &mut Ui) -> Option<Choice> {
         let (title, verb) = match self.purpose {
-            Purpose::New => ("Start a level", "Create"),
-            Purpose::Open => ("Open a level", "Open it"),
-            Purpose::SaveAs => ("Save under another name", "Save it"),
-            Purpose::Place => ("Place a prefab", "Place"),
-            Purpose::Make => ("Save the selection as a prefab", "Make"),
+            ChooserPurpose::New => ("Start a level", "Create"),
+            ChooserPurpose::Open => ("Open a level", "Open it"),
+            ChooserPurpose::SaveAs => ("Save under another name", "Save it"),
+            ChooserPurpose::Place => ("Place a prefab", "Place"),
+            ChooserPurpose::Make => ("Save the selection as a prefab", "Make"),
         };
         ui.set_width(WIDTH);
         ui.heading(title);
@@ -131,7 +131,7 @@ impl Chooser {
             self.enter(&path);
             return None;
         }
-        let writes = !matches!(self.purpose, Purpose::Open | Purpose::Place);
+        let writes = !matches!(self.purpose, ChooserPurpose::Open | ChooserPurpose::Place);
         if let Some(missing) = path.parent().filter(|folder| writes && !folder.exists())
             && self.offered.replace(missing.to_owned()).as_deref() != Some(missing)
         {

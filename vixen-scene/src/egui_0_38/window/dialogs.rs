@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{Context, Id, Modal, Ui, ViewportCommand};
 
-use super::chooser::{Choice, Chooser, Purpose};
+use super::chooser::{Choice, Chooser, ChooserPurpose};
 use super::page::Page;
 use super::{LevelEditor, LevelView, file_name};
 use crate::{SceneError, SceneFile};
@@ -87,7 +87,7 @@ impl<V: LevelView> LevelEditor<V> {
             Leave::Open(path) => (self.page, self.behind) = (self.page_for(path), Vec::new()),
             Leave::New(path) => match self.create(&path) {
                 Ok(()) => self.leave(context, Leave::Open(path)),
-                Err(error) => self.choose_again(Purpose::New, &path, &error),
+                Err(error) => self.choose_again(ChooserPurpose::New, &path, &error),
             },
         }
     }
@@ -97,13 +97,13 @@ impl<V: LevelView> LevelEditor<V> {
         SceneFile::new_with(path, self.options)?.write(path)
     }
 
-    pub(super) fn choose(&mut self, purpose: Purpose) {
-        let is_prefab = matches!(purpose, Purpose::Place | Purpose::Make);
+    pub(super) fn choose(&mut self, purpose: ChooserPurpose) {
+        let is_prefab = matches!(purpose, ChooserPurpose::Place | ChooserPurpose::Make);
         let folder = self.prefab_folder.as_deref().filter(|_| is_prefab).or(self.path().parent());
         self.dialog = Some(Dialog::Choose(Chooser::new(purpose, folder.unwrap_or(".".as_ref()))));
     }
 
-    fn choose_again(&mut self, purpose: Purpose, refused: &Path, why: &SceneError) {
+    fn choose_again(&mut self, purpose: ChooserPurpose, refused: &Path, why: &SceneError) {
         let folder =
             refused.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(".".as_ref());
         let mut chooser = Chooser::new(purpose, folder);
@@ -144,26 +144,30 @@ impl<V: LevelView> LevelEditor<V> {
     fn take_file(
         &mut self,
         context: &Context,
-        purpose: Purpose,
+        purpose: ChooserPurpose,
         path: PathBuf,
     ) -> Result<(), SceneError> {
-        if matches!(purpose, Purpose::Place | Purpose::Make) {
+        if matches!(purpose, ChooserPurpose::Place | ChooserPurpose::Make) {
             self.prefab_folder = path.parent().map(Path::to_owned);
         }
         match (purpose, &mut self.page) {
-            (Purpose::New, _) => {
+            (ChooserPurpose::New, _) => {
                 SceneFile::new_with(&path, self.options)?;
                 self.ask_to_leave(context, Leave::New(path));
             }
-            (Purpose::Open, _) => {
+            (ChooserPurpose::Open, _) => {
                 path.metadata()
                     .map_err(|error| SceneError::of_io("read", &error).in_file(Some(&path)))?;
                 self.ask_to_leave(context, Leave::Open(path));
             }
-            (Purpose::SaveAs, _) if path.exists() => self.dialog = Some(Dialog::Replace(path)),
-            (Purpose::SaveAs, _) => _ = self.save_at(&path),
-            (Purpose::Place, Page::Open(open)) => open.inspector.place(&mut open.world, &path)?,
-            (Purpose::Make, Page::Open(open)) => {
+            (ChooserPurpose::SaveAs, _) if path.exists() => {
+                self.dialog = Some(Dialog::Replace(path))
+            }
+            (ChooserPurpose::SaveAs, _) => _ = self.save_at(&path),
+            (ChooserPurpose::Place, Page::Open(open)) => {
+                open.inspector.place(&mut open.world, &path)?
+            }
+            (ChooserPurpose::Make, Page::Open(open)) => {
                 make_folder_of(&path)?;
                 open.inspector.make_prefab(&mut open.world, &path)?;
             }

@@ -16,7 +16,7 @@ use vixen_ecs::World;
 
 use super::Inspector;
 use crate::{ReadOptions, Scene, SceneError};
-use chooser::Purpose;
+use chooser::ChooserPurpose;
 use dialogs::{Dialog, Leave};
 use page::{Open, Page};
 
@@ -196,26 +196,26 @@ impl<V: LevelView> LevelEditor<V> {
             ui.separator();
         }
         if button(ui, true, "New", command(Key::N)) {
-            self.choose(Purpose::New);
+            self.choose(ChooserPurpose::New);
         }
         if button(ui, true, "Open", command(Key::O)) {
-            self.choose(Purpose::Open);
+            self.choose(ChooserPurpose::Open);
         }
         if button(ui, is_open, "Save", command(Key::S)) {
             self.save();
         }
         if button(ui, is_open, "Save As", None) || is_save_as {
-            self.choose(Purpose::SaveAs);
+            self.choose(ChooserPurpose::SaveAs);
         }
         if button(ui, true, "Reload", None) {
             self.ask_to_leave(ui.ctx(), Leave::Reload);
         }
         ui.separator();
         if button(ui, can_edit, "Place prefab", None) {
-            self.choose(Purpose::Place);
+            self.choose(ChooserPurpose::Place);
         }
         if button(ui, can_edit && has_selection, "Make prefab", None) {
-            self.choose(Purpose::Make);
+            self.choose(ChooserPurpose::Make);
         }
         ui.separator();
         match button(

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::changes::{Applied, Arrival, Changes};
 use super::fates::Fates;
-use super::row::{Outcome, RowText};
+use super::row::{RowFate, RowText};
 use super::values::RowEditor;
 use super::{Edit, NewRow, RowEdit, Subject, View};
 use crate::contents::ByEntity;
@@ -18,7 +18,7 @@ use crate::syntax::pieces;
 
 /// A piece of text that edits are made in.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Site {
+enum Passage {
     Row(usize),
     /// The row that this part would need.
     Unwritten(usize),
@@ -42,7 +42,7 @@ struct Application<'f, 'a, 'e> {
     own_rows: Vec<Option<usize>>,
     /// By the row of an instance, those of its parts.
     part_rows: HashMap<usize, Vec<usize>>,
-    work: BTreeMap<Site, Work<'e>>,
+    work: BTreeMap<Passage, Work<'e>>,
     changes: Changes,
 }
 
@@ -83,9 +83,9 @@ impl<'e> Application<'_, '_, 'e> {
     fn work_on(&mut self, subject: Subject) -> &mut Work<'e> {
         let site = match subject {
             Subject::Entity(entity) => {
-                self.own_rows[entity].map_or(Site::Unwritten(entity), Site::Row)
+                self.own_rows[entity].map_or(Passage::Unwritten(entity), Passage::Row)
             }
-            Subject::Resources => Site::Resources,
+            Subject::Resources => Passage::Resources,
         };
         let work = self.work.entry(site).or_default();
         work.subject = Some(subject);
@@ -119,7 +119,7 @@ impl<'e> Application<'_, '_, 'e> {
             Edit::Discard(row) => _ = self.changes.discarded.insert(row),
             Edit::Undelete(giver) => _ = self.changes.undeleted.insert(giver),
             Edit::Unremove(row) => {
-                self.work.entry(Site::Row(row)).or_default().keys.push(("removed", None));
+                self.work.entry(Passage::Row(row)).or_default().keys.push(("removed", None));
             }
             Edit::Move { row, rows_before } => {
                 let moved = self.with_parts(row).into_iter().map(Arrival::Moved);
@@ -160,26 +160,26 @@ impl<'e> Application<'_, '_, 'e> {
             } else if self.rows.error_in(row).is_none()
                 || texts.any(|text| self.fates.described(&text).is_some())
             {
-                self.work.entry(Site::Row(row)).or_default();
+                self.work.entry(Passage::Row(row)).or_default();
             }
         }
         if self.rows.resources.is_some() {
-            self.work.entry(Site::Resources).or_default();
+            self.work.entry(Passage::Resources).or_default();
         }
         Ok(())
     }
 
     /// `None` for a row that goes, and for a part that cannot be named.
-    fn text_at(&self, site: Site) -> Result<Option<String>, SceneError> {
+    fn text_at(&self, site: Passage) -> Result<Option<String>, SceneError> {
         Ok(match site {
-            Site::Row(row) if self.changes.takes_out(row) => None,
-            Site::Row(row) if let Some(error) = self.rows.error_in(row) => Err(error.clone())?,
-            Site::Row(row) => Some(self.file.row_text(self.rows, row).to_owned()),
-            Site::Unwritten(part) => {
+            Passage::Row(row) if self.changes.takes_out(row) => None,
+            Passage::Row(row) if let Some(error) = self.rows.error_in(row) => Err(error.clone())?,
+            Passage::Row(row) => Some(self.file.row_text(self.rows, row).to_owned()),
+            Passage::Unwritten(part) => {
                 let id = self.fates.new_id(part);
                 id.map(|id| format!("(part: {})", spelt(push_text, &id)))
             }
-            Site::Resources => Some(self.file.resources_text(self.rows).to_owned()),
+            Passage::Resources => Some(self.file.resources_text(self.rows).to_owned()),
         })
     }
 
@@ -191,8 +191,8 @@ impl<'e> Application<'_, '_, 'e> {
             let Some(text) = self.text_at(site)? else { continue };
             sites.push((site, work));
             match site {
-                Site::Resources => resources = Some(text),
-                Site::Row(_) | Site::Unwritten(_) => rows.push(text),
+                Passage::Resources => resources = Some(text),
+                Passage::Row(_) | Passage::Unwritten(_) => rows.push(text),
             }
         }
         let text = self.file.framed(self.rows, &rows.join(", "), resources.as_deref());
@@ -210,18 +210,20 @@ impl<'e> Application<'_, '_, 'e> {
             let mut text = self.edited(written, work)?;
             let own = references.range(written.node.span()).map(|&at| document.tree.leaf(at));
             let renamed = match site {
-                Site::Unwritten(_) => Vec::new(),
-                Site::Row(_) | Site::Resources => self.fates.follow(&mut text, own.collect()),
+                Passage::Unwritten(_) => Vec::new(),
+                Passage::Row(_) | Passage::Resources => self.fates.follow(&mut text, own.collect()),
             };
             match (site, text.finish(renamed)) {
-                (Site::Row(row), Outcome::Rewritten(text)) => {
+                (Passage::Row(row), RowFate::Rewritten(text)) => {
                     _ = self.changes.rewritten.insert(row, text)
                 }
-                (Site::Row(row), Outcome::Emptied) => _ = self.changes.discarded.insert(row),
-                (Site::Unwritten(part), Outcome::Rewritten(text)) => {
+                (Passage::Row(row), RowFate::Emptied) => _ = self.changes.discarded.insert(row),
+                (Passage::Unwritten(part), RowFate::Rewritten(text)) => {
                     new_parts.entry(self.giver(part)).or_default().push(Arrival::Part(text));
                 }
-                (Site::Resources, Outcome::Rewritten(text)) => self.changes.resources = Some(text),
+                (Passage::Resources, RowFate::Rewritten(text)) => {
+                    self.changes.resources = Some(text)
+                }
                 _ => {}
             }
         }

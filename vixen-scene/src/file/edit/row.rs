@@ -19,7 +19,7 @@ pub(super) struct RowText<'t> {
 }
 
 /// What has become of a row.
-pub(super) enum Outcome {
+pub(super) enum RowFate {
     Same,
     Rewritten(String),
     /// It is that of a part, and has nothing left to say.
@@ -47,7 +47,7 @@ impl<'t> RowText<'t> {
     }
 
     /// Each of `renamed` is replaced, unless it has gone with something larger.
-    pub(super) fn finish(self, renamed: Vec<(Node<'t>, String)>) -> Outcome {
+    pub(super) fn finish(self, renamed: Vec<(Node<'t>, String)>) -> RowFate {
         let Self { written, mut keys, components, sets, removals, mut splices } = self;
         for entries in [components, sets, removals] {
             let is_needless = entries.count() == 0 && !written.is_resources;
@@ -58,11 +58,11 @@ impl<'t> RowText<'t> {
             let keys_left = splices.edit_keys(&written, keys);
             let is_bare = written.part.is_some() && keys_left == 1;
             if is_bare && has_lost_a_key && !has_comments(written.node.source()) {
-                return Outcome::Emptied;
+                return RowFate::Emptied;
             }
         }
         splices.replace_if_kept(renamed);
         let text = splices.apply(written.node.tree.source, written.node.span());
-        if text == written.node.source() { Outcome::Same } else { Outcome::Rewritten(text) }
+        if text == written.node.source() { RowFate::Same } else { RowFate::Rewritten(text) }
     }
 }

@@ -17,7 +17,7 @@ use crate::live::resources::info_of;
 const LONGEST_QUOTED: u64 = 80;
 
 /// What a reload does to a value of the world.
-enum Outcome {
+enum ValueFate {
     Stays,
     Goes,
     Becomes(Values),
@@ -76,12 +76,12 @@ impl Merge<'_> {
         let played = ecs::attachment(self.world, entity, attachment);
         let routes = routes_of(&self.diff, change);
         match self.outcome(Some(change.entity), change, played, &routes) {
-            Outcome::Becomes(value) => {
+            ValueFate::Becomes(value) => {
                 self.check_displaced(change, attachment);
                 writes.push(WorldEdit::Put(entity, attachment, value));
             }
-            Outcome::Goes => writes.push(WorldEdit::Remove(entity, attachment)),
-            Outcome::Stays => {}
+            ValueFate::Goes => writes.push(WorldEdit::Remove(entity, attachment)),
+            ValueFate::Stays => {}
         }
         if let Some(new) = change.new
             && (played.is_none()
@@ -104,9 +104,9 @@ impl Merge<'_> {
             let info = info_of(change.attachment.ty);
             let played = ecs::resource(self.world, info);
             match self.outcome(None, &change, played, &routes_of(&diff, &change)) {
-                Outcome::Stays => {}
-                Outcome::Goes => edits.push(WorldEdit::PutResource(info, None)),
-                Outcome::Becomes(value) => edits.push(WorldEdit::PutResource(info, Some(value))),
+                ValueFate::Stays => {}
+                ValueFate::Goes => edits.push(WorldEdit::PutResource(info, None)),
+                ValueFate::Becomes(value) => edits.push(WorldEdit::PutResource(info, Some(value))),
             }
         }
         edits
@@ -119,12 +119,12 @@ impl Merge<'_> {
         change: &Change<'_>,
         played: Option<&dyn AnyComponent>,
         routes: &[Vec<usize>],
-    ) -> Outcome {
+    ) -> ValueFate {
         let name = self.diff.name_of(change);
         let player = self.player;
         let Some(new) = change.new else {
             let Some((played, old)) = played.and_then(AnyComponent::reflect).zip(change.old) else {
-                return Outcome::Stays;
+                return ValueFate::Stays;
             };
             if !is_as_loaded(played, old.value(), &self.old.entities) {
                 self.conflict(
@@ -133,13 +133,13 @@ impl Merge<'_> {
                     format!("{player} had changed this, and the file removes it"),
                 );
             }
-            return Outcome::Goes;
+            return ValueFate::Goes;
         };
         if routes.is_empty() {
-            return Outcome::Stays;
+            return ValueFate::Stays;
         }
         if let Some(played) = played {
-            return Outcome::Becomes(self.merged(holder, change, played, new, routes));
+            return ValueFate::Becomes(self.merged(holder, change, played, new, routes));
         }
         if change.old.is_some() {
             let message =
@@ -148,7 +148,7 @@ impl Merge<'_> {
         }
         let mut column = new.column.select([new.row]);
         column.remap(|reference| self.target_handle(reference));
-        Outcome::Becomes(column.values)
+        ValueFate::Becomes(column.values)
     }
 
     /// The world's value, with the file's at each of `routes`.

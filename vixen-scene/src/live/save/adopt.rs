@@ -12,7 +12,7 @@ use crate::diagnostic::SceneError;
 use crate::diff::Diff;
 use crate::live::id_index::id_of;
 use crate::live::instance::{DESPAWNED, Placed, Purpose};
-use crate::live::origin::{LevelRow, OwnedOrigin, Source};
+use crate::live::origin::{LevelRow, OwnedOrigin, Stamp};
 use crate::live::root::Root;
 use crate::live::{Scene, SceneInstance, capture, selection};
 
@@ -70,9 +70,9 @@ impl Scene {
         let source_at = self.roster().sources(load);
         for (position, &entity) in entities.iter().enumerate() {
             // It keeps its id and its place in the next save.
-            let kept = world.get::<Source>(entity).map_or(OwnedOrigin::UNLOADED, Source::to_owned);
+            let kept = world.get::<Stamp>(entity).map_or(OwnedOrigin::UNLOADED, Stamp::to_owned);
             let OwnedOrigin { address, row, .. } = source_at(position).without_id();
-            _ = world.insert(entity, Source::own(OwnedOrigin { address, row, ..kept }));
+            _ = world.insert(entity, Stamp::own(OwnedOrigin { address, row, ..kept }));
         }
         let placed = Placed { scene: self.clone(), entities, load };
         Root::remember(world, root, Arc::new(placed.clone()));

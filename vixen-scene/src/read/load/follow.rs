@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Load, Node, State, Waiting};
+use super::{Load, Progress, Unexpanded, Visited};
 use crate::binary;
 use crate::contents::Size;
 use crate::diagnostic::{Link, MOST_ERRORS, SceneError, Source, shortened};
@@ -53,7 +53,7 @@ impl Load {
     ) -> Result<usize, String> {
         let quoted = shortened(path);
         if let (1, Some(pinned)) = (self.open.len(), self.pinned.get(path)) {
-            return Ok(self.add(pinned.size(), State::Ready(pinned.clone())));
+            return Ok(self.add(pinned.size(), Progress::Ready(pinned.clone())));
         }
         if let Files::None = *self.files {
             return Err(format!(
@@ -93,7 +93,7 @@ impl Load {
     pub(super) fn visit(&mut self, name: &Path) -> Result<usize, SceneError> {
         let known = self.cache.entry(name.to_owned()).or_default();
         if let Some(cached) = known.resolved.clone() {
-            return Ok(self.add(cached.size(), State::Ready(cached)));
+            return Ok(self.add(cached.size(), Progress::Ready(cached)));
         }
         *known = Cached::default();
         let identity =
@@ -123,10 +123,10 @@ impl Load {
         let (size, state) =
             self.examine(bytes, &identity, file, &chain, &mut uses).unwrap_or_else(|error| {
                 self.note(Some(error), &chain);
-                (Size::default(), State::Failed)
+                (Size::default(), Progress::Failed)
             });
         self.by_identity.insert(identity, self.nodes.len());
-        self.nodes.push(Node { size, names: Vec::new(), hash, uses, state });
+        self.nodes.push(Visited { size, names: Vec::new(), hash, uses, state });
         Ok(self.nodes.len() - 1)
     }
 
@@ -137,7 +137,7 @@ impl Load {
         file: PathBuf,
         chain: &Arc<[Link]>,
         uses: &mut Vec<PathBuf>,
-    ) -> Result<(Size, State), SceneError> {
+    ) -> Result<(Size, Progress), SceneError> {
         let is_prefab = !self.open.is_empty();
         let timing = if is_prefab { Timing::Later { spent: self.bytes } } else { Timing::Now };
         let text = if binary::is_binary(&bytes) {
@@ -161,16 +161,16 @@ impl Load {
         let (prefabs, names, size) = self.follow(identity.to_owned(), &file, &mut decoded);
         *uses = names;
         let waiting =
-            Waiting { text: text.into_owned(), file, chain: chain.clone(), decoded, prefabs };
-        Ok((size, State::Waiting(Box::new(waiting))))
+            Unexpanded { text: text.into_owned(), file, chain: chain.clone(), decoded, prefabs };
+        Ok((size, Progress::Waiting(Box::new(waiting))))
     }
 
     /// Takes a file that has no prefabs.
-    fn flat(&mut self, resolved: Resolved, file: &Path) -> Result<(Size, State), SceneError> {
+    fn flat(&mut self, resolved: Resolved, file: &Path) -> Result<(Size, Progress), SceneError> {
         // The reader has held the outermost file to the limits.
         let size = if self.open.is_empty() { Size::default() } else { resolved.size() };
         self.spend(size, file)?;
-        Ok((size, State::Ready(Arc::new(resolved))))
+        Ok((size, Progress::Ready(Arc::new(resolved))))
     }
 
     /// Many files that are each within the limit must not take more than it together.
@@ -183,8 +183,8 @@ impl Load {
         Err(SceneError::from(self.options.limits.too_large_decoded()).in_file(Some(file)))
     }
 
-    fn add(&mut self, size: Size, state: State) -> usize {
-        self.nodes.push(Node { size, names: Vec::new(), hash: 0, uses: Vec::new(), state });
+    fn add(&mut self, size: Size, state: Progress) -> usize {
+        self.nodes.push(Visited { size, names: Vec::new(), hash: 0, uses: Vec::new(), state });
         self.nodes.len() - 1
     }
 }

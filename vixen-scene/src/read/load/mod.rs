@@ -26,7 +26,7 @@ pub(crate) struct Load {
     pinned: HashMap<Arc<str>, Arc<Resolved>>,
     inspect: Option<Inspect>,
     /// Each comes after its own prefabs.
-    nodes: Vec<Node>,
+    nodes: Vec<Visited>,
     by_identity: HashMap<PathBuf, usize>,
     /// The files that are being followed, from the outermost on, and the line that each is at.
     open: Vec<(PathBuf, Link)>,
@@ -37,30 +37,30 @@ pub(crate) struct Load {
     unlisted: usize,
 }
 
-struct Node {
+struct Visited {
     size: Size,
     /// The names that led to it.
     names: Vec<PathBuf>,
     hash: u64,
     uses: Vec<PathBuf>,
-    state: State,
+    state: Progress,
 }
 
-impl Node {
+impl Visited {
     /// Those that it waits for.
     fn prefabs(&self) -> &[Option<usize>] {
-        if let State::Waiting(waiting) = &self.state { &waiting.prefabs } else { &[] }
+        if let Progress::Waiting(waiting) = &self.state { &waiting.prefabs } else { &[] }
     }
 }
 
-enum State {
-    Waiting(Box<Waiting>),
+enum Progress {
+    Waiting(Box<Unexpanded>),
     Ready(Arc<Resolved>),
     Failed,
 }
 
 /// A file whose prefabs are not expanded yet.
-struct Waiting {
+struct Unexpanded {
     text: String,
     file: PathBuf,
     chain: Arc<[Link]>,
@@ -159,8 +159,8 @@ impl Load {
             self.visit(name).map_err(|error| error.in_file(Some(&self.files.shown(name))))?;
         self.expand_all(&[Some(node)]);
         match &self.nodes[node].state {
-            State::Ready(resolved) if !self.is_too_large => Ok(resolved.as_scene()),
-            State::Ready(_) | State::Waiting(_) | State::Failed => Err(self.failure()),
+            Progress::Ready(resolved) if !self.is_too_large => Ok(resolved.as_scene()),
+            Progress::Ready(_) | Progress::Waiting(_) | Progress::Failed => Err(self.failure()),
         }
     }
 
@@ -172,34 +172,36 @@ impl Load {
     /// but the `wanted` ones is folded after its last use.
     fn expand_all(&mut self, wanted: &[Option<usize>]) {
         let mut uses = vec![0_usize; self.nodes.len()];
-        for &prefab in self.nodes.iter().flat_map(Node::prefabs).chain(wanted).flatten() {
+        for &prefab in self.nodes.iter().flat_map(Visited::prefabs).chain(wanted).flatten() {
             uses[prefab] += 1;
         }
         for node in 0..self.nodes.len() {
             let prefabs = self.nodes[node].prefabs().to_vec();
-            self.nodes[node].state = match mem::replace(&mut self.nodes[node].state, State::Failed)
-            {
-                State::Waiting(waiting) => {
-                    self.expand(*waiting).map_or(State::Failed, State::Ready)
-                }
-                settled => settled,
-            };
+            self.nodes[node].state =
+                match mem::replace(&mut self.nodes[node].state, Progress::Failed) {
+                    Progress::Waiting(waiting) => {
+                        self.expand(*waiting).map_or(Progress::Failed, Progress::Ready)
+                    }
+                    settled => settled,
+                };
             for prefab in prefabs.into_iter().flatten() {
                 uses[prefab] -= 1;
-                if let (0, State::Ready(resolved)) = (uses[prefab], &mut self.nodes[prefab].state) {
+                if let (0, Progress::Ready(resolved)) =
+                    (uses[prefab], &mut self.nodes[prefab].state)
+                {
                     *resolved = resolved.folded().clone();
                 }
             }
         }
-        for Node { names, hash, uses, state, .. } in &self.nodes {
+        for Visited { names, hash, uses, state, .. } in &self.nodes {
             let resolved =
-                if let State::Ready(resolved) = state { Some(resolved.clone()) } else { None };
+                if let Progress::Ready(resolved) = state { Some(resolved.clone()) } else { None };
             let cached = Cached { hash: Some(*hash), uses: uses.clone(), resolved };
             self.cache.extend(names.iter().map(|name| (name.clone(), cached.clone())));
         }
     }
 
-    fn expand(&mut self, waiting: Waiting) -> Option<Arc<Resolved>> {
+    fn expand(&mut self, waiting: Unexpanded) -> Option<Arc<Resolved>> {
         let chain = waiting.chain.clone();
         let error = match self.ready(&waiting.prefabs) {
             Some(prefabs) => match self.resolve_waiting(waiting, prefabs) {
@@ -217,7 +219,7 @@ impl Load {
 
     fn resolve_waiting(
         &self,
-        Waiting { text, file, chain, mut decoded, .. }: Waiting,
+        Unexpanded { text, file, chain, mut decoded, .. }: Unexpanded,
         prefabs: Vec<Arc<Resolved>>,
     ) -> Result<Resolved, SceneError> {
         let source = Source { text: &text, file: Some(&file) };
@@ -240,8 +242,8 @@ impl Load {
             return None;
         }
         let resolved = |node: &Option<usize>| match &self.nodes[(*node)?].state {
-            State::Ready(resolved) => Some(resolved.as_prefab()),
-            State::Waiting(_) | State::Failed => None,
+            Progress::Ready(resolved) => Some(resolved.as_prefab()),
+            Progress::Waiting(_) | Progress::Failed => None,
         };
         nodes.iter().map(resolved).collect()
     }

@@ -13,7 +13,7 @@ use crate::contents::{Contents, reference};
 use crate::diagnostic::{Report, Span, shortened};
 use crate::document::MOST_STEPS_TRIED;
 use crate::resolve::overrides::Override;
-use crate::resolve::references::{Ids, cut, is_cut};
+use crate::resolve::references::{Bearers, Found, cut, is_cut};
 use crate::resolve::{Decoded, Item, Provenance, Resolved};
 use crate::syntax::Tree;
 
@@ -218,7 +218,7 @@ impl Members {
     }
 
     /// The item of the instance whose id a part's starts with.
-    fn instance_named_in(&self, id: &str, own: &Ids) -> Option<u32> {
+    fn instance_named_in(&self, id: &str, own: &Bearers) -> Option<u32> {
         let prefixes = id.match_indices('/').take(MOST_STEPS_TRIED).map(|(end, _)| &id[..end]);
         let items = prefixes.filter_map(|prefix| Some(own.get(prefix)?.item));
         items.filter(|&item| matches!(self.items[item as usize], Item::Instance { .. })).last()
@@ -275,7 +275,7 @@ impl Members {
     }
 
     /// An entity of the file may have the id of a part only if that is removed.
-    fn check_ids(&self, own: &Ids, tree: &Tree<'_>, report: &mut Report) {
+    fn check_ids(&self, own: &Bearers, tree: &Tree<'_>, report: &mut Report) {
         for (id, bearer) in own.iter().filter(|(id, _)| id.contains('/')) {
             if self.parts.get(id).is_some_and(|&member| self.entities[member as usize].is_some()) {
                 report.entity = Some(id.clone());
@@ -308,7 +308,7 @@ impl Members {
     }
 
     /// The target that an id stands for in an override. It may be a part that is removed.
-    pub(super) fn target(&self, own: &Ids, id: &str) -> Option<Entity> {
+    pub(super) fn target(&self, own: &Bearers, id: &str) -> Option<Entity> {
         let member = own
             .get(id)
             .map_or(self.parts.get(id).copied(), |bearer| self.subjects[bearer.item as usize]);
@@ -321,11 +321,13 @@ impl Members {
         parts.filter(|&(reference, _)| is_cut(reference)).collect()
     }
 
-    pub(super) fn find(&self, own: &Ids, id: &str) -> Option<Option<u32>> {
-        match own.get(id) {
-            Some(bearer) => Some(self.subject(bearer.item)),
-            None => Some(self.entities[*self.parts.get(id)? as usize]),
-        }
+    pub(super) fn find(&self, own: &Bearers, id: &str) -> Found {
+        let entity = match (own.get(id), self.parts.get(id)) {
+            (Some(bearer), _) => self.subject(bearer.item),
+            (None, Some(&member)) => self.entities[member as usize],
+            (None, None) => return Found::Nothing,
+        };
+        entity.map_or(Found::RemovedPart, Found::Entity)
     }
 
     /// By entity, the offset of the parent that the text gives it.

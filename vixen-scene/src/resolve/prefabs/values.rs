@@ -19,7 +19,7 @@ use crate::resolve::references::{is_cut, no_bearer};
 use crate::resolve::{Decoded, Item, Resolved};
 
 /// A column whose first rows are inherited, and sorted as a scene's are.
-struct Merged {
+struct MergedColumn {
     column: BatchColumn,
     /// For each inherited row, whether it is removed.
     is_removed: Vec<bool>,
@@ -27,7 +27,7 @@ struct Merged {
     edges: Option<HashMap<(u32, Key), usize>>,
 }
 
-impl Merged {
+impl MergedColumn {
     fn inherited(&self) -> &[Owner] {
         &self.column.owners[..self.is_removed.len()]
     }
@@ -74,7 +74,7 @@ struct Merger<'a> {
     members: &'a Members,
     ids: &'a Ids,
     report: &'a mut Report,
-    columns: BTreeMap<&'static ComponentType, Merged>,
+    columns: BTreeMap<&'static ComponentType, MergedColumn>,
     unknowns: BTreeMap<u32, Arc<[Unknown]>>,
 }
 
@@ -104,7 +104,7 @@ pub(super) fn merge(
         }
         merger.override_unknowns_and_remove(row, entity, removals);
     }
-    contents.batch.columns = merger.columns.into_values().map(Merged::finish).collect();
+    contents.batch.columns = merger.columns.into_values().map(MergedColumn::finish).collect();
     contents.unknowns = merger.unknowns.into_iter().filter(|(_, kept)| !kept.is_empty()).collect();
     let mut contents = contents.settle();
     for (row, entity) in
@@ -120,8 +120,8 @@ pub(super) fn merge(
 }
 
 impl Merger<'_> {
-    fn column(&mut self, ty: &'static ComponentType) -> &mut Merged {
-        self.columns.entry(ty).or_insert_with(|| Merged {
+    fn column(&mut self, ty: &'static ComponentType) -> &mut MergedColumn {
+        self.columns.entry(ty).or_insert_with(|| MergedColumn {
             column: BatchColumn::new(ty),
             is_removed: Vec::new(),
             edges: None,
@@ -147,7 +147,7 @@ impl Merger<'_> {
         }
         let inherited =
             |holder: usize, held| members.inherited(members.provenances[holder].item, target(held));
-        for Merged { column, is_removed, .. } in self.columns.values_mut() {
+        for MergedColumn { column, is_removed, .. } in self.columns.values_mut() {
             *is_removed = vec![false; column.owners.len()];
             column.retarget(inherited);
             remap_column(column, &[], |held, _, holder, _| inherited(holder, held));

@@ -1,6 +1,6 @@
 //! What can happen to a component, and whose hooks that concerns.
 
-use crate::world::hooks::{Event, Events};
+use crate::world::hooks::{Events, HookEvent};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::world) enum Change {
@@ -20,7 +20,7 @@ impl Change {
     /// The events that it can fire, and those that go with them.
     #[inline]
     pub(in crate::world) const fn events(self) -> Events {
-        use Event::*;
+        use HookEvent::*;
         match self {
             Self::Attached => const { Events::of(&[Add, Set, SceneEnter, SceneExit, Dirty]) },
             Self::Replacing => const { Events::of(&[Replace]) },

@@ -6,7 +6,7 @@ use super::lives::{Life, Progress};
 use super::{Change, Operation};
 use crate::entity::Entity;
 use crate::world::World;
-use crate::world::hooks::{Delivery, Event, Topic};
+use crate::world::hooks::{Delivery, HookEvent, HookTopic};
 
 impl Operation<'_> {
     /// Tells the hooks of a component what they do not know yet of `change`.
@@ -16,16 +16,16 @@ impl Operation<'_> {
         if change == Detaching {
             self.catch_up(life);
             self.leave_scene(life);
-            return self.begin_paired(life, Event::Remove);
+            return self.begin_paired(life, HookEvent::Remove);
         }
         if self.life(life).is_attached() {
             self.catch_up(life);
         }
         if change == Replacing {
-            self.notify(life, Event::Replace);
+            self.notify(life, HookEvent::Replace);
         }
         if matches!(change, Attached | Overwritten) {
-            self.notify(life, Event::Set);
+            self.notify(life, HookEvent::Set);
         }
         if matches!(change, Attached | Reparented | Rescoped) {
             self.follow_scene(life);
@@ -34,10 +34,10 @@ impl Operation<'_> {
             self.follow_activity(life);
         }
         if matches!(change, Attached | Reparented | Dirtied) {
-            self.notify(life, Event::Dirty);
+            self.notify(life, HookEvent::Dirty);
         }
         if change == Loaded {
-            self.notify(life, Event::Loaded);
+            self.notify(life, HookEvent::Loaded);
         }
     }
 
@@ -51,15 +51,15 @@ impl Operation<'_> {
     fn catch_up(&mut self, life: usize) {
         if self.life(life).progress == Progress::OwedAdd {
             self.life(life).progress = Progress::Attached;
-            self.begin_paired(life, Event::Add);
+            self.begin_paired(life, HookEvent::Add);
         } else if self.life(life).unfinished.is_some() {
             self.finish_paired(life);
         }
     }
 
     #[inline(always)]
-    fn begin_paired(&mut self, life: usize, event: Event) {
-        let topic = Topic { ty: Some(self.life(life).attachment.ty), event };
+    fn begin_paired(&mut self, life: usize, event: HookEvent) {
+        let topic = HookTopic { ty: Some(self.life(life).attachment.ty), event };
         if let Some(delivery) = self.world.hooks.begin(topic) {
             self.life(life).unfinished = Some(delivery);
             self.finish_paired(life);
@@ -81,7 +81,7 @@ impl Operation<'_> {
     #[inline]
     fn leave_scene(&mut self, life: usize) {
         if !mem::take(&mut self.life(life).scene).is_none() {
-            self.begin_paired(life, Event::SceneExit);
+            self.begin_paired(life, HookEvent::SceneExit);
         }
     }
 
@@ -94,7 +94,7 @@ impl Operation<'_> {
                 entered if entered == scene => break,
                 Entity::NONE => {
                     self.life(life).scene = scene;
-                    self.begin_paired(life, Event::SceneEnter);
+                    self.begin_paired(life, HookEvent::SceneEnter);
                 }
                 _ => self.leave_scene(life),
             }
@@ -106,15 +106,15 @@ impl Operation<'_> {
         let is_active = self.world.storage.is_active(entity, attachment);
         if self.life(life).is_attached() && told == Some(!is_active) {
             self.life(life).is_active = Some(is_active);
-            self.begin_paired(life, if is_active { Event::Enable } else { Event::Disable });
+            self.begin_paired(life, if is_active { HookEvent::Enable } else { HookEvent::Disable });
         }
     }
 
     /// Fires an event that has no counterpart, and drops it if the component goes.
     #[inline(always)]
-    fn notify(&mut self, life: usize, event: Event) {
+    fn notify(&mut self, life: usize, event: HookEvent) {
         let ty = Some(self.life(life).attachment.ty);
-        if let Some(delivery) = self.world.hooks.begin(Topic { ty, event }) {
+        if let Some(delivery) = self.world.hooks.begin(HookTopic { ty, event }) {
             self.deliver(life, delivery);
         }
     }
@@ -131,7 +131,7 @@ impl Operation<'_> {
 
     #[inline]
     pub(super) fn notify_despawn(&mut self, entity: Entity) {
-        let topic = Topic { ty: None, event: Event::Despawn };
+        let topic = HookTopic { ty: None, event: HookEvent::Despawn };
         let Some(mut delivery) = self.world.hooks.begin(topic) else { return };
         while let Some(hook) = self.world.hooks.advance(None, &mut delivery) {
             self.call(hook, entity, None);
