@@ -120,8 +120,13 @@ fn is_enabled(desk: &Desk, button: &str) -> bool {
     !desk.get_by_label(button).accesskit_node().is_disabled()
 }
 
+fn from_environment<T: std::str::FromStr>(name: &str, usual: T) -> T {
+    let number = |text: String| text.parse().unwrap_or_else(|_| panic!("{name} is a number"));
+    std::env::var(name).map_or(usual, number)
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 60, ..ProptestConfig::with_cases(12) })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(from_environment("VIXEN_GUI_SEED", 1)), failure_persistence: None, max_shrink_iters: 60, ..ProptestConfig::with_cases(from_environment("VIXEN_GUI_CASES", 12)) })]
 
     #[test]
     fn undoing_everything_saves_the_original_bytes(acts in prop::collection::vec((any::<Index>(), act()), 6..14)) {

@@ -186,6 +186,7 @@ fn the_longest_names_can_be_written() {
 /// It runs itself again as another user, which only root can do.
 #[cfg(unix)]
 #[test]
+#[ignore = "it needs root"]
 fn another_users_file_keeps_its_group_or_is_left_alone() {
     use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
     use std::os::unix::process::CommandExt;
@@ -198,9 +199,7 @@ fn another_users_file_keeps_its_group_or_is_left_alone() {
     }
     let folder = tempdir().unwrap();
     // New files take the folder's group, as they would otherwise take the user's own.
-    if chown(&folder, Some(1002), Some(1002)).is_err() {
-        return eprintln!("skipped, since it needs root");
-    }
+    chown(&folder, Some(1002), Some(1002)).unwrap();
     fs::set_permissions(&folder, fs::Permissions::from_mode(0o2775)).unwrap();
     for (name, user, group, mode) in files {
         let path = folder.path().join(name);
@@ -213,7 +212,10 @@ fn another_users_file_keeps_its_group_or_is_left_alone() {
     let (program, copy) = (std::env::current_exe().unwrap(), folder.path().join("test"));
     assert!(std::process::Command::new("cp").args([&program, &copy]).status().unwrap().success());
     let mut teammate = std::process::Command::new(copy);
-    teammate.arg("another_users_file").env("VIXEN_AS_TEAMMATE", "1").current_dir(&folder);
+    teammate
+        .args(["another_users_file", "--ignored"])
+        .env("VIXEN_AS_TEAMMATE", "1")
+        .current_dir(&folder);
     let output = teammate.uid(1002).gid(2000).output().unwrap();
     assert!(output.status.success(), "{output:?}");
 

@@ -278,3 +278,30 @@ impl WrittenEntity<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::Limits;
+
+    fn regrouped(text: &str, removed: &[usize], new: &[(usize, &str)]) -> String {
+        let (tree, _) = crate::syntax::parse(text, Limits::DEFAULT, None);
+        let new = new.iter().map(|&(before, item)| (before, item.to_owned())).collect();
+        let mut splices = Splices::default();
+        splices.regroup(tree.root().unwrap(), |index| removed.contains(&index), new);
+        splices.apply(text, 0..text.len())
+    }
+
+    #[test]
+    fn items_come_and_go_in_the_style_of_their_group() {
+        assert_eq!(regrouped("[1, 2, 3]", &[1, 2], &[]), "[1]");
+        assert_eq!(regrouped("[1, 2]", &[0], &[(0, "7"), (2, "8")]), "[7, 2, 8]");
+        assert_eq!(regrouped("Word", &[], &[(0, "a: 1")]), "Word(a: 1)");
+        assert_eq!(regrouped("[\r\n\t1\r\n]", &[], &[(1, "2")]), "[\r\n\t1,\r\n\t2\r\n]");
+    }
+
+    #[test]
+    fn a_comment_beside_a_removed_item_stays() {
+        assert_eq!(regrouped("[\n  1, // one\n  2,\n]", &[0, 1], &[]), "[\n  // one\n]");
+    }
+}

@@ -177,3 +177,20 @@ pub(super) fn has_grown<'a>(info: &'a TypeInfo, node: Node<'_>) -> Result<bool, 
         _ => Ok(true),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use vixen_ecs::Reflect;
+
+    use super::*;
+    use crate::diagnostic::Limits;
+
+    #[test]
+    fn the_surplus_is_counted_before_the_first_value() {
+        let info = (&[[0_u8; 2]; 2] as &dyn Reflect).info();
+        for (text, expected) in [("((1, 2), (3, 4))", 0), ("[((1, 2),)]", 1), ("(1, 2)", -1)] {
+            let (tree, _) = crate::syntax::parse(text, Limits::DEFAULT, None);
+            assert_eq!(surplus(info, tree.root().unwrap()), expected, "{text}");
+        }
+    }
+}

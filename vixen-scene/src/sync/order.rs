@@ -110,3 +110,32 @@ impl Arranger<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// For entities with these parents and rows: how many rows come before each that has to move.
+    fn moves(entities: &[(Option<usize>, Option<usize>)]) -> Vec<Option<usize>> {
+        let candidate = |&(parent, row): &(_, Option<_>)| Candidate {
+            parent,
+            row,
+            has_new_parent: row.is_none(),
+            is_part: false,
+        };
+        let places = arrange(&Vec::from_iter(entities.iter().map(candidate)));
+        places.iter().map(|place| Some(place.rows_before).filter(|_| !place.stays)).collect()
+    }
+
+    #[test]
+    fn only_the_row_that_is_out_of_order_moves() {
+        let siblings = [3, 0, 1, 2].map(|row| (None, Some(row)));
+        assert_eq!(moves(&siblings), [Some(0), None, None, None]);
+    }
+
+    #[test]
+    fn a_new_row_follows_all_that_lies_under_its_elder_sibling() {
+        let entities = [(None, Some(0)), (Some(0), Some(1)), (None, None), (None, Some(2))];
+        assert_eq!(moves(&entities), [None, None, Some(2), None]);
+    }
+}
