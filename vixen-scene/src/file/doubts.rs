@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use vixen_ecs::__dynamic::{Hint, Leaf, NumberType, path, walk};
 use vixen_ecs::Reflect;
 
-use super::layout::Layout;
 use crate::contents::{Name, Printer};
 use crate::diagnostic::Report;
+use crate::resolve::layout::Layout;
 use crate::syntax::Node;
 
 /// How far from 1 the length of a quaternion may be. It lets 0.7 pass for 0.7071.

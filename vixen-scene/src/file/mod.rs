@@ -4,7 +4,6 @@ mod check;
 mod doubts;
 pub(crate) mod edit;
 pub(crate) mod excerpt;
-pub(crate) mod layout;
 pub(crate) mod literal;
 pub(crate) mod moving;
 mod omissions;
@@ -74,6 +73,8 @@ pub struct SceneFile {
     pub(crate) options: ReadOptions,
     pub(crate) row_ids: RowIds,
     pub(crate) deleted: Arc<[DeletedRow]>,
+    /// Whether its project has it as a prefab.
+    pub(crate) has_users: bool,
     /// These two are of `text`. Each is made when it is first needed.
     rows: OnceLock<Arc<Rows>>,
     decoded: OnceLock<Arc<Decoded>>,
@@ -149,6 +150,7 @@ impl SceneFile {
             path: path.map(Path::to_owned),
             options,
             deleted: Arc::default(),
+            has_users: false,
             rows: OnceLock::new(),
             decoded: OnceLock::new(),
             last_check: LastCheck::default(),

@@ -6,9 +6,10 @@ use super::SceneFile;
 use super::omissions::for_each_group;
 use crate::contents::ByEntity;
 use crate::diagnostic::SceneError;
-use crate::document::Splices;
+use crate::document::{Document, Splices};
+use crate::read::{Load, identity_of};
 use crate::resolve::spelling::Inside;
-use crate::resolve::{self, set_target};
+use crate::resolve::{self, Surroundings, set_target};
 use crate::syntax::Node;
 
 impl SceneFile {
@@ -55,21 +56,23 @@ impl SceneFile {
         Ok(has_changed)
     }
 
-    /// The file at the program's revision, unless it is there. It may have errors, but no unknown
-    /// names unless those are to be kept: a misspelt component would miss its migrations for good.
-    pub(crate) fn migrated(&self) -> Result<Option<Self>, SceneError> {
-        let Some((document, mut splices)) =
-            crate::migration::migrate(self.source(), self.options.limits)?
-        else {
-            return Ok(None);
+    /// What the migrations change, unless the file is at the program's revision.
+    pub(crate) fn migration(&self) -> Result<Option<(Document<'_>, Splices)>, SceneError> {
+        let mut load = Load::beside(self.path.as_deref(), self.options);
+        let identity = identity_of(self.source());
+        let surroundings = Surroundings {
+            identity: &identity,
+            prefabs: &mut load.old_prefabs,
+            is_prefab: self.has_users,
         };
-        if let Err(strict) = self.scene() {
-            let unknown = match self.load(&self.text, &[]) {
-                Ok(_) => Some(strict),
-                Err(lenient) => strict.beyond(&lenient),
-            };
-            unknown.map_or(Ok(()), Err)?;
-        }
+        resolve::migrate(self.source(), self.options.limits, Some(surroundings))
+    }
+
+    /// The file at the program's revision, unless it is there. It must load, since a name that is
+    /// misspelt or a prefab that is missing would keep some values from their migrations for good.
+    pub(crate) fn migrated(&self) -> Result<Option<Self>, SceneError> {
+        let Some((document, mut splices)) = self.migration()? else { return Ok(None) };
+        self.scene()?;
         document.stamp(&mut splices, crate::migration::revision());
         self.with_splices(splices).map(Some)
     }

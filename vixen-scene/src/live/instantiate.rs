@@ -80,7 +80,7 @@ impl Scene {
         let resolved = self.resolved();
         let make = || {
             let why = match resolved.part_names() {
-                _ if resolved.contents.resources.is_some() => {
+                _ if resolved.contents.has_resources_of_its_own() => {
                     "a prefab cannot have resources; remove them, or use `spawn`".to_owned()
                 }
                 Ok(parts) => return Ok(PrefabPlan::new(&resolved.contents, parts.top)),

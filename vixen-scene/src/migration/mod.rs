@@ -1,18 +1,28 @@
 //! Bringing a text up to the game's revision, before any type is looked at.
 //!
-//! The result is another text, which loading decodes and `upgrade` saves.
+//! An instance is first expanded, as text, from its prefab at the same revision.
 
+mod ahead;
 mod events;
+mod instances;
 mod old_entity;
+mod overrides;
+mod path;
 mod piece;
+mod prefabs;
 mod values;
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
+pub(crate) use instances::{InstanceFate, MigratedInstance};
 pub use old_entity::OldEntity;
+pub(crate) use path::is_same_component;
+pub(crate) use piece::{ANY_DEPTH, with_node};
+pub(crate) use prefabs::{Instances, OldPrefabs, ReadPrefab};
 
-use crate::diagnostic::{Limits, Report, SceneError, Source, Span};
-use crate::document::{Document, Splices};
+use crate::diagnostic::{Diagnostic, Limits, SceneError};
+use crate::document::Document;
 
 /// Vixen writes the revision within so many bytes, which spares a current file a second parse.
 const USUAL_HEAD: usize = 4096;
@@ -71,69 +81,52 @@ pub(crate) fn is_surely_current(text: &str, limits: Limits) -> bool {
     revision() == 0 || Document::salvage(head, limits).revision().is_some_and(is_current)
 }
 
-/// The text's document and what the migrations change in it, unless it is up to date.
-pub(crate) fn migrate(
-    source: Source<'_>,
-    limits: Limits,
-) -> Result<Option<(Document<'_>, Splices)>, SceneError> {
-    if is_surely_current(source.text, limits) {
-        return Ok(None);
-    }
-    migrate_document(Document::parse(source, limits)?, source)
+/// The revision of a document, unless that is no number.
+pub(crate) fn revision_of(document: &Document<'_>) -> Option<u32> {
+    document.revision().map_or(Some(0), |(_, own)| own)
 }
 
-/// As [`migrate`], given the text's document.
-pub(crate) fn migrate_document<'s>(
-    document: Document<'s>,
-    source: Source<'s>,
-) -> Result<Option<(Document<'s>, Splices)>, SceneError> {
-    let Some(own) =
-        document.revision().map_or(Some(0), |(_, own)| own).filter(|&own| own < revision())
-    else {
-        return Ok(None);
-    };
-    let due = &migrations()[migrations().partition_point(|migration| migration.revision <= own)..];
-    if let Some(twins) = due.windows(2).find(|pair| pair[0].revision == pair[1].revision) {
-        let message = format_args!(
+/// The migrations that lead from the start of `revisions` to its end.
+fn due(revisions: Range<u32>) -> &'static [&'static Migration] {
+    let count = |revision| migrations().partition_point(|migration| migration.revision <= revision);
+    &migrations()[count(revisions.start)..count(revisions.end.max(revisions.start))]
+}
+
+/// Fails if two of the migrations above `own` have one number.
+pub(crate) fn expect_distinct(own: u32) -> Result<(), SceneError> {
+    match due(own..revision()).windows(2).find(|pair| pair[0].revision == pair[1].revision) {
+        Some(twins) => Err(SceneError::new(format_args!(
             "two migrations are registered for revision {}; give one another number",
             twins[0].revision
-        );
-        return Err(SceneError::new(message).in_file(source.file));
+        ))),
+        None => Ok(()),
     }
-    let mut splices = Splices::default();
-    let mut report = Report::default();
-    for entity in document.entities() {
-        let mut old = OldEntity::of_entity(&entity);
-        run(due, &mut old, entity.node.span(), &mut report);
-        splices.absorb(old.splices(), entity.node.span().start);
-    }
-    let root = document.tree.root().expect("it was parsed");
-    let resources = document.resources();
-    let mut old = OldEntity::of_resources(resources.and_then(|written| written.components));
-    run(due, &mut old, resources.map_or(root, |written| written.node).span(), &mut report);
-    match resources.and_then(|written| written.components) {
-        Some(map) => splices.absorb(old.splices(), map.span().start),
-        None if let Some(map) = old.text_if_changed() => {
-            document.set_keys(&mut splices, [("resources", map)])
-        }
-        None => {}
-    }
-    report.finish(source)?;
-    Ok(Some((document, splices)))
 }
 
-fn run(due: &[&Migration], old: &mut OldEntity, at: Span, report: &mut Report) {
-    let mut attempt = |step: Migrate| {
-        if old.is_resources() { events::run_keeping_places(step, old) } else { step(old) }
-    };
-    let failure = due.iter().find_map(|due| Some((due.revision, attempt(due.step).err()?)));
-    if let Some((revision, error)) = failure {
-        let cause = &error.diagnostics[0];
-        report.entity = old.id().map(Into::into);
-        report.error(
-            at,
-            &cause.path,
-            format_args!("the migration to revision {revision} failed: {}", cause.message),
-        );
+impl Migration {
+    fn run(&self, old: &mut OldEntity) -> Result<(), Diagnostic> {
+        let result = if old.is_resources() {
+            events::run_keeping_places(self.step, old)
+        } else {
+            (self.step)(old)
+        };
+        old.end_migration();
+        result.map_err(|error| {
+            let cause = &error.diagnostics[0];
+            let message = format_args!(
+                "the migration to revision {} failed: {}",
+                self.revision, cause.message
+            );
+            Diagnostic::error(message).within(None, &cause.path)
+        })
     }
+}
+
+/// Brings `old` from the start of `revisions` to its end.
+pub(crate) fn run(revisions: Range<u32>, old: &mut OldEntity) -> Result<(), Diagnostic> {
+    due(revisions).iter().try_for_each(|migration| migration.run(old))
+}
+
+pub(crate) fn revisions_before_each() -> impl Iterator<Item = u32> {
+    migrations().iter().map(|migration| migration.revision - 1)
 }

@@ -1,27 +1,30 @@
 //! What a migration sees and changes.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 
-use vixen_ecs::__dynamic::path;
 use vixen_ecs::{Value, registry};
 
-use super::piece::{MemberKey, Opened, Piece, is_ron, with_node};
+use super::path::{self, Segment, group_at, locate, place, remove, unwrapped};
+use super::piece::{Piece, is_ron, with_node};
 use super::values::Spellings;
 use crate::diagnostic::{Diagnostic, SceneError};
 use crate::document::{Splices, WrittenEntity};
-use crate::syntax::literal::{push_name, push_text, spelt};
-use crate::syntax::{Form, Node};
+use crate::syntax::Node;
+use crate::syntax::literal::{push_name, spelt};
 
 const COMPONENTS: &str = "components";
 const DISABLED: &str = "disabled_components";
-const AXES: [&str; 4] = ["x", "y", "z", "w"];
+
+/// What a probe finds wherever nothing is written.
+const STAND_IN: &str = "1";
 
 /// One entity of an old file, or its resources, as it is written there.
 ///
 /// A path is like `Health.armour`, `Quest.steps[2]`, `Ammo[Primary].rounds` or `Likes[bob].amount`.
 /// The old types are gone, so a [`Value`] says only what the text does: a reference is the id as a text, a tuple or a
-/// vector is a list, and what was omitted is not there.
+/// vector is a list, and what was omitted is not there. An instance or a part is seen as the entity
+/// that it expands to.
 ///
 /// ```standalone_crate
 /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
@@ -34,7 +37,7 @@ const AXES: [&str; 4] = ["x", "y", "z", "w"];
 /// struct Armour(f32);
 ///
 /// fn move_armour(old: &mut OldEntity) -> Result<(), SceneError> {
-///     if let Some(armour) = old.take("Health.armour") {
+///     if let Some(armour) = old.take_as::<f32>("Health.armour")? {
 ///         old.set("Armour", armour)?;
 ///     }
 ///     Ok(())
@@ -56,6 +59,17 @@ pub struct OldEntity {
     /// The name and the value of each disabled component that was taken. It is disabled again
     /// where either comes back.
     switched_off: Vec<[String; 2]>,
+    pub(super) journal: Option<Journal>,
+}
+
+/// What the migrations have done to an instance or a part.
+#[derive(Default)]
+pub(super) struct Journal {
+    pub(super) reads: RefCell<Vec<Vec<Segment>>>,
+    pub(super) writes: Vec<Vec<Segment>>,
+    pub(super) has_read_the_id: Cell<bool>,
+    /// Whether it finds a stand-in wherever nothing is written, which shows where that would go.
+    pub(super) is_probe: bool,
 }
 
 impl OldEntity {
@@ -66,38 +80,28 @@ impl OldEntity {
             is_resources,
             spellings: RefCell::default(),
             switched_off: Vec::new(),
+            journal: None,
         }
     }
 
+    pub(super) fn of_text(text: &str, id: Option<&str>) -> Self {
+        Self::new(text, id.map(Into::into), false)
+    }
+
     pub(crate) fn of_entity(entity: &WrittenEntity<'_>) -> Self {
-        Self::new(
-            entity.node.source(),
-            entity.part.or(entity.id).and_then(Node::text).map(Into::into),
-            false,
-        )
+        let id = entity.part.or(entity.id).and_then(Node::text);
+        Self::of_text(entity.node.source(), id.as_deref())
     }
 
     pub(crate) fn of_resources(map: Option<Node<'_>>) -> Self {
         Self::new(map.map_or("{}", Node::source), None, true)
     }
 
-    /// As changes to the text that it was made from.
-    pub(crate) fn splices(&self) -> Splices {
-        self.piece.splices()
-    }
-
-    pub(super) fn text_if_changed(&self) -> Option<String> {
-        self.piece.group().filter(|group| !group.entries.is_empty()).map(|_| self.piece.text())
-    }
-
-    /// The names of the resources, if it is those.
-    pub(super) fn names(&self) -> impl Iterator<Item = String> {
-        let entries = self.piece.group().into_iter().flat_map(|group| &group.entries);
-        entries.filter_map(|entry| Some(entry.key.as_ref()?.label.clone()))
-    }
-
     /// The entity's id, if it has one.
     pub fn id(&self) -> Option<&str> {
+        if let Some(journal) = &self.journal {
+            journal.has_read_the_id.set(true);
+        }
         self.id.as_deref()
     }
 
@@ -107,37 +111,26 @@ impl OldEntity {
         self.is_resources
     }
 
-    /// What is written at `path`, if anything is.
+    /// What is written at `path`, if anything is. [`get_as`](Self::get_as) takes every spelling.
     pub fn get(&self, path: &str) -> Option<Value> {
-        let (_, piece) = locate(&self.piece, &self.steps(path))?;
-        Some(self.spellings.borrow_mut().read(piece.text()))
+        Some(self.spellings.borrow_mut().read(self.read(&self.parse(path))?))
     }
 
     /// Takes out what is written at `path`. The later elements of a list or a tuple move up, but
     /// a vector's axis, as in `position.y`, is left as zero.
     pub fn take(&mut self, path: &str) -> Option<Value> {
-        let steps = self.steps(path);
-        let (route, piece) = locate(&self.piece, &steps)?;
-        let value = self.spellings.get_mut().read(piece.text());
-        let (&last, outer) = route.split_last()?;
-        let group = group_at(&mut self.piece, outer);
-        if steps.last()?.is_axis() && !group.is_keyed() {
-            group.replace(last, Piece::new("0"));
-        } else {
-            group.entries.remove(last);
-        }
-        if let [_, name] = &steps[..]
-            && !self.is_resources
-            && let Some((mut route, list)) = locate(&self.piece, &[Segment::field(DISABLED)])
-            && let Some((inner, list)) = unwrapped(list, true)
-            && let Some(index) = list
-                .entries
-                .iter()
-                .position(|entry| label_of(&entry.value).is_some_and(|label| name.names(&label)))
+        let path = self.parse(path);
+        let text = self.read(&path);
+        let (last, outer) = path.split_last()?;
+        if let Some(journal) =
+            self.journal.as_mut().filter(|_| last.position().is_some() && !last.is_axis())
         {
-            route.extend(inner.into_iter().chain([index]));
-            remove(&mut self.piece, &route);
-            self.switched_off.push([name.name.clone(), value.to_string()]);
+            journal.reads.get_mut().push(outer.to_vec());
+        }
+        let value = self.spellings.get_mut().read(text?);
+        self.cut(&path);
+        if outer.is_empty() && self.switch_on(last) {
+            self.switched_off.push([last.name.clone(), value.to_string()]);
         }
         Some(value)
     }
@@ -151,219 +144,151 @@ impl OldEntity {
     pub fn set(&mut self, path: &str, value: impl Into<Value>) -> Result<(), SceneError> {
         let refuse =
             |why| Diagnostic::error(format_args!("cannot set `{path}`: {why}")).within(None, path);
-        let steps = self.steps(path);
+        let path = self.parse(path);
         let value = value.into();
-        let text = self.spellings.borrow().write(&value).map_err(refuse)?;
+        let text = match path.last() {
+            Some(last) if last.may_hold_a_list() => {
+                self.spellings.get_mut().write_with_lists(&value)
+            }
+            _ => self.spellings.get_mut().write(&value),
+        };
+        let text = text.map_err(refuse)?;
         if !is_ron(&text) {
             return Err(refuse(format!("`{text}` is not RON")).into());
         }
-        place(&mut self.piece, &steps, Piece::new(text)).map_err(refuse)?;
-        if let [_, name, inside @ ..] = &steps[..]
-            && let Some(index) = self.switched_off.iter().position(|taken| {
-                taken[0] == name.name || inside.is_empty() && taken[1] == value.to_string()
-            })
-        {
+        self.put(&path, &text).map_err(refuse)?;
+        let is_back = |[name, taken]: &[String; 2]| {
+            *name == path[0].name || path.len() == 1 && *taken == value.to_string()
+        };
+        if let Some(index) = self.switched_off.iter().position(is_back) {
             self.switched_off.swap_remove(index);
-            let list = locate(&self.piece, &[Segment::field(DISABLED)])
-                .and_then(|(_, list)| unwrapped(list, true));
-            let end = Segment {
-                is_bracketed: true,
-                ..Segment::field(&list.map_or(0, |(_, list)| list.entries.len()).to_string())
-            };
-            place(
-                &mut self.piece,
-                &[Segment::field(DISABLED), end],
-                Piece::new(spelt(push_name, &name.name)),
-            )
-            .map_err(refuse)?;
+            let place_in_list = [Segment::named(DISABLED), Segment::index(self.disabled().len())];
+            let name = Piece::new(spelt(push_name, &path[0].name));
+            place(&mut self.piece, &place_in_list, name).map_err(refuse)?;
+        }
+        if let Some(journal) = &mut self.journal {
+            journal.writes.push(path);
         }
         Ok(())
     }
 
-    /// The way from the piece to what `path` names.
-    fn steps(&self, path: &str) -> Vec<Segment> {
-        let mut steps = Vec::from_iter((!self.is_resources).then(|| Segment::field(COMPONENTS)));
-        // A name may itself contain dots, so the longest one that is written or known wins.
-        let ends = || path.match_indices(['.', '[']).map(|(end, _)| end).chain([path.len()]);
-        let head = |end: usize| Segment {
-            is_bracketed: true,
-            is_component: true,
-            ..Segment::field(&path[..end])
+    /// A component that a later migration sets is a new one.
+    pub(super) fn end_migration(&mut self) {
+        self.switched_off.clear();
+    }
+
+    pub(super) fn parse(&self, path: &str) -> Vec<Segment> {
+        path::parse(path, |name| self.find(&[Segment::component(name)]).is_some())
+    }
+
+    /// The way from its own text to what lies at `path`.
+    fn within(&self, path: &[Segment]) -> Vec<Segment> {
+        let start = if self.is_resources { None } else { Some(Segment::named(COMPONENTS)) };
+        start.into_iter().chain(path.iter().cloned()).collect()
+    }
+
+    pub(super) fn find(&self, path: &[Segment]) -> Option<&Piece> {
+        Some(locate(&self.piece, &self.within(path))?.1)
+    }
+
+    /// The text that a migration finds at `path`.
+    fn read(&self, path: &[Segment]) -> Option<String> {
+        let text = self.find(path).map(Piece::text);
+        let is_resource = || {
+            let name = &path[0].name;
+            registry().find(name).is_none() && registry().find_resource(name).is_some()
         };
-        let is_known = |&end: &usize| {
-            registry().find(&path[..end]).is_some()
-                || locate(&self.piece, &[&steps[..], &[head(end)]].concat()).is_some()
+        let Some(journal) = self.journal.as_ref().filter(|_| text.is_some() || !is_resource())
+        else {
+            return text;
         };
-        let end = ends().rfind(is_known).or(ends().next()).unwrap_or(0);
-        steps.push(head(end));
-        let mut segments = path::segments(&path[end..]);
-        if registry()
-            .find(&path[..end])
-            .is_some_and(|found| found.is_ok_and(|info| info.is_relation()))
-        {
-            let target = |id| Segment {
-                is_bracketed: true,
-                ..Segment::field(&spelt(push_text, &path::read_id(id)))
-            };
-            steps.extend(segments.next().map(target));
+        journal.reads.borrow_mut().push(path.to_vec());
+        if journal.is_probe { text.or(Some(STAND_IN.into())) } else { text }
+    }
+
+    pub(crate) fn text_at(&self, path: &str) -> Option<String> {
+        self.read(&self.parse(path))
+    }
+
+    pub(crate) fn is_probe(&self) -> bool {
+        self.journal.as_ref().is_some_and(|journal| journal.is_probe)
+    }
+
+    pub(super) fn put(&mut self, path: &[Segment], text: &str) -> Result<(), String> {
+        let path = self.within(path);
+        place(&mut self.piece, &path, Piece::new(text))
+    }
+
+    pub(super) fn cut(&mut self, path: &[Segment]) {
+        let Some((route, _)) = locate(&self.piece, &self.within(path)) else { return };
+        let (&last, outer) = route.split_last().expect("a path has a segment");
+        let group = group_at(&mut self.piece, outer);
+        if path.last().is_some_and(Segment::is_axis) && !group.is_keyed() {
+            group.replace(last, Piece::new("0"));
+        } else {
+            group.entries.remove(last);
         }
-        for segment in segments {
-            let start = segment.as_ptr().addr() - path.as_ptr().addr();
-            steps.push(Segment {
-                is_bracketed: path[..start].ends_with('['),
-                ..Segment::field(segment)
-            });
-        }
-        steps
+    }
+
+    /// The names of its disabled components.
+    pub(super) fn disabled(&self) -> Vec<String> {
+        let list = locate(&self.piece, &[Segment::named(DISABLED)]);
+        let items = list
+            .and_then(|(_, list)| unwrapped(list, true))
+            .into_iter()
+            .flat_map(|(_, list)| &list.entries);
+        let label = |text: String| with_node(&text, |node| node.label().map(String::from))?;
+        items.map(|item| label(item.value.text()).unwrap_or_default()).collect()
+    }
+
+    pub(super) fn set_disabled(&mut self, names: &[String]) {
+        let names = Vec::from_iter(names.iter().map(|name| spelt(push_name, name)));
+        let list = Piece::new(format!("[{}]", names.join(", ")));
+        _ = place(&mut self.piece, &[Segment::named(DISABLED)], list);
+    }
+
+    /// Returns whether the component was disabled.
+    pub(super) fn switch_on(&mut self, component: &Segment) -> bool {
+        let Some(index) = self.disabled().iter().position(|name| component.names(name)) else {
+            return false;
+        };
+        let item = locate(&self.piece, &[Segment::named(DISABLED), Segment::index(index)]);
+        let (route, _) = item.expect("it was just seen");
+        remove(&mut self.piece, &route);
+        true
+    }
+
+    /// The name and the text of each component or resource.
+    pub(crate) fn components(&self) -> Vec<(String, String)> {
+        let map = self.find(&[]).and_then(|map| unwrapped(map, true));
+        let entries = map.into_iter().flat_map(|(_, map)| &map.entries);
+        entries
+            .filter_map(|entry| Some((entry.key.as_ref()?.label.clone(), entry.value.text())))
+            .collect()
+    }
+
+    /// The names of the resources, if it is those.
+    pub(super) fn names(&self) -> impl Iterator<Item = String> {
+        let entries = self.piece.group().into_iter().flat_map(|group| &group.entries);
+        entries.filter_map(|entry| Some(entry.key.as_ref()?.label.clone()))
+    }
+
+    /// As changes to the text that it was made from.
+    pub(crate) fn splices(&self) -> Splices {
+        self.piece.splices()
+    }
+
+    pub(crate) fn text(&self) -> String {
+        self.piece.text()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.piece.group().is_none_or(|group| group.entries.is_empty())
     }
 }
 
 impl fmt::Debug for OldEntity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.piece.text())
+        f.write_str(&self.text())
     }
-}
-
-/// One segment of a path.
-#[derive(Clone)]
-struct Segment {
-    name: String,
-    is_bracketed: bool,
-    is_component: bool,
-}
-
-impl Segment {
-    fn field(name: &str) -> Self {
-        Self { name: name.to_owned(), is_bracketed: false, is_component: false }
-    }
-
-    /// A component is also known by its aliases.
-    fn names(&self, label: &str) -> bool {
-        let ty = |name| Some(registry().find(name)?.ok()?.component_type());
-        label == self.name
-            || self.is_component && ty(label).is_some_and(|written| Some(written) == ty(&self.name))
-    }
-
-    fn is_axis(&self) -> bool {
-        AXES.contains(&&*self.name)
-    }
-
-    /// As a position, which a vector's axis has too.
-    fn position(&self) -> Option<usize> {
-        self.name.parse().ok().or_else(|| AXES.iter().position(|&axis| axis == self.name))
-    }
-
-    fn find(&self, group: &Opened) -> Option<usize> {
-        if !group.is_keyed() {
-            return self.position().filter(|&position| position < group.entries.len());
-        }
-        let mut keys = group.entries.iter().map(|entry| entry.key.as_ref());
-        keys.position(|key| key.is_some_and(|key| self.names(&key.label) || key.spelt == self.name))
-    }
-
-    /// The text of a group that has nothing yet, and in which this step can be taken.
-    fn empty_group(&self, after: &Segment) -> Piece {
-        let is_isotope = registry()
-            .find(&after.name)
-            .is_some_and(|found| found.is_ok_and(|info| info.is_isotope()));
-        let is_index = self.name.parse::<usize>().is_ok()
-            && !(after.is_component && is_isotope)
-            && !self.is_component;
-        Piece::new(if !self.is_bracketed {
-            "()"
-        } else if is_index {
-            "[]"
-        } else {
-            "{}"
-        })
-    }
-}
-
-fn label_of(piece: &Piece) -> Option<String> {
-    with_node(&piece.text(), |node| node.label().map(String::from))?
-}
-
-/// The group inside any `Some`, and the route to it. Unless the next step is `by_position`, it
-/// also goes through brackets that hold only a group, as ron writes them for a newtype.
-fn unwrapped(mut piece: &Piece, by_position: bool) -> Option<(Vec<usize>, &Opened)> {
-    let mut route = Vec::new();
-    loop {
-        let group = piece.group().filter(|group| !group.is_option("None"))?;
-        let is_wrapper = |only: &Piece| {
-            group.is_option("Some")
-                || !by_position && only.group().is_some_and(|group| group.form != Form::Word)
-        };
-        match &group.entries[..] {
-            [only] if group.form == Form::Tuple && is_wrapper(&only.value) => piece = &only.value,
-            _ => return Some((route, group)),
-        }
-        route.push(0);
-    }
-}
-
-/// What the steps lead to, and the index of each entry on the way.
-fn locate<'a>(mut piece: &'a Piece, steps: &[Segment]) -> Option<(Vec<usize>, &'a Piece)> {
-    let mut route = Vec::new();
-    for step in steps {
-        let (inner, group) = unwrapped(piece, step.name.parse::<usize>().is_ok())?;
-        let index = step.find(group)?;
-        route.extend(inner.into_iter().chain([index]));
-        piece = &group.entries[index].value;
-    }
-    Some((route, piece))
-}
-
-fn group_at<'a>(piece: &'a mut Piece, route: &[usize]) -> &'a mut Opened {
-    let open = |piece: &'a mut Piece| piece.group_mut().expect("the route was found");
-    route.iter().fold(open(piece), |group, &index| open(&mut group.entries[index].value))
-}
-
-fn remove(piece: &mut Piece, route: &[usize]) {
-    let (&last, outer) = route.split_last().expect("a path has a step");
-    group_at(piece, outer).entries.remove(last);
-}
-
-/// Nothing is changed if it fails.
-fn place(piece: &mut Piece, steps: &[Segment], value: Piece) -> Result<(), String> {
-    let (step, rest) = steps.split_first().expect("a path has a step");
-    let no_group =
-        || format!("`{}` would be inside `{}`, which has no fields", step.name, piece.text());
-    let (route, group) =
-        unwrapped(piece, step.name.parse::<usize>().is_ok()).ok_or_else(no_group)?;
-    let found = step.find(group);
-    let is_none = |index: usize| {
-        group.entries[index].value.group().is_some_and(|inner| inner.is_option("None"))
-    };
-    let value = match (found, rest.first()) {
-        (Some(index), Some(_)) if !is_none(index) => {
-            return place(&mut group_at(piece, &route).entries[index].value, rest, value);
-        }
-        (_, Some(next)) => {
-            let mut made = next.empty_group(step);
-            place(&mut made, rest, value)?;
-            Piece::new(made.text())
-        }
-        (_, None) => value,
-    };
-    let len = group.entries.len();
-    let is_index = step.name.parse::<usize>().is_ok();
-    let takes_key = group.is_keyed() || len == 0 && !is_index && group.form != Form::List;
-    if let Some(index) = found {
-        group_at(piece, &route).replace(index, value);
-    } else if takes_key {
-        let spelt =
-            if step.is_component { spelt(push_name, &step.name) } else { step.name.clone() };
-        group_at(piece, &route).push(Some(MemberKey { label: step.name.clone(), spelt }), value);
-    } else if let Some(position) = step.position().filter(|&position| position == len || !is_index)
-    {
-        let group = group_at(piece, &route);
-        (len..position).for_each(|_| _ = group.push(None, Piece::new("0")));
-        group.push(None, value);
-    } else {
-        return Err(format!(
-            "`{}` has {len} elements by position, so the next can only be `{len}`",
-            piece.text()
-        ));
-    }
-    Ok(())
 }

@@ -8,7 +8,7 @@ use crate::document::Splices;
 use crate::syntax::{self, Form, Node};
 
 /// The reader's own limit is applied to the result.
-const ANY_DEPTH: Limits = Limits { depth: 128, ..Limits::DEFAULT };
+pub(crate) const ANY_DEPTH: Limits = Limits { depth: 128, ..Limits::DEFAULT };
 
 pub(super) struct Piece {
     text: String,
@@ -42,7 +42,7 @@ pub(super) fn is_ron(text: &str) -> bool {
 }
 
 /// Calls `look` with the value that `text` is, unless it is none.
-pub(super) fn with_node<R>(text: &str, look: impl FnOnce(Node<'_>) -> R) -> Option<R> {
+pub(crate) fn with_node<R>(text: &str, look: impl FnOnce(Node<'_>) -> R) -> Option<R> {
     syntax::scan(text, ANY_DEPTH)?.root().map(look)
 }
 

@@ -93,16 +93,34 @@ impl Spellings {
 
     /// It fails with the reason why no file can hold the value.
     pub(super) fn write(&self, value: &Value) -> Result<String, String> {
-        if let Some(spelt) = self.0.get(&value.to_string()) {
-            return Ok(spelt.clone());
+        match self.0.get(&value.to_string()) {
+            Some(spelt) => Ok(spelt.clone()),
+            None => self.compose(value, &|inner| self.write(inner)),
         }
+    }
+
+    /// As [`write`](Self::write), with square brackets for what was an array or a tuple too.
+    pub(super) fn write_with_lists(&self, value: &Value) -> Result<String, String> {
+        match value {
+            Value::List(_) | Value::Struct(_) | Value::Map(_) | Value::Variant(..) => {
+                self.compose(value, &|inner| self.write_with_lists(inner))
+            }
+            _ => self.write(value),
+        }
+    }
+
+    fn compose(
+        &self,
+        value: &Value,
+        write: &dyn Fn(&Value) -> Result<String, String>,
+    ) -> Result<String, String> {
         let join = |items: &mut dyn Iterator<Item = Result<String, String>>| {
             Ok::<_, String>(items.collect::<Result<Vec<_>, _>>()?.join(", "))
         };
         let fields = |fields: &[(String, Value)]| {
             let is_named = fields.iter().any(|(name, _)| name.parse::<usize>().is_err());
             let name = |name: &str| if is_named { format!("{name}: ") } else { String::new() };
-            join(&mut fields.iter().map(|(field, value)| Ok(name(field) + &self.write(value)?)))
+            join(&mut fields.iter().map(|(field, value)| Ok(name(field) + &write(value)?)))
         };
         let mut out = String::new();
         match value {
@@ -115,18 +133,16 @@ impl Spellings {
                     "a file refers to an entity by its id, so give that as a text".to_owned()
                 );
             }
-            Value::Opt(Some(inner)) => out = format!("Some({})", self.write(inner)?),
-            Value::List(items) => {
-                out = format!("[{}]", join(&mut items.iter().map(|item| self.write(item)))?)
-            }
+            Value::Opt(Some(inner)) => out = format!("Some({})", write(inner)?),
+            Value::List(items) => out = format!("[{}]", join(&mut items.iter().map(write))?),
             Value::Struct(all) => out = format!("({})", fields(all)?),
             Value::Variant(name, all) if !all.is_empty() => {
                 out = format!("{name}({})", fields(all)?)
             }
             Value::Map(entries) => {
-                let mut entries = entries.iter().map(|(key, value)| {
-                    Ok(format!("{}: {}", self.write(key)?, self.write(value)?))
-                });
+                let mut entries = entries
+                    .iter()
+                    .map(|(key, value)| Ok(format!("{}: {}", write(key)?, write(value)?)));
                 out = format!("{{{}}}", join(&mut entries)?);
             }
             _ => out = value.to_string(),

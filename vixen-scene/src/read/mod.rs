@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use files::Files;
-pub(crate) use load::Load;
+pub(crate) use load::{Load, identity_of};
 pub use loader::Loader;
 
 use crate::diagnostic::{SceneError, Source};

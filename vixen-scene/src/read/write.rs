@@ -10,7 +10,8 @@ use crate::diagnostic::{SceneError, Source};
 use crate::diff::Diff;
 use crate::document::{Comments, Document, Splices};
 use crate::live::Scene;
-use crate::migration::{migrate, revision};
+use crate::migration::revision;
+use crate::resolve::migrate;
 use crate::resolve::{self, ReadOptions, Removals};
 use crate::syntax::{Node, encoding};
 
@@ -102,7 +103,7 @@ impl Scene {
         let new = new()?;
         let attempt = || {
             let source = Source { text: old, file: Some(path) };
-            let current = match migrate(source, self.limits())? {
+            let current = match migrate(source, self.limits(), None)? {
                 Some((_, splices)) => splices.apply(old, 0..old.len()),
                 None => old.to_owned(),
             };

@@ -8,6 +8,8 @@ mod brackets;
 mod entity;
 mod folding;
 mod foreign;
+pub(crate) mod layout;
+mod migrate;
 mod names;
 mod omission;
 mod options;
@@ -16,10 +18,13 @@ mod overrides;
 mod prefabs;
 mod references;
 mod resolved;
+mod rewrite;
 pub(crate) mod spelling;
+mod typed_migration;
 mod value;
 
 pub(crate) use entity::no_flag;
+pub(crate) use migrate::{Surroundings, migrate};
 pub(crate) use names::{name_of_key, set_key, set_route, set_target, values_of};
 pub(crate) use omission::Omission;
 pub use options::ReadOptions;
@@ -36,7 +41,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::contents::{Contents, Size};
 use crate::diagnostic::{Diagnostic, Report, SceneError, Source, Span};
 use crate::document::{Document, Splices, WrittenEntity};
-use crate::migration::{migrate, migrate_document, revision};
+use crate::migration::revision;
 use crate::syntax::{self, Tree};
 use entity::Resolver;
 use overrides::Override;
@@ -104,8 +109,9 @@ pub(crate) fn decode(
     options: ReadOptions,
     inspect: Option<Inspect>,
     timing: Timing,
+    surroundings: Option<Surroundings<'_>>,
 ) -> Result<Decoded, SceneError> {
-    let changes = migrate(source, options.limits)?.map(|(_, splices)| splices);
+    let changes = migrate(source, options.limits, surroundings)?.map(|(_, splices)| splices);
     decode_changed(source, changes, options, inspect, timing)
 }
 
@@ -115,9 +121,9 @@ pub(crate) fn decode_rendered(
     options: ReadOptions,
 ) -> Result<Decoded, SceneError> {
     let Some(tree) = syntax::scan(source.text, options.limits) else {
-        return decode(source, options, None, Timing::Now);
+        return decode(source, options, None, Timing::Now, None);
     };
-    let changes = migrate_document(Document { tree }, source)?.map(|(_, splices)| splices);
+    let changes = migrate::changes(&Document { tree }, source, None)?;
     decode_changed(source, changes, options, None, Timing::Now)
 }
 

@@ -10,7 +10,7 @@ use super::differences::{Goal, Respelling};
 use crate::contents::{Held, Name};
 use crate::diff::{Sameness, longest_rising};
 use crate::document::Splices;
-use crate::file::layout::{Layout, index_of_key};
+use crate::resolve::layout::{Layout, index_of_key};
 use crate::resolve::name_of_key;
 use crate::resolve::spelling::Inside;
 use crate::syntax::Node;

@@ -12,9 +12,8 @@ use super::entries::Entry;
 use super::values::{Refusal, RowEditor, is_exclusive};
 use crate::contents::{Held, HeldValue, Name, Printer, id_of_target, target};
 use crate::diff::Sameness;
-use crate::file::layout::Layout;
+use crate::resolve::layout::whole_pieces;
 use crate::resolve::{set_key, set_route};
-use crate::syntax::Node;
 use crate::syntax::literal::{push_name, push_text, spelt};
 use crate::syntax::pieces::has_comments;
 
@@ -24,22 +23,6 @@ type Attached<'a> = (Attachment, &'a dyn Reflect);
 /// Where an entry of `set` leads within `value`, which it is about.
 fn route_of(entry: &Entry<'_>, value: &dyn Reflect) -> Option<Vec<usize>> {
     Some(set_route(entry.key, |_| Some(value))?.1)
-}
-
-/// The largest pieces of `node` that `set` can name and that omit no such piece, with their routes.
-fn whole_pieces<'t>(value: &'t dyn Reflect, node: Node<'t>) -> Vec<(Vec<usize>, Node<'t>)> {
-    let Some(layout) = Layout::of(value, node).filter(|layout| layout.group.is_fixed()) else {
-        return vec![(Vec::new(), node)];
-    };
-    let mut pieces = Vec::new();
-    for (index, child) in layout.written() {
-        for (route, piece) in whole_pieces(walk::child(value, index), child) {
-            pieces.push(([&[index], &route[..]].concat(), piece));
-        }
-    }
-    let is_whole =
-        pieces.len() == layout.group.count() && pieces.iter().all(|(route, _)| route.len() == 1);
-    if is_whole { vec![(Vec::new(), node)] } else { pieces }
 }
 
 impl RowEditor<'_, '_, '_> {

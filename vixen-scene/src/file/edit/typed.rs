@@ -6,9 +6,9 @@ use vixen_ecs::{Reflect, registry};
 use super::values::{Refusal, RowEditor, is_exclusive};
 use crate::contents::{Name, Printer, target_of};
 use crate::document::WrittenEntity;
-use crate::file::layout::Layout;
 use crate::file::literal::literal;
 use crate::migration::OldEntity;
+use crate::resolve::layout::Layout;
 use crate::resolve::{name_of_key, no_such_id, set_route};
 use crate::syntax::{Form, Node};
 

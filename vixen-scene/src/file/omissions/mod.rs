@@ -12,9 +12,9 @@ use vixen_ecs::{ComponentInfo, Reflect, TypeInfo, registry};
 pub(super) use fill::fill;
 pub(super) use warnings::warn;
 
-use super::layout::Layout;
 use crate::contents::{ByEntity, Contents, Held, Name};
 use crate::document::{Document, WrittenEntity};
+use crate::resolve::layout::Layout;
 use crate::resolve::{set_route, values_of};
 use crate::syntax::Node;
 

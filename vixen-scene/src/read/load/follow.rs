@@ -153,15 +153,21 @@ impl Load {
             encoding::decode(&bytes, Some(&file))?.0
         };
         let source = Source { text: &text, file: Some(&file) };
-        let mut decoded = self.decode(source, timing)?;
+        let mut decoded = self.decode(source, identity, timing)?;
         if decoded.mentions.is_empty() && !decoded.is_only_measured {
             return self.flat(decoded.resolve(source, Vec::new())?, &file);
         }
         self.spend(decoded.written_size(), &file)?;
         let (prefabs, names, size) = self.follow(identity.to_owned(), &file, &mut decoded);
         *uses = names;
-        let waiting =
-            Unexpanded { text: text.into_owned(), file, chain: chain.clone(), decoded, prefabs };
+        let waiting = Unexpanded {
+            text: text.into_owned(),
+            file,
+            identity: identity.to_owned(),
+            chain: chain.clone(),
+            decoded,
+            prefabs,
+        };
         Ok((size, Progress::Waiting(Box::new(waiting))))
     }
 

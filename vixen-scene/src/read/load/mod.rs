@@ -15,7 +15,10 @@ use super::loader::{Cache, Cached};
 use crate::binary;
 use crate::contents::Size;
 use crate::diagnostic::{Diagnostic, Link, SceneError, Source};
-use crate::resolve::{self, Decoded, Inspect, Mention, ReadOptions, Resolved, Timing};
+use crate::migration::{OldPrefabs, ReadPrefab};
+use crate::resolve::{
+    self, Decoded, Inspect, Mention, ReadOptions, Resolved, Surroundings, Timing,
+};
 use crate::syntax::encoding;
 
 pub(crate) struct Load {
@@ -25,6 +28,8 @@ pub(crate) struct Load {
     /// Prefabs that the outermost file gets by their paths, whatever the files say now.
     pinned: HashMap<Arc<str>, Arc<Resolved>>,
     inspect: Option<Inspect>,
+    /// Only an old file needs these.
+    pub(crate) old_prefabs: OldPrefabs,
     /// Each comes after its own prefabs.
     nodes: Vec<Visited>,
     by_identity: HashMap<PathBuf, usize>,
@@ -63,15 +68,48 @@ enum Progress {
 struct Unexpanded {
     text: String,
     file: PathBuf,
+    identity: PathBuf,
     chain: Arc<[Link]>,
     decoded: Decoded,
     /// The node of each mention that has one.
     prefabs: Vec<Option<usize>>,
 }
 
+/// Where a text that is on the disk really lies. An editor's file may have been deleted since it was read.
+pub(crate) fn identity_of(source: Source<'_>) -> PathBuf {
+    let Some(file) = source.file else { return PathBuf::new() };
+    fs::canonicalize(file).or_else(|_| path::absolute(file)).unwrap_or_default()
+}
+
+struct PrefabTexts {
+    files: Arc<Files>,
+    options: ReadOptions,
+}
+
+impl ReadPrefab for PrefabTexts {
+    fn identify(&self, from: &Path, path: &str) -> Option<PathBuf> {
+        if let Files::None = *self.files {
+            return None;
+        }
+        self.files.identify(&self.files.name(from, path).ok()?).ok()
+    }
+
+    fn text(&self, identity: &Path) -> Option<String> {
+        let bytes = self.files.read(identity, self.options.limits).ok()?;
+        if binary::is_binary(&bytes) {
+            return binary::as_text(&bytes, self.options);
+        }
+        Some(encoding::decode(&bytes, None).ok()?.0.into_owned())
+    }
+}
+
 impl Load {
     pub(super) fn new(files: Arc<Files>, cache: Cache, options: ReadOptions) -> Self {
         Self {
+            old_prefabs: OldPrefabs::new(
+                PrefabTexts { files: files.clone(), options },
+                options.limits,
+            ),
             files,
             cache,
             options,
@@ -119,7 +157,7 @@ impl Load {
     }
 
     pub(crate) fn text(&mut self, source: Source<'_>) -> Result<Resolved, SceneError> {
-        let decoded = self.decode(source, Timing::Now)?;
+        let decoded = self.decode(source, &identity_of(source), Timing::Now)?;
         self.resolve(source, decoded)
     }
 
@@ -143,9 +181,7 @@ impl Load {
             return Ok(Vec::new());
         }
         let file = source.file.unwrap_or(Path::new(""));
-        // An editor's file may have been deleted since it was read.
-        let identity = fs::canonicalize(file).or_else(|_| path::absolute(file)).unwrap_or_default();
-        let (prefabs, ..) = self.follow(identity, file, decoded);
+        let (prefabs, ..) = self.follow(identity_of(source), file, decoded);
         self.expand_all(&prefabs);
         self.ready(&prefabs).ok_or_else(|| {
             self.note(mem::take(&mut decoded.report).finish(source).err(), &Arc::default());
@@ -164,8 +200,15 @@ impl Load {
         }
     }
 
-    fn decode(&self, source: Source<'_>, timing: Timing) -> Result<Decoded, SceneError> {
-        resolve::decode(source, self.options, self.inspect, timing)
+    fn decode(
+        &mut self,
+        source: Source<'_>,
+        identity: &Path,
+        timing: Timing,
+    ) -> Result<Decoded, SceneError> {
+        let surroundings =
+            Surroundings { identity, prefabs: &mut self.old_prefabs, is_prefab: false };
+        resolve::decode(source, self.options, self.inspect, timing, Some(surroundings))
     }
 
     /// Expands each file whose prefabs have no errors, and tells the cache what was found. Each
@@ -218,13 +261,13 @@ impl Load {
     }
 
     fn resolve_waiting(
-        &self,
-        Unexpanded { text, file, chain, mut decoded, .. }: Unexpanded,
+        &mut self,
+        Unexpanded { text, file, identity, chain, mut decoded, .. }: Unexpanded,
         prefabs: Vec<Arc<Resolved>>,
     ) -> Result<Resolved, SceneError> {
         let source = Source { text: &text, file: Some(&file) };
         if decoded.is_only_measured {
-            decoded = self.decode(source, Timing::Now)?;
+            decoded = self.decode(source, &identity, Timing::Now)?;
             let sizes = Vec::from_iter(prefabs.iter().map(|prefab| Some(prefab.size())));
             if decoded.size(&sizes, self.options.limits).is_none() {
                 return Err(decoded.report.finish(source).expect_err("it has noted why"));

@@ -54,7 +54,7 @@ impl Mention {
             let rule = "a prefab has one entity without a parent, which is its top";
             return self.refuse(report, format_args!("{rule}, but {path:?} has {tops}; {fix}"));
         }
-        if prefab.contents.resources.is_some() {
+        if prefab.contents.has_resources_of_its_own() {
             return self.refuse(
                 report,
                 format_args!(

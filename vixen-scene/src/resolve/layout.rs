@@ -55,7 +55,7 @@ impl<'t> Layout<'t> {
         (0..self.group.count()).filter(|index| !written.contains(index)).collect()
     }
 
-    pub(super) fn goes_by_name(self) -> bool {
+    pub(crate) fn goes_by_name(self) -> bool {
         matches!(self.inside, Inside::Group(node) if node.form == Form::Fields)
             || self.group.fields().is_some_and(|fields| fields.style == Style::Named)
     }
@@ -98,4 +98,34 @@ impl<'t> Layout<'t> {
 pub(crate) fn index_of_key(map: &dyn Reflect, key: Node<'_>) -> Option<usize> {
     let mut is_key = false;
     map.keyed()?.find(&mut |place| is_key = read_alone(place, key).is_ok()).filter(|_| is_key)
+}
+
+/// The largest pieces of `node` that `set` can name and that omit no such piece, with their routes.
+pub(crate) fn whole_pieces<'t>(
+    value: &'t dyn Reflect,
+    node: Node<'t>,
+) -> Vec<(Vec<usize>, Node<'t>)> {
+    let Some(layout) = Layout::of(value, node).filter(|layout| layout.group.is_fixed()) else {
+        return vec![(Vec::new(), node)];
+    };
+    let mut pieces = Vec::new();
+    for (index, child) in layout.written() {
+        for (route, piece) in whole_pieces(walk::child(value, index), child) {
+            pieces.push(([&[index], &route[..]].concat(), piece));
+        }
+    }
+    let is_whole =
+        pieces.len() == layout.group.count() && pieces.iter().all(|(route, _)| route.len() == 1);
+    if is_whole { vec![(Vec::new(), node)] } else { pieces }
+}
+
+/// The text of what lies at `route` in `value`, whose own text is `node`, unless that is omitted.
+pub(crate) fn written_at<'t>(
+    value: &'t dyn Reflect,
+    node: Node<'t>,
+    route: &[usize],
+) -> Option<Node<'t>> {
+    let Some((&index, rest)) = route.split_first() else { return Some(node) };
+    let (_, child) = Layout::of(value, node)?.written().find(|&(own, _)| own == index)?;
+    written_at(walk::child(value, index), child, rest)
 }
