@@ -6,6 +6,7 @@ mod features;
 mod game_loop;
 mod pages;
 mod prefabs;
+mod projects;
 mod relations;
 mod saves;
 mod scenes;

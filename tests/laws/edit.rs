@@ -2,67 +2,15 @@
 //! it was made to. It leaves the same overrides. Undone, it leaves the old bytes.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use proptest::prelude::*;
-use tempfile::TempDir;
 use vixen_ecs::prelude::*;
 use vixen_scene::editor::Session;
-use vixen_scene::{ReadOptions, Scene, SceneFile};
+use vixen_scene::{ReadOptions, SceneFile};
 
-use crate::generator::Project;
+use crate::folder::{Folder, meaning};
 use crate::runner::check;
-
-/// What lies under `root`, whatever the order of its rows and the ids that a `sync` has invented.
-fn meaning(world: &World, root: Entity) -> String {
-    let mut scratch = World::new();
-    scratch.restore(&world.snapshot());
-    let copy = scratch.clone_tree(root).unwrap();
-    let in_order = Vec::from_iter(scratch.descendants(copy));
-    for (entity, rank) in in_order.into_iter().zip(0..) {
-        vixen_scene::set_id(&mut scratch, entity, &format!("{rank:04}")).unwrap();
-    }
-    let text = Scene::capture(&scratch, copy).unwrap().to_ron();
-    let mut rows =
-        Vec::from_iter(text.split("\n        (\n").map(|row| row.split("\n        ),").next()));
-    rows.sort();
-    Vec::from_iter(rows.into_iter().flatten()).join("\n")
-}
-
-/// A project on disk.
-struct Folder(TempDir);
-
-impl Folder {
-    fn of(project: &Project) -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        for (name, text) in project.files() {
-            fs::write(folder.path().join(name), text).unwrap();
-        }
-        folder
-    }
-
-    fn path(&self) -> &Path {
-        self.0.path()
-    }
-
-    fn level(&self) -> PathBuf {
-        self.path().join("level0-0.ron")
-    }
-
-    /// Gives the level this text, and reads it.
-    fn with_level(&self, text: &str) -> SceneFile {
-        fs::write(self.level(), text).unwrap();
-        SceneFile::read(self.level()).unwrap()
-    }
-
-    fn meaning_of(&self, text: &str) -> Result<String, TestCaseError> {
-        let scene = self.with_level(text).scene();
-        let scene = scene.map_err(|error| TestCaseError::fail(format!("{error}\n{text}")))?;
-        let mut world = World::new();
-        let root = scene.spawn(&mut world).root();
-        Ok(meaning(&world, root))
-    }
-}
 
 struct Editor {
     session: Session<()>,
@@ -92,8 +40,8 @@ impl Editor {
 #[test]
 fn a_change_loads_the_same_by_a_command_by_sync_and_in_the_editor() {
     check(|story| {
-        let folder = Folder::of(&story.project);
-        let retuned = Folder::of(&story.project.retuned());
+        let folder = Folder::of(story.project.files());
+        let retuned = Folder::of(story.project.retuned().files());
         let mut file = SceneFile::read(folder.level()).unwrap();
         for (revision, step) in story.revisions.iter().zip(0..) {
             let mut world = World::new();
@@ -160,8 +108,8 @@ fn a_change_loads_the_same_by_a_command_by_sync_and_in_the_editor() {
 #[test]
 fn an_editor_saves_its_world_and_undoing_everything_leaves_the_old_bytes() {
     check(|story| {
-        let folder = Folder::of(&story.project);
-        let scratch = Folder::of(&story.project);
+        let folder = Folder::of(story.project.files());
+        let scratch = Folder::of(story.project.files());
         let original = fs::read_to_string(folder.level()).unwrap();
         let mut editor = Editor::open(&folder.level());
         for (revision, step) in story.revisions.iter().zip(0..) {

@@ -4,11 +4,14 @@
 //! `VIXEN_LAW_STEPS=100000` has each law play at least so many steps. `VIXEN_LAW_SEED` picks other
 //! games: a number, or `fresh`.
 
+mod folder;
 mod generator;
 mod runner;
 mod view;
 
 mod bytes;
 mod edit;
+mod migration;
+mod project;
 mod rollback;
 mod save;

@@ -9,6 +9,7 @@ use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestError, TestRunn
 use crate::generator::{Story, story};
 
 const QUICK_STEPS: usize = 2500;
+const BRIEF_STEPS: usize = 10;
 const CASES_AT_ONCE: u32 = 8;
 
 fn wanted_steps() -> usize {
@@ -38,12 +39,21 @@ pub fn runner(seed: u64) -> TestRunner {
 
 /// Panics with the smallest story that it finds for which `law` fails.
 pub fn check(law: impl Fn(&Story) -> TestCaseResult) {
+    check_counting(|story| story.before.len() + story.after.len(), law);
+}
+
+/// For a law that takes only a few steps of each story. Returns how many stories it has tried.
+pub fn check_briefly(law: impl Fn(&Story) -> TestCaseResult) -> usize {
+    check_counting(|_| BRIEF_STEPS, law) / BRIEF_STEPS
+}
+
+fn check_counting(steps_in: fn(&Story) -> usize, law: impl Fn(&Story) -> TestCaseResult) -> usize {
     let seed = seed();
     let steps = Cell::new(0);
     let mut round = 0;
     while steps.get() < wanted_steps() {
         let outcome = runner(seed.rotate_left(32) ^ round).run(&story(), |story| {
-            steps.set(steps.get() + story.before.len() + story.after.len());
+            steps.set(steps.get() + steps_in(&story));
             law(&story)
         });
         if let Err(TestError::Fail(why, story)) = &outcome {
@@ -53,4 +63,5 @@ pub fn check(law: impl Fn(&Story) -> TestCaseResult) {
         round += 1;
     }
     println!("it held for {} steps, with VIXEN_LAW_SEED={seed}", steps.get());
+    steps.get()
 }

@@ -58,7 +58,7 @@ pub struct Hit {
 // ANCHOR: moved
 /// `Health.armour` has become a component of its own.
 fn move_armour(old: &mut OldEntity) -> Result<(), SceneError> {
-    if let Some(armour) = old.take("Health.armour") {
+    if let Some(armour) = old.take_as::<f32>("Health.armour")? {
         old.set("Armour", armour)?;
     }
     Ok(())
@@ -69,12 +69,10 @@ register_migration!(1, move_armour);
 // ANCHOR: retyped
 /// `Speed(u8)`, in tenths, has become `Speed { metres: f32 }`, and the purse now counts gold.
 fn change_units(old: &mut OldEntity) -> Result<(), SceneError> {
-    match old.take("Speed") {
-        Some(Value::Integer(tenths)) => old.set("Speed.metres", tenths as f64 / 10.0)?,
-        Some(other) => return Err(SceneError::new(format!("{other} is no speed in tenths"))),
-        None => {}
+    if let Some(tenths) = old.take_as::<u8>("Speed")? {
+        old.set("Speed.metres", f32::from(tenths) / 10.0)?;
     }
-    if let Some(Value::Integer(silver)) = old.take("Purse.silver") {
+    if let Some(silver) = old.take_as::<u32>("Purse.silver")? {
         old.set("Purse.gold", silver / 10)?;
     }
     Ok(())
@@ -83,16 +81,35 @@ register_migration!(2, change_units);
 // ANCHOR_END: retyped
 
 // ANCHOR: dropped
+/// `Mood` as it was, with a reference as its id.
+#[derive(Clone, Zeroable, Reflect)]
+#[repr(u8)]
+enum OldMood {
+    Calm = 0,
+    Sleepy { hours: u8 },
+    Angry(Opt<Text>),
+}
+
 fn simplify(old: &mut OldEntity) -> Result<(), SceneError> {
     old.take("Shadow"); // a component that is gone
-    if matches!(old.get("Mood"), Some(Value::Variant(name, _)) if name == "Sleepy") {
-        old.set("Mood", Value::Variant("Calm".into(), Vec::new()))?;
+    if let Some(OldMood::Sleepy { .. }) = old.get_as("Mood")? {
+        old.set("Mood", Value::of(&Mood::Calm))?;
     }
     old.take("Loot.0"); // `Loot(weight, count, name)` has lost its first field
     Ok(())
 }
 register_migration!(3, simplify);
 // ANCHOR_END: dropped
+
+#[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+pub struct Flag;
+
+#[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+pub struct Path {
+    #[vixen(alias = "tail")]
+    pub last: u8,
+    pub stops: List<u8>,
+}
 
 /// This also turns the unread `Blow`s into `Hit`s.
 fn ground_lamps(old: &mut OldEntity) -> Result<(), SceneError> {
@@ -105,6 +122,15 @@ fn ground_lamps(old: &mut OldEntity) -> Result<(), SceneError> {
     if let Some(Value::Struct(mut fields)) = old.take("Lamp") {
         fields.extend([("height".to_owned(), Value::Integer(0))]);
         old.set("Lamp", Value::Struct(fields))?;
+    }
+    if let Some(stops) = old.take("Path.fixed") {
+        old.set("Path.stops", stops)?;
+    }
+    if let Some(last) = old.get_as::<u8>("Path.last")? {
+        old.set("Path.last", last + 1)?;
+    }
+    if old.id() == Some("banner") {
+        old.set("Flag", Value::Struct(Vec::new()))?;
     }
     old.take("Lamp.at.y").map_or(Ok(()), |height| old.set("Lamp.height", height))
 }

@@ -3,6 +3,7 @@
 //! Each pair of files in `saves` was written by the game as it was at that revision.
 
 mod game;
+mod instances;
 
 use std::fs;
 use std::path::Path;
@@ -111,10 +112,8 @@ fn a_failing_migration_gives_a_placed_error_and_changes_no_file() {
     let error = Scene::from_ron(FAILING).unwrap_err();
     let [only] = error.diagnostics() else { panic!("{error}") };
     assert_eq!((only.line(), only.column(), only.entity()), (3, 3, Some("hare")));
-    assert_eq!(
-        only.message(),
-        "the migration to revision 2 failed: \"fast\" is no speed in tenths"
-    );
+    let cause = "cannot read `Speed`: expected a number for `u8`, found `\"fast\"`";
+    assert_eq!(only.message(), format!("the migration to revision 2 failed: {cause}"));
 
     let folder = tempfile::tempdir().unwrap();
     let [good, bad] = ["good.ron", "bad.ron"].map(|name| folder.path().join(name));
@@ -233,4 +232,51 @@ fn the_readers_places_follow_unread_events_through_a_migration() {
     Scene::from_ron(text).unwrap().spawn(&mut world);
     Schedule::new().add_system(hurt.named("hurt")).run(&mut world).unwrap();
     assert_eq!(world.resource(), Ok(&vec![Hit { damage: 7 }]));
+}
+
+fn migrated(keys: &str) -> String {
+    Scene::from_ron(&format!("(entities: [({keys})])")).unwrap().to_ron()
+}
+
+#[test]
+fn a_typed_read_takes_every_spelling_and_drops_none() {
+    for speed in ["120", "120.0", "(120)", "0x78"] {
+        assert!(
+            migrated(&format!("components: {{Speed: {speed}}}")).contains("metres: 12.0"),
+            "{speed}"
+        );
+    }
+    let error =
+        Scene::from_ron("(resources: {Purse: (silver: 99999999999999999999)})").unwrap_err();
+    assert!(error.to_string().contains("out of range for `u32`"), "{error}");
+}
+
+#[test]
+fn a_field_is_found_by_its_alias_and_an_array_may_become_a_list() {
+    assert!(
+        migrated("components: {Path: (tail: 1, fixed: (7, 8))}")
+            .contains("Path: (last: 2, stops: [7, 8])")
+    );
+}
+
+#[test]
+fn a_tag_that_a_later_migration_sets_is_enabled() {
+    let text = migrated(r#"id: "banner", disabled_components: [Shadow], components: {Shadow: ()}"#);
+    assert!(text.contains("Flag: ()") && !text.contains("disabled"), "{text}");
+}
+
+#[test]
+fn no_edit_stamps_an_old_file_that_has_an_error() {
+    for typo in ["Sped: 25", "Health: (armor: 2)"] {
+        let text = format!(r#"(entities: [(id: "a", components: {{{typo}}}), (id: "b")])"#);
+        let mut file = SceneFile::from_ron(&text);
+        _ = file.create("c", None);
+        _ = file.rename("b", "d");
+        _ = file.reparent("a", Some("b"));
+        _ = file.set_enabled("b", None, false);
+        file.delete("b").unwrap();
+        let mended = file.text().replace("Sped", "Speed").replace("armor", "armour");
+        let loaded = Scene::from_ron(&mended).unwrap().to_ron();
+        assert!(loaded.contains("metres: 2.5") || loaded.contains("Armour: 2.0"), "{loaded}");
+    }
 }

@@ -162,3 +162,12 @@ fn a_deleted_part_keeps_its_overrides_as_it_does_by_sync() {
     file.delete("t/lamp").unwrap();
     assert_eq!(file.text(), scene_of(&rows.replace("components", "removed: true, components")));
 }
+
+#[test]
+fn a_broken_row_that_may_have_swallowed_another_is_not_deleted() {
+    let text =
+        "(entities: [\n  (id: \"b\", components: {},\n    (id: \"kid\"),\n  (id: \"c\"),\n])";
+    let mut file = SceneFile::from_ron(text);
+    assert_eq!(file.delete("b").unwrap_err().diagnostics()[0].line(), 3);
+    assert_eq!(file.text(), text);
+}

@@ -26,6 +26,8 @@ pub struct Attributes {
     pub colour: bool,
     /// Its least and its greatest number.
     pub range: Option<[Expr; 2]>,
+    /// The path of the file that its text names, with `{}` for the text.
+    pub file: Option<LitStr>,
     pub default: bool,
     pub init: Option<ExprCall>,
     pub docs: String,
@@ -74,6 +76,7 @@ impl Attributes {
                     "despawn_with_target" => found.despawn_with_target = true,
                     "colour" => found.colour = true,
                     "range" => found.range = Some(ends(meta.value()?.parse()?)?),
+                    "file" => found.file = Some(pattern(meta.value()?.parse()?)?),
                     "recursive" => found.recursive = true,
                     "skip" => found.skip = true,
                     _ => found.default = true,
@@ -89,6 +92,16 @@ impl Attributes {
     pub fn name_or(&self, ident: &Ident) -> String {
         self.name.clone().unwrap_or_else(|| ident.unraw().to_string())
     }
+}
+
+fn pattern(path: LitStr) -> Result<LitStr> {
+    if path.value().matches("{}").count() == 1 {
+        return Ok(path);
+    }
+    Err(Error::new_spanned(
+        path,
+        "expected one `{}` where the text goes, as in `file = \"assets/{}\"`",
+    ))
 }
 
 fn ends(range: Expr) -> Result<[Expr; 2]> {

@@ -44,7 +44,10 @@ fn hint(attributes: &Attributes) -> TokenStream {
     let hint = match &attributes.range {
         Some([least, greatest]) => quote!(Range((#least) as f64, (#greatest) as f64)),
         None if attributes.colour => quote!(Colour),
-        None => return quote!(::core::option::Option::None),
+        None => match &attributes.file {
+            Some(pattern) => quote!(File(#pattern)),
+            None => return quote!(::core::option::Option::None),
+        },
     };
     quote!(::core::option::Option::Some({
         #[allow(clippy::all, clippy::pedantic, trivial_numeric_casts, unused_parens)]
@@ -63,12 +66,18 @@ impl<'a> Case<'a> {
         let mut fields = Vec::<Field>::new();
         let mut names = Names::default();
         for (field, member) in declared.iter().zip(declared.members()) {
-            let allowed = ["alias", "skip", "colour", "range", "recursive"];
+            let allowed = ["alias", "skip", "colour", "range", "file", "recursive"];
             let attributes = Attributes::read(&field.attrs, "a field", &allowed)?;
             if attributes.colour && attributes.range.is_some() {
                 return Err(Error::new(
                     field.span(),
                     "a field has a picker or a slider; keep `colour` or `range`",
+                ));
+            }
+            if attributes.file.is_some() && (attributes.colour || attributes.range.is_some()) {
+                return Err(Error::new(
+                    field.span(),
+                    "`file` is for a text, and `colour` and `range` are for numbers; keep one",
                 ));
             }
             let position = fields.iter().filter(|field| !field.attributes.skip).count();

@@ -13,4 +13,10 @@ struct Paint {
     tint: [f32; 3],
 }
 
+#[derive(Clone, Zeroable, Component)]
+struct Skin {
+    #[vixen(file = "assets/")]
+    image: Text,
+}
+
 fn main() {}

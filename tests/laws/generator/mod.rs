@@ -2,8 +2,11 @@
 //! happens to the world. A new feature joins it here, and so meets every other one in every law.
 
 mod action;
+mod chore;
 mod game;
+mod history;
 mod hooks;
+mod migrations;
 mod project;
 mod revision;
 mod systems;
@@ -13,8 +16,11 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 pub use action::Action;
+pub use chore::Chore;
 pub use game::{Game, Sight};
-pub use project::Project;
+use history::History;
+pub use migrations::REVISION;
+use project::Project;
 use revision::Revision;
 use systems::Plan;
 
@@ -33,6 +39,10 @@ pub struct Story {
     pub detour: Vec<Action>,
     /// What a designer does to the first level.
     pub revisions: Vec<Revision>,
+    /// What is done to the project's files.
+    pub chores: Vec<Chore>,
+    /// Some old files, and how the game's types have changed since.
+    pub history: History,
 }
 
 pub fn story() -> impl Strategy<Value = Story> {
@@ -40,8 +50,15 @@ pub fn story() -> impl Strategy<Value = Story> {
     let schedules = [systems::plan(), systems::plan()];
     let play = (actions(), actions(), actions());
     let revisions = vec(revision::revision(), 0..MOST_STEPS / 2);
-    (project::project(), schedules, any::<bool>(), play, revisions).prop_map(
-        |(project, schedules, is_attached, (before, after, detour), revisions)| Story {
+    let work = (revisions, vec(chore::chore(), 0..6), history::history());
+    (project::project(), schedules, any::<bool>(), play, work).prop_map(
+        |(
+            project,
+            schedules,
+            is_attached,
+            (before, after, detour),
+            (revisions, chores, history),
+        )| Story {
             project,
             schedules,
             is_attached,
@@ -49,6 +66,8 @@ pub fn story() -> impl Strategy<Value = Story> {
             after,
             detour,
             revisions,
+            chores,
+            history,
         },
     )
 }

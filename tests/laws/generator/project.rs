@@ -9,6 +9,7 @@ use proptest::prelude::*;
 use proptest::sample::subsequence;
 use vixen_scene::{Loader, Scene};
 
+use super::migrations::REVISION;
 use super::types::{Link, Type};
 
 pub const PREFABS: usize = 3;
@@ -104,7 +105,7 @@ fn text(rows: &[Row], prefabs: usize, role: Role) -> String {
         has_id.then(|| format!("\"{letter}{index}\""))
     };
     let ids: Vec<_> = (0..rows.len()).filter_map(id_of).collect();
-    let mut text = "(entities: [\n".to_owned();
+    let mut text = format!("(revision: {REVISION}, entities: [\n");
     for (index, row) in rows.iter().enumerate() {
         let earlier: Vec<_> = (0..index).filter_map(id_of).collect();
         let parent = if role == Role::Prefab { row.parent.or(Some(0)) } else { row.parent };

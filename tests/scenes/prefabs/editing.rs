@@ -159,3 +159,12 @@ fn an_instance_that_is_moved_keeps_its_parts_before_its_own_children() {
     let moved = [rows[0], rows[3], r#"(id: "a", prefab: "tower.ron"),"#, rows[2]];
     assert_eq!(file.text(), scene_of(&moved.join("\n")));
 }
+
+#[test]
+fn the_overrides_of_a_removed_part_are_not_warned_of() {
+    let folder = Folder::new();
+    let rows = r#"(id: "a", prefab: "tower.ron"), (part: "a/gun", components: {Health: ()})"#;
+    let mut file = SceneFile::read(folder.put("level.ron", rows)).unwrap();
+    file.delete("a/gun").unwrap();
+    assert!(file.check().unwrap().iter().all(|warning| warning.entity() != Some("a/gun")));
+}

@@ -5,6 +5,7 @@ mod errors;
 mod instantiate;
 mod loader;
 mod model;
+mod project;
 mod random;
 mod real_level;
 pub mod reload;

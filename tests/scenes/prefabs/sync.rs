@@ -255,3 +255,51 @@ fn a_nested_instance_that_is_moved_out_stays_an_instance() {
         "{text}"
     );
 }
+
+#[test]
+fn a_nested_instance_that_is_moved_out_keeps_the_overrides_of_the_level() {
+    let folder = Folder::new();
+    folder.put("fort.ron", r#"(id: "fort"), (id: "keep", parent: "fort", prefab: "tower.ron")"#);
+    let gun =
+        "// pinned\n(part: \"a/keep/gun\", set: {\"Quest.title\": \"Guard\" /* as it is */}),";
+    let rows = format!(
+        "(id: \"a\", prefab: \"fort.ron\"),\n(part: \"a/keep\", set: {{\"Speed\": 0x2}}),\n{gun}"
+    );
+    let mut desk = Desk::open(folder.put("level.ron", &rows));
+    desk.world.set_parent(desk.entity("a/keep"), desk.level.root()).unwrap();
+    desk.sync();
+    let text = desk.file.text();
+    assert!(text.contains(r#"(id: "a/keep", prefab: "tower.ron", set: {"Speed": 0x2})"#), "{text}");
+    assert!(text.contains(gun), "{text}");
+}
+
+#[test]
+fn after_a_refused_write_a_reload_keeps_the_edits_of_both_sides() {
+    let folder = Folder::new();
+    let mut desk = Desk::open(folder.put("level.ron", r#"(id: "a", components: {Speed: 1})"#));
+    let root = desk.level.root();
+    desk.world.insert(desk.entity("a"), Speed(2.0)).unwrap();
+    let mine = desk.world.spawn(Frozen);
+    desk.world.set_parent(mine, root).unwrap();
+    desk.file.sync(&mut desk.world, root).unwrap();
+    let path = folder.put("level.ron", r#"(id: "a", components: {Speed: 1}), (id: "theirs")"#);
+    assert!(desk.file.write(&path).unwrap_err().to_string().contains("has changed"));
+
+    desk.file = SceneFile::read(&path).unwrap();
+    desk.level.reload(&mut desk.world, &desk.file.scene().unwrap()).unwrap();
+    desk.sync();
+    let text = desk.file.text();
+    assert!(["Speed: 2.0", "theirs", "Frozen"].iter().all(|piece| text.contains(piece)), "{text}");
+}
+
+#[test]
+fn sync_does_not_undo_a_command_that_the_level_has_not_been_reloaded_from() {
+    let folder = Folder::new();
+    let mut desk = Desk::open(folder.put("level.ron", r#"(id: "a", components: {Speed: 1})"#));
+    desk.file.set("a", "Speed", "5").unwrap();
+    let error = desk.file.sync(&mut desk.world, desk.level.root()).unwrap_err();
+    assert!(error.to_string().contains("first `reload`"), "{error}");
+    desk.level.reload(&mut desk.world, &desk.file.scene().unwrap()).unwrap();
+    desk.world.add::<Frozen>(desk.entity("a")).unwrap();
+    desk.assert_syncs_to(r#"(id: "a", components: {Speed: 5, Frozen: ()})"#);
+}

@@ -51,6 +51,8 @@ pub enum Hint {
     Colour,
     /// The least and the greatest of each number in the field.
     Range(f64, f64),
+    /// A text names a file, whose path from the project's root is this with the text for `{}`.
+    File(&'static str),
 }
 
 /// A function, because a type may contain a list of itself.

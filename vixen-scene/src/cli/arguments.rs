@@ -8,8 +8,9 @@ use crate::ReadOptions;
 
 #[derive(Clone, Debug, Subcommand)]
 pub(super) enum Command {
-    /// Report errors, omitted fields whose default is not zero, NaNs and numbers out of range
+    /// Report errors, and warn of omitted fields and of values that may surprise
     Check {
+        /// Files, folders, or `-` for standard input
         #[arg(required = true)]
         files: Vec<PathBuf>,
         /// Fail on warnings too
@@ -18,6 +19,8 @@ pub(super) enum Command {
         /// Print a JSON array of diagnostics to standard output
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        project: RootArgument,
         #[command(flatten)]
         reading: ReadArguments,
     },
@@ -32,19 +35,19 @@ pub(super) enum Command {
         #[arg(long, value_name = "NAME")]
         component: Option<String>,
         #[command(flatten)]
-        limits: LimitFlags,
+        changing: ChangeArguments,
     },
     /// Give an entity a component: its default, or else zeroes
     Add {
         #[command(flatten)]
-        target: Target,
+        subject: EntityArguments,
         /// Such as `Light`, `Ammo[Primary]` for an isotope, or `Likes[bob]` for an edge
         component: String,
     },
     /// Change one value
     Set {
         #[command(flatten)]
-        target: Target,
+        subject: EntityArguments,
         /// Such as `Light.colour.x`
         path: String,
         /// In RON; a text or an id needs no quotes
@@ -54,7 +57,7 @@ pub(super) enum Command {
     /// Take a component from an entity
     Remove {
         #[command(flatten)]
-        target: Target,
+        subject: EntityArguments,
         /// Such as `Light`, `Ammo[Primary]` for one key of an isotope, or `Likes[bob]` for one edge
         component: String,
     },
@@ -81,8 +84,49 @@ pub(super) enum Command {
         file: PathBuf,
         old: String,
         new: String,
-        /// Files that use FILE as a prefab, at any depth, and so may name the entity as a part
+        /// Files outside the project that use FILE as a prefab
         others: Vec<PathBuf>,
+        #[command(flatten)]
+        changing: ChangeArguments,
+    },
+    /// Move a file or a folder, and mend what names it
+    Move {
+        from: PathBuf,
+        to: PathBuf,
+        #[command(flatten)]
+        changing: ChangeArguments,
+    },
+    /// List each file and line that uses a file
+    Users {
+        file: PathBuf,
+        #[command(flatten)]
+        project: RootArgument,
+        #[command(flatten)]
+        limits: LimitFlags,
+    },
+    /// Drop an override of an instance or a part
+    Revert {
+        #[command(flatten)]
+        subject: EntityArguments,
+        /// Such as `Light.colour`; without one, all its overrides go
+        path: Option<String>,
+    },
+    /// Move an override into its prefab
+    Apply {
+        #[command(flatten)]
+        subject: EntityArguments,
+        /// Such as `Light.colour`
+        path: String,
+    },
+    /// Print a value, and the file and line that give it or omit it
+    Explain {
+        file: PathBuf,
+        /// The entity's id, or `resources`
+        id: String,
+        /// Such as `Light.colour`
+        path: String,
+        #[command(flatten)]
+        project: RootArgument,
         #[command(flatten)]
         limits: LimitFlags,
     },
@@ -107,8 +151,11 @@ pub(super) enum Command {
     },
     /// Rewrite old files, text or binary, as the program now reads them
     Upgrade {
+        /// Files or folders
         #[arg(required = true)]
         files: Vec<PathBuf>,
+        #[command(flatten)]
+        project: RootArgument,
         #[command(flatten)]
         reading: ReadArguments,
     },
@@ -131,6 +178,9 @@ pub(super) enum Command {
     Components {
         /// Describe only this component, kind or resource
         name: Option<String>,
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
     },
 }
 
@@ -143,21 +193,30 @@ pub(super) enum FillWith {
 }
 
 #[derive(Clone, Debug, Args)]
-pub(super) struct Target {
+pub(super) struct EntityArguments {
     pub(super) file: PathBuf,
-    /// The entity's id, or `resources`
+    /// The entity's id, or for a value of the file's resources, `resources`
     pub(super) id: String,
+    #[command(flatten)]
+    pub(super) changing: ChangeArguments,
+}
+
+#[derive(Clone, Debug, Args)]
+pub(super) struct ChangeArguments {
+    /// Change a prefab although that breaks the files that use it
+    #[arg(long)]
+    pub(super) force: bool,
+    #[command(flatten)]
+    pub(super) project: RootArgument,
     #[command(flatten)]
     pub(super) limits: LimitFlags,
 }
 
 #[derive(Clone, Debug, Args)]
-pub(super) struct EntityArguments {
-    pub(super) file: PathBuf,
-    /// The entity's id
-    pub(super) id: String,
-    #[command(flatten)]
-    pub(super) limits: LimitFlags,
+pub(super) struct RootArgument {
+    /// The project's folder [default: the nearest above the file that has a Cargo.toml, or else the current one]
+    #[arg(long, value_name = "FOLDER")]
+    pub(super) root: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, Args)]

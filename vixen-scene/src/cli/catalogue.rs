@@ -2,14 +2,15 @@
 
 use std::fmt::Write;
 
+use serde_json::{Value as Json, json};
 use vixen_ecs::__dynamic::{Hint, Shape, Style};
-use vixen_ecs::{ComponentInfo, FieldInfo, TypeInfo, registry};
+use vixen_ecs::{ComponentInfo, FieldInfo, TypeInfo, VariantInfo, registry};
 
 use crate::SceneError;
 use crate::contents::Printer;
 
 /// Everything, or only what has this name or alias.
-pub(super) fn describe_all(name: Option<&str>) -> Result<String, SceneError> {
+fn selection(name: Option<&str>) -> Result<impl Fn(&&ComponentInfo) -> bool, SceneError> {
     let find = |name| {
         let others = [registry().find_kind(name), registry().find_resource(name)];
         let others: Vec<_> = others.into_iter().flatten().flatten().collect();
@@ -19,9 +20,13 @@ pub(super) fn describe_all(name: Option<&str>) -> Result<String, SceneError> {
         }
     };
     let wanted = name.map(find).transpose()?;
-    let is_wanted = |info: &&ComponentInfo| {
+    Ok(move |info: &&ComponentInfo| {
         wanted.as_ref().is_none_or(|wanted| wanted.iter().any(|named| std::ptr::eq(*named, *info)))
-    };
+    })
+}
+
+pub(super) fn describe_all(name: Option<&str>) -> Result<String, SceneError> {
+    let is_wanted = &selection(name)?;
     let kinds = registry().kinds().filter(is_wanted).map(|kind| {
         let required: Vec<_> = kind.required().map(|ty| ty.name).collect();
         format!("{} (a kind)\n    requires: {}\n", kind.name(), required.join(", "))
@@ -34,6 +39,82 @@ pub(super) fn describe_all(name: Option<&str>) -> Result<String, SceneError> {
     });
     let components = registry().iter().filter(is_wanted).map(describe);
     Ok(components.chain(kinds).chain(resources).collect::<Vec<_>>().join("\n"))
+}
+
+/// One object for each component, kind and resource.
+pub(super) fn as_json(name: Option<&str>) -> Result<String, SceneError> {
+    let is_wanted = &selection(name)?;
+    let valued = |info: &ComponentInfo, what: &str| {
+        let fresh = info.fresh();
+        let default = fresh.get(0).reflect().filter(|_| info.has_default());
+        let mut record = type_as_json(info.type_info(), &mut Vec::new());
+        record["name"] = info.name().into();
+        record["what"] = what.into();
+        record["default"] = default.map(|value| Printer::PLAIN.spell(value)).into();
+        record
+    };
+    let mut records = Vec::new();
+    for info in registry().iter().filter(is_wanted) {
+        records.push(match info.component_type().relation() {
+            Some(rules) => {
+                let mut record = valued(info, "relation");
+                record["exclusive"] = rules.is_exclusive.into();
+                record["despawn_with_target"] = rules.despawns_with_target.into();
+                record
+            }
+            None if info.is_isotope() => {
+                let mut record = valued(info, "isotope");
+                record["keys"] = json!(info.key_names());
+                record
+            }
+            None => valued(info, "component"),
+        });
+    }
+    for kind in registry().kinds().filter(is_wanted) {
+        let required = Vec::from_iter(kind.required().map(|ty| ty.name));
+        records.push(json!({"name": kind.name(), "what": "kind", "requires": required}));
+    }
+    records.extend(registry().resources().filter(is_wanted).map(|info| valued(info, "resource")));
+    Ok(format!("{:#}\n", Json::from(records)))
+}
+
+/// `around` holds the types that lead here, which stops a recursive type.
+fn type_as_json(info: &'static TypeInfo, around: &mut Vec<&'static TypeInfo>) -> Json {
+    let mut record = json!({"type": info.to_string(), "docs": info.docs()});
+    if around.iter().any(|outer| outer.id == info.id) {
+        return record;
+    }
+    around.push(info);
+    for (key, inner) in [("element", info.element()), ("key", info.key())] {
+        if let Some(inner) = inner {
+            record[key] = type_as_json(inner, around);
+        }
+    }
+    if matches!(info.shape, Shape::Struct(_) | Shape::Newtype(_)) {
+        record["fields"] = fields_as_json(info.fields(), around);
+    }
+    let variant = |variant: &VariantInfo| json!({"name": variant.name(), "docs": variant.docs(), "fields": fields_as_json(variant.fields(), around)});
+    if !info.variants().is_empty() {
+        record["variants"] = info.variants().iter().map(variant).collect();
+    }
+    around.pop();
+    record
+}
+
+fn fields_as_json(fields: &[FieldInfo], around: &mut Vec<&'static TypeInfo>) -> Json {
+    let field = |field: &FieldInfo| {
+        let mut record = type_as_json(field.type_info(), around);
+        record["name"] = field.name().into();
+        record["docs"] = field.docs().into();
+        match field.hint {
+            Some(Hint::Colour) => record["colour"] = true.into(),
+            Some(Hint::Range(least, greatest)) => record["range"] = json!([least, greatest]),
+            Some(Hint::File(pattern)) => record["file"] = pattern.into(),
+            None => {}
+        }
+        record
+    };
+    fields.iter().map(field).collect()
 }
 
 fn describe(component: &ComponentInfo) -> String {
@@ -93,6 +174,7 @@ fn describe_fields(out: &mut String, fields: &[FieldInfo], around: &mut Vec<&'st
         match field.hint {
             Some(Hint::Colour) => out.push_str(" (a colour)"),
             Some(Hint::Range(least, greatest)) => _ = write!(out, " (from {least} to {greatest})"),
+            Some(Hint::File(pattern)) => _ = write!(out, " (a file, at {pattern})"),
             None => {}
         }
         end_line(out, field.docs());

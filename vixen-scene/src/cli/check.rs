@@ -1,16 +1,18 @@
 //! The subcommand `check`.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::{fs, io};
 
 use serde_json::json;
 
+use super::arguments::RootArgument;
 use super::commands::{complain, counted, print};
 use crate::binary::container::Container;
 use crate::diagnostic::Link;
+use crate::project::Project;
 use crate::read::disk;
 use crate::{Diagnostic, ReadOptions, SceneError, SceneFile, Severity, binary, resolve};
 
@@ -59,7 +61,8 @@ impl Reported {
 }
 
 pub(super) fn check(
-    files: &[PathBuf],
+    paths: &[PathBuf],
+    root: &RootArgument,
     options: ReadOptions,
     deny_warnings: bool,
     as_json: bool,
@@ -68,13 +71,24 @@ pub(super) fn check(
     let mut warnings = 0;
     let mut records = Vec::new();
     let mut reported = Reported::default();
-    for path in files {
+    let mut projects = HashMap::new();
+    let mut files = Vec::new();
+    for path in paths {
+        let project = root.open(path, options)?;
+        let project = &*projects.entry(project.root().to_owned()).or_insert(project);
+        files.extend(project.expand(&[path])?.into_iter().map(|file| (file, project.clone())));
+    }
+    let Some((_, first)) = files.first() else {
+        let error = SceneError::new("there is no scene in this folder; name one that has some");
+        return Err(error.in_file(Some(&paths[0])));
+    };
+    for (path, project) in first.counting(files.iter()) {
         // From another of its files, a cycle would look like another problem.
         let identity = reported.identity(path);
         if reported.failed.contains(&identity) {
             continue;
         }
-        let mut checked = check_file(path, options);
+        let mut checked = check_file(path, project, options);
         let found = checked.as_mut().unwrap_or_else(|error| &mut error.diagnostics);
         found.retain(|diagnostic| reported.is_new(diagnostic));
         if found.is_empty() {
@@ -105,8 +119,17 @@ pub(super) fn check(
     })
 }
 
-fn check_file(path: &Path, options: ReadOptions) -> Result<Vec<Diagnostic>, SceneError> {
-    let bytes = disk::read(path, options.limits)?;
+/// The prefabs of a text on standard input are named from the current folder.
+fn check_file(
+    path: &Path,
+    project: &Project,
+    options: ReadOptions,
+) -> Result<Vec<Diagnostic>, SceneError> {
+    let (path, bytes) = if path == Path::new("-") {
+        (Path::new("<stdin>"), disk::read_to_end(io::stdin(), 0, options.limits)?)
+    } else {
+        (path, disk::read(path, options.limits)?)
+    };
     if binary::is_binary(&bytes) {
         let mut warnings = binary::read(&bytes, Some(path), options)?.warnings;
         let own = Container::read(&bytes).ok().map(|container| container.revision);
@@ -117,7 +140,7 @@ fn check_file(path: &Path, options: ReadOptions) -> Result<Vec<Diagnostic>, Scen
     }
     let file = SceneFile::decode(&bytes, path, options)?;
     drop(bytes);
-    file.check()
+    project.check(&file)
 }
 
 fn to_json(diagnostic: &Diagnostic) -> String {

@@ -1,20 +1,23 @@
 //! The subcommands, each a thin layer over the library.
 
+use std::collections::HashSet;
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::arguments::{Command, EntityArguments, FillWith, LimitFlags, ReadArguments, Target};
+use super::arguments::{
+    ChangeArguments, Command, EntityArguments, FillWith, LimitFlags, ReadArguments,
+};
 use super::check::check;
-use super::entities;
-use super::several::update_all;
-use super::upgrade::upgrade;
+use super::project::{ERASE_LINE, report};
+use super::{catalogue, entities};
+use crate::project::recover;
 use crate::read::disk;
-use crate::{Diagnostic, Fill, ReadOptions, SceneError, SceneFile, binary};
+use crate::{Diagnostic, Fill, Project, ReadOptions, SceneError, SceneFile, binary};
 
 impl LimitFlags {
-    fn options(self) -> ReadOptions {
+    pub(super) fn options(self) -> ReadOptions {
         ReadOptions::new()
             .max_file_size(self.max_file_size)
             .max_depth(self.max_depth)
@@ -29,85 +32,104 @@ impl ReadArguments {
     }
 
     fn read(self, path: &Path) -> Result<crate::Scene, SceneError> {
+        recover(path)?;
         let scene = self.options().read(path)?;
         scene.warnings().iter().for_each(complain);
         Ok(scene)
     }
 }
 
-/// Edits a file, and prints the warnings.
-fn edit(
-    file: &Path,
-    limits: LimitFlags,
-    edit: impl FnMut(&mut SceneFile) -> Result<Vec<Diagnostic>, SceneError>,
-) -> Result<(), SceneError> {
-    for warning in SceneFile::update(file, limits.options(), edit)? {
-        complain(warning);
+impl EntityArguments {
+    /// Edits the file, given the id, and prints the warnings.
+    fn edit(
+        &self,
+        mut edit: impl FnMut(&mut SceneFile, &str) -> Result<Vec<Diagnostic>, SceneError>,
+    ) -> Result<(), SceneError> {
+        let project = self.changing.open(&self.file)?;
+        report(&project.edit(&self.file, |file| edit(file, &self.id))?, None)
     }
-    Ok(())
-}
 
-/// For an edit that has nothing to warn of.
-fn edit_quietly(
-    file: &Path,
-    limits: LimitFlags,
-    edit: impl FnMut(&mut SceneFile) -> Result<(), SceneError>,
-) -> Result<(), SceneError> {
-    SceneFile::update(file, limits.options(), edit)
+    /// For an edit that has nothing to warn of.
+    fn edit_quietly(
+        &self,
+        mut edit: impl FnMut(&mut SceneFile, &str) -> Result<(), SceneError>,
+    ) -> Result<(), SceneError> {
+        self.edit(|file, id| edit(file, id).map(|()| Vec::new()))
+    }
 }
 
 impl Command {
     pub(super) fn run(self) -> Result<ExitCode, SceneError> {
         match self {
-            Self::Check { files, deny_warnings, json, reading } => {
-                return check(&files, reading.options(), deny_warnings, json);
+            Self::Check { files, deny_warnings, json, project, reading } => {
+                return check(&files, &project, reading.options(), deny_warnings, json);
             }
-            Self::Fill { files, with, component, limits } => {
-                fill(&files, with, component.as_deref(), limits.options())?
+            Self::Fill { files, with, component, changing } => {
+                fill(&files, with, component.as_deref(), &changing)?
             }
-            Self::Add { target: Target { file, id, limits }, component } => {
-                edit_quietly(&file, limits, |file| file.add(&id, &component))?
+            Self::Add { subject, component } => {
+                subject.edit_quietly(|file, id| file.add(id, &component))?
             }
-            Self::Set { target: Target { file, id, limits }, path, value } => {
-                edit_quietly(&file, limits, |file| file.set(&id, &path, &value))?
+            Self::Set { subject, path, value } => {
+                subject.edit_quietly(|file, id| file.set(id, &path, &value))?
             }
-            Self::Remove { target: Target { file, id, limits }, component } => {
-                edit_quietly(&file, limits, |file| file.remove(&id, &component))?
+            Self::Remove { subject, component } => {
+                subject.edit_quietly(|file, id| file.remove(id, &component))?
             }
-            Self::Upgrade { files, reading } => upgrade(&files, reading.options())?,
-            Self::New { file } => SceneFile::new(&file)?.write(&file)?,
-            Self::Create { subject: EntityArguments { file, id, limits }, parent, prefab } => {
-                edit_quietly(&file, limits, |file| match &prefab {
-                    Some(prefab) => file.place(&id, prefab, parent.as_deref()),
-                    None => file.create(&id, parent.as_deref()),
+            Self::Revert { subject, path } => {
+                subject.edit_quietly(|file, id| file.revert(id, path.as_deref()))?
+            }
+            Self::Apply { subject: EntityArguments { file, id, changing }, path } => {
+                report(&changing.open(&file)?.apply(&file, &id, &path)?, Some("changed"))?
+            }
+            Self::Upgrade { files, project, reading } => {
+                upgrade(&project.open(&files[0], reading.options())?, &files)?
+            }
+            Self::New { file } => {
+                recover(&file)?;
+                SceneFile::new(&file)?.write(&file)?
+            }
+            Self::Create { subject, parent, prefab } => {
+                subject.edit_quietly(|file, id| match &prefab {
+                    Some(prefab) => file.place(id, prefab, parent.as_deref()),
+                    None => file.create(id, parent.as_deref()),
                 })?
             }
-            Self::Delete { subject: EntityArguments { file, id, limits } } => {
-                edit(&file, limits, |file| file.delete(&id))?
+            Self::Delete { subject } => subject.edit(SceneFile::delete)?,
+            Self::Rename { file, old, new, others, changing } => report(
+                &changing.open(&file)?.including(others).rename(&file, &old, &new)?,
+                Some("renamed"),
+            )?,
+            Self::Move { from, to, changing } => {
+                report(&changing.open(&from)?.move_file(&from, &to)?, Some("written"))?
             }
-            Self::Rename { file, old, new, others, limits } => {
-                entities::rename(&file, &others, [&old, &new], limits.options())?
+            Self::Users { file, project, limits } => {
+                for found in project.open(&file, limits.options())?.users(&file)? {
+                    print(format_args!("{found}\n"))?;
+                }
             }
-            Self::Reparent { subject: EntityArguments { file, id, limits }, parent } => {
-                edit(&file, limits, |file| file.reparent(&id, parent.as_deref()))?
+            Self::Explain { file, id, path, project, limits } => {
+                project.open(&file, limits.options())?;
+                print(SceneFile::read_with(&file, limits.options())?.explain(&id, &path)?)?
             }
-            Self::Enable { subject: EntityArguments { file, id, limits }, component } => {
-                edit_quietly(&file, limits, |file| {
-                    file.set_enabled(&id, component.as_deref(), true)
-                })?
+            Self::Reparent { subject, parent } => {
+                subject.edit(|file, id| file.reparent(id, parent.as_deref()))?
             }
-            Self::Disable { subject: EntityArguments { file, id, limits }, component } => {
-                edit_quietly(&file, limits, |file| {
-                    file.set_enabled(&id, component.as_deref(), false)
-                })?
+            Self::Enable { subject, component } => {
+                subject.edit_quietly(|file, id| file.set_enabled(id, component.as_deref(), true))?
             }
+            Self::Disable { subject, component } => subject
+                .edit_quietly(|file, id| file.set_enabled(id, component.as_deref(), false))?,
             Self::Show { file, id: None, reading } => print(show(&file, reading)?)?,
             Self::Show { file, id: Some(id), reading } => {
                 let entity = entities::show(&reading.read(&file)?, &id);
                 print(entity.map_err(|error| error.in_file(Some(&file)))?)?
             }
             Self::Cook { input, output, reading } => cook(&input, &output, reading)?,
-            Self::Components { name } => print(super::catalogue::describe_all(name.as_deref())?)?,
+            Self::Components { name, json: false } => {
+                print(catalogue::describe_all(name.as_deref())?)?
+            }
+            Self::Components { name, json: true } => print(catalogue::as_json(name.as_deref())?)?,
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -124,11 +146,13 @@ pub(super) fn print(text: impl Display) -> Result<(), SceneError> {
 }
 
 pub(super) fn complain(diagnostic: impl Display) {
-    _ = io::stderr().write_all(format!("{diagnostic}\n\n").as_bytes());
+    let start = if io::stderr().is_terminal() { ERASE_LINE } else { "" };
+    _ = io::stderr().write_all(format!("{start}{diagnostic}\n\n").as_bytes());
 }
 
 /// A binary scene has its own types, so one that the program cannot load can still be read.
 fn show(path: &Path, reading: ReadArguments) -> Result<String, SceneError> {
+    recover(path)?;
     let options = reading.options();
     let bytes = disk::read(path, reading.options().limits)?;
     match options.decode(&bytes, Some(path)) {
@@ -165,16 +189,30 @@ fn fill(
     paths: &[PathBuf],
     with: FillWith,
     component: Option<&str>,
-    options: ReadOptions,
+    changing: &ChangeArguments,
 ) -> Result<(), SceneError> {
     let with = match with {
         FillWith::Zeroes => Fill::Zeroes,
         FillWith::Defaults => Fill::Defaults,
     };
-    let fill = |file: &mut SceneFile| file.fill(with, component);
-    update_all(paths, options, fill, |path, count, _| {
-        print(format_args!("{}: filled {}\n", path.display(), counted(count, "field")))
-    })
+    let (counts, changed) = changing.open(&paths[0])?.fill(paths, with, component)?;
+    for (path, count) in counts {
+        print(format_args!("{}: filled {}\n", path.display(), counted(count, "field")))?;
+    }
+    report(&changed, None)
+}
+
+fn upgrade(project: &Project, paths: &[PathBuf]) -> Result<(), SceneError> {
+    let changed = project.upgrade(paths)?;
+    report(&changed, Some("upgraded"))?;
+    let upgraded = HashSet::<_>::from_iter(changed.files());
+    let is_untouched = |path: &&PathBuf| {
+        if path.is_dir() { upgraded.is_empty() } else { !upgraded.contains(path) }
+    };
+    for path in paths.iter().filter(is_untouched) {
+        print(format_args!("{}: up to date\n", path.display()))?;
+    }
+    Ok(())
 }
 
 pub(super) fn counted(count: usize, noun: &str) -> String {

@@ -17,8 +17,7 @@ mod catalogue;
 mod check;
 mod commands;
 mod entities;
-mod several;
-mod upgrade;
+mod project;
 
 use std::process::ExitCode;
 

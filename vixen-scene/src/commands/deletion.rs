@@ -138,12 +138,27 @@ impl<'a> Loss<'a> {
     }
 }
 
+/// Whether a text has a key more often than one row would.
+fn may_be_several(text: &str) -> bool {
+    let count = |key| pieces::keys(text, key).count();
+    count("id") + count("part") > 1
+        || ["components", "prefab", "parent"].into_iter().any(|key| count(key) > 1)
+}
+
 impl SceneFile {
     pub(super) fn deletion(&self, id: &str) -> Result<Edited, SceneError> {
         let rows = self.rows()?;
         let giver =
             rows.giver_of(id).or_else(|| rows.of_part(id)).ok_or_else(|| self.no_entity(id))?;
         let mut near = BTreeSet::from_iter(rows.tree(giver));
+        for &row in &near {
+            // Where a bracket is missing, the row may have swallowed the next.
+            if let Some(error) =
+                rows.error_in(row).filter(|_| may_be_several(self.row_text(rows, row)))
+            {
+                return Err(error.clone());
+            }
+        }
         let stems = HashSet::from_iter(
             near.iter().filter_map(|&row| rows.heads[row].id.as_deref()).map(stem),
         );

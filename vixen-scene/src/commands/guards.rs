@@ -28,6 +28,11 @@ impl SceneFile {
         beyond(after, self.errors()?).map_or(Ok(applied.into()), Err)
     }
 
+    pub(super) fn expect_no_errors_beyond(&self, before: &Self) -> Result<(), SceneError> {
+        let Some(after) = self.errors()? else { return Ok(()) };
+        beyond(after, before.errors()?).map_or(Ok(()), Err)
+    }
+
     /// Those that are not of broken rows.
     fn errors(&self) -> Result<Option<SceneError>, SceneError> {
         Ok(self.load(&self.rows()?.readable(&self.text), &[]).err())

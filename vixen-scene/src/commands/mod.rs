@@ -1,14 +1,17 @@
 //! The calls that edit a file, one for each scene command. Each builds edits, with no world.
 
 mod deletion;
+mod explain;
 mod fixes;
 mod guards;
+mod overrides;
 mod placement;
 mod rename;
 mod rows;
 
 use std::path::Path;
 
+pub use explain::{Explanation, Giver};
 pub(crate) use placement::cycle;
 
 use crate::diagnostic::{Diagnostic, SceneError};
@@ -99,6 +102,16 @@ impl SceneFile {
         self.run_on(None, |file| file.fixed(warning)).map(drop)
     }
 
+    /// Has what lies at `path` in an instance or a part follow its prefab again. The rest of an
+    /// override that covers more stays overridden. With no path, it drops all of the entity's
+    /// overrides, and brings back a part that is removed.
+    ///
+    /// # Errors
+    /// If nothing is overridden there.
+    pub fn revert(&mut self, id: &str, path: Option<&str>) -> Result<(), SceneError> {
+        self.run(|file| file.reversion(id, path)).map(drop)
+    }
+
     /// Switches the entity `id` on or off, or else its `component`.
     ///
     /// # Errors
@@ -141,7 +154,8 @@ impl SceneFile {
     /// # Errors
     /// If there is no such entity.
     pub fn delete(&mut self, id: &str) -> Result<Vec<Diagnostic>, SceneError> {
-        self.run(|file| file.deletion(id))
+        // As in `remove`.
+        self.run_on(self.migrated().ok().flatten(), |file| file.deletion(id))
     }
 
     /// Makes the entity `id` the last child of `parent`, or moves it to the top level, unless it
@@ -197,6 +211,7 @@ impl SceneFile {
         let Edited { file, mut warnings } = command(current)?;
         if file.text != current.text {
             *self = file;
+            self.is_edited = true;
         }
         for warning in &mut warnings {
             warning.file = self.path.as_deref().map(Into::into);

@@ -8,7 +8,7 @@ use crate::file::excerpt::Wanted;
 use crate::resolve::Removals;
 
 /// What stands for the resources where an id is asked for, unless an entity has it.
-const RESOURCES: &str = "resources";
+pub(super) const RESOURCES: &str = "resources";
 
 impl SceneFile {
     pub(super) fn row_edit(&self, id: &str, edit: RowEdit<'_>) -> Result<Edited, SceneError> {

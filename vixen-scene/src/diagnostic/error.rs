@@ -56,6 +56,12 @@ impl SceneError {
         Self::of_many(diagnostics, unlisted)
     }
 
+    /// The same errors, after a first one that says what they have kept from being done.
+    pub(crate) fn after(mut self, lead: impl Display) -> Self {
+        self.diagnostics.insert(0, Diagnostic::error(lead));
+        Self::of_many(self.diagnostics, self.unlisted)
+    }
+
     pub(crate) fn of_io(action: &str, error: &io::Error) -> Self {
         let message = format_args!("cannot {action} the file: {error}");
         Self { io_kind: Some(error.kind()), ..Self::new(message) }

@@ -44,6 +44,10 @@ impl<'t> WrittenEntity<'t> {
         "remove",
     ];
 
+    /// Those with which an instance or a part changes what its prefab gives.
+    pub(crate) const OVERRIDE_KEYS: [&'static str; 5] =
+        ["disabled", "disabled_components", "components", "set", "remove"];
+
     pub(crate) fn new(node: Node<'t>) -> Self {
         let mut values = [None; Self::KEYS.len()];
         let mut has_valid_keys = is_struct(node);

@@ -6,6 +6,7 @@ pub(crate) mod edit;
 pub(crate) mod excerpt;
 pub(crate) mod literal;
 pub(crate) mod moving;
+pub(crate) mod named_files;
 mod omissions;
 pub(crate) mod prefabs;
 pub(crate) mod replacement;
@@ -23,6 +24,7 @@ use crate::binary;
 use crate::diagnostic::{Diagnostic, SceneError, Source};
 use crate::document::{DeletedRow, Document, RowIds, Rows, Splices};
 use crate::live::Scene;
+use crate::live::root::Delivery;
 use crate::migration::is_surely_current;
 use crate::read::{Load, disk};
 use crate::resolve::{self, Decoded, ReadOptions, Removals, Resolved};
@@ -73,6 +75,9 @@ pub struct SceneFile {
     pub(crate) options: ReadOptions,
     pub(crate) row_ids: RowIds,
     pub(crate) deleted: Arc<[DeletedRow]>,
+    /// Whether a command has changed it since it was read or synced.
+    pub(crate) is_edited: bool,
+    pub(crate) delivery: Arc<Delivery>,
     /// Whether its project has it as a prefab.
     pub(crate) has_users: bool,
     /// These two are of `text`. Each is made when it is first needed.
@@ -150,6 +155,8 @@ impl SceneFile {
             path: path.map(Path::to_owned),
             options,
             deleted: Arc::default(),
+            is_edited: false,
+            delivery: Arc::default(),
             has_users: false,
             rows: OnceLock::new(),
             decoded: OnceLock::new(),
@@ -211,6 +218,7 @@ impl SceneFile {
         };
         Load::beside(self.path.as_deref(), self.lenient()).resolve(self.source(), decoded)?;
         *self = self.spliced(splices)?;
+        self.is_edited |= count > 0 && with == Fill::Defaults;
         Ok(count)
     }
 
@@ -310,6 +318,7 @@ impl SceneFile {
             decoded: OnceLock::new(),
             last_check: self.last_check.clone(),
             seen: self.seen.clone(),
+            delivery: self.delivery.clone(),
             ..*self
         }
     }

@@ -17,24 +17,40 @@ impl SceneFile {
         let Some((from, to)) = self.path.as_deref().and_then(located).zip(located(target)) else {
             return Ok(None);
         };
-        let Some(folder) = to.parent().filter(|&folder| Some(folder) != from.parent()) else {
+        if to.parent() == from.parent() {
             return Ok(None);
+        }
+        self.text_at(&to, &|_| None).map(Some).map_err(|error| error.in_file(Some(target)))
+    }
+
+    /// The text for a file that really lies at `to`, once each prefab is where `moved` says.
+    pub(crate) fn text_at(
+        &self,
+        to: &Path,
+        moved: &dyn Fn(&Path) -> Option<PathBuf>,
+    ) -> Result<String, SceneError> {
+        let Some((from, folder)) = self.path.as_deref().and_then(located).zip(to.parent()) else {
+            return Ok(self.text.clone());
         };
         let text = self.rows().map_or(self.text.as_str().into(), |rows| rows.readable(&self.text));
         let document = Document::salvage(&text, self.options.limits);
         let mut splices = Splices::default();
         for node in document.entities().filter_map(|entity| entity.prefab) {
-            let name = |path: &str| Files::Disk(from.clone()).name(&from, path).ok();
-            let Some(prefab) = node.text().as_deref().and_then(name) else { continue };
+            let name = |file: &Path| Files::Disk(from.clone()).name(file, &node.text()?).ok();
+            let Some(prefab) = name(&from) else { continue };
+            let prefab = located(&prefab).as_deref().and_then(moved).unwrap_or(prefab);
+            if name(to).as_ref() == Some(&prefab) {
+                continue;
+            }
             let Some(path) = relative(folder, &prefab) else {
                 let error = SceneError::new(format_args!(
                     "no path that a scene can spell leads from there to the prefab {node}; save nearer to it"
                 ));
-                return Err(error.in_file(Some(target)));
+                return Err(error.in_file(self.path.as_deref()));
             };
             splices.replace(node, spelt(push_text, &path));
         }
-        Ok(Some(splices.apply(&self.text, 0..self.text.len())))
+        Ok(splices.apply(&self.text, 0..self.text.len()))
     }
 }
 
@@ -44,15 +60,13 @@ pub(crate) fn path_from(level: &Path, prefab: &Path) -> Option<String> {
 }
 
 /// Where a file really is, or will be.
-pub(super) fn located(file: &Path) -> Option<PathBuf> {
-    let new = || {
-        Some(fs::canonicalize(Path::new(".").join(file.parent()?)).ok()?.join(file.file_name()?))
-    };
+pub(crate) fn located(file: &Path) -> Option<PathBuf> {
+    let new = || Some(located(&Path::new(".").join(file.parent()?))?.join(file.file_name()?));
     fs::canonicalize(file).ok().or_else(new)
 }
 
 /// `None` if the two are on different drives, or a name on the way would be read as another.
-fn relative(folder: &Path, file: &Path) -> Option<String> {
+pub(crate) fn relative(folder: &Path, file: &Path) -> Option<String> {
     let (climbs, rest) = folder
         .ancestors()
         .enumerate()

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use xxhash_rust::xxh3::xxh3_64;
@@ -46,10 +47,12 @@ impl SceneFile {
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), SceneError> {
         let path = path.as_ref();
         if self.write_if_unchanged(path)? {
+            self.delivery.is_written.store(true, Ordering::Relaxed);
             return Ok(());
         }
+        self.delivery.is_refused.store(true, Ordering::Relaxed);
         let error = SceneError::new(
-            "the file has changed since it was read, and writing would undo that; read it again and redo the edit, or write under another name",
+            "the file has changed since it was read, and writing would undo that; read it again and redo the edit, reload the level from it and `sync` again, or write under another name",
         );
         Err(error.in_file(Some(path)))
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::Zeroable;
 use vixen_ecs::{Entity, IncludeDisabled, Opt, World};
@@ -25,20 +26,46 @@ pub(crate) struct Root {
     prefabs: Opt<Prefabs>,
     /// What the last reload or `sync` left, which is what the next reload starts from.
     latest: Opt<Arc<Placed>>,
+    /// Of the text that this version was spawned from or synced to, or 0 if that is not known.
+    text_hash: u64,
+    before_syncs: Opt<Arc<BeforeSyncs>>,
+}
+
+/// What has become of the text that a `sync` made. The file and the level's root share it.
+#[derive(Default)]
+pub(crate) struct Delivery {
+    pub(crate) is_written: AtomicBool,
+    pub(crate) is_refused: AtomicBool,
+}
+
+/// The version that a level had before the syncs that have not reached the disk.
+struct BeforeSyncs {
+    version: u64,
+    latest: Option<Arc<Placed>>,
+    delivery: Arc<Delivery>,
 }
 
 identity_component!(Root);
 
 impl Root {
     pub(super) fn bare(load: u64, version: u64, limits: Limits) -> Self {
-        Self { load, version, limits, prefabs: Opt::None, latest: Opt::None }
+        Self {
+            load,
+            version,
+            limits,
+            prefabs: Opt::None,
+            latest: Opt::None,
+            text_hash: 0,
+            before_syncs: Opt::None,
+        }
     }
 
     /// For a scene that has just been spawned.
     pub(super) fn of_new(placed: &Placed) -> Self {
         let scene = &placed.scene;
         let prefabs = Opt::Some(scene.resolved().prefabs.clone());
-        Self { prefabs, ..Self::bare(placed.load, placed.version(), scene.limits()) }
+        let text_hash = scene.resolved().text_hash.unwrap_or(0);
+        Self { prefabs, text_hash, ..Self::bare(placed.load, placed.version(), scene.limits()) }
     }
 
     /// For an entity of what is no level.
@@ -65,8 +92,47 @@ impl Root {
         if let Some(own) = world.get_mut::<Self>(root) {
             own.load = placed.load;
             own.version = placed.version();
+            own.text_hash = placed.scene.resolved().text_hash.unwrap_or(0);
+            own.before_syncs = Opt::None;
             own.latest = Opt::Some(placed);
         }
+    }
+
+    /// As [`remember`](Self::remember), for a text that is yet to be written.
+    pub(crate) fn remember_synced(
+        world: &mut World,
+        root: Entity,
+        placed: Arc<Placed>,
+    ) -> Arc<Delivery> {
+        let own = world.get::<Self>(root);
+        let unwritten = own.and_then(|own| own.before_syncs.as_ref());
+        let before =
+            match unwritten.filter(|before| !before.delivery.is_written.load(Ordering::Relaxed)) {
+                Some(before) => before.clone(),
+                None => Arc::new(BeforeSyncs {
+                    version: own.map_or(0, |own| own.version),
+                    latest: Self::latest(world, root).cloned(),
+                    delivery: Arc::default(),
+                }),
+            };
+        Self::remember(world, root, placed);
+        if let Some(own) = world.get_mut::<Self>(root) {
+            own.before_syncs = Opt::Some(before.clone());
+        }
+        before.delivery.clone()
+    }
+
+    /// The version that the level's file was last known to have, if a write of a later one has
+    /// been refused. Another program's changes have started from that.
+    pub(super) fn before_refusal(&self) -> Option<(u64, Option<&Arc<Placed>>)> {
+        let before = self.before_syncs.as_ref()?;
+        let Delivery { is_written, is_refused } = &*before.delivery;
+        let is_pending = is_refused.load(Ordering::Relaxed) && !is_written.load(Ordering::Relaxed);
+        is_pending.then_some((before.version, before.latest.as_ref()))
+    }
+
+    pub(crate) fn text_hash(world: &World, root: Entity) -> Option<u64> {
+        Some(world.get::<Self>(root)?.text_hash).filter(|&hash| hash != 0)
     }
 
     /// Has the root keep the prefabs and the limits of a scene whose entities lie under it.

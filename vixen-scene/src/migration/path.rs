@@ -161,7 +161,11 @@ pub(super) fn unwrapped(mut piece: &Piece, by_position: bool) -> Option<(Vec<usi
                 || !by_position && only.group().is_some_and(|group| group.form != Form::Word)
         };
         match &group.entries[..] {
-            [only] if group.form == Form::Tuple && is_wrapper(&only.value) => piece = &only.value,
+            [only]
+                if group.form == Form::Tuple && only.key.is_none() && is_wrapper(&only.value) =>
+            {
+                piece = &only.value
+            }
             _ => return Some((route, group)),
         }
         route.push(0);

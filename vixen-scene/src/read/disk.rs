@@ -18,13 +18,22 @@ pub(crate) fn read(path: &Path, limits: Limits) -> Result<Vec<u8>, SceneError> {
         let file = File::open(path).map_err(failed)?;
         let size = file.metadata().map_err(failed)?.len();
         limits.check_file_size(size)?;
-        // A pipe has no size, and a file may grow.
-        let mut bytes = Vec::with_capacity(size as usize + 1);
-        file.take(limits.file_size.saturating_add(1)).read_to_end(&mut bytes).map_err(failed)?;
-        limits.check_file_size(bytes.len() as u64)?;
-        Ok(bytes)
+        read_to_end(file, size, limits)
     };
     attempt().map_err(|error: SceneError| error.in_file(Some(path)))
+}
+
+/// A pipe has no `size`, and a file may grow.
+pub(crate) fn read_to_end(
+    input: impl Read,
+    size: u64,
+    limits: Limits,
+) -> Result<Vec<u8>, SceneError> {
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    let read = input.take(limits.file_size.saturating_add(1)).read_to_end(&mut bytes);
+    read.map_err(|error| SceneError::of_io("read", &error))?;
+    limits.check_file_size(bytes.len() as u64)?;
+    Ok(bytes)
 }
 
 /// The right to replace one file. While it lasts, no other writer of scenes has one in that folder.
@@ -55,6 +64,15 @@ impl<'p> Turn<'p> {
         self.replace(bytes).map_err(|error| cannot_write(self.path, &error))
     }
 
+    /// Deletes what a write that was killed has left in the folder.
+    pub(crate) fn clear_up(self) {
+        _ = fs::remove_file(folder_of(&self.target).join(PARTIAL));
+    }
+
+    pub(crate) fn remove(self) -> Result<(), SceneError> {
+        fs::remove_file(&self.target).map_err(|error| cannot_write(self.path, &error))
+    }
+
     fn replace(&self, bytes: &[u8]) -> io::Result<()> {
         let old = replaceable(&self.target)?;
         let folder = folder_of(&self.target);
@@ -80,7 +98,12 @@ impl<'p> Turn<'p> {
     }
 }
 
-fn cannot_write(path: &Path, error: &io::Error) -> SceneError {
+/// Fails if a write would, as far as can be told without one.
+pub(crate) fn expect_replaceable(path: &Path) -> Result<(), SceneError> {
+    replaceable(path).map(drop).map_err(|error| cannot_write(path, &error))
+}
+
+pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> SceneError {
     SceneError::of_io("write", error).in_file(Some(path))
 }
 

@@ -4,6 +4,7 @@
 //! that a file has only one. Both are relative to a [`Loader`](super::Loader)'s folder, if there
 //! is one.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{env, fs, io};
@@ -18,6 +19,8 @@ type Read = dyn FnMut(&str) -> io::Result<Vec<u8>> + Send;
 pub(crate) enum Files {
     /// Anywhere on the disk. It has the outermost file, as the caller spelt that.
     Disk(PathBuf),
+    /// Anywhere on the disk, as it will be once these files have these bytes, or are gone.
+    Planned(HashMap<PathBuf, Option<Vec<u8>>>),
     Folder(PathBuf),
     /// The lock is never contended. It only lets a loader be shared, as a resource is.
     Function(Mutex<Box<Read>>),
@@ -42,7 +45,7 @@ impl Files {
         for step in path.split(['/', '\\']) {
             match step {
                 "" | "." => {}
-                ".." if name.pop() || matches!(self, Self::Disk(_)) => {}
+                ".." if name.pop() || matches!(self, Self::Disk(_) | Self::Planned(_)) => {}
                 ".." => return Err(format!("{quoted:?} {OUTSIDE}")),
                 // Windows would start again at that drive.
                 _ if matches!(step.as_bytes(), [_, b':', ..]) => {
@@ -58,6 +61,12 @@ impl Files {
     pub(super) fn identify(&self, name: &Path) -> io::Result<PathBuf> {
         if let Self::Function(_) | Self::None = self {
             return Ok(name.to_owned());
+        }
+        if let Self::Planned(files) = self {
+            let identity = fs::canonicalize(name).unwrap_or_else(|_| name.to_owned());
+            if let Some(bytes) = files.get(&identity) {
+                return bytes.as_ref().map(|_| identity).ok_or(io::ErrorKind::NotFound.into());
+            }
         }
         let identity = self.follow_links(name)?;
         // Opening a pipe would wait for ever.
@@ -83,18 +92,18 @@ impl Files {
     pub(super) fn shown(&self, name: &Path) -> PathBuf {
         match self {
             Self::Folder(folder) => folder.join(name),
-            Self::Disk(outermost)
-                if outermost.is_relative()
-                    && let Ok(here) = env::current_dir().and_then(fs::canonicalize)
-                    && let Ok(relative) = name.strip_prefix(&here) =>
-            {
-                relative.to_owned()
-            }
+            Self::Disk(outermost) if outermost.is_relative() => from_here(name),
+            Self::Planned(_) => from_here(name),
             Self::Disk(_) | Self::Function(_) | Self::None => name.to_owned(),
         }
     }
 
     pub(super) fn read(&self, identity: &Path, limits: Limits) -> Result<Vec<u8>, SceneError> {
+        if let Self::Planned(files) = self
+            && let Some(Some(bytes)) = files.get(identity)
+        {
+            return Ok(bytes.clone());
+        }
         let Self::Function(read) = self else { return disk::read(&self.shown(identity), limits) };
         let steps: Vec<_> = identity.iter().map(|step| step.to_string_lossy()).collect();
         let attempt = || {
@@ -125,6 +134,12 @@ impl Files {
         let near = nearest(stem(missing), others.clone().map(|other| stem(other)))?;
         Some((missing.to_owned(), others.clone().find(|other| stem(other) == near)?.clone()))
     }
+}
+
+/// The same path from the current folder, if it lies in that.
+pub(crate) fn from_here(path: &Path) -> PathBuf {
+    let here = env::current_dir().and_then(fs::canonicalize);
+    here.ok().and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path).to_owned()
 }
 
 fn stem(name: &str) -> &str {

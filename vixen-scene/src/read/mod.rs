@@ -4,14 +4,16 @@ pub(crate) mod disk;
 mod files;
 mod load;
 mod loader;
+mod rehearsal;
 mod write;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use files::Files;
+pub(crate) use files::{Files, from_here};
 pub(crate) use load::{Load, identity_of};
 pub use loader::Loader;
+pub(crate) use rehearsal::Rehearsal;
 
 use crate::diagnostic::{SceneError, Source};
 use crate::live::Scene;

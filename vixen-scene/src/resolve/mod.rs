@@ -29,6 +29,7 @@ pub(crate) use names::{name_of_key, set_key, set_route, set_target, values_of};
 pub(crate) use omission::Omission;
 pub use options::ReadOptions;
 pub(crate) use order::read as read_order;
+pub(crate) use overrides::{KEPT_IDLE, UNDER_A_REMOVED_PART};
 pub(crate) use prefabs::{Mention, Prefabs, Removals};
 pub(crate) use references::no_such_id;
 pub(crate) use resolved::{Item, Provenance, Resolved};
@@ -239,6 +240,17 @@ impl Decoded {
     /// What it takes before its prefabs are expanded.
     pub(crate) fn written_size(&self) -> Size {
         Size::of(&self.written).at_least(self.spent)
+    }
+
+    /// Its errors, given that a prefab has failed. An old text's overrides have then not been
+    /// migrated, so only what it says of its prefabs counts.
+    pub(crate) fn failure(&mut self, source: Source<'_>) -> Option<SceneError> {
+        let mut error = std::mem::take(&mut self.report).finish(source).err()?;
+        if self.migrated.is_some() {
+            error.diagnostics.retain(|error| error.path() == Some("prefab"));
+            error.unlisted = 0;
+        }
+        Some(error).filter(|error| !error.diagnostics.is_empty())
     }
 
     /// Tells each mention its line in the file's `text`.

@@ -47,11 +47,16 @@ pub(super) struct Set {
     pub(super) at: Span,
 }
 
+/// How the warning starts that takes the place of an error, where unknown things are kept.
+pub(crate) const KEPT_IDLE: &str = "keeping an override that has no effect: ";
+
+pub(crate) const UNDER_A_REMOVED_PART: &str = "this part lies under one that is removed, so its overrides have no effect; keep that part, or give this one `removed: true` too";
+
 impl ReadOptions {
     /// Reports an override whose target does not exist.
     pub(super) fn gone(self, report: &mut Report, at: Span, path: impl Display, why: impl Display) {
         if self.keep_unknown {
-            report.warn(at, path, format_args!("keeping an override that has no effect: {why}"));
+            report.warn(at, path, format_args!("{KEPT_IDLE}{why}"));
         } else {
             report.error(at, path, why);
         }

@@ -3,20 +3,17 @@
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::iter::successors;
 use std::mem;
-use std::sync::Arc;
 
 use super::draft::Draft;
 use super::pairing::Paired;
 use crate::contents::{ByEntity, target};
-use crate::diagnostic::{Diagnostic, SceneError};
+use crate::diagnostic::SceneError;
 use crate::diff::{Diff, Sameness};
-use crate::document::{Address, PartIndex, RowId};
+use crate::document::RowId;
 use crate::file::SceneFile;
-use crate::file::edit::{Applied, Edit, NewRow, RowEdit, Subject, View};
-use crate::file::moving::path_from;
-use crate::resolve::{Item, Mention, Resolved};
+use crate::file::edit::{Applied, Edit, RowEdit, Subject, View};
+use crate::resolve::{Item, Resolved};
 
 /// A file that needs no more groundwork, what it loads as, and how that stands to the draft.
 pub(super) struct Prepared<'f> {
@@ -24,16 +21,6 @@ pub(super) struct Prepared<'f> {
     pub(super) old: Resolved,
     pub(super) paired: Paired,
 }
-
-/// An instance within a prefab, which has left the instance of that prefab.
-struct Nested {
-    path: String,
-    /// Its entities in the draft, each with what it is there.
-    members: Vec<(usize, Option<PartIndex>)>,
-}
-
-/// Tells one instance within the prefabs of a row: by the item that it has at each depth.
-type NestedKey = (RowId, Vec<u32>);
 
 impl SceneFile {
     /// Each round takes something out of the text or leads one prefab further in, so this ends.
@@ -75,7 +62,7 @@ impl SceneFile {
     }
 
     /// `None` if the edits change nothing.
-    fn apply_to_all(
+    pub(super) fn apply_to_all(
         &self,
         old: &Resolved,
         edits: Vec<Edit<'_>>,
@@ -129,87 +116,13 @@ impl SceneFile {
         if old.prefabs.is_empty() {
             return Ok(None);
         }
-        let nested = self.nested_instances(old, paired, draft);
         let [before, after] = [&old.contents, &draft.contents].map(ByEntity::new);
-        let mut edits = readmissions(old, &paired.diff(&before, &after));
-        let row = |nested: &Nested| NewRow::bare(None, Some(&nested.path), None, old.item_count());
-        edits.extend(nested.iter().map(row).map(Edit::Create));
-        let Some(applied) = self.apply_to_all(old, edits)? else { return Ok(None) };
-        for (Nested { path, members }, &row) in nested.into_iter().zip(&applied.created) {
-            let (top, _) = members[0];
-            if let Some(why) = paired.detached.get(&top) {
-                let warning = Diagnostic::warning(format_args!(
-                    "{why}, which no override can say, so it is now an instance of {path:?}"
-                ));
-                draft.warnings.push(warning.within(draft.contents.ids[top].clone(), ""));
-            }
-            for (entity, part) in members {
-                draft.addresses[entity] = Some(Address { row, part });
-            }
-        }
-        Ok(Some(applied))
-    }
-
-    /// It has the draft keep their prefabs.
-    fn nested_instances(&self, old: &Resolved, paired: &Paired, draft: &mut Draft) -> Vec<Nested> {
-        let prefab_of = |row| match old.item(row) {
-            Item::Instance { prefab, .. } => Some((self.row_ids.get(row), &old.prefabs[prefab].1)),
-            _ => None,
-        };
-        let prefabs = HashMap::<_, _>::from_iter((0..old.item_count()).filter_map(prefab_of));
-        let mut found = Vec::<Nested>::new();
-        let mut indices = HashMap::<NestedKey, usize>::new();
-        for entity in draft.tree().into_iter().filter(|&entity| paired.is_new(entity)) {
-            let Some(Address { row, part: Some(part) }) = draft.addresses[entity] else { continue };
-            let outer = prefabs.get(&row).map(|&prefab| (prefab, part.position()));
-            let outer = outer.filter(|(prefab, position)| *position < prefab.contents.len());
-            let mut key = (row, Vec::new());
-            for (prefab, position) in successors(outer, |(prefab, position)| prefab.base(*position))
-            {
-                let part = prefab.part_at(position);
-                if let Some(&index) = indices.get(&key) {
-                    found[index].members.push((entity, part));
-                    break;
-                }
-                if part.is_none()
-                    && outer.is_some_and(|(prefab, top)| has_its_own_ids(prefab, top))
-                    && let Some(path) = self.pin(prefab, draft)
-                {
-                    indices.insert(key, found.len());
-                    found.push(Nested { path, members: vec![(entity, part)] });
-                    break;
-                }
-                key.1.push(prefab.provenance(position).item);
-            }
-        }
-        found
-    }
-
-    /// The path by which this file names `prefab`, unless that stands for another version of it.
-    fn pin(&self, prefab: &Arc<Resolved>, draft: &mut Draft) -> Option<String> {
-        let path = path_from(self.path.as_deref()?, prefab.file.as_deref()?)?;
-        match draft.pinned.iter().find(|(mention, _)| *mention.path == path) {
-            Some((_, known)) => Some(path).filter(|_| known.version == prefab.version),
-            None => {
-                draft.pinned.push((Mention::of(&path), prefab.clone()));
-                Some(path)
-            }
+        let edits = readmissions(old, &paired.diff(&before, &after));
+        match self.apply_to_all(old, edits)? {
+            Some(applied) => Ok(Some(applied)),
+            None => self.with_nested_instances(old, paired, draft),
         }
     }
-}
-
-/// Whether each id that starts with that of the part at `top` lies under that part. Otherwise it
-/// could clash with the id of a part of the new instance.
-fn has_its_own_ids(prefab: &Resolved, top: usize) -> bool {
-    let Some(name) = prefab.name_of_part(top) else { return true };
-    let starts_alike = |&other: &usize| {
-        let rest = prefab.name_of_part(other).and_then(|other| other.strip_prefix(&**name));
-        rest.is_some_and(|rest| rest.starts_with('/'))
-    };
-    let is_under = |other| {
-        successors(Some(other), |&below| prefab.contents.parent(below)).any(|above| above == top)
-    };
-    (0..prefab.contents.len()).filter(starts_alike).all(is_under)
 }
 
 /// An edit for each value that an entity has gained, and that its prefab would give it.

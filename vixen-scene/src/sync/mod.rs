@@ -6,6 +6,7 @@
 mod draft;
 mod edits;
 mod groundwork;
+mod nested;
 mod order;
 mod pairing;
 mod reconcile;
@@ -78,15 +79,25 @@ impl SceneFile {
     ///
     /// # Errors
     /// If the text has errors, and as [`Scene::capture`] under this file's
-    /// limits. Neither the text nor the world is changed then.
+    /// limits. Also if it would undo an edit of this file that the level has not been reloaded from.
+    /// Neither the text nor the world is changed then.
     pub fn sync(&mut self, world: &mut World, root: Entity) -> Result<Vec<Diagnostic>, SceneError> {
         let Synced { file, mut placed, warnings } = self.synced(world, root)?;
+        let is_ahead = || {
+            Root::text_hash(world, root).is_some_and(|hash| hash != xxh3_64(self.text.as_bytes()))
+        };
+        if self.is_edited && file.text != self.text && is_ahead() {
+            return Err(self.refuse(Diagnostic::error(
+                "the file has been edited since the level was spawned, and `sync` would undo that; first `reload` the level from the file's `scene()`",
+            )));
+        }
         if placed.load == Origin::UNLOADED.load {
             placed.load = next_load(world);
         }
         placed.stamp(world);
-        Root::remember(world, root, Arc::new(placed));
         *self = file;
+        self.is_edited = false;
+        self.delivery = Root::remember_synced(world, root, Arc::new(placed));
         Ok(warnings)
     }
 

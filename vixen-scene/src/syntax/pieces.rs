@@ -57,13 +57,17 @@ pub(crate) fn depth(source: &str) -> usize {
     deepest
 }
 
+/// The end of each `key` that stands in the text with a colon after it.
+pub(crate) fn keys(text: &str, key: &str) -> impl Iterator<Item = usize> {
+    let is_the_key = move |piece: &Span| {
+        text.get(piece.clone()) == Some(key) && text[piece.end..].trim_start().starts_with(':')
+    };
+    pieces(text.as_bytes(), 0).filter(is_the_key).map(|piece| piece.end)
+}
+
 /// Whether `key` and a colon stand in the text, and end after `start`.
 pub(crate) fn has_key(text: &str, key: &str, start: usize) -> bool {
-    pieces(text.as_bytes(), 0).any(|piece| {
-        text.get(piece.clone()) == Some(key)
-            && piece.end >= start.saturating_sub(1)
-            && text[piece.end..].trim_start().starts_with(':')
-    })
+    keys(text, key).any(|end| end >= start.saturating_sub(1))
 }
 
 /// The blanks that the line of `at` starts with.

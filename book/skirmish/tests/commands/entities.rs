@@ -124,7 +124,7 @@ fn rename_tells_a_removed_part_from_the_entity_that_has_its_id() {
 #[test]
 fn delete_takes_out_the_overrides_of_a_part_that_the_prefab_has_lost() {
     let desk = Desk::new();
-    desk.run("rename props/shrine.ron Lamp Torch", 0);
+    desk.write("props/shrine.ron", &desk.read("props/shrine.ron").replace("\"Lamp\"", "\"Torch\""));
     desk.run("check level.ron", 1);
     desk.run("delete level.ron Shrine/Lamp", 0);
     desk.run("check level.ron", 0);

@@ -1,6 +1,7 @@
 //! The binary, run as a person would run it.
 
 mod entities;
+mod project;
 
 use std::fs;
 use std::io::{self, BufRead, BufReader};

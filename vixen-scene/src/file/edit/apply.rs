@@ -121,6 +121,10 @@ impl<'e> Application<'_, '_, 'e> {
             Edit::Unremove(row) => {
                 self.work.entry(Passage::Row(row)).or_default().keys.push(("removed", None));
             }
+            Edit::Repoint { row, part } => {
+                let key = ("part", Some(spelt(push_text, &part)));
+                self.work.entry(Passage::Row(row)).or_default().keys.push(key);
+            }
             Edit::Move { row, rows_before } => {
                 let moved = self.with_parts(row).into_iter().map(Arrival::Moved);
                 self.changes.arriving.extend(moved.map(|arrival| (rows_before, arrival)));

@@ -10,6 +10,7 @@ mod differences;
 mod entries;
 mod fates;
 mod overrides;
+mod release;
 mod resources;
 mod row;
 mod switches;
@@ -48,6 +49,11 @@ pub(crate) enum Edit<'a> {
     Undelete(RowId),
     /// Brings back the part that this row removes.
     Unremove(usize),
+    /// Has the row of a part be about another.
+    Repoint {
+        row: usize,
+        part: String,
+    },
     /// Gives a row another place, with those of its parts.
     Move {
         row: usize,
@@ -81,6 +87,10 @@ pub(crate) enum RowEdit<'a> {
         name: Name,
         route: &'a [usize],
     },
+    /// As `Revert`, by a path. The rest of an override that covers more than that stays overridden.
+    Release(&'a str),
+    /// Drops every override.
+    ReleaseAll,
     /// Drops each override that keeps the prefab's value away.
     Readmit(Name),
     /// Turns a whole component of an instance or a part into a `set` for each field that it writes.
@@ -126,9 +136,11 @@ impl<'a> RowEdit<'a> {
     /// The path that a refusal names.
     pub(crate) fn path(&self) -> &'a str {
         match *self {
-            Self::Add(path) | Self::Set { path, .. } | Self::Remove(path) | Self::Narrow(path) => {
-                path
-            }
+            Self::Add(path)
+            | Self::Set { path, .. }
+            | Self::Remove(path)
+            | Self::Narrow(path)
+            | Self::Release(path) => path,
             Self::Switch { component: Some(name), .. } => name,
             _ => "",
         }

@@ -21,7 +21,7 @@ use crate::syntax::pieces::has_comments;
 type Attached<'a> = (Attachment, &'a dyn Reflect);
 
 /// Where an entry of `set` leads within `value`, which it is about.
-fn route_of(entry: &Entry<'_>, value: &dyn Reflect) -> Option<Vec<usize>> {
+pub(super) fn route_of(entry: &Entry<'_>, value: &dyn Reflect) -> Option<Vec<usize>> {
     Some(set_route(entry.key, |_| Some(value))?.1)
 }
 

@@ -12,7 +12,7 @@ use super::row::RowText;
 use super::switches::Flag;
 use crate::contents::{ByEntity, Held, Name};
 use crate::diagnostic::Limits;
-use crate::document::entry;
+use crate::document::{WrittenEntity, entry};
 use crate::resolve::Resolved;
 use crate::syntax::literal::{push_name, push_text, spelt};
 
@@ -39,6 +39,10 @@ impl<'a> RowEditor<'_, 'a, '_> {
             RowEdit::Remove(path) => self.remove(path)?,
             RowEdit::Put(name, ref goal) => self.put(name, goal),
             RowEdit::Revert { ref name, route } => self.revert(name, route),
+            RowEdit::Release(path) => self.release(path)?,
+            RowEdit::ReleaseAll => {
+                self.text.keys.extend(WrittenEntity::OVERRIDE_KEYS.map(|key| (key, None)))
+            }
             RowEdit::Readmit(ref name) => self.readmit(name),
             RowEdit::Narrow(name) => self.narrow(&Name::of(name))?,
             RowEdit::DropLostEdges => self.drop_lost_edges(),

@@ -4,6 +4,8 @@ mod fill;
 mod warnings;
 
 use std::collections::HashMap;
+use std::fmt::Display;
+use std::sync::Arc;
 
 use vixen_ecs::__dynamic::walk::{self, Group, Trail};
 use vixen_ecs::__dynamic::{ComponentType, Hint, Values};
@@ -56,7 +58,32 @@ struct WrittenGroup<'a> {
 /// Is told of each group, and with none of a component that only its kind implies.
 type Visit<'v> = &'v mut dyn FnMut(Site<'_>, Option<WrittenGroup<'_>>);
 
-impl Site<'_> {
+impl<'a> Site<'a> {
+    /// A whole value, which is compared with no default.
+    fn top(name: &'a Name, loaded: &'a dyn Reflect) -> Self {
+        Self {
+            name,
+            trail: Trail::START,
+            parent: None,
+            hint: None,
+            loaded,
+            fresh: None,
+            element: None,
+            has_defaults: false,
+        }
+    }
+
+    /// Visits the leaves that `node` writes. It is the text of what lies at `route`.
+    fn leaves(self, route: &[usize], node: Node<'_>, visit: &mut dyn FnMut(Site<'_>, Node<'_>)) {
+        let Some(group) = Group::of(self.loaded) else { return visit(self, node) };
+        if let Some((&index, rest)) = route.split_first() {
+            return self.child(group, index).leaves(rest, node, visit);
+        }
+        for (index, child) in Layout::of(self.loaded, node).into_iter().flat_map(Layout::written) {
+            self.child(group, index).leaves(&[], child, visit);
+        }
+    }
+
     fn child(&self, group: Group, index: usize) -> Site<'_> {
         let loaded = walk::child(self.loaded, index);
         let fresh = self.fresh.and_then(|fresh| fresh.child(index));
@@ -158,16 +185,7 @@ impl<'a, 's> Decoding<'a, 's> {
         let has_defaults = defaults.is_some();
         let fresh = defaults.zip(held.ty()).and_then(|(defaults, ty)| defaults.of(ty));
         self.for_each_value(held, |name, loaded, route, node| {
-            let site = Site {
-                name,
-                trail: Trail::START,
-                parent: None,
-                hint: None,
-                loaded,
-                fresh,
-                element: None,
-                has_defaults,
-            };
+            let site = Site { fresh, has_defaults, ..Site::top(name, loaded) };
             match node {
                 Some(node) => site.search_at(route, node, visit),
                 None => visit(site, None),
@@ -202,6 +220,34 @@ pub(super) fn for_each_group(
                 if let Some(group) = group {
                     each(group.layout);
                 }
+            });
+        }
+    });
+}
+
+/// A value that has no children, and its text.
+pub(super) struct WrittenLeaf<'a> {
+    pub(super) entity: &'a Option<Arc<str>>,
+    pub(super) path: &'a dyn Display,
+    pub(super) value: &'a dyn Reflect,
+    pub(super) hint: Option<Hint>,
+    pub(super) node: Node<'a>,
+}
+
+pub(super) fn for_each_leaf(
+    document: &Document<'_>,
+    written: &Contents,
+    each: &mut dyn FnMut(WrittenLeaf<'_>),
+) {
+    for_each_item(document, written, |item| {
+        let entity = &item.scene.contents.ids[item.position];
+        for held in item.held() {
+            item.for_each_value(held, |name, loaded, route, node| {
+                let Some(node) = node else { return };
+                Site::top(name, loaded).leaves(route, node, &mut |site, node| {
+                    let path = &format_args!("{name}{}", site.trail);
+                    each(WrittenLeaf { entity, path, value: site.loaded, hint: site.hint, node });
+                });
             });
         }
     });

@@ -22,6 +22,9 @@ pub(crate) fn warn(document: &Document<'_>, decoded: &mut Decoded) {
     warn_if_behind(document, report);
     let mut defaults = Defaults::default();
     for_each_item(document, written, |item| {
+        if item.written.removed.and_then(Node::flag) == Some(true) {
+            return;
+        }
         report.entity = item.scene.contents.ids[item.position].clone();
         for held in item.held() {
             item.for_each_value(held, |name, value, route, node| {

@@ -151,10 +151,14 @@ impl SceneInstance {
         }
         let known = world.get::<Root>(root).filter(|known| known.load == self.first.load);
         let own = [&self.current.placed, &self.first];
-        let mut candidates = Root::latest(world, root).into_iter().chain(own);
-        let is_there =
-            |placed: &&Arc<Placed>| known.is_some_and(|known| known.version == placed.version());
-        candidates.find(is_there).cloned().ok_or_else(|| {
+        let find = |(version, latest): (u64, Option<&Arc<Placed>>)| {
+            latest.into_iter().chain(own).find(|placed| placed.version() == version).cloned()
+        };
+        let found = known.and_then(|known| {
+            let now = (known.version, Root::latest(world, root));
+            known.before_refusal().and_then(find).or_else(|| find(now))
+        });
+        found.ok_or_else(|| {
             SceneError::new(format_args!(
                 "entity {root} is no longer the root that this instance knows; after loading a save or snapshot bytes, or rolling back past an `adopt`, {ADOPT}"
             ))

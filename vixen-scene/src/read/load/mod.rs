@@ -184,7 +184,7 @@ impl Load {
         let (prefabs, ..) = self.follow(identity_of(source), file, decoded);
         self.expand_all(&prefabs);
         self.ready(&prefabs).ok_or_else(|| {
-            self.note(mem::take(&mut decoded.report).finish(source).err(), &Arc::default());
+            self.note(decoded.failure(source), &Arc::default());
             self.failure()
         })
     }
@@ -244,7 +244,7 @@ impl Load {
         }
     }
 
-    fn expand(&mut self, waiting: Unexpanded) -> Option<Arc<Resolved>> {
+    fn expand(&mut self, mut waiting: Unexpanded) -> Option<Arc<Resolved>> {
         let chain = waiting.chain.clone();
         let error = match self.ready(&waiting.prefabs) {
             Some(prefabs) => match self.resolve_waiting(waiting, prefabs) {
@@ -253,7 +253,7 @@ impl Load {
             },
             None => {
                 let source = Source { text: &waiting.text, file: Some(&waiting.file) };
-                waiting.decoded.report.finish(source).err()
+                waiting.decoded.failure(source)
             }
         };
         self.note(error, &chain);

@@ -12,7 +12,7 @@ use super::Removals;
 use crate::contents::{Contents, reference};
 use crate::diagnostic::{Report, Span, shortened};
 use crate::document::MOST_STEPS_TRIED;
-use crate::resolve::overrides::Override;
+use crate::resolve::overrides::{Override, UNDER_A_REMOVED_PART};
 use crate::resolve::references::{Bearers, Found, cut, is_cut};
 use crate::resolve::{Decoded, Item, Provenance, Resolved};
 use crate::syntax::Tree;
@@ -162,7 +162,7 @@ impl Members {
         for row in decoded.overrides.iter().filter(|row| !row.is_removed && row.overrides_any) {
             if self.subjects[row.item as usize].is_some_and(|member| is_removed[member as usize]) {
                 report.entity = decoded.written.ids[row.item as usize].clone();
-                let message = "this part lies under one that is removed, so its overrides have no effect; keep that part, or give this one `removed: true` too";
+                let message = UNDER_A_REMOVED_PART;
                 // Earlier versions of Vixen saved such rows, and what they saved must open.
                 if decoded.may_be_old {
                     report.warn(row.at.clone(), "part", message);

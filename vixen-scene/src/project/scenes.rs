@@ -1,0 +1,111 @@
+//! Which files are a project's scenes.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+
+use super::Project;
+use crate::binary;
+use crate::diagnostic::{Limits, SceneError};
+use crate::document::Document;
+use crate::file::moving::located;
+use crate::read::{disk, from_here};
+use crate::syntax::{self, Form, encoding, pieces};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Ignored {
+    LeftOut,
+    Included,
+}
+
+/// Every file and folder under `folder`, with that itself. It follows no link.
+pub(super) fn walk(folder: &Path, ignored: Ignored) -> Result<Vec<PathBuf>, SceneError> {
+    let mut walk = WalkBuilder::new(folder);
+    walk.standard_filters(ignored == Ignored::LeftOut)
+        .hidden(false)
+        .ignore(false)
+        .require_git(false);
+    walk.filter_entry(|entry| entry.file_name() != ".git").sort_by_file_name(Ord::cmp);
+    let mut found = Vec::new();
+    for entry in walk.build() {
+        match entry {
+            Ok(entry) => found.push(entry.into_path()),
+            // What cannot be read may hold a user of a prefab.
+            Err(error) if error.is_io() => {
+                return Err(SceneError::new(format_args!(
+                    "cannot read all of the project: {error}; have git ignore that, or give `--root` a smaller folder"
+                )));
+            }
+            Err(_) => {}
+        }
+    }
+    Ok(found)
+}
+
+fn is_ron(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "ron") && path.is_file()
+}
+
+/// Whether the bytes of a `.ron` file are meant as a scene. A game has other such files too.
+pub(super) fn is_scene(bytes: &[u8], limits: Limits) -> bool {
+    if binary::is_binary(bytes) {
+        return true;
+    }
+    let text = match encoding::decode(bytes, None) {
+        Ok((text, _)) => text,
+        Err(_) => String::from_utf8_lossy(bytes),
+    };
+    let Some(tree) = syntax::scan(&text, limits) else {
+        let is_a_list = |end: usize| {
+            text[end..].trim_start_matches([':', ' ', '\t', '\r', '\n']).starts_with('[')
+        };
+        return pieces::keys(&text, "entities").any(is_a_list);
+    };
+    let document = Document { tree };
+    document.list().is_some()
+        || document.key("entities").is_none()
+            && document.key("resources").is_some_and(|map| map.form == Form::Map)
+}
+
+impl Project {
+    /// The scene files under `folder`, in the order of their paths. A `.ron` file that is no scene
+    /// is passed over.
+    ///
+    /// # Errors
+    /// If a folder or a file cannot be read.
+    pub fn scenes(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, SceneError> {
+        let folder = folder.as_ref();
+        let real = located(folder).unwrap_or_else(|| folder.to_owned());
+        let mut candidates = self.candidates(std::slice::from_ref(&real))?;
+        if !real.starts_with(&self.root) {
+            candidates =
+                walk(&real, Ignored::LeftOut)?.into_iter().filter(|path| is_ron(path)).collect();
+        }
+        let mut scenes = Vec::new();
+        for file in self.counting(candidates.into_iter()) {
+            let Ok(within) = file.strip_prefix(&real) else { continue };
+            if is_scene(&disk::read(&from_here(&file), self.options.limits)?, self.options.limits) {
+                scenes.push(if folder == Path::new(".") {
+                    within.to_owned()
+                } else {
+                    folder.join(within)
+                });
+            }
+        }
+        Ok(scenes)
+    }
+
+    /// Where each `.ron` file really is. An ignored folder counts if it holds one of the `named` paths.
+    pub(super) fn candidates(&self, named: &[PathBuf]) -> Result<BTreeSet<PathBuf>, SceneError> {
+        let mut found = HashSet::<_>::from_iter(walk(&self.root, Ignored::LeftOut)?);
+        for path in named.iter().filter(|path| path.starts_with(&self.root)) {
+            let ignored = path.ancestors().take_while(|&above| !found.contains(above)).last();
+            if let Some(ignored) = ignored.filter(|ignored| ignored.exists()) {
+                found.extend(walk(ignored, Ignored::Included)?);
+            }
+        }
+        let files = found.into_iter().filter(|path| is_ron(path));
+        Ok(files.chain(self.others.iter().cloned()).filter_map(|path| located(&path)).collect())
+    }
+}
