@@ -3,6 +3,8 @@
 use std::fs;
 
 use tempfile::TempDir;
+use vixen_ecs::prelude::*;
+use vixen_scene::editor::{Session, Step, WorldEdit};
 use vixen_scene::{Project, ReadOptions, Scene, SceneFile};
 
 const TROLL: &str = r#"(entities: [
@@ -63,6 +65,20 @@ fn an_edit_of_an_old_prefab_upgrades_its_users_with_it() {
         Project::open(&folder).unwrap().edit(folder.path().join("troll.ron"), set).unwrap();
     assert_eq!(changed.files().len(), 2);
     assert!(fs::read_to_string(folder.path().join("level.ron")).unwrap().contains("metres: 3.5"));
+}
+
+#[test]
+fn so_does_saving_it_in_the_editor() {
+    let folder = folder_with(", remove: [Health]");
+    fs::write(folder.path().join("Cargo.toml"), "").unwrap();
+    let [prefab, level] = ["troll.ron", "level.ron"].map(|name| folder.path().join(name));
+    let mut world = World::new();
+    let mut session = Session::<()>::new(Entity::NONE);
+    session.open(&prefab, ReadOptions::new(), &mut world).unwrap();
+    let create = WorldEdit::create(world.children(session.root).next().unwrap());
+    session.apply(&mut world, create, Step::New).unwrap();
+    session.save(&mut world, &prefab).unwrap();
+    assert!(!Scene::read(level).unwrap().to_ron().contains("Armour"));
 }
 
 #[test]

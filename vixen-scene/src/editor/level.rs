@@ -17,6 +17,7 @@ use crate::file::SceneFile;
 use crate::live::instance::Placed;
 use crate::live::root::Root;
 use crate::live::{Scene, SceneInstance};
+use crate::project::Project;
 use crate::read::disk;
 use crate::resolve::ReadOptions;
 
@@ -154,6 +155,10 @@ impl OpenLevel {
         path: &Path,
     ) -> Result<Vec<Diagnostic>, SceneError> {
         let current = self.current(world)?;
+        if self.is_first_migrated(&current) && current.file.may_be_a_prefab() {
+            // A user that cannot be upgraded must not keep work from being saved.
+            Project::around(path)?.options(self.options()).force(true).upgrade_users_of(path)?;
+        }
         if self.is_cooked {
             current.placed.scene.write_binary(path)?;
         } else {
@@ -165,6 +170,14 @@ impl OpenLevel {
         self.path = path.to_owned();
         self.saved = current;
         Ok(warnings)
+    }
+
+    /// Whether the file is at an old revision, and `version` is not.
+    fn is_first_migrated(&self, version: &Version) -> bool {
+        let is_old = |other: &Version| {
+            self.unmigrated.as_ref().is_some_and(|(_, old)| old.text == other.file.text)
+        };
+        is_old(&self.saved) && !is_old(version)
     }
 
     pub(super) fn news_in<'v>(&self, version: &'v Version) -> impl Iterator<Item = &'v Diagnostic> {

@@ -63,7 +63,7 @@ pub(super) fn real(path: &Path) -> PathBuf {
 
 impl SceneFile {
     /// Whether just one row has no parent, as far as can be told.
-    pub(super) fn may_be_a_prefab(&self) -> bool {
+    pub(crate) fn may_be_a_prefab(&self) -> bool {
         let Ok(rows) = self.rows() else { return true };
         let tops =
             rows.heads.iter().filter(|head| head.kind != RowKind::Part && head.parent.is_none());

@@ -1,6 +1,7 @@
 //! Which files are a project's scenes.
 
 use std::collections::{BTreeSet, HashSet};
+use std::io::ErrorKind::NotFound;
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
@@ -31,6 +32,8 @@ pub(super) fn walk(folder: &Path, ignored: Ignored) -> Result<Vec<PathBuf>, Scen
     for entry in walk.build() {
         match entry {
             Ok(entry) => found.push(entry.into_path()),
+            // Another program has just deleted it.
+            Err(error) if error.io_error().is_some_and(|error| error.kind() == NotFound) => {}
             // What cannot be read may hold a user of a prefab.
             Err(error) if error.is_io() => {
                 return Err(SceneError::new(format_args!(

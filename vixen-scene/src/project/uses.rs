@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::{self, Display};
+use std::io::ErrorKind::NotFound;
 use std::path::{Path, PathBuf};
 
 use super::Project;
@@ -51,12 +52,7 @@ pub(super) struct Index {
 
 /// The offset and the path of each `prefab`. In a broken text, any key of that name counts.
 fn prefab_paths(text: &str, limits: Limits) -> Vec<(usize, String)> {
-    let parse = || {
-        Some(syntax::parse(text, limits, None))
-            .filter(|(_, failure)| failure.is_none())
-            .map(|(tree, _)| tree)
-    };
-    if let Some(tree) = parse() {
+    if let (tree, None) = syntax::parse(text, limits, None) {
         let document = Document { tree };
         let nodes = document.entities().filter_map(|row| row.prefab);
         return nodes
@@ -83,7 +79,10 @@ impl Index {
         let limits = project.options.limits;
         let mut index = Self::default();
         for file in project.counting(project.candidates(named)?.into_iter()) {
-            let bytes = disk::read(&from_here(&file), limits)?;
+            let bytes = match disk::read(&from_here(&file), limits) {
+                Err(error) if error.io_error_kind() == Some(NotFound) => continue,
+                read => read?,
+            };
             if binary::is_binary(&bytes) || !is_scene(&bytes, limits) {
                 continue;
             }
