@@ -39,6 +39,7 @@ fn an_override_is_written_back_as_what_it_has_become() {
         ),
         (", remove: [Health]", ", remove: [Health, Armour]"),
         (", remove: [Shadow]", ""),
+        (r#"), (part: "a/cub", set: {"Loot.1": 2}"#, r#"), (part: "a/cub", set: {"Loot.0": 2}"#),
         (r#"), (part: "a/cub", set: {"Loot.1": 5}"#, r#"), (part: "a/cub", set: {"Loot.0": 5}"#),
         (
             r#"), (part: "a/cub", set: {"Vassal.tithe": 3}"#,
@@ -93,4 +94,20 @@ fn behind_a_prefab_that_has_run_ahead_an_override_is_exact_or_an_error() {
     let error = load(", remove: [Health]").unwrap_err();
     let [only] = error.diagnostics() else { panic!("{error}") };
     assert!(only.message().contains("cannot be migrated") && only.column() == 53, "{error}");
+}
+
+#[test]
+fn the_advice_for_an_override_that_cannot_be_migrated_works() {
+    let folder = folder_with(", remove: [Health]");
+    let [prefab, level] = ["troll.ron", "level.ron"].map(|name| folder.path().join(name));
+    SceneFile::update(prefab, ReadOptions::new(), SceneFile::upgrade).unwrap();
+    let mut file = SceneFile::read(level).unwrap();
+    file.revert("a", None).unwrap();
+    assert_eq!(file.upgrade(), Ok(true));
+}
+
+#[test]
+fn a_file_of_a_newer_revision_is_not_edited() {
+    let mut file = SceneFile::from_ron(r#"(revision: 9, entities: [(id: "a")])"#);
+    assert!(file.rename("a", "b").unwrap_err().to_string().contains("newer than this program"));
 }

@@ -53,6 +53,8 @@ pub enum Step {
     /// A text becomes its length.
     Retype(&'static str, Place),
     Split(Place, [Place; 2]),
+    /// A large number gives the entity a value elsewhere.
+    Promote(Place, Place),
     Drop(Place),
     DropWhole(&'static str),
 }
@@ -74,10 +76,13 @@ pub fn script() -> impl Strategy<Value = Script> {
             1 => component().prop_map(Step::DropWhole),
         ]
     };
-    (number(), [vec(step(), 0..2), vec(step(), 0..3), vec(step(), 0..2)]).prop_map(
-        |(to, mut script)| {
-            script[0].insert(0, Step::Retype(COMPONENTS[0], to));
-            script
+    // One that also changed what it promotes by would leave a prefab no trace of its choice.
+    let promotion = (number(), number()).prop_map(|(from, to)| vec![Step::Promote(from, to)]);
+    let second = prop_oneof![3 => vec(step(), 0..3), 1 => promotion];
+    (number(), vec(step(), 0..2), second, vec(step(), 0..2)).prop_map(
+        |(to, mut first, second, third)| {
+            first.insert(0, Step::Retype(COMPONENTS[0], to));
+            [first, second, third]
         },
     )
 }
@@ -107,6 +112,9 @@ impl Step {
                 old.set(&path(tens), number / 10)?;
                 old.set(&path(units), number % 10)
             }
+            Self::Promote(from, to) if old.get_as::<i32>(&path(from))? > Some(20) => {
+                old.set(&path(to), 7)
+            }
             Self::Drop(at) => {
                 old.take(&path(at));
                 Ok(())
@@ -120,6 +128,13 @@ impl Step {
     }
 
     pub fn model(self, entity: &mut Components) {
+        let is_large = |(component, field): Place| {
+            matches!(
+                entity.get(component).and_then(|fields| fields.get(field)),
+                Some(Leaf::Number(21..))
+            )
+        };
+        let is_promoted = matches!(self, Self::Promote(from, _) if is_large(from));
         let mut take = |(component, field): Place| entity.get_mut(component)?.remove(field);
         let written = match self {
             Self::Move(from, to) if let Some(leaf) = take(from) => vec![(to, leaf)],
@@ -132,6 +147,7 @@ impl Step {
             Self::Split(from, [tens, units]) if let Some(Leaf::Number(number)) = take(from) => {
                 vec![(tens, Leaf::Number(number / 10)), (units, Leaf::Number(number % 10))]
             }
+            Self::Promote(_, to) if is_promoted => vec![(to, Leaf::Number(7))],
             Self::Drop(at) => {
                 take(at);
                 Vec::new()

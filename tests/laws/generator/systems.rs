@@ -9,25 +9,8 @@ use vixen_ecs::{Conditional, EventReader, EventWriter, Relations, Removed};
 use super::game::Sight;
 use super::types::*;
 
-#[derive(Clone, Copy, Debug)]
-enum Job {
-    Warm,
-    Daze,
-    Gossip,
-    Breed,
-    Cull,
-    Strike,
-    Hurt,
-    HurtOne,
-    Ring,
-    Listen,
-    ListenWhileCursed,
-    ListenInACondition,
-    Census,
-    NoticeChanges,
-    NoticeAdditions,
-    NoticeRemovals,
-}
+choice!(Job: Warm Daze Gossip Breed Cull Strike Hurt HurtOne Ring
+    Listen ListenWhileCursed ListenInACondition Census NoticeChanges NoticeAdditions NoticeRemovals);
 
 impl Job {
     fn needs(self) -> Sight {
@@ -42,26 +25,7 @@ impl Job {
 pub struct Plan(Vec<Job>);
 
 pub fn plan() -> impl Strategy<Value = Plan> {
-    use Job::*;
-    const JOBS: &[Job] = &[
-        Warm,
-        Daze,
-        Gossip,
-        Breed,
-        Cull,
-        Strike,
-        Hurt,
-        HurtOne,
-        Ring,
-        Listen,
-        ListenWhileCursed,
-        ListenInACondition,
-        Census,
-        NoticeChanges,
-        NoticeAdditions,
-        NoticeRemovals,
-    ];
-    vec(select(JOBS), 0..9).prop_map(Plan)
+    vec(select(Job::ALL), 0..9).prop_map(Plan)
 }
 
 impl Plan {

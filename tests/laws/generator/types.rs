@@ -168,9 +168,10 @@ impl Numbered for Label {
     }
 }
 
-/// Declares an enum of types, and a macro that evaluates `$body` with `$alias` as one of them.
+/// Declares an enum with a list of its variants. If those are types, it can add a macro that
+/// evaluates `$body` with `$alias` as one of them.
 macro_rules! choice {
-    ($choice:ident, $with:ident: $($name:ident)*) => {
+    ($choice:ident: $($name:ident)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub enum $choice {
             $($name),*
@@ -179,6 +180,9 @@ macro_rules! choice {
         impl $choice {
             pub const ALL: &[Self] = &[$(Self::$name),*];
         }
+    };
+    ($choice:ident, $with:ident: $($name:ident)*) => {
+        choice!($choice: $($name)*);
 
         macro_rules! $with {
             ($chosen:expr, $alias:ident => $body:expr) => {
@@ -193,5 +197,6 @@ macro_rules! choice {
         pub(crate) use $with;
     };
 }
+pub(crate) use choice;
 choice!(Type, with_type: Alarm Frozen Heat Label Mass SceneRoot Stun Turret);
 choice!(Link, with_link: Hunts Likes Needs);

@@ -52,6 +52,20 @@ fn a_project_passes_over_what_git_ignores_and_what_is_no_scene() {
 }
 
 #[test]
+fn an_ignored_variant_that_a_level_uses_counts() {
+    let folder = Folder::new();
+    folder.write(".gitignore", "local/\n");
+    folder.put("local/variant.ron", r#"(id: "v", prefab: "../tower.ron")"#);
+    let level = folder.put(
+        "level.ron",
+        r#"(id: "a", prefab: "local/variant.ron"), (part: "a/gun", disabled: true)"#,
+    );
+    folder.project().rename(folder.path("tower.ron"), "gun", "bow").unwrap();
+    folder.project().move_file(folder.path("tower.ron"), folder.path("keep.ron")).unwrap();
+    assert!(Scene::read(level).unwrap().to_ron().contains("a/bow"));
+}
+
+#[test]
 fn an_edit_that_would_break_a_user_names_it_and_needs_force() {
     let folder = Folder::new();
     folder.put("variant.ron", INSTANCE);

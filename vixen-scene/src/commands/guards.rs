@@ -5,7 +5,8 @@ use crate::diagnostic::{Diagnostic, SceneError};
 use crate::file::SceneFile;
 use crate::file::edit::Applied;
 use crate::file::excerpt::Wanted;
-use crate::resolve::{Removals, no_such_id};
+use crate::migration::revision;
+use crate::resolve::{Removals, newer_revision, no_such_id};
 
 impl SceneFile {
     /// Passes on an edit of this file, unless it adds an error. It may leave some, and so can mend a file.
@@ -26,6 +27,17 @@ impl SceneFile {
         // that a stub has brought into the excerpt.
         let Some(after) = applied.file.errors()? else { return Err(added) };
         beyond(after, self.errors()?).map_or(Ok(applied.into()), Err)
+    }
+
+    /// What a newer program has written may mean something else to this one.
+    pub(super) fn expect_not_newer(&self) -> Result<(), SceneError> {
+        let Some(span) = self.rows()?.revision.clone() else { return Ok(()) };
+        match self.text[span.clone()].parse() {
+            Ok(newer) if newer > revision() => {
+                Err(self.source().fail((span, newer_revision(newer))))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn expect_no_errors_beyond(&self, before: &Self) -> Result<(), SceneError> {

@@ -109,7 +109,8 @@ impl SceneFile {
     /// # Errors
     /// If nothing is overridden there.
     pub fn revert(&mut self, id: &str, path: Option<&str>) -> Result<(), SceneError> {
-        self.run(|file| file.reversion(id, path)).map(drop)
+        // As in `remove`.
+        self.run_on(self.migrated().ok().flatten(), |file| file.reversion(id, path)).map(drop)
     }
 
     /// Switches the entity `id` on or off, or else its `component`.
@@ -208,6 +209,7 @@ impl SceneFile {
         command: impl FnOnce(&Self) -> Result<Edited, SceneError>,
     ) -> Result<Vec<Diagnostic>, SceneError> {
         let current = migrated.as_ref().unwrap_or(self);
+        current.expect_not_newer()?;
         let Edited { file, mut warnings } = command(current)?;
         if file.text != current.text {
             *self = file;

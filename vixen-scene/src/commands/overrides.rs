@@ -84,7 +84,7 @@ impl SceneFile {
         let ty = name.ty().expect("it is known");
         let whole = name.whole().to_string();
         let is_meant = |own: &Name| name == name.whole() || *own == name;
-        let outside = "this refers to an entity that has no id in the prefab; give it one there, or keep the override";
+        let outside = "this refers to an entity outside the instance, or to one that has no id in the prefab; keep the override, or name another";
         let mut staying = BTreeSet::new();
         for (key, value) in entities.find(entity, &whole).into_iter().flat_map(|held| held.values())
         {

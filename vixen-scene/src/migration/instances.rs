@@ -2,13 +2,15 @@
 
 use std::collections::HashSet;
 
+use super::ahead::Ahead;
 use super::old_entity::Journal;
 use super::overrides::{Meanings, OldOverrides};
 use super::path::is_same_component;
-use super::prefabs::{Inherited, Instances, OldPrefabs, text_of, written_texts};
+use super::prefabs::{Inherited, Instances, OldPrefabs, text_of};
 use super::{OldEntity, revision, run};
-use crate::diagnostic::{Diagnostic, Failure};
+use crate::diagnostic::{Diagnostic, Failure, shortened};
 use crate::document::WrittenEntity;
+use crate::syntax::pieces;
 
 /// A row's overrides on what it inherits, at the revision of that.
 pub(super) struct Expansion {
@@ -29,8 +31,12 @@ impl Expansion {
         let id = text_of(row.part.or(row.id));
         let mut entity = OldEntity::of_text(&inherited.flat.text, id.as_deref());
         let mut overrides = OldOverrides::of(row, &entity);
-        let caught_up =
-            overrides.catch_up(own_revision..inherited.flat.revision, &entity, id.as_deref())?;
+        let prefab = Ahead {
+            entity: &entity,
+            revision: inherited.flat.revision,
+            id: inherited.flat.id.as_deref(),
+        };
+        let caught_up = overrides.catch_up(own_revision, &prefab, id.as_deref())?;
         let mut misfits = Vec::new();
         for (entry, why) in overrides.put_onto(&mut entity, &inherited.meanings) {
             let component = &entry.path[0].name;
@@ -76,8 +82,10 @@ pub(crate) struct MigratedInstance {
     /// What it is to have, and what its prefab gives it.
     pub(crate) wanted: Components,
     pub(crate) given: Components,
-    /// What its overrides alone have become, and what they would have with no values in them.
-    /// That shows what is overridden although the prefab has the same.
+    /// These three show where its overrides have moved, also one that equals the prefab's value:
+    /// what it would have if the numbers in its paths were others, what the rest of its overrides
+    /// alone have become, and what those would have with no values in them.
+    pub(crate) shaken: Components,
     pub(crate) spoken: Components,
     pub(crate) unspoken: Components,
     /// The list that its row is to have, if that changes.
@@ -126,7 +134,7 @@ impl OldPrefabs {
         entity.journal = Some(Journal::default());
         run(from..revision(), &mut entity).map_err(|error| (row.node.span(), error))?;
 
-        let Journal { reads, writes, has_read_the_id, .. } =
+        let Journal { reads, found, writes, has_read_the_id, .. } =
             entity.journal.take().unwrap_or_default();
         let touched = [reads.into_inner(), writes].concat();
         for (component, failure) in misfits {
@@ -134,6 +142,9 @@ impl OldPrefabs {
                 return Err(failure);
             }
         }
+        let own_texts = HashSet::from_iter(instances.ids_in(row));
+        expect_distinct_ids(&found.into_inner(), &own_texts, &old.meanings)
+            .map_err(|error| (row.node.span(), error))?;
         let [old_prefab, new_prefab] =
             [&old, &new].map(|given| OldEntity::of_text(&given.flat.text, None));
         let wanted = Components::of(&entity);
@@ -163,15 +174,40 @@ impl OldPrefabs {
             return Ok(InstanceFate::Stays);
         }
         let id = text_of(row.part.or(row.id));
+        let (with_other_numbers, others) = overrides.shaken();
+        let mut shaken = OldEntity::of_text(&old.flat.text, id.as_deref());
+        with_other_numbers.put_onto(&mut shaken, &old.meanings);
+        let shaken = Components::migrated(shaken, from);
+        let overrides = if shaken.0.is_empty() { overrides } else { others };
         Ok(InstanceFate::Becomes(Box::new(MigratedInstance {
             changed,
             wanted,
             given,
+            shaken,
             spoken: Components::migrated(overrides.alone(id.as_deref()), from),
             unspoken: Components::migrated(overrides.blank(id.as_deref()), from),
             disabled,
             meanings: old.meanings,
-            own_texts: written_texts(row).into_iter().collect(),
+            own_texts,
         })))
+    }
+}
+
+/// A migration sees a reference as a text. Once it has `found` one that both the row and its prefab
+/// have, each for another entity, nothing tells which it has moved.
+fn expect_distinct_ids(
+    found: &[String],
+    own: &HashSet<String>,
+    inherited: &Meanings,
+) -> Result<(), Diagnostic> {
+    let is_twofold = |text: &str| {
+        own.contains(text) && inherited.get(text).is_some_and(|id| id.as_deref() != Some(text))
+    };
+    match found.iter().flat_map(|value| pieces::texts(value)).find(|text| is_twofold(text)) {
+        Some(id) => Err(Diagnostic::error(format_args!(
+            "this cannot be migrated, since it and its prefab both name {:?}, and mean different entities; give one of those another id by hand",
+            shortened(&id)
+        ))),
+        None => Ok(()),
     }
 }

@@ -66,6 +66,10 @@ pub struct OldEntity {
 #[derive(Default)]
 pub(super) struct Journal {
     pub(super) reads: RefCell<Vec<Vec<Segment>>>,
+    /// The text of each value that was read.
+    pub(super) found: RefCell<Vec<String>>,
+    /// Those of the reads that would take what they find.
+    pub(super) takes: Vec<Vec<Segment>>,
     pub(super) writes: Vec<Vec<Segment>>,
     pub(super) has_read_the_id: Cell<bool>,
     /// Whether it finds a stand-in wherever nothing is written, which shows where that would go.
@@ -122,10 +126,13 @@ impl OldEntity {
         let path = self.parse(path);
         let text = self.read(&path);
         let (last, outer) = path.split_last()?;
-        if let Some(journal) =
-            self.journal.as_mut().filter(|_| last.position().is_some() && !last.is_axis())
-        {
-            journal.reads.get_mut().push(outer.to_vec());
+        if let Some(journal) = &mut self.journal {
+            journal.takes.push(path.clone());
+            // The later elements move up.
+            if last.position().is_some() && !last.is_axis() {
+                journal.reads.get_mut().push(outer.to_vec());
+                journal.takes.push(outer.to_vec());
+            }
         }
         let value = self.spellings.get_mut().read(text?);
         self.cut(&path);
@@ -203,6 +210,7 @@ impl OldEntity {
             return text;
         };
         journal.reads.borrow_mut().push(path.to_vec());
+        journal.found.borrow_mut().extend(text.clone());
         if journal.is_probe { text.or(Some(STAND_IN.into())) } else { text }
     }
 

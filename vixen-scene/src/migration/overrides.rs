@@ -1,6 +1,7 @@
 //! What an old row says of its prefab, and putting that onto the prefab's text.
 
 use std::collections::HashMap;
+use std::slice;
 
 use super::OldEntity;
 use super::path::Segment;
@@ -22,6 +23,9 @@ pub(super) struct OldOverride {
 pub(super) struct OldOverrides {
     pub(super) entries: Vec<OldOverride>,
     pub(super) disabled: Option<Vec<String>>,
+    /// The components that a migration has written in. They stay, also if that is taken again.
+    pub(super) made: Vec<Segment>,
+    pub(super) row: Span,
 }
 
 /// By a text that an entity inherits, the id that it stands for in the entity's file, if it is a
@@ -51,7 +55,7 @@ impl OldOverrides {
             entries.push(entry(name, base.parse(&label(name)), None));
         }
         let disabled = row.disabled_components.map(|list| list.children().map(label).collect());
-        Self { entries, disabled }
+        Self { entries, disabled, made: Vec::new(), row: row.node.span() }
     }
 
     /// Returns those that have no place in `entity`, each with the reason.
@@ -60,6 +64,11 @@ impl OldOverrides {
         entity: &mut OldEntity,
         meanings: &Meanings,
     ) -> Vec<(&OldOverride, String)> {
+        for component in self.made.iter().map(slice::from_ref) {
+            if entity.find(component).is_none() {
+                _ = entity.put(component, "()");
+            }
+        }
         let mut misfits = Vec::new();
         for entry in &self.entries {
             let path = as_inherited(&entry.path, entity, meanings);
@@ -93,8 +102,29 @@ impl OldOverrides {
         entity
     }
 
+    /// The same overrides with another number in each path that has one, and then the others alone.
+    pub(super) fn shaken(&self) -> (Self, Self) {
+        let mut shaken = self.clone();
+        let mut others = Self { entries: Vec::new(), ..self.clone() };
+        for entry in &mut shaken.entries {
+            match entry.value.as_deref().filter(|_| entry.path.len() > 1).and_then(another_number) {
+                Some(number) => entry.value = Some(number),
+                None => others.entries.push(entry.clone()),
+            }
+        }
+        (shaken, others)
+    }
+
     pub(super) fn concern(&self, component: &Segment) -> bool {
         self.entries.iter().any(|entry| entry.path[0].names(&component.name))
+    }
+}
+
+/// A number of the same form, which is nearer to zero unless it is very near, and so still fits.
+fn another_number(text: &str) -> Option<String> {
+    match text.parse::<i128>() {
+        Ok(whole) => Some(if whole.abs() < 2 { whole + 1 } else { whole / 2 }.to_string()),
+        Err(_) => Some(format!("{:?}", text.parse::<f64>().ok()? / 2.0 + 0.3)),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The entities of prefabs as text, at any revision from their own on.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -31,7 +31,7 @@ pub(super) struct Flat {
     pub(super) revision: u32,
     pub(super) text: String,
     /// In its own file.
-    id: Option<String>,
+    pub(super) id: Option<String>,
     meanings: Meanings,
 }
 
@@ -42,17 +42,28 @@ pub(super) struct Inherited {
     pub(super) meanings: Meanings,
 }
 
-/// The rows of one file that lead to its prefabs.
+/// The ids of one file, and the rows that lead to its prefabs.
 pub(crate) struct Instances {
     identity: PathBuf,
     /// By id, the path of the prefab.
     paths: HashMap<String, String>,
+    ids: HashSet<String>,
 }
 
 impl Instances {
     pub(crate) fn of(document: &Document<'_>, identity: PathBuf) -> Self {
         let instance = |row: WrittenEntity<'_>| Some((text_of(row.id)?, text_of(row.prefab)?));
-        Self { identity, paths: document.entities().filter_map(instance).collect() }
+        let ids = document.entities().filter_map(|row| text_of(row.id)).collect();
+        Self { identity, paths: document.entities().filter_map(instance).collect(), ids }
+    }
+
+    /// The texts among a row's values that are ids of this file, or could be those of parts.
+    pub(super) fn ids_in(&self, row: &WrittenEntity<'_>) -> Vec<String> {
+        let is_an_id = |text: &String| {
+            let mut ends = text.match_indices('/').take(MOST_STEPS_TRIED);
+            self.ids.contains(text) || ends.any(|(end, _)| self.paths.contains_key(&text[..end]))
+        };
+        written_texts(row).into_iter().filter(is_an_id).collect()
     }
 }
 
@@ -235,7 +246,7 @@ impl OldPrefabs {
                 flat.revision = inherited.flat.revision;
                 flat.meanings = inherited.meanings;
             }
-            for text in written_texts(&row) {
+            for text in file.instances.ids_in(&row) {
                 let own = Some(text.clone());
                 let meaning = flat.meanings.entry(text).or_insert(own.clone());
                 // It cannot be told which of the two is meant.
@@ -247,8 +258,7 @@ impl OldPrefabs {
     }
 }
 
-/// The texts among a row's values, each of which may be an id.
-pub(super) fn written_texts(row: &WrittenEntity<'_>) -> Vec<String> {
+fn written_texts(row: &WrittenEntity<'_>) -> Vec<String> {
     let values = row.entries().chain(row.sets()).map(|(_, value)| value.source());
     let targets = row.sets().filter_map(|(key, _)| {
         let path = key.label()?;

@@ -78,22 +78,37 @@ impl Index {
     pub(super) fn of(project: &Project, named: &[PathBuf]) -> Result<Self, SceneError> {
         let limits = project.options.limits;
         let mut index = Self::default();
-        for file in project.counting(project.candidates(named)?.into_iter()) {
-            let bytes = match disk::read(&from_here(&file), limits) {
-                Err(error) if error.io_error_kind() == Some(NotFound) => continue,
-                read => read?,
-            };
-            if binary::is_binary(&bytes) || !is_scene(&bytes, limits) {
-                continue;
+        let mut known = project.candidates(named)?;
+        let mut files = Vec::from_iter(known.iter().cloned());
+        while !files.is_empty() {
+            for file in project.counting(files.into_iter()) {
+                index.add(file, limits)?;
             }
-            let text = encoding::decode(&bytes, None)
-                .map_or_else(|_| String::from_utf8_lossy(&bytes), |(text, _)| text);
-            if text.contains("prefab") {
-                index.add_uses(&file, &text, limits);
-            }
-            index.scenes.push(file);
+            // A prefab that git ignores still passes its own prefabs on to its users.
+            let prefabs = index.by_prefab.keys().filter(|prefab| prefab.starts_with(&project.root));
+            files = prefabs
+                .filter(|&prefab| known.insert(prefab.clone()) && prefab.is_file())
+                .cloned()
+                .collect();
         }
         Ok(index)
+    }
+
+    fn add(&mut self, file: PathBuf, limits: Limits) -> Result<(), SceneError> {
+        let bytes = match disk::read(&from_here(&file), limits) {
+            Err(error) if error.io_error_kind() == Some(NotFound) => return Ok(()),
+            read => read?,
+        };
+        if binary::is_binary(&bytes) || !is_scene(&bytes, limits) {
+            return Ok(());
+        }
+        let text = encoding::decode(&bytes, None)
+            .map_or_else(|_| String::from_utf8_lossy(&bytes), |(text, _)| text);
+        if text.contains("prefab") {
+            self.add_uses(&file, &text, limits);
+        }
+        self.scenes.push(file);
+        Ok(())
     }
 
     fn add_uses(&mut self, file: &Path, text: &str, limits: Limits) {

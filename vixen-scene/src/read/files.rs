@@ -129,7 +129,9 @@ impl Files {
         names.sort();
         let missing = missing.file_name()?.to_str()?;
         // Every prefab ends alike, which must not make it near.
-        let is_alike = |other: &&String| other.contains('.') == missing.contains('.');
+        let is_alike = |other: &&String| {
+            other.contains('.') == missing.contains('.') && !other.starts_with('.')
+        };
         let others = names.iter().filter(|&other| other != missing).filter(is_alike);
         let near = nearest(stem(missing), others.clone().map(|other| stem(other)))?;
         Some((missing.to_owned(), others.clone().find(|other| stem(other) == near)?.clone()))

@@ -1,5 +1,6 @@
 //! Writing a migrated instance or part back as overrides. Today's types say what `set` can name.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use vixen_ecs::__dynamic::walk::{self, Group};
@@ -39,6 +40,12 @@ impl<'t> Typed<'t> {
         self.values.get(0).reflect().expect("it was read")
     }
 
+    fn differences(&self, other: &Self) -> Vec<Vec<usize>> {
+        differences(self.value(), other.value(), &|own, theirs| {
+            self.id_at(own) == other.id_at(theirs)
+        })
+    }
+
     fn id_at(&self, reference: Entity) -> Option<String> {
         let offset = Some(target(reference)).filter(|_| !reference.is_none())?;
         Some(self.node.tree.leaf(offset).text()?.into_owned())
@@ -50,6 +57,7 @@ impl<'t> Typed<'t> {
 struct Sides<'t> {
     wanted: Node<'t>,
     given: Option<Node<'t>>,
+    shaken: Option<Node<'t>>,
     spoken: Option<Node<'t>>,
     unspoken: Option<Node<'t>>,
 }
@@ -142,18 +150,20 @@ fn regroup(
 
 impl Rewriter<'_> {
     fn component(&mut self, name: &str) -> Result<(), Unnamed> {
-        let MigratedInstance { wanted, given, spoken, unspoken, .. } = self.migrated;
-        let trees = [wanted, given, spoken, unspoken].map(|all| tree_of(all.get(name)?));
-        let [wanted, given, spoken, unspoken] = trees.each_ref().map(|tree| tree.as_ref()?.root());
+        let MigratedInstance { wanted, given, shaken, spoken, unspoken, .. } = self.migrated;
+        let trees = [wanted, given, shaken, spoken, unspoken].map(|all| tree_of(all.get(name)?));
+        let [wanted, given, shaken, spoken, unspoken] =
+            trees.each_ref().map(|tree| tree.as_ref()?.root());
         let Some(wanted) = wanted else {
             self.removals.extend(given.map(|_| (name.to_owned(), None)));
             return Ok(());
         };
-        let sides = Sides { wanted, given, spoken, unspoken };
+        let sides = Sides { wanted, given, shaken, spoken, unspoken };
         let ty = registry().find(name).and_then(Result::ok).map(|info| info.component_type());
         let removals = self.row.remove.into_iter().flat_map(Node::children);
-        let mut whole = self.row.entries().map(|(key, _)| key).chain(removals);
-        let is_whole = whole.any(|label| label.label().is_some_and(|label| lies_in(&label, name)));
+        let mut whole =
+            self.row.entries().map(|(key, _)| key).chain(removals).filter_map(Node::label);
+        let is_whole = whole.any(|label| is_same_component(&label, name));
         let sets = match ty.filter(|_| !is_whole) {
             Some(ty) => self.sets(ty, sides)?,
             None if !is_whole
@@ -165,7 +175,12 @@ impl Rewriter<'_> {
             None => None,
         };
         match sets {
-            Some(sets) => self.sets.extend(sets),
+            Some(said) => {
+                let (sets, removals): (Vec<_>, Vec<_>) =
+                    said.into_iter().partition(|(_, value)| value.is_some());
+                self.sets.extend(sets);
+                self.removals.extend(removals);
+            }
             None => self.components.push((name.to_owned(), Some(self.whole(ty, sides)?))),
         }
         Ok(())
@@ -201,7 +216,7 @@ impl Rewriter<'_> {
         Ok(splices.apply(wanted.tree.source, wanted.span()))
     }
 
-    /// The entries of `set` for one component, if `set` can say it.
+    /// The entries of `set` and `remove` for one component, if those can say it.
     fn sets(
         &self,
         ty: &'static ComponentType,
@@ -211,32 +226,45 @@ impl Rewriter<'_> {
             return self.sets_of_value(ty, Some(Name::Component(ty)), sides);
         }
         let keys = |map: Node<'_>| Vec::from_iter(map.labels().map(|key| name_of_key(ty, key)));
-        if sides.given.map(keys) != Some(keys(sides.wanted)) {
+        let Some(given) = sides.given.map(keys) else { return Ok(None) };
+        let wanted = keys(sides.wanted);
+        let staying = HashSet::<_>::from_iter(&wanted);
+        if wanted.is_empty() || !given.iter().filter(|key| staying.contains(key)).eq(&wanted) {
             return Ok(None);
         }
         let mut sets = Vec::new();
+        for gone in given.iter().filter(|key| !staying.contains(key)) {
+            sets.push((self.name_here(gone).ok_or(Unnamed)?.to_string(), None));
+        }
         for (key, wanted) in sides.wanted.entries() {
             let inherited = name_of_key(ty, key);
-            let name = match &inherited {
-                Some(Name::Edge(_, id)) => {
-                    self.migrated.inherited_id(id).map(|id| Name::Edge(ty, id.into()))
-                }
-                other => other.clone(),
-            };
+            let name = self.name_here(&inherited);
             let at = |map, name: &Option<Name>| {
                 let mut entries = Node::entries(map);
                 entries.find(|&(key, _)| name_of_key(ty, key) == *name).map(|(_, value)| value)
             };
             let given = sides.given.and_then(|map| at(map, &inherited));
+            let shaken = sides.shaken.and_then(|map| at(map, &inherited));
             let spoken = sides.spoken.and_then(|map| at(map, &name));
-            let Some(more) =
-                self.sets_of_value(ty, name, Sides { wanted, given, spoken, unspoken: None })?
+            let Some(more) = self.sets_of_value(
+                ty,
+                name,
+                Sides { wanted, given, shaken, spoken, unspoken: None },
+            )?
             else {
                 return Ok(None);
             };
             sets.extend(more);
         }
         Ok(Some(sets))
+    }
+
+    /// What the row's file calls a key or an edge of the prefab.
+    fn name_here(&self, inherited: &Option<Name>) -> Option<Name> {
+        match inherited.as_ref()? {
+            Name::Edge(ty, id) => Some(Name::Edge(ty, self.migrated.inherited_id(id)?.into())),
+            other => Some(other.clone()),
+        }
     }
 
     /// `name` is `None` for an edge whose target has no id in the row's file.
@@ -253,6 +281,12 @@ impl Rewriter<'_> {
         let value = wanted.value();
         let spoken_at = |route: &[usize]| written_at(value, sides.spoken?, route);
 
+        let shaken = sides.shaken.and_then(|node| Typed::read(ty, node));
+        let shaken = shaken.map(|shaken| wanted.differences(&shaken)).unwrap_or_default();
+        let is_overridden = |route: &Vec<usize>| {
+            spoken_at(route).is_some() || shaken.iter().any(|inner| inner.starts_with(route))
+        };
+
         // The paths that stay, those that overrides have moved to, and those that differ.
         let mut routes = Vec::new();
         let mut sets = Vec::new();
@@ -260,7 +294,7 @@ impl Rewriter<'_> {
             let label = key.label().unwrap_or_default();
             let fields = Name::split(&label).ok().filter(|(own, _)| Some(own) == name.as_ref());
             let route = fields.and_then(|(_, fields)| path::resolve_fixed(value, fields).ok());
-            let Some(route) = route.filter(|route| spoken_at(route).is_some()) else { continue };
+            let Some(route) = route.filter(is_overridden) else { continue };
             let is_same =
                 written_at(value, wanted.node, &route).map(Node::source) == Some(old.source());
             let text = if is_same {
@@ -277,8 +311,7 @@ impl Rewriter<'_> {
             unspoken.map(Node::source) == spoken_at(route).map(Node::source)
         };
         let moved = pieces.into_iter().map(|(route, _)| route).filter(|route| !is_constant(route));
-        let is_same = |own, other| wanted.id_at(own) == given.id_at(other);
-        for route in moved.chain(differences(value, given.value(), &is_same)) {
+        for route in moved.chain(shaken.iter().cloned()).chain(wanted.differences(&given)) {
             if !routes.iter().any(|other| other.starts_with(&route) || route.starts_with(other)) {
                 let label =
                     format!("{}{}", name.as_ref().ok_or(Unnamed)?, path::spell(value, &route));

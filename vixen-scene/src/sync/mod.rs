@@ -78,7 +78,7 @@ impl SceneFile {
     /// ```
     ///
     /// # Errors
-    /// If the text has errors, and as [`Scene::capture`] under this file's
+    /// If the text has errors, and as [`Scene::capture`](crate::Scene::capture) under this file's
     /// limits. Also if it would undo an edit of this file that the level has not been reloaded from.
     /// Neither the text nor the world is changed then.
     pub fn sync(&mut self, world: &mut World, root: Entity) -> Result<Vec<Diagnostic>, SceneError> {
