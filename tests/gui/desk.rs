@@ -1,30 +1,39 @@
-//! The sample game's editor, on a folder of its own.
+//! An editor on a folder of its own: the sample game's, unless a test brings another.
 
 use std::fs;
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
+use std::thread;
+use std::time::Duration;
 
-use egui::{Key, Modifiers, Rect, Role, ViewportCommand, ViewportEvent};
+use egui::epaint::ClippedShape;
+use egui::{Color32, Key, Modifiers, Pos2, Rect, Role, Shape, ViewportCommand, ViewportEvent};
 use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node};
 use skirmish::assets::FILES;
 use skirmish::editor::Editor;
 use tempfile::TempDir;
 use vixen_ecs::prelude::*;
+use vixen_scene::egui_0_38::{FromAbove, LevelEditor};
 use vixen_scene::{ReadOptions, SceneInstance};
 
 use crate::Person;
 
 pub const COURTYARD: &str = FILES[0].1;
-const TREE_WIDTH: f32 = 210.0;
+pub const VIEW: &str = "The level from above";
+const TREE_WIDTH: f32 = 250.0;
+
+/// Draws a frame of an editor.
+type Window = Box<dyn FnMut(&mut egui::Ui)>;
 
 pub struct Desk {
-    window: Harness<'static, Editor>,
+    window: Harness<'static, Window>,
     folder: TempDir,
+    start: fn(PathBuf) -> Window,
 }
 
 impl Deref for Desk {
-    type Target = Harness<'static, Editor>;
+    type Target = Harness<'static, Window>;
 
     fn deref(&self) -> &Self::Target {
         &self.window
@@ -37,6 +46,11 @@ impl DerefMut for Desk {
     }
 }
 
+fn harness(window: Window) -> Harness<'static, Window> {
+    let builder = Harness::builder().with_size([1280.0, 1300.0]).with_step_dt(0.1);
+    builder.build_ui_state(|ui, window: &mut Window| window(ui), window)
+}
+
 /// A scene's text, with a line for each row.
 pub fn level(rows: &[&str]) -> String {
     let rows: String = rows.iter().map(|row| format!("    {row},\n")).collect();
@@ -46,16 +60,50 @@ pub fn level(rows: &[&str]) -> String {
 impl Desk {
     /// Opens `level.ron`, which has this text and the game's prefabs beside it.
     pub fn open(text: impl AsRef<[u8]>) -> Self {
+        Self::with(&FILES[1..], text, |path| {
+            let mut editor = Editor::new(path);
+            Box::new(move |ui| editor.show(ui))
+        })
+    }
+
+    pub fn of_game<Game: FromAbove + Default>(files: &[(&str, &str)], text: &str) -> Self {
+        Self::with(files, text, |path| {
+            let mut editor = LevelEditor::new(path, ReadOptions::new(), Game::default());
+            Box::new(move |ui| editor.show(ui))
+        })
+    }
+
+    fn with(files: &[(&str, &str)], text: impl AsRef<[u8]>, start: fn(PathBuf) -> Window) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        fs::create_dir(folder.path().join("props")).unwrap();
-        for (name, text) in &FILES[1..] {
-            fs::write(folder.path().join(name), text).unwrap();
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
         }
         let path = folder.path().join("level.ron");
         fs::write(&path, text).unwrap();
-        let show = |ui: &mut egui::Ui, editor: &mut Editor| editor.show(ui);
-        let builder = Harness::builder().with_size([1280.0, 1000.0]).with_step_dt(0.1);
-        Self { window: builder.build_ui_state(show, Editor::new(path)), folder }
+        Self { window: harness(start(path)), folder, start }
+    }
+
+    /// Ends the editor with no question, a while after the last edit, and starts it on `level.ron`.
+    pub fn kill_and_restart(&mut self) {
+        self.run_steps(25);
+        *self.state_mut() = Box::new(|_| ());
+        self.window = harness((self.start)(self.path("level.ron")));
+        self.run_steps(4);
+    }
+
+    /// For what another thread brings.
+    #[track_caller]
+    pub fn wait_for(&mut self, text: &str) {
+        for _ in 0..2_000 {
+            if self.sees(text) {
+                return self.run_steps(4);
+            }
+            thread::sleep(Duration::from_millis(10));
+            self.step();
+        }
+        panic!("{text:?} never came");
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -92,17 +140,16 @@ impl Desk {
 
     /// The names in the tree, from the top.
     pub fn rows(&self) -> Vec<String> {
-        let boxes =
-            self.query_all_by_role(Role::CheckBox).filter(|it| it.rect().left() < TREE_WIDTH);
+        let is_in_tree = |node: &Node<'_>| node.rect().left() < TREE_WIDTH;
         let name =
-            |it: Node<'_>| it.accesskit_node().label().unwrap()["Enable ".len()..].to_owned();
-        boxes.map(name).collect()
+            |node: Node<'_>| node.accesskit_node().label().unwrap()["Enable ".len()..].to_owned();
+        self.query_all_by_role(Role::CheckBox).filter(is_in_tree).map(name).collect()
     }
 
     #[track_caller]
     fn row<'a>(&'a self, name: &'a str) -> Node<'a> {
         let mut buttons = self.query_all_by_role_and_label(Role::Button, name);
-        buttons.find(|it| it.rect().left() < TREE_WIDTH).expect(name)
+        buttons.find(|button| button.rect().left() < TREE_WIDTH).expect(name)
     }
 
     #[track_caller]
@@ -135,9 +182,57 @@ impl Desk {
     pub fn choose(&mut self, button: &str, name: &str) {
         self.click(button);
         self.type_into(Role::TextInput, "File name", name);
-        if self.sees("Confirm to create it") {
-            self.press(Modifiers::NONE, Key::Enter);
+    }
+
+    /// Selects a scene in the browser, and clicks one of the buttons there.
+    #[track_caller]
+    pub fn browse(&mut self, name: &str, button: &str) {
+        self.start_typing(Role::TextInput, "Find scenes", 0, name);
+        let has_row = |desk: &Self| desk.query_by_role_and_label(Role::Button, name).is_some();
+        for _ in 0..2_000 {
+            if has_row(self) {
+                break;
+            }
+            thread::sleep(Duration::from_millis(10));
+            self.step();
         }
+        self.click_role(Role::Button, name);
+        self.click_role(Role::Button, button);
+    }
+
+    #[track_caller]
+    pub fn open_menu_of(&mut self, row: &str) {
+        self.row(row).click_secondary();
+        self.run_steps(4);
+    }
+
+    /// Clicks in the menu that is open, whose entries the toolbar may have too.
+    #[track_caller]
+    pub fn click_entry(&mut self, label: &str) {
+        let all = self.query_all_by_role_and_label(Role::Button, label);
+        all.last().expect(label).click();
+        self.run_steps(4);
+    }
+
+    /// Frames an entity, which puts it in the middle of a view of 10.8 m. Returns where that is, and
+    /// how many points a metre has.
+    pub fn frame(&mut self, id: &str) -> (Pos2, f32) {
+        self.select(&[id]);
+        self.press(Modifiers::NONE, Key::F);
+        let view = self.get_by_label(VIEW).rect();
+        (view.center(), view.size().min_elem() / 10.8)
+    }
+
+    /// The colours in which a text is painted, anywhere in the window.
+    pub fn colours_of(&self, wanted: &str) -> Vec<Color32> {
+        let colour = |clipped: &ClippedShape| match &clipped.shape {
+            Shape::Text(text) if text.galley.text() == wanted => {
+                let own = text.galley.job.sections[0].format.color;
+                Some(if own == Color32::PLACEHOLDER { text.fallback_color } else { own })
+            }
+            _ => None,
+        };
+        self.output().shapes.iter().filter_map(colour).collect()
     }
 
     /// Asks the window to close. Returns whether the editor has held it back.

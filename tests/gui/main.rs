@@ -1,13 +1,19 @@
 //! The inspector and the sample game's editor, driven as a person would drive them.
 
 mod building;
+mod daily;
 mod desk;
 mod files;
 mod inspector;
+mod merging;
+mod other_games;
+mod overrides;
 mod person;
 mod prefabs;
 mod problems;
+mod project;
 mod random;
+mod recovery;
 mod relations;
 mod typing;
 mod values;

@@ -16,16 +16,21 @@ pub trait Person {
     /// Leaves the button down.
     fn start_drag(&mut self, from: Pos2, to: Pos2);
     fn drag(&mut self, from: Pos2, to: Pos2);
+    fn drag_with(&mut self, button: PointerButton, from: Pos2, to: Pos2);
     fn sees(&self, text: &str) -> bool;
 }
 
-fn button(pos: Pos2, pressed: bool) -> Event {
-    Event::PointerButton {
-        pos,
-        button: PointerButton::Primary,
-        pressed,
-        modifiers: Modifiers::NONE,
+fn button_event(button: PointerButton, pos: Pos2, pressed: bool) -> Event {
+    Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE }
+}
+
+fn pull<State>(window: &mut Harness<'_, State>, button: PointerButton, from: Pos2, to: Pos2) {
+    window.event(Event::PointerMoved(from));
+    window.event(button_event(button, from, true));
+    for share in [0.5, 0.9, 1.0] {
+        window.event(Event::PointerMoved(from.lerp(to, share)));
     }
+    window.run_steps(2);
 }
 
 impl<State> Person for Harness<'_, State> {
@@ -69,17 +74,16 @@ impl<State> Person for Harness<'_, State> {
     }
 
     fn start_drag(&mut self, from: Pos2, to: Pos2) {
-        self.event(Event::PointerMoved(from));
-        self.event(button(from, true));
-        for share in [0.5, 0.9, 1.0] {
-            self.event(Event::PointerMoved(from.lerp(to, share)));
-        }
-        self.run_steps(2);
+        pull(self, PointerButton::Primary, from, to);
     }
 
     fn drag(&mut self, from: Pos2, to: Pos2) {
-        self.start_drag(from, to);
-        self.event(button(to, false));
+        self.drag_with(PointerButton::Primary, from, to);
+    }
+
+    fn drag_with(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
+        pull(self, button, from, to);
+        self.event(button_event(button, to, false));
         self.run_steps(4);
     }
 

@@ -20,9 +20,9 @@ fn intensities(desk: &mut Desk) -> Vec<f32> {
 #[test]
 fn a_placed_prefab_and_its_copies_are_saved_as_instances() {
     let mut desk = Desk::open(level(&[]));
-    desk.choose("Place prefab", "level.ron");
-    assert!(desk.sees("error"), "a level cannot hold itself");
-    desk.type_into(Role::TextInput, "File name", "props/shrine");
+    desk.browse("level.ron", "Place");
+    assert!(desk.rows().is_empty(), "a level cannot hold itself");
+    desk.browse("props/shrine.ron", "Place");
     desk.select(&["shrine/Lamp"]);
     desk.type_number("intensity", 0, "5");
     desk.select(&["shrine"]);
@@ -30,7 +30,7 @@ fn a_placed_prefab_and_its_copies_are_saved_as_instances() {
     desk.type_into(Role::TextInput, "id", "altar");
     assert!(desk.rows().contains(&"altar/Roof".to_owned()));
     let rows = [
-        r#"(id: "shrine", prefab: "props/shrine.ron")"#,
+        r#"(id: "shrine", prefab: "props/shrine.ron", set: {"Transform.position": (0.0, 0.0, 0.0)})"#,
         r#"(part: "shrine/Lamp", set: {"Light.intensity": 5.0})"#,
     ];
     let copies = rows.map(|row| row.replacen("\"shrine", "\"altar", 1));
@@ -49,7 +49,7 @@ fn an_instance_that_is_pasted_into_another_folder_is_still_one() {
     desk.click("Save");
     let text = desk.read("maps/cave.ron");
     assert!(
-        text.contains(r#"(id: "a", prefab: "../props/lamp.ron", set: {"Light.range": 2.0})"#),
+        text.contains(r#"(id: "a", prefab: "../props/lamp.ron", set: {"Light.range": 2})"#),
         "{text}"
     );
 }
@@ -101,12 +101,14 @@ fn one_edit_in_a_prefab_reaches_every_instance_but_an_unsaved_override() {
     desk.click("Save and go back");
     assert_eq!(intensities(&mut desk), [2.0, 2.0, 1.0]);
     assert_eq!(desk.read("level.ron").matches("Light.").count(), 1);
+    (0..4).for_each(|_| desk.click("Undo"));
+    assert_eq!(desk.rows(), ["a"]);
 }
 
 #[test]
 fn a_prefab_and_then_the_level_change_outside_while_work_is_unsaved() {
     let mut desk = Desk::open(lamp(""));
-    desk.choose("Place prefab", "props/lamp");
+    desk.browse("props/lamp.ron", "Place");
     let with_part =
         desk.read("props/lamp.ron").replace("    ],", "(id: \"Wick\", parent: \"Lamp\")],");
     desk.write("props/lamp.ron", &with_part);
@@ -127,7 +129,7 @@ fn closing_from_within_a_prefab_saves_the_level_behind_it_too() {
     desk.type_number("range", 0, "1");
     desk.click("Open prefab");
     desk.click("Enable Lamp");
-    assert!(desk.is_close_held() && desk.sees("lamp.ron and level.ron"));
+    assert!(desk.is_close_held() && desk.sees("level.ron and lamp.ron"));
     desk.click("Save and close");
     assert!(desk.read("props/lamp.ron").contains("disabled: true"));
     assert_eq!(desk.read("level.ron"), lamp(r#", set: {"Light.range": 1.0}"#));
@@ -187,7 +189,7 @@ fn what_is_added_to_a_prefab_goes_under_its_top_and_a_second_top_is_a_problem() 
     desk.click("Open prefab");
     desk.click("New entity");
     desk.type_into(Role::TextInput, "id", "Wick");
-    assert!(desk.sees("Levels name this part") && desk.sees("No problems"));
+    assert!(desk.sees("No problems"));
     desk.click("Save");
     assert!(desk.read("props/lamp.ron").contains(r#"id: "Wick", parent: "Lamp""#));
     desk.select(&["Lamp"]);
@@ -203,8 +205,53 @@ fn a_part_can_be_renamed_only_once_it_has_left_its_place() {
     assert!(desk.sees("A part is named in its prefab") && desk.sees("part of"));
     let (from, to) = (desk.rect_of("a/Lamp").center(), desk.rect_of("a/Roof").center());
     desk.drag(from, to);
+    desk.click("Unpack it");
     desk.type_into(Role::TextInput, "id", "torch");
     assert!(!desk.sees("part of"));
     let text = desk.saved();
     assert!(text.contains(r#"id: "torch""#) && text.contains("removed: true"), "{text}");
+}
+
+#[test]
+fn an_edit_that_would_unpack_a_part_is_asked_about_first() {
+    let text = level(&[r#"(id: "a", prefab: "props/shrine.ron")"#]);
+    let mut desk = Desk::open(&text);
+    let from = desk.rect_of("a/Lamp").center();
+    let to = desk.rect_of("a/Roof").center();
+    desk.drag(from, to);
+    assert!(desk.sees("Unpack a/Lamp?") && desk.sees("the part has another parent"));
+    desk.click("Cancel");
+    assert!(!desk.sees("Unsaved changes") && !desk.sees("Unpack a/Lamp?"));
+
+    desk.drag(from, to);
+    desk.click("Unpack it");
+    desk.click("Enable a/Roof");
+    for button in ["Undo", "Undo", "Redo"] {
+        desk.click(button);
+        assert!(!desk.sees("Unpack a/Lamp?"));
+    }
+    assert!(desk.saved().contains("removed: true"));
+}
+
+#[test]
+fn comments_go_along_into_a_new_prefab_and_with_an_instance_that_is_cut() {
+    let mut desk = Desk::open(level(&[
+        "// Dim.\n    (id: \"a\", prefab: \"props/lamp.ron\")",
+        "// Of oak.\n    (id: \"post\", components: {SpawnPoint: (index: 1), Light: (range: 2)})",
+    ]));
+    desk.select(&["post"]);
+    desk.choose("Make prefab", "props/post");
+    let prefab = desk.read("props/post.ron");
+    assert!(
+        prefab.contains("// Of oak.") && prefab.lines().all(|line| line.len() < 160),
+        "{prefab}"
+    );
+    desk.open_menu_of("a");
+    desk.click_entry("Cut");
+    desk.click("Paste");
+    let rows = [
+        r#"(id: "post", prefab: "props/post.ron")"#,
+        "// Dim.\n    (id: \"a\", prefab: \"props/lamp.ron\")",
+    ];
+    assert_eq!(desk.saved(), level(&rows));
 }

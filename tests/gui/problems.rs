@@ -1,6 +1,6 @@
 //! The list of what `check` warns of.
 
-use egui::{Key, Modifiers};
+use egui::{Color32, Key, Modifiers, Role};
 use egui_kittest::kittest::Queryable;
 
 use crate::Person;
@@ -18,7 +18,7 @@ fn a_misspelt_component_is_a_problem_and_is_kept() {
     click_problem(&mut desk, "did you mean `Light`?");
     assert!(desk.sees("Lihgt is unknown to this program"));
     assert_eq!(desk.saved(), text);
-    assert!(desk.sees("1 problem"));
+    assert!(desk.sees("1 error"));
 }
 
 #[test]
@@ -51,9 +51,27 @@ fn a_problem_in_a_prefab_opens_it_at_the_field() {
 }
 
 #[test]
-fn a_part_that_would_leave_its_prefab_is_a_problem_before_it_is_saved() {
-    let mut desk = Desk::open(level(&[r#"(id: "a", prefab: "props/shrine.ron")"#]));
-    let (from, to) = (desk.rect_of("a/Lamp").center(), desk.rect_of("a/Roof").center());
-    desk.drag(from, to);
-    assert!(desk.sees("a/Lamp: the part has another parent"));
+fn an_entity_with_an_error_and_an_unsaved_file_are_coloured() {
+    let mut desk = Desk::open(level(&[r#"(id: "lamp", components: {Lihgt: ()}), (id: "well")"#]));
+    desk.click("Enable well");
+    let is_red = |colour: &Color32| colour.r() > 200 && colour.g() < 128;
+    for text in ["lamp", "1 error"] {
+        assert!(matches!(&desk.colours_of(text)[..], [colour] if is_red(colour)));
+    }
+    assert_eq!(desk.colours_of("level.ron *"), [desk.ctx.global_style().visuals.warn_fg_color]);
+}
+
+#[test]
+fn the_problems_of_a_large_level_follow_each_edit() {
+    let mut rows = vec![r#"(id: "a")"#];
+    rows.resize(6_000, "()");
+    let mut desk = Desk::open(level(&rows));
+    desk.wait_for("No problems");
+    desk.select(&["a"]);
+    desk.click("Add Component");
+    desk.type_into(Role::TextInput, "Search", "cannon");
+    desk.type_into(Role::TextInput, "shot", "ball");
+    desk.wait_for("1 warning");
+    desk.click("Undo");
+    desk.wait_for("No problems");
 }

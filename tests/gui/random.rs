@@ -106,13 +106,16 @@ fn perform(desk: &mut Desk, subject: Index, act: &Act) {
             );
         }
         Act::Add(_) => {}
-        Act::Place => desk.choose("Place prefab", &desk.path("props/shrine.ron").to_string_lossy()),
+        Act::Place => desk.browse("props/shrine.ron", "Place"),
         Act::Make(number) if is_enabled(desk, "Make prefab") => {
             desk.choose("Make prefab", &format!("made{number}"))
         }
         Act::Make(_) => {}
     }
-    desk.run_steps(2);
+    desk.run_steps(4);
+    if desk.sees("Unpack it") && subject.index(3) > 0 {
+        desk.click("Unpack it");
+    }
     desk.press(Modifiers::NONE, Key::Escape);
 }
 

@@ -2,40 +2,14 @@
 //! it was made to. It leaves the same overrides. Undone, it leaves the old bytes.
 
 use std::fs;
-use std::path::Path;
 
 use proptest::prelude::*;
 use vixen_ecs::prelude::*;
-use vixen_scene::editor::Session;
-use vixen_scene::{ReadOptions, SceneFile};
+use vixen_scene::SceneFile;
 
+use crate::editor::Editor;
 use crate::folder::{Folder, meaning};
 use crate::runner::check;
-
-struct Editor {
-    session: Session<()>,
-    world: World,
-}
-
-impl Editor {
-    fn open(level: &Path) -> Self {
-        let mut editor = Self { session: Session::new(Entity::NONE), world: World::new() };
-        editor.session.open(level, ReadOptions::new(), &mut editor.world).unwrap();
-        editor
-    }
-
-    fn save(&mut self) -> String {
-        let path = self.session.level().path().to_owned();
-        self.session.save(&mut self.world, &path).unwrap_or_else(|error| panic!("{error}"));
-        fs::read_to_string(path).unwrap()
-    }
-
-    fn undo_all(&mut self) {
-        while self.session.history.can_undo() {
-            self.session.undo(&mut self.world).unwrap();
-        }
-    }
-}
 
 #[test]
 fn a_change_loads_the_same_by_a_command_by_sync_and_in_the_editor() {

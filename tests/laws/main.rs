@@ -4,6 +4,8 @@
 //! `VIXEN_LAW_STEPS=100000` has each law play at least so many steps. `VIXEN_LAW_SEED` picks other
 //! games: a number, or `fresh`.
 
+mod editor;
+mod facts;
 mod folder;
 mod generator;
 mod runner;
@@ -11,6 +13,8 @@ mod view;
 
 mod bytes;
 mod edit;
+mod judge;
+mod merge;
 mod migration;
 mod project;
 mod rollback;

@@ -78,7 +78,7 @@ fn so_does_saving_it_in_the_editor() {
     session.open(&prefab, ReadOptions::new(), &mut world).unwrap();
     let create = WorldEdit::create(world.children(session.root).next().unwrap());
     session.apply(&mut world, create, Step::New).unwrap();
-    session.save(&mut world, &prefab).unwrap();
+    session.save(&mut world, &prefab, Default::default()).unwrap();
     assert!(!Scene::read(level).unwrap().to_ron().contains("Armour"));
 }
 

@@ -181,6 +181,11 @@ pub fn set_followers(world: &mut World, source: Entity, edge: Attachment, follow
     }
 }
 
+/// The child of the same parent that follows `child`.
+pub fn next_sibling(world: &World, child: Entity) -> Option<Entity> {
+    world.next_sibling(child)
+}
+
 /// Moves `child` to just before `sibling` if they have the same parent, or last if that is none.
 pub fn move_before(world: &mut World, child: Entity, sibling: Entity) {
     world.move_before(child, sibling);

@@ -1,7 +1,7 @@
 //! The components that levels are made of.
 
 use bytemuck::Zeroable;
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec4};
 use vixen_ecs::prelude::*;
 
 // ANCHOR: transform
@@ -28,6 +28,11 @@ impl Transform {
     /// Unrotated and unscaled.
     pub const fn at(position: Vec3) -> Self {
         Self { position, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+    }
+
+    /// A rotation that the file omits is all zeroes, which this game takes as none.
+    pub fn usable_rotation(&self) -> Quat {
+        Vec4::from(self.rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
     }
 }
 

@@ -13,8 +13,7 @@ pub type Colour = [u8; 4];
 
 /// What is behind the level.
 pub const BACKGROUND: Colour = [22, 25, 32, 255];
-/// What is walked on.
-pub const FLOOR: Colour = [44, 50, 61, 255];
+const FLOOR: Colour = [44, 50, 61, 255];
 const WALL: Colour = [141, 151, 168, 255];
 const ROOF: Colour = [141, 151, 168, 50];
 const LAMP: Colour = [255, 228, 180, 255];
@@ -50,11 +49,32 @@ pub enum Outline {
     Disc(Vec2, f32),
 }
 
+/// From the bottom up.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Layer {
+    /// What is walked on.
+    Floor = -1,
+    /// The light around a lamp.
+    Glow,
+    /// What is walked under.
+    Roof,
+    /// What is in the way.
+    Wall,
+    /// Where a team starts.
+    Home,
+    /// A lamp itself.
+    Lamp,
+    /// A team's bot.
+    Bot,
+    /// What they fight over.
+    Flag,
+}
+
 /// One thing to draw.
 #[derive(Clone, Copy)]
 pub struct Figure {
-    /// What it shows; `Entity::NONE` for a glow, which cannot be picked.
-    pub entity: Entity,
+    /// What it covers, and what covers it.
+    pub layer: Layer,
     /// Its shape.
     pub outline: Outline,
     /// Its colour.
@@ -69,69 +89,69 @@ impl Outline {
             Self::Disc(centre, radius) => [centre - radius, centre + radius],
         }
     }
-
-    /// Whether `point` is inside it.
-    pub fn contains(self, point: Vec2) -> bool {
-        match self {
-            Self::Quad(corners) => {
-                let sides = [0, 1, 2, 3]
-                    .map(|i| (corners[(i + 1) % 4] - corners[i]).perp_dot(point - corners[i]));
-                sides.iter().all(|&side| side > 0.0) || sides.iter().all(|&side| side < 0.0)
-            }
-            Self::Disc(centre, radius) => centre.distance(point) <= radius,
-        }
-    }
 }
 
 /// Everything that is active, from the bottom up.
 pub fn figures(world: &World) -> Vec<Figure> {
-    let mut layered = Vec::new();
-    let mut add = |layer: u8, entity, outline: Outline, colour| {
-        if outline.bounds().iter().all(|corner| corner.is_finite()) {
-            layered.push((layer, Figure { entity, outline, colour }));
-        }
+    let placed = world.query::<Entity>().filtered::<With<WorldTransform>>();
+    let mut all = Vec::from_iter(placed.iter().flat_map(|entity| figures_of(world, entity)));
+    all.sort_by_key(|figure| figure.layer);
+    all
+}
+
+/// A component that is switched off gives none.
+pub fn figures_of(world: &World, entity: Entity) -> Vec<Figure> {
+    let Some(placed) = world.get::<WorldTransform>(entity) else { return Vec::new() };
+    let disc = |layer, radius: f32, colour| Figure {
+        layer,
+        outline: Outline::Disc(placed.0.position.xz(), radius.abs()),
+        colour,
     };
-    for (entity, shape, placed) in world.query::<(Entity, &BoxCollision, &WorldTransform)>() {
-        let solid = Solid::new((shape, placed));
-        let corner = |[x, z]: [f32; 2]| {
-            (solid.centre + solid.rotation * (solid.half_extents * Vec3::new(x, 0.0, z))).xz()
-        };
-        let outline =
-            Outline::Quad([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(corner));
-        match solid.centre.y {
-            height if height + solid.half_extents.y < 0.2 => add(0, entity, outline, FLOOR),
-            height if height - solid.half_extents.y > 2.0 => add(2, entity, outline, ROOF),
-            _ => add(3, entity, outline, WALL),
-        }
+    let mut all = Vec::new();
+    if let Some(shape) = enabled::<BoxCollision>(world, entity) {
+        all.push(figure_of_box(&Solid::new((shape, placed))));
     }
-    let disc =
-        |placed: &WorldTransform, radius: f32| Outline::Disc(placed.0.position.xz(), radius.abs());
-    for (entity, light, placed) in world.query::<(Entity, &Light, &WorldTransform)>() {
-        if light.kind != LightKind::Directional {
-            add(1, Entity::NONE, disc(placed, light.range / 3.0), colour_of(light, GLOW));
-            add(5, entity, disc(placed, 0.35), colour_of(light, 255));
-        }
+    if let Some(light) = enabled::<Light>(world, entity)
+        && light.kind != LightKind::Directional
+    {
+        all.push(disc(Layer::Glow, light.range / 3.0, colour_of(light, GLOW)));
+        all.push(disc(Layer::Lamp, 0.35, colour_of(light, 255)));
     }
-    for (entity, point, placed) in world.query::<(Entity, &SpawnPoint, &WorldTransform)>() {
+    if let Some(point) = enabled::<SpawnPoint>(world, entity) {
         let [red, green, blue, _] = team_colour(point.index);
-        add(4, entity, disc(placed, 1.3), [red, green, blue, 90]);
+        all.push(disc(Layer::Home, 1.3, [red, green, blue, 90]));
     }
-    for (entity, brain, placed) in world.query::<(Entity, &Brain, &WorldTransform)>() {
-        add(6, entity, disc(placed, 0.65), team_colour(brain.team));
+    if let Some(brain) = enabled::<Brain>(world, entity) {
+        all.push(disc(Layer::Bot, 0.65, team_colour(brain.team)));
     }
-    for (entity, placed) in world.query::<(Entity, &WorldTransform)>().filtered::<With<Flag>>() {
-        add(7, entity, disc(placed, 0.3), FLAG);
+    if enabled::<Flag>(world, entity).is_some() {
+        all.push(disc(Layer::Flag, 0.3, FLAG));
     }
-    layered.sort_by_key(|&(layer, _)| layer);
-    layered.into_iter().map(|(_, figure)| figure).collect()
+    all.retain(|figure| figure.outline.bounds().iter().all(|corner| corner.is_finite()));
+    all
+}
+
+fn enabled<T: Component>(world: &World, entity: Entity) -> Option<&T> {
+    world.get(entity).filter(|_| world.is_component_enabled::<T>(entity))
+}
+
+fn figure_of_box(solid: &Solid) -> Figure {
+    let corner = |[x, z]: [f32; 2]| {
+        (solid.centre + solid.rotation * (solid.half_extents * Vec3::new(x, 0.0, z))).xz()
+    };
+    let outline = Outline::Quad([[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(corner));
+    let (layer, colour) = match solid.centre.y {
+        height if height + solid.half_extents.y < 0.2 => (Layer::Floor, FLOOR),
+        height if height - solid.half_extents.y > 2.0 => (Layer::Roof, ROOF),
+        _ => (Layer::Wall, WALL),
+    };
+    Figure { layer, outline, colour }
 }
 
 /// The middle of the figures, and the side of a square around them with a margin.
 pub fn frame(figures: &[Figure]) -> (Vec2, f32) {
-    let solid = figures
-        .iter()
-        .filter(|figure| !figure.entity.is_none())
-        .map(|figure| figure.outline.bounds());
-    let [low, high] = solid.reduce(|[a, b], [c, d]| [a.min(c), b.max(d)]).unwrap_or_default();
+    let solid = figures.iter().filter(|figure| figure.layer != Layer::Glow);
+    let bounds = solid.map(|figure| figure.outline.bounds());
+    let [low, high] = bounds.reduce(|[a, b], [c, d]| [a.min(c), b.max(d)]).unwrap_or_default();
     (low.midpoint(high), (high - low).max_element().max(10.0) * 1.08)
 }

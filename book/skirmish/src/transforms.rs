@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 use bytemuck::Zeroable;
-use glam::{Quat, Vec3, Vec4};
+use glam::Vec3;
 use vixen_ecs::Hierarchy;
 use vixen_ecs::prelude::*;
 
@@ -56,12 +56,9 @@ fn place(local: Option<&Transform>, above: Option<&WorldTransform>) -> WorldTran
     let origin = Transform::at(Vec3::ZERO);
     let local = local.unwrap_or(&origin);
     let parent = above.map_or(origin, |above| above.0);
-    // A rotation that the file omits is all zeroes, which this game takes as none.
-    let rotation =
-        Vec4::from(local.rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
     WorldTransform(Transform {
         position: parent.position + parent.rotation * (parent.scale * local.position),
-        rotation: parent.rotation * rotation,
+        rotation: parent.rotation * local.usable_rotation(),
         scale: parent.scale * local.scale,
     })
 }

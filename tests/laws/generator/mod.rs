@@ -10,6 +10,7 @@ mod migrations;
 mod project;
 mod revision;
 mod systems;
+mod turn;
 pub mod types;
 
 use proptest::collection::vec;
@@ -21,8 +22,9 @@ pub use game::{Game, Sight};
 use history::History;
 pub use migrations::REVISION;
 use project::Project;
-use revision::Revision;
+pub use revision::{Request, Revision};
 use systems::Plan;
+pub use turn::Turn;
 
 const MOST_STEPS: usize = 60;
 
@@ -39,6 +41,8 @@ pub struct Story {
     pub detour: Vec<Action>,
     /// What a designer does to the first level.
     pub revisions: Vec<Revision>,
+    /// What happens while that level is open in an editor.
+    pub turns: Vec<Turn>,
     /// What is done to the project's files.
     pub chores: Vec<Chore>,
     /// Some old files, and how the game's types have changed since.
@@ -50,14 +54,19 @@ pub fn story() -> impl Strategy<Value = Story> {
     let schedules = [systems::plan(), systems::plan()];
     let play = (actions(), actions(), actions());
     let revisions = vec(revision::revision(), 0..MOST_STEPS / 2);
-    let work = (revisions, vec(chore::chore(), 0..6), history::history());
+    let work = (
+        revisions,
+        vec(turn::turn(), 0..MOST_STEPS),
+        vec(chore::chore(), 0..6),
+        history::history(),
+    );
     (project::project(), schedules, any::<bool>(), play, work).prop_map(
         |(
             project,
             schedules,
             is_attached,
             (before, after, detour),
-            (revisions, chores, history),
+            (revisions, turns, chores, history),
         )| Story {
             project,
             schedules,
@@ -66,6 +75,7 @@ pub fn story() -> impl Strategy<Value = Story> {
             after,
             detour,
             revisions,
+            turns,
             chores,
             history,
         },

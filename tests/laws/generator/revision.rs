@@ -117,6 +117,11 @@ impl Request {
         }
     }
 
+    /// For a rename, the id that it gives and the one that it replaces.
+    pub fn renaming(&self) -> Option<(String, String)> {
+        matches!(self.verb, Verb::Rename).then(|| (self.new_id.clone(), self.id.clone()))
+    }
+
     /// Whether it names a path, which a command then overrides even at the prefab's value.
     pub fn is_explicit(&self) -> bool {
         matches!(self.verb, Verb::SetMass(_) | Verb::Befriend)

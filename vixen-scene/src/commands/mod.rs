@@ -9,9 +9,11 @@ mod placement;
 mod rename;
 mod rows;
 
+use std::collections::HashMap;
 use std::path::Path;
 
 pub use explain::{Explanation, Giver};
+pub(crate) use overrides::Promotion;
 pub(crate) use placement::cycle;
 
 use crate::diagnostic::{Diagnostic, SceneError};
@@ -193,6 +195,15 @@ impl SceneFile {
         new: &str,
     ) -> Result<Vec<Diagnostic>, SceneError> {
         self.run(|file| file.renaming(&Renaming::new(Some(prefab.as_ref()), old, new)))
+    }
+
+    /// As [`rename_in_prefab`](Self::rename_in_prefab), by the old ids, all at once.
+    pub(crate) fn rename_all_in_prefab(
+        &mut self,
+        prefab: &Path,
+        new_ids: &HashMap<String, String>,
+    ) -> Result<Vec<Diagnostic>, SceneError> {
+        self.run(|file| file.renaming(&Renaming::of_all(Some(prefab), new_ids.clone())))
     }
 
     fn run(

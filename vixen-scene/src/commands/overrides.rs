@@ -60,10 +60,22 @@ impl SceneFile {
 
     /// What would give the prefab of the entity `id` the value that this has at `path`.
     pub(crate) fn promotion(&self, id: &str, path: &str) -> Result<Promotion, SceneError> {
-        let refuse = |why: &str| self.refuse(Diagnostic::error(why).within(Some(id.into()), path));
         let scene = self.load(&self.text, &[])?;
         let entities = ByEntity::new(&scene.contents);
         let entity = entities.entity_with(id).ok_or_else(|| self.no_entity(id))?;
+        self.promotion_of(&scene, &entities, entity, path)
+    }
+
+    /// The same for an entity of the `scene` that this has loaded as.
+    pub(crate) fn promotion_of(
+        &self,
+        scene: &Resolved,
+        entities: &ByEntity<'_>,
+        entity: usize,
+        path: &str,
+    ) -> Result<Promotion, SceneError> {
+        let id = &scene.contents.ids[entity];
+        let refuse = |why: &str| self.refuse(Diagnostic::error(why).within(id.clone(), path));
         let (prefab, position) = scene
             .base(entity)
             .ok_or_else(|| refuse("this is no instance or part, so it overrides nothing"))?;
@@ -74,14 +86,28 @@ impl SceneFile {
             promotion.steps.push(PromotionStep::Switch { component: None, is_on });
             return Ok(promotion);
         }
-
-        let ids = ids_in_prefab(&scene, entity);
         let given = ByEntity::new(&prefab.contents);
+        if path == "disabled_components" {
+            for held in entities.held(entity) {
+                if given
+                    .find(position, held.name)
+                    .is_some_and(|own| own.is_disabled != held.is_disabled)
+                {
+                    let component = Some(held.name.to_owned());
+                    promotion
+                        .steps
+                        .push(PromotionStep::Switch { component, is_on: !held.is_disabled });
+                }
+            }
+            return Ok(promotion);
+        }
+
+        let ids = ids_in_prefab(scene, entity);
         let (name, fields) = match Name::of(path) {
             Name::Unknown(_) => Name::split(path).map_err(|error| refuse(&error.to_string()))?,
             name => (name, ""),
         };
-        let ty = name.ty().expect("it is known");
+        let ty = name.ty().ok_or_else(|| refuse("this program does not know the component"))?;
         let whole = name.whole().to_string();
         let is_meant = |own: &Name| name == name.whole() || *own == name;
         let outside = "this refers to an entity outside the instance, or to one that has no id in the prefab; keep the override, or name another";

@@ -14,12 +14,11 @@ use crate::file::edit::Edit;
 use crate::file::excerpt::{Salvage, Wanted};
 use crate::resolve::{Removals, Resolved};
 
-/// One id of one file, and what it becomes.
+/// Some ids of one file, and what each becomes.
 pub(super) struct Renaming {
     /// `None` for a text that has no file.
     file: Option<PathBuf>,
-    old: String,
-    new: String,
+    new_ids: HashMap<String, String>,
 }
 
 fn identity(file: Option<&Path>) -> Option<PathBuf> {
@@ -28,7 +27,11 @@ fn identity(file: Option<&Path>) -> Option<PathBuf> {
 
 impl Renaming {
     pub(super) fn new(file: Option<&Path>, old: &str, new: &str) -> Self {
-        Self { file: identity(file), old: old.to_owned(), new: new.to_owned() }
+        Self::of_all(file, [(old.to_owned(), new.to_owned())].into())
+    }
+
+    pub(super) fn of_all(file: Option<&Path>, new_ids: HashMap<String, String>) -> Self {
+        Self { file: identity(file), new_ids }
     }
 
     fn starts_in(&self, file: &SceneFile) -> bool {
@@ -53,8 +56,11 @@ impl Renaming {
         };
         let mut ids = scene.contents.ids.clone();
         for (entity, id) in ids.iter_mut().enumerate() {
-            if is_here && !scene.is_part(entity) && id.as_deref() == Some(&self.old) {
-                *id = Some(self.new.as_str().into());
+            let is_own = is_here && !scene.is_part(entity);
+            if let Some(new) =
+                id.as_deref().filter(|_| is_own).and_then(|old| self.new_ids.get(old))
+            {
+                *id = Some(new.as_str().into());
             }
         }
         for part in (0..ids.len()).filter(|&entity| scene.is_part(entity)) {
@@ -75,9 +81,11 @@ type KnownNames = HashMap<*const Resolved, NewNames>;
 impl SceneFile {
     /// The files on disk must still be as they were.
     pub(super) fn renaming(&self, renaming: &Renaming) -> Result<Edited, SceneError> {
-        expect_name(&renaming.new).map_err(|error| self.refuse(error))?;
-        if renaming.starts_in(self) {
-            return self.rename_own(renaming);
+        for (old, new) in &renaming.new_ids {
+            expect_name(new).map_err(|error| self.refuse(error))?;
+            if renaming.starts_in(self) {
+                return self.rename_own(renaming, old, new);
+            }
         }
         let all = self.salvage_all(Removals::Ignored)?;
         // The parts of a prefab that cannot be loaded would keep their old ids.
@@ -88,8 +96,8 @@ impl SceneFile {
         Ok(all.apply(self, self.new_ids(&all, renaming)?)?.into())
     }
 
-    fn rename_own(&self, renaming: &Renaming) -> Result<Edited, SceneError> {
-        let Renaming { old, new, .. } = renaming;
+    /// A file's own ids are changed one at a time.
+    fn rename_own(&self, renaming: &Renaming, old: &str, new: &str) -> Result<Edited, SceneError> {
         let rows = self.rows()?;
         let has_it = |head: &Head| head.kind != RowKind::Part && head.id.as_deref() == Some(old);
         let Some(last) = rows.heads.iter().rposition(has_it) else {

@@ -2,6 +2,7 @@
 
 mod budget;
 mod by_entity;
+mod fresh_ids;
 mod length;
 mod measure;
 mod name;
@@ -23,6 +24,7 @@ use vixen_ecs::{Entity, Reflect, registry};
 
 pub(crate) use budget::Budget;
 pub(crate) use by_entity::{ByEntity, Held, HeldValue, Holdings};
+pub(crate) use fresh_ids::FreshIds;
 pub(crate) use measure::{Measure, Size};
 pub(crate) use name::Name;
 pub(crate) use order::Order;
@@ -249,11 +251,22 @@ impl Contents {
         for (&entity, position) in entities.iter().zip(0..) {
             positions[entity] = Some(position);
         }
+        self.renumbered(&positions, entities.len())
+    }
+
+    /// As [`select`](Self::select), by the position that each entity is to have among `len`. One
+    /// that none takes is an empty entity.
+    pub(crate) fn renumbered(&self, positions: &[Option<u32>], len: usize) -> Self {
         let follow = |held: Entity| positions[target(held)].map_or(Entity::NONE, reference);
         let mut selected = self.clone();
-        selected.ids = entities.iter().map(|&entity| self.ids[entity].clone()).collect();
-        selected.batch.entities =
-            entities.iter().map(|&entity| self.batch.entities[entity]).collect();
+        selected.ids = vec![None; len];
+        selected.batch.entities = vec![BatchEntity::default(); len];
+        for (entity, position) in positions.iter().enumerate() {
+            if let Some(position) = *position {
+                selected.ids[position as usize] = self.ids[entity].clone();
+                selected.batch.entities[position as usize] = self.batch.entities[entity];
+            }
+        }
         for entity in &mut selected.batch.entities {
             entity.parent = entity.parent.and_then(|parent| positions[parent as usize]);
         }
@@ -272,6 +285,15 @@ impl Contents {
             mem::take(&mut selected.unknowns).into_iter().filter_map(kept).collect();
         selected.unknowns.sort_by_key(|&(holder, _)| holder);
         selected.settle()
+    }
+
+    /// The children of each entity, and last the entities at the top, all in this `order`.
+    pub(crate) fn families(&self, order: &[usize]) -> Vec<Vec<usize>> {
+        let mut families = vec![Vec::new(); self.len() + 1];
+        for &child in order {
+            families[self.parent(child).unwrap_or(self.len())].push(child);
+        }
+        families
     }
 
     /// The entities, each after its parent.

@@ -4,6 +4,7 @@
 mod address;
 mod comments;
 mod keys;
+pub(crate) mod layout;
 mod outline;
 mod rows;
 mod splice;
@@ -12,6 +13,7 @@ mod writer;
 pub(crate) use address::{Address, PartIndex, RowId, RowIds, part_id};
 pub(crate) use comments::Comments;
 pub(crate) use keys::{WrittenEntity, check as check_keys};
+pub(crate) use layout::RowComments;
 pub(crate) use outline::{Assembly, DeletedRow, Outline};
 pub(crate) use rows::{Head, MOST_STEPS_TRIED, RowKind, Rows};
 pub(crate) use splice::{KeyEdit, Splices, entry, group_of};

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::mem;
 
-use super::{INDENT, RowId, RowIds};
+use super::layout::comments_in;
+use super::{INDENT, RowComments, RowId, RowIds};
 use crate::diagnostic::Span;
-use crate::syntax::pieces::{self, line_indent, line_starts};
+use crate::syntax::pieces::{line_indent, line_starts};
 use crate::syntax::trivia::{comma_after, indent_of, line_end, skip_blanks};
 
 /// A row's own text: the entity, its comma, and the rest of its first and last lines.
@@ -79,16 +80,16 @@ pub(crate) struct AssembledRow {
 }
 
 /// The text between two rows.
-struct Gap<'t> {
+pub(super) struct Gap<'t> {
     /// Where the line of the first ends.
-    end_of_first: usize,
-    lines: Vec<&'t str>,
+    pub(super) end_of_first: usize,
+    pub(super) lines: Vec<&'t str>,
     /// Where the line of the second starts.
-    start_of_second: usize,
+    pub(super) start_of_second: usize,
 }
 
 impl<'t> Gap<'t> {
-    fn of(text: &'t str, span: Span) -> Self {
+    pub(super) fn of(text: &'t str, span: Span) -> Self {
         let starts = Vec::from_iter(line_starts(text, span.clone()));
         let lines = starts.windows(2).map(|pair| &text[pair[0]..pair[1]]).collect();
         let on_one_line = || skip_blanks(text, span.start);
@@ -187,17 +188,25 @@ impl<'t> Outline<'t> {
         Block { above, row: block.row.take() }
     }
 
-    /// A new row on lines of its own, under a copy of the comments that lie in some `others`.
-    pub(crate) fn new_block(&self, id: RowId, entity: &str, others: &[usize]) -> Block<'t> {
+    /// The comments that lie in a row, or beside it.
+    pub(crate) fn comments_in(&self, number: usize) -> Vec<String> {
+        let row = self.blocks[self.block_of[number]].row.as_ref();
+        row.map(|row| comments_in(&row.body.text)).unwrap_or_default()
+    }
+
+    /// A new row, on lines of its own.
+    pub(crate) fn new_block(&self, id: RowId, entity: &str, comments: &RowComments) -> Block<'t> {
         let mut text = String::new();
-        for other in others.iter().flat_map(|&other| &self.blocks[self.block_of[other]].row) {
-            for (comment, _) in pieces::comments(&other.body.text, 0) {
-                text.extend([&self.margin, &other.body.text[comment], self.line_end]);
-            }
+        for comment in &comments.above {
+            text.extend([&self.margin, comment, self.line_end]);
         }
         text.push_str(&self.margin);
         let start = text.len();
-        text.extend([entity, ",", self.line_end]);
+        text.extend([entity, ","]);
+        for comment in &comments.beside {
+            text.extend([" ", comment]);
+        }
+        text.push_str(self.line_end);
         let body = Body { text: text.into(), entity: start..start + entity.len(), has_comma: true };
         Block { above: Vec::new(), row: Some(Row { id, body, state: RowState::New }) }
     }

@@ -1,21 +1,23 @@
 //! Copies of entities, outside any world.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use vixen_ecs::__dynamic::{Batch, Role, next_handles};
 use vixen_ecs::{Entity, World};
 
-use super::fresh_ids::FreshIds;
 use super::instances::Prefab;
 use super::level::OpenLevel;
-use crate::contents::reference;
+use crate::contents::{FreshIds, reference};
 use crate::diagnostic::SceneError;
 use crate::document::{Address, RowId};
+use crate::file::SceneFile;
 use crate::live::edit::{Position, WorldEdit};
 use crate::live::instance::{column_of, unknowns};
-use crate::live::origin::{Origin, Stamp};
+use crate::live::origin::{Origin, OwnedOrigin, Stamp};
+use crate::live::root::Root;
 use crate::resolve::Resolved;
+use crate::sync::CarriedRows;
 
 /// Whole trees.
 #[derive(Clone)]
@@ -27,6 +29,7 @@ pub(super) struct Clip {
     addresses: Vec<Option<Address>>,
     /// The instances that it has whole, each with its top and with the row that it had.
     instances: Vec<ClippedInstance>,
+    pub(super) rows: Option<CarriedRows>,
 }
 
 #[derive(Clone)]
@@ -38,7 +41,11 @@ struct ClippedInstance {
 
 impl Clip {
     /// No one of `tops` lies under another. A part without its instance becomes a plain entity.
-    pub(super) fn of(world: &World, tops: &[Entity], level: Option<&OpenLevel>) -> Self {
+    pub(super) fn of(
+        world: &World,
+        tops: &[Entity],
+        level: Option<&OpenLevel>,
+    ) -> Result<Self, SceneError> {
         let tree = |&top: &Entity| [top].into_iter().chain(world.descendants(top));
         let originals = Vec::from_iter(tops.iter().flat_map(tree));
         let origins = || originals.iter().map(|&entity| Origin::of(world, entity));
@@ -46,35 +53,36 @@ impl Clip {
             let row = origin.address.filter(|address| address.part.is_none())?.row;
             Some(ClippedInstance { top, row, prefab: level?.prefab_of(row)?.clone() })
         };
-        Self {
+        let rows = level.map(|level| level.rows_to_carry(world, &originals)).transpose()?.flatten();
+        Ok(Self {
+            rows,
             batch: Batch::capture(world, &originals, |ty| !matches!(ty.role, Role::Identity)),
             ids: origins().map(|origin| origin.id.cloned()).collect(),
             addresses: origins().map(|origin| origin.address).collect(),
             instances: origins().enumerate().filter_map(instance).collect(),
             originals,
-        }
+        })
     }
 
-    /// Of all that a scene has.
-    pub(super) fn of_scene(scene: &Resolved) -> Self {
+    /// Of all that a text has, which has loaded as `scene`.
+    pub(super) fn of_text(file: &SceneFile, scene: &Resolved) -> Result<Self, SceneError> {
         let mut batch = scene.contents.batch.clone();
         batch.columns.extend(unknowns(&scene.contents));
         let all = 0..scene.contents.len();
-        let address = |entity| {
-            let provenance = scene.provenance(entity);
-            Address { row: RowId::FIRST.plus(provenance.item), part: provenance.part }
-        };
+        let address = |entity| scene.provenance(entity).address(&file.row_ids);
         let instance = |top: usize| {
             let prefab = Prefab::of_item(scene, scene.provenance(top).item as usize)?;
             Some(ClippedInstance { top, row: address(top).row, prefab })
         };
-        Self {
+        let givers = all.clone().map(|entity| address(entity).row).collect();
+        Ok(Self {
+            rows: file.rows_to_carry(&givers, &scene.prefabs)?,
             batch,
             originals: all.clone().map(|entity| reference(entity as u32)).collect(),
             ids: scene.contents.ids.clone(),
             addresses: all.clone().map(|entity| Some(address(entity))).collect(),
             instances: all.filter(|&entity| !scene.is_part(entity)).filter_map(instance).collect(),
-        }
+        })
     }
 
     /// Gives its only top this id.
@@ -99,32 +107,36 @@ impl Clip {
         }
     }
 
-    /// The prefab of each instance, as `level` has it or would name it.
-    pub(super) fn prefabs_in(
-        &self,
+    /// Gives each instance its prefab as `level` has that or would name it. Returns whether all are
+    /// the versions that they were copied with.
+    pub(super) fn take_prefabs_of(
+        &mut self,
         level: &OpenLevel,
         world: &mut World,
-    ) -> Result<Vec<Prefab>, SceneError> {
+    ) -> Result<bool, SceneError> {
         let mut found = HashMap::new();
-        for instance in &self.instances {
-            let file = instance.prefab.file();
-            if !found.contains_key(file) {
-                found.insert(file, level.prefab(world, file)?);
+        let mut is_current = true;
+        for ClippedInstance { prefab, .. } in &mut self.instances {
+            let file = prefab.file().to_owned();
+            if !found.contains_key(&file) {
+                found.insert(file.clone(), level.prefab(world, &file)?);
             }
+            is_current &= found[&file].resolved.version == prefab.resolved.version;
+            *prefab = found[&file].clone();
         }
-        Ok(self.instances.iter().map(|instance| found[instance.prefab.file()].clone()).collect())
+        Ok(is_current)
     }
 
-    /// The edit that spawns copies next. `rows` has the new row and the prefab of each instance, or
-    /// is empty. References among the copies follow.
+    /// The edit that spawns copies next. `new_rows` has where its rows have gone. References among
+    /// the copies follow.
     pub(super) fn spawning(
         self,
         world: &World,
         positions: Vec<Position>,
-        rows: &[(RowId, Prefab)],
+        new_rows: &HashMap<RowId, RowId>,
         mut fresh_ids: FreshIds,
     ) -> WorldEdit {
-        let Self { mut batch, originals, ids, addresses, instances } = self;
+        let Self { mut batch, originals, ids, addresses, instances, .. } = self;
         let handles = next_handles(world, originals.len());
         let copies: HashMap<_, _> = originals.into_iter().zip(handles).collect();
         for column in &mut batch.columns {
@@ -134,19 +146,37 @@ impl Clip {
 
         let mut fresh = |entity: usize| ids[entity].as_deref().map(|id| fresh_ids.like(id));
         let mut by_old_row = HashMap::new();
-        for (instance, (row, prefab)) in instances.iter().zip(rows) {
-            by_old_row.insert(instance.row, (*row, prefab, fresh(instance.top)));
+        for instance in instances.iter().filter(|instance| new_rows.contains_key(&instance.row)) {
+            by_old_row.insert(instance.row, (&instance.prefab, fresh(instance.top)));
         }
-        let source = |(entity, address): (usize, Option<Address>)| match address
-            .and_then(|address| Some((by_old_row.get(&address.row)?, address.part)))
-        {
-            Some(((row, prefab, id), part)) => {
-                prefab.stamp(Address { row: *row, part }, id.as_ref())
+        let source = |(entity, old): (usize, Option<Address>)| {
+            let address =
+                old.and_then(|old| Some(Address { row: *new_rows.get(&old.row)?, ..old }));
+            match old.and_then(|old| by_old_row.get(&old.row)).zip(address) {
+                Some(((prefab, id), address)) => prefab.stamp(address, id.as_ref()),
+                None => {
+                    Stamp::own(OwnedOrigin { id: fresh(entity), address, ..OwnedOrigin::UNLOADED })
+                }
             }
-            None => Stamp::Unloaded.with_id(fresh(entity).as_ref()),
         };
         let count = addresses.len() as u32;
         batch.columns.push(column_of(addresses.into_iter().enumerate().map(source), 0..count));
         WorldEdit::Spawn { batch, former: Vec::new(), positions }
+    }
+}
+
+/// The rows that give some entities, which a part's does only together with its instance.
+pub(super) fn givers_of(world: &World, entities: &[Entity]) -> HashSet<RowId> {
+    let addresses = entities.iter().filter_map(|&entity| Origin::of(world, entity).address);
+    addresses.filter(|address| address.part.is_none()).map(|address| address.row).collect()
+}
+
+impl OpenLevel {
+    pub(super) fn rows_to_carry(
+        &self,
+        world: &World,
+        entities: &[Entity],
+    ) -> Result<Option<CarriedRows>, SceneError> {
+        self.document.rows_to_carry(&givers_of(world, entities), &Root::prefabs(world, self.root))
     }
 }

@@ -1,18 +1,22 @@
 //! Copying, pasting and duplicating.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use vixen_ecs::{Entity, World};
 
-use super::clip::Clip;
+use super::clip::{Clip, givers_of};
+use super::copied_component::CopiedComponent;
 use super::extraction::Extraction;
-use super::fresh_ids::FreshIds;
 use super::history::{Made, Step};
 use super::session::Session;
+use super::tree::fresh_ids;
 use crate::diagnostic::SceneError;
 use crate::file::SceneFile;
 use crate::live::edit::{Position, WorldEdit};
 use crate::live::origin::Origin;
+use crate::live::root::Root;
+use crate::live::selection::trees;
 use crate::resolve::ReadOptions;
 
 /// What was copied last.
@@ -23,6 +27,7 @@ pub struct Clipboard {
     path: Option<PathBuf>,
     /// Unlike the text, this keeps the references that lead out of it. It has each top's parent.
     held: Option<(Clip, Vec<Entity>)>,
+    pub(super) component: Option<CopiedComponent>,
 }
 
 impl Clipboard {
@@ -30,12 +35,24 @@ impl Clipboard {
         &self.text
     }
 
-    /// What stays true in another world.
-    pub fn text_alone(&self) -> Self {
-        Self { text: self.text.clone(), path: self.path.clone(), held: None }
+    /// Takes what has been copied in another world, as far as it stays true in this one.
+    pub fn follow(&mut self, other: &Self) {
+        if self.text != other.text {
+            self.text.clone_from(&other.text);
+            self.path.clone_from(&other.path);
+            self.held = None;
+        }
+        let number = |clipboard: &Self| Some(clipboard.component.as_ref()?.number);
+        if let Some(mut newer) = other.component.clone().filter(|_| number(other) > number(self)) {
+            newer.remap(|_| Entity::NONE);
+            self.component = Some(newer);
+        }
     }
 
     pub(super) fn remap(&mut self, current: impl Fn(Entity) -> Entity) {
+        if let Some(component) = &mut self.component {
+            component.remap(&current);
+        }
         if let Some((clip, parents)) = &mut self.held {
             for parent in parents {
                 *parent = current(*parent);
@@ -64,23 +81,62 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         let blank = self.file_of(SceneFile::blank(), self.path());
         let text = Extraction::of(world, tops, blank, self.level.as_ref())?.finish()?.file.text;
         let parents = tops.iter().map(|&top| world.parent(top).unwrap_or_default()).collect();
-        let held = Some((Clip::of(world, tops, self.level.as_ref()), parents));
-        self.clipboard = Clipboard { text, path: self.path(), held };
+        let held = Some((Clip::of(world, tops, self.level.as_ref())?, parents));
+        let component = self.clipboard.component.take();
+        self.clipboard = Clipboard { text, path: self.path(), held, component };
         Ok(())
+    }
+
+    /// Copies and deletes. The comments above the rows go along.
+    pub fn cut(&mut self, world: &mut World, tops: &[Entity]) -> Result<Made, SceneError> {
+        self.copy(world, tops)?;
+        let givers = givers_of(world, &trees(world, tops));
+        let document =
+            self.level.as_ref().map(|level| level.document.without_comments_above(&givers));
+        let document = document.transpose()?;
+        let made = self.apply(world, WorldEdit::Delete(tops.to_vec()), Step::New)?;
+        if let Some(document) = document.filter(|new| new.text != self.level().document.text) {
+            self.edit_document(world, document, Step::Last);
+        }
+        Ok(made)
+    }
+
+    /// For a text that lies beside the file at `path`. It has the prefabs as the level has them.
+    fn read_clip(
+        &self,
+        world: &mut World,
+        text: String,
+        path: Option<PathBuf>,
+    ) -> Result<Clip, SceneError> {
+        let file = self.file_of(text, path);
+        let scene = file.scene()?;
+        let file = file.migrated()?.unwrap_or(file);
+        let mut pinned = Vec::new();
+        for (mention, prefab) in scene.resolved().prefabs.iter() {
+            if let Some((level, named)) = self.level.as_ref().zip(prefab.file.as_deref()) {
+                pinned.push((mention.clone(), level.prefab(world, named)?.resolved));
+            }
+        }
+        Clip::of_text(&file, &file.loaded(&pinned)?)
+    }
+
+    /// What was copied last, unless a prefab in it has changed since.
+    fn held_clip(&self, world: &mut World) -> Result<Option<(Clip, Vec<Entity>)>, SceneError> {
+        let Some((mut clip, parents)) = self.clipboard.held.clone() else { return Ok(None) };
+        let is_current = self.level.as_ref().map(|level| clip.take_prefabs_of(level, world));
+        Ok(is_current.unwrap_or(Ok(true))?.then_some((clip, parents)))
     }
 
     /// Pastes the text of the system's clipboard, or else what was copied last.
     pub fn paste(&mut self, world: &mut World, text: Option<String>) -> Result<Made, SceneError> {
         let own = &self.clipboard;
-        let read = |text, path| {
-            self.file_of(text, path).scene().map(|scene| Clip::of_scene(scene.resolved()))
+        let (clip, parents) = match text.filter(|text| !text.lines().eq(own.text.lines())) {
+            Some(other) => (self.read_clip(world, other, self.path())?, Vec::new()),
+            None => match self.held_clip(world)? {
+                Some(held) => held,
+                None => (self.read_clip(world, own.text.clone(), own.path.clone())?, Vec::new()),
+            },
         };
-        let (clip, parents) =
-            match (text.filter(|text| !text.lines().eq(own.text.lines())), &own.held) {
-                (None, Some(held)) => held.clone(),
-                (None, None) => (read(own.text.clone(), own.path.clone())?, Vec::new()),
-                (Some(other), _) => (read(other, self.path())?, Vec::new()),
-            };
         let parent = |index| parents.get(index).copied().filter(|&parent| world.contains(parent));
         let position = |index| Position::last_under(parent(index).unwrap_or(self.home(world)));
         let positions = (0..clip.top_count()).map(position).collect();
@@ -96,7 +152,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
             if is_among_parts { Position::last_under(position.parent) } else { position }
         };
         let positions = tops.iter().map(after).collect();
-        self.bring(world, Clip::of(world, tops, self.level.as_ref()), positions)
+        self.bring(world, Clip::of(world, tops, self.level.as_ref())?, positions)
     }
 
     /// Spawns a clip, with its tops at `positions`, as one step.
@@ -113,18 +169,23 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         self.apply(world, spawning, Step::Last)
     }
 
-    /// Starts a step with the rows that the clip's instances need, and gives the edit that is to end it.
+    /// Starts a step with the rows that the clip has, and gives the edit that is to end it.
     pub(super) fn spawning(
         &mut self,
         world: &mut World,
-        clip: Clip,
+        mut clip: Clip,
         positions: Vec<Position>,
     ) -> Result<WorldEdit, SceneError> {
-        let prefabs = match &self.level {
-            Some(level) => clip.prefabs_in(level, world)?,
-            None => Vec::new(),
-        };
-        let rows = self.add_rows(world, prefabs, Step::New)?;
-        Ok(clip.spawning(world, positions, &rows, FreshIds::under(world, self.root)))
+        let mut new_rows = HashMap::new();
+        if let Some((level, rows)) = self.level.as_ref().zip(clip.rows.take()) {
+            clip.take_prefabs_of(level, world)?;
+            let rows = rows.fitted_to(&[(&level.document, &Root::prefabs(world, self.root))])?;
+            let document;
+            (document, new_rows) = level.document.with_rows(&rows)?;
+            self.edit_document(world, document, Step::New);
+        } else {
+            self.history.record(WorldEdit::NOTHING, Step::New);
+        }
+        Ok(clip.spawning(world, positions, &new_rows, fresh_ids(world, self.root)))
     }
 }

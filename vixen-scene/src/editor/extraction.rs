@@ -6,22 +6,25 @@ use std::path::Path;
 use vixen_ecs::__dynamic::{BatchColumn, Owner, Values};
 use vixen_ecs::{Entity, World};
 
-use super::fresh_ids::FreshIds;
+use super::clip::givers_of;
 use super::history::{Made, Step};
-use super::instances::{Prefab, stem};
+use super::instances::stem;
 use super::level::OpenLevel;
 use super::placing::Placing;
 use super::session::Session;
-use crate::contents::{file_name, reference};
+use super::tree::fresh_ids;
+use crate::contents::{FreshIds, file_name, reference};
 use crate::diagnostic::SceneError;
-use crate::document::Address;
+use crate::document::layout::spread_out;
+use crate::document::{Address, Document, Splices};
 use crate::file::SceneFile;
 use crate::live::edit::{Position, WorldEdit};
 use crate::live::{id_of, selection};
 use crate::resolve::Mention;
 use crate::sync::{Draft, Reconciled};
+use crate::syntax::trivia::line_end;
 
-/// A file that has only a bare row for each instance, and what it is to say.
+/// A file that has only the rows which must travel, and what it is to say.
 pub(super) struct Extraction {
     file: SceneFile,
     draft: Draft,
@@ -38,26 +41,23 @@ impl Extraction {
         level: Option<&OpenLevel>,
     ) -> Result<Self, SceneError> {
         let (mut draft, entities) = Draft::capture(world, &selection::trees(world, tops), None)?;
-        let mut old_rows = Vec::new();
-        let mut prefabs = Vec::new();
-        for Address { row, .. } in
-            draft.addresses.iter().flatten().filter(|address| address.part.is_none())
+        let mut file = blank;
+        let mut new_rows = HashMap::new();
+        if let Some(level) = level
+            && let Some(rows) = level.rows_to_carry(world, &entities)?
         {
-            let Some(prefab) = level.and_then(|level| level.prefab_of(*row)) else { continue };
-            let path = blank.path_to(prefab.file())?.into();
-            prefabs.push(Prefab { path, resolved: prefab.resolved.clone() });
-            old_rows.push(*row);
+            let givers = givers_of(world, &entities);
+            for prefab in givers.into_iter().filter_map(|row| level.prefab_of(row)) {
+                let mention = Mention::of(&file.path_to(prefab.file())?);
+                draft.pinned.push((mention, prefab.resolved.clone()));
+            }
+            (file, new_rows) = file.with_rows(&rows.fitted_to(&[(&file, &draft.pinned)])?)?;
         }
-        let pin = |prefab: &Prefab| (Mention::of(&prefab.path), prefab.resolved.clone());
-        draft.pinned = prefabs.iter().map(pin).collect();
-
-        let applied = blank.with_instances(&prefabs)?;
-        let new_rows: HashMap<_, _> = old_rows.into_iter().zip(applied.created).collect();
         for address in &mut draft.addresses {
             *address =
                 address.and_then(|old| Some(Address { row: *new_rows.get(&old.row)?, ..old }));
         }
-        Ok(Self { file: applied.file, draft, entities })
+        Ok(Self { file, draft, entities })
     }
 
     /// Gives an id to each entity that could have one and has none, and a new one to the `top`.
@@ -90,6 +90,18 @@ impl Extraction {
     pub(super) fn finish(self) -> Result<Reconciled, SceneError> {
         self.file.reconciled(self.file.loaded(&self.draft.pinned)?, self.draft)
     }
+}
+
+/// The file with its rows laid out as in a saved one.
+fn laid_out(file: &SceneFile) -> Result<SceneFile, SceneError> {
+    let margin = file.rows()?.margin(&file.text);
+    let mut splices = Splices::default();
+    for row in Document::parse(file.source(), file.options.limits)?.entities() {
+        if let Some(text) = spread_out(row.node, &margin, line_end(&file.text)) {
+            splices.replace(row.node, text);
+        }
+    }
+    file.with_splices(splices)
 }
 
 impl<Gesture: Copy + PartialEq> Session<Gesture> {
@@ -155,20 +167,22 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         if scene.part_names().is_err() {
             return Err(SceneError::new("a transient entity is in no file; select another"));
         }
-        file.write(&path)?;
+        laid_out(&file)?.write(&path)?;
 
         let prefab = self.level().prefab(world, &path)?;
-        let fresh = || FreshIds::under(world, self.root).like(&stem(&path));
+        let fresh = || fresh_ids(world, self.root).like(&stem(&path));
         let id = id_of(world, top).map_or_else(fresh, Into::into);
-        let (row, prefab) = self.add_rows(world, vec![prefab], step)?.remove(0);
+        let document =
+            self.level().document.without_comments_above(&givers_of(world, &entities))?;
+        let (document, row) = document.with_instance(&prefab)?;
+        self.edit_document(world, document, step);
         let join = |(position, entity): (usize, usize)| {
             let address = Address { row, part: prefab.resolved.part_at(position) };
             WorldEdit::put(entities[entity], prefab.stamp(address, Some(&id)))
         };
-        self.apply(
-            world,
-            WorldEdit::Several(order.into_iter().enumerate().map(join).collect()),
-            Step::Last,
-        )
+        let joins = order.into_iter().enumerate().map(join).collect();
+        let made = self.apply(world, WorldEdit::Several(joins), Step::Last)?;
+        self.pin(world, &self.position_of(world, top));
+        Ok(made)
     }
 }

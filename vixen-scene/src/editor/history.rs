@@ -2,11 +2,12 @@
 
 use std::collections::VecDeque;
 use std::mem;
+use std::sync::Arc;
 
 use vixen_ecs::__dynamic as ecs;
 use vixen_ecs::{Entity, Error, World};
 
-use super::level::OpenLevel;
+use super::level::{Base, OpenLevel};
 use crate::file::replacement::Replacement;
 use crate::live::edit::{Renamed, WorldEdit, remap_value};
 use crate::live::resources::derived_resources;
@@ -14,6 +15,8 @@ use crate::live::selection::references_of;
 
 /// Older steps are forgotten.
 const MOST_STEPS: usize = 1_000;
+/// What counts as saved where no step leads to what the file has.
+const NO_STATE: u64 = u64::MAX;
 
 /// What an edit has done to the handles.
 #[derive(Default)]
@@ -36,6 +39,8 @@ struct WayOut {
     edit: WorldEdit,
     /// They are made from the last to the first.
     replacements: Vec<Replacement>,
+    /// For a merge: the base on its other side, and the state that was saved there.
+    base: Option<(Arc<Base>, u64)>,
 }
 
 /// Which step of the history an edit belongs to.
@@ -80,7 +85,8 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
         !self.redo.is_empty()
     }
 
-    fn state(&self) -> u64 {
+    /// A later step has a higher one.
+    pub fn state(&self) -> u64 {
         self.undo.back().map_or(self.oldest_state, |entry| entry.state)
     }
 
@@ -93,8 +99,21 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
         self.gesture = None;
     }
 
+    pub(super) fn mark_modified(&mut self) {
+        self.saved_state = NO_STATE;
+    }
+
+    /// Notes that the last step is a merge, before which the level had the `former` base.
+    pub(super) fn record_base(&mut self, former: Arc<Base>, is_unmodified: bool) {
+        let saved_state = if is_unmodified { self.state() } else { NO_STATE };
+        let formerly_saved = mem::replace(&mut self.saved_state, saved_state);
+        if let Some(entry) = self.undo.back_mut() {
+            entry.base = Some((former, formerly_saved));
+        }
+    }
+
     /// Drops every step, because the world has been changed in another way.
-    pub(super) fn forget(&mut self) {
+    fn forget(&mut self) {
         self.oldest_state = self.state();
         self.undo.clear();
         self.redo.clear();
@@ -138,6 +157,7 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
                 state,
                 edit: WorldEdit::NOTHING,
                 replacements: Vec::new(),
+                base: None,
             });
             if self.undo.len() > MOST_STEPS {
                 self.oldest_state = self.undo.pop_front().map_or(0, |oldest| oldest.state);
@@ -172,24 +192,32 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
         Ok(made)
     }
 
-    pub(super) fn forget_undone(&mut self) {
+    pub fn forget_undone(&mut self) {
         self.redo.clear();
     }
 
     /// Returns the way back. If the world refuses, the other steps no longer fit, and are dropped.
     fn go(
         &mut self,
-        WayOut { state, edit, mut replacements }: WayOut,
+        WayOut { state, edit, mut replacements, mut base }: WayOut,
         world: &mut World,
         level: Option<&mut OpenLevel>,
     ) -> Result<(WayOut, Made), Error> {
         let (edit, made) = self.make(world, edit).inspect_err(|_| self.forget())?;
-        if let Some(level) = level.filter(|_| !replacements.is_empty()) {
-            let ways_back = replacements.into_iter().rev().map(|way| level.document.replace(way));
-            replacements = ways_back.collect();
-            level.note_instances(world);
+        if let Some(level) = level {
+            if let Some((other, saved_state)) = &mut base {
+                Base::remap(&mut level.base, |entity| made.current(entity));
+                level.swap_base(other);
+                mem::swap(&mut self.saved_state, saved_state);
+            }
+            if !replacements.is_empty() {
+                let ways_back =
+                    replacements.into_iter().rev().map(|way| level.document.replace(way));
+                replacements = ways_back.collect();
+                level.note_instances(world);
+            }
         }
-        Ok((WayOut { state, edit, replacements }, made))
+        Ok((WayOut { state, edit, replacements, base }, made))
     }
 
     fn make(&mut self, world: &mut World, edit: WorldEdit) -> Result<(WorldEdit, Made), Error> {
@@ -199,6 +227,9 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
         if !renamed.is_empty() {
             for entry in self.undo.iter_mut().chain(&mut self.redo) {
                 entry.edit.remap(&renamed);
+                if let Some((base, _)) = &mut entry.base {
+                    Base::remap(base, |entity| *renamed.get(&entity).unwrap_or(&entity));
+                }
             }
             reverse.remap(&renamed);
             redirect_references(world, &renamed);

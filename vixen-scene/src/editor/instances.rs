@@ -30,6 +30,13 @@ pub struct Prefab {
     pub(super) resolved: Arc<Resolved>,
 }
 
+/// An instance that the document has.
+#[derive(Clone)]
+pub(super) struct Instance {
+    pub(super) row: usize,
+    pub(super) prefab: Prefab,
+}
+
 /// What an instance of the prefab at `file` is called at first.
 pub(super) fn stem(file: &Path) -> String {
     file.file_stem().unwrap_or_default().to_string_lossy().into_owned()
@@ -74,33 +81,26 @@ impl SceneFile {
         path.ok_or_else(|| unreachable().in_file(Some(file)))
     }
 
-    /// The file with a bare row at its end for each of `prefabs`. A `sync` gives those their ids,
-    /// their places and their overrides.
-    pub(super) fn with_instances(&self, prefabs: &[Prefab]) -> Result<Applied, SceneError> {
-        let end = self.rows()?.heads.len();
-        let row = |prefab: &Prefab| NewRow::bare(None, Some(&prefab.path), None, end);
+    /// The file with a bare row at its end. A `sync` gives that its id, its place and its overrides.
+    pub(super) fn with_instance(&self, prefab: &Prefab) -> Result<(Self, RowId), SceneError> {
+        let row = NewRow::bare(None, Some(&prefab.path), None, self.rows()?.heads.len());
         let nothing = self.salvage_some(&Wanted::default(), Removals::Applied, &[])?;
-        nothing.apply(self, prefabs.iter().map(row).map(Edit::Create).collect())
+        let Applied { file, created, .. } = nothing.apply(self, vec![Edit::Create(row)])?;
+        Ok((file, created[0]))
     }
 }
 
 impl OpenLevel {
     pub(super) fn prefab_of(&self, row: RowId) -> Option<&Prefab> {
-        self.instances.get(&row)
+        Some(&self.instances.get(&row)?.prefab)
     }
 
-    /// A scene of one instance of the prefab at `file`. The level keeps that version of it.
-    fn load_instance(&self, world: &mut World, file: &Path) -> Result<Scene, SceneError> {
-        let pinned = Root::prefabs(world, self.root());
+    /// The prefab at `file`, as this level has it or would name it. The level keeps that version of it.
+    pub(super) fn prefab(&self, world: &mut World, file: &Path) -> Result<Prefab, SceneError> {
+        let pinned = Root::prefabs(world, self.root);
         let resolved = self.document.load_prefab(&self.document.path_to(file)?, &pinned)?;
         let scene = Scene::of_file(Arc::new(resolved), self.options().limits);
-        Root::pin(world, self.root(), &scene);
-        Ok(scene)
-    }
-
-    /// The prefab at `file`, as this level has it or would name it.
-    pub(super) fn prefab(&self, world: &mut World, file: &Path) -> Result<Prefab, SceneError> {
-        let scene = self.load_instance(world, file)?;
+        Root::pin(world, self.root, &scene);
         Ok(Prefab::of_item(scene.resolved(), 0).expect("it is an instance"))
     }
 
@@ -132,29 +132,18 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         self.instance_of(world, entity) != entity
     }
 
-    /// Gives the document an instance of each of `prefabs`, as a step or as a part of one.
-    pub(super) fn add_rows(
-        &mut self,
-        world: &World,
-        prefabs: Vec<Prefab>,
-        step: Step<Gesture>,
-    ) -> Result<Vec<(RowId, Prefab)>, SceneError> {
-        if prefabs.is_empty() {
-            self.history.record(WorldEdit::NOTHING, step);
-            return Ok(Vec::new());
-        }
-        let applied = self.level().document.with_instances(&prefabs)?;
-        self.edit_document(world, applied.file, step);
-        Ok(applied.created.into_iter().zip(prefabs).collect())
-    }
-
     /// Adds an instance of the prefab at `file`. It gets the hooks that a load gives.
     pub fn place(&mut self, world: &mut World, file: &Path) -> Result<Made, SceneError> {
-        let scene = self.level().load_instance(world, file)?;
-        let clip = Clip::of_scene(scene.resolved()).named(&stem(file));
+        let level = self.level();
+        let prefab = level.prefab(world, file)?;
+        let blank =
+            SceneFile::beside(level.document.path.as_deref(), SceneFile::blank(), level.options());
+        let (text, _) = blank.with_instance(&prefab)?;
+        let scene = text.loaded(&Root::prefabs(world, self.root))?;
+        let clip = Clip::of_text(&text, &scene)?.named(&stem(file));
         let spawning = self.spawning(world, clip, vec![Position::last_under(self.home(world))])?;
         let top =
-            next_handles(world, scene.len()).nth(scene.resolved().top_of(0)).unwrap_or_default();
+            next_handles(world, scene.contents.len()).nth(scene.top_of(0)).unwrap_or_default();
         revise(world, |revision| _ = WorldEdit::make_together(vec![spawning], revision));
         self.history.record(WorldEdit::Delete(vec![top]), Step::Last);
         // A prefab may list a child before its parent. This fails only if a hook has despawned the top.
@@ -162,6 +151,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         if let Some(edit) = self.placement(world, top, Placing::InView(top)) {
             self.apply(world, edit, Step::Last)?;
         }
+        self.pin(world, &self.position_of(world, top));
         Ok(Made { arrived: vec![top], ..Made::default() })
     }
 }

@@ -5,106 +5,146 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use vixen_ecs::{Entity, World};
 
-use super::instances::Prefab;
-use super::merging::Watch;
+use super::following::Standing;
+use super::instances::{Instance, Prefab};
+use super::sight::{Found, Sight};
 use crate::binary;
 use crate::diagnostic::{Diagnostic, SceneError};
 use crate::document::RowId;
 use crate::file::SceneFile;
+use crate::live::Scene;
 use crate::live::instance::Placed;
 use crate::live::root::Root;
-use crate::live::{Scene, SceneInstance};
-use crate::project::Project;
 use crate::read::disk;
 use crate::resolve::ReadOptions;
+use crate::sync::Synced;
 
+#[derive(Clone)]
 pub struct OpenLevel {
     /// Where it is saved. The paths of prefabs stay relative to where the document was read.
     pub(super) path: PathBuf,
-    pub(super) is_cooked: bool,
     /// Whether the game refuses what the editor keeps as unknown.
     pub(super) is_strict: bool,
     /// Whether it was opened from an instance, and so must keep to one top.
     pub is_prefab: bool,
-    /// The text that was opened, at the program's revision, with the instances that have been placed
-    /// and without the overrides that have been reverted. The entities' addresses are in this.
+    /// The text that was opened or last merged, at the program's revision, with the instances that
+    /// have been placed and without the overrides that have been reverted. The entities' addresses
+    /// are in this.
     pub(super) document: SceneFile,
-    /// For an old file, the text that migrating gave, and the file as it stays until that is edited.
-    unmigrated: Option<(String, SceneFile)>,
-    pub(super) spawned: SceneInstance,
-    pub(super) instances: HashMap<RowId, Prefab>,
-    /// What the file has.
-    pub(super) saved: Version,
-    pub(super) watch: Watch,
+    pub(super) root: Entity,
+    pub(super) instances: HashMap<RowId, Instance>,
+    pub(super) base: Arc<Base>,
+    /// What the files had at the last look, and what has come of that.
+    pub(super) seen: Sight,
+    pub(super) standing: Standing,
 }
 
-/// A text, the entities that it stands for, and what `sync` had to say of it.
+/// A text at the program's revision, the entities that it stands for, and what `sync` had to say of it.
+#[derive(Clone)]
 pub(super) struct Version {
     pub(super) file: SceneFile,
     pub(super) placed: Placed,
     pub(super) warnings: Vec<Diagnostic>,
+    pub(super) detached: Vec<(Entity, &'static str)>,
 }
 
-/// The text of a level, and whether the file has it in binary.
-pub(super) fn read(path: &Path, options: ReadOptions) -> Result<(SceneFile, bool), SceneError> {
-    let bytes = disk::read(path, options.limits)?;
-    if binary::is_binary(&bytes) {
-        return Ok((SceneFile::beside(Some(path), options.read(path)?.to_ron(), options), true));
+impl Version {
+    pub(super) fn new(file: SceneFile, placed: Placed) -> Self {
+        Self { file, placed, warnings: Vec::new(), detached: Vec::new() }
     }
-    Ok((SceneFile::decode(&bytes, path, options)?, false))
+}
+
+/// What the files had when the editor last read, merged or saved them. Both its own edits and
+/// those of other programs start from this.
+#[derive(Clone)]
+pub(super) struct Base {
+    pub(super) version: Version,
+    pub(super) form: Form,
+    pub(super) sight: Sight,
+}
+
+/// How the file differs from its text.
+#[derive(Clone)]
+pub(super) struct Form {
+    pub(super) is_cooked: bool,
+    /// For an old file, the text that migrating gave, and the file as it stays until that is edited.
+    pub(super) unmigrated: Option<(String, SceneFile)>,
+}
+
+impl Form {
+    /// The old file, if `file` is what migrating that gave.
+    pub(super) fn unmigrated(&self, file: &SceneFile) -> Option<&SceneFile> {
+        self.unmigrated.as_ref().filter(|(text, _)| *text == file.text).map(|(_, old)| old)
+    }
+}
+
+/// The text of the level that `path` has these bytes of.
+pub(super) fn decode(
+    bytes: &[u8],
+    path: &Path,
+    options: ReadOptions,
+) -> Result<(SceneFile, Form), SceneError> {
+    let is_cooked = binary::is_binary(bytes);
+    let file = if is_cooked {
+        SceneFile::beside(Some(path), options.decode(bytes, Some(path))?.to_ron(), options)
+    } else {
+        SceneFile::decode(bytes, path, options)?
+    };
+    let Some(migrated) = file.migrated()? else {
+        return Ok((file, Form { is_cooked, unmigrated: None }));
+    };
+    // This places an error in the text that a person can see.
+    file.scene()?;
+    let unmigrated = Some((migrated.text.clone(), file));
+    Ok((migrated, Form { is_cooked, unmigrated }))
 }
 
 impl OpenLevel {
     /// Spawns the level into `world`. Unknown components are kept.
-    pub(super) fn new(
+    pub(super) fn open(
         path: &Path,
         options: ReadOptions,
         world: &mut World,
     ) -> Result<Self, SceneError> {
-        let watch = Watch::of_level(path);
-        let (file, is_cooked) = read(path, options.keep_unknown(true))?;
-        let spawned = file.scene()?.spawn_as_level(world);
-        let placed = Placed::clone(&spawned.current.placed);
-        let mut level = Self {
-            path: path.to_owned(),
-            is_cooked,
-            is_strict: !options.keep_unknown,
-            is_prefab: false,
-            document: file.clone(),
-            unmigrated: None,
-            spawned,
-            instances: HashMap::new(),
-            saved: Version { file: file.clone(), placed, warnings: Vec::new() },
-            watch,
-        };
-        level.start_from(file, world)?;
-        Ok(level)
+        let bytes = disk::read(path, options.limits)?;
+        let (file, form) = decode(&bytes, path, options.keep_unknown(true))?;
+        let (root, placed) = spawn(&file.scene()?, world);
+        let version = Version::new(file.clone(), placed);
+        let base = Base { version, form, sight: Sight::of_level(Found::Bytes(bytes.into())) };
+        Ok(Self::new(path, options, file, root, base, world))
     }
 
-    /// Makes the document of a text that the entities' addresses are in.
-    pub(super) fn start_from(&mut self, file: SceneFile, world: &World) -> Result<(), SceneError> {
-        match file.migrated()? {
-            Some(migrated) => {
-                self.unmigrated = Some((migrated.text.clone(), file));
-                self.document = migrated;
-            }
-            None => {
-                self.unmigrated = None;
-                self.document = file;
-            }
-        }
-        // Each later check then reads only the rows that differ from these.
-        _ = self.document.check();
-        self.note_instances(world);
-        Ok(())
+    /// For a `document` that has been spawned under `root`.
+    pub(super) fn new(
+        path: &Path,
+        options: ReadOptions,
+        document: SceneFile,
+        root: Entity,
+        base: Base,
+        world: &World,
+    ) -> Self {
+        let mut level = Self {
+            path: path.to_owned(),
+            is_strict: !options.keep_unknown,
+            is_prefab: false,
+            document,
+            root,
+            instances: HashMap::new(),
+            seen: base.sight.clone(),
+            base: base.into(),
+            standing: Standing::InStep,
+        };
+        level.note_instances(world);
+        level
     }
 
     /// Follows a change to the document.
     pub(super) fn note_instances(&mut self, world: &World) {
-        let pinned = Root::prefabs(world, self.root());
+        let pinned = Root::prefabs(world, self.root);
         let by_path: HashMap<_, _> =
             pinned.iter().map(|(mention, prefab)| (&mention.path, prefab)).collect();
         let heads = self.document.rows().into_iter().flat_map(|rows| &rows.heads);
@@ -114,18 +154,25 @@ impl OpenLevel {
                 head.prefab.as_ref().and_then(|path| by_path.get_key_value(path))
             {
                 let prefab = Prefab { path: path.clone(), resolved: resolved.clone() };
-                self.instances.insert(self.document.row_ids.get(row), prefab);
+                self.instances.insert(self.document.row_ids.get(row), Instance { row, prefab });
             }
         }
-        self.watch.add(self.instances.values());
-    }
-
-    pub(super) fn root(&self) -> Entity {
-        self.spawned.root
+        let limits = self.options().limits;
+        let mut sight = self.base.sight.clone();
+        sight.add(&pinned, None, limits);
+        if sight.prefabs.len() > self.base.sight.prefabs.len() {
+            self.seen.add(&pinned, Some(&sight), limits);
+            Arc::make_mut(&mut self.base).sight = sight;
+        }
     }
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Follows its file, which has been moved.
+    pub fn follow_to(&mut self, path: &Path) {
+        self.path = path.to_owned();
     }
 
     pub(super) fn options(&self) -> ReadOptions {
@@ -134,13 +181,13 @@ impl OpenLevel {
 
     /// What saving would write.
     pub(super) fn current(&self, world: &World) -> Result<Version, SceneError> {
-        let synced = self.document.synced(world, self.root())?;
-        let placed = Placed { load: self.spawned.current.placed.load, ..synced.placed };
-        let file = match &self.unmigrated {
-            Some((migrated, file)) if *migrated == synced.file.text => file.clone(),
-            _ => synced.file,
-        };
-        Ok(Version { file, placed, warnings: synced.warnings })
+        let Synced { file, placed, warnings, detached } = self.document.synced(world, self.root)?;
+        Ok(Version { file, placed, warnings, detached })
+    }
+
+    /// The text that saving would give it.
+    pub fn text(&self, world: &World) -> Result<String, SceneError> {
+        Ok(self.current(world)?.file.text)
     }
 
     /// The level as it would load if it were saved now.
@@ -148,57 +195,28 @@ impl OpenLevel {
         Ok(self.current(world)?.placed.scene)
     }
 
-    /// Saves at `path`, which is the level's from then on. Returns the warnings that are new.
-    pub(super) fn save(
-        &mut self,
-        world: &World,
-        path: &Path,
-    ) -> Result<Vec<Diagnostic>, SceneError> {
-        let current = self.current(world)?;
-        if self.is_first_migrated(&current) && current.file.may_be_a_prefab() {
-            // A user that cannot be upgraded must not keep work from being saved.
-            Project::around(path)?.options(self.options()).force(true).upgrade_users_of(path)?;
-        }
-        if self.is_cooked {
-            current.placed.scene.write_binary(path)?;
-        } else {
-            // The editor has its own watch, and has asked.
-            current.file.overwrite(path)?;
-        }
-        let warnings = self.news_in(&current).cloned().collect();
-        self.watch.note_level(path);
-        self.path = path.to_owned();
-        self.saved = current;
-        Ok(warnings)
-    }
-
-    /// Whether the file is at an old revision, and `version` is not.
-    fn is_first_migrated(&self, version: &Version) -> bool {
-        let is_old = |other: &Version| {
-            self.unmigrated.as_ref().is_some_and(|(_, old)| old.text == other.file.text)
-        };
-        is_old(&self.saved) && !is_old(version)
-    }
-
     pub(super) fn news_in<'v>(&self, version: &'v Version) -> impl Iterator<Item = &'v Diagnostic> {
         let key = |warning: &Diagnostic| {
             (warning.message.clone(), warning.entity.clone(), warning.path.clone())
         };
-        let told: HashSet<_> = self.saved.warnings.iter().map(key).collect();
+        let told: HashSet<_> = self.base.version.warnings.iter().map(key).collect();
         version.warnings.iter().filter(move |warning| !told.contains(&key(warning)))
     }
+}
 
-    /// Each entity of the last save, with the id that it has in the file.
-    pub(super) fn saved_ids(&self) -> impl Iterator<Item = (Entity, &str)> {
-        let Placed { scene, entities, .. } = &self.saved.placed;
-        let ids = entities.iter().zip(&scene.contents().ids);
-        ids.filter_map(|(&entity, id)| Some((entity, id.as_deref()?)))
-    }
+/// Returns the root too.
+pub(super) fn spawn(scene: &Scene, world: &mut World) -> (Entity, Placed) {
+    let spawned = scene.spawn_as_level(world);
+    (spawned.root, Placed::clone(&spawned.current.placed))
+}
 
+impl Base {
     /// Follows the entities that an undo has brought back under new handles.
-    pub(super) fn remap(&mut self, current: impl Fn(Entity) -> Entity) {
-        for entity in &mut self.saved.placed.entities {
-            *entity = current(*entity);
+    pub(super) fn remap(base: &mut Arc<Self>, current: impl Fn(Entity) -> Entity) {
+        if base.version.placed.entities.iter().any(|&entity| current(entity) != entity) {
+            for entity in &mut Arc::make_mut(base).version.placed.entities {
+                *entity = current(*entity);
+            }
         }
     }
 }

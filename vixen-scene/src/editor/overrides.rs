@@ -1,16 +1,17 @@
 //! Which fields of an instance are overridden, and taking an override back.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use vixen_ecs::__dynamic::{self as ecs, Attachment, Values, path, walk};
 use vixen_ecs::{Entity, Reflect, World};
 
 use super::history::{Made, Step};
-use super::level::{OpenLevel, Version};
+use super::level::OpenLevel;
+use super::merge::overlap;
 use super::session::Session;
-use crate::contents::{Name, file_name, rows_of, target};
+use crate::contents::{Name, Printer, file_name, rows_of, target};
 use crate::diagnostic::SceneError;
-use crate::document::{Address, RowKind, WrittenEntity};
+use crate::document::{Address, WrittenEntity};
 use crate::file::SceneFile;
 use crate::file::edit::{Edit, RowEdit, Subject};
 use crate::file::excerpt::Wanted;
@@ -29,15 +30,11 @@ pub struct Inherited {
     written: Vec<Vec<usize>>,
 }
 
-/// What lies at `route` in one of an entity's values is to follow the prefab again.
-pub(super) struct Reversion {
-    entity: Entity,
-    attachment: Attachment,
-    route: Vec<usize>,
-}
-
-fn overlap(route: &[usize], other: &[usize]) -> bool {
-    route.starts_with(other) || other.starts_with(route)
+/// What lies at `route` in one of an entity's values.
+pub(super) struct Piece {
+    pub(super) entity: Entity,
+    pub(super) attachment: Attachment,
+    pub(super) route: Vec<usize>,
 }
 
 impl Inherited {
@@ -66,24 +63,10 @@ impl Inherited {
     }
 }
 
-impl SceneFile {
-    fn row_with(&self, address: Address) -> Option<usize> {
-        (0..self.rows().ok()?.heads.len()).find(|&row| self.row_ids.get(row) == address.row)
-    }
-}
-
 impl OpenLevel {
     /// What the prefab gives an instance or a part.
     pub fn inherited(&self, world: &World, entity: Entity) -> Option<Vec<Inherited>> {
-        self.inherited_in(&self.document, world, entity)
-    }
-
-    fn inherited_in(
-        &self,
-        file: &SceneFile,
-        world: &World,
-        entity: Entity,
-    ) -> Option<Vec<Inherited>> {
+        let file = &self.document;
         let (prefab, top) = self.instance_of(world, entity)?;
         let address = Origin::of(world, entity).address?;
         let mut handles = HashMap::new();
@@ -95,7 +78,7 @@ impl OpenLevel {
             }
         }
         let rows = file.rows().ok()?;
-        let instance = file.row_with(address)?;
+        let instance = self.instances.get(&address.row)?.row;
         let id_of = |part| prefab.id_of(part, rows.heads[instance].id.as_ref());
         let position = prefab.resolved.position_of(address.part)?;
 
@@ -138,21 +121,20 @@ impl OpenLevel {
         self.inherited(world, entity)?.into_iter().find(|given| given.attachment == attachment)
     }
 
-    /// The document without the overrides that `reversions` concern. A `sync` writes again
-    /// whatever else those held.
-    pub(super) fn reverted(
+    /// The document with one edit for each of some pieces.
+    fn edited<'p, P>(
         &self,
         world: &World,
-        reversions: &[Reversion],
+        pieces: &'p [(&Piece, P)],
+        edit: impl Fn(&'p Piece, &'p P) -> RowEdit<'p>,
     ) -> Result<SceneFile, SceneError> {
         let file = &self.document;
-        let address = |reversion: &Reversion| Origin::of(world, reversion.entity).address;
-        let instances =
-            reversions.iter().filter_map(|reversion| file.row_with(address(reversion)?));
-        let wanted =
-            Wanted { rows: file.rows()?.with_families(instances.collect()), ..Wanted::default() };
+        let address = |piece: &Piece| Origin::of(world, piece.entity).address;
+        let row_of = |(piece, _): &(&Piece, P)| Some(self.instances.get(&address(piece)?.row)?.row);
+        let rows = file.rows()?.with_families(pieces.iter().filter_map(row_of).collect());
+        let wanted = Wanted { rows, ..Wanted::default() };
         let salvage =
-            file.salvage_some(&wanted, Removals::Applied, &Root::prefabs(world, self.root()))?;
+            file.salvage_some(&wanted, Removals::Applied, &Root::prefabs(world, self.root))?;
         let address_of = |entity| {
             let provenance = salvage.scene.provenance(entity);
             Address {
@@ -163,37 +145,12 @@ impl OpenLevel {
         let entities: HashMap<_, _> =
             (0..salvage.scene.contents.len()).map(|entity| (address_of(entity), entity)).collect();
         let mut edits = Vec::new();
-        for reversion @ Reversion { entity, attachment, route } in reversions {
-            if let Some(&subject) = address(reversion).and_then(|address| entities.get(&address))
-                && let Some(Inherited { name, .. }) = self.given(world, *entity, *attachment)
-            {
-                edits.push(Edit::Row(Subject::Entity(subject), RowEdit::Revert { name, route }));
+        for (piece, details) in pieces {
+            if let Some(&subject) = address(piece).and_then(|address| entities.get(&address)) {
+                edits.push(Edit::Row(Subject::Entity(subject), edit(piece, details)));
             }
         }
         Ok(salvage.apply(file, edits)?.file)
-    }
-
-    /// The overrides of the saved text that `current` no longer has.
-    pub(super) fn unsaved_reversions(&self, world: &World, current: &Version) -> Vec<Reversion> {
-        let saved = &self.saved.file;
-        let (Ok(old), Ok(new)) = (saved.rows(), current.file.rows()) else { return Vec::new() };
-        let kept: HashSet<_> =
-            (0..new.heads.len()).map(|row| current.file.row_text(new, row)).collect();
-        let is_edited = |&(row, _): &(usize, _)| {
-            old.heads[row].kind != RowKind::Entity && !kept.contains(saved.row_text(old, row))
-        };
-        let subjects = self.saved.placed.scene.resolved().subjects().into_iter().enumerate();
-        let mut reversions = Vec::new();
-        for position in subjects.filter(is_edited).filter_map(|(_, subject)| subject) {
-            let entity = self.saved.placed.entities[position];
-            let [before, after] = [saved, &current.file]
-                .map(|file| self.inherited_in(file, world, entity).unwrap_or_default());
-            for (Inherited { attachment, written, .. }, now) in before.into_iter().zip(after) {
-                let gone = written.into_iter().filter(|route| !now.written.contains(route));
-                reversions.extend(gone.map(|route| Reversion { entity, attachment, route }));
-            }
-        }
-        reversions
     }
 }
 
@@ -207,20 +164,45 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         route: &[usize],
     ) -> Result<Made, SceneError> {
         let mut puts = Vec::new();
-        let mut reversions = Vec::new();
+        let mut pieces = Vec::new();
+        let mut names = Vec::new();
         for &entity in entities {
             let Some(given) = self.level().given(world, entity, attachment) else { continue };
+            pieces.push(Piece { entity, attachment, route: route.to_vec() });
+            names.push(given.name.clone());
             puts.extend(match ecs::attachment(world, entity, attachment) {
                 Some(_) => given.at(route).and_then(|piece| {
                     WorldEdit::overwrite(world, entity, attachment, route, piece)
                 }),
                 None => Some(WorldEdit::Put(entity, attachment, given.value)),
             });
-            reversions.push(Reversion { entity, attachment, route: route.to_vec() });
         }
-        let document = self.level().reverted(world, &reversions)?;
+        // A `sync` writes again whatever else those overrides held.
+        let reversions = Vec::from_iter(pieces.iter().zip(names));
+        let document = self.level().edited(world, &reversions, |Piece { route, .. }, name| {
+            RowEdit::Revert { name: name.clone(), route }
+        })?;
         let made = self.apply(world, WorldEdit::Several(puts), Step::New)?;
         self.edit_document(world, document, Step::Last);
         Ok(made)
+    }
+
+    /// Makes these overrides, also where they equal the prefab's, as a part of the last step.
+    pub(super) fn pin(&mut self, world: &World, pieces: &[Piece]) {
+        let Some(level) = &self.level else { return };
+        let setting = |piece: &Piece| {
+            let given = level.given(world, piece.entity, piece.attachment)?;
+            let value = given.at(&piece.route).filter(|_| !given.is_written(&piece.route))?;
+            let path = path::spell(given.value.get(0).reflect()?, &piece.route);
+            Some((format!("{}{path}", given.name), Printer::PLAIN.spell(value)))
+        };
+        let pins = Vec::from_iter(pieces.iter().filter_map(|piece| Some((piece, setting(piece)?))));
+        // It fails if the document removes the component, and a `sync` then writes what differs.
+        if !pins.is_empty()
+            && let Ok(document) =
+                level.edited(world, &pins, |_, (path, value)| RowEdit::Set { path, value })
+        {
+            self.edit_document(world, document, Step::Last);
+        }
     }
 }

@@ -9,15 +9,18 @@ use vixen_ecs::{Entity, Error, World};
 
 use super::clipboard::Clipboard;
 use super::history::{History, Made, Step};
-use super::level::OpenLevel;
+use super::level::{Base, OpenLevel};
 use super::placing::{Placer, Placing};
+use super::recovery::Keeper;
 use super::tree::label;
+use super::workspace::Workspace;
 use crate::commands::cycle;
-use crate::diagnostic::{Diagnostic, SceneError};
+use crate::diagnostic::SceneError;
 use crate::file::SceneFile;
 use crate::live::edit::{Position, WorldEdit};
-use crate::live::id_index::{id_of, is_id_taken};
+use crate::live::id_index::is_id_taken;
 use crate::live::origin::Origin;
+use crate::project::Project;
 use crate::resolve::ReadOptions;
 
 pub type NewId = (Entity, Option<Arc<str>>);
@@ -30,6 +33,9 @@ pub struct Session<Gesture> {
     pub clipboard: Clipboard,
     /// Only with this does it know of files and prefabs.
     pub level: Option<OpenLevel>,
+    /// Without this, the project is the one around the level.
+    pub workspace: Option<Workspace>,
+    pub(super) keeper: Option<Keeper>,
     pub(super) placer: Option<Placer>,
 }
 
@@ -40,6 +46,8 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
             history: History::new(),
             clipboard: Clipboard::default(),
             level: None,
+            workspace: None,
+            keeper: None,
             placer: None,
         }
     }
@@ -51,10 +59,30 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         options: ReadOptions,
         world: &mut World,
     ) -> Result<(), SceneError> {
-        let level = OpenLevel::new(path, options, world)?;
-        self.root = level.root();
-        self.level = Some(level);
+        self.take_level(OpenLevel::open(path, options, world)?);
         Ok(())
+    }
+
+    pub(super) fn take_level(&mut self, level: OpenLevel) {
+        self.root = level.root;
+        self.level = Some(level);
+    }
+
+    /// The project in which the file at `path` is saved. That is its own wherever it lies.
+    pub(super) fn project_of(&self, path: &Path) -> Result<Project, SceneError> {
+        let level = self.level();
+        let workspace = self.workspace.clone();
+        let workspace = workspace.unwrap_or_else(|| Workspace::around(path, level.options()));
+        workspace.project([path, level.path()])
+    }
+
+    /// Takes the level for a prefab if it could be one, and a file of its project names it.
+    pub fn find_out_if_prefab(&mut self) {
+        let level = self.level();
+        let users = || self.project_of(level.path())?.users(level.path());
+        if level.document.may_be_a_prefab() && users().is_ok_and(|users| !users.is_empty()) {
+            self.level_mut().is_prefab = true;
+        }
     }
 
     pub fn level(&self) -> &OpenLevel {
@@ -115,7 +143,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         if !made.renamed.is_empty() {
             self.clipboard.remap(|entity| made.current(entity));
             if let Some(level) = &mut self.level {
-                level.remap(|entity| made.current(entity));
+                Base::remap(&mut level.base, |entity| made.current(entity));
             }
         }
         Ok(made)
@@ -187,20 +215,5 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
             }
         }
         self.apply(world, WorldEdit::Several(edits), step)
-    }
-
-    /// Saves the level at `path`, which is its file from then on. Returns the warnings that are new.
-    pub fn save(&mut self, world: &mut World, path: &Path) -> Result<Vec<Diagnostic>, SceneError> {
-        let warnings = self.level_mut().save(world, path)?;
-        // An id that the file has been given is to stay, and to go with the edit that needed it.
-        let invented =
-            self.level().saved_ids().filter(|&(entity, _)| id_of(world, entity).is_none());
-        let renames =
-            Vec::from_iter(invented.map(|(entity, id)| WorldEdit::Rename(entity, Some(id.into()))));
-        if !renames.is_empty() {
-            self.apply(world, WorldEdit::Several(renames), Step::Last)?;
-        }
-        self.history.mark_saved();
-        Ok(warnings)
     }
 }

@@ -3,7 +3,9 @@
 use vixen_ecs::__dynamic::live_entities;
 use vixen_ecs::{Entity, World};
 
+use crate::contents::FreshIds;
 use crate::live::id_of;
+use crate::live::origin::Origin;
 
 /// The entities at the top of the tree.
 pub fn tops(world: &World, root: Entity) -> Vec<Entity> {
@@ -27,4 +29,10 @@ pub fn label(world: &World, entity: Entity) -> String {
         None if !world.contains(entity) => "(deleted)".to_owned(),
         None => format!("{} {entity}", world.kind_name(entity).unwrap_or("Entity")),
     }
+}
+
+/// Gives out ids that no entity of the tree has.
+pub(super) fn fresh_ids(world: &World, root: Entity) -> FreshIds {
+    let id = |entity| Origin::of(world, entity).id.cloned();
+    FreshIds::besides(everyone(world, root).filter_map(id))
 }

@@ -7,7 +7,7 @@ use vixen_ecs::{Entity, World};
 
 use super::details::NAMED_IN_PREFAB;
 use super::notice::Notice;
-use super::{Inspector, Sought, WidgetStep};
+use super::{Errand, Inspector, Sought, WidgetStep};
 use crate::SceneError;
 use crate::editor::{Made, Position, WorldEdit, doomed, everyone};
 
@@ -15,6 +15,7 @@ pub(super) enum Action {
     /// Under this parent.
     Create(Entity),
     Duplicate,
+    Cut,
     Copy,
     /// The text of the system's clipboard, or else what was copied last.
     Paste(Option<String>),
@@ -25,6 +26,10 @@ pub(super) enum Action {
         is_up: bool,
     },
     Deselect,
+    CollapseAll,
+    ExpandAll,
+    Unpack,
+    Errand(Errand),
     Undo,
     Redo,
 }
@@ -36,6 +41,7 @@ impl Inspector {
                 _ = self.apply(world, WorldEdit::create(parent), WidgetStep::New)
             }
             Action::Duplicate => self.duplicate(world),
+            Action::Cut => self.cut(context, world),
             Action::Copy => self.copy(context, world),
             Action::Paste(text) => {
                 let outcome = self.session.paste(world, text);
@@ -48,6 +54,13 @@ impl Inspector {
             Action::Rename => self.sought = Some(Sought::Id),
             Action::Shift { is_up } => self.shift(world, is_up),
             Action::Deselect => self.select(Entity::NONE),
+            Action::CollapseAll => self.collapse_all(world),
+            Action::ExpandAll => self.collapsed.clear(),
+            Action::Unpack => {
+                let outcome = self.session.unpack(world, &self.selection);
+                self.conclude(outcome);
+            }
+            Action::Errand(errand) => self.errand = Some(errand),
             Action::Undo => self.undo(world),
             Action::Redo => self.redo(world),
         }
@@ -96,6 +109,24 @@ impl Inspector {
         }
     }
 
+    fn cut(&mut self, context: &Context, world: &mut World) {
+        let tops = self.selected_tops(world);
+        if tops.is_empty() {
+            return;
+        }
+        let notice = Notice::of_deletion(world, self.session.root, &doomed(world, &tops));
+        let outcome = self.session.cut(world, &tops);
+        if self.conclude_copying(outcome) {
+            context.copy_text(self.session.clipboard.text().to_owned());
+            self.notice = notice;
+        }
+    }
+
+    fn collapse_all(&mut self, world: &World) {
+        let has_children = |&entity: &Entity| world.children(entity).next().is_some();
+        self.collapsed = everyone(world, self.session.root).filter(has_children).collect();
+    }
+
     fn delete(&mut self, world: &mut World) {
         let tops = self.selected_tops(world);
         let notice = Notice::of_deletion(world, self.session.root, &doomed(world, &tops));
@@ -116,8 +147,7 @@ impl Inspector {
         let notice = if self.session.history.gesture == Some(field) {
             self.notice.take()
         } else {
-            self.part_notice(world, entity)
-                .or_else(|| Notice::of_rename(world, self.session.root, &renamed))
+            Notice::of_rename(world, self.session.root, &renamed)
         };
         let outcome = self.session.rename(world, entity, id, WidgetStep::Of(field));
         if self.conclude(outcome) {

@@ -1,13 +1,13 @@
 //! One component of the selected entities: its header, its menu and its fields.
 
 use egui::collapsing_header::CollapsingState;
-use egui::{Align, Button, Id, Layout, RichText, Role, Ui, WidgetInfo};
+use egui::{Align, Button, Id, Label, Layout, RichText, Sense, Ui};
 use vixen_ecs::__dynamic::{self as ecs, Attachment, Values, path};
 use vixen_ecs::{ComponentInfo, Entity, World, registry};
 
 use super::details::Request;
 use super::fields::{FieldEditor, Reaction};
-use super::menus::with_docs;
+use super::menus::{named, with_docs};
 use super::tree::enable_box;
 use super::{Inspector, WidgetStep, title};
 use crate::contents::file_name;
@@ -87,34 +87,68 @@ impl Inspector {
                     WorldEdit::EnableComponent(entity, attachment, on)
                 }));
         }
-        with_docs(ui.label(RichText::new(name).strong()), info.type_info().docs());
+        let heading = Label::new(RichText::new(name).strong()).sense(Sense::CLICK);
+        let heading = with_docs(ui.add(heading), info.type_info().docs());
         if is_inherited == Some(false) {
             ui.colored_label(ui.visuals().hyperlink_color, "added")
                 .on_hover_text("The prefab lacks it.");
         }
+        let mut entries = |ui: &mut Ui| {
+            let chosen = self.component_menu(ui, attachment, info, is_inherited == Some(true));
+            request = request.take().or(chosen);
+        };
+        heading.context_menu(&mut entries);
+        let right = Layout::right_to_left(Align::Center);
+        let menu = ui.with_layout(right, |ui| ui.menu_button("...", entries)).inner;
+        named(menu.response, || format!("Actions for {name}"));
+        request
+    }
+
+    fn component_menu(
+        &self,
+        ui: &mut Ui,
+        attachment: Attachment,
+        info: &ComponentInfo,
+        is_inherited: bool,
+    ) -> Option<Request> {
         let reset = |fresh: fn(&ComponentInfo) -> Values| {
             Some(self.for_each_selected(|entity| WorldEdit::Put(entity, attachment, fresh(info))))
         };
-        let actions = |ui: &mut Ui| {
-            if is_inherited == Some(true) && ui.button("Revert to prefab").clicked() {
-                request = Some(Request::Revert(attachment, Vec::new()));
-            }
-            if ui.add_enabled(info.has_default(), Button::new("Reset to default")).clicked() {
-                request = reset(ComponentInfo::fresh);
-            }
-            if ui.button("Reset to zero").clicked() {
-                request = reset(ComponentInfo::zero);
-            }
-            if ui.button("Remove").clicked() {
-                request =
-                    Some(self.for_each_selected(|entity| WorldEdit::Remove(entity, attachment)));
-            }
-        };
-        let menu = ui
-            .with_layout(Layout::right_to_left(Align::Center), |ui| ui.menu_button("...", actions));
-        let described = || WidgetInfo::labeled(Role::Button, true, format!("Actions for {name}"));
-        menu.inner.response.widget_info(described);
+        let mut request = None;
+        if ui.button("Copy component").clicked() {
+            request = Some(Request::CopyComponent(attachment));
+        }
+        let fits = self.session.copied_component().is_some_and(|copied| copied.ty == attachment.ty);
+        if ui.add_enabled(fits, Button::new("Paste its values")).clicked() {
+            request = Some(Request::PasteComponent(attachment));
+        }
+        ui.separator();
+        if is_inherited && ui.button("Revert to prefab").clicked() {
+            request = Some(Request::Revert(attachment, Vec::new()));
+        }
+        if ui.add_enabled(info.has_default(), Button::new("Reset to default")).clicked() {
+            request = reset(ComponentInfo::fresh);
+        }
+        if ui.button("Reset to zero").clicked() {
+            request = reset(ComponentInfo::zero);
+        }
+        if ui.button("Remove").clicked() {
+            request = Some(self.for_each_selected(|entity| WorldEdit::Remove(entity, attachment)));
+        }
         request
+    }
+
+    /// A button that adds the copied component, if a selected entity lacks it.
+    pub(super) fn paste_button(&self, ui: &mut Ui, world: &World) -> Option<Request> {
+        let copied = self.session.copied_component()?;
+        let is_lacking = |&entity: &Entity| ecs::attachment(world, entity, copied).is_none();
+        let has_its_target = copied.target().is_none_or(|target| world.contains(target));
+        if !has_its_target || !self.selection.iter().any(is_lacking) {
+            return None;
+        }
+        let button = Button::new(format!("Paste {}", title(world, copied)));
+        let is_clicked = ui.add_sized([ui.available_width(), 24.0], button).clicked();
+        if is_clicked { Some(Request::PasteComponent(copied)) } else { None }
     }
 
     /// The widgets change a copy, which is then put in as `insert` would, with its hooks.
@@ -127,7 +161,7 @@ impl Inspector {
     ) -> Option<Request> {
         let (&entity, others) = self.selection.split_last()?;
         let mut draft = ecs::clone_attachment(world, entity, attachment)?;
-        let mut editor = FieldEditor::new(world, self.session.root);
+        let mut editor = FieldEditor::new(world, self);
         editor.peers =
             others.iter().filter_map(|&other| ecs::reflected(world, other, attachment)).collect();
         (editor.inherited, editor.sought) = (inherited, self.sought_in(attachment));

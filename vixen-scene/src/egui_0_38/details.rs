@@ -1,17 +1,16 @@
 //! The selected entities: their id, their parent and the components that they all have.
 
-use std::path::PathBuf;
-
 use egui::{Id, ScrollArea, TextEdit, Ui};
 use vixen_ecs::__dynamic::{self as ecs, Attachment};
 use vixen_ecs::{Entity, World};
 
+use super::actions::Action;
 use super::component::shown_of;
 use super::fields::{MIXED, page, row, start_typing};
 use super::menus::{add_component, choose_entity};
 use super::{Inspector, Sought, WidgetStep, label};
 use crate::contents::file_name;
-use crate::editor::{Position, WorldEdit};
+use crate::editor::{Override, Position, WorldEdit};
 use crate::live::id_index::id_of;
 use crate::live::origin::unknowns_of;
 
@@ -26,7 +25,12 @@ pub(super) enum Request {
     Reparent(Entity),
     Revert(Attachment, Vec<usize>),
     Select(Entity),
-    OpenPrefab(PathBuf),
+    CopyComponent(Attachment),
+    PasteComponent(Attachment),
+    /// These are overrides of the instance that is shown.
+    RevertOverrides(Vec<Override>),
+    ApplyOverrides(Vec<Override>),
+    Act(Action),
 }
 
 impl Inspector {
@@ -45,6 +49,8 @@ impl Inspector {
         });
         match &mut self.sought {
             Some(Sought::Field { is_revealed, .. }) => *is_revealed = true,
+            // The click that asked for it takes the focus away again.
+            Some(Sought::Id) if ui.input(|input| input.pointer.any_click()) => {}
             other => *other = None,
         }
         for request in requests {
@@ -58,7 +64,14 @@ impl Inspector {
                 }
                 Request::Revert(value, route) => self.revert(world, value, &route),
                 Request::Select(entity) => self.select(entity),
-                Request::OpenPrefab(file) => self.prefab_to_open = Some(file),
+                Request::CopyComponent(value) => self.session.copy_component(world, entity, value),
+                Request::PasteComponent(value) => {
+                    let outcome = self.session.paste_component(world, &self.selection, value);
+                    self.conclude(outcome);
+                }
+                Request::RevertOverrides(some) => self.revert_overrides(world, &some),
+                Request::ApplyOverrides(some) => self.apply_overrides(world, &some),
+                Request::Act(action) => self.act(ui.ctx(), world, action),
             }
             ui.ctx().request_repaint();
         }
@@ -77,6 +90,9 @@ impl Inspector {
             row(ui, "kind", "", |ui, _| _ = ui.label(kind));
         }
         self.prefab(ui, world, requests);
+        if is_alone {
+            self.overrides(ui, world, requests);
+        }
 
         let inherited =
             self.session.level.as_ref().and_then(|level| level.inherited(world, entity));
@@ -106,6 +122,7 @@ impl Inspector {
             let puts = lacking.map(|&entity| WorldEdit::Put(entity, value, info.fresh()));
             requests.push(Request::Edit(WorldEdit::Several(puts.collect()), WidgetStep::New));
         }
+        requests.extend(self.paste_button(ui, world));
     }
 
     /// Each key takes effect as it is typed, so that nothing is lost whatever comes next.

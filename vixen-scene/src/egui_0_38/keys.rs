@@ -66,7 +66,7 @@ impl Inspector {
             for event in &input.events {
                 match event {
                     Event::Copy => actions.push(Action::Copy),
-                    Event::Cut => actions.extend([Action::Copy, Action::Delete]),
+                    Event::Cut => actions.push(Action::Cut),
                     Event::Paste(text) => actions.push(Action::Paste(Some(text.clone()))),
                     _ => {}
                 }

@@ -1,4 +1,4 @@
-//! The menus with a search field: Add Component, and choosing an entity.
+//! The menus with a search field: Add Component, and choosing an entity or a file.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -14,6 +14,7 @@ use vixen_ecs::{ComponentInfo, Entity, World};
 use super::{label, title};
 use crate::contents::Name;
 use crate::editor::everyone;
+use crate::file::named_files::text_naming;
 
 const WIDTH: f32 = 240.0;
 const HEIGHT: f32 = 320.0;
@@ -49,12 +50,19 @@ fn searchable<T>(
     shown?.inner
 }
 
+/// A field as wide as the panel, by which a list is searched.
+pub(super) fn search_box(ui: &mut Ui, search: &mut String, name: &str, hint: &str) -> Response {
+    let field = ui.add(TextEdit::singleline(search).hint_text(hint).desired_width(f32::INFINITY));
+    field.widget_info(|| WidgetInfo::labeled(Role::TextInput, true, name));
+    field
+}
+
 fn search_field(button: &Response) -> Id {
     button.id.with("search field")
 }
 
 /// What Enter chooses: the only match, or the one that has just this name.
-fn meant<T: Copy>(matches: &[T], search: &str, name: impl Fn(T) -> String) -> Option<T> {
+pub(super) fn meant<T: Copy>(matches: &[T], search: &str, name: impl Fn(T) -> String) -> Option<T> {
     match matches {
         &[only] => Some(only),
         _ => {
@@ -179,26 +187,51 @@ pub(super) fn choose_entity(
             accepts(entity) && (search.is_empty() || matches(&label(world, entity), search))
         });
         let choices: Vec<_> = [Entity::NONE].into_iter().chain(sought).collect();
-        let named = || meant(&choices[1..], search, |choice| label(world, choice));
-        let mut chosen = if is_entered && !search.is_empty() { named() } else { None };
-        let area = ScrollArea::vertical().max_height(HEIGHT).min_scrolled_height(HEIGHT);
-        area.show_rows(ui, ui.spacing().interact_size.y, choices.len(), |ui, visible| {
-            for &entity in &choices[visible] {
-                let choice = ui.button(label(world, entity));
-                choice.widget_info(|| {
-                    WidgetInfo::labeled(
-                        Role::Button,
-                        true,
-                        format!("Choose {}", label(world, entity)),
-                    )
-                });
-                if choice.clicked() {
-                    chosen.get_or_insert(entity);
-                }
-            }
-        });
-        chosen
+        if is_entered && !search.is_empty() {
+            return meant(&choices[1..], search, |choice| label(world, choice));
+        }
+        choose(ui, &choices, |choice| label(world, choice))
     })
+}
+
+/// A menu of the texts with which a field that has this `pattern` can name one of `files`.
+pub(super) fn choose_file<'f>(
+    button: &Response,
+    files: &'f [String],
+    pattern: &str,
+) -> Option<&'f str> {
+    searchable(button, |ui, search, is_entered| {
+        let texts = files.iter().filter_map(|file| text_naming(file, pattern));
+        let choices = Vec::from_iter(texts.filter(|text| matches(text, search.trim())));
+        if choices.is_empty() {
+            ui.weak(format!("The project has no such file at {pattern}"));
+            return None;
+        } else if is_entered {
+            return meant(&choices, search, str::to_owned);
+        }
+        choose(ui, &choices, str::to_owned)
+    })
+}
+
+/// A button for each of `choices`. Returns the one that is clicked.
+fn choose<T: Copy>(ui: &mut Ui, choices: &[T], name: impl Fn(T) -> String) -> Option<T> {
+    let mut chosen = None;
+    let area = ScrollArea::vertical().max_height(HEIGHT).min_scrolled_height(HEIGHT);
+    area.show_rows(ui, ui.spacing().interact_size.y, choices.len(), |ui, visible| {
+        for &choice in &choices[visible] {
+            let name = name(choice);
+            if named(ui.button(&name), || format!("Choose {name}")).clicked() {
+                chosen = Some(choice);
+            }
+        }
+    });
+    chosen
+}
+
+/// Gives a button the name that a screen reader says, where its text alone would not tell.
+pub(super) fn named(button: Response, name: impl Fn() -> String) -> Response {
+    button.widget_info(|| WidgetInfo::labeled(Role::Button, button.enabled(), name()));
+    button
 }
 
 pub(super) fn with_docs(response: Response, docs: &str) -> Response {

@@ -1,34 +1,40 @@
 //! An inspector for egui 0.38, and a level editor that is made of it.
 //!
 //! [`Inspector`] shows and edits any world. [`LevelEditor`] adds the files: saving, prefabs,
-//! problems, and merging what other programs change.
+//! problems, and merging what other programs change. A game gets a view of its levels in that by
+//! implementing [`FromAbove`], or draws its own as a [`LevelView`].
 
+mod above;
 mod actions;
 mod component;
+mod context_menu;
 mod details;
 mod fields;
 mod keys;
 mod menus;
 mod notice;
+mod overrides;
 mod prefabs;
 mod resources;
 mod tree;
 mod window;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use egui::{Button, CentralPanel, Key, Panel, Popup, Ui};
 use vixen_ecs::__dynamic::Attachment;
 use vixen_ecs::{Component, Entity, World};
 
+pub use above::{Figure, FromAbove, Pose};
 pub use window::{LevelEditor, LevelView};
 
-use crate::SceneError;
 use crate::contents::file_name;
 #[doc(inline)]
 pub use crate::editor::Placing;
-use crate::editor::{Made, Session, WorldEdit, label};
+use crate::editor::{Inventory, Made, Override, Session, WorldEdit, label};
+use crate::{SceneError, Severity};
 use actions::Action;
 use keys::Attention;
 use notice::Notice;
@@ -64,7 +70,24 @@ pub struct Inspector {
     notice: Option<Notice>,
     attention: Attention,
     /// Only a [`LevelEditor`] takes this.
-    prefab_to_open: Option<PathBuf>,
+    errand: Option<Errand>,
+    findings: Findings,
+}
+
+/// What has been asked for in the inspector, and needs the files.
+enum Errand {
+    OpenPrefab(PathBuf),
+    MakePrefab,
+}
+
+/// What a [`LevelEditor`] has found out for its inspector.
+#[derive(Default)]
+struct Findings {
+    /// The worst problem of each entity that has any.
+    severities: HashMap<Entity, Severity>,
+    /// The top of the instance that is shown, and its overrides.
+    overrides: Option<(Entity, Vec<Override>)>,
+    inventory: Option<Arc<Inventory>>,
 }
 
 /// What the details are to point out.
@@ -85,7 +108,8 @@ impl Inspector {
             search: String::new(),
             notice: None,
             attention: Attention::default(),
-            prefab_to_open: None,
+            errand: None,
+            findings: Findings::default(),
         }
     }
 
@@ -215,11 +239,9 @@ impl Inspector {
         let puts: Vec<_> =
             values.into_iter().map(|(entity, value)| WorldEdit::put(entity, value)).collect();
         if !puts.is_empty() {
-            self.apply(
-                world,
-                WorldEdit::Several(puts),
-                gesture.map_or(WidgetStep::New, WidgetStep::Of),
-            );
+            let step = gesture.map_or(WidgetStep::New, WidgetStep::Of);
+            let outcome = self.session.put_all(world, puts, step);
+            self.conclude(outcome);
         }
     }
 

@@ -3,16 +3,16 @@
 use std::collections::HashSet;
 use std::fmt::Display;
 
-use egui::{Label, RichText, Ui};
+use egui::{Color32, Label, RichText, Ui};
 use vixen_ecs::__dynamic::live_entities;
 use vixen_ecs::{Entity, World};
 
 use super::label;
 use crate::editor::everyone;
-use crate::id_of;
 use crate::live::origin::unknowns_of;
 use crate::live::selection::references_of;
 use crate::syntax::pieces;
+use crate::{Severity, id_of};
 
 /// How many entities a notice names.
 const MOST_NAMES: usize = 3;
@@ -20,16 +20,16 @@ const MOST_NAMES: usize = 3;
 #[derive(Clone)]
 pub(super) struct Notice {
     text: String,
-    is_refusal: bool,
+    severity: Severity,
 }
 
 impl Notice {
     pub(super) fn refusal(why: impl Display) -> Self {
-        Self { text: why.to_string(), is_refusal: true }
+        Self { text: why.to_string(), severity: Severity::Error }
     }
 
     pub(super) fn warning(text: impl Display) -> Self {
-        Self { text: text.to_string(), is_refusal: false }
+        Self { text: text.to_string(), severity: Severity::Warning }
     }
 
     /// For the entities that are about to be renamed.
@@ -78,13 +78,21 @@ impl Notice {
     }
 
     pub(super) fn show(&self, ui: &mut Ui) {
-        let visuals = ui.visuals();
-        let colour = if self.is_refusal { visuals.error_fg_color } else { visuals.warn_fg_color };
-        ui.add(Label::new(RichText::new(&self.text).color(colour)).truncate());
+        let text = RichText::new(&self.text).color(colour_of(ui, self.severity));
+        ui.add(Label::new(text).truncate());
     }
 }
 
-fn names(world: &World, entities: &[Entity]) -> String {
+pub(super) fn colour_of(ui: &Ui, severity: Severity) -> Color32 {
+    if severity == Severity::Error { error_colour(ui) } else { ui.visuals().warn_fg_color }
+}
+
+/// The theme's own is hard to read as small text.
+pub(super) fn error_colour(ui: &Ui) -> Color32 {
+    ui.visuals().error_fg_color.lerp_to_gamma(ui.visuals().strong_text_color(), 0.35)
+}
+
+pub(super) fn names(world: &World, entities: &[Entity]) -> String {
     let first =
         Vec::from_iter(entities.iter().take(MOST_NAMES).map(|&entity| label(world, entity)));
     match entities.len() - first.len() {

@@ -4,26 +4,16 @@ use std::path::Path;
 
 use egui::Ui;
 use vixen_ecs::__dynamic::{self as ecs, Attachment};
-use vixen_ecs::{Entity, World};
+use vixen_ecs::World;
 
+use super::actions::Action;
 use super::details::Request;
 use super::fields::row;
-use super::notice::Notice;
-use super::{Inspector, title};
+use super::{Errand, Inspector, title};
 use crate::SceneError;
 use crate::editor::Inherited;
 
 impl Inspector {
-    /// For an entity that is about to be renamed.
-    pub(super) fn part_notice(&self, world: &World, entity: Entity) -> Option<Notice> {
-        let text = "Levels name this part by its id. The `rename` command would mend them too.";
-        if self.session.is_in_prefab() && entity != self.session.home(world) {
-            Some(Notice::warning(text))
-        } else {
-            None
-        }
-    }
-
     /// The row that names the shown entity's prefab.
     pub(super) fn prefab(&self, ui: &mut Ui, world: &World, requests: &mut Vec<Request>) {
         let prefab_of = |entity| Some(self.session.level.as_ref()?.instance_of(world, entity)?.0);
@@ -35,11 +25,19 @@ impl Inspector {
         {
             let caption =
                 if self.session.is_part(world, self.shown()) { "part of" } else { "prefab" };
-            row(ui, caption, "", |ui, _| {
+            row(ui, caption, "", |ui, _| _ = ui.add(egui::Label::new(&*prefab.path).truncate()));
+            row(ui, "", "", |ui, _| {
                 if ui.button("Open prefab").clicked() {
-                    requests.push(Request::OpenPrefab(prefab.file().to_owned()));
+                    let opening = Errand::OpenPrefab(prefab.file().to_owned());
+                    requests.push(Request::Act(Action::Errand(opening)));
                 }
-                ui.add(egui::Label::new(&*prefab.path).truncate());
+                let unpack = ui.button("Unpack");
+                if unpack
+                    .on_hover_text("Keep its values, and follow the prefab no longer")
+                    .clicked()
+                {
+                    requests.push(Request::Act(Action::Unpack));
+                }
             });
         }
     }
@@ -76,10 +74,9 @@ impl Inspector {
         self.conclude(outcome);
     }
 
-    pub(super) fn place(&mut self, world: &mut World, file: &Path) -> Result<(), SceneError> {
-        let made = self.session.place(world, file)?;
-        self.conclude(Ok(made));
-        Ok(())
+    pub(super) fn place(&mut self, world: &mut World, file: &Path) {
+        let outcome = self.session.place(world, file);
+        self.conclude(outcome);
     }
 
     pub(super) fn make_prefab(&mut self, world: &mut World, path: &Path) -> Result<(), SceneError> {

@@ -18,7 +18,7 @@ impl Inspector {
         ui.weak("Select an entity to see its components.");
         for (info, mut draft) in derived_resources(world) {
             ui.separator();
-            let mut editor = FieldEditor::new(world, self.session.root);
+            let mut editor = FieldEditor::new(world, self);
             let header =
                 CollapsingHeader::new(RichText::new(info.name()).strong()).default_open(true);
             let shown = header.show_unindented(ui, |ui| {

@@ -4,18 +4,19 @@ use std::collections::HashSet;
 
 use egui::collapsing_header::paint_default_icon;
 use egui::{
-    Button, Checkbox, Response, RichText, Role, ScrollArea, Sense, StrokeKind, TextEdit, Ui, Vec2,
-    WidgetInfo,
+    Button, Checkbox, Response, RichText, Role, ScrollArea, Sense, StrokeKind, Ui, Vec2, WidgetInfo,
 };
 use vixen_ecs::{Entity, World};
 
+use super::actions::Action;
 use super::component::shown_of;
-use super::menus::matches;
+use super::menus::{matches, search_box};
+use super::notice::colour_of;
 use super::{Inspector, WidgetStep, label};
 use crate::contents::file_name;
 use crate::editor::{Position, WorldEdit, everyone, tops};
 
-const INDENT: f32 = 14.0;
+pub(super) const INDENT: f32 = 14.0;
 /// Deeper rows are indented no further, so that they stay in view.
 const DEEPEST_INDENT: usize = 12;
 /// The share of a row's height, at its top and at its bottom, where a drop reorders.
@@ -29,6 +30,7 @@ enum Gesture {
     Click(Entity),
     Enable(Entity, bool),
     Drop(Entity, Position),
+    Choice(Action),
 }
 
 impl Inspector {
@@ -36,9 +38,7 @@ impl Inspector {
     /// another gives it that parent, and dragging it between two puts it there.
     pub fn show_tree(&mut self, ui: &mut Ui, world: &mut World) {
         self.begin(ui, world);
-        let search = TextEdit::singleline(&mut self.search).hint_text("Find by id or component");
-        let search = ui.add(search.desired_width(f32::INFINITY));
-        search.widget_info(|| WidgetInfo::labeled(Role::TextInput, true, "Find entities"));
+        self.show_search(ui, world);
 
         let reveals = std::mem::take(&mut self.reveals_selected);
         let shown = self.shown();
@@ -74,7 +74,11 @@ impl Inspector {
         });
         let end =
             shown.inner_rect.top() + rows.len() as f32 * pitch - shown.state.clamped_offset().y;
-        let below = ui.interact(shown.inner_rect.with_min_y(end), offset_id, Sense::hover());
+        let below = ui.interact(shown.inner_rect.with_min_y(end), offset_id, Sense::CLICK);
+        if below.secondary_clicked() {
+            self.select(Entity::NONE);
+        }
+        let gesture = gesture.or(self.menu_of(&below, world).map(Gesture::Choice));
         let dropped = below.dnd_release_payload::<Dragged>();
         let gesture = gesture.or(dropped
             .map(|dragged| Gesture::Drop(dragged.0, Position::last_under(self.session.root))));
@@ -98,8 +102,22 @@ impl Inspector {
                 };
                 self.move_to(world, &tops, position);
             }
+            Some(Gesture::Choice(action)) => self.act(ui.ctx(), world, action),
             None => {}
         }
+    }
+
+    /// The search field, and the buttons that fold the whole tree.
+    fn show_search(&mut self, ui: &mut Ui, world: &mut World) {
+        search_box(ui, &mut self.search, "Find entities", "Find by id or component");
+        ui.horizontal(|ui| {
+            if ui.small_button("Collapse all").clicked() {
+                self.act(ui.ctx(), world, Action::CollapseAll);
+            }
+            if ui.small_button("Expand all").clicked() {
+                self.act(ui.ctx(), world, Action::ExpandAll);
+            }
+        });
     }
 
     /// With Ctrl it adds or takes out one row, and with Shift it selects all up to this.
@@ -185,7 +203,9 @@ impl Inspector {
         }
         let switched = enable_box(ui, world.is_enabled(entity), &name);
         let mut text = RichText::new(name);
-        if !world.is_entity_active(entity) {
+        if let Some(&severity) = self.findings.severities.get(&entity).filter(|_| !is_selected) {
+            text = text.color(colour_of(ui, severity));
+        } else if !world.is_entity_active(entity) {
             text = text.weak();
         } else if !is_selected
             && self
@@ -201,7 +221,11 @@ impl Inspector {
         row.dnd_set_drag_payload(Dragged(entity));
         let clicked = if row.clicked() { Some(Gesture::Click(entity)) } else { None };
         let switched = switched.map(|on| Gesture::Enable(entity, on));
-        self.drop_on(ui, world, &row, entity).or(switched).or(clicked)
+        if row.secondary_clicked() {
+            self.select_for_menu(entity);
+        }
+        let chosen = self.menu_of(&row, world).map(Gesture::Choice);
+        self.drop_on(ui, world, &row, entity).or(switched).or(clicked).or(chosen)
     }
 
     /// Shows where a dragged row would go, and gives that once it is let go.

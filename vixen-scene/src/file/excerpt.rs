@@ -124,7 +124,7 @@ impl SceneFile {
     }
 
     /// A scene that is read as this one is, and has other contents.
-    pub(super) fn framed(&self, rows: &Rows, entities: &str, resources: Option<&str>) -> String {
+    pub(crate) fn framed(&self, rows: &Rows, entities: &str, resources: Option<&str>) -> String {
         let mut text = self.opening(rows) + line_end(&self.text) + entities;
         close(&mut text, resources);
         text

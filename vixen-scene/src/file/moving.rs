@@ -13,7 +13,7 @@ use crate::syntax::literal::{push_text, spelt};
 
 impl SceneFile {
     /// The text that means at `target` what this one means where it was read, if that is another.
-    pub(super) fn text_for(&self, target: &Path) -> Result<Option<String>, SceneError> {
+    pub(crate) fn text_for(&self, target: &Path) -> Result<Option<String>, SceneError> {
         let Some((from, to)) = self.path.as_deref().and_then(located).zip(located(target)) else {
             return Ok(None);
         };

@@ -28,10 +28,14 @@ impl NamedFile {
 
     /// The text with which its field would name the file at `path`. It fails with its pattern.
     pub(crate) fn text_for<'p>(&self, path: &'p str) -> Result<&'p str, &'static str> {
-        let (start, end) =
-            self.pattern.trim_start_matches("./").split_once("{}").ok_or(self.pattern)?;
-        path.strip_prefix(start).and_then(|rest| rest.strip_suffix(end)).ok_or(self.pattern)
+        text_naming(path, self.pattern).ok_or(self.pattern)
     }
+}
+
+/// The text with which a field that has this `pattern` names the file at `path`, if it can.
+pub(crate) fn text_naming<'p>(path: &'p str, pattern: &str) -> Option<&'p str> {
+    let (start, end) = pattern.trim_start_matches("./").split_once("{}")?;
+    path.strip_prefix(start)?.strip_suffix(end)
 }
 
 /// Whether any type of the program has such a field.

@@ -85,11 +85,6 @@ impl SceneFile {
         }
     }
 
-    /// As [`write`](Self::write), whatever the file has.
-    pub(crate) fn overwrite(&self, path: &Path) -> Result<(), SceneError> {
-        Self { seen: Seen::default(), ..self.clone() }.write(path)
-    }
-
     /// Returns whether it has written.
     pub(crate) fn write_if_unchanged(&self, path: &Path) -> Result<bool, SceneError> {
         let limits = self.options.limits.widened(Limits::DEFAULT);

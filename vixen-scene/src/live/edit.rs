@@ -4,6 +4,7 @@
 #![doc(hidden)]
 
 use std::collections::{HashMap, HashSet};
+use std::mem;
 use std::sync::Arc;
 
 use vixen_ecs::__dynamic::{
@@ -14,6 +15,7 @@ use vixen_ecs::{ComponentInfo, Entity, Error, Reflect, World};
 
 use super::deletion;
 use super::id_index::{IdIndex, replace_id};
+use super::origin::Stamp;
 use super::resources::clone_resource;
 
 /// The new handle of each entity that has come back.
@@ -31,6 +33,7 @@ pub enum WorldEdit {
     EnableEntity(Entity, bool),
     EnableComponent(Entity, Attachment, bool),
     Rename(Entity, Option<Arc<str>>),
+    Restamp(Stamps),
     Move(Entity, Position),
     /// Despawns entities with all that goes with them.
     Delete(Vec<Entity>),
@@ -47,6 +50,9 @@ pub enum WorldEdit {
     Several(Vec<WorldEdit>),
 }
 
+/// The origin that each of some entities is to have.
+pub struct Stamps(pub(crate) Vec<(Entity, Stamp)>);
+
 #[derive(Clone, Copy)]
 pub struct Position {
     pub parent: Entity,
@@ -61,8 +67,7 @@ impl Position {
 
     pub fn of(world: &World, entity: Entity) -> Self {
         let parent = world.parent(entity).unwrap_or_default();
-        let mut later = world.children(parent).skip_while(|&child| child != entity);
-        Self { parent, before: later.nth(1).unwrap_or_default() }
+        Self { parent, before: ecs::next_sibling(world, entity).unwrap_or_default() }
     }
 }
 
@@ -195,6 +200,15 @@ impl WorldEdit {
                 Self::EnableComponent(entity, attachment, was_on)
             }
             Self::Rename(entity, id) => Self::Rename(entity, replace_id(world, entity, id)?),
+            Self::Restamp(Stamps(mut stamps)) => {
+                IdIndex::forget(world);
+                for (entity, stamp) in &mut stamps {
+                    let old = world.get(*entity).cloned().unwrap_or(Stamp::Unloaded);
+                    // A hook of an earlier step may have despawned it.
+                    _ = world.insert(*entity, mem::replace(stamp, old));
+                }
+                Self::Restamp(Stamps(stamps))
+            }
             Self::Move(entity, Position { parent, before }) => {
                 let reverse = Self::Move(entity, Position::of(world, entity));
                 world.set_parent(entity, parent)?;
@@ -248,7 +262,10 @@ impl WorldEdit {
                     );
                 }
                 Self::Several(steps) => refused.extend(Self::make_together(steps, revision)),
-                Self::PlaceEdge(..) | Self::PutResource(..) | Self::Rename(..) => {
+                Self::PlaceEdge(..)
+                | Self::PutResource(..)
+                | Self::Rename(..)
+                | Self::Restamp(_) => {
                     _ = edit.make(revision.world_mut(), &mut Renamed::new());
                 }
             }
@@ -293,12 +310,16 @@ impl WorldEdit {
         };
         match self {
             _ if renamed.is_empty() => {}
-            Self::EnableEntity(entity, _)
-            | Self::EnableComponent(entity, ..)
-            | Self::Rename(entity, _)
-            | Self::Despawn(entity) => rename(entity),
+            Self::EnableEntity(entity, _) | Self::Rename(entity, _) | Self::Despawn(entity) => {
+                rename(entity)
+            }
             Self::Delete(entities) => entities.iter_mut().for_each(rename),
-            Self::Remove(entity, attachment) => retarget(entity, attachment),
+            Self::Restamp(Stamps(stamps)) => {
+                stamps.iter_mut().for_each(|(entity, _)| rename(entity))
+            }
+            Self::Remove(entity, attachment) | Self::EnableComponent(entity, attachment, _) => {
+                retarget(entity, attachment)
+            }
             Self::Put(entity, attachment, value) => {
                 retarget(entity, attachment);
                 remap_value(value, renamed);

@@ -10,7 +10,7 @@ pub(crate) mod instance;
 mod instantiate;
 pub(crate) mod origin;
 mod positions;
-mod reload;
+pub(crate) mod reload;
 pub(crate) mod resources;
 pub(crate) mod root;
 pub(crate) mod roster;

@@ -88,7 +88,7 @@ pub(crate) struct OwnedOrigin {
 }
 
 impl OwnedOrigin {
-    pub(super) const UNLOADED: Self =
+    pub(crate) const UNLOADED: Self =
         Self { id: None, load: Origin::UNLOADED.load, position: 0, address: None, row: None };
 
     fn borrowed(&self) -> Origin<'_> {

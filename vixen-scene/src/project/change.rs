@@ -42,6 +42,15 @@ impl ProjectChange {
     }
 }
 
+/// What a change would break.
+#[derive(Debug, Default)]
+pub struct Breakage {
+    /// Those that would have new errors.
+    pub files: Vec<PathBuf>,
+    /// Those errors.
+    pub causes: Vec<Diagnostic>,
+}
+
 /// Each path in it is where a file really is, unless it is called `shown`.
 pub(super) struct PendingChange<'p> {
     pub(super) project: &'p Project,
@@ -240,40 +249,48 @@ impl<'p> PendingChange<'p> {
             return Ok(());
         }
         concerned.extend(self.risky.iter().cloned());
-        let options = self.project.options.keep_unknown(true);
-        let planned = self.swaps.iter().map(|swap| (swap.file.clone(), swap.new.clone()));
-        let mut before = Rehearsal::new(HashMap::new(), options);
-        let mut after = Rehearsal::new(planned.collect(), options);
-        let mut broken = Vec::new();
-        let mut causes = Vec::new();
-        for file in self.project.counting(concerned.iter()) {
-            let loaded = after.load(self.moves.get(file).unwrap_or(file));
-            let new = problems(loaded);
-            if !new.is_empty() && new.len() > problems(before.load(file)).len() {
-                broken.push(from_here(file).display().to_string());
-                causes.extend(
-                    new.into_iter()
-                        .filter(|cause| cause.file().is_some_and(|own| own == from_here(file))),
-                );
-            }
-        }
-        if broken.is_empty() {
+        let Breakage { files, causes } = self.breakage_among(concerned);
+        if files.is_empty() {
             return Ok(());
         }
-        let broken = broken.join(", ");
+        let broken = Vec::from_iter(files.iter().map(|file| file.display().to_string())).join(", ");
         if self.project.is_forced {
             self.outcome.warnings.push(Diagnostic::warning(format_args!(
                 "this breaks {broken}; `check` says where"
             )));
             return Ok(());
         }
-        for cause in &mut causes {
-            cause.severity = Severity::Error;
-            cause.message = cause.message.trim_start_matches(KEPT_IDLE).into();
-        }
         Err(SceneError::of_many(causes, 0).after(format_args!(
             "this would break {broken}, so nothing has been changed; mend that first, or give `--force`"
         )))
+    }
+
+    pub(super) fn breakage_among(&self, files: BTreeSet<PathBuf>) -> Breakage {
+        let options = self.project.options.keep_unknown(true);
+        let planned = self.swaps.iter().map(|swap| (swap.file.clone(), swap.new.clone()));
+        let mut before = Rehearsal::new(HashMap::new(), options);
+        let mut after = Rehearsal::new(planned.collect(), options);
+        let mut breakage = Breakage::default();
+        for file in self.project.counting(files.iter()) {
+            let new = problems(after.load(self.moves.get(file).unwrap_or(file)));
+            if !new.is_empty() && new.len() > problems(before.load(file)).len() {
+                let shown = from_here(file);
+                breakage
+                    .causes
+                    .extend(new.into_iter().filter(|cause| cause.file() == Some(&shown)));
+                breakage.files.push(shown);
+            }
+        }
+        for cause in &mut breakage.causes {
+            cause.severity = Severity::Error;
+            cause.message = cause.message.trim_start_matches(KEPT_IDLE).into();
+        }
+        breakage
+    }
+
+    /// Forgets all that has been planned.
+    pub(super) fn abandon(&mut self) {
+        *self = Self::new(self.project, Vec::new());
     }
 }
 

@@ -44,13 +44,8 @@ impl Swap {
         if let Some(folder) = self.file.parent().filter(|_| to.is_some()) {
             fs::create_dir_all(folder).map_err(|error| cannot_write(&self.shown, &error))?;
         }
-        let turn = Turn::at(&self.shown)?;
-        if self.present()? != *from {
+        if !disk::exchange(&self.shown, from.as_deref(), to.as_deref(), ANY_SIZE)? {
             return Ok(false);
-        }
-        match to {
-            Some(bytes) => turn.write(bytes, ANY_SIZE)?,
-            None => turn.remove()?,
         }
         if let Some(permissions) = self.permissions.clone().filter(|_| to.is_some()) {
             fs::set_permissions(&self.file, permissions)

@@ -5,6 +5,7 @@ mod journal;
 mod moving;
 mod named_files;
 mod operations;
+mod saving;
 mod scenes;
 mod uses;
 
@@ -12,8 +13,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::{env, fmt};
 
-pub use change::ProjectChange;
+pub use change::{Breakage, ProjectChange};
 pub(crate) use journal::recover;
+pub(crate) use saving::{NewPrefab, Reversion};
+pub use scenes::Inventory;
 pub use uses::FileUse;
 
 use crate::diagnostic::SceneError;

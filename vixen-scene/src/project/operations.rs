@@ -143,15 +143,6 @@ impl Project {
         })
     }
 
-    /// Upgrades the files that use the one at `path`, which is about to get a new revision. Nothing
-    /// is wrong if that then fails, since a file may be newer than its prefabs.
-    pub(crate) fn upgrade_users_of(&self, path: &Path) -> Result<ProjectChange, SceneError> {
-        self.change(&[path], |change| {
-            change.note_stamp(path);
-            Ok(())
-        })
-    }
-
     /// The same files, with the scenes of each folder in its place.
     pub(crate) fn expand(&self, paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>, SceneError> {
         let mut files = Vec::new();

@@ -10,7 +10,7 @@ use super::Project;
 use crate::binary;
 use crate::diagnostic::{Limits, SceneError};
 use crate::document::Document;
-use crate::file::moving::located;
+use crate::file::moving::{located, relative};
 use crate::read::{disk, from_here};
 use crate::syntax::{self, Form, encoding, pieces};
 
@@ -101,14 +101,47 @@ impl Project {
 
     /// Where each `.ron` file really is. An ignored folder counts if it holds one of the `named` paths.
     pub(super) fn candidates(&self, named: &[PathBuf]) -> Result<BTreeSet<PathBuf>, SceneError> {
-        let mut found = HashSet::<_>::from_iter(walk(&self.root, Ignored::LeftOut)?);
+        let files = self.entries(named)?.into_iter().filter(|path| is_ron(path));
+        Ok(files.chain(self.others.iter().cloned()).filter_map(|path| located(&path)).collect())
+    }
+
+    /// Its files and folders, with the ignored folders that hold one of the `named` paths.
+    fn entries(&self, named: &[PathBuf]) -> Result<HashSet<PathBuf>, SceneError> {
+        let mut found = HashSet::from_iter(walk(&self.root, Ignored::LeftOut)?);
         for path in named.iter().filter(|path| path.starts_with(&self.root)) {
             let ignored = path.ancestors().take_while(|&above| !found.contains(above)).last();
             if let Some(ignored) = ignored.filter(|ignored| ignored.exists()) {
                 found.extend(walk(ignored, Ignored::Included)?);
             }
         }
-        let files = found.into_iter().filter(|path| is_ron(path));
-        Ok(files.chain(self.others.iter().cloned()).filter_map(|path| located(&path)).collect())
+        Ok(found)
     }
+
+    /// What it holds now.
+    pub(crate) fn inventory(&self) -> Result<Inventory, SceneError> {
+        let named = Vec::from_iter(self.others.iter().filter_map(|path| located(path)));
+        let limits = self.options.limits;
+        let mut inventory = Inventory::default();
+        for file in BTreeSet::from_iter(self.entries(&named)?) {
+            let Some(path) = relative(&self.root, &file).filter(|_| file.is_file()) else {
+                continue;
+            };
+            let has_a_scene =
+                || disk::read(&file, limits).is_ok_and(|bytes| is_scene(&bytes, limits));
+            if named.contains(&file) || is_ron(&file) && has_a_scene() {
+                inventory.scenes.push(path.clone());
+            }
+            inventory.files.push(path);
+        }
+        Ok(inventory)
+    }
+}
+
+/// The paths of a project's files from its root, with `/` between their steps, in the order of a walk.
+#[derive(Default)]
+pub struct Inventory {
+    /// All of them.
+    pub files: Vec<String>,
+    /// The scenes among them.
+    pub scenes: Vec<String>,
 }

@@ -69,7 +69,7 @@ impl<'p> Turn<'p> {
         _ = fs::remove_file(folder_of(&self.target).join(PARTIAL));
     }
 
-    pub(crate) fn remove(self) -> Result<(), SceneError> {
+    fn remove(self) -> Result<(), SceneError> {
         fs::remove_file(&self.target).map_err(|error| cannot_write(self.path, &error))
     }
 
@@ -163,4 +163,24 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
         path.push(target);
     }
     Err(io::Error::other("its symbolic links form a loop"))
+}
+
+/// Gives a file the `new` bytes if it still has the `old` ones, and returns whether it has. `None`
+/// stands for no file.
+pub(crate) fn exchange(
+    path: &Path,
+    old: Option<&[u8]>,
+    new: Option<&[u8]>,
+    limits: Limits,
+) -> Result<bool, SceneError> {
+    let turn = Turn::at(path)?;
+    let present = if path.exists() { Some(read(path, limits)?) } else { None };
+    if present.as_deref() != old {
+        return Ok(false);
+    }
+    match new {
+        Some(bytes) => turn.write(bytes, limits)?,
+        None => turn.remove()?,
+    }
+    Ok(true)
 }

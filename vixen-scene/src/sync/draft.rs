@@ -1,12 +1,13 @@
 //! What a file is to say: entities, each with the address that it has had there.
 
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use vixen_ecs::{Entity, World};
 
 use crate::contents::Contents;
 use crate::diagnostic::{Diagnostic, SceneError};
-use crate::document::{Address, RowIds};
+use crate::document::{Address, RowId, RowIds};
 use crate::file::prefabs::Pinned;
 use crate::live::capture;
 use crate::live::origin::Origin;
@@ -21,6 +22,10 @@ pub(crate) struct Draft {
     pub(super) order: Vec<usize>,
     /// The prefabs that the entities were made from.
     pub(crate) pinned: Vec<Pinned>,
+    /// The instances that are to be written out, although they could follow their prefabs.
+    pub(crate) unpacking: HashSet<RowId>,
+    /// The entities that have had to leave their instances, each with the reason.
+    pub(super) detached: BTreeMap<usize, &'static str>,
     pub(super) warnings: Vec<Diagnostic>,
 }
 
@@ -37,30 +42,30 @@ impl Draft {
         let (contents, warnings) = capture::copy(world, &entities, resources)?;
         let origins = || entities.iter().map(|&entity| Origin::of(world, entity));
         let draft = Self {
-            order: (0..contents.len()).collect(),
-            contents,
-            addresses: origins().map(|origin| origin.address).collect(),
             stems: origins().map(|origin| origin.id.cloned()).collect(),
-            pinned: Vec::new(),
             warnings,
+            ..Self::new(contents, origins().map(|origin| origin.address).collect())
         };
         Ok((draft, entities))
     }
 
-    /// What a file says now.
-    pub(crate) fn of(scene: &Resolved, row_ids: &RowIds) -> Self {
-        let all = 0..scene.contents.len();
+    pub(crate) fn new(contents: Contents, addresses: Vec<Option<Address>>) -> Self {
         Self {
-            contents: scene.contents.clone(),
-            addresses: all
-                .clone()
-                .map(|entity| Some(scene.provenance(entity).address(row_ids)))
-                .collect(),
-            stems: vec![None; all.len()],
-            order: all.collect(),
+            stems: vec![None; contents.len()],
+            order: (0..contents.len()).collect(),
+            contents,
+            addresses,
             pinned: Vec::new(),
+            unpacking: HashSet::new(),
+            detached: BTreeMap::new(),
             warnings: Vec::new(),
         }
+    }
+
+    /// What a file says now.
+    pub(crate) fn of(scene: &Resolved, row_ids: &RowIds) -> Self {
+        let address = |entity| Some(scene.provenance(entity).address(row_ids));
+        Self::new(scene.contents.clone(), (0..scene.contents.len()).map(address).collect())
     }
 
     /// An entity that gets another parent is its last child.
@@ -84,12 +89,7 @@ impl Draft {
 
     /// The children of each entity, and last the entities at the top.
     pub(super) fn families(&self) -> Vec<Vec<usize>> {
-        let count = self.contents.len();
-        let mut families = vec![Vec::new(); count + 1];
-        for &child in &self.order {
-            families[self.contents.parent(child).unwrap_or(count)].push(child);
-        }
-        families
+        self.contents.families(&self.order)
     }
 
     /// The entities as a walk of the tree meets them.

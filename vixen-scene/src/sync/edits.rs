@@ -52,7 +52,8 @@ pub(super) fn of_the_tree<'a>(
                 let text = print(diff.new, successor, slot, writer, file.options.limits.file_size);
                 let replaces = unpacked.get(&successor).map(|&item| item as usize);
                 let id = new.ids[successor].clone();
-                edits.push(Edit::Create(NewRow { text, id, rows_before, replaces }));
+                let row = NewRow { text, id, rows_before, replaces, ..NewRow::default() };
+                edits.push(Edit::Create(row));
                 created.push(successor);
             }
         }

@@ -47,6 +47,7 @@ impl SceneFile {
                     let paired = Paired::of(&old, &file.row_ids, draft);
                     let Some(applied) = file.follow_prefabs(&old, &paired, draft)? else {
                         draft.warnings.extend(paired.warnings(draft));
+                        draft.detached.extend(&paired.detached);
                         return Ok(Prepared { file, old, paired });
                     };
                     applied
@@ -62,7 +63,7 @@ impl SceneFile {
     }
 
     /// `None` if the edits change nothing.
-    pub(super) fn apply_to_all(
+    pub(crate) fn apply_to_all(
         &self,
         old: &Resolved,
         edits: Vec<Edit<'_>>,

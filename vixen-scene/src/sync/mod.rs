@@ -3,6 +3,7 @@
 //! It captures the world, pairs the entities with those of the text by their addresses, and builds
 //! edits from the differences. It takes the result only if that loads as the capture.
 
+mod carrying;
 mod draft;
 mod edits;
 mod groundwork;
@@ -18,6 +19,7 @@ use vixen_ecs::__dynamic::next_load;
 use vixen_ecs::{Entity, World};
 use xxhash_rust::xxh3::xxh3_64;
 
+pub(crate) use carrying::CarriedRows;
 pub(crate) use draft::Draft;
 pub(crate) use reconcile::Reconciled;
 
@@ -36,6 +38,8 @@ pub(crate) struct Synced {
     pub(crate) file: SceneFile,
     pub(crate) placed: Placed,
     pub(crate) warnings: Vec<Diagnostic>,
+    /// The entities that no longer follow their prefabs, each with the reason.
+    pub(crate) detached: Vec<(Entity, &'static str)>,
 }
 
 /// The world's values of the resources that `old` has. A file gains no others.
@@ -82,7 +86,7 @@ impl SceneFile {
     /// limits. Also if it would undo an edit of this file that the level has not been reloaded from.
     /// Neither the text nor the world is changed then.
     pub fn sync(&mut self, world: &mut World, root: Entity) -> Result<Vec<Diagnostic>, SceneError> {
-        let Synced { file, mut placed, warnings } = self.synced(world, root)?;
+        let Synced { file, mut placed, warnings, .. } = self.synced(world, root)?;
         let is_ahead = || {
             Root::text_hash(world, root).is_some_and(|hash| hash != xxh3_64(self.text.as_bytes()))
         };
@@ -151,7 +155,7 @@ impl SceneFile {
 
         let reconciled = self.reconciled(old, draft)?;
         let mut warnings = warnings::of_dead_targets(&reconciled, world, &entities);
-        let Reconciled { file, scene, order, warnings: others, .. } = reconciled;
+        let Reconciled { file, scene, order, warnings: others, detached, .. } = reconciled;
         warnings.extend(others);
         warnings.extend(self.if_stale(world, root));
         warnings.extend(file.if_outdated(&scene));
@@ -159,11 +163,14 @@ impl SceneFile {
             warning.file = self.path.as_deref().map(Arc::from);
         }
         let load = Root::load(world, root).unwrap_or(Origin::UNLOADED.load);
+        let detached =
+            detached.into_iter().map(|(position, why)| (entities[position], why)).collect();
         let entities = order.into_iter().map(|position| entities[position]).collect();
         Ok(Synced {
             placed: Placed { scene: file.scene_of(scene), entities, load },
             file,
             warnings,
+            detached,
         })
     }
 }

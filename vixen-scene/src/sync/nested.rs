@@ -72,6 +72,7 @@ impl SceneFile {
                     "{why}, which no override can say, so it is now an instance of {path:?}{loss}"
                 ));
                 draft.warnings.push(warning.within(draft.contents.ids[top].clone(), ""));
+                draft.detached.insert(top, why);
             }
             for (entity, part) in members {
                 draft.addresses[entity] = Some(Address { row, part });

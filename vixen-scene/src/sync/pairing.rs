@@ -40,8 +40,10 @@ impl Paired {
             Pairing { diff: Diff::new(&before, &after), old, detached: BTreeMap::new() };
         pairing.pair(row_ids, draft);
         pairing.separate_parts(draft);
-        let (mut referrers, unnameable) = pairing.needs();
-        let unpacked = pairing.unpack(&unnameable);
+        let (mut referrers, mut unpacking) = pairing.needs();
+        let is_asked_for = |&item: &usize| draft.unpacking.contains(&row_ids.get(item));
+        unpacking.extend((0..old.item_count()).filter(is_asked_for).map(|item| item as u32));
+        let unpacked = pairing.unpack(&unpacking);
         if !unpacked.is_empty() {
             (referrers, _) = pairing.needs();
         }

@@ -1,5 +1,7 @@
 //! Bringing a text to what a draft says.
 
+use std::collections::BTreeMap;
+
 use vixen_ecs::__dynamic::Attachment;
 
 use super::draft::Draft;
@@ -20,6 +22,8 @@ pub(crate) struct Reconciled {
     pub(crate) scene: Resolved,
     pub(crate) order: Vec<usize>,
     pub(crate) warnings: Vec<Diagnostic>,
+    /// The entities of the draft that no longer follow their prefabs, each with the reason.
+    pub(super) detached: BTreeMap<usize, &'static str>,
     /// The values of the draft that are new or changed, and can refer to entities.
     pub(super) referring: Vec<(usize, Attachment)>,
 }
@@ -69,7 +73,8 @@ impl SceneFile {
         warnings.extend(applied.warnings);
         warnings.extend(warnings::of_cut_edges(&diff, &old, &file.row_ids, &draft));
         let referring = warnings::referring(&diff);
-        Ok(Reconciled { file: applied.file, scene, order, warnings, referring })
+        let detached = draft.detached;
+        Ok(Reconciled { file: applied.file, scene, order, warnings, detached, referring })
     }
 
     /// What this file loads as, if that is `wanted`, and the wanted entity that each of its own is.

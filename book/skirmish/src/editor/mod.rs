@@ -1,7 +1,5 @@
-//! A window for editing a level: Vixen's editor, around a view from above.
+//! A window for editing a level: Vixen's editor, with its view from above.
 
-mod camera;
-mod picking;
 mod placing;
 mod view;
 
@@ -30,7 +28,6 @@ pub fn open_window(path: PathBuf) -> Result<(), Box<dyn Error>> {
         .map_err(|error| format!("cannot open a window; is the display running? ({error})").into())
 }
 
-// ANCHOR: editor
 /// The whole window.
 pub struct Editor(LevelEditor<View>);
 
@@ -45,7 +42,6 @@ impl Editor {
         self.0.show(ui);
     }
 }
-// ANCHOR_END: editor
 
 impl eframe::App for Editor {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {

@@ -1,34 +1,23 @@
-//! Where an entity goes when the editor gives it a parent, places it or drags it.
+//! What a pose on the ground does not say of a `Transform`: heights, and tilts.
 
 use std::iter::successors;
 
-use glam::{Quat, Vec2, Vec3};
+use glam::{Quat, Vec3};
 use vixen_ecs::prelude::*;
 use vixen_scene::egui_0_38::Placing;
 
-use super::camera::Camera;
 use crate::level::Transform;
 use crate::transforms::WorldTransform;
 
-/// What the inspector asks of the game.
 pub(super) fn place(world: &World, placing: Placing<'_>) -> Option<Transform> {
-    let at = |entity, ground: Vec2| {
-        let own = *world.get::<Transform>(entity)?;
-        Some(Transform { position: Vec3::new(ground.x, own.position.y, ground.y), ..own })
-    };
     match placing {
         Placing::Under { entity, parent } => {
             Some(local(frame(world, parent), placed(world, entity)?))
         }
-        Placing::InView(entity) => {
-            let camera = world.resource::<Camera>().ok()?;
-            at(entity, camera.snapped(camera.centre))
-        }
-        Placing::AtOrigin(entity) => at(entity, Vec2::ZERO),
         Placing::Among(members) => {
-            let all =
-                Vec::from_iter(members.iter().filter_map(|&it| Some(placed(world, it)?.position)));
-            let middle = all.iter().sum::<Vec3>() / all.len().max(1) as f32;
+            let placed = members.iter().filter_map(|&member| placed(world, member));
+            let positions = Vec::from_iter(placed.map(|transform| transform.position));
+            let middle = positions.iter().sum::<Vec3>() / positions.len().max(1) as f32;
             Some(Transform::at(middle.with_y(0.0).round()))
         }
         _ => None,
@@ -36,25 +25,15 @@ pub(super) fn place(world: &World, placing: Placing<'_>) -> Option<Transform> {
 }
 
 /// Where an entity that has a `Transform` is in the world.
-pub(super) fn placed(world: &World, entity: Entity) -> Option<Transform> {
+fn placed(world: &World, entity: Entity) -> Option<Transform> {
     Some(world.get::<WorldTransform>(entity).filter(|_| world.has::<Transform>(entity))?.0)
 }
 
 /// What the children of `parent` are placed within.
 fn frame(world: &World, parent: Entity) -> Transform {
-    let mut upwards = successors(Some(parent), |&it| world.parent(it));
-    upwards
-        .find_map(|it| world.get::<WorldTransform>(it))
-        .map_or(Transform::at(Vec3::ZERO), |it| it.0)
-}
-
-/// The entity's own transform, once it stands at `position` in the world.
-pub(super) fn moved_to(world: &World, entity: Entity, position: Vec3) -> Option<Transform> {
-    let frame = frame(world, world.parent(entity)?);
-    Some(Transform {
-        position: local(frame, Transform::at(position)).position,
-        ..*world.get(entity)?
-    })
+    let mut upwards = successors(Some(parent), |&below| world.parent(below));
+    let nearest = upwards.find_map(|entity| world.get::<WorldTransform>(entity));
+    nearest.map_or(Transform::at(Vec3::ZERO), |placed| placed.0)
 }
 
 /// What gives `wanted` within `frame`. A scale of zero, which an omitted one is, cannot be undone.
@@ -62,15 +41,18 @@ fn local(frame: Transform, wanted: Transform) -> Transform {
     if frame == Transform::at(Vec3::ZERO) {
         return wanted;
     }
-    let (back, scale) =
-        (frame.rotation.inverse(), frame.scale.map(|it| if it == 0.0 { 1.0 } else { it }));
+    let back = frame.rotation.inverse();
+    let scale = frame.scale.map(|factor| if factor == 0.0 { 1.0 } else { factor });
     // Rounding errors would only clutter the file.
-    let tidy = |it: f32| (it * 1e4).round() / 1e4 + 0.0;
-    let rotation =
-        (back * wanted.rotation).to_array().map(|it| if it.abs() < 1e-6 { 0.0 } else { it });
+    let tidy = |metres: f32| (metres * 1e4).round() / 1e4 + 0.0;
     Transform {
         position: (back * (wanted.position - frame.position) / scale).map(tidy),
-        rotation: Quat::from_array(rotation).normalize(),
+        rotation: tidied(back * wanted.rotation),
         scale: wanted.scale / scale,
     }
+}
+
+pub(super) fn tidied(rotation: Quat) -> Quat {
+    let parts = rotation.to_array().map(|part| if part.abs() < 1e-6 { 0.0 } else { part });
+    Quat::from_array(parts).normalize()
 }

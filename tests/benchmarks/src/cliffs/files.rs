@@ -17,12 +17,12 @@ const ROWS: usize = 20_000;
 pub type Edit = fn(&mut SceneFile);
 
 /// A level on disk, which has one instance beside its own entities.
-struct Level {
+pub struct Level {
     folder: TempDir,
 }
 
 impl Level {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let mut text = "(entities: [\n    (id: \"lamp\", prefab: \"lamp.ron\"),\n".to_owned();
         for (index, (position, velocity)) in movers(ROWS).enumerate() {
             let [position, velocity] = [position.0, velocity.0].map(|vector| vector.to_array());
@@ -36,18 +36,18 @@ impl Level {
         level
     }
 
-    fn path(&self) -> PathBuf {
+    pub fn path(&self) -> PathBuf {
         self.folder.path().join("level.ron")
     }
 
     /// The milliseconds of a plain load, and what `measure` gives.
-    fn beside_a_load(&self, method: Method, measure: &dyn Fn() -> f64) -> [f64; 2] {
+    pub fn beside_a_load(&self, method: Method, measure: &dyn Fn() -> f64) -> [f64; 2] {
         let load = || milliseconds(|| drop(Scene::read(self.path()).unwrap()));
         method.vary([&load, measure], |measure| measure())
     }
 }
 
-fn milliseconds(work: impl FnOnce()) -> f64 {
+pub fn milliseconds(work: impl FnOnce()) -> f64 {
     time(work).cost() / 1e6
 }
 

@@ -1,5 +1,6 @@
 //! Worlds in which one of Vixen's costs could jump, each beside a plain one.
 
+mod editor;
 mod files;
 mod growth;
 mod peaks;
@@ -37,6 +38,9 @@ const CLIFFS: &[(&str, Cliff)] = &[
     ("A file of 20,000 entities: a plain load; `rename` and `check` (ms)", |method| files::edit(method, |file| drop(file.rename("e9000", "new").unwrap()))),
     ("A file of 20,000 entities: a plain load; `set_enabled` on a part and `check` (ms)", |method| files::edit(method, |file| file.set_enabled("lamp/bulb", None, false).unwrap())),
     ("A file of 20,000 entities: a plain load; `sync` and `write` (ms)", files::save),
+    ("The editor on 20,000 entities: a plain load; an edit, and its problems on another thread (ms)", editor::edit),
+    ("The editor on 20,000 entities: a plain load; a save (ms)", editor::save),
+    ("The editor on 20,000 entities: a plain load; a merge (ms)", editor::merge),
     ("Reload a chain as a flat tree: 10,000 entities; 40,000 (ms)", files::flatten_chain),
     ("Spawn a scene and `set_id`: 2,500 times; 10,000 (ms)", files::spawn_and_name),
     ("16 queries over 16,384 tables: after one new table; after two (µs)", growth::match_new_tables),

@@ -148,6 +148,10 @@ impl World {
         Children { tree: &self.tree, next }
     }
 
+    pub(crate) fn next_sibling(&self, child: Entity) -> Option<Entity> {
+        self.parent(child).and_then(|_| self.tree.next_sibling(child))
+    }
+
     /// Everything under the entity, each parent before its children.
     #[inline]
     pub fn descendants(&self, entity: Entity) -> Descendants<'_> {

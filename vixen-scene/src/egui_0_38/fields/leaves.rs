@@ -1,15 +1,22 @@
 //! The widgets of values that have no children.
 
 use egui::{Checkbox, Id, TextEdit, Ui};
-use vixen_ecs::__dynamic::LeafMut;
+use vixen_ecs::__dynamic::{Hint, LeafMut};
 use vixen_ecs::Reflect;
 
 use super::typed::drafted;
 use super::{FieldEditor, MIXED, Reaction};
-use crate::egui_0_38::menus::choose_entity;
+use crate::egui_0_38::menus::{choose_entity, choose_file};
 use crate::egui_0_38::{WidgetStep, label};
 
-impl FieldEditor<'_> {
+impl<'w> FieldEditor<'w> {
+    /// For a text that has the hint `file`, a menu of the project's files.
+    fn pick_file(&self, ui: &mut Ui) -> Option<&'w str> {
+        let Some(Hint::File(pattern)) = self.hint else { return None };
+        let files = &self.inventory?.files;
+        choose_file(&ui.button("Pick file"), files, pattern)
+    }
+
     pub(super) fn leaf(&mut self, ui: &mut Ui, caption: Id, value: &mut dyn Reflect) {
         let kind = value.info().handle_kind();
         let is_mixed = self.is_mixed(value);
@@ -23,6 +30,10 @@ impl FieldEditor<'_> {
                 (widget, step)
             }
             Some(LeafMut::Text(text)) => {
+                if let Some(picked) = self.pick_file(ui) {
+                    *text = picked.into();
+                    self.note(WidgetStep::New);
+                }
                 let mut typed = if is_mixed { String::new() } else { text.to_string() };
                 let new =
                     if typed.contains('\n') { TextEdit::multiline } else { TextEdit::singleline };
@@ -52,8 +63,8 @@ impl FieldEditor<'_> {
                 if let Some(Err(why)) = verdict.clone() {
                     self.outcome = Some(Reaction::Refused { widget: widget.id, why });
                 }
-                let step = (verdict == Some(Ok(())) && foreign.text() != shown)
-                    .then_some(WidgetStep::Of(widget.id));
+                let is_changed = verdict == Some(Ok(())) && foreign.text() != shown;
+                let step = if is_changed { Some(WidgetStep::Of(widget.id)) } else { None };
                 (widget, step)
             }
             Some(LeafMut::Entity(entity)) => {

@@ -17,9 +17,9 @@ use vixen_ecs::__dynamic::walk::{self, Group};
 use vixen_ecs::__dynamic::{Hint, Leaf, Style, path};
 use vixen_ecs::{Entity, Reflect, VariantInfo, World};
 
-use super::WidgetStep;
 use super::menus::with_docs;
-use crate::editor::Inherited;
+use super::{Inspector, WidgetStep};
+use crate::editor::{Inherited, Inventory};
 
 const CAPTION_WIDTH: f32 = 140.0;
 /// How many elements, keys or edges are shown at once.
@@ -105,6 +105,7 @@ pub(super) enum Reaction {
 pub(super) struct FieldEditor<'w> {
     world: &'w World,
     root: Entity,
+    inventory: Option<&'w Inventory>,
     /// The same component of the other selected entities.
     pub(super) peers: Vec<&'w dyn Reflect>,
     pub(super) inherited: Option<&'w Inherited>,
@@ -146,10 +147,11 @@ fn has_rows_below(value: &dyn Reflect, hint: Option<Hint>) -> bool {
 }
 
 impl<'w> FieldEditor<'w> {
-    pub(super) fn new(world: &'w World, root: Entity) -> Self {
+    pub(super) fn new(world: &'w World, inspector: &'w Inspector) -> Self {
         Self {
             world,
-            root,
+            root: inspector.session.root,
+            inventory: inspector.findings.inventory.as_deref(),
             peers: Vec::new(),
             inherited: None,
             sought: None,

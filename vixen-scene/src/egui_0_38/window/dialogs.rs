@@ -1,58 +1,96 @@
-//! What the editor asks before it goes on: which file, and whether work may be lost.
+//! What the editor asks before it goes on.
 
-use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use egui::{Context, Id, Modal, Ui, ViewportCommand};
+use egui::{Context, Frame, Id, Modal, RichText, Ui, ViewportCommand};
+use vixen_ecs::Entity;
 
-use super::chooser::{Choice, Chooser, ChooserPurpose};
-use super::page::Page;
+use super::naming::{Answer, Naming, Purpose};
+use super::page::{Open, Page};
+use super::problems::{counted, short_list};
 use super::{LevelEditor, LevelView, file_name};
-use crate::{SceneError, SceneFile};
+use crate::editor::{Breakage, Consent, KeptWork, Standing};
+use crate::egui_0_38::notice::{error_colour, names};
+use crate::{Diagnostic, FileUse, SceneError};
 
-/// A way to part with what is open.
+const WIDTH: f32 = 480.0;
+
+/// A step before which unsaved work is asked about.
 #[derive(Clone)]
 pub(super) enum Leave {
+    /// The whole window.
     Close,
+    Tab(usize),
     Reload,
-    /// From a prefab to the level behind it.
-    Back,
-    Open(PathBuf),
-    New(PathBuf),
+    /// From a prefab to this level.
+    Back(PathBuf),
+    /// This file is to move.
+    Move(PathBuf),
 }
 
 pub(super) enum Dialog {
-    Choose(Chooser),
+    Name(Naming),
     Unsaved(Leave),
     /// Saving here would lose what the file has.
     Replace(PathBuf),
+    /// Saving here would break the files that use it.
+    Break {
+        path: PathBuf,
+        consent: Consent,
+        breakage: Breakage,
+    },
+    /// The newest edit would take these out of their prefabs.
+    Unpack(Vec<(Entity, &'static str)>),
+    Recover(KeptWork),
+    Users(PathBuf, Vec<FileUse>),
+    Failure(SceneError),
 }
 
-/// The question and its answers, after which comes Cancel. Returns the index of the chosen one.
-fn ask(ui: &mut Ui, question: &str, answers: &[&str]) -> Option<usize> {
-    ui.label(question);
+/// A row of buttons. Returns the text of the one that is clicked.
+fn answer<'a>(ui: &mut Ui, answers: &[&'a str]) -> Option<&'a str> {
     ui.add_space(8.0);
-    let buttons = |ui: &mut Ui| {
-        Vec::from_iter(answers.iter().chain(&["Cancel"]).map(|&answer| ui.button(answer).clicked()))
-    };
-    ui.horizontal(buttons).inner.iter().position(|&is_clicked| is_clicked)
+    let mut chosen = None;
+    ui.horizontal(|ui| {
+        for &answer in answers {
+            if ui.button(answer).clicked() {
+                chosen = Some(answer);
+            }
+        }
+    });
+    chosen
 }
 
-/// A name that is typed may lead into a new folder.
-fn make_folder_of(file: &Path) -> Result<(), SceneError> {
-    let made = fs::create_dir_all(Path::new(".").join(file.parent().unwrap_or(file)));
-    made.map_err(|error| SceneError::of_io("write", &error).in_file(Some(file)))
+pub(super) fn title(ui: &mut Ui, text: impl Into<String>) {
+    ui.label(RichText::new(text).heading().strong());
+    ui.add_space(4.0);
+}
+
+pub(super) fn show_error(ui: &mut Ui, error: &SceneError) {
+    let text = RichText::new(error.to_string()).monospace().color(error_colour(ui));
+    short_list("error").show(ui, |ui| ui.label(text));
+}
+
+fn age(work: &KeptWork) -> String {
+    match work.time.elapsed().unwrap_or_default().as_secs() as usize / 60 {
+        0 => "less than a minute".to_owned(),
+        minutes @ ..120 => counted(minutes, "minute"),
+        minutes @ ..2880 => counted(minutes / 60, "hour"),
+        minutes => counted(minutes / 1440, "day"),
+    }
 }
 
 impl<V: LevelView> LevelEditor<V> {
-    /// The pages that leaving closes, the shown one first.
-    fn pages_left(&mut self, leave: &Leave) -> impl Iterator<Item = &mut Page> {
-        let count = if matches!(leave, Leave::Reload | Leave::Back) { 1 } else { usize::MAX };
-        [&mut self.page].into_iter().chain(self.behind.iter_mut().rev()).take(count)
+    fn tabs_left(&self, leave: &Leave) -> Range<usize> {
+        match *leave {
+            Leave::Close | Leave::Move(_) => 0..self.pages.len(),
+            Leave::Tab(tab) => tab..tab + 1,
+            Leave::Reload | Leave::Back(_) => self.shown..self.shown + 1,
+        }
     }
 
-    pub(super) fn would_lose(&mut self, leave: &Leave) -> bool {
-        self.pages_left(leave).any(|page| page.is_modified())
+    pub(super) fn would_lose(&self, leave: &Leave) -> bool {
+        self.pages[self.tabs_left(leave)].iter().any(Page::has_unsaved_work)
     }
 
     pub(super) fn ask_to_leave(&mut self, context: &Context, leave: Leave) {
@@ -63,163 +101,234 @@ impl<V: LevelView> LevelEditor<V> {
         }
     }
 
-    pub(super) fn leave(&mut self, context: &Context, leave: Leave) {
+    fn leave(&mut self, context: &Context, leave: Leave) {
         self.stop();
         match leave {
             Leave::Close => {
+                self.pages.iter_mut().for_each(Page::drop_kept_work);
                 self.may_close = true;
                 context.send_viewport_cmd(ViewportCommand::Close);
             }
+            Leave::Tab(tab) => self.close_tab(tab),
             Leave::Reload => {
-                self.page = self.page_for(self.path().to_owned());
-                if let Page::Open(open) = &mut self.page {
-                    open.inspector.session.level_mut().is_prefab = !self.behind.is_empty();
-                }
+                let page = &mut self.pages[self.shown];
+                page.drop_kept_work();
+                page.replace(Open::read(page.path().to_owned(), &self.workspace, &mut self.view));
             }
-            Leave::Back => {
-                let Some(mut page) = self.behind.pop() else { return };
-                if let Page::Open(open) = &mut page {
-                    open.merge();
-                }
-                page.take_clipboard_of(&self.page);
-                self.page = page;
-            }
-            Leave::Open(path) => (self.page, self.behind) = (self.page_for(path), Vec::new()),
-            Leave::New(path) => match self.create(&path) {
-                Ok(()) => self.leave(context, Leave::Open(path)),
-                Err(error) => self.choose_again(ChooserPurpose::New, &path, &error),
-            },
+            Leave::Back(level) => self.open(level),
+            Leave::Move(path) => self.ask_for_name(Purpose::Move(path)),
         }
     }
 
-    fn create(&self, path: &Path) -> Result<(), SceneError> {
-        make_folder_of(path)?;
-        SceneFile::new_with(path, self.options)?.write(path)
-    }
-
-    pub(super) fn choose(&mut self, purpose: ChooserPurpose) {
-        let is_prefab = matches!(purpose, ChooserPurpose::Place | ChooserPurpose::Make);
-        let folder = self.prefab_folder.as_deref().filter(|_| is_prefab).or(self.path().parent());
-        self.dialog = Some(Dialog::Choose(Chooser::new(purpose, folder.unwrap_or(".".as_ref()))));
-    }
-
-    fn choose_again(&mut self, purpose: ChooserPurpose, refused: &Path, why: &SceneError) {
-        let folder =
-            refused.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(".".as_ref());
-        let mut chooser = Chooser::new(purpose, folder);
-        chooser.refusal = why.to_string();
-        self.dialog = Some(Dialog::Choose(chooser));
-    }
-
-    /// Saves the shown level, unless that needs a question. Returns whether it has.
-    pub(super) fn save(&mut self) -> bool {
-        let Page::Open(open) = &mut self.page else { return true };
-        open.merge();
-        let path = open.level().path().to_owned();
-        if open.level().has_changed_on_disk() {
-            self.dialog = Some(Dialog::Replace(path));
-            return false;
-        }
-        self.save_at(&path)
-    }
-
-    fn save_at(&mut self, path: &Path) -> bool {
-        let Page::Open(open) = &mut self.page else { return true };
-        let outcome = make_folder_of(path).and_then(|()| open.save(path));
-        outcome.map_err(|error| open.status = format!("Nothing was saved\n{error}")).is_ok()
-    }
-
-    /// Stops at the first level that cannot be saved, and shows that.
+    /// Stops at the first level that cannot be saved, and shows that. Prefabs were opened after
+    /// their levels, and are saved before them.
     fn save_and_leave(&mut self, context: &Context, leave: Leave) {
-        while self.would_lose(&leave) {
-            if !self.page.is_modified() {
-                self.leave(context, Leave::Back);
-            } else if !self.save() {
-                return;
+        let shown = self.shown;
+        for tab in self.tabs_left(&leave).rev() {
+            if self.pages[tab].has_unsaved_work() {
+                self.switch_to(tab);
+                if !self.save() {
+                    return;
+                }
             }
         }
+        self.switch_to(shown);
         self.leave(context, leave);
     }
 
-    fn take_file(
-        &mut self,
-        context: &Context,
-        purpose: ChooserPurpose,
-        path: PathBuf,
-    ) -> Result<(), SceneError> {
-        if matches!(purpose, ChooserPurpose::Place | ChooserPurpose::Make) {
-            self.prefab_folder = path.parent().map(Path::to_owned);
+    /// What nobody has asked for, and must be asked.
+    fn question(&mut self, context: &Context) -> Option<Dialog> {
+        if let Some(tab) = self.pages.iter().position(|page| page.offer.is_some()) {
+            self.switch_to(tab);
+            return self.pages[tab].offer.take().map(Dialog::Recover);
         }
-        match (purpose, &mut self.page) {
-            (ChooserPurpose::New, _) => {
-                SceneFile::new_with(&path, self.options)?;
-                self.ask_to_leave(context, Leave::New(path));
-            }
-            (ChooserPurpose::Open, _) => {
-                path.metadata()
-                    .map_err(|error| SceneError::of_io("read", &error).in_file(Some(&path)))?;
-                self.ask_to_leave(context, Leave::Open(path));
-            }
-            (ChooserPurpose::SaveAs, _) if path.exists() => {
-                self.dialog = Some(Dialog::Replace(path))
-            }
-            (ChooserPurpose::SaveAs, _) => _ = self.save_at(&path),
-            (ChooserPurpose::Place, Page::Open(open)) => {
-                open.inspector.place(&mut open.world, &path)?
-            }
-            (ChooserPurpose::Make, Page::Open(open)) => {
-                make_folder_of(&path)?;
-                open.inspector.make_prefab(&mut open.world, &path)?;
-            }
-            (_, Page::Broken { .. }) => {}
+        let detached = self.opened()?.checks.newly_detached();
+        if detached.is_empty() {
+            return None;
         }
-        Ok(())
+        context.stop_dragging();
+        Some(Dialog::Unpack(detached))
     }
 
     pub(super) fn show_dialog(&mut self, context: &Context) {
-        let Some(mut dialog) = self.dialog.take() else { return };
-        let modal = Modal::new(Id::unique("vixen dialog")).show(context, |ui| match &mut dialog {
-            Dialog::Choose(chooser) => self.show_chooser(ui, chooser),
-            Dialog::Unsaved(leave) => self.show_unsaved(ui, leave),
-            Dialog::Replace(path) => {
-                let question = format!("Saving would replace what {} has now.", file_name(path));
-                let answer = ask(ui, &question, &["Replace it"]);
-                if answer == Some(0) {
-                    self.save_at(path);
-                }
-                answer.is_some()
-            }
+        let Some(mut dialog) = self.dialog.take().or_else(|| self.question(context)) else {
+            return;
+        };
+        let frame = Frame::popup(&context.global_style()).inner_margin(14);
+        let modal = Modal::new(Id::unique("vixen dialog")).frame(frame).show(context, |ui| {
+            ui.set_width(WIDTH);
+            self.show_contents(ui, &mut dialog)
         });
-        if !modal.inner && !modal.should_close() {
+        if modal.inner {
+            context.request_repaint();
+        } else if !modal.should_close() {
             self.dialog = Some(dialog);
+        } else if let (Dialog::Unpack(_), Some(open)) = (dialog, self.opened_mut()) {
+            open.refuse_unpacking();
         }
     }
 
-    /// Returns whether it is done with.
-    fn show_chooser(&mut self, ui: &mut Ui, chooser: &mut Chooser) -> bool {
-        let Some(choice) = chooser.show(ui) else { return false };
-        let Choice::File(path) = choice else { return true };
-        let outcome = self.take_file(ui.ctx(), chooser.purpose, path);
-        outcome.map_err(|error| chooser.refusal = error.to_string()).is_ok()
+    /// This and each of the following return whether the dialog is done with.
+    fn show_contents(&mut self, ui: &mut Ui, dialog: &mut Dialog) -> bool {
+        match dialog {
+            Dialog::Name(naming) => self.show_naming(ui, naming),
+            Dialog::Unsaved(leave) => self.show_unsaved(ui, leave),
+            Dialog::Replace(path) => self.show_replace(ui, path),
+            Dialog::Break { path, consent, breakage } => {
+                self.show_break(ui, path, *consent, breakage)
+            }
+            Dialog::Unpack(detached) => self.show_unpack(ui, detached),
+            Dialog::Recover(work) => self.show_recover(ui, work),
+            Dialog::Users(path, users) => self.show_users(ui, path, users),
+            Dialog::Failure(error) => {
+                show_error(ui, error);
+                answer(ui, &["Close"]).is_some()
+            }
+        }
+    }
+
+    fn show_naming(&mut self, ui: &mut Ui, naming: &mut Naming) -> bool {
+        match naming.show(ui, self.workspace.root()) {
+            Some(Answer::Path(path)) => {
+                naming.refusal = self.take_name(&naming.purpose, path).err();
+                naming.refusal.is_none()
+            }
+            Some(Answer::Cancelled) => true,
+            None => false,
+        }
     }
 
     fn show_unsaved(&mut self, ui: &mut Ui, leave: &Leave) -> bool {
-        let verb = match leave {
-            Leave::Close => "close",
-            Leave::Reload => "reload",
-            Leave::Back => "go back",
-            Leave::Open(_) | Leave::New(_) => "go on",
+        let answers: &[_] = match leave {
+            Leave::Close | Leave::Tab(_) => &["Save and close", "Discard and close", "Cancel"],
+            Leave::Reload => &["Save and reload", "Discard and reload", "Cancel"],
+            Leave::Back(_) => &["Save and go back", "Go back, and save later", "Cancel"],
+            Leave::Move(_) => &["Save and go on", "Cancel"],
         };
-        let modified = self.pages_left(leave).filter(|page| page.is_modified());
-        let names = Vec::from_iter(modified.map(|page| file_name(page.path()))).join(" and ");
-        let answers = ["Save", "Discard"].map(|answer| format!("{answer} and {verb}"));
-        let answer =
-            ask(ui, &format!("There are unsaved changes in {names}."), &[&answers[0], &answers[1]]);
-        match answer {
-            Some(0) => self.save_and_leave(ui.ctx(), leave.clone()),
-            Some(1) => self.leave(ui.ctx(), leave.clone()),
-            _ => {}
+        let unsaved =
+            self.pages[self.tabs_left(leave)].iter().filter(|page| page.has_unsaved_work());
+        let names = Vec::from_iter(unsaved.map(|page| file_name(page.path())));
+        ui.label(format!("There are unsaved changes in {}.", names.join(" and ")));
+        match answer(ui, answers) {
+            None => return false,
+            Some("Cancel") => {}
+            Some(first) if first == answers[0] => self.save_and_leave(ui.ctx(), leave.clone()),
+            Some(_) => self.leave(ui.ctx(), leave.clone()),
+        }
+        true
+    }
+
+    fn show_replace(&mut self, ui: &mut Ui, path: &Path) -> bool {
+        ui.label(format!("Saving would replace what {} has now.", file_name(path)));
+        let is_behind = |open: &Open| matches!(open.level().standing(), Standing::Behind);
+        let can_merge = path == self.path() && self.opened().is_some_and(is_behind);
+        let answers = ["Merge and save", "Replace it", "Cancel"];
+        match answer(ui, if can_merge { &answers } else { &answers[1..] }) {
+            None => return false,
+            Some("Merge and save") => {
+                if let Some(open) = self.opened_mut() {
+                    open.merge();
+                }
+                self.save();
+            }
+            Some("Replace it") => {
+                self.save_at(path.to_owned(), Consent { replaces: true, ..Consent::default() });
+            }
+            Some(_) => {}
+        }
+        true
+    }
+
+    fn show_break(
+        &mut self,
+        ui: &mut Ui,
+        path: &Path,
+        consent: Consent,
+        breakage: &Breakage,
+    ) -> bool {
+        let names = Vec::from_iter(breakage.files.iter().map(|file| self.workspace.name_of(file)));
+        title(ui, format!("Saving would break {}", counted(names.len(), "file")));
+        short_list("files").show(ui, |ui| ui.strong(names.join(", ")));
+        let line = |cause: &Diagnostic| {
+            let file = cause.file().map(file_name).unwrap_or_default();
+            format!("{file}:{}: {}", cause.line(), cause.message())
+        };
+        let causes = Vec::from_iter(breakage.causes.iter().map(line));
+        short_list("causes").show(ui, |ui| ui.label(causes.join("\n")));
+        let answer = answer(ui, &["Save anyway", "Cancel"]);
+        if answer == Some("Save anyway") {
+            self.save_at(path.to_owned(), Consent { breaks_users: true, ..consent });
         }
         answer.is_some()
+    }
+
+    fn show_unpack(&mut self, ui: &mut Ui, detached: &[(Entity, &'static str)]) -> bool {
+        let Some(open) = self.opened_mut() else { return true };
+        let entities = Vec::from_iter(detached.iter().map(|&(entity, _)| entity));
+        title(ui, format!("Unpack {}?", names(&open.world, &entities)));
+        ui.label(format!(
+            "After this edit {}, which no override can say. It would keep its values, and leave the instance that it belongs to.",
+            detached[0].1
+        ));
+        match answer(ui, &["Unpack it", "Cancel"]) {
+            None => return false,
+            Some("Cancel") => open.refuse_unpacking(),
+            Some(_) => open.checks.accept(),
+        }
+        true
+    }
+
+    fn show_recover(&mut self, ui: &mut Ui, work: &KeptWork) -> bool {
+        let path = self.path().to_owned();
+        title(ui, format!("Recover the unsaved work on {}?", file_name(&path)));
+        ui.label(format!(
+            "An editor left it {} ago. What the file has gained since is merged with it.",
+            age(work)
+        ));
+        let page = &mut self.pages[self.shown];
+        match answer(ui, &["Recover", "Discard it", "Ask next time"]) {
+            None => return false,
+            Some("Recover") => match Open::recover(work, &path, &self.workspace, &mut self.view) {
+                Ok(open) => page.replace(Ok(open)),
+                Err(error) => self.dialog = Some(Dialog::Failure(error)),
+            },
+            Some("Discard it") => {
+                work.discard();
+                page.offer = KeptWork::of(&path).filter(|next| next.path() != work.path());
+            }
+            Some(_) => {}
+        }
+        true
+    }
+
+    fn show_users(&mut self, ui: &mut Ui, path: &Path, users: &[FileUse]) -> bool {
+        title(ui, format!("What uses {}", self.workspace.name_of(path)));
+        if users.is_empty() {
+            ui.label("No file of the project names it.");
+        }
+        let by_file = Vec::from_iter(users.chunk_by(|a, b| a.file() == b.file()));
+        let mut chosen = None;
+        short_list("users").show_rows(
+            ui,
+            ui.spacing().interact_size.y,
+            by_file.len(),
+            |ui, visible| {
+                for uses in &by_file[visible] {
+                    let file = uses[0].file();
+                    let text = format!(
+                        "{}, {}",
+                        self.workspace.name_of(file),
+                        counted(uses.len(), "time")
+                    );
+                    if ui.link(text).clicked() {
+                        chosen = Some(file.to_owned());
+                    }
+                }
+            },
+        );
+        let is_closed = answer(ui, &["Close"]).is_some();
+        let Some(file) = chosen else { return is_closed };
+        self.open(file);
+        true
     }
 }

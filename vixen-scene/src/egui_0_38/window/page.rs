@@ -1,146 +1,179 @@
-//! One file of the editor: opening it, saving it, and keeping up with the disk.
+//! One file of the editor: opening it, and keeping up with the disk.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use egui::Context;
 use vixen_ecs::{Entity, World};
 
 use super::LevelView;
-use super::problems::Problems;
-use crate::editor::{Merged, OpenLevel};
+use super::background::Pace;
+use super::checking::Checks;
+use crate::editor::{KeptWork, Made, OpenLevel, Workspace};
 use crate::egui_0_38::Inspector;
-use crate::{Diagnostic, ReadOptions, SceneError};
+use crate::{Diagnostic, SceneError};
 
 const SECONDS_BETWEEN_POLLS: f64 = 0.5;
 /// A poll reads every file, so a larger level has fewer.
 const SECONDS_FOR_EACH_ENTITY: f64 = 2e-5;
 
-pub(super) enum Page {
-    Open(Box<Open>),
-    Broken { path: PathBuf, error: SceneError, next_poll: f64 },
+pub(super) struct Page {
+    pub(super) content: Result<Box<Open>, Broken>,
+    /// Work that another editor has left, and that has yet to be offered.
+    pub(super) offer: Option<KeptWork>,
+    /// The level from which it was opened as a prefab.
+    pub(super) origin: Option<PathBuf>,
+    pub(super) polls: Pace,
+}
+
+/// A file that cannot be opened.
+pub(super) struct Broken {
+    pub(super) path: PathBuf,
+    pub(super) error: SceneError,
 }
 
 pub(super) struct Open {
     pub(super) world: World,
     pub(super) inspector: Inspector,
-    pub(super) problems: Problems,
-    /// What the last save or merge had to say.
-    pub(super) status: String,
-    next_poll: f64,
-    /// Whether the status is why the files on disk cannot be merged.
-    pub(super) is_stuck: bool,
+    pub(super) checks: Checks,
+    pub(super) status: Status,
 }
 
-/// Whether it is time for a poll. It has the window wake for the next.
-fn is_due(context: &Context, next_poll: &mut f64, interval: f64) -> bool {
-    let now = context.input(|input| input.time);
-    let is_due = *next_poll > 0.0 && now >= *next_poll;
-    if is_due || *next_poll == 0.0 {
-        *next_poll = now + interval;
+/// What the last save, merge or the like had to say. Its first line is a summary.
+#[derive(Default)]
+pub(super) struct Status {
+    pub(super) text: String,
+    pub(super) is_failure: bool,
+}
+
+impl Status {
+    pub(super) fn report(&mut self, summary: impl Display, warnings: &[Diagnostic]) {
+        let details = String::from_iter(warnings.iter().map(|warning| format!("\n{warning}")));
+        *self = Self { text: format!("{summary}{details}"), is_failure: false };
     }
-    context.request_repaint_after_secs((*next_poll - now) as f32);
-    is_due
-}
 
-fn listed(warnings: &[Diagnostic]) -> String {
-    warnings.iter().map(|warning| format!("\n{warning}")).collect()
+    pub(super) fn fail(&mut self, why: impl Display) {
+        *self = Self { text: why.to_string(), is_failure: true };
+    }
 }
 
 impl Page {
-    pub(super) fn open(path: PathBuf, options: ReadOptions, view: &mut impl LevelView) -> Self {
-        let mut world = World::new();
-        let mut inspector = Inspector::new(Entity::NONE);
-        view.prepare(&mut world, &mut inspector);
-        match inspector.session.open(&path, options, &mut world) {
-            Ok(()) => Self::Open(Box::new(Open {
-                world,
-                inspector,
-                problems: Problems::default(),
-                status: String::new(),
-                next_poll: 0.0,
-                is_stuck: false,
-            })),
-            Err(error) => Self::Broken { path, error, next_poll: 0.0 },
+    pub(super) fn open(path: PathBuf, workspace: &Workspace, view: &mut impl LevelView) -> Self {
+        Self {
+            offer: KeptWork::of(&path),
+            content: Open::read(path, workspace, view),
+            origin: None,
+            polls: Pace::default(),
         }
     }
 
     pub(super) fn opened(&self) -> Option<&Open> {
-        if let Self::Open(open) = self { Some(open) } else { None }
+        self.content.as_deref().ok()
+    }
+
+    pub(super) fn opened_mut(&mut self) -> Option<&mut Open> {
+        self.content.as_deref_mut().ok()
     }
 
     pub(super) fn path(&self) -> &Path {
-        match self {
-            Self::Open(open) => open.level().path(),
-            Self::Broken { path, .. } => path,
+        match &self.content {
+            Ok(open) => open.level().path(),
+            Err(broken) => &broken.path,
         }
     }
 
-    pub(super) fn is_modified(&self) -> bool {
-        self.opened().is_some_and(|open| open.inspector.is_modified())
+    pub(super) fn has_unsaved_work(&self) -> bool {
+        self.opened().is_some_and(|open| open.inspector.session.has_unsaved_work())
     }
 
-    pub(super) fn take_clipboard_of(&mut self, other: &Self) {
-        if let (Self::Open(own), Some(other)) = (self, other.opened())
-            && own.inspector.session.clipboard.text() != other.inspector.session.clipboard.text()
-        {
-            own.inspector.session.clipboard = other.inspector.session.clipboard.text_alone();
+    /// For work that a person has given up.
+    pub(super) fn drop_kept_work(&mut self) {
+        if let Some(open) = self.opened_mut() {
+            open.inspector.session.drop_kept_work();
+            open.checks.stop_keeping();
         }
     }
 
-    /// Now and then it looks at the files. It waits for the end of a drag, or of typing.
-    pub(super) fn keep_up(
+    /// Has `new` take the place of what it shows. The clipboard stays.
+    pub(super) fn replace(&mut self, mut new: Result<Box<Open>, Broken>) {
+        if let (Ok(new), Some(old)) = (&mut new, self.opened()) {
+            new.inspector.session.clipboard.follow(&old.inspector.session.clipboard);
+            new.inspector.session.level_mut().is_prefab |= old.level().is_prefab;
+        }
+        self.content = new;
+    }
+
+    /// Now and then it looks at the files. It waits for the end of a drag.
+    pub(super) fn poll(
         &mut self,
         context: &Context,
-        options: ReadOptions,
+        workspace: &Workspace,
         view: &mut impl LevelView,
     ) {
-        match self {
-            Self::Open(open) => {
-                let interval =
-                    SECONDS_BETWEEN_POLLS + open.world.len() as f64 * SECONDS_FOR_EACH_ENTITY;
-                if is_due(context, &mut open.next_poll, interval)
-                    && open.inspector.session.history.gesture.is_none()
-                {
-                    open.merge();
-                }
+        let size = self.opened().map_or(0, |open| open.world.len());
+        let seconds = SECONDS_BETWEEN_POLLS + size as f64 * SECONDS_FOR_EACH_ENTITY;
+        if context.dragged_id().is_some() || !self.polls.is_due(context, seconds) {
+            return;
+        }
+        match &mut self.content {
+            Ok(open) => {
+                let notes = open.inspector.session.poll(&mut open.world);
+                open.note_merge(notes);
             }
-            Self::Broken { path, next_poll, .. } => {
-                if is_due(context, next_poll, SECONDS_BETWEEN_POLLS) {
-                    *self = Self::open(path.clone(), options, view);
-                    context.request_repaint_after_secs(SECONDS_BETWEEN_POLLS as f32);
-                }
-            }
+            Err(broken) => self.content = Open::read(broken.path.clone(), workspace, view),
         }
     }
 }
 
 impl Open {
+    pub(super) fn read(
+        path: PathBuf,
+        workspace: &Workspace,
+        view: &mut impl LevelView,
+    ) -> Result<Box<Self>, Broken> {
+        let mut open = Self::empty(workspace, view);
+        match open.inspector.session.open(&path, workspace.options, &mut open.world) {
+            Ok(()) => open.inspector.session.find_out_if_prefab(),
+            Err(error) => return Err(Broken { path, error }),
+        }
+        Ok(open)
+    }
+
+    pub(super) fn recover(
+        work: &KeptWork,
+        path: &Path,
+        workspace: &Workspace,
+        view: &mut impl LevelView,
+    ) -> Result<Box<Self>, SceneError> {
+        let mut open = Self::empty(workspace, view);
+        open.inspector.session.recover(work, path, workspace.options, &mut open.world)?;
+        open.status.report("Recovered the unsaved work", &[]);
+        Ok(open)
+    }
+
+    fn empty(workspace: &Workspace, view: &mut impl LevelView) -> Box<Self> {
+        let mut world = World::new();
+        let mut inspector = Inspector::new(Entity::NONE);
+        inspector.session.workspace = Some(workspace.clone());
+        view.prepare(&mut world, &mut inspector);
+        Box::new(Self { world, inspector, checks: Checks::new(), status: Status::default() })
+    }
+
     pub(super) fn level(&self) -> &OpenLevel {
         self.inspector.session.level()
     }
 
-    /// Takes in what other programs have written.
+    /// Takes in what other programs have written, also where that has been undone.
     pub(super) fn merge(&mut self) {
-        let Merged { conflicts, failure } = self.inspector.session.merge(&mut self.world);
-        if std::mem::replace(&mut self.is_stuck, failure.is_some()) {
-            self.status.clear();
-        }
-        if let Some(conflicts) = conflicts {
-            self.status = format!("Merged what has changed on disk{}", listed(&conflicts));
-        }
-        if let Some(error) = failure {
-            self.status =
-                format!("What has changed on disk cannot be merged until it is mended\n{error}");
-        }
+        let notes = self.inspector.session.merge(&mut self.world);
+        self.note_merge(notes);
     }
 
-    pub(super) fn save(&mut self, path: &Path) -> Result<(), SceneError> {
-        let Self { world, inspector, .. } = self;
-        let warnings = inspector.session.save(world, path)?;
-        let count = world.descendants(inspector.session.root).count();
-        self.status = format!("Saved {count} entities to {}{}", path.display(), listed(&warnings));
-        self.is_stuck = false;
-        self.problems.ask();
-        Ok(())
+    /// There are `notes` if a merge has been made.
+    pub(super) fn note_merge(&mut self, notes: Option<Vec<Diagnostic>>) {
+        if let Some(notes) = notes {
+            self.inspector.conclude(Ok(Made::default()));
+            self.status.report("Merged what has changed on disk", &notes);
+        }
     }
 }

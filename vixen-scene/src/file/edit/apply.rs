@@ -105,9 +105,10 @@ impl<'e> Application<'_, '_, 'e> {
     fn sort(&mut self, edit: Edit<'e>) {
         match edit {
             Edit::Row(subject, edit) => self.work_on(subject).edits.push(edit),
-            Edit::Create(NewRow { text, rows_before, replaces, .. }) => {
-                let comments_of = replaces.map(|row| self.with_parts(row)).unwrap_or_default();
-                self.changes.arriving.push((rows_before, Arrival::Entity { text, comments_of }));
+            Edit::Create(NewRow { text, comments, rows_before, replaces, .. }) => {
+                let replaced = replaces.map(|row| self.with_parts(row)).unwrap_or_default();
+                let arrival = Arrival::Entity { text, comments, replaced };
+                self.changes.arriving.push((rows_before, arrival));
             }
             Edit::Delete(part) if self.view.scene.is_part(part) => self.remove_part(part),
             Edit::Delete(entity) => {

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Report, SceneError, Source, Span};
-use crate::document::{Assembly, Document, Outline, RowId, RowIds, RowKind, Rows, Splices};
+use crate::document::{
+    Assembly, Document, Outline, RowComments, RowId, RowIds, RowKind, Rows, Splices,
+};
 use crate::file::SceneFile;
 use crate::resolve::read_order;
 use crate::syntax;
@@ -27,7 +29,9 @@ pub(super) struct Changes {
 pub(super) enum Arrival {
     Entity {
         text: String,
-        comments_of: Vec<usize>,
+        comments: RowComments,
+        /// The rows whose comments it takes over.
+        replaced: Vec<usize>,
     },
     Part(String),
     /// This row, with the comments above it.
@@ -159,10 +163,13 @@ impl Applied {
         for (rows_before, arrival) in changes.arriving {
             let block = match arrival {
                 Arrival::Moved(row) => outline.take(row),
-                Arrival::Part(text) => outline.new_block(next_id, &text, &[]),
-                Arrival::Entity { text, comments_of } => {
+                Arrival::Part(text) => outline.new_block(next_id, &text, &RowComments::default()),
+                Arrival::Entity { text, mut comments, replaced } => {
+                    comments
+                        .above
+                        .extend(replaced.iter().flat_map(|&row| outline.comments_in(row)));
                     self.created.push(next_id);
-                    outline.new_block(next_id, &text, &comments_of)
+                    outline.new_block(next_id, &text, &comments)
                 }
             };
             next_id = next_id.plus(1);

@@ -23,7 +23,7 @@ pub(crate) use changes::Applied;
 pub(crate) use differences::{Goal, Respelling};
 
 use crate::contents::{ByEntity, Name};
-use crate::document::RowId;
+use crate::document::{RowComments, RowId};
 use crate::resolve::Resolved;
 use crate::syntax::literal::{push_text, spelt};
 
@@ -106,9 +106,11 @@ pub(crate) enum RowEdit<'a> {
     Parent(Option<&'a str>),
 }
 
+#[derive(Default)]
 pub(crate) struct NewRow {
     /// Without its comma, and without the margin of its first line.
     pub(crate) text: String,
+    pub(crate) comments: RowComments,
     pub(crate) id: Option<Arc<str>>,
     pub(crate) rows_before: usize,
     /// The row of an instance that this one writes out, and whose comments it takes.
@@ -128,7 +130,7 @@ impl NewRow {
             keys.extend(text.map(|text| format!("{key}: {}", spelt(push_text, text))));
         }
         let text = format!("({})", keys.join(", "));
-        Self { text, id: id.map(Arc::from), rows_before, replaces: None }
+        Self { text, id: id.map(Arc::from), rows_before, ..Self::default() }
     }
 }
 

@@ -11,11 +11,9 @@ use crate::diff::{Change, Sameness};
 use crate::live::edit::WorldEdit;
 use crate::live::instance::to_handle;
 
-impl Merge<'_> {
-    fn dead_target(&self) -> String {
-        format!("{} has despawned this edge's target, so the edge is left out", self.player)
-    }
+const DEAD_TARGET: &str = "play has despawned this edge's target, so the edge is left out";
 
+impl Merge<'_> {
     /// What the value of a change is attached as in the world. `None` if its target is dead.
     pub(super) fn attachment_of(&mut self, change: &Change<'_>) -> Option<Attachment> {
         let Some(end) = change.attachment.target() else { return Some(change.attachment) };
@@ -32,7 +30,7 @@ impl Merge<'_> {
             .old
             .is_none_or(|old| !self.diff.is_same_value(old.value(), new.value(), Sameness::Target))
         {
-            self.conflict(change.entity, self.diff.name_of(change), self.dead_target());
+            self.conflict(change.entity, self.diff.name_of(change), DEAD_TARGET);
         }
         None
     }
@@ -46,7 +44,7 @@ impl Merge<'_> {
                 let source = owner.entity as usize;
                 if self.is_arriving[source] && !self.will_be_alive(target_of(owner.key)) {
                     let name = scene.name_of(Attachment { ty: column.ty(), key: owner.key });
-                    self.conflict(source, name, self.dead_target());
+                    self.conflict(source, name, DEAD_TARGET);
                 }
             }
         }
@@ -60,10 +58,7 @@ impl Merge<'_> {
             .and_then(|old| self.diff.old.find(old, file_name(edge.ty)?));
         let mut loaded = held.into_iter().flat_map(|held| held.values());
         if !loaded.any(|(key, _)| self.old.entities[target_of(key)] == played) {
-            let message = format!(
-                "{} had given this another target, and the file's replaces that",
-                self.player
-            );
+            let message = "play had given this another target, and the file's replaces that";
             self.conflict(change.entity, self.diff.name_of(change), message);
         }
     }

@@ -4,6 +4,7 @@
 
 mod edges;
 mod pairing;
+mod transition;
 mod tree;
 mod values;
 
@@ -12,6 +13,8 @@ use std::sync::Arc;
 
 use vixen_ecs::__dynamic::revise;
 use vixen_ecs::{Entity, World};
+
+pub(crate) use transition::Transition;
 
 use super::edit::WorldEdit;
 use super::handles::Handles;
@@ -46,8 +49,6 @@ struct Merge<'a> {
     diff: Diff<'a>,
     world: &'a World,
     root: Entity,
-    /// What a conflict calls whatever has changed the world.
-    player: &'static str,
     old: &'a Placed,
     scene: &'a Scene,
     /// By new entity: the handle that it has or is about to get, and whether it is the latter.
@@ -56,7 +57,28 @@ struct Merge<'a> {
     conflicts: Vec<Diagnostic>,
 }
 
-impl Merge<'_> {
+impl<'a> Merge<'a> {
+    fn new(
+        diff: Diff<'a>,
+        world: &'a World,
+        root: Entity,
+        old: &'a Placed,
+        scene: &'a Scene,
+    ) -> Self {
+        let mut merge = Self {
+            diff,
+            world,
+            root,
+            old,
+            scene,
+            handles: Vec::new(),
+            is_arriving: Vec::new(),
+            conflicts: Vec::new(),
+        };
+        merge.give_handles();
+        merge
+    }
+
     /// `entity` is `None` for a resource.
     fn conflict(
         &mut self,
@@ -138,7 +160,7 @@ impl SceneInstance {
                 "this is the instance of a save game, so reloading a level over it would undo all play; {ADOPT}"
             )));
         }
-        self.reload_against("play", world, scene)
+        self.reload_level(world, scene)
     }
 
     /// The version of the level that the world has, which a restore may have changed.
@@ -165,29 +187,13 @@ impl SceneInstance {
         })
     }
 
-    pub(crate) fn reload_against(
-        &mut self,
-        player: &'static str,
-        world: &mut World,
-        scene: &Scene,
-    ) -> Result<Reloaded, SceneError> {
+    fn reload_level(&mut self, world: &mut World, scene: &Scene) -> Result<Reloaded, SceneError> {
         let root = self.root;
         let old = self.base(world)?;
         let [before, after] = [&old.scene, scene].map(|scene| ByEntity::new(scene.contents()));
         let (diff, changes) =
             pairing::pair([old.scene.resolved(), scene.resolved()], Diff::new(&before, &after));
-        let mut merge = Merge {
-            diff,
-            world,
-            root,
-            player,
-            old: &old,
-            scene,
-            handles: Vec::new(),
-            is_arriving: Vec::new(),
-            conflicts: Vec::new(),
-        };
-        merge.give_handles();
+        let mut merge = Merge::new(diff, world, root, &old, scene);
         merge.check_arriving_edges();
         let arrivals = merge.arrivals();
         let moves = merge.moves();
@@ -206,7 +212,7 @@ impl SceneInstance {
         );
         revise(world, |revision| {
             WorldEdit::make_together(vec![WorldEdit::Several(resources), arrivals], revision);
-            conflicts.extend(moves.apply(revision, &placed, root, player));
+            conflicts.extend(moves.apply(revision, &placed, root));
             WorldEdit::make_together(writes, revision);
         });
         Ok(Reloaded { conflicts })

@@ -40,10 +40,7 @@ impl Merge<'_> {
                 self.conflict(
                     entity,
                     "parent",
-                    format!(
-                        "this entity is new, but {} has despawned its parent, so it is not spawned",
-                        self.player
-                    ),
+                    "this entity is new, but play has despawned its parent, so it is not spawned",
                 );
             }
         }
@@ -163,10 +160,7 @@ impl Merge<'_> {
                     self.conflict(
                         new,
                         "parent",
-                        format!(
-                            "{} had moved this entity too, and the file's parent replaces that",
-                            self.player
-                        ),
+                        "play had moved this entity too, and the file's parent replaces that",
                     );
                 }
                 moves.reparented.push(new);
@@ -177,13 +171,27 @@ impl Merge<'_> {
 }
 
 impl Moves {
+    /// For a world in which each can be made.
+    pub(super) fn into_edits(self, placed: &Placed, root: Entity) -> Vec<WorldEdit> {
+        let Placed { scene, entities, .. } = placed;
+        let mut edits = Vec::new();
+        for entity in self.reparented {
+            let parent = scene.contents().parent(entity).map_or(root, |parent| entities[parent]);
+            edits.push(WorldEdit::Move(entities[entity], Position::last_under(parent)));
+        }
+        edits.push(WorldEdit::Delete(self.deleted));
+        for (parent, children) in self.families {
+            edits.extend(arrangement(parent, children));
+        }
+        edits
+    }
+
     /// Returns a conflict for each parent that could not be given.
     pub(super) fn apply(
         self,
         revision: &mut Revision<'_, '_>,
         placed: &Placed,
         root: Entity,
-        player: &str,
     ) -> Vec<Diagnostic> {
         let Placed { scene, entities, .. } = placed;
         let parent_of =
@@ -195,9 +203,9 @@ impl Moves {
         let refused = WorldEdit::make_together(to_their_parents(&self.reparented), revision);
         let refused = HashSet::<_>::from_iter(refused);
         let conflict = |&entity: &usize| {
-            let mut conflict = Diagnostic::warning(format_args!(
-                "{player} has despawned this entity's new parent, or put that under it, so it is not moved there"
-            ));
+            let mut conflict = Diagnostic::warning(
+                "play has despawned this entity's new parent, or put that under it, so it is not moved there",
+            );
             conflict.file = scene.resolved().file.clone();
             conflict.within(scene.contents().ids[entity].clone(), "parent")
         };
@@ -211,20 +219,26 @@ impl Moves {
         WorldEdit::make_together(to_the_root.collect(), revision);
 
         let mut edits = vec![WorldEdit::Delete(self.deleted)];
-        for (parent, children) in self.families {
-            let mut before = Entity::NONE;
-            for (child, is_out_of_place) in children.into_iter().rev() {
-                if revision.world().parent(child) == Some(parent) {
-                    if is_out_of_place {
-                        edits.push(WorldEdit::Move(child, Position { parent, before }));
-                    }
-                    before = child;
-                }
-            }
+        for (parent, mut children) in self.families {
+            children.retain(|&(child, _)| revision.world().parent(child) == Some(parent));
+            edits.extend(arrangement(parent, children));
         }
         WorldEdit::make_together(edits, revision);
         conflicts
     }
+}
+
+/// The moves that put the children of a [`Family`] in their order.
+fn arrangement(parent: Entity, children: Vec<(Entity, bool)>) -> Vec<WorldEdit> {
+    let mut moves = Vec::new();
+    let mut before = Entity::NONE;
+    for (child, is_out_of_place) in children.into_iter().rev() {
+        if is_out_of_place {
+            moves.push(WorldEdit::Move(child, Position { parent, before }));
+        }
+        before = child;
+    }
+    moves
 }
 
 /// The entities that the file still has, and that would die with a deleted one since play put them

@@ -39,7 +39,7 @@ impl Merge<'_> {
             };
             if !self.is_alive(new) {
                 if !self.is_arriving[new] {
-                    self.conflict(new, "", format!("the file has changed this entity, but {} has despawned it, so it stays dead", self.player));
+                    self.conflict(new, "", "the file has changed this entity, but play has despawned it, so it stays dead");
                 }
                 continue;
             }
@@ -121,17 +121,12 @@ impl Merge<'_> {
         routes: &[Vec<usize>],
     ) -> ValueFate {
         let name = self.diff.name_of(change);
-        let player = self.player;
         let Some(new) = change.new else {
             let Some((played, old)) = played.and_then(AnyComponent::reflect).zip(change.old) else {
                 return ValueFate::Stays;
             };
             if !is_as_loaded(played, old.value(), &self.old.entities) {
-                self.conflict(
-                    holder,
-                    name,
-                    format!("{player} had changed this, and the file removes it"),
-                );
+                self.conflict(holder, name, "play had changed this, and the file removes it");
             }
             return ValueFate::Goes;
         };
@@ -142,8 +137,7 @@ impl Merge<'_> {
             return ValueFate::Becomes(self.merged(holder, change, played, new, routes));
         }
         if change.old.is_some() {
-            let message =
-                format!("{player} had removed this, and the file has changed it, so it is back");
+            let message = "play had removed this, and the file has changed it, so it is back";
             self.conflict(holder, name, message);
         }
         let mut column = new.column.select([new.row]);
@@ -173,17 +167,11 @@ impl Merge<'_> {
             if !is_unplayed && !is_as_loaded(is, wanted, &self.handles) {
                 let printer = Printer { is_terse: true, room: LONGEST_QUOTED, ..Printer::PLAIN };
                 let message = if refers(is) || refers(wanted) {
-                    format!(
-                        "{} had changed this too, and the file's value replaces that",
-                        self.player
-                    )
+                    "play had changed this too, and the file's value replaces that".to_owned()
                 } else {
                     let [is, wanted] = [is, wanted]
                         .map(|value| ecs::shortened(&printer.spell(value)).into_owned());
-                    format!(
-                        "{} had made this {is}, and the file's {wanted} replaces that",
-                        self.player
-                    )
+                    format!("play had made this {is}, and the file's {wanted} replaces that")
                 };
                 self.conflict(
                     holder,

@@ -3,31 +3,20 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use vixen_ecs::{Entity, World};
-
-use super::tree::everyone;
-use crate::live::origin::Origin;
-
 /// Gives out ids that no entity has.
-pub(super) struct FreshIds {
+pub(crate) struct FreshIds {
     taken: HashSet<Arc<str>>,
     /// By stem, the last number that was tried.
     tried: HashMap<String, u64>,
 }
 
 impl FreshIds {
-    pub(super) fn besides(taken: impl Iterator<Item = Arc<str>>) -> Self {
+    pub(crate) fn besides(taken: impl Iterator<Item = Arc<str>>) -> Self {
         Self { taken: taken.collect(), tried: HashMap::new() }
     }
 
-    pub(super) fn under(world: &World, root: Entity) -> Self {
-        Self::besides(
-            everyone(world, root).filter_map(|entity| Origin::of(world, entity).id.cloned()),
-        )
-    }
-
     /// `wanted` if that is free, and else the like of it: `lamp_2` for `lamp`, `Wall4` for `Wall3`.
-    pub(super) fn like(&mut self, wanted: &str) -> Arc<str> {
+    pub(crate) fn like(&mut self, wanted: &str) -> Arc<str> {
         let letters = wanted.trim_end_matches(|character: char| character.is_ascii_digit());
         let (stem, first) = match wanted[letters.len()..].parse::<u32>() {
             Ok(number) => (letters.to_owned(), number.into()),

@@ -1,0 +1,139 @@
+//! Whether a merge has kept every edit of both sides, judged by the facts of its four texts alone.
+
+use std::collections::BTreeSet;
+
+use vixen_scene::editor::{Choice, Conflict};
+
+use crate::facts::{Fact, Facts, Renames, among, entities};
+
+pub struct Judge<'a> {
+    pub renames: &'a Renames,
+    pub untraceable: &'a BTreeSet<String>,
+    pub decided: &'a [(Conflict, Choice)],
+    pub base: Facts,
+    pub mine: Facts,
+    pub theirs: Facts,
+}
+
+impl Judge<'_> {
+    /// Two texts cannot tell a rename from a deletion and a new entity that is just like the old.
+    fn unknowable(&self) -> BTreeSet<String> {
+        let [base, mine, theirs] = [&self.base, &self.mine, &self.theirs].map(entities);
+        let values = |facts: &Facts, entity: &String| {
+            let own = facts.iter().filter(|((own, name, _), _)| own == entity && name != "id");
+            Vec::from_iter(own.filter_map(|((_, name, _), fact)| match fact {
+                Fact::Value(value) => Some((name.clone(), value.clone())),
+                Fact::Targets(_) => None,
+            }))
+        };
+        let mut unknowable = self.untraceable.clone();
+        for gone in base.difference(&theirs) {
+            for new in theirs.difference(&base) {
+                if values(&self.base, gone) == values(&self.theirs, new) {
+                    unknowable.extend([gone.clone(), new.clone()]);
+                }
+            }
+        }
+        // Both have gained these, after the editor has gone back to an earlier base.
+        unknowable.extend(&(&mine & &theirs) - &base);
+        let id = |entity: &String| (entity.clone(), "id".to_owned(), String::new());
+        let is_renamed = |entity: &&String| {
+            self.theirs.get(&id(entity)).is_some_and(|new| Some(new) != self.base.get(&id(entity)))
+        };
+        unknowable.extend(base.difference(&mine).filter(is_renamed).cloned());
+        unknowable
+    }
+
+    /// The entities that a conflict over a deletion is about, and those under them.
+    pub fn disputed(&self) -> BTreeSet<String> {
+        let deletions = self.decided.iter().filter(|(conflict, _)| conflict.path.is_empty());
+        let mut disputed = BTreeSet::from_iter(
+            deletions.map(|(conflict, _)| self.renames.first_id(&conflict.entity)),
+        );
+        disputed.extend(self.unknowable());
+        if !disputed.is_empty() {
+            disputed.insert("?".to_owned());
+        }
+        loop {
+            let count = disputed.len();
+            for ((child, name, _), fact) in
+                [&self.base, &self.mine, &self.theirs].into_iter().flatten()
+            {
+                if let ("parent", Fact::Targets(parent)) = (&**name, fact)
+                    && parent[0].as_ref().is_some_and(|parent| disputed.contains(parent))
+                {
+                    disputed.insert(child.clone());
+                }
+            }
+            if disputed.len() == count {
+                return disputed;
+            }
+        }
+    }
+
+    fn is_decided(&self, entity: &str, name: &str) -> bool {
+        self.decided.iter().any(|(conflict, _)| {
+            // A decision on a cycle moves all of its members.
+            let is_its_own = self.renames.first_id(&conflict.entity) == entity || name == "parent";
+            let path = conflict.path.replace("place", "parent");
+            is_its_own && path.split(['.', '[']).next() == Some(name)
+        })
+    }
+
+    pub fn of(&self, result: &Facts) -> Result<(), String> {
+        let disputed = self.disputed();
+        let [base, mine, theirs, merged] =
+            [&self.base, &self.mine, &self.theirs, result].map(entities);
+        let mut living = BTreeSet::new();
+        for entity in
+            base.iter().chain(&mine).chain(&theirs).filter(|entity| !disputed.contains(*entity))
+        {
+            let is_deleted =
+                base.contains(entity) && !(mine.contains(entity) && theirs.contains(entity));
+            if is_deleted == merged.contains(entity) {
+                return Err(format!("{entity} is wrongly there, or wrongly gone"));
+            } else if !is_deleted {
+                living.insert(entity.clone());
+            }
+        }
+        self.expect_no_edit_of_the_deleted(&living, &disputed)?;
+
+        let [base, mine, theirs, result] =
+            [&self.base, &self.mine, &self.theirs, result].map(|facts| among(facts, &living));
+        for subject in [&base, &mine, &theirs, &result].into_iter().flat_map(Facts::keys) {
+            let [base, mine, theirs, result] =
+                [&base, &mine, &theirs, &result].map(|all| all.get(subject));
+            let is_right = if self.is_decided(&subject.0, &subject.1) {
+                result == mine || result == theirs
+            } else {
+                (mine == base || result == mine)
+                    && (theirs == base || result == theirs)
+                    && (mine != theirs || result == mine)
+            };
+            if !is_right {
+                return Err(format!(
+                    "{subject:?} is {result:?}, of {base:?}, {mine:?} and {theirs:?}"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn expect_no_edit_of_the_deleted(
+        &self,
+        living: &BTreeSet<String>,
+        disputed: &BTreeSet<String>,
+    ) -> Result<(), String> {
+        for side in [&self.mine, &self.theirs] {
+            let own = &entities(side) - self.untraceable;
+            let [before, after] = [&self.base, side].map(|facts| among(facts, &own));
+            for subject in before.keys().chain(after.keys()) {
+                let is_gone = !living.contains(&subject.0) && !disputed.contains(&subject.0);
+                if is_gone && before.get(subject) != after.get(subject) {
+                    return Err(format!("an edit of {subject:?} is lost"));
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,315 @@
+//! Merge: every edit of either side is in the result, or is a conflict that a person has decided.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::TestCaseResult;
+use vixen_ecs::prelude::*;
+use vixen_scene::editor::{Choice, Conflict, Standing, Unsaved};
+use vixen_scene::{Project, SceneFile};
+
+use crate::editor::Editor;
+use crate::facts::{Facts, Renames, entities, facts};
+use crate::folder::{Folder, meaning};
+use crate::generator::{Request, Revision, Turn};
+use crate::judge::Judge;
+use crate::runner::check;
+
+struct Desk {
+    folder: Folder,
+    editor: Editor,
+    renames: Renames,
+    /// The text that the editor last took the file to have.
+    base: String,
+    /// By state of the history: what the world meant in it, and for a merge the base on its other side.
+    meanings: BTreeMap<u64, String>,
+    other_bases: BTreeMap<u64, String>,
+    /// The entities that have been cut or disputed, whose ids others may have since.
+    untraceable: BTreeSet<String>,
+    turn_count: usize,
+}
+
+/// The three texts of a merge that is about to be made.
+#[derive(Debug)]
+struct Sides {
+    base: String,
+    mine: String,
+    theirs: String,
+}
+
+fn top_count(file: &SceneFile) -> usize {
+    let mut world = World::new();
+    let Ok(scene) = file.scene() else { return 0 };
+    let root = scene.spawn(&mut world).root();
+    world.children(root).count()
+}
+
+impl Desk {
+    fn new(folder: Folder) -> Self {
+        let mut desk = Self {
+            editor: Editor::open(&folder.level()),
+            base: fs::read_to_string(folder.level()).unwrap(),
+            folder,
+            renames: Renames::default(),
+            meanings: BTreeMap::new(),
+            other_bases: BTreeMap::new(),
+            untraceable: BTreeSet::new(),
+            turn_count: 0,
+        };
+        desk.note_state();
+        desk
+    }
+
+    fn meaning(&self) -> String {
+        meaning(&self.editor.world, self.editor.session.root)
+    }
+
+    fn state(&self) -> u64 {
+        self.editor.session.history.state()
+    }
+
+    fn note_state(&mut self) {
+        self.meanings.insert(self.state(), self.meaning());
+    }
+
+    fn on_disk(&self) -> String {
+        fs::read_to_string(self.folder.level()).unwrap()
+    }
+
+    /// A text of the level, loaded with the prefabs as they are now, if it fits those.
+    fn spawn(&self, text: &str) -> Option<(World, Entity)> {
+        let path = self.folder.path().join("scratch.txt");
+        fs::write(&path, text).unwrap();
+        let mut world = World::new();
+        let root = SceneFile::read(path).unwrap().scene().ok()?.spawn(&mut world).root();
+        Some((world, root))
+    }
+
+    fn facts_of(&self, text: &str) -> Option<Facts> {
+        self.spawn(text).map(|(world, root)| facts(&world, root, &self.renames))
+    }
+
+    fn request(&mut self, revision: &Revision, world: &World, root: Entity) -> Request {
+        let request = revision.of(world, root, format!("new{}", self.turn_count));
+        self.renames.0.extend(request.renaming());
+        request
+    }
+
+    fn pick(&self, index: Index) -> Vec<Entity> {
+        let Editor { session, world } = &self.editor;
+        let all = Vec::from_iter(world.descendants(session.root));
+        if all.is_empty() { all } else { vec![session.instance_of(world, *index.get(&all))] }
+    }
+
+    /// Edits a file as a command would. Some are refused.
+    fn edit_on_disk(&mut self, name: &str, revision: &Revision) {
+        let path = self.folder.path().join(name);
+        let mut world = World::new();
+        let root = SceneFile::read(&path).unwrap().scene().unwrap().spawn(&mut world).root();
+        let request = self.request(revision, &world, root);
+        let is_a_prefab = name.starts_with("prefab");
+        let project = Project::open(self.folder.path()).unwrap();
+        if let Some((new, old)) = request.renaming() {
+            _ = project.rename(&path, &old, &new);
+            return;
+        }
+        let edit = |file: &mut SceneFile| {
+            let before = file.clone();
+            _ = request.by_command(file);
+            // The project lets a prefab lose its one top while only unsaved work uses it.
+            if is_a_prefab && top_count(file) != 1 {
+                *file = before;
+            }
+            Ok(Vec::new())
+        };
+        _ = project.edit(&path, edit);
+    }
+
+    fn take(&mut self, turn: &Turn, conflicts: &Cell<usize>) -> TestCaseResult {
+        self.turn_count += 1;
+        match turn {
+            Turn::Mine(revision) => {
+                let world = std::mem::take(&mut self.editor.world);
+                let request = self.request(revision, &world, self.editor.session.root);
+                let Editor { session, world: own } = &mut self.editor;
+                *own = world;
+                _ = request.in_editor(session, own, self.folder.path());
+            }
+            Turn::Unpack(index) => {
+                let (picked, before) = (self.pick(*index), self.meaning());
+                _ = self.editor.session.unpack(&mut self.editor.world, &picked);
+                prop_assert_eq!(self.meaning(), before);
+            }
+            Turn::CutAndPaste(index) => {
+                let picked = self.pick(*index);
+                let Editor { session, world } = &mut self.editor;
+                if !picked.is_empty() {
+                    let before = entities(&facts(world, session.root, &self.renames));
+                    session.cut(world, &picked).unwrap();
+                    self.untraceable
+                        .extend(&before - &entities(&facts(world, session.root, &self.renames)));
+                    self.note_state();
+                    // A prefab may have been broken from outside.
+                    _ = self.editor.session.paste(&mut self.editor.world, None);
+                }
+            }
+            Turn::Theirs(revision) => self.edit_on_disk("level0-0.ron", revision),
+            Turn::TheirPrefab(index, revision) => {
+                self.edit_on_disk(&format!("prefab{index}.ron"), revision)
+            }
+            Turn::TheirComment => {
+                let comment = format!("[\n    // Comment {}.\n", self.turn_count);
+                fs::write(self.folder.level(), self.on_disk().replacen("[\n", &comment, 1))
+                    .unwrap();
+            }
+            Turn::Poll(choices) => self.merge(*choices, conflicts, |editor| {
+                editor.session.poll(&mut editor.world);
+            })?,
+            Turn::Save(choices) => self.save(*choices, conflicts)?,
+            Turn::Undo => self.undo()?,
+            Turn::UndoAndRedo if self.editor.session.history.can_undo() => {
+                let before = self.editor.text();
+                self.undo()?;
+                self.editor.session.redo(&mut self.editor.world).unwrap();
+                self.swap_bases();
+                prop_assert_eq!(self.editor.text(), before);
+            }
+            Turn::UndoAndRedo => {}
+            Turn::Restart => self.restart()?,
+        }
+        self.note_state();
+        Ok(())
+    }
+
+    fn swap_bases(&mut self) {
+        if let Some(other) = self.other_bases.get_mut(&self.editor.session.history.state()) {
+            std::mem::swap(other, &mut self.base);
+        }
+    }
+
+    fn undo(&mut self) -> TestCaseResult {
+        self.swap_bases();
+        self.editor.session.undo(&mut self.editor.world).unwrap();
+        // One turn may have been several steps.
+        if let Some(earlier) = self.meanings.get(&self.state()) {
+            prop_assert_eq!(&self.meaning(), earlier);
+        }
+        Ok(())
+    }
+
+    fn restart(&mut self) -> TestCaseResult {
+        let before = self.editor.text();
+        let has_work = self.editor.session.has_unsaved_work();
+        prop_assert!(has_work || before == self.base, "{before}\n{}", self.base);
+        self.editor.session.keep_work(&self.editor.world).unwrap();
+        self.editor.session = vixen_scene::editor::Session::new(Entity::NONE);
+        self.editor = Editor::open(&self.folder.level());
+        self.meanings.clear();
+        self.other_bases.clear();
+        if !has_work {
+            self.base = self.on_disk();
+        }
+        prop_assert_eq!(self.editor.text(), if has_work { before } else { self.on_disk() });
+        Ok(())
+    }
+
+    fn save(&mut self, choices: u64, conflicts: &Cell<usize>) -> TestCaseResult {
+        let theirs = self.on_disk();
+        let mut is_saved = false;
+        self.merge(choices, conflicts, |editor| match editor.try_to_save() {
+            Ok(_) => is_saved = true,
+            Err(Unsaved::WouldReplace) => _ = editor.session.merge(&mut editor.world),
+            Err(Unsaved::InConflict) => {}
+            Err(other) => panic!("{other:?}"),
+        })?;
+        if !is_saved {
+            prop_assert_eq!(self.on_disk(), theirs);
+            self.editor.save();
+        }
+        self.base = self.on_disk();
+        let (world, root) = self.spawn(&self.base).expect(&self.base);
+        prop_assert_eq!(meaning(&world, root), self.meaning());
+        Ok(())
+    }
+
+    /// Judges the merge that `start` may begin, and decides its conflicts.
+    fn merge(
+        &mut self,
+        mut choices: u64,
+        conflict_count: &Cell<usize>,
+        start: impl FnOnce(&mut Editor),
+    ) -> TestCaseResult {
+        let sides =
+            Sides { base: self.base.clone(), mine: self.editor.text(), theirs: self.on_disk() };
+        let state = self.state();
+        start(&mut self.editor);
+        let mut decided = Vec::new();
+        while let Standing::InConflict(conflicts) = self.editor.session.level().standing().clone() {
+            prop_assert_eq!(self.editor.text(), sides.mine.clone());
+            let open = conflicts.all.iter().filter(|one| conflicts.decision(one).is_none());
+            let choose = |conflict: &Conflict| {
+                choices = choices.rotate_right(1);
+                (conflict.clone(), if choices & 1 == 0 { Choice::Mine } else { Choice::Theirs })
+            };
+            let decisions = Vec::from_iter(open.map(choose));
+            decided.extend(decisions.clone());
+            self.editor.session.decide(&mut self.editor.world, decisions);
+        }
+        conflict_count.set(conflict_count.get() + decided.len());
+        match self.editor.session.level().standing() {
+            Standing::Broken(error) => prop_assert!(false, "{error}\n{sides:#?}"),
+            Standing::Behind => return Ok(()),
+            _ if self.state() == state => prop_assert_eq!(&sides.base, &sides.theirs),
+            _ => _ = self.other_bases.insert(self.state(), sides.base.clone()),
+        }
+        self.base = sides.theirs.clone();
+        self.judge(&sides, &decided)
+    }
+
+    fn judge(&mut self, sides: &Sides, decided: &[(Conflict, Choice)]) -> TestCaseResult {
+        let text = self.editor.text();
+        let Sides { base, mine, theirs } = sides;
+        let context =
+            format!("{decided:?}\nbase: {base}\nmine: {mine}\ntheirs: {theirs}\nresult: {text}");
+        let (world, root) = self.spawn(&text).expect(&context);
+        prop_assert_eq!(meaning(&world, root), self.meaning(), "{}", context);
+        for comment in theirs.lines().filter(|line| line.contains("// Comment")) {
+            prop_assert!(text.contains(comment.trim()), "{context}");
+        }
+        // One that names a part which has since been renamed cannot be judged by itself.
+        let [Some(base), Some(mine), Some(theirs)] =
+            [base, mine, theirs].map(|text| self.facts_of(text))
+        else {
+            return Ok(());
+        };
+        let result = facts(&world, root, &self.renames);
+        let judge = Judge {
+            renames: &self.renames,
+            untraceable: &self.untraceable,
+            decided,
+            base,
+            mine,
+            theirs,
+        };
+        let verdict = judge.of(&result);
+        self.untraceable = judge.disputed();
+        verdict.map_err(|why| TestCaseError::fail(format!("{why}\n{context}")))
+    }
+}
+
+#[test]
+fn every_edit_of_either_side_is_in_the_result_or_is_a_conflict_that_was_decided() {
+    let conflicts = Cell::new(0);
+    check(|story| {
+        let mut desk = Desk::new(Folder::of(story.project.files()));
+        for turn in story.turns.iter().chain([&Turn::Save(0)]) {
+            desk.take(turn, &conflicts)?;
+        }
+        Ok(())
+    });
+    assert!(conflicts.get() > 0);
+    println!("{} conflicts were decided", conflicts.get());
+}

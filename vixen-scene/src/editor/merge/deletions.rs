@@ -1,0 +1,142 @@
+//! The trees that one side has deleted, and that the other has worked on.
+
+use std::collections::{BTreeMap, HashSet};
+
+use vixen_ecs::__dynamic::walk;
+
+use super::sides::{Branch, Sides};
+use super::{Choice, Referee};
+use crate::contents::{target, visit_references};
+use crate::diff::{Cell, Change};
+
+/// The entities that are kept after all, each with the side that has it.
+pub(super) fn contested(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Vec<(Choice, usize)> {
+    let mut kept = Vec::new();
+    for (keeper, deleter) in [(Choice::Mine, Choice::Theirs), (Choice::Theirs, Choice::Mine)] {
+        let tops = deleted_tops(sides, sides.branch(deleter));
+        if tops.iter().all(Option::is_none) {
+            continue;
+        }
+        let branch = sides.branch(keeper);
+        let mut claims = Claims { sides, branch, tops: &tops, by_top: BTreeMap::new() };
+        claims.of_changes();
+        claims.of_new_entities();
+
+        let mut kept_tops = HashSet::new();
+        for (top, claim) in claims.by_top {
+            let id = sides.base.contents().ids[top].as_deref();
+            let namesake = id.and_then(|id| sides.branch(deleter).side.entities.entity_with(id));
+            let gone =
+                if namesake.is_some() { "replaced by another" } else { "deleted" }.to_owned();
+            let texts = if keeper == Choice::Mine { [claim, gone] } else { [gone, claim] };
+            if referee.ask(sides.conflict(top, "", texts)) == keeper {
+                kept_tops.insert(top);
+            }
+        }
+        let is_kept = |&entity: &usize| tops[entity].is_some_and(|top| kept_tops.contains(&top));
+        kept.extend(
+            branch.side.order.iter().copied().filter(is_kept).map(|entity| (keeper, entity)),
+        );
+    }
+    kept
+}
+
+/// For each entity that a side has deleted, the highest of the base that went with it.
+fn deleted_tops(sides: &Sides<'_>, deleter: &Branch<'_>) -> Vec<Option<usize>> {
+    let mut tops = vec![None; sides.len()];
+    for entity in sides.base.contents().top_down() {
+        if sides.base.has(entity) && !deleter.side.has(entity) {
+            let above = sides.base.parent(entity).and_then(|parent| tops[parent]);
+            tops[entity] = above.or(Some(entity));
+        }
+    }
+    tops
+}
+
+/// The first reason that one side has to keep each tree which the other has deleted.
+struct Claims<'s, 'a> {
+    sides: &'s Sides<'a>,
+    branch: &'s Branch<'a>,
+    tops: &'s [Option<usize>],
+    by_top: BTreeMap<usize, String>,
+}
+
+fn targets_of(cell: Option<Cell<'_>>, change: &Change<'_>) -> HashSet<usize> {
+    let mut targets = HashSet::new();
+    if let Some(cell) = cell {
+        targets.extend(change.attachment.target().map(target));
+        walk::references(cell.value(), |reference, _| _ = targets.insert(target(reference)));
+    }
+    targets
+}
+
+impl Claims<'_, '_> {
+    fn claim(&mut self, entity: usize, why: impl FnOnce() -> String) {
+        if let Some(top) = self.tops[entity] {
+            self.by_top.entry(top).or_insert_with(why);
+        }
+    }
+
+    fn claim_new_targets(&mut self, change: &Change<'_>, holder: impl Fn() -> String) {
+        let old = targets_of(change.old, change);
+        for &end in targets_of(change.new, change).difference(&old) {
+            self.claim(end, || format!("{} refers to it", holder()));
+        }
+    }
+
+    fn of_changes(&mut self) {
+        let Self { sides, branch, .. } = *self;
+        let is_explicit = |entity| !sides.is_only_inherited(branch.side, entity);
+        for change in branch.changes.iter().filter(|change| is_explicit(change.entity)) {
+            let label = || sides.label(change.entity);
+            self.claim(change.entity, || {
+                format!("{} of {} is changed", sides.name_of(change.attachment), label())
+            });
+            self.claim_new_targets(change, label);
+        }
+        for change in &branch.resource_changes {
+            self.claim_new_targets(change, || sides.name_of(change.attachment));
+        }
+        let diff = &branch.diff;
+        for (entity, _) in diff.pairs().filter(|&(entity, _)| is_explicit(entity)) {
+            let is_renamed = !branch.side.is_part(entity)
+                && diff.old.contents.ids[entity] != diff.new.contents.ids[entity];
+            let is_moved = !diff.keeps_parent(entity, entity);
+            let is_changed = !diff.keeps_flag(entity, entity)
+                || !diff.keeps_unknowns(entity, entity)
+                || branch.side.prefab(entity) != sides.base.prefab(entity);
+            for (is_so, what) in
+                [(is_renamed, "renamed"), (is_moved, "moved"), (is_changed, "changed")]
+            {
+                if is_so {
+                    self.claim(entity, || format!("{} is {what}", sides.label(entity)));
+                }
+            }
+            if is_moved {
+                self.claim_parent(entity);
+            }
+        }
+    }
+
+    fn claim_parent(&mut self, child: usize) {
+        let sides = self.sides;
+        if let Some(parent) = self.branch.side.parent(child) {
+            self.claim(parent, || format!("{} is put under it", sides.label(child)));
+        }
+    }
+
+    fn of_new_entities(&mut self) {
+        let Self { sides, branch, .. } = *self;
+        let is_new = |entity| !sides.base.has(entity) && branch.side.row(entity).is_some();
+        for &entity in branch.side.order.iter().filter(|&&entity| is_new(entity)) {
+            self.claim_parent(entity);
+        }
+        for column in &branch.side.contents().batch.columns {
+            visit_references(column, |holder, end| {
+                if is_new(holder) {
+                    self.claim(end, || format!("{} refers to it", sides.label(holder)));
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! The ids that a merge leaves.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::sides::Sides;
+use super::{Choice, Referee};
+use crate::contents::{Contents, FreshIds};
+use crate::diagnostic::{Diagnostic, shortened};
+use crate::document::Address;
+
+/// Names the `living`. Where the two sides have given one id to two entities, theirs keeps it, since
+/// other files may name that. It returns a warning for each of mine that gets another.
+pub(super) fn merge(
+    sides: &Sides<'_>,
+    living: &[usize],
+    addresses: &[Option<Address>],
+    contents: &mut Contents,
+    referee: &mut Referee<'_>,
+) -> Vec<Diagnostic> {
+    let their_ids = &sides.theirs.side.contents().ids;
+    let mut taken = HashSet::new();
+    let mut from_mine = Vec::new();
+    for &entity in living {
+        let is_part = addresses[entity].is_some_and(|address| address.part.is_some());
+        let id =
+            if is_part { their_ids[entity].clone() } else { chosen_id(sides, entity, referee) };
+        if id == their_ids[entity] {
+            taken.extend(id.clone());
+        } else {
+            from_mine.push(entity);
+        }
+        // A part's id follows from that of its instance.
+        contents.ids[entity] = id.filter(|_| !is_part);
+    }
+
+    let all = taken.iter().chain(contents.ids.iter().flatten()).cloned();
+    let mut fresh_ids = FreshIds::besides(all);
+    let mut notes = Vec::new();
+    for entity in from_mine {
+        let Some(id) = contents.ids[entity].clone().filter(|id| taken.contains(id)) else {
+            continue;
+        };
+        // With a `/`, it could be that of a part which is removed.
+        let fresh = fresh_ids.like(&id.replace('/', "_"));
+        notes.push(Diagnostic::warning(format_args!(
+            "the file has gained its own {:?}, so yours is now {:?}",
+            shortened(&id),
+            shortened(&fresh)
+        )));
+        contents.ids[entity] = Some(fresh);
+    }
+    notes
+}
+
+fn chosen_id(sides: &Sides<'_>, entity: usize, referee: &mut Referee<'_>) -> Option<Arc<str>> {
+    let [base, mine, theirs] =
+        [sides.base, sides.mine.side, sides.theirs.side].map(|side| &side.contents().ids[entity]);
+    if !sides.base.has(entity) {
+        return sides.home(entity).contents().ids[entity].clone();
+    }
+    // The id of a part that theirs has written out is no choice of mine.
+    if mine == base || mine == theirs || sides.mine.side.is_part(entity) {
+        return theirs.clone();
+    }
+    let spell =
+        |id: &Option<Arc<str>>| id.as_ref().map_or("none".to_owned(), |id| format!("{id:?}"));
+    let is_mine = theirs == base
+        || referee.ask(sides.conflict(entity, "id", [mine, theirs].map(spell))) == Choice::Mine;
+    if is_mine { mine.clone() } else { theirs.clone() }
+}

@@ -1,0 +1,212 @@
+//! The three texts, and which entity of each side every one of the base has become.
+
+use std::collections::{HashMap, HashSet};
+
+use super::sides::Renumbered;
+use super::{Choice, Merged, Text, pairing};
+use crate::diagnostic::SceneError;
+use crate::document::{Address, RowId};
+use crate::editor::level::Version;
+
+pub(super) struct Linked {
+    base: Text,
+    mine: Text,
+    theirs: Text,
+    /// These two are by entity of the base.
+    to_mine: Vec<Option<usize>>,
+    to_theirs: Vec<Option<usize>>,
+    /// The new rows of mine that have been carried, if they had to be.
+    seen_rows: HashSet<RowId>,
+}
+
+/// The editor knows its entities by their handles. One that has joined or left an instance counts
+/// as another, since no value says that, unless theirs has deleted it and that is to be asked about.
+fn pair_by_handle(
+    base: &Version,
+    mine: &Version,
+    to_theirs: &[Option<usize>],
+) -> Vec<Option<usize>> {
+    let [old, new] = [base, mine].map(|version| version.placed.scene.resolved());
+    let positions: HashMap<_, _> = mine.placed.entities.iter().zip(0..).collect();
+    let same = |entity: usize| positions.get(&base.placed.entities[entity]).copied();
+    let follows_alike = |before: usize, after: usize| match (old.base(before), new.base(after)) {
+        (Some((was, old_position)), Some((is, new_position))) => {
+            (&was.file, old_position) == (&is.file, new_position)
+                && same(old.top_of(before)) == Some(new.top_of(after))
+        }
+        (was, is) => was.is_none() && is.is_none(),
+    };
+    let successor = |before: usize| {
+        same(before).filter(|&after| to_theirs[before].is_none() || follows_alike(before, after))
+    };
+    (0..old.contents.len()).map(successor).collect()
+}
+
+/// By entity of a side, the one of the base that it is.
+fn reversed(links: &[Option<usize>], side: &Text) -> Vec<Option<usize>> {
+    let mut back = vec![None; side.scene.contents.len()];
+    for (entity, link) in links.iter().enumerate() {
+        if let Some(successor) = *link {
+            back[successor] = Some(entity);
+        }
+    }
+    back
+}
+
+impl Linked {
+    pub(super) fn new(base: &Version, mine: &Version, theirs: Text) -> Self {
+        let to_theirs = pairing::pair(base.placed.scene.resolved(), &theirs.scene);
+        Self {
+            to_mine: pair_by_handle(base, mine, &to_theirs),
+            to_theirs,
+            base: Text::of(base),
+            mine: Text::of(mine),
+            theirs,
+            seen_rows: HashSet::new(),
+        }
+    }
+
+    /// For when mine has changed nothing.
+    pub(super) fn into_theirs(self) -> Merged {
+        let in_base = reversed(&self.to_theirs, &self.theirs);
+        Merged {
+            in_mine: in_base.iter().map(|&entity| self.to_mine[entity?]).collect(),
+            in_theirs: (0..in_base.len()).map(Some).collect(),
+            text: self.theirs,
+            notes: Vec::new(),
+        }
+    }
+
+    /// Has a side keep entities that the other has deleted, by counting them as new there.
+    pub(super) fn unlink(&mut self, kept: Vec<(Choice, usize)>) {
+        for (keeper, entity) in kept {
+            match keeper {
+                Choice::Mine => self.to_mine[entity] = None,
+                Choice::Theirs => self.to_theirs[entity] = None,
+            }
+        }
+    }
+
+    /// By entity of theirs and of mine, its number among those of all three, and how many those are.
+    fn numbers(&self) -> ([Vec<usize>; 2], usize) {
+        let mut len = self.to_mine.len();
+        let mut next = || {
+            len += 1;
+            len - 1
+        };
+        let in_base = reversed(&self.to_theirs, &self.theirs);
+        let theirs = Vec::from_iter(in_base.iter().map(|number| number.unwrap_or_else(&mut next)));
+
+        // Both sides may have gained the very same row, as when one has undone a saved deletion.
+        let mut twins = HashMap::new();
+        let their_rows = self.theirs.family_rows();
+        for entity in (0..theirs.len()).filter(|&entity| in_base[entity].is_none()) {
+            let top = theirs[self.theirs.scene.top_of(entity)];
+            twins.extend(self.theirs.twin_key(entity, &their_rows, top).zip(Some(theirs[entity])));
+        }
+        let mut mine = reversed(&self.to_mine, &self.mine);
+        let my_rows = self.mine.family_rows();
+        let mut tops_first =
+            Vec::from_iter((0..mine.len()).filter(|&entity| mine[entity].is_none()));
+        tops_first.sort_by_key(|&entity| self.mine.scene.is_part(entity));
+        for entity in tops_first {
+            let top = mine[self.mine.scene.top_of(entity)].unwrap_or_default();
+            let twin = self.mine.twin_key(entity, &my_rows, top).and_then(|key| twins.remove(&key));
+            mine[entity] = Some(twin.unwrap_or_else(&mut next));
+        }
+        ([theirs, mine.into_iter().flatten().collect()], len)
+    }
+
+    /// The base, mine and theirs.
+    pub(super) fn renumbered(&self) -> [Renumbered; 3] {
+        let ([theirs, mine], len) = self.numbers();
+        let base = (0..self.to_mine.len()).collect();
+        [(&self.base, base), (&self.mine, mine), (&self.theirs, theirs)]
+            .map(|(text, numbers)| Renumbered::new(text.clone(), numbers, len))
+    }
+
+    /// Gives the base and theirs the new rows of mine that must travel. An instance among them then
+    /// follows a change to its prefab as any other does.
+    pub(super) fn carry_new_rows(&mut self) -> Result<(), SceneError> {
+        let ([theirs, mine], _) = self.numbers();
+        let known = self.to_mine.len().max(theirs.into_iter().max().map_or(0, |last| last + 1));
+        let new = (0..mine.len()).filter(|&entity| mine[entity] >= known);
+        let givers = new.map(|entity| self.mine.address(entity)).filter(|own| own.part.is_none());
+        let givers = givers.map(|own| own.row).filter(|&row| self.seen_rows.insert(row)).collect();
+        let old_prefabs = [&self.mine.scene.prefabs[..], &self.base.scene.prefabs].concat();
+        let Some(carried) = self.mine.file.rows_to_carry(&givers, &old_prefabs)? else {
+            return Ok(());
+        };
+        let new_prefabs = self.theirs.scene.prefabs.clone();
+        let carried = carried
+            .fitted_to(&[(&self.base.file, &old_prefabs), (&self.theirs.file, &new_prefabs)])?;
+
+        let (file, new_rows) = self.base.file.with_rows(&carried)?;
+        self.base = Text { scene: file.loaded(&old_prefabs)?.into(), file };
+        let (file, _) = self.theirs.file.with_rows(&carried)?;
+        self.theirs = Text { scene: file.loaded(&new_prefabs)?.into(), file };
+
+        let mut by_address = HashMap::new();
+        for entity in (0..mine.len()).filter(|&entity| mine[entity] >= self.to_mine.len()) {
+            let Address { row, part } = self.mine.address(entity);
+            by_address.extend(new_rows.get(&row).map(|&row| (Address { row, part }, entity)));
+        }
+        let successors = pairing::pair(&self.base.scene, &self.theirs.scene);
+        for (entity, successor) in successors.into_iter().enumerate().skip(self.to_mine.len()) {
+            self.to_mine.push(by_address.get(&self.base.address(entity)).copied());
+            self.to_theirs.push(successor);
+        }
+        Ok(())
+    }
+}
+
+/// What makes an entity that both sides have gained one and the same.
+#[derive(PartialEq, Eq, Hash)]
+enum TwinKey<'t> {
+    /// Its own, and those of its parts.
+    Rows(Vec<&'t str>),
+    /// The number of its instance, what it is there, and its row.
+    Part(usize, u64, Vec<&'t str>),
+}
+
+impl Text {
+    /// By entity, the text of the row that is about it.
+    pub(super) fn own_rows(&self) -> Vec<Option<&str>> {
+        let mut texts = vec![None; self.scene.contents.len()];
+        let Ok(rows) = self.file.rows() else { return texts };
+        for (row, subject) in self.scene.subjects().into_iter().enumerate() {
+            if let Some(entity) = subject {
+                texts[entity] = Some(self.file.row_text(rows, row));
+            }
+        }
+        texts
+    }
+
+    /// By entity, its own row and those of its parts.
+    fn family_rows(&self) -> Vec<Vec<&str>> {
+        let own_rows = self.own_rows();
+        let mut families = Vec::from_iter(own_rows.iter().map(|&row| Vec::from_iter(row)));
+        for part in (0..own_rows.len()).filter(|&entity| self.scene.is_part(entity)) {
+            families[self.scene.top_of(part)].extend(own_rows[part]);
+        }
+        families
+    }
+
+    /// Two rows that have no id may well be equal, and yet two entities.
+    fn twin_key<'t>(
+        &self,
+        entity: usize,
+        rows: &[Vec<&'t str>],
+        top: usize,
+    ) -> Option<TwinKey<'t>> {
+        let rows = rows[entity].clone();
+        match self.scene.base(entity).filter(|_| self.scene.is_part(entity)) {
+            Some((prefab, position)) => Some(TwinKey::Part(
+                top,
+                prefab.identities()[position].unwrap_or(position as u64),
+                rows,
+            )),
+            None => self.scene.contents.ids[entity].as_ref().map(|_| TwinKey::Rows(rows)),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Making one text of two that have come from a third: *mine*, which is the editor's, and *theirs*,
+//! which is the disk's.
+//!
+//! The three are compared as they load, each with the prefabs that it had. So a change to a prefab
+//! is one of theirs. The result is their text, brought to what both sides together say.
+
+mod conflict;
+mod deletions;
+mod ids;
+mod links;
+mod overrides;
+pub(super) mod pairing;
+mod places;
+mod sides;
+mod values;
+
+use std::sync::Arc;
+
+pub(super) use conflict::Referee;
+pub use conflict::{Choice, Conflict};
+pub(super) use overrides::overlap;
+
+use super::level::Version;
+use crate::diagnostic::{Diagnostic, SceneError};
+use crate::document::Address;
+use crate::file::SceneFile;
+use crate::resolve::Resolved;
+use crate::sync::{Draft, Reconciled};
+use links::Linked;
+use sides::{Branch, Side, Sides};
+
+/// A file at the program's revision, and what it loads as.
+#[derive(Clone)]
+pub(super) struct Text {
+    pub(super) file: SceneFile,
+    pub(super) scene: Arc<Resolved>,
+}
+
+impl Text {
+    pub(super) fn of(version: &Version) -> Self {
+        Self { file: version.file.clone(), scene: version.placed.scene.resolved().clone() }
+    }
+
+    pub(super) fn address(&self, entity: usize) -> Address {
+        self.scene.provenance(entity).address(&self.file.row_ids)
+    }
+}
+
+pub(super) struct Merged {
+    pub(super) text: Text,
+    /// By its entity, the one that this is in each side.
+    pub(super) in_mine: Vec<Option<usize>>,
+    pub(super) in_theirs: Vec<Option<usize>>,
+    pub(super) notes: Vec<Diagnostic>,
+}
+
+/// `None` while the referee has a conflict that nobody has decided.
+pub(super) fn merge(
+    base: &Version,
+    mine: &Version,
+    theirs: Text,
+    referee: &mut Referee<'_>,
+) -> Result<Option<Merged>, SceneError> {
+    let mut linked = Linked::new(base, mine, theirs);
+    if base.file.text == mine.file.text {
+        return Ok(Some(linked.into_theirs()));
+    }
+    // Each round unlinks some entities, so this ends.
+    loop {
+        linked.carry_new_rows()?;
+        let renumbered = linked.renumbered();
+        let [base, mine, theirs] = renumbered.each_ref().map(Side::new);
+        let sides = Sides {
+            base: &base,
+            mine: Branch::new(&base, &mine),
+            theirs: Branch::new(&base, &theirs),
+        };
+        let kept = deletions::contested(&sides, referee);
+        if kept.is_empty() {
+            return combine(&sides, referee);
+        }
+        linked.unlink(kept);
+    }
+}
+
+fn combine(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Result<Option<Merged>, SceneError> {
+    let places = places::merge(sides, referee);
+    let mut contents = values::merge(sides, &places.is_alive, referee);
+    let addresses = Vec::from_iter((0..sides.len()).map(|entity| sides.address(entity)));
+    let mut notes = ids::merge(sides, &places.order, &addresses, &mut contents, referee);
+    if referee.has_open_conflicts() {
+        return Ok(None);
+    }
+    for (described, parent) in contents.batch.entities.iter_mut().zip(places.parents) {
+        described.parent = parent.map(|parent| parent as u32);
+    }
+
+    let addresses = places.order.iter().map(|&entity| addresses[entity]).collect();
+    let draft = Draft::new(contents.select(&places.order), addresses);
+    let theirs = &sides.theirs.side.text;
+    let old = theirs.file.loaded(&theirs.scene.prefabs)?;
+    let Reconciled { file, scene, order, warnings, .. } = theirs.file.reconciled(old, draft)?;
+    notes.extend(warnings);
+
+    let numbers = Vec::from_iter(order.into_iter().map(|position| places.order[position]));
+    let text = overrides::carry_over(sides, Text { file, scene: scene.into() }, &numbers);
+    let [in_mine, in_theirs] = [&sides.mine, &sides.theirs]
+        .map(|branch| numbers.iter().map(|&entity| branch.side.own(entity)).collect());
+    Ok(Some(Merged { text, in_mine, in_theirs, notes }))
+}

@@ -1,0 +1,161 @@
+//! Which entity of a text each one of a later text is, when all that is known is the two texts.
+//!
+//! A wrong pair would give one entity the edits of another, and a missed one only costs a question.
+//! So an entity that has another id is the same only if nothing else about it has changed.
+
+use std::hash::Hash;
+use std::path::Path;
+
+use crate::contents::{ByEntity, rows_of};
+use crate::diff::Diff;
+use crate::resolve::Resolved;
+
+const OLD: usize = 0;
+const NEW: usize = 1;
+
+/// What is known of the entities of one text.
+struct Clues<'a> {
+    scene: &'a Resolved,
+    entities: &'a ByEntity<'a>,
+    /// They leave out where references lead, since a target may have been renamed too.
+    fingerprints: Vec<u64>,
+}
+
+/// An entity's place among those that are paired so far, which go by their old positions.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Surroundings {
+    previous: Option<usize>,
+    /// The inner `None` is for a parent that is single.
+    parent: Option<Option<usize>>,
+}
+
+impl<'a> Clues<'a> {
+    fn new(scene: &'a Resolved, entities: &'a ByEntity<'a>, partners: &[Option<usize>]) -> Self {
+        let fingerprints = scene.contents.fingerprints(|entity| partners[entity].is_none(), |_| 1);
+        Self { scene, entities, fingerprints }
+    }
+
+    fn prefab(&self, entity: usize) -> Option<&'a Path> {
+        self.scene.base(entity)?.0.file.as_deref()
+    }
+
+    fn is_nameless(&self, entity: usize) -> bool {
+        self.scene.contents.ids[entity].is_none()
+    }
+
+    fn values(&self, entity: usize) -> (u64, Option<&'a Path>, bool) {
+        let is_disabled = self.scene.contents.batch.entities[entity].is_disabled;
+        (self.fingerprints[entity], self.prefab(entity), is_disabled)
+    }
+
+    fn component_names(&self, entity: usize) -> Vec<&'a str> {
+        self.entities.held(entity).iter().map(|held| held.name).collect()
+    }
+
+    /// `None` for a part. `pair_of` gives the old position of a paired entity.
+    fn surroundings(&self, pair_of: impl Fn(usize) -> Option<usize>) -> Vec<Option<Surroundings>> {
+        let mut previous = None;
+        let mut all = Vec::new();
+        for entity in 0..self.scene.contents.len() {
+            if self.scene.is_part(entity) {
+                all.push(None);
+                continue;
+            }
+            let parent = self.scene.contents.parent(entity).map(&pair_of);
+            all.push(Some(Surroundings { previous, parent }));
+            previous = pair_of(entity).or(previous);
+        }
+        all
+    }
+}
+
+/// By entity of `old`, the one of `new` that it has become.
+pub(in crate::editor) fn pair(old: &Resolved, new: &Resolved) -> Vec<Option<usize>> {
+    let [before, after] = [old, new].map(|scene| ByEntity::new(&scene.contents));
+    let mut diff = Diff::new(&before, &after);
+    diff.pair_by_id();
+    if diff.successors.contains(&None) && diff.predecessors.contains(&None) {
+        let clues = [
+            Clues::new(old, &before, &diff.successors),
+            Clues::new(new, &after, &diff.predecessors),
+        ];
+        pair_rows(&mut diff, &clues);
+        pair_parts(&mut diff, &clues);
+    }
+    let keeps_kind = |old, new: &usize| diff.keeps_kind(old, *new);
+    let successors = diff.successors.iter().enumerate();
+    successors.map(|(old, new)| new.filter(|new| keeps_kind(old, new))).collect()
+}
+
+/// Pairs the singles for which `key` is the same. It is told which of the two texts it is asked of.
+fn pair_by<K: Hash + Eq>(diff: &mut Diff<'_>, key: impl Fn(usize, usize) -> Option<K>) {
+    diff.pair_by(|entity| key(OLD, entity), |entity| key(NEW, entity));
+}
+
+fn pair_rows(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2]) {
+    let is_a_nameless_row =
+        |text: usize, entity| clues[text].is_nameless(entity) && !clues[text].scene.is_part(entity);
+    // An instance that has no id is known by its text, and so lasts through a change to its prefab.
+    pair_by(diff, |text, entity| {
+        clues[text].scene.identities()[entity].filter(|_| is_a_nameless_row(text, entity))
+    });
+    let surroundings = |diff: &Diff<'_>| {
+        [
+            clues[OLD].surroundings(|entity| diff.successors[entity].map(|_| entity)),
+            clues[NEW].surroundings(|entity| diff.predecessors[entity]),
+        ]
+    };
+    let around = surroundings(diff);
+    let in_place = |text: usize, entity| Some((around[text][entity]?, clues[text].values(entity)));
+    pair_by(diff, |text, entity| {
+        in_place(text, entity).filter(|_| clues[text].is_nameless(entity))
+    });
+    pair_by(diff, in_place);
+
+    let has_values = |text: usize, entity| !clues[text].entities.held(entity).is_empty();
+    pair_by(diff, |text, entity| {
+        let is_known = is_a_nameless_row(text, entity) && has_values(text, entity);
+        Some(clues[text].values(entity)).filter(|_| is_known)
+    });
+    // What is left of those is a row that has been edited where it stands.
+    let around = surroundings(diff);
+    pair_by(diff, |text, entity| {
+        let place = around[text][entity].filter(|_| clues[text].is_nameless(entity))?;
+        Some((place, clues[text].prefab(entity), clues[text].component_names(entity)))
+    });
+}
+
+fn pair_parts(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2]) {
+    let predecessors = diff.predecessors.clone();
+    let instance = |text: usize, entity| {
+        let scene = clues[text].scene;
+        let top =
+            Some(entity).filter(|&entity| scene.is_part(entity)).map(|part| scene.top_of(part))?;
+        if text == OLD { Some(top) } else { predecessors[top] }
+    };
+    pair_by(diff, |text, entity| {
+        Some((instance(text, entity)?, clues[text].scene.name_in_instance(entity)?))
+    });
+    // What is left has no id in its prefab, or another.
+    let in_prefab = |text: usize, entity| {
+        let (prefab, position) = clues[text].scene.base(entity)?;
+        let held = prefab
+            .contents
+            .batch
+            .columns
+            .iter()
+            .filter(|column| !rows_of(&column.owners, position as u32).is_empty());
+        Some((position, Vec::from_iter(held.map(|column| column.ty()))))
+    };
+    pair_by(diff, |text, entity| {
+        Some((instance(text, entity)?, in_prefab(text, entity)?, clues[text].values(entity)))
+    });
+    pair_by(diff, |text, entity| {
+        let has_values = !clues[text].entities.held(entity).is_empty();
+        Some((instance(text, entity).filter(|_| has_values)?, clues[text].values(entity)))
+    });
+    pair_by(diff, |text, entity| {
+        let place = in_prefab(text, entity).filter(|_| clues[text].is_nameless(entity))?;
+        Some((instance(text, entity)?, place))
+    });
+}

@@ -1,0 +1,232 @@
+//! Which entities a merge leaves, under which parents and in which order.
+
+use std::collections::{HashMap, HashSet};
+
+use super::sides::{Side, Sides};
+use super::{Choice, Referee};
+use crate::diff::longest_rising;
+
+pub(super) struct Places {
+    pub(super) is_alive: Vec<bool>,
+    pub(super) parents: Vec<Option<usize>>,
+    /// The living, with siblings in their order.
+    pub(super) order: Vec<usize>,
+}
+
+/// The tree of one side.
+struct Tree<'s, 'a> {
+    side: &'s Side<'a>,
+    /// The children of each entity, and last those at the top.
+    families: Vec<Vec<usize>>,
+    /// By entity, whether it has another parent or another place than in the base.
+    is_moved: Vec<bool>,
+}
+
+impl<'s, 'a> Tree<'s, 'a> {
+    fn of(side: &'s Side<'a>, base: &Side<'_>) -> Self {
+        let families = side.contents().families(side.order);
+        let mut is_moved = vec![true; side.contents().len()];
+        let keeps_parent =
+            |&child: &usize| base.has(child) && base.parent(child) == side.parent(child);
+        // The numbers of the base's entities rise with its order.
+        for family in &families {
+            for child in
+                longest_rising(&Vec::from_iter(family.iter().copied().filter(keeps_parent)))
+            {
+                is_moved[child] = false;
+            }
+        }
+        Self { side, families, is_moved }
+    }
+
+    fn describe_parent(&self, entity: usize, sides: &Sides<'_>) -> String {
+        let under = |parent| format!("under {}", sides.label(parent));
+        self.side.parent(entity).map_or("at the top".to_owned(), under)
+    }
+}
+
+struct Arranging<'s, 'a> {
+    sides: &'s Sides<'a>,
+    mine: Tree<'s, 'a>,
+    theirs: Tree<'s, 'a>,
+    is_alive: Vec<bool>,
+    /// By entity, the side whose place it takes. With none, it goes last at the top.
+    placers: Vec<Option<Choice>>,
+}
+
+pub(super) fn merge(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Places {
+    let mut arranging = Arranging {
+        sides,
+        mine: Tree::of(sides.mine.side, sides.base),
+        theirs: Tree::of(sides.theirs.side, sides.base),
+        is_alive: living(sides),
+        placers: vec![None; sides.len()],
+    };
+    arranging.choose_placers(referee);
+    arranging.break_cycles(referee);
+    Places { parents: arranging.parents(), order: arranging.order(), is_alive: arranging.is_alive }
+}
+
+/// What is new dies with its parent, whose deletion somebody has chosen by now.
+fn living(sides: &Sides<'_>) -> Vec<bool> {
+    let [mine, theirs] = [sides.mine.side, sides.theirs.side];
+    let mut is_alive =
+        Vec::from_iter((0..sides.len()).map(|entity| mine.has(entity) && theirs.has(entity)));
+    for side in [theirs, mine] {
+        for entity in side.contents().top_down() {
+            if side.has(entity) && !sides.base.has(entity) {
+                is_alive[entity] = side.parent(entity).is_none_or(|parent| is_alive[parent]);
+            }
+        }
+    }
+    is_alive
+}
+
+impl Arranging<'_, '_> {
+    fn can_place(&self, choice: Choice, entity: usize) -> bool {
+        let side = self.sides.branch(choice).side;
+        side.has(entity) && side.parent(entity).is_none_or(|parent| self.is_alive[parent])
+    }
+
+    fn parents(&self) -> Vec<Option<usize>> {
+        let parent = |entity: usize| self.sides.branch(self.placers[entity]?).side.parent(entity);
+        (0..self.placers.len()).map(parent).collect()
+    }
+
+    fn choose_placers(&mut self, referee: &mut Referee<'_>) {
+        let [mine, theirs] = [&self.mine, &self.theirs].map(|tree| self.previous_siblings(tree));
+        for entity in (0..self.placers.len()).filter(|&entity| self.is_alive[entity]) {
+            let possible = [Choice::Mine, Choice::Theirs].map(|side| self.can_place(side, entity));
+            self.placers[entity] = match possible {
+                [false, false] => None,
+                [true, false] => Some(Choice::Mine),
+                [true, true] if self.mine.is_moved[entity] && self.sides.base.has(entity) => {
+                    Some(self.placer_of_moved(entity, [mine[entity], theirs[entity]], referee))
+                }
+                _ => Some(Choice::Theirs),
+            };
+        }
+    }
+
+    /// By entity, the nearest sibling before it that all three have.
+    fn previous_siblings(&self, tree: &Tree<'_, '_>) -> Vec<Option<usize>> {
+        let mut all = vec![None; self.placers.len()];
+        for family in &tree.families {
+            let mut previous = None;
+            for &child in family {
+                all[child] = previous;
+                if self.is_alive[child] && self.sides.base.has(child) {
+                    previous = Some(child);
+                }
+            }
+        }
+        all
+    }
+
+    fn placer_of_moved(
+        &self,
+        entity: usize,
+        previous: [Option<usize>; 2],
+        referee: &mut Referee<'_>,
+    ) -> Choice {
+        let Self { sides, mine, theirs, .. } = self;
+        if !theirs.is_moved[entity] {
+            return Choice::Mine;
+        }
+        if mine.side.parent(entity) != theirs.side.parent(entity) {
+            let texts = [mine, theirs].map(|tree| tree.describe_parent(entity, sides));
+            return referee.ask(sides.conflict(entity, "parent", texts));
+        }
+        if previous[0] == previous[1] || mine.side.parent(entity) != sides.base.parent(entity) {
+            return Choice::Theirs;
+        }
+        let after = |sibling| format!("after {}", sides.label(sibling));
+        let texts = previous.map(|sibling| sibling.map_or("first".to_owned(), after));
+        referee.ask(sides.conflict(entity, "place", texts))
+    }
+
+    /// Each side may have put one entity under the other.
+    fn break_cycles(&mut self, referee: &mut Referee<'_>) {
+        let mut decided = HashSet::new();
+        while let Some(cycle) = cycle_in(&self.parents()) {
+            let is_disputed = |&&entity: &&usize| {
+                self.sides.base.has(entity)
+                    && self.mine.side.parent(entity) != self.theirs.side.parent(entity)
+            };
+            let subject = *cycle.iter().filter(is_disputed).min().unwrap_or(&cycle[0]);
+            // Decisions that are each sound may close a cycle together.
+            if !decided.insert(subject) {
+                self.placers[subject] = None;
+                continue;
+            }
+            let texts =
+                [&self.mine, &self.theirs].map(|tree| tree.describe_parent(subject, self.sides));
+            let choice = referee.ask(self.sides.conflict(subject, "parent", texts));
+            for member in cycle {
+                if self.can_place(choice, member) {
+                    self.placers[member] = Some(choice);
+                }
+            }
+        }
+    }
+
+    fn order(&self) -> Vec<usize> {
+        let mut order = Vec::new();
+        for (mine, theirs) in self.mine.families.iter().zip(&self.theirs.families) {
+            if !mine.is_empty() || !theirs.is_empty() {
+                order.extend(self.family(mine, theirs));
+            }
+        }
+        let is_homeless = |&entity: &usize| self.is_alive[entity] && self.placers[entity].is_none();
+        order.extend((0..self.placers.len()).filter(is_homeless));
+        order
+    }
+
+    /// Their children of one parent, with each that mine has placed before the one that follows it there.
+    fn family(&self, mine: &[usize], theirs: &[usize]) -> Vec<usize> {
+        let is_theirs = |&child: &usize| self.placers[child] == Some(Choice::Theirs);
+        let frame = Vec::from_iter(theirs.iter().copied().filter(is_theirs));
+        if !mine.iter().any(|&child| self.placers[child] == Some(Choice::Mine)) {
+            return frame;
+        }
+        // Anything between two parts would take one of them out of its prefab.
+        let is_part = |child: usize| self.theirs.side.is_part(child);
+        let first_part = frame.iter().position(|&child| is_part(child));
+        let mut places = HashMap::new();
+        for (place, &child) in frame.iter().enumerate() {
+            places.insert(child, first_part.filter(|_| is_part(child)).unwrap_or(place));
+        }
+
+        let mut arriving = vec![Vec::new(); frame.len() + 1];
+        let mut place = frame.len();
+        for &child in mine.iter().rev() {
+            match self.placers[child] {
+                Some(Choice::Mine) => arriving[place].push(child),
+                _ => place = places.get(&child).copied().unwrap_or(place),
+            }
+        }
+        let mut family = Vec::new();
+        for (place, before) in arriving.into_iter().enumerate() {
+            family.extend(before.into_iter().rev());
+            family.extend(frame.get(place));
+        }
+        family
+    }
+}
+
+fn cycle_in(parents: &[Option<usize>]) -> Option<Vec<usize>> {
+    let mut is_reached = vec![false; parents.len()];
+    for start in 0..parents.len() {
+        let mut path = Vec::new();
+        let mut next = Some(start);
+        while let Some(entity) = next.filter(|&entity| !is_reached[entity]) {
+            is_reached[entity] = true;
+            path.push(entity);
+            next = parents[entity];
+        }
+        if let Some(first) = path.iter().position(|&entity| Some(entity) == next) {
+            return Some(path.split_off(first));
+        }
+    }
+    None
+}

@@ -1,0 +1,198 @@
+//! The three texts with one number for each entity, so that their values can be compared and mixed.
+
+use std::path::Path;
+
+use vixen_ecs::__dynamic::Attachment;
+use vixen_ecs::Reflect;
+
+use super::{Choice, Conflict, Text, pairing};
+use crate::contents::{ByEntity, Contents, Printer, target};
+use crate::diagnostic::shortened;
+use crate::diff::{Change, Diff, Sameness};
+use crate::document::Address;
+
+/// How much of a value a conflict shows.
+const LONGEST_SHOWN: u64 = 400;
+
+pub(super) struct Renumbered {
+    text: Text,
+    contents: Contents,
+    numbers: Vec<usize>,
+    positions: Vec<Option<usize>>,
+}
+
+impl Renumbered {
+    /// `numbers` is by entity of the text, and each is less than `len`.
+    pub(super) fn new(text: Text, numbers: Vec<usize>, len: usize) -> Self {
+        let mut positions = vec![None; len];
+        for (position, &number) in numbers.iter().enumerate() {
+            positions[number] = Some(position);
+        }
+        let wanted = Vec::from_iter(numbers.iter().map(|&number| Some(number as u32)));
+        Self { contents: text.scene.contents.renumbered(&wanted, len), text, numbers, positions }
+    }
+}
+
+/// One of the three. Each `entity` here is a number.
+pub(super) struct Side<'a> {
+    pub(super) text: &'a Text,
+    pub(super) entities: ByEntity<'a>,
+    pub(super) resources: ByEntity<'a>,
+    /// The entities that it has, in its own order.
+    pub(super) order: &'a [usize],
+    positions: &'a [Option<usize>],
+    /// By position in the text.
+    rows: Vec<Option<&'a str>>,
+}
+
+impl<'a> Side<'a> {
+    pub(super) fn new(Renumbered { text, contents, numbers, positions }: &'a Renumbered) -> Self {
+        Self {
+            text,
+            entities: ByEntity::new(contents),
+            resources: ByEntity::new(contents.resources()),
+            order: numbers,
+            positions,
+            rows: text.own_rows(),
+        }
+    }
+
+    pub(super) fn contents(&self) -> &'a Contents {
+        self.entities.contents
+    }
+
+    /// The position that an entity has in the text.
+    pub(super) fn own(&self, entity: usize) -> Option<usize> {
+        self.positions[entity]
+    }
+
+    pub(super) fn has(&self, entity: usize) -> bool {
+        self.own(entity).is_some()
+    }
+
+    pub(super) fn parent(&self, entity: usize) -> Option<usize> {
+        self.contents().parent(entity)
+    }
+
+    pub(super) fn row(&self, entity: usize) -> Option<&'a str> {
+        self.rows[self.own(entity)?]
+    }
+
+    pub(super) fn is_part(&self, entity: usize) -> bool {
+        self.own(entity).is_some_and(|own| self.text.scene.is_part(own))
+    }
+
+    pub(super) fn prefab(&self, entity: usize) -> Option<&'a Path> {
+        self.text.scene.base(self.own(entity)?)?.0.file.as_deref()
+    }
+
+    pub(super) fn follows_a_prefab(&self, entity: usize) -> bool {
+        self.prefab(entity).is_some()
+    }
+
+    pub(super) fn spell(&self, value: &dyn Reflect) -> String {
+        let ids = &self.contents().ids;
+        Printer { ids, is_terse: true, room: LONGEST_SHOWN, ..Printer::PLAIN }.spell(value)
+    }
+}
+
+/// Mine or theirs, and how that differs from the base. A reference or an edge that a deletion has
+/// cut is no change.
+pub(super) struct Branch<'a> {
+    pub(super) side: &'a Side<'a>,
+    pub(super) diff: Diff<'a>,
+    pub(super) changes: Vec<Change<'a>>,
+    pub(super) resource_diff: Diff<'a>,
+    pub(super) resource_changes: Vec<Change<'a>>,
+}
+
+impl<'a> Branch<'a> {
+    pub(super) fn new(base: &'a Side<'a>, side: &'a Side<'a>) -> Self {
+        let mut diff = Diff::new(&base.entities, &side.entities);
+        for &entity in base.order.iter().filter(|&&entity| side.has(entity)) {
+            diff.pair(entity, entity);
+        }
+        let resource_diff = Diff::of_resources(&base.resources, &side.resources, &diff);
+        Self {
+            side,
+            changes: diff.changes(Sameness::Inherited),
+            resource_changes: resource_diff.changes(Sameness::Inherited),
+            diff,
+            resource_diff,
+        }
+    }
+}
+
+pub(super) struct Sides<'a> {
+    pub(super) base: &'a Side<'a>,
+    pub(super) mine: Branch<'a>,
+    pub(super) theirs: Branch<'a>,
+}
+
+impl<'a> Sides<'a> {
+    pub(super) fn len(&self) -> usize {
+        self.base.contents().len()
+    }
+
+    pub(super) fn branch(&self, choice: Choice) -> &Branch<'a> {
+        match choice {
+            Choice::Mine => &self.mine,
+            Choice::Theirs => &self.theirs,
+        }
+    }
+
+    /// The first of the base, theirs and mine that has the entity.
+    pub(super) fn home(&self, entity: usize) -> &'a Side<'a> {
+        let mut earlier = [self.base, self.theirs.side].into_iter();
+        earlier.find(|side| side.has(entity)).unwrap_or(self.mine.side)
+    }
+
+    /// Whether all that a side has changed of an entity comes from its prefab.
+    pub(super) fn is_only_inherited(&self, side: &Side<'_>, entity: usize) -> bool {
+        let has_its_prefab =
+            side.follows_a_prefab(entity) && side.prefab(entity) == self.base.prefab(entity);
+        has_its_prefab && side.row(entity) == self.base.row(entity)
+    }
+
+    /// Where their text has an entity, or would if it did not remove that part.
+    pub(super) fn address(&self, entity: usize) -> Option<Address> {
+        let [mine, theirs] = [self.mine.side, self.theirs.side];
+        if let Some(own) = theirs.own(entity) {
+            return Some(theirs.text.address(own));
+        }
+        let part = mine.own(entity).filter(|_| mine.is_part(entity))?;
+        let (old_prefab, old_position) = mine.text.scene.base(part)?;
+        let top = theirs.own(mine.order[mine.text.scene.top_of(part)])?;
+        let (prefab, _) = theirs.text.scene.base(top)?;
+        let position = pairing::pair(old_prefab, prefab)[old_position]?;
+        Some(Address { part: prefab.part_at(position), ..theirs.text.address(top) })
+    }
+
+    /// What a conflict calls an entity.
+    pub(super) fn label(&self, entity: usize) -> String {
+        let all = [self.mine.side, self.theirs.side, self.base];
+        if let Some(id) = all.iter().find_map(|side| side.contents().ids[entity].as_ref()) {
+            return shortened(id).into_owned();
+        }
+        let names = self.home(entity).entities.held(entity).iter().map(|held| held.name);
+        format!("({})", Vec::from_iter(names).join(", "))
+    }
+
+    pub(super) fn conflict(
+        &self,
+        entity: usize,
+        path: impl Into<String>,
+        [mine, theirs]: [String; 2],
+    ) -> Conflict {
+        Conflict { entity: self.label(entity), path: path.into(), mine, theirs, number: entity }
+    }
+
+    /// What a conflict calls a value.
+    pub(super) fn name_of(&self, attachment: Attachment) -> String {
+        let name = self.base.entities.name_of(attachment);
+        match attachment.target().map(target) {
+            Some(end) => format!("{}[{}]", name.whole(), self.label(end)),
+            None => name.to_string(),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The edits that are made to the level's text first, and that the world then follows.
+
+use std::collections::HashMap;
+
+use vixen_ecs::__dynamic::revise;
+use vixen_ecs::{Entity, World};
+
+use super::history::{Made, Step};
+use super::level::Version;
+use super::merge::Text;
+use super::session::Session;
+use crate::diagnostic::SceneError;
+use crate::file::SceneFile;
+use crate::live::Scene;
+use crate::live::edit::WorldEdit;
+use crate::live::instance::Placed;
+use crate::live::reload::Transition;
+use crate::live::root::Root;
+use crate::sync::{Draft, Reconciled};
+
+impl Version {
+    pub(super) fn position_of(&self, entity: Entity) -> Result<usize, SceneError> {
+        let found = self.placed.entities.iter().position(|&own| own == entity);
+        found.ok_or_else(|| SceneError::new("this entity is in no file"))
+    }
+}
+
+impl<Gesture: Copy + PartialEq> Session<Gesture> {
+    /// Makes `text` the document, and brings the world to that from what is `current`.
+    /// `predecessors` has, for each of its entities, the current one that it is.
+    pub(super) fn rewrite(
+        &mut self,
+        world: &mut World,
+        current: &Version,
+        Text { file, scene }: Text,
+        predecessors: &[Option<usize>],
+        step: Step<Gesture>,
+    ) -> Result<Placed, SceneError> {
+        let scene = Scene::of_rows(scene, file.options.limits, Some(file.row_ids.clone()));
+        let Transition { arrivals, arriving, rest, placed } =
+            current.placed.transition_to(&scene, predecessors, world, self.root);
+        // What arrives gets the hooks that a load gives.
+        revise(world, |revision| _ = WorldEdit::make_together(vec![arrivals], revision));
+        self.history.record(WorldEdit::Delete(arriving), step);
+        if let Err(error) = self.apply(world, rest, Step::Last) {
+            self.cancel(world)?;
+            return Err(error);
+        }
+        self.edit_document(world, file, Step::Last);
+        // What lies under a changed value may follow from it.
+        _ = world.mark_dirty(self.root);
+        Ok(placed)
+    }
+
+    /// As [`rewrite`](Self::rewrite), for a file that edits have made of the current one.
+    pub(super) fn rewrite_as(
+        &mut self,
+        world: &mut World,
+        current: &Version,
+        file: SceneFile,
+        step: Step<Gesture>,
+    ) -> Result<Made, SceneError> {
+        let text = Text { scene: file.loaded(&Root::prefabs(world, self.root))?.into(), file };
+        let old = Text::of(current);
+        let by_address: HashMap<_, _> =
+            (0..old.scene.contents.len()).map(|entity| (old.address(entity), entity)).collect();
+        let predecessor = |entity| by_address.get(&text.address(entity)).copied();
+        let predecessors = Vec::from_iter((0..text.scene.contents.len()).map(predecessor));
+        self.rewrite(world, current, text, &predecessors, step)?;
+        Ok(Made::default())
+    }
+
+    /// Has the instances that `entities` belong to follow no prefab. They keep their values and comments.
+    pub fn unpack(&mut self, world: &mut World, entities: &[Entity]) -> Result<Made, SceneError> {
+        let current = self.level().current(world)?;
+        let scene = current.file.loaded(&Root::prefabs(world, self.root))?;
+        let mut draft = Draft::of(&scene, &current.file.row_ids);
+        let positions: HashMap<_, _> = current.placed.entities.iter().zip(0..).collect();
+        for &position in entities.iter().filter_map(|entity| positions.get(entity)) {
+            if scene.base(position).is_some() {
+                draft
+                    .unpacking
+                    .insert(scene.provenance(position).address(&current.file.row_ids).row);
+            }
+        }
+        if draft.unpacking.is_empty() {
+            return Err(SceneError::new("select an instance to unpack"));
+        }
+        let Reconciled { file, scene, order, .. } = current.file.reconciled(scene, draft)?;
+        let predecessors = Vec::from_iter(order.into_iter().map(Some));
+        let text = Text { file, scene: scene.into() };
+        self.rewrite(world, &current, text, &predecessors, Step::New)?;
+        Ok(Made::default())
+    }
+}
