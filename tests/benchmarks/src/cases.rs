@@ -1,6 +1,7 @@
 //! The comparison's tables, and their rows.
 
 use peers::Workload::{self, *};
+use peers::frames::Frame;
 use peers::game::Borrow;
 use peers::game::Game::{self, *};
 use peers::game::Loop::{For, ForEach};
@@ -32,7 +33,12 @@ impl Named for Case {
     }
 }
 
-pub const TABLES: [Table; 3] = [
+pub const TABLES: [Table; 4] = [
+    Table {
+        title: "Whole frames, ns per frame",
+        libraries: &[Vixen, Hecs, Bevy, Sky],
+        cases: FRAMES,
+    },
     Table { title: "What games do", libraries: &[Vixen, Hecs, Bevy, Sky], cases: GAMES },
     Table { title: "Relations, ns per edge", libraries: &[Vixen, Bevy, Flecs], cases: RELATIONS },
     Table { title: "Micro-benchmarks", libraries: &Library::ALL, cases: MICRO },
@@ -51,8 +57,17 @@ const fn game(key: &'static str, name: &'static str, game: Game) -> Case {
 }
 
 #[rustfmt::skip]
+const FRAMES: &[Case] = &[
+    game("battle", "Battle", Game::Frame(Frame::Battle)),
+    game("bullets", "Bullet hell", Game::Frame(Frame::Bullets)),
+    game("army", "Army", Game::Frame(Frame::Army)),
+    game("colony", "Colony", Game::Frame(Frame::Colony)),
+    game("rollback", "Rollback, while all move", Game::Frame(Frame::Rollback { one_in: 1 })),
+    game("rollback-quarter", "Rollback, while a quarter move", Game::Frame(Frame::Rollback { one_in: 4 })),
+];
+
+#[rustfmt::skip]
 const GAMES: &[Case] = &[
-    game("frame", "A whole frame of 2,000 ships and their bullets (ns per frame)", Frame),
     game("move-for", "Iterate p += v * dt, by `for`", Move),
     case("move-each", "Iterate p += v * dt, by `for_each`", Integrate { rows: 10_000 }),
     game("option-for", "Iterate with `Option<&T>`, by `for`", MoveWithOption(For)),
@@ -71,7 +86,7 @@ const GAMES: &[Case] = &[
     game("sparse-each", "Iterate a sparse term that half hold, by `for_each`", MoveWithSparse(ForEach)),
     game("spawn-hook", "Spawn, with one hook", SpawnHooked),
     game("despawn-hook", "Despawn, with one hook", DespawnHooked),
-    game("tree-walk", "Transforms down 10k nodes, by a walk", Propagate),
+    game("tree-walk", "Transforms down 10k nodes, by `propagate`, while peers walk", Propagate),
     game("tree-dirty", "Transforms down 10k nodes, by `mark_dirty`, while peers walk", PropagateByHook),
     game("clone", "Clone an entity", Game::Clone),
     game("scene", "Spawn a scene of five, while bevy spawns by hand", SpawnScene),

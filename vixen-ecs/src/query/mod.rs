@@ -7,6 +7,7 @@
 
 mod cells;
 mod data;
+mod descent;
 mod each;
 mod filter;
 mod footprint;
@@ -19,6 +20,7 @@ mod selection;
 mod term;
 
 pub use data::{Chunked, Mut, QueryData, ReadOnly};
+pub(crate) use descent::{Ancestry, Descents};
 pub use filter::{Added, Changed, IncludeDisabled, OfKind, Or, QueryFilter, With, Without};
 pub use footprint::{Footprint, TypeKey};
 pub use isotopes::{IsotopeIter, IsotopeIterMut, IsotopeWriter, Isotopes, IsotopesOf};

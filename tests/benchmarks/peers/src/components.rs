@@ -157,7 +157,7 @@ macro_rules! declare_game {
         pub struct Score(pub u32);
 
         $crate::declare_row!(@ #[$derive] Global(Mat4));
-        $crate::declare_battle!(#[$derive]);
+        $crate::declare_frames!(#[$derive]);
 
         pub fn scores(count: usize) -> impl ExactSizeIterator<Item = Score> {
             (0..count as u32).map(|index| Score(index % 100))

@@ -14,6 +14,7 @@ pub mod shipyard;
 pub mod sky;
 
 pub mod checksum;
+pub mod frames;
 pub mod game;
 pub mod heap;
 pub mod sample;

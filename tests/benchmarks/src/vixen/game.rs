@@ -10,8 +10,8 @@ use vixen_ecs::prelude::*;
 
 use super::components::*;
 use super::{
-    battle, checksum_of, checksum_of_rows, game_loop, move_to_table, prefabs, relations, tree,
-    with_rows,
+    checksum_of, checksum_of_rows, frames, game_loop, move_to_table, prefabs, relations,
+    touch_rows, tree, with_rows,
 };
 
 /// What a hook counts.
@@ -20,7 +20,7 @@ struct Census(u32);
 pub fn run(game: Game, world: World) -> Sample {
     let size = game.size();
     match game {
-        Game::Frame => battle::frame(world),
+        Game::Frame(frame) => frames::run(frame, world),
         Game::Move => move_all(with_rows(world, size).0, Loop::For, size),
         Game::MoveInFewTables(style) => move_all(with_few_tables(world, size), style, size),
         Game::MoveWithOption(style) => move_with_option(world, style, size),
@@ -199,5 +199,9 @@ fn remove_absent(world: World, size: usize) -> Sample {
 fn hash(world: World, size: usize) -> Sample {
     let (mut world, entities) = with_rows(world, size);
     let disturb = |world: &mut World| world.get_mut::<Position>(entities[0]).unwrap().0.x += 1.0;
-    time_hashing(&mut world, size, |world| world.checksum(), disturb, |it| checksum_of_rows(it))
+    let hash = |world: &mut World| {
+        touch_rows(world);
+        world.checksum()
+    };
+    time_hashing(&mut world, size, hash, disturb, |world| checksum_of_rows(world))
 }

@@ -1,7 +1,7 @@
 //! The workloads in Vixen.
 
-mod battle;
 pub mod components;
+pub mod frames;
 mod game;
 mod game_loop;
 pub mod prefabs;
@@ -175,15 +175,23 @@ pub fn despawn(mut world: World, entities: &[Entity]) -> Sample {
 }
 
 fn snapshot(world: World, size: usize) -> Sample {
-    let (world, _) = with_rows(world, size);
+    let (mut world, _) = with_rows(world, size);
     let mut snapshot = Snapshot::new();
     warm(|| {
+        touch_rows(&mut world);
         time(|| world.snapshot_into(&mut snapshot)).checked_by(|()| {
             let mut copy = World::new();
             copy.restore(&snapshot);
             checksum_of_rows(&copy)
         })
     })
+}
+
+/// Borrows every column to write it, so that no snapshot or checksum can pass over one.
+fn touch_rows(world: &mut World) {
+    let mut all =
+        world.query_mut::<(&mut Transform, &mut Position, &mut Rotation, &mut Velocity)>();
+    all.chunks().for_each(|slices| _ = std::hint::black_box(slices));
 }
 
 fn small_systems(mut world: World, size: usize) -> Sample {

@@ -17,14 +17,11 @@ fn plant(world: &mut World, size: usize) -> Entity {
 }
 
 pub fn propagate(mut world: World, size: usize) -> Sample {
-    let (root, mut pending) = (plant(&mut world, size), Vec::new());
-    let walk = move |mut nodes: Query<(&Transform, &mut Global)>, tree: Hierarchy| {
-        pending.push((root, Mat4::IDENTITY));
-        while let Some((node, above)) = pending.pop() {
-            let (local, global) = nodes.get_mut(node).unwrap();
-            global.0 = above * local.0;
-            pending.extend(tree.children(node).map(|child| (child, global.0)));
-        }
+    plant(&mut world, size);
+    let walk = |mut nodes: Query<(&Transform, &mut Global)>, tree: Hierarchy| {
+        tree.propagate(&mut nodes, |own, above| {
+            Global(above.map_or(Mat4::IDENTITY, |above| above.0) * own.0)
+        });
     };
     let mut schedule = Schedule::new().add_system(walk);
     time_passes(size, || schedule.run(&mut world).unwrap()).checked(checksum_of::<Global>(&world))

@@ -1,8 +1,10 @@
 //! Reading parents and children in systems.
 
 use super::{Frame, RawParam, ReadOnlyParam, SystemParam};
+use crate::component::Component;
 use crate::entity::Entity;
 use crate::opaque::debug_by_name;
+use crate::query::{Query, QueryFilter};
 use crate::system::claims::Claims;
 use crate::world::{Children, Descendants, World};
 
@@ -49,6 +51,40 @@ impl<'w> Hierarchy<'w> {
     #[inline]
     pub fn descendants(&self, entity: Entity) -> Descendants<'w> {
         self.0.descendants(entity)
+    }
+
+    /// Works out each `Whole` from the entity's `Own`, and from the `Whole` of the nearest match
+    /// above it. That is `None` where there is none. It is the fast way to place a tree of transforms.
+    ///
+    /// ```
+    /// # use {bytemuck::Zeroable, vixen_ecs::{Hierarchy, prelude::*}};
+    /// # #[derive(Clone, Zeroable, Component)] struct Offset(f32);
+    /// # #[derive(Clone, Zeroable, Component)] struct Height(f32);
+    /// fn stack(mut nodes: Query<(&Offset, &mut Height)>, tree: Hierarchy) {
+    ///     tree.propagate(&mut nodes, |own, above| Height(own.0 + above.map_or(0.0, |above| above.0)));
+    /// }
+    ///
+    /// let mut world = World::new();
+    /// let [table, vase] = [0.8, 0.2].map(|offset| world.spawn((Offset(offset), Height(0.0))));
+    /// world.set_parent(vase, table)?;
+    /// world.run(stack)?;
+    /// assert_eq!(world.get::<Height>(vase).unwrap().0, 1.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    pub fn propagate<Own: Component, Whole: Component, F: QueryFilter>(
+        &self,
+        nodes: &mut Query<'_, (&Own, &mut Whole), F>,
+        compose: impl FnMut(&Own, Option<&Whole>) -> Whole,
+    ) {
+        const {
+            assert!(
+                !F::IS_TIMED,
+                "`propagate` would pass over the parents that have not changed; give it a query with no `Added` or `Changed`"
+            );
+        }
+        let tree = &self.0.tree;
+        nodes.descend(tree, &tree.descents, compose);
     }
 
     /// As [`World::scene_of`].

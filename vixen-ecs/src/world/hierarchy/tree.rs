@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 
 use crate::entity::Entity;
+use crate::query::{Ancestry, Descents};
 use crate::storage::{SlotSet, grown_to, is_thin};
 
 /// A slot's index, plus one. It takes half the room of a handle.
@@ -33,6 +34,24 @@ pub(crate) struct Tree {
     /// Entities that are known to have no `on_dirty` hook to fire, and nor has anything under
     /// them. Without it, building a chain from the bottom would search the chain at each link.
     deaf: SlotSet,
+    pub(crate) descents: Descents,
+}
+
+impl Ancestry for &Tree {
+    #[inline]
+    fn slot_count(self) -> usize {
+        self.nodes.len()
+    }
+
+    #[inline]
+    fn parent(self, entity: Entity) -> Option<Entity> {
+        Tree::parent(self, entity)
+    }
+
+    #[inline]
+    fn parent_slot(self, entity: Entity) -> Option<usize> {
+        Some(self.node(entity)?.parent?.get() as usize - 1)
+    }
 }
 
 impl Tree {
@@ -70,6 +89,7 @@ impl Tree {
         while self.nodes.pop_if(|node| node.parent.or(node.first_child).is_none()).is_some() {}
         self.nodes.shrink_to_fit();
         self.deaf = SlotSet::default();
+        self.descents = Descents::default();
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::{ContiguousQueryData, IterQueryData};
 
 use super::{
-    battle, checksum_of, checksum_of_rows, game_loop, move_to_table, relations, trees, with_rows,
+    checksum_of, checksum_of_rows, frames, game_loop, move_to_table, relations, trees, with_rows,
 };
 use crate::checksum::Checksum;
 use crate::components::*;
@@ -26,7 +26,7 @@ struct Census(u32);
 pub fn run(game: Game) -> Vec<Sample> {
     let size = game.size();
     match game {
-        Game::Frame => battle::frame(),
+        Game::Frame(frame) => frames::run(frame),
         Game::Move => move_all(Loop::For, size, || with_rows(size).0),
         Game::MoveInFewTables(style) => move_all(style, size, || with_few_tables(size)),
         Game::MoveWithOption(style) => move_with_option(style, size),

@@ -2,7 +2,7 @@
 //!
 //! Where Vixen keeps no change ticks, these loops bypass bevy's.
 
-mod battle;
+mod frames;
 mod game;
 mod game_loop;
 mod relations;

@@ -1,6 +1,5 @@
 //! The workloads that games run, and the data and arithmetic that every library shares in them.
 
-pub mod battle;
 pub mod relations;
 pub mod tree;
 
@@ -11,13 +10,13 @@ use glam::Vec3;
 use rustc_hash::FxHasher;
 
 use crate::components::RowRef;
+use crate::frames::Frame;
 use crate::workload::integrate;
 
 /// A job from a game, written as the library's users would write it.
 #[derive(Clone, Copy)]
 pub enum Game {
-    /// A whole frame of the [`battle`].
-    Frame,
+    Frame(Frame),
     /// [`integrate`] every row, by `for`. `Workload::Integrate` is the same by `for_each`.
     Move,
     /// [`boost`] every row by its `Charge`, which every other row has.
@@ -81,7 +80,7 @@ impl Game {
     /// How many entities or edges share the cost. A frame's is not shared.
     pub fn size(self) -> usize {
         match self {
-            Self::Frame => 1,
+            Self::Frame(_) => 1,
             Self::SkippedSystems => 50,
             Self::MoveInFewTables(_) => 1_000,
             _ => 10_000,

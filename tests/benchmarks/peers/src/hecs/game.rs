@@ -3,7 +3,7 @@
 use glam::Mat4;
 use hecs::{Entity, PreparedQuery, Query, World};
 
-use super::{battle, checksum_of, checksum_of_rows, iterate, move_to_table, with_rows};
+use super::{checksum_of, checksum_of_rows, frames, iterate, move_to_table, with_rows};
 use crate::components::*;
 use crate::game::*;
 use crate::sample::*;
@@ -14,7 +14,7 @@ pub struct Target(pub Entity);
 pub fn run(game: Game) -> Vec<Sample> {
     let size = game.size();
     match game {
-        Game::Frame => vec![battle::frame()],
+        Game::Frame(frame) => frames::run(frame),
         Game::Move => move_all(Loop::For, size, || with_rows(size).0),
         Game::MoveInFewTables(style) => move_all(style, size, || with_few_tables(size)),
         Game::MoveWithOption(style) => move_by::<(&mut Position, &Velocity, Option<&Charge>)>(

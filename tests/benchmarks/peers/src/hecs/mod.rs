@@ -1,6 +1,6 @@
 //! The workloads in hecs.
 
-mod battle;
+mod frames;
 mod game;
 mod scenes;
 

@@ -6,7 +6,7 @@ use glam::Mat4;
 use sky_ecs::{EntityId, PreparedEntityAccessor, PreparedEntityView, PreparedQuery, World};
 
 use super::{
-    battle, checksum_of, checksum_of_rows, integrate_slices, iterate, move_all, move_to_table,
+    checksum_of, checksum_of_rows, frames, integrate_slices, iterate, move_all, move_to_table,
     with_rows,
 };
 use crate::components::*;
@@ -19,7 +19,7 @@ pub struct Target(pub EntityId);
 pub fn run(game: Game) -> Vec<Sample> {
     let size = game.size();
     match game {
-        Game::Frame => vec![battle::frame()],
+        Game::Frame(frame) => frames::run(frame),
         Game::MoveInFewTables(Loop::ForEach) => move_all(size, || with_few_tables(size)),
         Game::MoveWithOption(Loop::ForEach) => move_with_option(size),
         Game::Sum => vec![sum(size)],

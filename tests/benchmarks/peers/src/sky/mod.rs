@@ -1,6 +1,6 @@
 //! The workloads in sky_ecs.
 
-mod battle;
+mod frames;
 mod game;
 
 use std::iter::zip;

@@ -1,25 +1,17 @@
-//! The whole frame in Vixen: a system for each step.
+//! The battle in Vixen: a system for each step.
 
 use peers::Sample;
 use peers::checksum::Checksum;
-use peers::game::battle::*;
+use peers::frames::battle::*;
 use peers::workload::integrate;
-use rayon::ThreadPoolBuilder;
 use vixen_ecs::prelude::*;
 
-use super::components::*;
+use super::play;
+use crate::vixen::components::*;
 
 pub fn frame(mut world: World) -> Sample {
-    let mut schedule = set_up(&mut world);
-    // A schedule would use a second core, and the peers have one.
-    let one_thread = ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    one_thread.install(|| {
-        time_frames(
-            &mut world,
-            |world| schedule.run(world).unwrap(),
-            |world| Checksum::of(world.query::<Combatant>()),
-        )
-    })
+    let schedule = set_up(&mut world);
+    play(world, schedule, |world| Checksum::of(world.query::<Combatant>()))
 }
 
 fn set_up(world: &mut World) -> Schedule {
@@ -61,7 +53,7 @@ fn recover(mut ships: Query<(Entity, &mut Dazed)>, mut commands: Commands) {
     }
 }
 
-fn fly(mut movers: Query<(&mut Position, &Velocity)>) {
+pub(super) fn fly(mut movers: Query<(&mut Position, &Velocity)>) {
     movers.for_each(|(position, velocity)| integrate(&mut position.0, velocity.0));
 }
 
@@ -96,6 +88,8 @@ fn respawn(ships: Query<(Entity, &Berth, &Hull)>, mut commands: Commands) {
 
 #[cfg(test)]
 mod tests {
+    use peers::frames::WARM_UP_FRAMES;
+
     use super::*;
 
     #[test]

@@ -1,4 +1,4 @@
-//! The rules of the whole frame. Every library takes these steps, in this order:
+//! A battle of ships and their bullets. Every library takes these steps, in this order:
 //!
 //! | Step | |
 //! |---|---|
@@ -8,35 +8,15 @@
 //! | fly | Ships and bullets move. |
 //! | collide | Each bullet looks its target up. A hit dents the `Hull` and inserts `Dazed`. A bullet is despawned when it hits, when it has passed, and when its target is gone. |
 //! | respawn | Each ship with no `Hull` left is despawned, and a new one takes its berth. |
-//!
-//! Commands apply at the end of the frame. No step depends on the order of its entities.
 
 use glam::Vec3;
 
-use crate::checksum::Checksum;
-use crate::sample::{Sample, time};
 use crate::workload::scramble;
 
 pub const SHIPS: u32 = 2_000;
 pub const RELOAD_FRAMES: u32 = 6;
 const BULLET_SPEED: f32 = 120.0;
 const HIT_RADIUS: f32 = 1.5;
-
-/// Enough for the number of bullets to settle, and for the first ships to die.
-pub const WARM_UP_FRAMES: usize = 120;
-const TIMED_FRAMES: usize = 60;
-
-/// The mean cost of a frame, once the battle is under way.
-pub fn time_frames<World>(
-    world: &mut World,
-    mut frame: impl FnMut(&mut World),
-    check: impl Fn(&mut World) -> Checksum,
-) -> Sample {
-    let mut play = |frames| (0..frames).for_each(|_| frame(world));
-    play(WARM_UP_FRAMES);
-    let total = time(|| play(TIMED_FRAMES)).checked(check(world));
-    Sample { cost: total.cost / TIMED_FRAMES as f64, ..total }
-}
 
 /// The ship in each berth, and where it is.
 pub struct Roster<Handle>(Vec<Option<(Handle, Vec3)>>);
@@ -88,7 +68,7 @@ impl Flight {
 #[macro_export]
 macro_rules! declare_battle {
     (#[$derive:meta]) => {
-        $crate::declare_battle!(@ #[$derive] Berth Hull Gun Dazed);
+        $crate::declare_counters!(#[$derive] Berth Hull Gun Dazed);
 
         pub type Ship = (Berth, Hull, Gun, Position, Velocity);
         /// What is checked, of a ship or a bullet.
@@ -97,7 +77,7 @@ macro_rules! declare_battle {
         #[inline]
         pub fn ship(berth: u32) -> Ship {
             let vector = |stream| Vec3::from($crate::workload::floats(berth as usize, stream));
-            let gun = Gun(berth % $crate::game::battle::RELOAD_FRAMES);
+            let gun = Gun(berth % $crate::frames::battle::RELOAD_FRAMES);
             (Berth(berth), Hull(8), gun, Position(vector(1)), Velocity((vector(3) - 50.0) / 25.0))
         }
 
@@ -112,7 +92,7 @@ macro_rules! declare_battle {
             /// Passes a frame, and says whether it fires in that.
             #[inline]
             pub fn fires(&mut self) -> bool {
-                self.0 = (self.0 + 1) % $crate::game::battle::RELOAD_FRAMES;
+                self.0 = (self.0 + 1) % $crate::frames::battle::RELOAD_FRAMES;
                 self.0 == 0
             }
         }
@@ -128,15 +108,4 @@ macro_rules! declare_battle {
             }
         }
     };
-    (@ #[$derive:meta] $($name:ident)*) => {$(
-        #[derive(Clone, Copy)]
-        #[$derive]
-        pub struct $name(pub u32);
-
-        impl $crate::checksum::Digest for $name {
-            fn digest(&self) -> u64 {
-                $crate::checksum::Digest::digest(&self.0)
-            }
-        }
-    )*};
 }

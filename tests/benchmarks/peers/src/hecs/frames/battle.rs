@@ -1,11 +1,12 @@
-//! The whole frame in hecs: a function for each step, and one command buffer.
+//! The battle in hecs: a function for each step, and one command buffer.
 
 use hecs::{CommandBuffer, Entity, World};
 
-use super::game::Target;
 use crate::checksum::Checksum;
 use crate::components::*;
-use crate::game::battle::*;
+use crate::frames::battle::*;
+use crate::frames::time_frames;
+use crate::hecs::game::Target;
 use crate::sample::Sample;
 use crate::workload::integrate;
 

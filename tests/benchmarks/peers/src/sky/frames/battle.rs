@@ -1,12 +1,13 @@
-//! The whole frame in sky_ecs: a function for each step, and one command buffer.
+//! The battle in sky_ecs: a function for each step, and one command buffer.
 
 use sky_ecs::{CommandBuffer, EntityId, PreparedEntityAccessor, Without, World};
 
-use super::game::Target;
 use crate::checksum::Checksum;
 use crate::components::*;
-use crate::game::battle::*;
+use crate::frames::battle::*;
+use crate::frames::time_frames;
 use crate::sample::Sample;
+use crate::sky::game::Target;
 use crate::workload::integrate;
 
 pub fn frame() -> Sample {

@@ -1,13 +1,14 @@
-//! The whole frame in bevy: a system for each step.
+//! The battle in bevy: a system for each step.
 
 use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::SingleThreadedExecutor;
 
-use super::game::Target;
+use super::one_thread;
+use crate::bevy::game::Target;
 use crate::checksum::Checksum;
 use crate::components::*;
-use crate::game::battle::*;
+use crate::frames::battle::*;
+use crate::frames::time_frames;
 use crate::sample::Sample;
 use crate::workload::integrate;
 
@@ -50,8 +51,8 @@ fn frame_with<S: Status>() -> Sample {
     world.init_resource::<Fleet>();
     world.spawn_batch((0..SHIPS).map(ship));
     let steps = (muster, fire::<S>, recover::<S>, fly, collide::<S>, respawn);
-    let mut schedule = Schedule::default();
-    schedule.set_executor(SingleThreadedExecutor::new()).add_systems(steps.chain_ignore_deferred());
+    let mut schedule = one_thread();
+    schedule.add_systems(steps.chain_ignore_deferred());
     time_frames(&mut world, |world| schedule.run(world), checksum::<S>)
 }
 
@@ -90,7 +91,7 @@ fn recover<S: Status>(mut ships: Query<(Entity, &mut S)>, mut commands: Commands
     }
 }
 
-fn fly(mut movers: Query<(&mut Position, &Velocity)>) {
+pub(super) fn fly(mut movers: Query<(&mut Position, &Velocity)>) {
     for (mut positions, velocities) in movers.contiguous_iter_mut().unwrap() {
         let rows = positions.bypass_change_detection().iter_mut().zip(velocities);
         rows.for_each(|(position, velocity)| integrate(&mut position.0, velocity.0));
