@@ -15,6 +15,7 @@ mod project;
 mod random;
 mod recovery;
 mod relations;
+mod two_tabs;
 mod typing;
 mod values;
 mod view;

@@ -1,7 +1,7 @@
 //! Copying, pasting and duplicating.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use vixen_ecs::{Entity, World};
 
@@ -9,10 +9,13 @@ use super::clip::{Clip, givers_of};
 use super::copied_component::CopiedComponent;
 use super::extraction::Extraction;
 use super::history::{Made, Step};
+use super::moves::Move;
+use super::renames::NewIds;
 use super::session::Session;
 use super::tree::fresh_ids;
 use crate::diagnostic::SceneError;
 use crate::file::SceneFile;
+use crate::file::moving::located;
 use crate::live::edit::{Position, WorldEdit};
 use crate::live::origin::Origin;
 use crate::live::root::Root;
@@ -22,6 +25,9 @@ use crate::resolve::ReadOptions;
 /// What was copied last.
 #[derive(Default)]
 pub struct Clipboard {
+    /// What the system's clipboard was given.
+    given: String,
+    /// The same, after the renames and moves that have come since.
     text: String,
     /// The file from which the text names its prefabs.
     path: Option<PathBuf>,
@@ -32,12 +38,13 @@ pub struct Clipboard {
 
 impl Clipboard {
     pub fn text(&self) -> &str {
-        &self.text
+        &self.given
     }
 
     /// Takes what has been copied in another world, as far as it stays true in this one.
     pub fn follow(&mut self, other: &Self) {
-        if self.text != other.text {
+        if (&self.text, &self.given) != (&other.text, &other.given) {
+            self.given.clone_from(&other.given);
             self.text.clone_from(&other.text);
             self.path.clone_from(&other.path);
             self.held = None;
@@ -46,6 +53,14 @@ impl Clipboard {
         if let Some(mut newer) = other.component.clone().filter(|_| number(other) > number(self)) {
             newer.remap(|_| Entity::NONE);
             self.component = Some(newer);
+        }
+    }
+
+    /// Takes a text that has followed a change to its prefabs.
+    pub(super) fn revise(&mut self, text: Option<String>) {
+        if let Some(text) = text.filter(|text| *text != self.text) {
+            self.text = text;
+            self.held = None;
         }
     }
 
@@ -77,13 +92,43 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         SceneFile::beside(path.as_deref(), text, options)
     }
 
+    fn clip_file(&self) -> SceneFile {
+        self.file_of(self.clipboard.text.clone(), self.clipboard.path.clone())
+    }
+
+    /// The text that the clipboard must have once `prefab` has these ids.
+    pub(super) fn clip_after_renames(&self, prefab: &Path, renames: &NewIds) -> Option<String> {
+        if renames.is_empty() {
+            return None;
+        }
+        let mut file = self.clip_file();
+        file.rename_all_in_prefab(prefab, renames).ok()?;
+        Some(file.text)
+    }
+
+    /// The level and the clipboard follow a file or a folder.
+    pub fn follow_move(&mut self, made: &Move) {
+        let level = self.level_mut();
+        level.moves.push(made.clone());
+        if let Some(path) = made.place_of(&level.path) {
+            level.path = path;
+        }
+        if let Some(path) = self.clipboard.path.as_deref().and_then(located) {
+            let path = made.place_of(&path).unwrap_or(path);
+            let text = self.clip_file().text_at(&path, &|file| made.place_of(file));
+            self.clipboard.revise(text.ok());
+            self.clipboard.path = Some(path);
+        }
+    }
+
     pub fn copy(&mut self, world: &World, tops: &[Entity]) -> Result<(), SceneError> {
         let blank = self.file_of(SceneFile::blank(), self.path());
         let text = Extraction::of(world, tops, blank, self.level.as_ref())?.finish()?.file.text;
         let parents = tops.iter().map(|&top| world.parent(top).unwrap_or_default()).collect();
         let held = Some((Clip::of(world, tops, self.level.as_ref())?, parents));
         let component = self.clipboard.component.take();
-        self.clipboard = Clipboard { text, path: self.path(), held, component };
+        self.clipboard =
+            Clipboard { given: text.clone(), text, path: self.path(), held, component };
         Ok(())
     }
 
@@ -130,7 +175,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
     /// Pastes the text of the system's clipboard, or else what was copied last.
     pub fn paste(&mut self, world: &mut World, text: Option<String>) -> Result<Made, SceneError> {
         let own = &self.clipboard;
-        let (clip, parents) = match text.filter(|text| !text.lines().eq(own.text.lines())) {
+        let (clip, parents) = match text.filter(|text| !text.lines().eq(own.given.lines())) {
             Some(other) => (self.read_clip(world, other, self.path())?, Vec::new()),
             None => match self.held_clip(world)? {
                 Some(held) => held,

@@ -150,7 +150,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         let scene = file.scene()?;
         let mine = level.current(world)?;
         let theirs = Text { file: file.clone(), scene: scene.resolved().clone() };
-        let Some(merged) = merge(&level.base.version, &mine, theirs, referee)? else {
+        let Some(merged) = merge(&level.base, &mine, theirs, referee)? else {
             return Ok(None);
         };
 
@@ -164,7 +164,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         let version = Version::new(file, placed_like(scene, &placed, &in_theirs));
         let level = self.level_mut();
         level.seen.prefabs = sight.prefabs.clone();
-        let former = mem::replace(&mut level.base, Arc::new(Base { version, form, sight }));
+        let former = mem::replace(&mut level.base, Arc::new(Base::new(version, form, sight)));
         self.history.record_base(former, is_unmodified);
         Ok(Some(notes))
     }

@@ -11,6 +11,8 @@ use vixen_ecs::{Entity, World};
 
 use super::following::Standing;
 use super::instances::{Instance, Prefab};
+use super::moves::Move;
+use super::renames::{NewIds, Renames};
 use super::sight::{Found, Sight};
 use crate::binary;
 use crate::diagnostic::{Diagnostic, SceneError};
@@ -41,6 +43,7 @@ pub struct OpenLevel {
     /// What the files had at the last look, and what has come of that.
     pub(super) seen: Sight,
     pub(super) standing: Standing,
+    pub(super) moves: Vec<Move>,
 }
 
 /// A text at the program's revision, the entities that it stands for, and what `sync` had to say of it.
@@ -65,6 +68,8 @@ pub(super) struct Base {
     pub(super) version: Version,
     pub(super) form: Form,
     pub(super) sight: Sight,
+    /// Those that have been made since, in other tabs.
+    pub(super) renames: Renames,
 }
 
 /// How the file differs from its text.
@@ -114,7 +119,7 @@ impl OpenLevel {
         let (file, form) = decode(&bytes, path, options.keep_unknown(true))?;
         let (root, placed) = spawn(&file.scene()?, world);
         let version = Version::new(file.clone(), placed);
-        let base = Base { version, form, sight: Sight::of_level(Found::Bytes(bytes.into())) };
+        let base = Base::new(version, form, Sight::of_level(Found::Bytes(bytes.into())));
         Ok(Self::new(path, options, file, root, base, world))
     }
 
@@ -137,6 +142,7 @@ impl OpenLevel {
             seen: base.sight.clone(),
             base: base.into(),
             standing: Standing::InStep,
+            moves: Vec::new(),
         };
         level.note_instances(world);
         level
@@ -170,9 +176,9 @@ impl OpenLevel {
         &self.path
     }
 
-    /// Follows its file, which has been moved.
-    pub fn follow_to(&mut self, path: &Path) {
-        self.path = path.to_owned();
+    /// Notes that a prefab has been saved with other ids, for the next merge.
+    pub fn note_renames(&mut self, prefab: &Path, new_ids: &NewIds) {
+        Arc::make_mut(&mut self.base).renames.add(prefab, new_ids);
     }
 
     pub(super) fn options(&self) -> ReadOptions {
@@ -211,6 +217,10 @@ pub(super) fn spawn(scene: &Scene, world: &mut World) -> (Entity, Placed) {
 }
 
 impl Base {
+    pub(super) fn new(version: Version, form: Form, sight: Sight) -> Self {
+        Self { version, form, sight, renames: Renames::default() }
+    }
+
     /// Follows the entities that an undo has brought back under new handles.
     pub(super) fn remap(base: &mut Arc<Self>, current: impl Fn(Entity) -> Entity) {
         if base.version.placed.entities.iter().any(|&entity| current(entity) != entity) {

@@ -1,6 +1,5 @@
 //! Writing a level, and never over work that the editor lacks.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,6 +8,8 @@ use vixen_ecs::World;
 use super::following::Standing;
 use super::history::Step;
 use super::level::{Base, OpenLevel, Version};
+use super::moves::last_place;
+use super::renames::{NewIds, new_ids};
 use super::session::Session;
 use super::sight::Found;
 use crate::diagnostic::{Diagnostic, Limits, SceneError};
@@ -49,6 +50,8 @@ pub struct Saved {
     pub warnings: Vec<Diagnostic>,
     /// The other files that have had to follow.
     pub users: Vec<PathBuf>,
+    /// What those that are open must follow.
+    pub renames: NewIds,
 }
 
 impl<Gesture: Copy + PartialEq> Session<Gesture> {
@@ -75,10 +78,15 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
             let current = level.current(world)?;
             let bytes = level.bytes_for(&current, path)?;
             let project = self.project_of(path)?;
-            if let Some(users) =
-                level.write(&project, &current, (path, &old, &bytes), is_own_file, consent)?
-            {
+            let renames =
+                if is_own_file { new_ids(&level.base.version, &current) } else { NewIds::new() };
+            // This reads the prefab as it still is.
+            let clip = self.clip_after_renames(path, &renames);
+            let writing = Writing { path, old: &old, new: &bytes, is_own_file, renames: &renames };
+            if let Some(users) = level.write(&project, &current, writing, consent)? {
+                self.clipboard.revise(clip);
                 saved.users = users;
+                saved.renames = renames;
                 break (current, bytes);
             }
         };
@@ -127,7 +135,9 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         let mut sight = level.base.sight.clone();
         sight.level = Found::Bytes(bytes.into());
         level.seen.level = sight.level.clone();
-        level.base = Arc::new(Base { version, form: level.base.form.clone(), sight });
+        let form = level.base.form.clone();
+        let renames = level.base.renames.clone();
+        level.base = Arc::new(Base { version, form, sight, renames });
         level.path = path.to_owned();
         level.standing = Standing::InStep;
         self.history.mark_saved();
@@ -136,13 +146,25 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
     }
 }
 
+struct Writing<'a> {
+    path: &'a Path,
+    old: &'a Found,
+    new: &'a [u8],
+    is_own_file: bool,
+    renames: &'a NewIds,
+}
+
 impl OpenLevel {
     fn bytes_for(&self, version: &Version, path: &Path) -> Result<Vec<u8>, SceneError> {
         if self.base.form.is_cooked {
             return Ok(version.placed.scene.to_bytes());
         }
         let file = self.base.form.unmigrated(&version.file).unwrap_or(&version.file);
-        Ok(encoding::encode(file.text_for(path)?.as_ref().unwrap_or(&file.text), file.encoding))
+        let text = match located(path).filter(|_| !self.moves.is_empty()) {
+            Some(place) => Some(file.text_at(&place, &|prefab| last_place(&self.moves, prefab))?),
+            None => file.text_for(path)?,
+        };
+        Ok(encoding::encode(text.as_ref().unwrap_or(&file.text), file.encoding))
     }
 
     /// `None` if another program has written the file meanwhile. Else it gives the other files that
@@ -151,8 +173,7 @@ impl OpenLevel {
         &self,
         project: &Project,
         current: &Version,
-        (path, old, new): (&Path, &Found, &[u8]),
-        is_own_file: bool,
+        Writing { path, old, new, is_own_file, renames }: Writing<'_>,
         consent: Consent,
     ) -> Result<Option<Vec<PathBuf>>, Unsaved> {
         let limits = self.options().limits;
@@ -169,30 +190,10 @@ impl OpenLevel {
         let prefab = NewPrefab {
             old,
             new,
-            renames: if is_own_file { self.renames_in(current) } else { HashMap::new() },
+            renames: renames.clone(),
             has_new_revision: !is_own_file || is_old(&self.base.version) && !is_old(current),
             reversions: None,
         };
         project.save_prefab(path, &prefab, consent.breaks_users)?.map_err(Unsaved::WouldBreak)
-    }
-
-    /// By the id that an entity of this file's own had in the base, the other that it has now.
-    fn renames_in(&self, current: &Version) -> HashMap<String, String> {
-        let own_ids = |version: &Version| {
-            let scene = version.placed.scene.resolved();
-            let own = (0..scene.contents.len()).filter(|&entity| !scene.is_part(entity));
-            let named = |entity: usize| {
-                Some((version.placed.entities[entity], scene.contents.ids[entity].clone()?))
-            };
-            HashMap::<_, _>::from_iter(own.filter_map(named))
-        };
-        let new_ids = own_ids(current);
-        let mut renames = HashMap::new();
-        for (entity, old) in own_ids(&self.base.version) {
-            if let Some(new) = new_ids.get(&entity).filter(|&new| *new != old) {
-                renames.insert(old.to_string(), new.to_string());
-            }
-        }
-        renames
     }
 }

@@ -9,7 +9,7 @@ use super::details::NAMED_IN_PREFAB;
 use super::notice::Notice;
 use super::{Errand, Inspector, Sought, WidgetStep};
 use crate::SceneError;
-use crate::editor::{Made, Position, WorldEdit, doomed, everyone};
+use crate::editor::{Made, Position, WorldEdit, everyone};
 
 pub(super) enum Action {
     /// Under this parent.
@@ -114,7 +114,7 @@ impl Inspector {
         if tops.is_empty() {
             return;
         }
-        let notice = Notice::of_deletion(world, self.session.root, &doomed(world, &tops));
+        let notice = Notice::of_deletion(world, self.session.root, &tops);
         let outcome = self.session.cut(world, &tops);
         if self.conclude_copying(outcome) {
             context.copy_text(self.session.clipboard.text().to_owned());
@@ -129,7 +129,7 @@ impl Inspector {
 
     fn delete(&mut self, world: &mut World) {
         let tops = self.selected_tops(world);
-        let notice = Notice::of_deletion(world, self.session.root, &doomed(world, &tops));
+        let notice = Notice::of_deletion(world, self.session.root, &tops);
         if !tops.is_empty() && self.apply(world, WorldEdit::Delete(tops), WidgetStep::New) {
             self.notice = notice;
         }

@@ -1,6 +1,6 @@
 //! The selected entities: their id, their parent and the components that they all have.
 
-use egui::{Id, ScrollArea, TextEdit, Ui};
+use egui::{Id, ScrollArea, TextEdit, Ui, UiBuilder};
 use vixen_ecs::__dynamic::{self as ecs, Attachment};
 use vixen_ecs::{Entity, World};
 
@@ -106,7 +106,10 @@ impl Inspector {
             let shown = ui.push_id(alike[0].ty.id, |ui| page(ui, alike.len(), sought)).inner;
             for &value in &alike[shown] {
                 ui.separator();
-                ui.push_id((value.ty.id, value.key), |ui| {
+                // A field keeps the focus, whatever its typing makes appear above it.
+                let lasting =
+                    UiBuilder::new().scope_id(ui.scope_id().with((value.ty.id, value.key)));
+                ui.scope_builder(lasting, |ui| {
                     self.component(ui, world, value, inherited.as_deref(), requests)
                 });
             }

@@ -8,9 +8,9 @@ use vixen_ecs::__dynamic::live_entities;
 use vixen_ecs::{Entity, World};
 
 use super::label;
-use crate::editor::everyone;
+use crate::editor::{doomed, everyone};
 use crate::live::origin::unknowns_of;
-use crate::live::selection::references_of;
+use crate::live::selection::{references_of, trees};
 use crate::syntax::pieces;
 use crate::{Severity, id_of};
 
@@ -38,11 +38,22 @@ impl Notice {
         Self::of_referrers(world, root, renamed, fate, |_| true)
     }
 
-    /// For the entities that are about to be despawned.
-    pub(super) fn of_deletion(world: &World, root: Entity, doomed: &[Entity]) -> Option<Self> {
-        let is_doomed: HashSet<_> = doomed.iter().collect();
+    /// For the trees that are about to be despawned.
+    pub(super) fn of_deletion(world: &World, root: Entity, tops: &[Entity]) -> Option<Self> {
+        let mut doomed = doomed(world, tops);
+        let is_doomed: HashSet<_> = doomed.iter().copied().collect();
         let fate = "referred to what was deleted, and will be saved without that";
-        Self::of_referrers(world, root, doomed, fate, |referrer| !is_doomed.contains(&referrer))
+        let survives = |referrer| !is_doomed.contains(&referrer);
+        let referrers = Self::of_referrers(world, root, &doomed, fate, survives);
+
+        let is_chosen: HashSet<_> = trees(world, tops).into_iter().collect();
+        doomed.retain(|entity| !is_chosen.contains(entity));
+        if doomed.is_empty() {
+            return referrers;
+        }
+        let more = referrers.map(|notice| format!(" {}", notice.text)).unwrap_or_default();
+        let tied = names(world, &doomed);
+        Some(Self::warning(format_args!("{tied} went too, for `despawn_with_target`.{more}")))
     }
 
     fn of_referrers(

@@ -7,6 +7,7 @@ use super::{Choice, Merged, Text, pairing};
 use crate::diagnostic::SceneError;
 use crate::document::{Address, RowId};
 use crate::editor::level::Version;
+use crate::editor::renames::Renames;
 
 pub(super) struct Linked {
     base: Text,
@@ -54,8 +55,8 @@ fn reversed(links: &[Option<usize>], side: &Text) -> Vec<Option<usize>> {
 }
 
 impl Linked {
-    pub(super) fn new(base: &Version, mine: &Version, theirs: Text) -> Self {
-        let to_theirs = pairing::pair(base.placed.scene.resolved(), &theirs.scene);
+    pub(super) fn new(base: &Version, mine: &Version, theirs: Text, renames: &Renames) -> Self {
+        let to_theirs = pairing::pair(base.placed.scene.resolved(), &theirs.scene, renames);
         Self {
             to_mine: pair_by_handle(base, mine, &to_theirs),
             to_theirs,
@@ -127,7 +128,7 @@ impl Linked {
 
     /// Gives the base and theirs the new rows of mine that must travel. An instance among them then
     /// follows a change to its prefab as any other does.
-    pub(super) fn carry_new_rows(&mut self) -> Result<(), SceneError> {
+    pub(super) fn carry_new_rows(&mut self, renames: &Renames) -> Result<(), SceneError> {
         let ([theirs, mine], _) = self.numbers();
         let known = self.to_mine.len().max(theirs.into_iter().max().map_or(0, |last| last + 1));
         let new = (0..mine.len()).filter(|&entity| mine[entity] >= known);
@@ -151,7 +152,7 @@ impl Linked {
             let Address { row, part } = self.mine.address(entity);
             by_address.extend(new_rows.get(&row).map(|&row| (Address { row, part }, entity)));
         }
-        let successors = pairing::pair(&self.base.scene, &self.theirs.scene);
+        let successors = pairing::pair(&self.base.scene, &self.theirs.scene, renames);
         for (entity, successor) in successors.into_iter().enumerate().skip(self.to_mine.len()) {
             self.to_mine.push(by_address.get(&self.base.address(entity)).copied());
             self.to_theirs.push(successor);

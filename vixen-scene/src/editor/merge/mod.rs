@@ -20,7 +20,7 @@ pub(super) use conflict::Referee;
 pub use conflict::{Choice, Conflict};
 pub(super) use overrides::overlap;
 
-use super::level::Version;
+use super::level::{Base, Version};
 use crate::diagnostic::{Diagnostic, SceneError};
 use crate::document::Address;
 use crate::file::SceneFile;
@@ -56,21 +56,22 @@ pub(super) struct Merged {
 
 /// `None` while the referee has a conflict that nobody has decided.
 pub(super) fn merge(
-    base: &Version,
+    Base { version: base, renames, .. }: &Base,
     mine: &Version,
     theirs: Text,
     referee: &mut Referee<'_>,
 ) -> Result<Option<Merged>, SceneError> {
-    let mut linked = Linked::new(base, mine, theirs);
+    let mut linked = Linked::new(base, mine, theirs, renames);
     if base.file.text == mine.file.text {
         return Ok(Some(linked.into_theirs()));
     }
     // Each round unlinks some entities, so this ends.
     loop {
-        linked.carry_new_rows()?;
+        linked.carry_new_rows(renames)?;
         let renumbered = linked.renumbered();
         let [base, mine, theirs] = renumbered.each_ref().map(Side::new);
         let sides = Sides {
+            renames,
             base: &base,
             mine: Branch::new(&base, &mine),
             theirs: Branch::new(&base, &theirs),
@@ -96,8 +97,15 @@ fn combine(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Result<Option<Merged
     }
 
     let addresses = places.order.iter().map(|&entity| addresses[entity]).collect();
-    let draft = Draft::new(contents.select(&places.order), addresses);
+    let mut draft = Draft::new(contents.select(&places.order), addresses);
     let theirs = &sides.theirs.side.text;
+    // Else an instance that mine has unpacked would be found again by its id.
+    for (own, &entity) in sides.theirs.side.order.iter().enumerate() {
+        let is_top = theirs.scene.base(own).is_some() && !theirs.scene.is_part(own);
+        if is_top && !places.is_alive[entity] {
+            draft.unpacking.insert(theirs.address(own).row);
+        }
+    }
     let old = theirs.file.loaded(&theirs.scene.prefabs)?;
     let Reconciled { file, scene, order, warnings, .. } = theirs.file.reconciled(old, draft)?;
     notes.extend(warnings);

@@ -1,13 +1,15 @@
-//! Which entity of a text each one of a later text is, when all that is known is the two texts.
+//! Which entity of a text each one of a later text is, when little is known but the two texts.
 //!
 //! A wrong pair would give one entity the edits of another, and a missed one only costs a question.
 //! So an entity that has another id is the same only if nothing else about it has changed.
 
 use std::hash::Hash;
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::contents::{ByEntity, rows_of};
 use crate::diff::Diff;
+use crate::editor::renames::{Names, Renames};
 use crate::resolve::Resolved;
 
 const OLD: usize = 0;
@@ -70,17 +72,22 @@ impl<'a> Clues<'a> {
 }
 
 /// By entity of `old`, the one of `new` that it has become.
-pub(in crate::editor) fn pair(old: &Resolved, new: &Resolved) -> Vec<Option<usize>> {
+pub(in crate::editor) fn pair(
+    old: &Resolved,
+    new: &Resolved,
+    renames: &Renames,
+) -> Vec<Option<usize>> {
     let [before, after] = [old, new].map(|scene| ByEntity::new(&scene.contents));
     let mut diff = Diff::new(&before, &after);
-    diff.pair_by_id();
+    let Names { ids, in_instance } = renames.names_in(old);
+    diff.pair_by_unique(|old| ids[old].as_deref(), |entity| new.contents.ids[entity].as_deref());
     if diff.successors.contains(&None) && diff.predecessors.contains(&None) {
         let clues = [
             Clues::new(old, &before, &diff.successors),
             Clues::new(new, &after, &diff.predecessors),
         ];
         pair_rows(&mut diff, &clues);
-        pair_parts(&mut diff, &clues);
+        pair_parts(&mut diff, &clues, &in_instance);
     }
     let keeps_kind = |old, new: &usize| diff.keeps_kind(old, *new);
     let successors = diff.successors.iter().enumerate();
@@ -125,7 +132,8 @@ fn pair_rows(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2]) {
     });
 }
 
-fn pair_parts(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2]) {
+/// `old_names` has what each old entity is now called within its instance.
+fn pair_parts(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2], old_names: &[Option<Arc<str>>]) {
     let predecessors = diff.predecessors.clone();
     let instance = |text: usize, entity| {
         let scene = clues[text].scene;
@@ -133,9 +141,11 @@ fn pair_parts(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2]) {
             Some(entity).filter(|&entity| scene.is_part(entity)).map(|part| scene.top_of(part))?;
         if text == OLD { Some(top) } else { predecessors[top] }
     };
-    pair_by(diff, |text, entity| {
-        Some((instance(text, entity)?, clues[text].scene.name_in_instance(entity)?))
-    });
+    let name = |text: usize, entity: usize| match text {
+        OLD => old_names[entity].as_ref(),
+        _ => clues[NEW].scene.name_in_instance(entity),
+    };
+    pair_by(diff, |text, entity| Some((instance(text, entity)?, name(text, entity)?)));
     // What is left has no id in its prefab, or another.
     let in_prefab = |text: usize, entity| {
         let (prefab, position) = clues[text].scene.base(entity)?;

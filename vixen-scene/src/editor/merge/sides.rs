@@ -10,6 +10,7 @@ use crate::contents::{ByEntity, Contents, Printer, target};
 use crate::diagnostic::shortened;
 use crate::diff::{Change, Diff, Sameness};
 use crate::document::Address;
+use crate::editor::renames::Renames;
 
 /// How much of a value a conflict shows.
 const LONGEST_SHOWN: u64 = 400;
@@ -124,6 +125,7 @@ impl<'a> Branch<'a> {
 }
 
 pub(super) struct Sides<'a> {
+    pub(super) renames: &'a Renames,
     pub(super) base: &'a Side<'a>,
     pub(super) mine: Branch<'a>,
     pub(super) theirs: Branch<'a>,
@@ -164,7 +166,7 @@ impl<'a> Sides<'a> {
         let (old_prefab, old_position) = mine.text.scene.base(part)?;
         let top = theirs.own(mine.order[mine.text.scene.top_of(part)])?;
         let (prefab, _) = theirs.text.scene.base(top)?;
-        let position = pairing::pair(old_prefab, prefab)[old_position]?;
+        let position = pairing::pair(old_prefab, prefab, self.renames)[old_position]?;
         Some(Address { part: prefab.part_at(position), ..theirs.text.address(top) })
     }
 

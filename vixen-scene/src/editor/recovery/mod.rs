@@ -14,6 +14,7 @@ pub use shelf::KeptWork;
 use super::following::placed_like;
 use super::level::{Base, OpenLevel, Version, decode, spawn};
 use super::merge::pairing;
+use super::renames::Renames;
 use super::session::Session;
 use super::sight::{Found, Sight};
 use crate::diagnostic::SceneError;
@@ -126,7 +127,7 @@ impl OpenLevel {
         // A migration that has come since may have changed how many entities there are.
         let mut partners = archive.partners.clone();
         if (partners.len(), archive.base_len) != (scene.len(), base_scene.len()) {
-            partners = pairing::pair(scene.resolved(), base_scene.resolved());
+            partners = pairing::pair(scene.resolved(), base_scene.resolved(), &Renames::default());
         }
         let mut sight = Sight::of_level(Found::Bytes(archive.base[..].into()));
         for pinned in [&scene, &base_scene].map(|scene| &scene.resolved().prefabs) {
@@ -139,6 +140,6 @@ impl OpenLevel {
         }
         let (root, placed) = spawn(&scene, world);
         let version = Version::new(base_file, placed_like(base_scene, &placed, &partners));
-        Ok(Self::new(path, options, document, root, Base { version, form, sight }, world))
+        Ok(Self::new(path, options, document, root, Base::new(version, form, sight), world))
     }
 }

@@ -9,7 +9,7 @@ use super::naming::{Naming, Purpose};
 use super::page::Page;
 use super::problems::counted;
 use super::{LevelEditor, LevelView};
-use crate::editor::{Consent, Saved, Unsaved};
+use crate::editor::{Consent, Move, NewIds, Saved, Unsaved};
 use crate::file::moving::located;
 use crate::{Project, SceneError, SceneFile};
 
@@ -33,7 +33,7 @@ impl<V: LevelView> LevelEditor<V> {
         let Some(open) = self.pages[self.shown].opened_mut() else { return true };
         let outcome = make_folder_of(&path).map_err(Unsaved::Failed);
         match outcome.and_then(|()| open.inspector.session.save(&mut open.world, &path, consent)) {
-            Ok(Saved { warnings, users }) => {
+            Ok(Saved { warnings, users, renames }) => {
                 let mut summary = format!("Saved {}", self.workspace.name_of(&path));
                 if !users.is_empty() {
                     let names =
@@ -43,6 +43,7 @@ impl<V: LevelView> LevelEditor<V> {
                 open.status.report(summary, &warnings);
                 open.checks.ask_again();
                 self.browser.refresh();
+                self.note_renames(&path, &renames);
                 return true;
             }
             Err(Unsaved::InConflict) => {
@@ -57,6 +58,15 @@ impl<V: LevelView> LevelEditor<V> {
             }
         }
         false
+    }
+
+    /// Tells the other pages of the ids that the shown one has been saved with.
+    fn note_renames(&mut self, prefab: &Path, renames: &NewIds) {
+        for (tab, page) in self.pages.iter_mut().enumerate() {
+            if let Some(open) = page.opened_mut().filter(|_| tab != self.shown) {
+                open.inspector.session.level_mut().note_renames(prefab, renames);
+            }
+        }
     }
 
     fn create(&mut self, path: &Path) -> Result<(), SceneError> {
@@ -128,21 +138,17 @@ impl<V: LevelView> LevelEditor<V> {
         let to =
             &from.file_name().filter(|_| to.is_dir()).map_or(to.to_owned(), |name| to.join(name));
         let changed = self.project()?.move_file(from, to)?;
-        let new_place = |old: &Path| {
-            let old = located(old)?;
-            let within = old.strip_prefix(from).ok()?;
-            Some(if old == *from { to.clone() } else { to.join(within) })
-        };
+        let made = Move { from: from.clone(), to: to.clone() };
         for page in &mut self.pages {
-            page.origin = page.origin.take().map(|old| new_place(&old).unwrap_or(old));
-            let place = new_place(page.path());
-            match (&mut page.content, place) {
-                (Ok(open), Some(place)) => open.inspector.session.level_mut().follow_to(&place),
-                (Err(broken), Some(place)) => broken.path = place,
-                (_, None) => {}
-            }
-            if let Some(open) = page.opened_mut() {
-                open.merge();
+            page.origin = page.origin.take().map(|old| made.place_of(&old).unwrap_or(old));
+            match &mut page.content {
+                Ok(open) => {
+                    open.inspector.session.follow_move(&made);
+                    open.merge();
+                }
+                Err(broken) => {
+                    broken.path = made.place_of(&broken.path).unwrap_or(broken.path.clone());
+                }
             }
         }
         let name = self.workspace.name_of(to);
