@@ -307,11 +307,11 @@ fn shrinking_frees_all_but_the_slots() {
     struct Keyed(u64);
 
     const PEAK: usize = 20_000;
-    let held = counter::held_after(|| {
+    let play = |peak| {
         let mut world = World::new();
         world.on_remove::<Wide>(|_, _| {});
         let [survivor, root] = [(); 2].map(|()| world.spawn((Wide::zeroed(), Rare(1))));
-        for (entity, key) in world.spawn_zeroed::<(Wide, Rare)>(PEAK).into_iter().zip(0..) {
+        for (entity, key) in world.spawn_zeroed::<(Wide, Rare)>(peak).into_iter().zip(0..) {
             world.set_parent(entity, root).unwrap();
             world.isotopes_mut::<Keyed>().add(entity, key % 100).unwrap();
             world.relations_mut::<Likes>().add(survivor, entity).unwrap();
@@ -321,8 +321,11 @@ fn shrinking_frees_all_but_the_slots() {
         world.shrink_to_fit();
         assert_eq!(world.get::<Rare>(survivor).unwrap().0, 1);
         world
-    });
-    assert!(held < PEAK * 17, "{held}");
+    };
+    // The first also fills what the process keeps for each type.
+    let [_, small, large] =
+        [PEAK / 4, PEAK / 4, PEAK].map(|peak| counter::held_after(|| play(peak)));
+    assert!(large - small <= (PEAK - PEAK / 4) * 16, "{small} and {large}");
 }
 
 #[test]

@@ -125,3 +125,22 @@ fn a_first_hook() -> Result<(), Box<dyn Error>> {
     // ANCHOR_END: first_hook
     Ok(())
 }
+
+#[test]
+fn parallel_commands() -> Result<(), Box<dyn Error>> {
+    // ANCHOR: parallel_commands
+    fn wither(mut plants: Query<(Entity, &mut Health)>, mut commands: Commands) {
+        plants.par_for_each_with(&mut commands, |(plant, health), commands| {
+            health.current -= 1.0;
+            if health.current <= 0.0 {
+                commands.despawn(plant);
+            }
+        });
+    }
+    // ANCHOR_END: parallel_commands
+    let mut world = World::new();
+    world.spawn_batch([Health::zeroed(), Health::default_value()]);
+    world.run(wither)?;
+    assert_eq!(world.len(), 1);
+    Ok(())
+}

@@ -19,3 +19,4 @@ mod migration;
 mod project;
 mod rollback;
 mod save;
+mod threads;

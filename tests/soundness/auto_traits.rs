@@ -39,10 +39,12 @@ assert_bounds! {
     RelationIter<Edge>, RelationIterMut<Edge>,
     View<Unit>, ViewMut<Unit>, Children, Descendants,
     EventReader<u8>, EventWriter<u8>, Removed<Dense>, Hierarchy,
-    Commands, Res<u8>, ResMut<u8>, Local<u8>,
+    ParCommands, Res<u8>, ResMut<u8>, Local<u8>,
     Scene, SceneInstance, SceneIds, SceneFile, SceneError, Diagnostic, ReadOptions,
     Loader, Reloaded,
 }
+
+assert_bounds! { [Sync + Debug] Commands }
 
 assert_bounds! { [UnwindSafe + RefUnwindSafe] SceneInstance }
 

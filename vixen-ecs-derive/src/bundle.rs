@@ -100,6 +100,11 @@ pub fn expand(input: &DeriveInput) -> Expansion {
                 }
 
                 #[inline]
+                fn for_each_in_tables(__visit: &mut impl ::core::ops::FnMut(usize)) {
+                    #raw::for_each_in_tables(__visit)
+                }
+
+                #[inline]
                 fn into_bundle_pieces(self) -> Self::BundlePieces {
                     __Pieces(#raw::into_bundle_pieces(#values))
                 }

@@ -1,5 +1,6 @@
 //! The handle of an entity.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use bytemuck::Zeroable;
@@ -19,12 +20,27 @@ use bytemuck::Zeroable;
 /// assert!(!world.contains(Entity::NONE));
 /// # Ok::<(), vixen_ecs::Error>(())
 /// ```
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Zeroable)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Zeroable)]
 #[repr(C, align(8))]
 pub struct Entity {
-    index: u32,
-    /// Starts at 1, which keeps `NONE` from ever being alive.
-    generation: u32,
+    /// The generation, above the index. It starts at 1, which keeps `NONE` from ever being alive.
+    // Two halves that are stored apart and then loaded together would stall the processor.
+    bits: u64,
+}
+
+/// By index, and then by generation.
+impl Ord for Entity {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.bits.rotate_left(32).cmp(&other.bits.rotate_left(32))
+    }
+}
+
+impl PartialOrd for Entity {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 impl Entity {
@@ -34,14 +50,14 @@ impl Entity {
     /// Whether this is [`Entity::NONE`].
     #[inline]
     pub const fn is_none(self) -> bool {
-        self.generation == 0
+        self.generation() == 0
     }
 
     /// The handle as a number, for the user data of a physics engine or a packet.
     /// [`Entity::NONE`] is 0.
     #[inline]
     pub const fn to_bits(self) -> u64 {
-        (self.generation as u64) << 32 | self.index as u64
+        self.bits
     }
 
     /// The handle that gave these bits in [`to_bits`](Self::to_bits). Any number is safe to pass.
@@ -55,17 +71,17 @@ impl Entity {
 
     #[inline]
     pub(crate) const fn new(index: u32, generation: u32) -> Self {
-        Self { index, generation }
+        Self { bits: (generation as u64) << 32 | index as u64 }
     }
 
     #[inline(always)]
     pub(crate) const fn index(self) -> usize {
-        self.index as usize
+        self.bits as u32 as usize
     }
 
     #[inline(always)]
     pub(crate) const fn generation(self) -> u32 {
-        self.generation
+        (self.bits >> 32) as u32
     }
 
     /// The handle that is displayed so.
@@ -85,7 +101,7 @@ impl fmt::Display for Entity {
         if self.is_none() {
             f.write_str("NONE")
         } else {
-            write!(f, "{}v{}", self.index, self.generation)
+            write!(f, "{}v{}", self.index(), self.generation())
         }
     }
 }

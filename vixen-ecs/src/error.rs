@@ -27,6 +27,8 @@ enum Cause {
     /// Games provoke some errors in every frame and never print them, so these cost nothing to make.
     Stock(Entity, &'static Phrase, &'static str),
     MissingResource(&'static str),
+    /// It has what gives the query's name.
+    Query(ErrorKind, Option<Entity>, fn() -> String),
 }
 
 #[derive(Clone)]
@@ -114,6 +116,7 @@ impl Error {
             Cause::Written(details) => details.kind,
             Cause::Stock(_, phrase, _) => phrase.0,
             Cause::MissingResource(_) => ErrorKind::MissingResource,
+            Cause::Query(kind, ..) => *kind,
         }
     }
 
@@ -123,6 +126,7 @@ impl Error {
             Cause::Written(details) => details.entity,
             Cause::Stock(entity, ..) => Some(*entity),
             Cause::MissingResource(_) => None,
+            Cause::Query(_, entity, _) => *entity,
         }
     }
 
@@ -151,6 +155,11 @@ impl Error {
     #[inline]
     pub(crate) fn missing_resource(name: &'static str) -> Self {
         Self(Cause::MissingResource(name))
+    }
+
+    #[inline]
+    pub(crate) fn of_query(kind: ErrorKind, entity: Option<Entity>, name: fn() -> String) -> Self {
+        Self(Cause::Query(kind, entity, name))
     }
 
     /// For a command, whose `twin` does nothing where it fails.
@@ -192,6 +201,29 @@ impl Display for Error {
                 f,
                 "the world has no resource `{name}`; call `insert_resource` first, and for a system before the run"
             ),
+            Cause::Query(kind, entity, name) => {
+                let query = name();
+                match (kind, entity) {
+                    (ErrorKind::NoMatch, Some(entity)) => {
+                        write!(f, "entity {entity} does not match {query}; test with `contains`")
+                    }
+                    (_, Some(entity)) => {
+                        write!(
+                            f,
+                            "entity {entity} is given twice to {query}; pass distinct entities"
+                        )
+                    }
+                    (ErrorKind::NoMatch, None) => {
+                        write!(f, "no entity matches {query}; use `iter` unless exactly one must")
+                    }
+                    (_, None) => {
+                        write!(
+                            f,
+                            "several entities match {query}; use `iter` unless exactly one must"
+                        )
+                    }
+                }
+            }
         }
     }
 }

@@ -37,6 +37,8 @@ mod entity;
 mod error;
 mod opaque;
 mod suggest;
+#[cfg(feature = "parallel")]
+mod threads;
 mod tuples;
 mod type_map;
 mod unwind;
@@ -84,7 +86,7 @@ pub use snapshot::{Difference, Differences, Snapshot};
 pub use storage::Bundle;
 pub use system::{
     Commands, Condition, Conditional, EventReader, EventWriter, Hierarchy, IntoSystem, Local,
-    Phase, Removed, Res, ResMut, RunError, RunFailure, Schedule, SystemParam,
+    ParCommands, Phase, Removed, Res, ResMut, RunError, RunFailure, Schedule, SystemParam,
 };
 pub use vixen_ecs_derive::{
     Bundle, Component, Event, IsotopeKey, Kind, Reflect, Resource, SystemParam,

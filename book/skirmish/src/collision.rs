@@ -51,7 +51,7 @@ pub(crate) fn add_systems(schedule: &mut Schedule) {
 }
 
 // ANCHOR: index_moved
-/// Writing through `&mut` fires no hook, so this finds the boxes that a system has moved.
+/// Writing through `&mut` fires no hook, so this finds the boxes that a system may have moved.
 fn index_moved(
     moved: Query<(Entity, (&BoxCollision, &WorldTransform)), Changed<WorldTransform>>,
     mut index: ResMut<CollisionIndex>,
@@ -61,7 +61,7 @@ fn index_moved(
 // ANCHOR_END: index_moved
 
 /// A box in the world.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Solid {
     /// Its middle.
     pub centre: Vec3,
@@ -116,6 +116,9 @@ impl CollisionIndex {
     }
 
     fn insert(&mut self, entity: Entity, solid: Solid) {
+        if self.solids.get(&entity) == Some(&solid) {
+            return;
+        }
         self.remove(entity);
         self.solids.insert(entity, solid);
         for cell in solid.cells() {

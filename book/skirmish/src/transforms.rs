@@ -30,25 +30,14 @@ pub fn install(world: &mut World) {
 // ANCHOR_END: transforms
 
 pub(crate) fn add_systems(schedule: &mut Schedule) {
-    schedule.phase("settle").add(follow);
+    let has_moved = |moved: Query<(), Changed<Transform>>| moved.iter().next().is_some();
+    schedule.phase("settle").add(follow.run_if(has_moved));
 }
 
 // ANCHOR: follow
-/// Places what has moved, and what lies under it.
-fn follow(
-    moved: Query<Entity, Changed<Transform>>,
-    locals: Query<&Transform, IncludeDisabled>,
-    mut placed: Query<&mut WorldTransform, IncludeDisabled>,
-    tree: Hierarchy,
-) {
-    for entity in moved.iter().flat_map(|top| [top].into_iter().chain(tree.descendants(top))) {
-        let mut ancestors = successors(tree.parent(entity), |&at| tree.parent(at));
-        let above = ancestors.find_map(|at| placed.as_read_only().get(at));
-        let new = place(locals.get(entity), above);
-        if let Some(old) = placed.get_mut(entity) {
-            *old = new;
-        }
-    }
+/// Places each entity within the nearest one above it that has a place.
+fn follow(mut nodes: Query<(&Transform, &mut WorldTransform), IncludeDisabled>, tree: Hierarchy) {
+    tree.propagate(&mut nodes, |local, above| place(Some(local), above));
 }
 // ANCHOR_END: follow
 

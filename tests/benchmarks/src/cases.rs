@@ -94,6 +94,8 @@ const GAMES: &[Case] = &[
     game("despawn-sparse", "Despawn, with 30 sparse types in the world", DespawnBesideSparse),
     game("remove-absent", "Remove an absent component", RemoveAbsent),
     game("checksum", "Take a checksum, while peers hash by hand", Hash),
+    game("changed-none", "Look for a change where there is none, by `for`", NothingChanged),
+    game("single-fails", "Call `single` on an empty query (ns per call)", MissingSingle),
     game("events", "Send and read 10k events (ns per event)", Events),
     game("conditions", "Skip 50 systems behind conditions (ns per system)", SkippedSystems),
 ];

@@ -1,12 +1,13 @@
 //! Every library's cost for each workload, and Vixen's lead.
 
-use std::fs;
 use std::iter::zip;
+use std::process::{Command, Stdio};
+use std::{env, fs};
 
-use crate::cases::{self, Case, TABLES};
+use crate::cases::{self, Case, TABLES, Table};
 use crate::library::Library;
 use crate::markdown::{self, figure, or_dash, times};
-use crate::method::Method;
+use crate::method::{Method, median};
 use crate::options::Options;
 use crate::{Result, chart};
 
@@ -58,7 +59,7 @@ pub fn print(options: &Options) -> Result<()> {
         let columns = libraries.iter().map(|library| library.name()).chain(["To fastest peer"]);
         markdown::print_header(table.title, columns.map(String::from));
         for case in cases {
-            let lead = print_row(case, &libraries, options.method)?;
+            let lead = print_row(case, &libraries, options)?;
             leads.extend(lead.map(|lead| (case.name, lead)));
         }
         println!();
@@ -74,13 +75,51 @@ pub fn print(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn print_row(case: &Case, libraries: &[Library], method: Method) -> Result<Option<Lead>> {
-    let names = Vec::from_iter(libraries.iter().map(|library| library.name()));
-    let totals = method.race(case.name, &names, |index| libraries[index].run(case.workload))?;
-    let size = case.workload.size() as f64;
-    let costs = Vec::from_iter(totals.into_iter().map(|total| Some(total? / size)));
+fn print_row(case: &Case, libraries: &[Library], options: &Options) -> Result<Option<Lead>> {
+    // A profiler must find the work in the process that it has started.
+    let costs = match options.only {
+        Some(_) => measure(case, libraries, options.method)?,
+        None => measure_apart(case, options.method)?,
+    };
     let lead = Lead::among(libraries, &costs);
     let cells = costs.iter().map(|cost| cost.map(figure)).chain([lead.map(Lead::describe)]);
     markdown::print_row(case.name, cells.map(or_dash));
     Ok(lead)
+}
+
+fn measure(case: &Case, libraries: &[Library], method: Method) -> Result<Vec<Option<f64>>> {
+    let names = Vec::from_iter(libraries.iter().map(|library| library.name()));
+    let totals = method.race(case.name, &names, |index| libraries[index].run(case.workload))?;
+    let size = case.workload.size() as f64;
+    Ok(totals.into_iter().map(|total| Some(total? / size)).collect())
+}
+
+/// Each run has a process of its own, and so a heap and threads that no other row has shaped.
+fn measure_apart(case: &Case, method: Method) -> Result<Vec<Option<f64>>> {
+    let mut by_library = Vec::new();
+    for _ in 0..method.runs {
+        let mut command = Command::new(env::current_exe()?);
+        let output = command.args(["--raw", case.key]).stderr(Stdio::inherit()).output()?;
+        if !output.status.success() {
+            return Err(format!("the row {} has failed", case.key).into());
+        }
+        let text = String::from_utf8(output.stdout)?;
+        by_library.resize(text.lines().count(), Vec::new());
+        for (costs, line) in zip(&mut by_library, text.lines()) {
+            costs.extend(line.parse::<f64>());
+        }
+    }
+    Ok(by_library.into_iter().map(median).collect())
+}
+
+/// One run of each chosen row, with a line for each library of its table.
+pub fn print_raw(options: &Options) -> Result<()> {
+    for case in options.filter.choose(cases::all())? {
+        let has_it = |table: &&Table| table.cases.iter().any(|other| other.key == case.key);
+        let libraries = TABLES.iter().find(has_it).map_or(&[][..], |table| table.libraries);
+        for cost in measure(case, libraries, Method { runs: 1 })? {
+            println!("{}", or_dash(cost.map(|cost| cost.to_string())));
+        }
+    }
+    Ok(())
 }

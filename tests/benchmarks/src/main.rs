@@ -23,10 +23,14 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn run() -> Result<()> {
     let options = Options::parse(env::args().skip(1))?;
+    if cfg!(debug_assertions) && options.mode != Mode::Raw {
+        eprintln!("note: without --release, these are the figures of an unoptimised build");
+    }
     peers::heap::keep_freed_pages();
     match options.mode {
         Mode::Compare => comparison::print(&options)?,
         Mode::List => comparison::list(&options)?,
+        Mode::Raw => comparison::print_raw(&options)?,
         Mode::Scaling => scaling::print(&options)?,
         Mode::Hooks => hooks::print(&options)?,
         Mode::Prefabs => prefabs::print(&options)?,
@@ -37,9 +41,6 @@ fn run() -> Result<()> {
 }
 
 fn main() -> ExitCode {
-    if cfg!(debug_assertions) {
-        eprintln!("note: without --release, these are the figures of an unoptimised build");
-    }
     match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

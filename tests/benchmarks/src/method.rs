@@ -96,7 +96,7 @@ fn rounds() -> impl Iterator<Item = usize> {
     (0..).take_while(move |&round| round < LEAST_ROUNDS || start.elapsed() < TIME_FOR_MORE_ROUNDS)
 }
 
-fn median(mut values: Vec<f64>) -> Option<f64> {
+pub fn median(mut values: Vec<f64>) -> Option<f64> {
     values.sort_by(f64::total_cmp);
     let last = values.len().checked_sub(1)?;
     Some(values[last / 2].midpoint(values[last.div_ceil(2)]))

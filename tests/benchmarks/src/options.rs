@@ -19,6 +19,7 @@ With no mode, it compares the libraries:
 
 Modes:
   --list          List the comparison's keys and rows
+  --raw           Print one run of the rows, a figure to a line, from this one process
   --scaling       Show how Vixen's costs grow with entities and with tables
   --hooks         Show what Vixen's features cost the components that do not use them
   --prefabs       Time loading instances and reloading, beside flat text and spawning
@@ -29,6 +30,7 @@ pub enum Mode {
     #[default]
     Compare,
     List,
+    Raw,
     Scaling,
     Hooks,
     Prefabs,
@@ -61,6 +63,7 @@ impl Options {
                     options.method.runs = runs.map_err(|_| "--runs needs a number above 0")?.get();
                 }
                 "--list" => options.set_mode(Mode::List)?,
+                "--raw" => options.set_mode(Mode::Raw)?,
                 "--scaling" => options.set_mode(Mode::Scaling)?,
                 "--hooks" => options.set_mode(Mode::Hooks)?,
                 "--prefabs" => options.set_mode(Mode::Prefabs)?,

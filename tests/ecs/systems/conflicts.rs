@@ -42,8 +42,9 @@ fn a_write_beside_another_use_is_refused_with_the_names() {
         ResMut<Clock>, Res<Clock> => Some("Clock");
         Option<ResMut<Clock>>, ResMut<Clock> => Some("Clock");
         IsotopeWriter<Ammo>, Isotopes<Ammo> => Some("Ammo");
-        Commands, Commands => Some("Commands");
     }
+    let twice = |_: Commands, _: Commands| {};
+    assert_mentions(panic_message(|| Schedule::new().add_system(twice)), &["Commands", "once"]);
 }
 
 #[test]

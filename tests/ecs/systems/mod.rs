@@ -9,4 +9,6 @@ mod failures;
 mod game_loop;
 mod random;
 mod running;
+mod runs;
 mod structs;
+mod threads;

@@ -4,12 +4,12 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{Conditional, EventReader, EventWriter, Relations, Removed};
+use vixen_ecs::{Conditional, EventReader, EventWriter, Hierarchy, Relations, Removed};
 
 use super::game::Sight;
 use super::types::*;
 
-choice!(Job: Warm Daze Gossip Breed Cull Strike Hurt HurtOne Ring
+choice!(Job: Warm Daze Gossip Breed Cull Shatter Exchange Inherit Strike Hurt HurtOne Ring
     Listen ListenWhileCursed ListenInACondition Census NoticeChanges NoticeAdditions NoticeRemovals);
 
 impl Job {
@@ -51,6 +51,9 @@ impl Job {
             Self::Gossip => gossip.run_if(always),
             Self::Breed => breed.run_if(always),
             Self::Cull => cull.run_if(always),
+            Self::Shatter => shatter.run_if(always),
+            Self::Exchange => exchange.run_if(always),
+            Self::Inherit => inherit.run_if(always),
             Self::Strike => strike.run_if(always),
             Self::Hurt => hurt(usize::MAX).run_if(always),
             Self::HurtOne => hurt(1).named("slow"),
@@ -107,6 +110,24 @@ fn cull(bodies: Query<(Entity, &Mass), With<Alarm>>, mut commands: Commands) {
             _ => commands.try_remove::<Alarm>(entity),
         }
     }
+}
+
+fn shatter(mut bodies: Query<(Entity, &Mass), With<Frozen>>, mut commands: Commands) {
+    bodies.par_for_each_with(&mut commands, |(entity, mass), commands| {
+        commands.try_remove::<Frozen>(entity);
+        commands.spawn(Stun(mass.0));
+    });
+}
+
+fn exchange(bodies: Query<(Entity, &Heat)>, mut commands: Commands) {
+    for (entity, _) in bodies.iter().take(3) {
+        commands.try_remove::<Heat>(entity);
+        commands.try_insert(entity, Frozen);
+    }
+}
+
+fn inherit(mut nodes: Query<(&Mass, &mut Stun)>, tree: Hierarchy) {
+    tree.propagate(&mut nodes, |mass, above| Stun(mass.0 + above.map_or(0, |above| above.0)));
 }
 
 fn strike(bodies: Query<(Entity, &Mass)>, mut hits: EventWriter<Hit>) {

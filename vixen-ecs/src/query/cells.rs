@@ -1,12 +1,15 @@
 //! Where one component's values are.
 
+use std::hint::unreachable_unchecked;
 use std::ptr::NonNull;
 
 use super::holders::Sets;
 use super::term::Context;
 use crate::component::Component;
 use crate::entity::Entity;
-use crate::storage::{ComponentType, Rows, Sight, SparseIndex, Storage, TableId, Tick};
+use crate::storage::{
+    ComponentType, Location, Rows, Sight, SparseIndex, Stamp, Storage, TableId, Tick,
+};
 
 /// What storage says of a component, whatever the table. A loop that writes would otherwise have
 /// to read it again for each lookup.
@@ -14,7 +17,10 @@ use crate::storage::{ComponentType, Rows, Sight, SparseIndex, Storage, TableId, 
 pub struct Source {
     id: usize,
     /// For a table component: its list in the directory.
-    starts: NonNull<[Option<NonNull<u8>>]>,
+    starts: *const [Option<NonNull<u8>>],
+    /// The first of as many stamps, and what they are touched with.
+    stamps: NonNull<Stamp>,
+    now: Tick,
     /// For a sparse one: its set's index and first value.
     index: NonNull<[u32]>,
     values: NonNull<u8>,
@@ -24,6 +30,36 @@ pub struct Source {
 unsafe impl Send for Source {}
 // SAFETY: as above.
 unsafe impl Sync for Source {}
+
+// Unoptimised, `get`, `is_some` and their kin would each be a call.
+impl Source {
+    /// # Safety
+    /// Storage has not changed since it gave this.
+    #[inline(always)]
+    #[allow(clippy::redundant_pattern_matching)]
+    pub(super) unsafe fn lists(&self, table: TableId) -> bool {
+        // SAFETY: the list belongs to storage.
+        let starts = unsafe { &*self.starts };
+        (table as usize) < starts.len() && matches!(starts[table as usize], Some(_))
+    }
+
+    /// The value in a row. Without `WRITES`, it may not be written.
+    ///
+    /// # Safety
+    /// This is of `T` and [`lists`](Self::lists) the table, which has that row.
+    #[inline(always)]
+    pub(super) unsafe fn listed<T, const WRITES: bool>(&self, at: Location) -> *mut T {
+        let table = at.table as usize;
+        // SAFETY: a listed table has a stamp and a start, and the row lies within its column.
+        unsafe {
+            if WRITES {
+                (*self.stamps.as_ptr().add(table)).touch(self.now);
+            }
+            let Some(start) = (*self.starts)[table] else { unreachable_unchecked() };
+            (start.as_ptr() as *mut T).add(at.row as usize)
+        }
+    }
+}
 
 /// Where the values and ticks of `T` are: in the fetched table, or in its sparse set.
 pub struct Cells<'w, T> {
@@ -54,36 +90,44 @@ impl<'w, T: Component> Cells<'w, T> {
     pub(super) const IS_TRACKED: bool = T::DESCRIPTOR.tracked;
 
     #[inline]
-    pub(super) fn source(storage: &Storage) -> Source {
+    pub(super) fn source<const WRITES: bool>(storage: &Storage) -> Source {
         let id = ComponentType::id_of::<T>();
         let mut source = Source {
             id,
-            starts: NonNull::from_ref(&[]),
+            starts: &[],
+            stamps: NonNull::dangling(),
+            now: storage.tick,
             index: NonNull::from_ref(&[]),
             values: NonNull::<T>::dangling().cast(),
         };
         if !Self::IS_SPARSE {
-            source.starts = storage.tables().active_starts(id).into();
+            source.starts = storage.tables().active_starts(id);
+            source.stamps = NonNull::from_ref(storage.tables().stamps(id)).cast();
         } else if let Some(set) = storage.sparse_set(id) {
-            (source.index, source.values) = (set.index().0.into(), set.rows().column(0).first());
+            source.index = set.index().0.into();
+            source.values = set.rows().column(0).first();
+            if WRITES {
+                storage.touch_sparse_set(id);
+            }
         }
         source
     }
 
     /// Without `WITH_TICKS`, the ticks must not be used. The source then has all that it needs.
+    /// Without `WRITES`, here and in the source, nothing may be written.
     ///
     /// # Safety
     /// As [`Term::fetch`](super::term::Term::fetch), for a source of `T`.
     #[inline(always)]
     #[allow(clippy::question_mark)]
-    pub(super) unsafe fn fetch<const WITH_TICKS: bool>(
+    pub(super) unsafe fn fetch<const WITH_TICKS: bool, const WRITES: bool>(
         source: &Source,
         context: &Context<'w>,
         sight: Sight,
         table: TableId,
     ) -> Option<Self> {
         // SAFETY: both lists belong to storage, which has not changed and is borrowed for `'w`.
-        let (starts, index) = unsafe { (&*source.starts.as_ptr(), &*source.index.as_ptr()) };
+        let (starts, index) = unsafe { (&*source.starts, &*source.index.as_ptr()) };
         let mut cells = Self {
             values: source.values.cast(),
             added: const { NonNull::dangling() },
@@ -110,7 +154,23 @@ impl<'w, T: Component> Cells<'w, T> {
             let table = context.storage.tables().get(table)?;
             cells.point_into(table.rows(), table.column(source.id, sight)?);
         }
+        if WRITES {
+            // SAFETY: the table has the component, so it has a stamp, which is storage's too.
+            unsafe { (*source.stamps.as_ptr().add(table as usize)).touch(source.now) }
+        }
         Some(cells)
+    }
+
+    /// Whether a value in the table may have been written after `tick`.
+    #[inline]
+    pub(super) fn is_touched_after(
+        source: &Source,
+        storage: &Storage,
+        table: TableId,
+        tick: Tick,
+    ) -> bool {
+        let stamp = || storage.tables().stamps(source.id).get(table as usize);
+        Self::IS_SPARSE || stamp().is_some_and(|stamp| stamp.is_touched_after(tick))
     }
 
     #[inline(always)]
@@ -144,10 +204,11 @@ impl<'w, T: Component> Cells<'w, T> {
 
 /// The members of `Term` for a term that needs the component `T`.
 macro_rules! needs_component {
-    ($component:ty: $($how:ident),*; ticks: $ticks:literal) => {
+    ($component:ty: $($how:ident),*; ticks: $ticks:literal, writes: $writes:literal) => {
         type Source = Source;
         type Fetch<'w> = Cells<'w, $component>;
 
+        const WRITES: bool = $writes;
         const IS_SPARSE: bool = Cells::<$component>::IS_SPARSE;
         const VETS_TABLE: bool = !Self::IS_SPARSE;
 
@@ -158,13 +219,13 @@ macro_rules! needs_component {
 
         #[inline]
         fn source(storage: &Storage) -> Source {
-            Cells::<$component>::source(storage)
+            Cells::<$component>::source::<$writes>(storage)
         }
 
         #[inline(always)]
         unsafe fn fetch<'w>(source: &Source, context: &Context<'w>, sight: Sight, table: TableId) -> Option<Self::Fetch<'w>> {
             // SAFETY: the caller's promise.
-            unsafe { Cells::fetch::<$ticks>(source, context, sight, table) }
+            unsafe { Cells::fetch::<$ticks, $writes>(source, context, sight, table) }
         }
 
         #[inline]

@@ -9,7 +9,7 @@ use super::processor::Processor;
 use super::term::{Context, Term, declare_borrows};
 use crate::component::{Component, TableComponent};
 use crate::entity::Entity;
-use crate::storage::{Sight, Storage, TableId, Tick};
+use crate::storage::{Location, Sight, Storage, TableId, Tick};
 use crate::tuples::for_each_tuple;
 
 /// What a [`Query`](crate::Query) hands out: [`Entity`], `&T`, `&mut T`, [`Mut<T>`], an `Option`
@@ -39,6 +39,28 @@ pub trait QueryData: Term {
     #[doc(hidden)]
     unsafe fn chunk<'w>(fetch: Self::Fetch<'w>, entities: &'w [Entity]) -> Self::Chunk<'w>;
 
+    /// Whether the directory alone leads to its items. Unoptimised, a lookup is then several times
+    /// as fast, since it builds no fetch.
+    #[doc(hidden)]
+    const IS_LISTED: bool = false;
+
+    /// Whether the directory has a column of the table for each of its components.
+    ///
+    /// # Safety
+    /// The term is listed, and storage has not changed since it gave the source.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn lists(_source: &Self::Source, _table: TableId) -> bool {
+        true
+    }
+
+    /// # Safety
+    /// The term [`lists`](Self::lists) the table. The rest is as for [`item`](Self::item).
+    #[doc(hidden)]
+    unsafe fn listed_item<'w>(_source: &Self::Source, _: Entity, _: Location) -> Self::Item<'w> {
+        unreachable!("the term is not listed")
+    }
+
     /// Runs `job` with a fetch whose written columns the optimiser knows to overlap nothing.
     ///
     /// # Safety
@@ -46,12 +68,12 @@ pub trait QueryData: Term {
     /// declares, `job` uses only those rows, and the program runs on a `Cpu`.
     #[doc(hidden)]
     #[inline(always)]
-    unsafe fn isolate<'w, Cpu: Processor>(
+    unsafe fn isolate<'w, Cpu: Processor, R>(
         fetch: Self::Fetch<'w>,
         _rows: Range<usize>,
-        job: impl FnOnce(Self::Fetch<'w>),
-    ) {
-        job(fetch);
+        job: impl FnOnce(Self::Fetch<'w>) -> R,
+    ) -> R {
+        job(fetch)
     }
 }
 
@@ -103,6 +125,13 @@ impl QueryData for Entity {
         entity
     }
 
+    const IS_LISTED: bool = true;
+
+    #[inline(always)]
+    unsafe fn listed_item<'w>(_: &(), entity: Entity, _: Location) -> Self::Item<'w> {
+        entity
+    }
+
     #[inline]
     unsafe fn chunk<'w>(_: Self::Fetch<'w>, entities: &'w [Entity]) -> &'w [Self] {
         entities
@@ -111,7 +140,7 @@ impl QueryData for Entity {
 
 impl<T: Component> Term for &T {
     type Key = &'static T;
-    needs_component!(T: Read, With; ticks: false);
+    needs_component!(T: Read, With; ticks: false, writes: false);
 }
 
 impl<T: Component> ReadOnly for &T {}
@@ -128,6 +157,20 @@ impl<T: Component> QueryData for &T {
         unsafe { cells.values.add(cells.offset(entity, row)).as_ref() }
     }
 
+    const IS_LISTED: bool = !Cells::<T>::IS_SPARSE;
+
+    #[inline(always)]
+    unsafe fn lists(source: &Source, table: TableId) -> bool {
+        // SAFETY: the caller's promise.
+        unsafe { source.lists(table) }
+    }
+
+    #[inline(always)]
+    unsafe fn listed_item<'w>(source: &Source, _: Entity, at: Location) -> Self::Item<'w> {
+        // SAFETY: the caller's promise, and the source is of `T`.
+        unsafe { &*source.listed::<T, false>(at) }
+    }
+
     #[inline]
     unsafe fn chunk<'w>(cells: Self::Fetch<'w>, entities: &'w [Entity]) -> &'w [T] {
         // SAFETY: the column has a value for each entity, and the caller may read them.
@@ -137,8 +180,7 @@ impl<T: Component> QueryData for &T {
 
 impl<T: Component> Term for &mut T {
     type Key = &'static T;
-    const WRITES: bool = true;
-    needs_component!(T: Write, With; ticks: true);
+    needs_component!(T: Write, With; ticks: true, writes: true);
 }
 
 impl<T: TableComponent> Chunked for &mut T {}
@@ -161,6 +203,20 @@ impl<'a, T: Component> QueryData for &'a mut T {
         }
     }
 
+    const IS_LISTED: bool = !Cells::<T>::IS_SPARSE && !Cells::<T>::IS_TRACKED;
+
+    #[inline(always)]
+    unsafe fn lists(source: &Source, table: TableId) -> bool {
+        // SAFETY: the caller's promise.
+        unsafe { source.lists(table) }
+    }
+
+    #[inline(always)]
+    unsafe fn listed_item<'w>(source: &Source, _: Entity, at: Location) -> Self::Item<'w> {
+        // SAFETY: the caller's promise, and the source is of `T`.
+        unsafe { &mut *source.listed::<T, true>(at) }
+    }
+
     #[inline]
     unsafe fn chunk<'w>(cells: Self::Fetch<'w>, entities: &'w [Entity]) -> &'w mut [T] {
         // SAFETY: there is a value for each entity, and a tick if `T` is tracked, and the caller
@@ -175,11 +231,11 @@ impl<'a, T: Component> QueryData for &'a mut T {
     }
 
     #[inline(always)]
-    unsafe fn isolate<'w, Cpu: Processor>(
+    unsafe fn isolate<'w, Cpu: Processor, R>(
         mut cells: Self::Fetch<'w>,
         rows: Range<usize>,
-        job: impl FnOnce(Self::Fetch<'w>),
-    ) {
+        job: impl FnOnce(Self::Fetch<'w>) -> R,
+    ) -> R {
         // SAFETY: the caller may write these rows, and `job` reaches them only through the
         // pointer derived here, which is moved back to row 0 within the same allocation. So
         // do the items that it keeps, and while they live no other slice covers their rows.
@@ -191,9 +247,9 @@ impl<'a, T: Component> QueryData for &'a mut T {
                 #[inline(always)]
                 move |first| {
                     cells.values = first.sub(rows.start);
-                    job(cells);
+                    job(cells)
                 },
-            );
+            )
         }
     }
 }
@@ -258,8 +314,7 @@ impl<T: fmt::Debug> fmt::Debug for Mut<'_, T> {
 
 impl<T: Component> Term for Mut<'_, T> {
     type Key = &'static T;
-    const WRITES: bool = true;
-    needs_component!(T: Write, With; ticks: true);
+    needs_component!(T: Write, With; ticks: true, writes: true);
 }
 
 impl<'a, T: Component> QueryData for Mut<'a, T> {
@@ -339,7 +394,7 @@ impl<D: QueryData> QueryData for Option<D> {
 macro_rules! isolate_each {
     ($fetch:ident $rows:ident $job:ident) => { $job($fetch) };
     ($fetch:ident $rows:ident $job:ident $type:ident $index:tt $($rest:tt)*) => {
-        $type::isolate::<Cpu>($fetch.$index, $rows.clone(), #[inline(always)] move |isolated| {
+        $type::isolate::<Cpu, R>($fetch.$index, $rows.clone(), #[inline(always)] move |isolated| {
             $fetch.$index = isolated;
             isolate_each!($fetch $rows $job $($rest)*)
         })
@@ -363,6 +418,20 @@ macro_rules! tuple {
                 unsafe { ($($type::item(&fetch.$index, entity, row),)*) }
             }
 
+            const IS_LISTED: bool = true $(&& $type::IS_LISTED)*;
+
+            #[inline(always)]
+            unsafe fn lists(source: &Self::Source, table: TableId) -> bool {
+                // SAFETY: the caller's promise covers each element.
+                unsafe { true $(&& $type::lists(&source.$index, table))* }
+            }
+
+            #[inline(always)]
+            unsafe fn listed_item<'w>(source: &Self::Source, entity: Entity, at: Location) -> Self::Item<'w> {
+                // SAFETY: the caller's promise covers each element.
+                unsafe { ($($type::listed_item(&source.$index, entity, at),)*) }
+            }
+
             #[inline]
             unsafe fn chunk<'w>(fetch: Self::Fetch<'w>, entities: &'w [Entity]) -> Self::Chunk<'w> {
                 // SAFETY: the caller's promise covers each element.
@@ -370,7 +439,7 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
-            unsafe fn isolate<'w, Cpu: Processor>(mut fetch: Self::Fetch<'w>, rows: Range<usize>, job: impl FnOnce(Self::Fetch<'w>)) {
+            unsafe fn isolate<'w, Cpu: Processor, R>(mut fetch: Self::Fetch<'w>, rows: Range<usize>, job: impl FnOnce(Self::Fetch<'w>) -> R) -> R {
                 // SAFETY: the caller's promise covers each element.
                 unsafe { isolate_each!(fetch rows job $($type $index)*) }
             }

@@ -6,12 +6,13 @@
 use std::ptr::NonNull;
 use std::sync::{Mutex, PoisonError};
 
-use super::selection::{Selection, is_match};
+use super::processor::tuned;
+use super::selection::{Fetched, Selection, is_match};
 use super::{Query, QueryData, QueryFilter};
 use crate::component::Component;
 use crate::entity::Entity;
 
-/// The links of a hierarchy. Soundness rests on their forming no cycle, and joining only live entities.
+/// The links of a hierarchy. Soundness rests on their forming no cycle.
 pub(crate) trait Ancestry: Copy {
     /// No entity at or beyond this slot has a parent or a child.
     fn slot_count(self) -> usize;
@@ -53,7 +54,12 @@ type Nodes<'w, Own, Whole, F> = Selection<'w, (&'w Own, &'w mut Whole), F>;
 struct Descent<'a, 'w, Own: Component, Whole: Component, F: QueryFilter, A> {
     nodes: Nodes<'w, Own, Whole, F>,
     ancestry: A,
-    number: u64,
+    visits: Visits<'a>,
+}
+
+/// Who has had a turn in the descent of this number.
+struct Visits<'a> {
+    descent: u64,
     by_slot: &'a mut [Visit],
 }
 
@@ -71,8 +77,8 @@ impl<Own: Component, Whole: Component, F: QueryFilter, Origin>
         scratch.descents += 1;
         scratch.by_slot.resize(ancestry.slot_count(), Visit::default());
         let nodes = Nodes::<Own, Whole, F>::new(self.selection.context());
-        let by_slot = &mut scratch.by_slot[..];
-        let descent = Descent { nodes, ancestry, number: scratch.descents, by_slot };
+        let visits = Visits { descent: scratch.descents, by_slot: &mut scratch.by_slot };
+        let descent = Descent { nodes, ancestry, visits };
         // SAFETY: the query is borrowed mutably, and no visit has this descent's number yet.
         unsafe { descent.run(&mut scratch.climbed, &mut compose) };
         descents.with(|spare| spare.push(scratch));
@@ -82,16 +88,9 @@ impl<Own: Component, Whole: Component, F: QueryFilter, Origin>
 impl<'w, Own: Component, Whole: Component, F: QueryFilter, A: Ancestry>
     Descent<'_, 'w, Own, Whole, F, A>
 {
-    /// `None` until the slot has had its turn.
-    #[inline(always)]
-    fn nearest(&self, slot: usize) -> Option<Option<NonNull<u8>>> {
-        let visit = self.by_slot.get(slot)?;
-        if visit.descent == self.number { Some(visit.nearest) } else { None }
-    }
-
     /// # Safety
-    /// The caller may borrow every match as the query declares, and no visit has `number`.
-    #[inline(always)]
+    /// The caller may borrow every match as the query declares, and no visit has this descent's number.
+    #[inline]
     unsafe fn run(
         mut self,
         climbed: &mut Vec<Entity>,
@@ -99,45 +98,37 @@ impl<'w, Own: Component, Whole: Component, F: QueryFilter, A: Ancestry>
     ) {
         for &id in self.nodes.tables() {
             let Some(table) = self.nodes.fetch(id) else { continue };
-            for (row, &entity) in table.entities.iter().enumerate() {
-                // SAFETY: the entity is at the row.
-                let is_a_match =
-                    unsafe { is_match::<(&Own, &mut Whole), F>(&table.fetch, entity, row) };
-                if !is_a_match || self.nearest(entity.index()).is_some() {
-                    continue;
-                }
-                let above = match self.ancestry.parent_slot(entity) {
-                    None => None,
-                    Some(parent) => self.nearest(parent).unwrap_or_else(|| {
-                        // SAFETY: the caller's promise.
-                        unsafe { self.climb(entity, climbed, compose) }
-                    }),
-                };
-                // SAFETY: the entity matches and has not had its turn, since it is not its own
-                // ancestor. `above` is the value of one that has.
-                unsafe {
-                    let item = <(&Own, &mut Whole)>::item(&table.fetch.0, entity, row);
-                    self.take_turn(entity, Some(item), above, compose);
-                }
+            let mut row = 0;
+            loop {
+                let ancestry = self.ancestry;
+                let visits = self.visits.reborrow();
+                let stuck = tuned(
+                    // SAFETY: the caller's promise, and the table is the query's.
+                    #[inline(always)]
+                    || unsafe { sweep(&table, row, ancestry, visits, compose) },
+                );
+                let Some(stuck) = stuck else { break };
+                // SAFETY: the caller's promise.
+                unsafe { self.climb(table.entities[stuck], climbed, compose) };
+                row = stuck;
             }
         }
     }
 
-    /// Gives each ancestor that has not had its turn that, from the top down. Returns the value of
-    /// the nearest match among them.
+    /// Gives each ancestor that has not had its turn that, from the top down.
     ///
     /// # Safety
     /// As [`run`](Self::run).
-    #[inline(always)]
+    #[inline]
     unsafe fn climb(
         &mut self,
         mut entity: Entity,
         climbed: &mut Vec<Entity>,
         compose: &mut impl FnMut(&Own, Option<&Whole>) -> Whole,
-    ) -> Option<NonNull<u8>> {
+    ) {
         let mut above = None;
         while let Some(parent) = self.ancestry.parent(entity) {
-            if let Some(known) = self.nearest(parent.index()) {
+            if let Some(known) = self.visits.nearest(parent.index()) {
                 above = known;
                 break;
             }
@@ -147,17 +138,68 @@ impl<'w, Own: Component, Whole: Component, F: QueryFilter, A: Ancestry>
         while let Some(ancestor) = climbed.pop() {
             // SAFETY: the ancestors differ, and none has had its turn. `above` is the value of one
             // that has.
-            above = unsafe { self.take_turn(ancestor, self.nodes.get(ancestor), above, compose) };
+            above = unsafe {
+                self.visits.take_turn(ancestor, self.nodes.get(ancestor), above, compose)
+            };
         }
-        above
+    }
+}
+
+/// Gives the rows from `start` on their turns, and returns the first whose parent has not had its own.
+///
+/// # Safety
+/// The caller may borrow every match as the query declares, and `visits` has those that it has borrowed.
+// Kept apart from the climb, so that all it needs stays in registers.
+#[inline(always)]
+unsafe fn sweep<'w, Own: Component, Whole: Component, F: QueryFilter>(
+    table: &Fetched<'w, (&'w Own, &'w mut Whole), F>,
+    start: usize,
+    ancestry: impl Ancestry,
+    mut visits: Visits<'_>,
+    compose: &mut impl FnMut(&Own, Option<&Whole>) -> Whole,
+) -> Option<usize> {
+    let Fetched { fetch, entities } = *table;
+    // So that one test of a slot's bounds serves both.
+    assert!(visits.by_slot.len() == ancestry.slot_count());
+    for (row, &entity) in entities.iter().enumerate().skip(start) {
+        // SAFETY: the entity is at the row.
+        let is_a_match = unsafe { is_match::<(&Own, &mut Whole), F>(&fetch, entity, row) };
+        if !is_a_match || visits.nearest(entity.index()).is_some() {
+            continue;
+        }
+        let above = match ancestry.parent_slot(entity).map(|parent| visits.nearest(parent)) {
+            None => None,
+            Some(None) => return Some(row),
+            Some(Some(known)) => known,
+        };
+        // SAFETY: the entity matches and has not had its turn. `above` is the value of one that has.
+        unsafe {
+            let item = <(&Own, &mut Whole)>::item(&fetch.0, entity, row);
+            visits.take_turn(entity, Some(item), above, compose);
+        }
+    }
+    None
+}
+
+impl Visits<'_> {
+    #[inline(always)]
+    fn reborrow(&mut self) -> Visits<'_> {
+        Visits { descent: self.descent, by_slot: self.by_slot }
+    }
+
+    /// `None` until the slot has had its turn.
+    #[inline(always)]
+    fn nearest(&self, slot: usize) -> Option<Option<NonNull<u8>>> {
+        let visit = self.by_slot.get(slot)?;
+        if visit.descent == self.descent { Some(visit.nearest) } else { None }
     }
 
     /// Returns the value of the nearest match at or above `entity`.
     ///
     /// # Safety
-    /// `above` is the value of another entity, whose turn is over.
+    /// `above` is the `Whole` of another entity, whose turn is over.
     #[inline(always)]
-    unsafe fn take_turn(
+    unsafe fn take_turn<Own, Whole>(
         &mut self,
         entity: Entity,
         item: Option<(&Own, &mut Whole)>,
@@ -171,7 +213,7 @@ impl<'w, Own: Component, Whole: Component, F: QueryFilter, A: Ancestry>
             nearest = Some(NonNull::from(whole).cast());
         }
         if let Some(visit) = self.by_slot.get_mut(entity.index()) {
-            *visit = Visit { descent: self.number, nearest };
+            *visit = Visit { descent: self.descent, nearest };
         }
         nearest
     }

@@ -42,7 +42,7 @@ impl<T: TableComponent> Chunked for With<T> {}
 
 impl<T: Component> Term for With<T> {
     type Key = &'static T;
-    needs_component!(T: With; ticks: false);
+    needs_component!(T: With; ticks: false, writes: false);
 }
 
 /// Passes entities that lack `T`, or whose `T` is disabled.
@@ -65,7 +65,7 @@ impl<T: Component> Term for Without<T> {
 
     #[inline]
     fn source(storage: &Storage) -> Source {
-        Cells::<T>::source(storage)
+        Cells::<T>::source::<false>(storage)
     }
 
     #[inline(always)]
@@ -76,7 +76,7 @@ impl<T: Component> Term for Without<T> {
         table: TableId,
     ) -> Option<Self::Fetch<'w>> {
         // SAFETY: the caller's promise.
-        let cells = unsafe { Cells::fetch::<false>(source, context, sight, table) };
+        let cells = unsafe { Cells::fetch::<false, false>(source, context, sight, table) };
         if Self::IS_SPARSE || cells.is_none() { Some(cells) } else { None }
     }
 
@@ -94,7 +94,7 @@ impl<K: DeclaresKind> Chunked for OfKind<K> {}
 
 impl<K: DeclaresKind> Term for OfKind<K> {
     type Key = Self;
-    needs_component!(KindTag<K>: OfKind; ticks: false);
+    needs_component!(KindTag<K>: OfKind; ticks: false, writes: false);
 }
 
 /// Makes a query see disabled entities, and count disabled components as present.
@@ -139,7 +139,12 @@ macro_rules! timed {
         impl<T: TrackedComponent> Term for $filter<T> {
             type Key = &'static T;
             const IS_TIMED: bool = true;
-            needs_component!(T: $($how),*; ticks: true);
+            needs_component!(T: $($how),*; ticks: true, writes: false);
+
+            #[inline]
+            fn may_be_recent(source: &Source, context: &Context<'_>, table: TableId) -> bool {
+                Cells::<T>::is_touched_after(source, context.storage, table, context.last_run)
+            }
 
             #[inline]
             unsafe fn is_recent(cells: &Self::Fetch<'_>, entity: Entity, row: usize) -> bool {
@@ -193,6 +198,11 @@ macro_rules! tuple {
             #[inline]
             fn admits(each: &Self::Fetch<'_>, entity: Entity) -> bool {
                 !Self::IS_SPARSE $(|| each.$index.as_ref().is_some_and(|fetch| $type::admits(fetch, entity)))*
+            }
+
+            #[inline]
+            fn may_be_recent(source: &Self::Source, context: &Context<'_>, table: TableId) -> bool {
+                !Self::IS_TIMED $(|| $type::may_be_recent(&source.$index, context, table))*
             }
 
             #[inline]

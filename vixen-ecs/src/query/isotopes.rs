@@ -56,6 +56,7 @@ impl<'w, T: Isotope> IsotopeWriter<'w, T> {
     /// # Safety
     /// Nothing else uses the values of `T` for `'w`.
     pub(crate) unsafe fn new(storage: &'w Storage) -> Self {
+        storage.touch_keyed(T::DESCRIPTOR.role);
         Self(Isotopes::new(storage))
     }
 

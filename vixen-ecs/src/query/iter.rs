@@ -1,9 +1,10 @@
 //! The iterators of a query.
 
 use std::iter::FusedIterator;
-use std::mem::MaybeUninit;
+use std::mem::{self, MaybeUninit};
 use std::slice;
 
+use super::each::{Pass, fold_holders};
 use super::holders::Holders;
 use super::selection::{Fetch, Fetched, Selection, is_match};
 use super::{QueryData, QueryFilter};
@@ -17,8 +18,11 @@ use crate::storage::TableId;
 pub struct QueryIter<'w, D: QueryData, F: QueryFilter = ()> {
     selection: Selection<'w, D, F>,
     holders: Holders<'w>,
-    tables: slice::Iter<'w, TableId>,
-    /// Set whenever `entities` is not empty. An `Option` would be tested on each row.
+    /// The table that `fetch` is of, among the holders.
+    holders_table: Option<TableId>,
+    tables: &'w [TableId],
+    next_table: usize,
+    /// Set whenever there are `entities` or a `holders_table`. An `Option` would be tested on each row.
     fetch: MaybeUninit<Fetch<'w, D, F>>,
     /// Those of the current table.
     entities: &'w [Entity],
@@ -29,14 +33,23 @@ pub struct QueryIter<'w, D: QueryData, F: QueryFilter = ()> {
 // build that would only give the compiler more to do after each edit.
 impl<'w, D: QueryData, F: QueryFilter> QueryIter<'w, D, F> {
     /// # Safety
-    /// The caller may borrow every matching row as `D` declares, for `'w`.
+    /// The caller may borrow every admitted row, recent or not, as `D` declares, for `'w`.
     #[cfg_attr(debug_assertions, inline)]
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn new(selection: Selection<'w, D, F>) -> Self {
         let holders = selection.holders();
-        let tables = if holders.is_some() { &[] } else { selection.tables() }.iter();
+        let tables = if holders.is_some() { &[] } else { selection.tables() };
         let holders = holders.unwrap_or(Holders::NONE);
-        Self { selection, holders, tables, fetch: MaybeUninit::uninit(), entities: &[], row: 0 }
+        Self {
+            selection,
+            holders,
+            holders_table: None,
+            tables,
+            next_table: 0,
+            fetch: MaybeUninit::uninit(),
+            entities: &[],
+            row: 0,
+        }
     }
 
     /// Goes to the start of the next table that has rows, if there is one.
@@ -44,9 +57,17 @@ impl<'w, D: QueryData, F: QueryFilter> QueryIter<'w, D, F> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn advance(&mut self) -> Option<()> {
         let all = self.selection.context().storage.tables();
-        let &id = self.tables.find(|&&id| !all[id].rows().is_empty())?;
+        let id = loop {
+            let &id = self.tables.get(self.next_table)?;
+            self.next_table += 1;
+            if !all[id].rows().is_empty() && !self.selection.is_stale(id) {
+                break id;
+            }
+        };
         let Fetched { fetch, entities } = self.selection.fetch(id)?;
-        (self.fetch, self.entities, self.row) = (MaybeUninit::new(fetch), entities, 0);
+        self.fetch = MaybeUninit::new(fetch);
+        self.entities = entities;
+        self.row = 0;
         Some(())
     }
 
@@ -76,9 +97,20 @@ impl<'w, D: QueryData, F: QueryFilter> QueryIter<'w, D, F> {
             return None;
         }
         loop {
-            // SAFETY: the promise made to `new`, and each holder comes once.
-            if let Some(item) = unsafe { self.selection.get(self.holders.next()?) } {
-                return Some(item);
+            let entity = self.holders.next()?;
+            let Some(at) = self.selection.locate_or_vacant(entity) else { continue };
+            if self.holders_table != Some(at.table) {
+                let Some(fetch) = self.selection.fetch_if_matching(at.table) else { continue };
+                self.fetch = MaybeUninit::new(fetch);
+                self.holders_table = Some(at.table);
+            }
+            // SAFETY: the fetch is of the entity's table, and so that is alive. The rest is the
+            // promise made to `new`, and each holder comes once.
+            unsafe {
+                let fetch = &*self.fetch.as_ptr();
+                if is_match::<D, F>(fetch, entity, at.row as usize) {
+                    return Some(D::item(&fetch.0, entity, at.row as usize));
+                }
             }
         }
     }
@@ -102,29 +134,26 @@ impl<'w, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, D, F> {
         }
     }
 
-    /// A counted loop for each table, which the optimiser can vectorise.
+    /// The tuned loop, which so serves `sum`, `for_each` and their kin.
     #[inline]
-    fn fold<B, Step: FnMut(B, Self::Item) -> B>(mut self, mut total: B, mut step: Step) -> B {
-        loop {
-            for row in self.row..self.entities.len() {
-                // SAFETY: the range starts at the first row not taken, and ends at that length.
-                if let Some(item) = unsafe { self.take_row(row) } {
-                    total = step(total, item);
-                }
-            }
-            if self.advance().is_none() {
-                break;
-            }
+    fn fold<B, Step: FnMut(B, Self::Item) -> B>(self, total: B, step: Step) -> B {
+        if Selection::<D, F>::IS_SPARSE && !self.holders.as_slice().is_empty() {
+            // SAFETY: the promise made to `new`, and these holders have yet to come.
+            return unsafe { fold_holders(&self.selection, self.holders.as_slice(), total, step) };
         }
-        while let Some(item) = self.next_holder() {
-            total = step(total, item);
+        let is_within_a_table = self.row < self.entities.len();
+        let tables = &self.tables[self.next_table - usize::from(is_within_a_table)..];
+        let mut first_row = if is_within_a_table { self.row } else { 0 };
+        let window = move |len| mem::take(&mut first_row)..len;
+        // SAFETY: the promise made to `new`, and the rows start at the first that is not taken.
+        unsafe {
+            Pass::<D, F, _, _>::new(self.selection.context(), tables, window, step).run(total)
         }
-        total
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
         let in_current = self.entities.len() - self.row;
-        let in_tables: usize = self.selection.lengths(self.tables.as_slice()).sum();
+        let in_tables: usize = self.selection.lengths(&self.tables[self.next_table..]).sum();
         let most = in_current + in_tables + self.holders.as_slice().len();
         (if Selection::<D, F>::TESTS_ROWS { 0 } else { most }, Some(most))
     }

@@ -14,6 +14,8 @@ mod footprint;
 mod holders;
 mod isotopes;
 mod iter;
+#[cfg(feature = "parallel")]
+mod jobs;
 mod processor;
 mod relations;
 mod selection;
@@ -214,12 +216,10 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
         let selection: Selection<'_, D, F> = self.selection;
         for (index, &entity) in entities.iter().enumerate() {
             if !selection.contains(entity) {
-                let predicate = format_args!("does not match {self:?}; test with `contains`");
-                return Err(Error::about(entity, ErrorKind::NoMatch, predicate));
+                return Err(Error::of_query(ErrorKind::NoMatch, Some(entity), Self::name));
             }
             if entities[..index].contains(&entity) {
-                let predicate = format_args!("is given twice to {self:?}; pass distinct entities");
-                return Err(Error::about(entity, ErrorKind::DuplicateEntity, predicate));
+                return Err(Error::of_query(ErrorKind::DuplicateEntity, Some(entity), Self::name));
             }
         }
         // SAFETY: the entities are distinct, and the items borrow the query mutably.
@@ -230,6 +230,7 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
     ///
     /// # Errors
     /// If none does, or several do.
+    #[inline]
     pub fn single(&self) -> Result<D::Item<'w>, Error>
     where
         D: ReadOnly,
@@ -241,18 +242,23 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
     ///
     /// # Errors
     /// If none does, or several do.
+    #[inline]
     pub fn single_mut(&mut self) -> Result<D::Item<'_>, Error> {
         Ok(self.get_mut(self.only_entity()?).expect("it matches"))
     }
 
+    #[inline]
     fn only_entity(&self) -> Result<Entity, Error> {
         let mut found = self.selection.entities();
-        let (kind, amount) = match (found.next(), found.next()) {
-            (Some(entity), None) => return Ok(entity),
-            (None, _) => (ErrorKind::NoMatch, "no entity matches"),
-            _ => (ErrorKind::SeveralMatches, "several entities match"),
-        };
-        Err(Error::new(kind, format_args!("{amount} {self:?}; use `iter` unless exactly one must")))
+        match (found.next(), found.next()) {
+            (Some(entity), None) => Ok(entity),
+            (None, _) => Err(Error::of_query(ErrorKind::NoMatch, None, Self::name)),
+            _ => Err(Error::of_query(ErrorKind::SeveralMatches, None, Self::name)),
+        }
+    }
+
+    fn name() -> String {
+        format!("Query<{}, {}>", type_name::<D>(), type_name::<F>())
     }
 
     /// Calls `visit` for each entity, in order. This is the tuned path.
@@ -265,11 +271,30 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
         unsafe { each::for_each::<D, F>(self.selection.context(), visit) }
     }
 
-    /// Calls `visit` for each entity, in no fixed order, on rayon's threads.
-    /// Without the feature `parallel` this is [`for_each`](Self::for_each).
+    /// Calls `visit` for each entity, in no fixed order, on rayon's threads. A loop that was too
+    /// quick to gain from them the last time stays on this one, as all do without the feature `parallel`.
+    #[track_caller]
     pub fn par_for_each<'q>(&'q mut self, visit: impl Fn(D::Item<'q>) + Sync) {
+        self.for_each_in_jobs(&mut Vec::new(), move |(), item| visit(item));
+    }
+
+    /// Splits the matches into jobs, in order, each of which has one of `states`.
+    #[track_caller]
+    pub(crate) fn for_each_in_jobs<'q, State: Default + Send>(
+        &'q mut self,
+        states: &mut Vec<State>,
+        visit: impl Fn(&mut State, D::Item<'q>) + Sync,
+    ) {
+        #[cfg(feature = "parallel")]
         // SAFETY: the items borrow the query mutably.
-        unsafe { each::par_for_each::<D, F>(self.selection.context(), visit) }
+        unsafe {
+            jobs::for_each_in_jobs::<D, F, _, _>(self.selection.context(), states, visit);
+        }
+        #[cfg(not(feature = "parallel"))]
+        {
+            let state = crate::storage::grown_to(states, 0);
+            self.for_each(|item| visit(state, item));
+        }
     }
 
     /// Iterates over slices, one set for each table. No slice is empty.
@@ -332,6 +357,6 @@ impl<'q, D: QueryData, F: QueryFilter, Origin> IntoIterator for &'q mut Query<'_
 
 impl<D: QueryData, F: QueryFilter, Origin> fmt::Debug for Query<'_, D, F, Origin> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Query<{}, {}>", type_name::<D>(), type_name::<F>())
+        f.write_str(&Self::name())
     }
 }

@@ -17,7 +17,7 @@ pub trait Processor {
     ///
     /// # Safety
     /// This is the processor that the program runs on.
-    unsafe fn unaliased<T>(values: &mut [T], job: impl FnOnce(NonNull<T>));
+    unsafe fn unaliased<T, R>(values: &mut [T], job: impl FnOnce(NonNull<T>) -> R) -> R;
 }
 
 /// Every processor is one.
@@ -27,8 +27,8 @@ impl Processor for Portable {
     const MOST_IN_BLOCKS: usize = usize::MAX;
 
     #[inline(never)]
-    unsafe fn unaliased<T>(values: &mut [T], job: impl FnOnce(NonNull<T>)) {
-        job(NonNull::from(values).cast());
+    unsafe fn unaliased<T, R>(values: &mut [T], job: impl FnOnce(NonNull<T>) -> R) -> R {
+        job(NonNull::from(values).cast())
     }
 }
 
@@ -42,7 +42,27 @@ impl Processor for Avx2 {
     // The feature stops Rust from inlining this. LLVM then may, and it keeps what it was told.
     #[inline]
     #[target_feature(enable = "avx2")]
-    unsafe fn unaliased<T>(values: &mut [T], job: impl FnOnce(NonNull<T>)) {
-        job(NonNull::from(values).cast());
+    unsafe fn unaliased<T, R>(values: &mut [T], job: impl FnOnce(NonNull<T>) -> R) -> R {
+        job(NonNull::from(values).cast())
     }
+}
+
+/// Runs a loop in a function of its own, which has AVX2 if the processor does. `job` must be marked
+/// `#[inline(always)]`, since what stays a call is compiled without.
+#[inline(always)]
+pub(super) fn tuned<R>(job: impl FnOnce() -> R) -> R {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    if std::arch::is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn with_avx2<R>(job: impl FnOnce() -> R) -> R {
+            job()
+        }
+        // SAFETY: the processor has it.
+        return unsafe { with_avx2(job) };
+    }
+    #[inline(never)]
+    fn portably<R>(job: impl FnOnce() -> R) -> R {
+        job()
+    }
+    portably(job)
 }

@@ -94,6 +94,7 @@ impl<'w, T: Relation> RelationWriter<'w, T> {
     /// # Safety
     /// Nothing else uses the values of `T` for `'w`.
     pub(crate) unsafe fn new(storage: &'w Storage) -> Self {
+        storage.touch_keyed(T::DESCRIPTOR.role);
         Self(Relations::new(storage))
     }
 

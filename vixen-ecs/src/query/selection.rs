@@ -72,7 +72,7 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     /// `None` unless the table exists and matches.
     // This and `find` are always inlined, or each lookup passes the whole fetch through memory.
     #[inline(always)]
-    fn fetch_if_matching(&self, id: TableId) -> Option<Fetch<'w, D, F>> {
+    pub(super) fn fetch_if_matching(&self, id: TableId) -> Option<Fetch<'w, D, F>> {
         if F::SEES_DISABLED || !<(D, F)>::VETS_TABLE {
             let table = self.storage.tables().get(id)?;
             if !F::SEES_DISABLED && table.state() != State::Active {
@@ -89,6 +89,14 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     pub(super) fn fetch(&self, id: TableId) -> Option<Fetched<'w, D, F>> {
         let entities = self.storage.tables().get(id)?.rows().entities();
         Some(Fetched { fetch: self.fetch_if_matching(id)?, entities })
+    }
+
+    /// Whether one of [`tables`](Self::tables) has no row that is recent enough to match.
+    #[inline(always)]
+    pub(super) fn is_stale(&self, id: TableId) -> bool {
+        F::IS_TIMED
+            && !self.storage.tables()[id].stamp.is_touched_after(self.last_run)
+            && !F::may_be_recent(&self.source.1, &self.context(), id)
     }
 
     /// The tables that match, in order.
@@ -140,6 +148,11 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
         })
     }
 
+    #[inline(always)]
+    pub(super) fn locate_or_vacant(&self, entity: Entity) -> Option<Location> {
+        self.slots.locate_or_vacant(entity)
+    }
+
     /// The fetch and the row of an entity that matches.
     #[inline(always)]
     fn find(&self, entity: Entity) -> Option<(Fetch<'w, D, F>, usize)> {
@@ -160,6 +173,18 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     /// If the entity matches, the caller may borrow it as `D` declares, for `'w`.
     #[inline(always)]
     pub(super) unsafe fn get(&self, entity: Entity) -> Option<D::Item<'w>> {
+        if const { D::IS_LISTED && D::VETS_TABLE && F::IS_VOID } {
+            // SAFETY: the source is this storage's. A vacant slot's table is not listed, so the
+            // entity is alive and matches. The rest is the caller's promise.
+            return unsafe {
+                match self.slots.locate_or_vacant(entity) {
+                    Some(at) if D::lists(&self.source.0, at.table) => {
+                        Some(D::listed_item(&self.source.0, entity, at))
+                    }
+                    _ => None,
+                }
+            };
+        }
         let Some(((fetch, _), row)) = &self.find(entity) else { return None };
         // SAFETY: the caller's promise, and the entity was found at this row.
         Some(unsafe { D::item(fetch, entity, *row) })
@@ -170,7 +195,8 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
         let holders = self.holders();
         let all = self.storage.tables();
         let tables = if holders.is_some() { &[] } else { self.tables() };
-        let in_tables = tables.iter().flat_map(|&id| all[id].rows().entities());
+        let in_tables = tables.iter().filter(move |&&id| !self.is_stale(id));
+        let in_tables = in_tables.flat_map(|&id| all[id].rows().entities());
         let candidates = in_tables.copied().chain(holders.unwrap_or(Holders::NONE));
         candidates.filter(move |&entity| !Self::TESTS_ROWS || self.contains(entity))
     }

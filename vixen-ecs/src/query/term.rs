@@ -42,6 +42,8 @@ pub trait Term {
     /// Whether, with `Sight::Active`, it fetches only from tables that the directory lists.
     /// Soundness rests on this being false for a term that can match without a column.
     const VETS_TABLE: bool = false;
+    /// Whether it asks nothing of an entity, as `()` does.
+    const IS_VOID: bool = false;
 
     fn declare(visit: &mut impl FnMut(Use, TypeKey));
 
@@ -72,6 +74,12 @@ pub trait Term {
         true
     }
 
+    /// False if, as far as the stamps of its values tell, no row of the table is recent.
+    #[inline]
+    fn may_be_recent(_source: &Self::Source, _context: &Context<'_>, _table: TableId) -> bool {
+        true
+    }
+
     /// # Safety
     /// `entity` is at `row` of the fetched table and is admitted, and its ticks may be read.
     #[inline]
@@ -98,6 +106,7 @@ macro_rules! tuple {
             type Source = ($($type::Source,)*);
             type Fetch<'w> = ($($type::Fetch<'w>,)*);
 
+            const IS_VOID: bool = true $(&& $type::IS_VOID)*;
             const WRITES: bool = false $(|| $type::WRITES)*;
             const IS_SPARSE: bool = false $(|| $type::IS_SPARSE)*;
             const IS_TIMED: bool = false $(|| $type::IS_TIMED)*;
@@ -129,6 +138,11 @@ macro_rules! tuple {
             #[inline]
             fn admits(fetch: &Self::Fetch<'_>, entity: Entity) -> bool {
                 true $(&& $type::admits(&fetch.$index, entity))*
+            }
+
+            #[inline]
+            fn may_be_recent(source: &Self::Source, context: &Context<'_>, table: TableId) -> bool {
+                true $(&& $type::may_be_recent(&source.$index, context, table))*
             }
 
             #[inline]

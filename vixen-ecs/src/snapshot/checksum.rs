@@ -1,15 +1,22 @@
 //! One number for a world's contents.
 //!
 //! It is the sum of a hash for each entity and one for each value, so it does not depend on the
-//! order of rows, and can be taken column by column.
+//! order of rows, and can be taken column by column. A column that has not changed keeps its sum.
+
+use std::mem;
+use std::num::Wrapping;
+use std::sync::PoisonError;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::digest::{digest, digest_all};
 use crate::entity::Entity;
 use crate::reflect::{Reflect, walk};
 use crate::registry::registry;
-use crate::storage::{ComponentType, Contents, Floats, RelationSet};
-use crate::world::World;
+use crate::storage::{
+    Attachment, ComponentType, Contents, RelationSet, State, Table, TableId, grown_to,
+};
+use crate::world::{Sums, World};
 
 /// Whether a checksum sees the type: it is reflected, or is a kind.
 pub(super) fn is_checked(ty: &ComponentType) -> bool {
@@ -23,107 +30,136 @@ impl World {
     /// It is the same in any process of one Vixen version. Transient components, skipped fields
     /// and other resources are left out, and all NaNs count as one.
     pub fn checksum(&self) -> u64 {
-        let mut sum = Sum::default();
-        for entity in self.storage.entities() {
-            let links = [self.tree.parent(entity), self.tree.next_sibling(entity)];
-            let links = links.map(|other| other.unwrap_or_default().to_bits().to_le_bytes());
-            let is_enabled = self.is_enabled(entity);
-            sum.add(links.as_flattened(), seed(if is_enabled { 0 } else { DISABLED }, entity));
+        let lock = || self.sums.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = mem::take(&mut *lock());
+        let mut total = Wrapping(0);
+        for (id, table) in (0..).zip(self.storage.tables().as_slice()) {
+            if !table.rows().is_empty() {
+                total += self.sum_of_table(id, table, &mut known);
+            }
         }
-        self.storage
-            .contents()
-            .filter(|column| is_checked(column.attachment().ty))
-            .for_each(|column| sum.column(&column));
-        for set in self.storage.relation_sets().iter().filter(|set| is_checked(set.ty())) {
-            sum.edges(set);
-        }
-        for (entity, ty) in self.storage.switched_off().filter(|(_, ty)| is_checked(ty)) {
-            sum.add(ty.name.as_bytes(), seed(DISABLED, entity));
-        }
+        total += self.sum_outside_tables(&mut known);
         for info in registry().resources() {
             if let Some(value) = self.derived_resource(info).and_then(|resource| resource.reflect())
             {
-                sum.value(Some(value), xxh3_64(info.name().as_bytes()));
+                encode(Some(value), &mut known.encoded);
+                total += digest(topic(info.name()), Entity::NONE, &known.encoded);
             }
         }
-        sum.total
+        *lock() = known;
+        total.0
+    }
+
+    fn sum_of_table(&self, id: TableId, table: &Table, known: &mut Sums) -> Wrapping<u64> {
+        let rows = table.stamp.version();
+        let entities = table.rows().entities();
+        let own = grown_to(&mut known.by_table, id as usize);
+        let mut total = grown_to(own, 0).get([rows; 2], || {
+            let standing = topic(if table.state() == State::Off { "disabled" } else { "enabled" });
+            let off = table.key().off.iter().filter(|ty| is_checked(ty)).map(|ty| topic_of_off(ty));
+            off.chain([standing]).map(|topic| Wrapping(digest_all(topic, entities, &[], 0))).sum()
+        });
+        for (contents, place) in table.contents().zip(1..) {
+            let versions = [rows, self.storage.tables().version_of(id, contents.attachment().ty)];
+            total +=
+                grown_to(own, place).get(versions, || sum_of_column(&contents, &mut known.encoded));
+        }
+        total
+    }
+
+    fn sum_outside_tables(&self, known: &mut Sums) -> Wrapping<u64> {
+        let encoded = &mut known.encoded;
+        let mut total = known.tree.get([self.tree.version(); 2], || self.sum_of_tree());
+        for (contents, version, off) in self.storage.sparse_contents() {
+            let ty = contents.attachment().ty;
+            total += grown_to(&mut known.by_sparse_type, ty.id).get([version; 2], || {
+                let topic = topic_of_off(ty);
+                let flags = off
+                    .filter(|_| is_checked(ty))
+                    .map(|entity| Wrapping(digest(topic, entity, &[])));
+                sum_of_column(&contents, encoded) + flags.sum::<Wrapping<u64>>()
+            });
+        }
+        let (isotopes, version) = self.storage.isotope_contents();
+        total += known
+            .isotopes
+            .get([version; 2], || isotopes.map(|contents| sum_of_column(&contents, encoded)).sum());
+        total += known.relations.get([self.storage.relations_version(); 2], || {
+            let sets = self.storage.relation_sets().iter().filter(|set| is_checked(set.ty()));
+            sets.map(|set| sum_of_edges(set, encoded)).sum()
+        });
+        total
+    }
+
+    fn sum_of_tree(&self) -> Wrapping<u64> {
+        let topic = topic("parent");
+        let mut total = Wrapping(0);
+        for entity in self.storage.entities().take_while(|_| !self.tree.is_unused()) {
+            if let Some(parent) = self.tree.parent(entity) {
+                let links = [parent, self.tree.next_sibling(entity).unwrap_or_default()];
+                let links = links.map(|other| other.to_bits().to_le_bytes());
+                total += digest(topic, entity, links.as_flattened());
+            }
+        }
+        total
     }
 }
 
-/// The topic of a flag that is off. Any number does that is far from a handle.
-const DISABLED: u64 = u64::MAX;
-
-/// Ties a hash to its entity. The bits are stirred, since xxh3 only adds or xors a seed to a
-/// short input, and a near handle could then cancel a near value.
-#[inline]
-fn seed(topic: u64, entity: Entity) -> u64 {
-    let spread = (entity.to_bits() ^ topic).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    spread ^ spread >> 32
+/// For what is no component, whose topic has its key as the seed.
+fn topic(name: &str) -> u64 {
+    !xxh3_64(name.as_bytes())
 }
 
-#[derive(Default)]
-struct Sum {
-    total: u64,
-    /// The last value, as `walk::hash` feeds it.
-    encoded: Vec<u8>,
+fn topic_of_off(ty: &ComponentType) -> u64 {
+    xxh3_64(ty.name.as_bytes()).rotate_left(32)
 }
 
-impl Sum {
-    #[inline]
-    fn add(&mut self, bytes: &[u8], seed: u64) {
-        self.total = self.total.wrapping_add(xxh3_64_with_seed(bytes, seed));
+fn encode(value: Option<&dyn Reflect>, encoded: &mut Vec<u8>) {
+    encoded.clear();
+    if let Some(value) = value {
+        walk::hash(value, &Entity::to_bits, &mut |bytes| encoded.extend_from_slice(bytes));
     }
+}
 
-    fn encode(&mut self, value: Option<&dyn Reflect>) {
-        self.encoded.clear();
-        if let Some(value) = value {
-            walk::hash(value, &Entity::to_bits, &mut |bytes| self.encoded.extend_from_slice(bytes));
+fn sum_of_edges(set: &RelationSet, encoded: &mut Vec<u8>) -> Wrapping<u64> {
+    let topic = xxh3_64(set.ty().name.as_bytes());
+    let mut total = Wrapping(0);
+    for row in 0..set.rows().len() {
+        let (source, target) = set.links().ends(row);
+        encode(set.value(row).reflect(), encoded);
+        for other in [target].into_iter().chain(set.links().followers(row)) {
+            encoded.extend(other.to_bits().to_le_bytes());
         }
+        total += digest(topic, source, encoded);
     }
+    total
+}
 
-    fn value(&mut self, value: Option<&dyn Reflect>, seed: u64) {
-        self.encode(value);
-        self.add_encoded(seed);
+fn sum_of_column(contents: &Contents<'_>, encoded: &mut Vec<u8>) -> Wrapping<u64> {
+    let Attachment { ty, key } = contents.attachment();
+    let entities = contents.entities();
+    if !is_checked(ty) || entities.is_empty() {
+        return Wrapping(0);
     }
-
-    fn add_encoded(&mut self, seed: u64) {
-        self.total = self.total.wrapping_add(xxh3_64_with_seed(&self.encoded, seed));
-    }
-
-    fn edges(&mut self, set: &RelationSet) {
-        let topic = xxh3_64(set.ty().name.as_bytes());
-        for row in 0..set.rows().len() {
-            let (source, target) = set.links().ends(row);
-            self.encode(set.value(row).reflect());
-            for other in [target].into_iter().chain(set.links().followers(row)) {
-                self.encoded.extend(other.to_bits().to_le_bytes());
-            }
-            self.add_encoded(seed(topic, source));
+    let topic = xxh3_64_with_seed(ty.name.as_bytes(), key);
+    let size = ty.size();
+    let mut by_its_fields = |row: usize| {
+        encode(contents.value(row).reflect(), encoded);
+        Wrapping(digest(topic, entities[row], encoded))
+    };
+    let Some((bytes, floats)) = contents.as_plain_bytes().zip(contents.floats()) else {
+        if size == 0 {
+            return Wrapping(digest_all(topic, entities, &[], 0));
         }
-    }
-
-    fn column(&mut self, contents: &Contents<'_>) {
-        let ty = contents.attachment().ty;
-        let key = contents.attachment().key;
-        let topic = xxh3_64_with_seed(ty.name.as_bytes(), key);
-        let size = ty.size();
-        let plain = contents.as_plain_bytes().zip(contents.value(0).reflect());
-        let plain = plain.and_then(|(bytes, first)| Some((bytes, Floats::of(first, size)?)));
-        let Some((bytes, floats)) = plain else {
-            for (row, &entity) in contents.entities().iter().enumerate() {
-                self.value(contents.value(row).reflect(), seed(topic, entity));
-            }
-            return;
-        };
-        let may_have_nan = floats.may_have_nan(bytes, size);
-        for (row, (&entity, bytes)) in
-            contents.entities().iter().zip(bytes.chunks_exact(size)).enumerate()
+        return (0..entities.len()).map(by_its_fields).sum();
+    };
+    let mut total = Wrapping(digest_all(topic, entities, bytes, size));
+    if floats.may_have_nan(bytes, size) {
+        for (row, value) in
+            bytes.chunks_exact(size).enumerate().filter(|(_, value)| floats.any_nan(value))
         {
-            if may_have_nan && floats.any_nan(bytes) {
-                self.value(contents.value(row).reflect(), seed(topic, entity));
-            } else {
-                self.add(bytes, seed(topic, entity));
-            }
+            total += by_its_fields(row) - Wrapping(digest(topic, entities[row], value));
         }
     }
+    total
 }

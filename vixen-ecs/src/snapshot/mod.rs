@@ -2,6 +2,7 @@
 
 mod checksum;
 mod difference;
+mod digest;
 mod gaps;
 mod parts;
 
@@ -157,13 +158,13 @@ impl World {
         snapshot
     }
 
-    /// Copies the world into the buffers of `snapshot`. Once they are large enough, this
-    /// allocates only what the `Clone` of a component does.
+    /// Copies the world into the buffers of `snapshot`, but for the columns that it has already.
+    /// Once they are large enough, this allocates only what the `Clone` of a component does.
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         self.refuse_inside_hooks("take a snapshot");
         let mut contents = snapshot.0.take().unwrap_or_default();
-        contents.tree.clear(contents.image.entity_count(), contents.image.entities());
-        contents.tree.copy_from(&self.tree, self.len(), self.storage.entities());
+        let former = (contents.image.entity_count(), contents.image.entities());
+        contents.tree.catch_up(former, &self.tree, (self.len(), self.storage.entities()));
         contents.image = self.storage.copy_into(contents.image);
         contents.last_runs.copy_from(&self.last_runs);
         contents.logs.copy_from(&self.logs);
@@ -229,12 +230,12 @@ impl World {
                 Moment::default()
             }
         };
+        let former_len = self.len();
         self.storage.restore(&contents.image);
         std::mem::swap(&mut self.logs, &mut self.spare_logs);
         self.feed_logs();
-        let replaced = self.storage.replaced();
-        self.tree.clear(replaced.entity_count(), replaced.entities());
-        self.tree.copy_from(&contents.tree, self.len(), self.storage.entities());
+        let former = (former_len, self.storage.replaced().chain(self.storage.entities()));
+        self.tree.catch_up(former, &contents.tree, (self.len(), self.storage.entities()));
         self.last_runs.copy_from(&contents.last_runs);
         self.loads = contents.loads;
         self.restores += 1;

@@ -50,6 +50,7 @@ impl Storage {
         }
         for ty in self.sparse.held_by(entity).filter(|ty| ty.tracked && was_active != is_active) {
             if let Some((rows, column, row)) = self.cell(entity, ty.id, true, Sight::Active) {
+                self.touch_sparse_set(ty.id);
                 // SAFETY: as above.
                 unsafe { self.stamp(ty, rows, column, row, is_active) }
             }

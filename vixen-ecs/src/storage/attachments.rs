@@ -24,6 +24,21 @@ impl Storage {
         self.cell(entity, attachment.ty.id, attachment.ty.role.is_sparse(), Sight::All)
     }
 
+    /// The cell, for one who is about to write it.
+    fn cell_to_write(
+        &self,
+        entity: Entity,
+        attachment: Attachment,
+    ) -> Option<(&Rows, usize, usize)> {
+        let ty = attachment.ty;
+        if ty.is_keyed() {
+            self.touch_keyed(ty.role);
+        } else {
+            self.touch(entity, ty.id, ty.role.is_sparse());
+        }
+        self.cell_of_attachment(entity, attachment)
+    }
+
     pub fn has(&self, entity: Entity, attachment: Attachment) -> bool {
         self.cell_of_attachment(entity, attachment).is_some()
     }
@@ -59,7 +74,7 @@ impl Storage {
         entity: Entity,
         attachment: Attachment,
     ) -> Option<&mut dyn AnyComponent> {
-        let (rows, column, row) = self.cell_of_attachment(entity, attachment)?;
+        let (rows, column, row) = self.cell_to_write(entity, attachment)?;
         // SAFETY: the cell holds a valid value of `attachment.ty`, and `&mut self` makes it ours.
         Some(unsafe { attachment.ty.erase(rows.column(column).bytes_at(row)).as_mut() })
     }
@@ -83,9 +98,8 @@ impl Storage {
         key: Key,
     ) -> (&Rows, usize, usize) {
         let ty = values.component_type();
-        let (rows, column, row) = self
-            .cell_of_attachment(entity, Attachment { ty, key })
-            .expect("the component is present");
+        let (rows, column, row) =
+            self.cell_to_write(entity, Attachment { ty, key }).expect("the component is present");
         // SAFETY: both places hold valid values of `ty`, in different allocations, and both are
         // borrowed mutably.
         unsafe {
@@ -113,7 +127,7 @@ impl Storage {
         while index < values.len() {
             let (entity, key) = owner(index);
             let (rows, column, row) = self
-                .cell_of_attachment(entity, Attachment { ty, key })
+                .cell_to_write(entity, Attachment { ty, key })
                 .expect("the component is present");
             // A relation's rows are not told apart by their entities, so they form no runs.
             let later = if ty.relation().is_some() { &[] } else { &rows.entities()[row + 1..] };

@@ -69,6 +69,8 @@ pub unsafe trait RawBundle: Sized + Send + Sync + 'static {
     fn any_bucket(test: &impl Fn(usize) -> bool) -> bool;
     /// Whether the id of each sparse component passes `test`.
     fn all_sparse(test: &impl Fn(usize) -> bool) -> bool;
+    /// Visits the id of each component that is not sparse.
+    fn for_each_in_tables(visit: &mut impl FnMut(usize));
     fn into_bundle_pieces(self) -> Self::BundlePieces;
     fn places(visitor: &mut impl Locate) -> Self::Places;
     /// Stops at the first component that is missing, and drops those before it.
@@ -132,6 +134,8 @@ pub struct BundleInfo {
     /// The same, by name.
     pub attachments: Box<[Attachment]>,
     pub(super) sparse: Box<[&'static ComponentType]>,
+    /// Whether all of it lies in tables and needs no drop.
+    pub(super) is_left_behind_freely: bool,
 }
 
 static TUPLES: TypeMap<BundleInfo> = TypeMap::new();
@@ -208,7 +212,9 @@ impl BundleInfo {
         let sparse = types.iter().copied().filter(|ty| ty.role.is_sparse()).collect();
         let mut attachments: Box<[_]> = types.iter().copied().map(Attachment::from).collect();
         attachments.sort();
-        Self { id, types: types.into(), attachments, sparse }
+        let is_left_behind_freely =
+            types.iter().all(|ty| ty.is_in_tables() && !ty.element.needs_drop());
+        Self { id, types: types.into(), attachments, sparse, is_left_behind_freely }
     }
 
     pub fn has_sparse_component(&self) -> bool {
@@ -251,6 +257,13 @@ unsafe impl<T: Component> RawBundle for T {
     #[inline]
     fn all_sparse(test: &impl Fn(usize) -> bool) -> bool {
         !Self::HAS_SPARSE_COMPONENT || test(ComponentType::id_of::<T>())
+    }
+
+    #[inline]
+    fn for_each_in_tables(visit: &mut impl FnMut(usize)) {
+        if Self::HAS_TABLE_COMPONENT {
+            visit(ComponentType::id_of::<T>());
+        }
     }
 
     #[inline]
@@ -317,6 +330,11 @@ macro_rules! tuple {
             #[inline]
             fn all_sparse(test: &impl Fn(usize) -> bool) -> bool {
                 true $(&& $type::all_sparse(test))*
+            }
+
+            #[inline]
+            fn for_each_in_tables(visit: &mut impl FnMut(usize)) {
+                $($type::for_each_in_tables(visit);)*
             }
 
             #[inline]

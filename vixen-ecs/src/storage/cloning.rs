@@ -11,7 +11,7 @@ impl Storage {
     pub fn clone_entity(&mut self, original: Entity) -> Entity {
         let Location { table, row } = self.locate(original).expect("the original is alive");
         let copy = self.slots.peek(0);
-        let rows = self.tables.with_room(table, 1);
+        let rows = self.tables.with_room(table, 1, self.tick);
         rows.push_clone(row as usize, copy, self.tick);
         self.slots.allocate(table, rows.len() - 1);
         if self.sparse.may_hold(original) || !self.isotopes.is_empty() {

@@ -29,6 +29,15 @@ impl Element {
             clone: if is_copy.is_some() { None } else { Some(clone_values::<T>) },
         }
     }
+
+    pub(super) fn is_copy(&self) -> bool {
+        self.clone.is_none()
+    }
+
+    #[inline]
+    pub(super) fn needs_drop(&self) -> bool {
+        self.drop.is_some()
+    }
 }
 
 /// # Safety
@@ -113,11 +122,11 @@ impl Column {
 
     #[inline]
     pub(super) fn needs_drop(&self) -> bool {
-        self.element.drop.is_some()
+        self.element.needs_drop()
     }
 
     pub(super) fn is_copy(&self) -> bool {
-        self.element.clone.is_none()
+        self.element.is_copy()
     }
 
     fn layout(&self, capacity: usize) -> Layout {

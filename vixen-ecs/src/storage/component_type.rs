@@ -12,11 +12,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::BundleInfo;
 use super::column::Element;
+use super::values::Floats;
 use crate::component::{
     AnyComponent, IdCell, Key, KeyShape, KindInfo, RelationRules, Role, Stored,
 };
 use crate::entity::Entity;
-use crate::reflect::{TypeInfo, walk};
+use crate::reflect::{LeafType, Shape, TypeInfo, walk};
 use crate::type_map::TypeMap;
 
 /// There is one for each type in the process, and its `id` is an index for every world.
@@ -34,7 +35,9 @@ pub struct ComponentType {
     erase: fn(NonNull<u8>) -> NonNull<dyn AnyComponent>,
     alone: OnceLock<BundleInfo>,
     pub(super) is_plain: OnceLock<bool>,
+    pub(super) floats: OnceLock<Option<Floats>>,
     can_refer: OnceLock<bool>,
+    is_steady: OnceLock<bool>,
 }
 
 static TYPES: TypeMap<ComponentType> = TypeMap::new();
@@ -73,7 +76,9 @@ impl ComponentType {
             erase: |value| value.cast::<T>(),
             alone: OnceLock::new(),
             is_plain: OnceLock::new(),
+            floats: OnceLock::new(),
             can_refer: OnceLock::new(),
+            is_steady: OnceLock::new(),
         }
     }
 
@@ -83,6 +88,20 @@ impl ComponentType {
 
     pub fn can_refer_to_entities(&self) -> bool {
         *self.can_refer.get_or_init(|| self.info.is_some_and(walk::can_refer_to_entities))
+    }
+
+    /// Whether a value can change only through `&mut`. What is hidden from reflection may hold an
+    /// atomic or a lock, unless it is `Copy`. Even then, a `Foreign` may show what it points to.
+    #[inline]
+    pub(super) fn is_steady(&self) -> bool {
+        let is_foreign = |info: &TypeInfo| matches!(info.shape, Shape::Leaf(LeafType::Foreign(_)));
+        let find = || match self.info {
+            _ if matches!(self.role, Role::Identity | Role::Kind(_)) => true,
+            Some(info) if walk::can_contain(info, is_foreign) => false,
+            _ if self.element.is_copy() => true,
+            info => info.is_some_and(|info| !walk::can_contain(info, |info| info.skips)),
+        };
+        *self.is_steady.get_or_init(find)
     }
 
     pub fn is_in_tables(&self) -> bool {

@@ -2,8 +2,8 @@
 
 use std::slice;
 
-use super::values::is_plain;
-use super::{Attachment, Column, ComponentType, Sight, Storage};
+use super::values::{Floats, is_plain};
+use super::{Attachment, Column, Rows, Storage, Table, Version};
 use crate::component::AnyComponent;
 use crate::entity::Entity;
 
@@ -18,30 +18,44 @@ pub struct Contents<'s> {
 impl Storage {
     /// Every column that has rows, in no fixed order.
     pub fn contents(&self) -> impl Iterator<Item = Contents<'_>> {
-        let in_tables = self.tables.as_slice().iter().flat_map(|table| {
-            let columns = table.key().types.iter().map(|&ty| (ty, table.column(ty.id, Sight::All)));
-            columns.filter_map(|(ty, column)| Some((ty.into(), table.rows(), column?)))
-        });
-        let loose = self.sparse.all_rows().chain(self.isotopes.all_rows());
-        let all = in_tables.chain(loose.map(|(attachment, rows)| (attachment, rows, 0)));
-        all.filter(|(_, rows, _)| !rows.is_empty()).map(|(attachment, rows, column)| Contents {
-            attachment,
-            column: rows.column(column),
-            entities: rows.entities(),
+        let in_tables = self.tables.as_slice().iter().flat_map(Table::contents);
+        let sparse = self.sparse_contents().map(|(contents, ..)| contents);
+        let all = in_tables.chain(sparse).chain(self.isotope_contents().0);
+        all.filter(|contents| !contents.entities.is_empty())
+    }
+
+    /// Each sparse set, with its version and the holders whose flag is off.
+    pub fn sparse_contents(
+        &self,
+    ) -> impl Iterator<Item = (Contents<'_>, Version, impl Iterator<Item = Entity>)> {
+        let sets = self.sparse.iter();
+        sets.map(|set| {
+            (Contents::new(set.ty.into(), set.rows(), 0), set.version(), set.switched_off())
         })
     }
 
-    /// Every component whose own flag is off, in no fixed order.
-    pub fn switched_off(&self) -> impl Iterator<Item = (Entity, &'static ComponentType)> {
-        let in_tables = self.tables.as_slice().iter().flat_map(|table| {
-            let holders = |&ty| table.rows().entities().iter().map(move |&entity| (entity, ty));
-            table.key().off.iter().flat_map(holders)
-        });
-        in_tables.chain(self.sparse.switched_off())
+    /// Each key of each isotope, and one version for them all.
+    pub fn isotope_contents(&self) -> (impl Iterator<Item = Contents<'_>>, Version) {
+        let all =
+            self.isotopes.all_rows().map(|(attachment, rows)| Contents::new(attachment, rows, 0));
+        (all, self.isotopes.version())
+    }
+}
+
+impl Table {
+    /// In the order of its types.
+    pub fn contents(&self) -> impl Iterator<Item = Contents<'_>> {
+        self.columns().map(|(ty, column)| Contents::new(ty.into(), self.rows(), column))
     }
 }
 
 impl<'s> Contents<'s> {
+    pub(super) fn new(attachment: Attachment, rows: &'s Rows, column: usize) -> Self {
+        let column = rows.column(column);
+        assert!(column.holds(&attachment.ty.element));
+        Self { attachment, column, entities: rows.entities() }
+    }
+
     pub fn attachment(&self) -> Attachment {
         self.attachment
     }
@@ -54,6 +68,11 @@ impl<'s> Contents<'s> {
         assert!(row < self.entities.len());
         // SAFETY: the row holds a value of this type, and the rest is as in `Storage::get`.
         unsafe { self.attachment.ty.erase(self.column.bytes_at(row)).as_ref() }
+    }
+
+    /// Where the floats of its type are, if [its bytes](Self::as_plain_bytes) are its encoding but for NaNs.
+    pub(crate) fn floats(&self) -> Option<&'static Floats> {
+        Floats::of(self.attachment.ty)
     }
 
     /// As [`Values::as_plain_bytes`](super::Values::as_plain_bytes).

@@ -12,7 +12,7 @@ impl Storage {
         let has_loose_values = self.sparse.may_hold(entity)
             || !self.isotopes.is_empty()
             || self.may_have_edges(entity);
-        let rows = self.tables.with_room(location.table, 0);
+        let rows = self.tables.with_room(location.table, 0, self.tick);
         let moved = *rows.entities().last().expect("the table holds the entity");
         self.slots.relocate(moved, location.table, location.row as usize);
         self.slots.release(entity);

@@ -1,6 +1,5 @@
 //! Copies of everything that storage holds.
 
-use std::mem;
 use std::sync::Arc;
 
 use super::activity::Looks;
@@ -10,21 +9,63 @@ use super::relations::RelationSets;
 use super::rows::FIRST_TICK;
 use super::slots::Slots;
 use super::sparse::SparseSets;
-use super::{Rows, Storage, TableId, TableKey, Tick};
+use super::stamp::Stamped;
+use super::table::Tables;
+use super::{Rows, Storage, Table, TableId, TableKey, Tick, Version};
 use crate::entity::Entity;
-use crate::unwind::FirstPanic;
 
 /// The contents of a storage at one moment. It belongs to no world: tables go by their keys.
 pub struct Image {
     pub(super) home: Home,
-    pub(super) slots: Slots,
+    pub(super) slots: Stamped<Slots>,
     /// Indexed by the table ids in `slots`.
-    pub(super) tables: Vec<(Arc<TableKey>, Rows)>,
+    pub(super) tables: Vec<TableCopy>,
     pub(super) sparse: SparseSets,
-    pub(super) isotopes: IsotopeSets,
-    pub(super) relations: RelationSets,
+    pub(super) isotopes: Stamped<IsotopeSets>,
+    pub(super) relations: Stamped<RelationSets>,
     pub(super) tick: Tick,
     pub(super) last_looks: Looks,
+}
+
+pub(super) struct TableCopy {
+    pub(super) key: Arc<TableKey>,
+    pub(super) rows: Rows,
+    /// That of the rows, and that of the values of each type. Either may be missing.
+    pub(super) version: Version,
+    pub(super) versions: Vec<Version>,
+}
+
+impl TableCopy {
+    fn empty_like(table: &Table) -> Self {
+        let rows = table.rows().empty_like();
+        Self { key: table.key.clone(), rows, version: Version::UNKNOWN, versions: Vec::new() }
+    }
+
+    /// Becomes a copy of a table that has its key. After a panic it must be dropped.
+    fn catch_up(&mut self, tables: &Tables, id: TableId) {
+        let table = &tables[id];
+        if table.rows().is_empty() && self.rows.is_empty() {
+            return;
+        }
+        let version = table.stamp.version();
+        if !version.matches(self.version) {
+            self.rows.copy_from(table.rows());
+            self.version = version;
+            self.versions.clear();
+            self.versions.extend(table.key().types.iter().map(|ty| tables.version_of(id, ty)));
+            return;
+        }
+        for ((ty, first), own) in table.columns().zip(&mut self.versions) {
+            let version = tables.version_of(id, ty);
+            if !version.matches(*own) {
+                for column in first..first + Rows::width(ty) {
+                    self.rows.refresh(column, table.rows());
+                }
+                *own = version;
+            }
+            check!(self.rows.seems_equal(table.rows(), ty, first));
+        }
+    }
 }
 
 /// Whether so few of an index's entries are in use that copying them one by one is faster.
@@ -54,7 +95,7 @@ impl Image {
     }
 
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        self.tables.iter().flat_map(|(_, rows)| rows.entities()).copied()
+        self.tables.iter().flat_map(|table| table.rows.entities()).copied()
     }
 
     pub fn by_slot(&self) -> impl Iterator<Item = Entity> {
@@ -64,99 +105,28 @@ impl Image {
     /// Gives `tables` an entry for each table of `storage`, keeping the buffers that fit.
     pub(super) fn align_with(&mut self, storage: &Storage) {
         let tables = storage.tables.as_slice();
-        let is_same =
-            |((key, _), table): &(&(Arc<TableKey>, Rows), &super::Table)| *key == table.key;
+        let is_same = |(own, table): &(&TableCopy, &Table)| own.key == table.key;
         self.tables.truncate(self.tables.iter().zip(tables).take_while(is_same).count());
-        let missing = tables[self.tables.len()..].iter();
-        self.tables.extend(missing.map(|table| (table.key.clone(), table.rows().empty_like())));
-    }
-
-    fn copy_all_but_tables(
-        &mut self,
-        slots: &Slots,
-        sparse: &SparseSets,
-        isotopes: &IsotopeSets,
-        relations: &RelationSets,
-    ) {
-        self.sparse.copy_from(sparse);
-        self.isotopes.copy_from(isotopes);
-        self.relations.copy_from(relations);
-        self.slots.copy_from(slots);
+        self.tables.extend(tables[self.tables.len()..].iter().map(TableCopy::empty_like));
     }
 }
 
 impl Storage {
-    /// Copies the contents into the buffers of `image`. Taking it by value means that a panic in
-    /// a `Clone` leaves no half-written image behind.
+    /// Copies what `image` lacks of the contents into its buffers. Taking it by value means that a
+    /// panic in a `Clone` leaves no half-written image behind.
     pub fn copy_into(&self, mut image: Image) -> Image {
         self.home.check();
         image.home.check();
         image.align_with(self);
-        for ((_, rows), table) in image.tables.iter_mut().zip(self.tables.as_slice()) {
-            rows.copy_from(table.rows());
+        for (id, table) in (0..).zip(&mut image.tables) {
+            table.catch_up(&self.tables, id);
         }
-        image.copy_all_but_tables(&self.slots, &self.sparse, &self.isotopes, &self.relations);
+        image.sparse.catch_up(&self.sparse);
+        image.isotopes.catch_up(&self.isotopes);
+        image.relations.catch_up(&self.relations);
+        image.slots.catch_up(&self.slots);
         image.tick = self.tick;
         image.last_looks.copy_from(&self.last_looks);
         image
-    }
-
-    /// Takes on the contents of `image`, or after a panic in a `Clone` keeps its own.
-    /// The old values wait for [`drop_replaced`](Self::drop_replaced).
-    pub fn restore(&mut self, image: &Image) {
-        self.home.check();
-        image.home.check();
-        self.drop_replaced();
-        let mut staged = mem::take(&mut self.spare);
-        let filled = || (0..).zip(&image.tables).filter(|(_, (_, rows))| !rows.is_empty());
-        for (id, (key, _)) in filled() {
-            self.own_id(id, key);
-        }
-        staged.align_with(self);
-        staged.copy_all_but_tables(&image.slots, &image.sparse, &image.isotopes, &image.relations);
-        for (id, (key, rows)) in filled() {
-            let own_id = self.own_id(id, key);
-            staged.tables[own_id as usize].1.copy_from(rows);
-            if own_id != id {
-                let entities = rows.entities().iter().enumerate();
-                entities.for_each(|(row, &entity)| staged.slots.relocate(entity, own_id, row));
-            }
-        }
-        for (id, (_, staged)) in (0..).zip(&mut staged.tables) {
-            self.tables.rebuild([id], |[rows]| mem::swap(rows, staged));
-        }
-        mem::swap(&mut self.slots, &mut staged.slots);
-        mem::swap(&mut self.sparse, &mut staged.sparse);
-        mem::swap(&mut self.isotopes, &mut staged.isotopes);
-        mem::swap(&mut self.relations, &mut staged.relations);
-        self.tick = image.tick;
-        self.last_looks.copy_from(&image.last_looks);
-        self.spare = staged;
-    }
-
-    /// This storage's id for the table that has `id` in an image.
-    fn own_id(&mut self, id: TableId, key: &Arc<TableKey>) -> TableId {
-        match self.tables.get(id) {
-            Some(table) if table.key == *key => id,
-            _ => self.tables.id_of(key),
-        }
-    }
-
-    /// What the last restore replaced, until that is dropped.
-    pub fn replaced(&self) -> &Image {
-        &self.spare
-    }
-
-    /// Drops the values that the last restore replaced, keeping their buffers for the next.
-    pub fn drop_replaced(&mut self) {
-        let Image { tables, sparse, isotopes, relations, .. } = &mut self.spare;
-        let mut panic = FirstPanic::default();
-        for (_, rows) in tables.iter_mut().filter(|(_, rows)| !rows.is_empty()) {
-            panic.catch(|| rows.clear());
-        }
-        isotopes.clear(&mut panic);
-        relations.clear(&mut panic);
-        sparse.clear(&mut panic);
-        panic.resume();
     }
 }

@@ -2,6 +2,7 @@
 
 use super::held_keys::HeldKeys;
 use super::seeded::SeededMap;
+use super::stamp::Copied;
 use super::transition::grown_to;
 use super::{Attachment, ComponentType, Rows, Storage};
 use crate::component::{Key, Stored};
@@ -212,8 +213,14 @@ impl IsotopeSets {
     pub(super) fn clear(&mut self, panic: &mut FirstPanic) {
         self.0.iter_mut().for_each(|set| set.clear(panic));
     }
+}
 
-    pub(super) fn copy_from(&mut self, source: &Self) {
+impl Copied for IsotopeSets {
+    fn is_steady(&self) -> bool {
+        self.0.iter().all(|set| set.ty.is_steady())
+    }
+
+    fn copy_from(&mut self, source: &Self) {
         let mut panic = FirstPanic::default();
         self.clear(&mut panic);
         panic.resume();

@@ -36,12 +36,14 @@ mod order;
 mod parts;
 mod relations;
 mod resources;
+mod restoring;
 mod rows;
 mod seeded;
 mod slot_set;
 mod slots;
 mod sparse;
 mod spawn;
+mod stamp;
 mod table;
 mod transition;
 mod values;
@@ -66,35 +68,37 @@ pub use rows::{Rows, Tick};
 pub(crate) use slot_set::SlotSet;
 pub use slots::{Location, SlotView};
 pub use sparse::{SparseIndex, SparseSet};
+pub use stamp::{Stamp, Version};
 pub use table::{Sight, State, Table, TableId, TableKey};
 pub use transition::Direction;
 pub(crate) use transition::grown_to;
-pub(crate) use values::Floats;
 pub use values::Values;
 
-use crate::component::Component;
+use crate::component::{Component, Role};
 use crate::entity::Entity;
 use home::Home;
 use isotopes::IsotopeSets;
 use relations::RelationSets;
+use restoring::Staging;
 use slots::Slots;
 use sparse::SparseSets;
+use stamp::Stamped;
 use table::Tables;
 use transition::Transitions;
 
 pub struct Storage {
     pub home: Home,
-    slots: Slots,
+    slots: Stamped<Slots>,
     tables: Tables,
     transitions: Transitions,
     sparse: SparseSets,
-    isotopes: IsotopeSets,
-    relations: RelationSets,
+    isotopes: Stamped<IsotopeSets>,
+    relations: Stamped<RelationSets>,
     /// What a write made now is stamped with.
     pub tick: Tick,
     pub last_looks: Looks,
     /// The buffers that a restore fills before it swaps them in.
-    spare: Image,
+    spare: Staging,
     /// Kept so that giving a few entities a sparse component allocates nothing.
     spare_handles: Vec<Entity>,
 }
@@ -103,22 +107,22 @@ impl Storage {
     pub fn new() -> Self {
         Self {
             home: Home::here(),
-            slots: Slots::default(),
+            slots: Stamped::default(),
             tables: Tables::new(),
             transitions: Transitions::default(),
             sparse: SparseSets::default(),
-            isotopes: IsotopeSets::default(),
-            relations: RelationSets::default(),
+            isotopes: Stamped::default(),
+            relations: Stamped::default(),
             tick: rows::FIRST_TICK,
             last_looks: Looks::default(),
-            spare: Image::default(),
+            spare: Staging::default(),
             spare_handles: Vec::new(),
         }
     }
 
     pub fn shrink_to_fit(&mut self) {
         self.slots.shrink_to_fit();
-        self.tables.shrink_to_fit();
+        self.tables.shrink_to_fit(self.tick);
         self.sparse.shrink_to_fit();
         self.isotopes.shrink_to_fit();
         self.relations.shrink_to_fit();
@@ -157,6 +161,34 @@ impl Storage {
         self.sparse.get(id)
     }
 
+    /// For one who gets the right to write the values of a sparse component.
+    #[inline]
+    pub fn touch_sparse_set(&self, id: usize) {
+        if let Some(set) = self.sparse.stamped(id) {
+            set.stamp.touch(self.tick);
+        }
+    }
+
+    /// The same, for those of an isotope or a relation.
+    #[inline]
+    pub fn touch_keyed(&self, role: Role) {
+        let stamp =
+            if let Role::Relation(_) = role { &self.relations.stamp } else { &self.isotopes.stamp };
+        stamp.touch(self.tick);
+    }
+
+    /// The same, for an entity's component that has no key.
+    #[inline]
+    fn touch(&self, entity: Entity, id: usize, is_sparse: bool) {
+        if is_sparse {
+            self.touch_sparse_set(id);
+        } else if let Some(location) = self.slots.locate_or_vacant(entity)
+            && let Some(stamp) = self.tables.stamps(id).get(location.table as usize)
+        {
+            stamp.touch(self.tick);
+        }
+    }
+
     #[inline]
     pub fn isotope_set(&self, ty: &ComponentType) -> Option<&IsotopeSet> {
         self.home.check();
@@ -184,6 +216,7 @@ impl Storage {
     #[inline]
     pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
         let (rows, column, row) = self.cell_of::<T>(entity)?;
+        self.touch(entity, ComponentType::id_of::<T>(), const { T::DESCRIPTOR.role.is_sparse() });
         // SAFETY: the cell holds a valid `T`, has ticks if `T` is tracked, and `&mut self` makes
         // both ours alone.
         unsafe {

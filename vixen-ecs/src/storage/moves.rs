@@ -4,47 +4,56 @@ use std::mem::ManuallyDrop;
 use std::slice;
 
 use super::bundle::Take;
-use super::rows::Leftovers;
+use super::rows::{Leftovers, NOWHERE};
 use super::slots::Slots;
 use super::sparse::SparseSets;
+use super::stamp::Stamped;
 use super::table::Tables;
 use super::transition::Spot;
 use super::writer::Writer;
 use super::{
-    Attachment, Bundle, BundleInfo, ComponentType, Direction, InfoOf, Location, Rows, State,
-    Storage, TableId, TableKey,
+    Attachment, Bundle, BundleInfo, ComponentType, Direction, InfoOf, Location, Rows, Sight, State,
+    Storage, TableId, TableKey, Tick,
 };
 use crate::component::Component;
 use crate::entity::Entity;
 use crate::unwind::FirstPanic;
 
-/// Moves an entity to the end of `target`, unless it is there already, and returns its row.
-///
-/// # Safety
-/// `from` is the location of `entity`, and the rest is as in [`Rows::move_row`].
-// This, `insert` and `add_zeroed` are always inlined, so that what is known of the bundle folds.
-#[inline(always)]
-unsafe fn move_entity(
-    slots: &mut Slots,
-    tables: &mut Tables,
-    entity: Entity,
-    from: Location,
-    target: TableId,
-    route: impl Fn(usize) -> u16,
-    leftovers: Leftovers,
-) -> usize {
-    if from.table == target {
-        return from.row as usize;
+/// What moving a row takes, apart from the transition that it follows.
+struct Mover<'s> {
+    slots: &'s mut Stamped<Slots>,
+    tables: &'s mut Tables,
+    now: Tick,
+}
+
+impl Mover<'_> {
+    /// Moves an entity to the end of `target`, unless it is there already, and returns its row.
+    ///
+    /// # Safety
+    /// `from` is the location of `entity`, and the rest is as in [`Rows::move_row`].
+    // This, `insert` and `add_zeroed` are always inlined, so that what is known of the bundle folds.
+    #[inline(always)]
+    unsafe fn move_entity(
+        self,
+        entity: Entity,
+        from: Location,
+        target: TableId,
+        route: impl Fn(usize) -> u16,
+        leftovers: Leftovers,
+    ) -> usize {
+        if from.table == target {
+            return from.row as usize;
+        }
+        let [source, destination] = self.tables.for_move(from.table, target, self.now);
+        let row = destination.len();
+        // The slots are mended first, since dropping a leftover may panic.
+        let displaced = *source.entities().last().expect("the table holds the entity");
+        self.slots.relocate(displaced, from.table, from.row as usize);
+        self.slots.relocate(entity, target, row);
+        // SAFETY: the caller's promise, and there is room.
+        unsafe { source.move_row(from.row as usize, destination, route, leftovers) };
+        row
     }
-    let [source, destination] = tables.for_move(from.table, target);
-    let row = destination.len();
-    // The slots are mended first, since dropping a leftover may panic.
-    let displaced = *source.entities().last().expect("the table holds the entity");
-    slots.relocate(displaced, from.table, from.row as usize);
-    slots.relocate(entity, target, row);
-    // SAFETY: the caller's promise, and there is room.
-    unsafe { source.move_row(from.row as usize, destination, route, leftovers) };
-    row
 }
 
 /// A longer list is worth an allocation of its own.
@@ -66,22 +75,19 @@ impl Storage {
         if B::HAS_TABLE_COMPONENT {
             let transition =
                 self.transitions.get(&mut self.tables, from.table, Direction::Attach, info);
-            let slots = &mut self.slots;
-            let tables = &mut self.tables;
+            let mover = Mover { slots: &mut self.slots, tables: &mut self.tables, now: self.tick };
             let route = |column| transition.route[column];
             // SAFETY: the route is this transition's, and the writer below fills the fresh columns.
             row = unsafe {
-                move_entity(
-                    slots,
-                    tables,
-                    entity,
-                    from,
-                    transition.target,
-                    route,
-                    Leftovers::Forget,
-                )
+                mover.move_entity(entity, from, transition.target, route, Leftovers::Forget)
             };
-            (table, spots) = (transition.target, &transition.spots);
+            table = transition.target;
+            spots = &transition.spots;
+            if table == from.table {
+                B::for_each_in_tables(&mut |id| {
+                    self.tables.stamps(id)[table as usize].touch(self.tick)
+                });
+            }
         }
         let rows = self.tables[table].rows();
         let spots = spots.iter();
@@ -91,6 +97,49 @@ impl Storage {
         let old = unsafe { writer.write(bundle) };
         check!(self.is_in_its_row(entity));
         Some(old)
+    }
+
+    /// Takes `old` away and inserts the bundle, with one move of the row. It gives the bundle back
+    /// unless that leaves all as the two steps would, in either order, and drops nothing.
+    #[inline(always)]
+    pub fn replace<B: Bundle>(
+        &mut self,
+        entity: Entity,
+        old: &BundleInfo,
+        info: InfoOf<B>,
+        bundle: B,
+    ) -> Result<B::BundlePieces, B> {
+        let Some(from) = self.locate(entity).filter(|_| old.is_left_behind_freely) else {
+            return Err(bundle);
+        };
+        let between =
+            self.transitions.get(&mut self.tables, from.table, Direction::Detach, old).target;
+        if between == from.table {
+            return Err(bundle);
+        }
+        let target =
+            self.transitions.get(&mut self.tables, between, Direction::Attach, info).target;
+        if old.types.iter().any(|ty| self.tables[target].column(ty.id, Sight::All).is_some()) {
+            return Err(bundle);
+        }
+        let detaching = self.transitions.known(from.table, Direction::Detach, old);
+        let attaching = self.transitions.known(between, Direction::Attach, info);
+        let route = |column: usize| {
+            attaching.route.get(usize::from(detaching.route[column])).copied().unwrap_or(NOWHERE)
+        };
+        let mover = Mover { slots: &mut self.slots, tables: &mut self.tables, now: self.tick };
+        // SAFETY: the route is that of one transition and then of the next. What it leaves behind
+        // needs no drop, and the writer fills the columns that the second transition adds.
+        let overwritten = unsafe {
+            let row = mover.move_entity(entity, from, target, route, Leftovers::Forget);
+            let rows = self.tables[target].rows();
+            let spots = attaching.spots.iter();
+            let sparse = &mut self.sparse;
+            Writer { rows, row, spots, sparse, entity, tick: self.tick, is_new: false }
+                .write(bundle)
+        };
+        check!(self.is_in_its_row(entity));
+        Ok(overwritten)
     }
 
     /// Attaches zeroes. False if the entity is not alive or has a component of the bundle.
@@ -106,20 +155,12 @@ impl Storage {
             if !transition.is_open {
                 return false;
             }
-            let slots = &mut self.slots;
-            let tables = &mut self.tables;
+            let mover = Mover { slots: &mut self.slots, tables: &mut self.tables, now: self.tick };
             let route = |column| transition.route[column];
             // SAFETY: the route is this transition's, and its fresh columns are filled at once.
             unsafe {
-                let row = move_entity(
-                    slots,
-                    tables,
-                    entity,
-                    from,
-                    transition.target,
-                    route,
-                    Leftovers::Forget,
-                );
+                let row =
+                    mover.move_entity(entity, from, transition.target, route, Leftovers::Forget);
                 let rows = self.tables[transition.target].rows();
                 transition
                     .fresh
@@ -189,22 +230,11 @@ impl Storage {
         if B::HAS_TABLE_COMPONENT
             && let Some(transition) = transition
         {
-            let slots = &mut self.slots;
-            let tables = &mut self.tables;
+            let mover = Mover { slots: &mut self.slots, tables: &mut self.tables, now: self.tick };
             let route = |column| transition.route[column];
             // SAFETY: the route is this transition's, the target has no fresh columns, and the
             // leftovers are the values that were just read.
-            unsafe {
-                move_entity(
-                    slots,
-                    tables,
-                    entity,
-                    from,
-                    transition.target,
-                    route,
-                    Leftovers::Forget,
-                )
-            };
+            unsafe { mover.move_entity(entity, from, transition.target, route, Leftovers::Forget) };
         }
         check!(self.is_in_its_row(entity));
         Some(ManuallyDrop::into_inner(bundle))
@@ -219,12 +249,11 @@ impl Storage {
             return;
         }
         let mut panic = FirstPanic::default();
-        let slots = &mut self.slots;
-        let tables = &mut self.tables;
+        let mover = Mover { slots: &mut self.slots, tables: &mut self.tables, now: self.tick };
         let route = |column| transition.route[column];
         // SAFETY: the route is this transition's, and the target has no fresh columns.
         panic.catch(|| unsafe {
-            move_entity(slots, tables, entity, from, transition.target, route, Leftovers::Drop)
+            mover.move_entity(entity, from, transition.target, route, Leftovers::Drop)
         });
         for ty in &bundle.sparse {
             self.sparse.get_or_create(ty).remove(entity, &mut panic);
@@ -261,7 +290,7 @@ impl Storage {
         if !transition.is_open || transition.target == table {
             return if transition.is_open { count } else { 0 };
         }
-        self.tables.rebuild([table, transition.target], |[source, target]| {
+        self.tables.rebuild([table, transition.target], self.tick, |[source, target]| {
             target.reserve_for_all(source, &transition.fresh);
             // The slots are mended first, since dropping a leftover may panic.
             for (row, &entity) in (target.len()..).zip(source.entities()) {
@@ -299,11 +328,10 @@ impl Storage {
     fn relabel(&mut self, entity: Entity, edit: impl FnOnce(&mut TableKey)) {
         let Some(from) = self.locate(entity) else { return };
         let target = self.tables.relabelled(from.table, edit);
-        let slots = &mut self.slots;
-        let tables = &mut self.tables;
+        let mover = Mover { slots: &mut self.slots, tables: &mut self.tables, now: self.tick };
         let route = |column| column as u16;
         // SAFETY: the tables have the same types, and so the same columns.
-        unsafe { move_entity(slots, tables, entity, from, target, route, Leftovers::Forget) };
+        unsafe { mover.move_entity(entity, from, target, route, Leftovers::Forget) };
         self.stamp_relabelled(entity, from.table);
         check!(self.is_in_its_row(entity));
     }

@@ -67,7 +67,7 @@ impl Storage {
             }
             Some(_) => {}
             None => {
-                let rows = self.tables.with_room(table, 0);
+                let rows = self.tables.with_room(table, 0, self.tick);
                 rows.swap(row, wanted);
                 for row in [row, wanted] {
                     self.slots.relocate(rows.entities()[row], table, row);

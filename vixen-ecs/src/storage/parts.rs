@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use std::mem;
 
 use super::image::Image;
+use super::image::TableCopy;
 use super::relations::RelationSet;
 use super::rows::FIRST_TICK;
 use super::slots::Slots;
@@ -116,10 +117,11 @@ impl Group {
 impl Image {
     pub fn take_apart(&self) -> StorageParts {
         self.home.check();
-        let mut tables: Vec<_> = self.tables.iter().filter(|(_, rows)| !rows.is_empty()).collect();
-        tables.sort_by_key(|(key, _)| key);
+        let mut tables: Vec<_> =
+            self.tables.iter().filter(|table| !table.rows.is_empty()).collect();
+        tables.sort_by_key(|table| &table.key);
         let mut groups = Vec::new();
-        for (key, rows) in tables {
+        for TableCopy { key, rows, .. } in tables {
             groups.push(Group::of_rows(Store::Table(TableKey::clone(key)), &key.types, rows));
         }
         let mut sets: Vec<_> = self.sparse.all_rows().chain(self.isotopes.all_rows()).collect();
@@ -164,7 +166,7 @@ impl Storage {
             require(look <= tick, "a tick lies in the future")?;
             storage.last_looks.note(ty.type_id, look);
         }
-        storage.slots = Slots::assemble(&generations, free).ok_or("its slots are not valid")?;
+        *storage.slots = Slots::assemble(&generations, free).ok_or("its slots are not valid")?;
         for group in groups {
             storage.add_group(group)?;
         }
@@ -226,7 +228,7 @@ impl Storage {
         let place = |(row, &slot)| self.slots.occupy(slot, table, row);
         let entities: Option<Vec<_>> = holders.iter().enumerate().map(place).collect();
         let entities = entities.ok_or("an entity has no slot of its own")?;
-        self.tables.with_room(table, entities.len()).extend_zeroed(&entities, self.tick);
+        self.tables.with_room(table, entities.len(), self.tick).extend_zeroed(&entities, self.tick);
         Ok(entities.into_iter().map(|entity| (entity, 0)).collect())
     }
 
@@ -281,7 +283,7 @@ impl Storage {
     fn set_ticks(&mut self, holder: Entity, ty: &ComponentType, ticks: &[Tick]) {
         let location = self.locate(holder).expect("the holder is alive");
         let (rows, column) = match self.tables[location.table].column(ty.id, Sight::All) {
-            Some(column) => (self.tables.with_room(location.table, 0), column),
+            Some(column) => (self.tables.with_room(location.table, 0, self.tick), column),
             None => (&mut self.sparse.get_mut(ty.id).expect("it has a set").rows, 0),
         };
         let (added, changed) = ticks.split_at(rows.len());
@@ -307,8 +309,8 @@ impl Storage {
     pub fn into_image(mut self) -> Image {
         let mut image = Image::default();
         image.align_with(&self);
-        for (id, (_, rows)) in (0..).zip(&mut image.tables) {
-            self.tables.rebuild([id], |[own]| mem::swap(own, rows));
+        for (id, TableCopy { rows, .. }) in (0..).zip(&mut image.tables) {
+            self.tables.rebuild([id], self.tick, |[own]| mem::swap(own, rows));
         }
         let Self { slots, sparse, isotopes, relations, tick, last_looks, .. } = self;
         Image { slots, sparse, isotopes, relations, tick, last_looks, ..image }

@@ -1,7 +1,8 @@
 //! The edges of every relation. An edge is an attachment of its source, keyed by its target.
 
 use super::links::{Links, Side};
-use super::{Attachment, ComponentType, Rows, SlotSet, Storage};
+use super::stamp::Copied;
+use super::{Attachment, ComponentType, Rows, SlotSet, Storage, Version};
 use crate::component::{AnyComponent, Stored};
 use crate::entity::Entity;
 use crate::unwind::FirstPanic;
@@ -138,8 +139,14 @@ impl RelationSets {
             panic.catch(|| set.rows.clear());
         }
     }
+}
 
-    pub(super) fn copy_from(&mut self, source: &Self) {
+impl Copied for RelationSets {
+    fn is_steady(&self) -> bool {
+        self.sets.iter().all(|set| set.ty.is_steady())
+    }
+
+    fn copy_from(&mut self, source: &Self) {
         let mut panic = FirstPanic::default();
         self.clear(&mut panic);
         panic.resume();
@@ -157,6 +164,10 @@ impl Storage {
     pub fn relation_set(&self, id: usize) -> Option<&RelationSet> {
         self.home.check();
         self.relations.get(id)
+    }
+
+    pub fn relations_version(&self) -> Version {
+        self.relations.version()
     }
 
     pub fn relation_sets(&self) -> &[RelationSet] {
@@ -238,7 +249,7 @@ impl Storage {
         copy: Entity,
         remap: impl Fn(Entity) -> Option<Entity>,
     ) {
-        let RelationSets { sets, ends } = &mut self.relations;
+        let RelationSets { sets, ends } = &mut *self.relations;
         for set in sets {
             let mut next = set.first(original, Side::Targets).map(|(target, _)| target);
             while let Some(row) = next.and_then(|target| set.links.find(original, target)) {

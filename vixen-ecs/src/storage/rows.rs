@@ -178,7 +178,7 @@ impl Rows {
         unsafe { self.columns[column + 2].at::<Tick>(row).write(tick) }
     }
 
-    /// A column of ticks. Only an image is asked this, and nothing writes to one that is shared.
+    /// A column of ticks. No system runs while one is asked for.
     pub(super) fn ticks(&self, column: usize) -> &[Tick] {
         assert!(self.columns[column].holds(&TICK));
         // SAFETY: the column holds a tick in each row, and the rest is as in `Storage::get`.
@@ -416,6 +416,42 @@ impl Rows {
             self.clone_to_spare(source, 0..source.len());
             self.adopt(&source.entities);
         }
+    }
+
+    /// Replaces the values of one column by clones of those that `source` has in as many rows.
+    /// After a panic in a `Clone` it is empty.
+    pub(super) fn refresh(&mut self, index: usize, source: &Rows) {
+        let all = 0..self.len();
+        let [own, other] = [&self.columns[index], &source.columns[index]];
+        assert!(own.is_like(other) && source.len() == all.end);
+        let mut panic = FirstPanic::default();
+        // SAFETY: both columns hold a value of one type in each row. Each old one is dropped once,
+        // and then overwritten. If that fails, the rows are given up and the other columns dropped.
+        unsafe {
+            panic.catch(|| own.drop_rows(all.clone()));
+            if panic.catch(|| own.clone_in(all.clone(), other.first())).is_none() {
+                self.entities.clear();
+                for column in self.columns[..index].iter().chain(&self.columns[index + 1..]) {
+                    panic.catch(|| column.drop_rows(all.clone()));
+                }
+            }
+        }
+        panic.resume();
+    }
+
+    /// Whether a column is sure to hold what that of `other` does, as far as its bytes can tell.
+    #[cfg(vixen_checks)]
+    pub(super) fn seems_equal(
+        &self,
+        other: &Rows,
+        ty: &'static ComponentType,
+        index: usize,
+    ) -> bool {
+        let bytes = |rows| super::Contents::new(ty.into(), rows, index).as_plain_bytes();
+        let mut ticks = index + 1..index + Self::width(ty);
+        self.entities == other.entities
+            && bytes(self) == bytes(other)
+            && ticks.all(|column| self.ticks(column) == other.ticks(column))
     }
 
     /// Adds a row for `entity` with clones of the values in `row`. After a panic there is none.

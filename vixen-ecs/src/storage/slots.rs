@@ -1,5 +1,6 @@
 //! Which handles are alive, and where their rows are.
 
+use super::stamp::Copied;
 use super::{Storage, TableId};
 use crate::entity::Entity;
 
@@ -22,6 +23,7 @@ impl Location {
         self.table != TableId::MAX
     }
 
+    #[inline]
     fn is_held(self) -> bool {
         !self.is_live() && self.row == Self::HELD.row
     }
@@ -113,16 +115,12 @@ impl Slots {
     /// The handle that a spawn would return after so many `others`.
     #[inline]
     pub fn peek(&self, others: usize) -> Entity {
-        match self.free.iter().nth_back(others) {
-            Some(&index) => Entity::new(index, self.slots[index as usize].generation),
-            None => {
-                self.assert_room(others + 1);
-                Entity::new(
-                    (self.slots.len() + others - self.free.len()) as u32,
-                    self.first_generation(),
-                )
-            }
+        if others < self.free.len() {
+            let index = self.free[self.free.len() - 1 - others];
+            return Entity::new(index, self.slots[index as usize].generation);
         }
+        self.assert_room(others + 1);
+        Entity::new((self.slots.len() + others - self.free.len()) as u32, self.first_generation())
     }
 
     #[inline]
@@ -204,10 +202,22 @@ impl Slots {
         self.slots.resize(self.slots.len() + count - reused, new);
     }
 
+    #[inline]
+    pub(super) fn is_held(&self, entity: Entity) -> bool {
+        self.locate_or_vacant(entity).is_some_and(Location::is_held)
+    }
+
+    /// Makes a held handle alive.
+    #[inline]
+    pub(super) fn redeem(&mut self, entity: Entity, table: TableId, row: usize) {
+        self.relocate(entity, table, row);
+        self.live += 1;
+    }
+
     /// Makes a held handle the one that the next spawn returns. False if it is not held.
     #[inline]
     fn offer(&mut self, entity: Entity) -> bool {
-        let is_held = self.locate_or_vacant(entity).is_some_and(Location::is_held);
+        let is_held = self.is_held(entity);
         if is_held {
             self.slots[entity.index()].location = Location::FREE;
             self.free.push(entity.index() as u32);
@@ -229,8 +239,14 @@ impl Slots {
             _ => {}
         }
     }
+}
 
-    pub(super) fn copy_from(&mut self, source: &Self) {
+impl Copied for Slots {
+    fn is_steady(&self) -> bool {
+        true
+    }
+
+    fn copy_from(&mut self, source: &Self) {
         self.slots.clone_from(&source.slots);
         self.free.clone_from(&source.free);
         self.live = source.live;
@@ -283,7 +299,7 @@ impl Storage {
     /// Until the next restore, spawning gives handles from the far end of the generations. So one
     /// that outlives that restore names no entity that is spawned after it.
     pub fn give_throwaway_handles(&mut self) {
-        let Slots { slots, free, skipped, .. } = &mut self.slots;
+        let Slots { slots, free, skipped, .. } = &mut *self.slots;
         *skipped = u32::MAX - u32::from(u16::MAX);
         for &index in &*free {
             let generation = &mut slots[index as usize].generation;
@@ -293,7 +309,16 @@ impl Storage {
 
     /// As [`Slots::hold`].
     pub fn hold_handles(&mut self, count: usize) {
-        self.slots.hold(count);
+        if count > 0 {
+            self.slots.hold(count);
+        }
+    }
+
+    /// Makes sure that the handles of the next `count` spawns never come alive.
+    pub fn skip_handles(&mut self, count: usize) {
+        let skipped = Vec::from_iter((0..count).map(|others| self.slots.peek(others)));
+        self.hold_handles(count);
+        skipped.into_iter().for_each(|entity| self.slots.revoke(entity));
     }
 
     /// As [`Slots::offer`].

@@ -1,7 +1,9 @@
 //! Components that live outside the tables.
 
+use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::stamp::{Copied, Stamped};
 use super::{Attachment, ComponentType, Rows, Sight, Tick, grown_to, is_thin, name_bucket};
 use crate::component::{Component, Role};
 use crate::entity::Entity;
@@ -28,7 +30,7 @@ impl SparseIndex<'_> {
 
 /// The values of one type. It goes by slot alone, so callers pass only live entities.
 pub struct SparseSet {
-    ty: &'static ComponentType,
+    pub(super) ty: &'static ComponentType,
     group: usize,
     pub(super) rows: Rows,
     /// Soundness rests on every entry but `ABSENT` naming a row.
@@ -171,8 +173,26 @@ impl SparseSet {
         self.rows.clear();
     }
 
-    /// For a set that is clear.
+    /// The holders whose own flag is off.
+    pub(super) fn switched_off(&self) -> impl Iterator<Item = Entity> {
+        let holders = self.rows.entities().iter().copied();
+        holders.filter(|&holder| self.row(holder, Sight::Active).is_none())
+    }
+
+    pub(super) fn switch(&mut self, entity: Entity, on: bool) {
+        if let Some(row) = self.row(entity, Sight::All) {
+            self.index[entity.index()] = if on { row as u32 } else { row as u32 | OFF };
+        }
+    }
+}
+
+impl Copied for SparseSet {
+    fn is_steady(&self) -> bool {
+        self.ty.is_steady()
+    }
+
     fn copy_from(&mut self, source: &Self) {
+        self.clear();
         self.rows.copy_from(&source.rows);
         if !is_thin(source.rows.len(), source.index.len()) {
             return self.index.clone_from(&source.index);
@@ -180,12 +200,6 @@ impl SparseSet {
         self.index.resize(source.index.len(), ABSENT);
         for holder in source.rows.entities() {
             self.index[holder.index()] = source.index[holder.index()];
-        }
-    }
-
-    pub(super) fn switch(&mut self, entity: Entity, on: bool) {
-        if let Some(row) = self.row(entity, Sight::All) {
-            self.index[entity.index()] = if on { row as u32 } else { row as u32 | OFF };
         }
     }
 }
@@ -201,7 +215,7 @@ const fn group_of(name: &str) -> usize {
 #[derive(Default)]
 pub(super) struct SparseSets {
     /// By the component's id.
-    sets: Vec<Option<SparseSet>>,
+    sets: Vec<Option<Stamped<SparseSet>>>,
     /// The ids that have a set, by group.
     ids: [Vec<usize>; Groups::BITS as usize],
     /// For each slot, the groups that its entity has ever been in, so that a despawn asks no others.
@@ -257,7 +271,12 @@ impl SparseSets {
     pub(super) fn discard_all(&mut self, entity: Entity, panic: &mut FirstPanic) {
         for group in self.groups_of(entity) {
             for &id in &self.ids[group] {
-                self.sets[id].iter_mut().for_each(|set| set.remove(entity, panic));
+                // Only a set that holds it is borrowed mutably, and so counts as changed.
+                if let Some(set) = &mut self.sets[id]
+                    && set.row(entity, Sight::All).is_some()
+                {
+                    set.remove(entity, panic);
+                }
             }
         }
         if let Some(groups) = self.joined.get_mut(entity.index()) {
@@ -267,11 +286,16 @@ impl SparseSets {
 
     #[inline]
     pub(super) fn get(&self, id: usize) -> Option<&SparseSet> {
+        self.sets.get(id)?.as_deref()
+    }
+
+    #[inline]
+    pub(super) fn stamped(&self, id: usize) -> Option<&Stamped<SparseSet>> {
         self.sets.get(id)?.as_ref()
     }
 
     pub(super) fn get_mut(&mut self, id: usize) -> Option<&mut SparseSet> {
-        self.sets.get_mut(id)?.as_mut()
+        self.sets.get_mut(id)?.as_deref_mut()
     }
 
     #[inline]
@@ -291,7 +315,7 @@ impl SparseSets {
         &mut self,
         id: usize,
         ty: impl FnOnce() -> &'static ComponentType,
-    ) -> &mut SparseSet {
+    ) -> &mut Stamped<SparseSet> {
         if self.get(id).is_none() {
             return self.create(ty);
         }
@@ -299,10 +323,10 @@ impl SparseSets {
     }
 
     #[cold]
-    fn create(&mut self, ty: impl FnOnce() -> &'static ComponentType) -> &mut SparseSet {
+    fn create(&mut self, ty: impl FnOnce() -> &'static ComponentType) -> &mut Stamped<SparseSet> {
         let ty = ty();
         self.ids[group_of(ty.name)].push(ty.id);
-        grown_to(&mut self.sets, ty.id).insert(SparseSet::new(ty))
+        grown_to(&mut self.sets, ty.id).insert(Stamped::new(SparseSet::new(ty)))
     }
 
     #[inline]
@@ -317,23 +341,12 @@ impl SparseSets {
         self.get(id).is_some_and(|set| set.row(entity, Sight::All).is_some())
     }
 
-    fn iter(&self) -> impl Iterator<Item = &SparseSet> {
-        self.ids.iter().flatten().filter_map(|&id| self.get(id))
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Stamped<SparseSet>> {
+        self.ids.iter().flatten().filter_map(|&id| self.stamped(id))
     }
 
     pub(super) fn all_rows(&self) -> impl Iterator<Item = (Attachment, &Rows)> {
         self.iter().map(|set| (set.ty.into(), &set.rows))
-    }
-
-    pub(super) fn switched_off(&self) -> impl Iterator<Item = (Entity, &'static ComponentType)> {
-        self.iter().flat_map(|set| {
-            let off = set
-                .rows
-                .entities()
-                .iter()
-                .filter(|&&holder| set.row(holder, Sight::Active).is_none());
-            off.map(|&entity| (entity, set.ty))
-        })
     }
 
     pub(super) fn held_by(&self, entity: Entity) -> impl Iterator<Item = &'static ComponentType> {
@@ -342,23 +355,71 @@ impl SparseSets {
         sets.filter(move |set| set.row(entity, Sight::All).is_some()).map(|set| set.ty)
     }
 
-    fn for_each_mut(&mut self, mut visit: impl FnMut(&mut SparseSet)) {
+    fn for_each_mut(&mut self, mut visit: impl FnMut(&mut Stamped<SparseSet>)) {
         self.ids.iter().flatten().for_each(|&id| self.sets[id].iter_mut().for_each(&mut visit));
     }
 
     pub(super) fn shrink_to_fit(&mut self) {
-        self.for_each_mut(SparseSet::shrink_to_fit);
+        self.for_each_mut(|set| set.shrink_to_fit());
         while self.joined.pop_if(|groups| *groups == 0).is_some() {}
         self.joined.shrink_to_fit();
     }
 
     pub(super) fn clear(&mut self, panic: &mut FirstPanic) {
-        self.for_each_mut(|set| _ = panic.catch(|| set.clear()));
+        self.for_each_mut(|set| {
+            if !set.rows.is_empty() {
+                panic.catch(|| set.clear());
+            }
+        });
     }
 
-    pub(super) fn copy_from(&mut self, source: &Self) {
-        self.for_each_mut(SparseSet::clear);
-        source.iter().for_each(|source| self.get_or_create(source.ty).copy_from(source));
+    fn like(&mut self, other: &SparseSet) -> &mut Stamped<SparseSet> {
+        self.find_or_create(other.ty.id, || other.ty)
+    }
+
+    /// Whether its set of that type is sure to equal `other`.
+    fn has_one_like(&self, other: &Stamped<SparseSet>) -> bool {
+        match self.stamped(other.ty.id) {
+            Some(own) if !own.rows.is_empty() => own.matches(other),
+            _ => other.rows.is_empty(),
+        }
+    }
+
+    /// Becomes a copy of `source`.
+    pub(super) fn catch_up(&mut self, source: &Self) {
+        self.for_each_mut(|set| {
+            if source.get(set.ty.id).is_none() {
+                set.clear();
+            }
+        });
+        for set in source.iter() {
+            self.like(set).catch_up(set);
+        }
         self.joined.clone_from(&source.joined);
+    }
+
+    /// For sets that are clear: copies those of `wanted` that `present` lacks, and lists the types
+    /// in which the two differ.
+    pub(super) fn stage(
+        &mut self,
+        wanted: &Self,
+        present: &Self,
+        differing: &mut Vec<&'static ComponentType>,
+    ) {
+        for set in wanted.iter().filter(|set| !present.has_one_like(set)) {
+            self.like(set).catch_up(set);
+            differing.push(set.ty);
+        }
+        let unwanted = present.iter().filter(|set| wanted.get(set.ty.id).is_none());
+        differing.extend(unwanted.map(|set| set.ty));
+        self.joined.clone_from(&wanted.joined);
+    }
+
+    /// Exchanges the sets of the `differing` types for those that are `staged`.
+    pub(super) fn exchange(&mut self, staged: &mut Self, differing: &[&'static ComponentType]) {
+        for &ty in differing {
+            mem::swap(self.find_or_create(ty.id, || ty), staged.find_or_create(ty.id, || ty));
+        }
+        mem::swap(&mut self.joined, &mut staged.joined);
     }
 }

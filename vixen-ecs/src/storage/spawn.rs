@@ -20,7 +20,7 @@ impl Storage {
         self.home.check();
         let transition =
             self.transitions.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, info);
-        let rows = self.tables.with_room(transition.target, 1);
+        let rows = self.tables.with_room(transition.target, 1, self.tick);
         let row = rows.len();
         let entity = self.slots.allocate(transition.target, row);
         // SAFETY: there is room. The table's columns are exactly those of the bundle, and the
@@ -34,6 +34,38 @@ impl Storage {
         }
         check!(self.is_in_its_row(entity));
         entity
+    }
+
+    /// Spawns each of `bundles` as the handle beside it. It stops, and takes no further bundle, at a
+    /// handle that is not held. After a panic, those before it are spawned.
+    #[inline(always)]
+    pub fn spawn_held<B: Bundle>(
+        &mut self,
+        info: InfoOf<B>,
+        handles: &[Entity],
+        bundles: &mut impl Iterator<Item = B>,
+    ) {
+        self.home.check();
+        let transition =
+            self.transitions.get(&mut self.tables, EMPTY_TABLE, Direction::Attach, info);
+        let rows = self.tables.with_room(transition.target, handles.len(), self.tick);
+        let slots = &mut *self.slots;
+        for &entity in handles {
+            if !slots.is_held(entity) {
+                return;
+            }
+            let Some(bundle) = bundles.next() else { return };
+            let row = rows.len();
+            slots.redeem(entity, transition.target, row);
+            // SAFETY: as in `spawn`; there is room for as many rows as there are handles.
+            unsafe {
+                let spots = transition.spots.iter();
+                let sparse = &mut self.sparse;
+                let tick = self.tick;
+                Writer { rows, row, spots, sparse, entity, tick, is_new: true }.write(bundle);
+                rows.push(entity);
+            }
+        }
     }
 
     /// If the iterator panics, nothing is spawned.
@@ -54,7 +86,8 @@ impl Storage {
         let mut panic = FirstPanic::default();
         let entities = panic.catch(|| {
             while let Some(first) = bundles.next() {
-                let rows = self.tables.with_room(transition.target, expected.max(written + 1));
+                let rows =
+                    self.tables.with_room(transition.target, expected.max(written + 1), self.tick);
                 let room = rows.spare_room();
                 let places = B::places(&mut SpareRows { rows, spots: transition.spots.iter() });
                 let mut write = |bundle: B| {
@@ -72,7 +105,7 @@ impl Storage {
             }
             self.slots.allocate_many(transition.target, start, written)
         });
-        let rows = self.tables.with_room(transition.target, 0);
+        let rows = self.tables.with_room(transition.target, 0, self.tick);
         let new = start..start + written;
         // SAFETY: the bundle filled every column of the new rows but the ticks, which need no
         // drop. Growing kept their bytes.
@@ -102,7 +135,7 @@ impl Storage {
 
     pub(super) fn spawn_zeroed_in(&mut self, table: TableId, count: usize) -> Vec<Entity> {
         self.slots.assert_room(count);
-        let rows = self.tables.with_room(table, count);
+        let rows = self.tables.with_room(table, count, self.tick);
         let entities = self.slots.allocate_many(table, rows.len(), count);
         rows.extend_zeroed(&entities, self.tick);
         entities
@@ -121,7 +154,7 @@ impl Storage {
         let table = self.tables.id_of(key);
         let count = entities.len();
         self.slots.assert_room(count);
-        let rows = self.tables.with_room(table, count);
+        let rows = self.tables.with_room(table, count, self.tick);
         let new = rows.len()..rows.len() + count;
         let mut column = 0;
         for &ty in &key.types {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::directory::Directory;
 use super::matches::MatchCache;
-use super::{ComponentType, Rows};
+use super::{ComponentType, Rows, Stamp, Tick, Version};
 use crate::unwind::FirstPanic;
 
 pub type TableId = u32;
@@ -68,6 +68,8 @@ pub struct Table {
     state: State,
     has_kind: bool,
     rows: Rows,
+    /// Touched whenever rows may come, go or move. The directory has the stamps of the values.
+    pub stamp: Stamp,
     /// The column of each component, by its id; out of range where there is none.
     columns: Box<[u16]>,
     pub(super) key: Arc<TableKey>,
@@ -103,6 +105,7 @@ impl Table {
             state: key.state,
             has_kind: key.kind().is_some(),
             rows,
+            stamp: Stamp::default(),
             columns: columns.into(),
             key,
         }
@@ -111,6 +114,12 @@ impl Table {
     #[inline]
     pub fn rows(&self) -> &Rows {
         &self.rows
+    }
+
+    #[inline]
+    fn rows_mut(&mut self, now: Tick) -> &mut Rows {
+        self.stamp.touch_mut(now);
+        &mut self.rows
     }
 
     pub fn key(&self) -> &TableKey {
@@ -125,6 +134,11 @@ impl Table {
     #[inline]
     pub(super) fn has_kind(&self) -> bool {
         self.has_kind
+    }
+
+    /// Each of its types, with the first of that one's columns.
+    pub fn columns(&self) -> impl Iterator<Item = (&'static ComponentType, usize)> {
+        self.key.types.iter().map(|&ty| (ty, usize::from(self.columns[ty.id] & !OFF)))
     }
 
     /// The index of the column of the component with this id.
@@ -179,6 +193,28 @@ impl Tables {
         starts
     }
 
+    /// By table, the stamp of a component's values. Each table that has the component has one.
+    #[inline]
+    pub fn stamps(&self, component: usize) -> &[Stamp] {
+        self.directory.stamps(component)
+    }
+
+    /// That of the values of `ty`, which the table has. It says nothing if the rows have changed.
+    #[inline]
+    pub fn version_of(&self, id: TableId, ty: &ComponentType) -> Version {
+        if ty.is_steady() { self.stamps(ty.id)[id as usize].version() } else { Version::UNKNOWN }
+    }
+
+    /// For a table that has just been made equal to one whose rows and values have these versions.
+    pub(super) fn adopt(&mut self, id: TableId, rows: Version, values: &[Version], now: Tick) {
+        let table = &mut self.list[id as usize];
+        table.stamp.adopt(rows, now);
+        for (index, ty) in table.key.types.iter().enumerate() {
+            let version = values.get(index).copied().unwrap_or(Version::UNKNOWN);
+            self.directory.stamp_mut(ty.id, id).adopt(version, now);
+        }
+    }
+
     /// The tables that pass `test`, in order. `K` identifies the test, whose results are cached.
     #[inline]
     pub fn matching<K: 'static>(&self, test: impl Fn(TableId) -> bool) -> &[TableId] {
@@ -219,47 +255,56 @@ impl Tables {
     /// The table's rows, with room for `additional` more. They must not be grown further: only
     /// this and [`rebuild`](Self::rebuild) keep the directory up to date.
     #[inline]
-    pub(super) fn with_room(&mut self, id: TableId, additional: usize) -> &mut Rows {
+    pub(super) fn with_room(&mut self, id: TableId, additional: usize, now: Tick) -> &mut Rows {
         if self[id].rows.spare_room() < additional {
-            return self.grow(id, additional);
+            return self.grow(id, additional, now);
         }
-        &mut self.list[id as usize].rows
+        self.list[id as usize].rows_mut(now)
     }
 
     #[cold]
-    fn grow(&mut self, id: TableId, additional: usize) -> &mut Rows {
-        self.rebuild([id], |[rows]| rows.reserve(additional));
+    fn grow(&mut self, id: TableId, additional: usize, now: Tick) -> &mut Rows {
+        self.rebuild([id], now, |[rows]| rows.reserve(additional));
         &mut self.list[id as usize].rows
     }
 
-    pub(super) fn shrink_to_fit(&mut self) {
-        (0..self.list.len() as TableId)
-            .for_each(|id| self.rebuild([id], |[rows]| rows.shrink_to_fit()));
+    pub(super) fn shrink_to_fit(&mut self, now: Tick) {
+        for id in 0..self.list.len() as TableId {
+            self.rebuild([id], now, |[rows]| rows.shrink_to_fit());
+        }
     }
 
     /// The rows of two different tables, with room for one to move from the first to the second.
     #[inline]
-    pub(super) fn for_move(&mut self, source: TableId, target: TableId) -> [&mut Rows; 2] {
-        self.with_room(target, 1);
-        self.rows_mut([source, target])
+    pub(super) fn for_move(
+        &mut self,
+        source: TableId,
+        target: TableId,
+        now: Tick,
+    ) -> [&mut Rows; 2] {
+        if self[target].rows.spare_room() == 0 {
+            self.grow(target, 1, now);
+        }
+        self.rows_mut([source, target], now)
     }
 
     /// Lends the rows of different tables to `edit`, which may move their columns, or panic.
     pub(super) fn rebuild<const N: usize>(
         &mut self,
         ids: [TableId; N],
+        now: Tick,
         edit: impl FnOnce([&mut Rows; N]),
     ) {
         let mut panic = FirstPanic::default();
-        panic.catch(|| edit(self.rows_mut(ids)));
+        panic.catch(|| edit(self.rows_mut(ids, now)));
         ids.into_iter().for_each(|id| self.directory.list(id, &self.list[id as usize]));
         panic.resume();
     }
 
     #[inline]
-    fn rows_mut<const N: usize>(&mut self, ids: [TableId; N]) -> [&mut Rows; N] {
+    fn rows_mut<const N: usize>(&mut self, ids: [TableId; N], now: Tick) -> [&mut Rows; N] {
         let tables = self.list.get_disjoint_mut(ids.map(|id| id as usize));
-        tables.expect("the tables exist and differ").map(|table| &mut table.rows)
+        tables.expect("the tables exist and differ").map(|table| table.rows_mut(now))
     }
 }
 

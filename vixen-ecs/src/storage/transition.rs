@@ -46,7 +46,18 @@ impl Transitions {
         if self.find(source, direction, bundle.id()).is_none() {
             return self.insert(tables, source, direction, bundle);
         }
-        self.find(source, direction, bundle.id()).expect("it was just found")
+        self.known(source, direction, bundle)
+    }
+
+    /// One that has been asked for before.
+    #[inline]
+    pub(super) fn known(
+        &self,
+        source: TableId,
+        direction: Direction,
+        bundle: impl BundleRef,
+    ) -> &Transition {
+        self.find(source, direction, bundle.id()).expect("it has been worked out")
     }
 
     #[inline]

@@ -28,7 +28,8 @@ impl Writer<'_> {
     /// `spots` are those of an attaching transition of `B` that leads to `rows`. `row` is, or is about
     /// to be, that of the live `entity`. It is below the capacity and the caller's alone, and
     /// holds values in the columns of the transition's source.
-    #[inline]
+    // As a call, it would take the bundle through memory once more.
+    #[inline(always)]
     pub(super) unsafe fn write<B: Bundle>(mut self, bundle: B) -> B::BundlePieces {
         let places = B::places(&mut self);
         // SAFETY: the caller's promise. A bundle's types are distinct, so finding one place did

@@ -3,7 +3,6 @@
 use std::any::TypeId;
 
 use super::name::SystemName;
-use super::queue::Queue;
 use crate::query::{Footprint, TypeKey};
 use crate::world::{Ticket, Topic};
 
@@ -24,7 +23,7 @@ pub enum Claim {
         key: TypeKey,
         writes: bool,
     },
-    /// Systems take turns with the one queue, so that handles and commands keep their order.
+    /// Each system has one queue of its own.
     Commands,
     World,
 }
@@ -33,7 +32,6 @@ pub enum Claim {
 #[derive(Clone, Copy)]
 pub(super) enum Contested {
     World,
-    Commands,
     Type(&'static str),
 }
 
@@ -41,7 +39,6 @@ impl Contested {
     fn name(self) -> &'static str {
         match self {
             Self::World => "World",
-            Self::Commands => "Commands",
             Self::Type(name) => name,
         }
     }
@@ -50,7 +47,6 @@ impl Contested {
 impl Claim {
     fn clash(&self, other: &Self) -> Option<Contested> {
         match (self, other) {
-            (Self::Commands, Self::Commands) => Some(Contested::Commands),
             (Self::Query(first), Self::Query(second)) => first.clash(second).map(Contested::Type),
             (
                 Self::Resource { key, writes, .. },
@@ -75,7 +71,7 @@ impl Claim {
             Self::Resource { key, writes, .. }
             | Self::Keyed { key, writes }
             | Self::Events { key, writes } => vec![(key.id, writes)],
-            Self::Commands => vec![(TypeId::of::<Queue>(), true)],
+            Self::Commands => Vec::new(),
             Self::World => unreachable!("such a system shares no stage"),
         }
     }
@@ -97,6 +93,9 @@ impl Claims {
     }
 
     pub(super) fn add(&mut self, claim: Claim) {
+        if matches!(claim, Claim::Commands) && self.takes_commands() {
+            self.refuse("Commands", "take it once");
+        }
         if let Some(contested) = self.all.iter().find_map(|earlier| earlier.clash(&claim)) {
             let name = contested.name();
             let advice = match claim {

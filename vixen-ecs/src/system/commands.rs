@@ -2,14 +2,15 @@
 
 use std::fmt;
 
+use super::command::{Call, Despawn, MAY, MUST, Spawn, advise, spawn_as};
 use super::name::SystemName;
-use super::queue::{Command, Queue};
+use super::queue::Queue;
+use super::turn::Turn;
 use crate::component::{Component, DefaultComponent, Handle, Isotope, Relation};
 use crate::entity::Entity;
-use crate::error::{Error, Phrase};
-use crate::query::{QueryFilter, refuse_timed};
-use crate::storage::{Bundle, InfoOf, Storage};
-use crate::unwind::FirstPanic;
+use crate::error::Error;
+use crate::query::{Query, QueryData, QueryFilter, refuse_timed};
+use crate::storage::{Bundle, InfoOf};
 use crate::world::{Kind, KindBundle, World};
 
 /// A system parameter that changes the world later: at the end of its phase or of the run, or
@@ -19,6 +20,9 @@ use crate::world::{Kind, KindBundle, World};
 /// of the same name, hooks and all. One that fails is listed in the [`RunError`](crate::RunError),
 /// and the rest still apply. Where failing is expected, as for an entity that may die in the same
 /// frame, use its `try_` twin.
+///
+/// A system's first spawn waits for the earlier systems that take `Commands`, and may run them on
+/// its own thread. So hold no lock or thread-local borrow during a spawn that one of those needs.
 ///
 /// ```
 /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
@@ -37,28 +41,78 @@ use crate::world::{Kind, KindBundle, World};
 /// assert_eq!(world.children(gun).count(), 1);
 /// # Ok::<(), vixen_ecs::RunError>(())
 /// ```
-pub struct Commands<'w> {
+pub struct Commands<'w, Handles = Turn<'w>> {
     queue: &'w mut Queue,
-    storage: &'w Storage,
+    handles: Handles,
     system: &'w SystemName,
 }
 
-impl<'w> Commands<'w> {
-    pub(super) fn new(queue: &'w mut Queue, storage: &'w Storage, system: &'w SystemName) -> Self {
-        Self { queue, storage, system }
-    }
+/// The [`Commands`] that [`par_for_each_with`](Query::par_for_each_with) gives each entity. They
+/// have the same verbs, but only `spawn` makes an entity, and it returns no handle.
+pub type ParCommands<'w> = Commands<'w, Unpromised<'w>>;
 
+/// Counts the spawns of one job.
+pub struct Unpromised<'w>(&'w mut usize);
+
+impl ParCommands<'_> {
+    /// Queues [`World::spawn`]. The handle depends on the entities before this one, so it is not known yet.
     #[inline]
-    fn push(&mut self, command: impl Command) {
-        self.queue.push(self.system, command);
+    pub fn spawn<B: Bundle>(&mut self, bundle: B) {
+        InfoOf::<B>::get();
+        self.queue.push(Spawn(bundle));
+        *self.handles.0 += 1;
     }
+}
 
-    /// Queues any change.
-    pub fn queue(&mut self, change: impl FnOnce(&mut World) + Send + Sync + 'static) {
-        self.push(move |world: &mut World| {
-            change(world);
-            Ok(())
+impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
+    /// As [`par_for_each`](Self::par_for_each), with commands for each entity. They apply in the
+    /// order of the entities, so the result is that of [`for_each`](Self::for_each), handles and all.
+    ///
+    /// ```
+    /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+    /// # #[derive(Clone, Zeroable, Component)] struct Fuse(u32);
+    /// # #[derive(Clone, Zeroable, Component)] struct Crater;
+    /// fn burn(mut bombs: Query<(Entity, &mut Fuse)>, mut commands: Commands) {
+    ///     bombs.par_for_each_with(&mut commands, |(bomb, fuse), commands| {
+    ///         fuse.0 -= 1;
+    ///         if fuse.0 == 0 {
+    ///             commands.despawn(bomb);
+    ///             commands.spawn(Crater);
+    ///         }
+    ///     });
+    /// }
+    ///
+    /// let mut world = World::new();
+    /// world.spawn_batch((1..=3).map(Fuse));
+    /// world.run(burn)?;
+    /// assert_eq!(world.query::<&Crater>().count(), 1);
+    /// # Ok::<(), vixen_ecs::RunError>(())
+    /// ```
+    #[track_caller]
+    pub fn par_for_each_with<'q>(
+        &'q mut self,
+        commands: &mut Commands<'_>,
+        visit: impl Fn(D::Item<'q>, &mut ParCommands<'_>) + Sync,
+    ) {
+        let system = commands.system;
+        // After a panic, the commands go with these.
+        let mut jobs = std::mem::take(&mut commands.queue.of_jobs);
+        self.for_each_in_jobs(&mut jobs, |(queue, spawns), item| {
+            visit(item, &mut Commands { queue, handles: Unpromised(spawns), system });
         });
+        for (queue, spawns) in &mut jobs {
+            commands
+                .handles
+                .promise_many(std::mem::take(spawns), &mut commands.queue.subjects.handles);
+            commands.queue.append(queue);
+        }
+        commands.queue.of_jobs = jobs;
+    }
+}
+
+impl<'w> Commands<'w> {
+    pub(super) fn new(queue: &'w mut Queue, turn: Turn<'w>, system: &'w SystemName) -> Self {
+        Self { queue, handles: turn, system }
     }
 
     /// Queues a call that spawns one entity, and returns that entity's handle.
@@ -67,7 +121,7 @@ impl<'w> Commands<'w> {
         &mut self,
         spawn: impl FnOnce(&mut World) -> Result<R, Error> + Send + Sync + 'static,
     ) -> Entity {
-        let entity = self.queue.promise(self.storage);
+        let entity = self.handles.promise();
         self.push(move |world: &mut World| spawn_as(world, &[entity], spawn));
         entity
     }
@@ -76,7 +130,7 @@ impl<'w> Commands<'w> {
         &mut self,
         spawn: impl FnOnce(&mut World) -> Result<Entity, Error> + Send + Sync + 'static,
     ) -> Entity {
-        let entity = self.queue.promise(self.storage);
+        let entity = self.handles.promise();
         self.queue(move |world| _ = spawn_as(world, &[entity], spawn));
         entity
     }
@@ -86,7 +140,8 @@ impl<'w> Commands<'w> {
         count: usize,
         spawn: impl FnOnce(&mut World) -> R + Send + Sync + 'static,
     ) -> Vec<Entity> {
-        let entities = self.queue.promise_many(self.storage, count);
+        let mut entities = Vec::new();
+        self.handles.promise_many(count, &mut entities);
         let promised = entities.clone();
         self.push(move |world: &mut World| spawn_as(world, &promised, |world| Ok(spawn(world))));
         entities
@@ -97,7 +152,10 @@ impl<'w> Commands<'w> {
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
         // A type that is given twice panics here, in the system that has the mistake.
         InfoOf::<B>::get();
-        self.push_spawn(move |world| Ok(world.spawn(bundle)))
+        let entity = self.handles.promise();
+        self.queue.subjects.handles.push(entity);
+        self.queue.push(Spawn(bundle));
+        entity
     }
 
     /// Queues [`World::spawn_batch`].
@@ -137,14 +195,50 @@ impl<'w> Commands<'w> {
     pub fn try_clone_tree(&mut self, top: Entity) -> Entity {
         self.try_push_spawn(move |world| world.clone_tree(top))
     }
+}
+
+impl<Handles> Commands<'_, Handles> {
+    #[inline]
+    fn push(&mut self, call: impl FnOnce(&mut World) -> Result<(), Error> + Send + Sync + 'static) {
+        self.queue.push(Call(call));
+    }
+
+    /// Queues any change.
+    pub fn queue(&mut self, change: impl FnOnce(&mut World) + Send + Sync + 'static) {
+        self.push(move |world: &mut World| {
+            change(world);
+            Ok(())
+        });
+    }
 
     /// Queues [`World::despawn`]. It is no failure if the entity is gone by then.
+    #[inline]
     pub fn despawn(&mut self, entity: Entity) {
-        self.push(
-            move |world: &mut World| {
-                if world.contains(entity) { world.despawn(entity) } else { Ok(()) }
-            },
-        );
+        self.queue.push(Despawn(entity));
+    }
+
+    /// Queues [`World::insert`].
+    #[inline]
+    pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) {
+        self.queue.push_insert::<B, MUST>(entity, bundle);
+    }
+
+    /// As [`insert`](Self::insert), but does nothing where that would fail.
+    #[inline]
+    pub fn try_insert<B: Bundle>(&mut self, entity: Entity, bundle: B) {
+        self.queue.push_insert::<B, MAY>(entity, bundle);
+    }
+
+    /// Queues [`World::remove`].
+    #[inline]
+    pub fn remove<B: Bundle>(&mut self, entity: Entity) {
+        self.queue.push_remove::<B, MUST>(entity);
+    }
+
+    /// As [`remove`](Self::remove), but does nothing where that would fail.
+    #[inline]
+    pub fn try_remove<B: Bundle>(&mut self, entity: Entity) {
+        self.queue.push_remove::<B, MAY>(entity);
     }
 
     /// Queues [`World::add_all`].
@@ -184,7 +278,7 @@ impl<'w> Commands<'w> {
 /// Defines each command that can fail, and its twin that does nothing instead.
 macro_rules! fallible {
     ($($(#[$docs:meta])* $name:ident, $twin:ident [$($generics:tt)*] ($($argument:ident: $type:ty),*) |$world:ident| $call:expr;)*) => {
-        impl Commands<'_> {$(
+        impl<Handles> Commands<'_, Handles> {$(
             $(#[$docs])*
             pub fn $name<$($generics)*>(&mut self, $($argument: $type),*) {
                 self.push(move |$world: &mut World| $call.map(drop).map_err(advise(stringify!($twin))));
@@ -205,12 +299,6 @@ fallible! {
     /// Queues [`World::add_default`].
     add_default, try_add_default [T: Component + DefaultComponent] (entity: Entity)
         |world| world.add_default::<T>(entity);
-
-    /// Queues [`World::insert`].
-    insert, try_insert [B: Bundle] (entity: Entity, bundle: B) |world| world.insert(entity, bundle);
-
-    /// Queues [`World::remove`].
-    remove, try_remove [B: Bundle] (entity: Entity) |world| world.remove::<B>(entity);
 
     /// Queues [`World::set_parent`].
     set_parent, try_set_parent [] (child: Entity, parent: Entity)
@@ -264,33 +352,7 @@ fallible! {
         |world| world.remove_resource::<R>();
 }
 
-/// A system cannot test what will hold once its commands apply, so it gets other advice.
-fn advise(twin: &'static str) -> impl Fn(Error) -> Error {
-    move |error| error.advising_twin(twin)
-}
-
-/// Lets an ordinary spawn take the promised handles, by making them the next to be handed out.
-#[inline]
-fn spawn_as<R>(
-    world: &mut World,
-    promised: &[Entity],
-    spawn: impl FnOnce(&mut World) -> Result<R, Error>,
-) -> Result<(), Error> {
-    let mut panic = FirstPanic::default();
-    let result = panic.catch(|| {
-        match promised.iter().rev().find(|&&entity| !world.storage.offer_handle(entity)) {
-            None => spawn(world).map(drop),
-            Some(&lost) => Err(Phrase::DEAD.of(lost, "be spawned in a world that was replaced")),
-        }
-    });
-    if !matches!(result, Some(Ok(()))) {
-        promised.iter().for_each(|&entity| world.storage.revoke_handle(entity));
-    }
-    panic.resume();
-    result.unwrap_or(Ok(()))
-}
-
-impl fmt::Debug for Commands<'_> {
+impl<Handles> fmt::Debug for Commands<'_, Handles> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Commands").field("system", &self.system.to_string()).finish_non_exhaustive()
     }

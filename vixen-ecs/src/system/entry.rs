@@ -4,7 +4,7 @@
 
 use std::panic::Location;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::claims::{Claims, Contested};
 use super::failure::{Failures, Report};
@@ -12,6 +12,8 @@ use super::function::System;
 use super::name::{Numbered, SystemName};
 use super::param::Frame;
 use super::queue::Queue;
+use super::run::Commanders;
+use super::turn::{Turn, Wait};
 use crate::error::Error;
 use crate::storage::{TICK_STEP, Tick};
 use crate::world::{Ticket, World};
@@ -24,6 +26,8 @@ pub(super) struct Round<'a> {
     pub(super) failures: &'a Failures,
     /// Whether the resources that are needed before any condition are known to be there.
     pub(super) has_resources: bool,
+    /// How many handles their spawns have returned.
+    pub(super) promised: AtomicUsize,
 }
 
 /// A condition, or the system itself.
@@ -36,12 +40,15 @@ pub struct Part<S: ?Sized> {
     mark_names: Vec<Arc<str>>,
     /// How long after its round's first tick it runs, whichever thread gets there first.
     delay: Tick,
+    /// `None` unless it takes `Commands`.
+    queue: Option<Box<Queue>>,
 }
 
 impl<S: System + ?Sized> Part<S> {
     pub(super) fn new(system: Box<S>, claims: Claims) -> Self {
         let ticket = claims.is_timed.then(Ticket::default);
-        Self { system, claims, ticket, mark_names: Vec::new(), delay: 0 }
+        let queue = claims.takes_commands().then(Box::default);
+        Self { system, claims, ticket, mark_names: Vec::new(), delay: 0, queue }
     }
 
     fn name_marks(&mut self, name: &str) {
@@ -65,7 +72,7 @@ impl<S: System + ?Sized> Part<S> {
         world: &World,
         round: &Round<'_>,
         may_lack: bool,
-        queue: Option<&mut Queue>,
+        wait: Option<Wait<'_>>,
     ) -> bool {
         let this_run = round.first_tick + self.delay;
         let report = round.failures.report(&self.claims.name, this_run);
@@ -74,9 +81,11 @@ impl<S: System + ?Sized> Part<S> {
         }
         let mark = self.ticket.as_ref().and_then(|ticket| world.last_runs.get(ticket));
         let last_run = mark.map_or(0, |mark| mark.load(Relaxed));
+        let turn = Turn::new(&world.storage, &round.promised, wait);
+        let commands = self.queue.as_deref_mut().map(|queue| (queue, turn));
         // SAFETY: the caller's promise.
         let holds = unsafe {
-            self.system.run_shared(&mut Frame { world, this_run, last_run, queue, report })
+            self.system.run_shared(&mut Frame { world, this_run, last_run, commands, report })
         };
         mark.inspect(|mark| mark.store(this_run, Relaxed));
         holds
@@ -123,6 +132,10 @@ impl<S: System + ?Sized> Entry<S> {
 
     pub(super) fn guard(&mut self, condition: Part<S>) {
         self.conditions.push(condition);
+    }
+
+    pub(super) fn takes_commands(&self) -> bool {
+        self.system.as_ref().is_some_and(|system| system.queue.is_some())
     }
 
     pub(super) fn is_conditional(&self) -> bool {
@@ -226,7 +239,7 @@ impl<S: System + ?Sized> Entry<S> {
         &mut self,
         world: &World,
         round: &Round<'_>,
-        queue: Option<&mut Queue>,
+        wait: Option<Wait<'_>>,
     ) -> bool {
         let mut holds = true;
         let mut may_lack = !round.has_resources;
@@ -238,7 +251,7 @@ impl<S: System + ?Sized> Entry<S> {
         }
         match &mut self.system {
             // SAFETY: as above.
-            Some(system) if holds => _ = unsafe { system.run(world, round, may_lack, queue) },
+            Some(system) if holds => _ = unsafe { system.run(world, round, may_lack, wait) },
             Some(system) => system.pass_over(world),
             None => {}
         }
@@ -246,19 +259,22 @@ impl<S: System + ?Sized> Entry<S> {
     }
 
     /// As [`run_shared`](Self::run_shared), and the system may also take `&mut World`.
-    pub(super) fn run_alone(
-        &mut self,
-        world: &mut World,
-        round: &Round<'_>,
-        queue: Option<&mut Queue>,
-    ) -> bool {
+    pub(super) fn run_alone(&mut self, world: &mut World, round: &Round<'_>) -> bool {
         // SAFETY: the world is borrowed mutably.
-        let holds = unsafe { self.run_shared(world, round, queue) };
+        let holds = unsafe { self.run_shared(world, round, None) };
         if holds && let Some(part) = &mut self.system {
             let report = round.failures.report(&part.claims.name, round.first_tick + part.delay);
             part.system.run_exclusive(world, report);
         }
         holds
+    }
+}
+
+impl<S: ?Sized> Commanders for Entry<S> {
+    fn for_each_queue(&mut self, visit: &mut impl FnMut(&mut Queue, &SystemName)) {
+        if let Some(Part { queue: Some(queue), claims, .. }) = &mut self.system {
+            visit(queue, &claims.name);
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Functions that declare what they use, and running them.
 
 mod claims;
+mod command;
 mod commands;
 mod entry;
 mod failure;
@@ -11,8 +12,9 @@ mod param;
 mod queue;
 mod run;
 mod schedule;
+mod turn;
 
-pub use commands::Commands;
+pub use commands::{Commands, ParCommands};
 pub use failure::{RunError, RunFailure};
 pub use into_system::{Condition, Conditional, IntoSystem};
 pub use param::{

@@ -1,138 +1,164 @@
 //! Commands that wait for the world.
+//!
+//! They lie side by side in one buffer of bytes, in *runs* of one type. So queueing one allocates
+//! nothing and looks nothing up, and a run can be applied as a whole.
 
-use std::any::{Any, TypeId};
-use std::collections::VecDeque;
-use std::mem;
+#![allow(unsafe_code)]
 
-use rustc_hash::FxHashMap;
+use std::marker::PhantomData;
+use std::mem::{self, MaybeUninit};
+use std::ptr;
 
-use super::RunFailure;
-use super::name::SystemName;
-use crate::entity::Entity;
-use crate::error::Error;
-use crate::storage::Storage;
+use super::command::{Application, Command, Role, Subjects};
 use crate::unwind::FirstPanic;
-use crate::world::World;
 
-pub(super) trait Command:
-    FnOnce(&mut World) -> Result<(), Error> + Send + Sync + 'static
-{
-}
-
-impl<C: FnOnce(&mut World) -> Result<(), Error> + Send + Sync + 'static> Command for C {}
-
-/// Each type of command waits in a typed lane of its own, which keeps its capacity. So there is
-/// no allocation for a command, and no buffer of raw bytes.
 #[derive(Default)]
 pub struct Queue {
-    lanes: Vec<Box<dyn Lane>>,
-    lane_by_type: FxHashMap<TypeId, usize>,
-    order: Vec<CommandRun>,
-    /// How many handles spawns have returned, which storage has yet to set aside.
-    promised: usize,
+    runs: Vec<CommandRun>,
+    /// The commands of each run in turn, with no regard to their alignment.
+    bytes: Vec<MaybeUninit<u8>>,
+    pub(super) subjects: Subjects,
+    /// For each job of a `par_for_each_with`, its commands and how many of them spawn.
+    pub(super) of_jobs: Vec<(Queue, usize)>,
 }
 
-/// Consecutive commands of one type, from one system.
+/// Applies or else drops so many commands, and returns the place after them.
+type Consume =
+    unsafe fn(*const u8, usize, Option<&mut Application<'_>>, &mut FirstPanic) -> *const u8;
+
+#[derive(Clone, Copy)]
 struct CommandRun {
-    command: TypeId,
-    lane: usize,
+    /// Soundness rests on this being made for the type of the commands.
+    consume: Consume,
+    role: Role,
     count: usize,
-    /// The address of the system's own name, which is quicker to compare.
-    sender: usize,
-    system: SystemName,
 }
 
-trait Lane: Any + Send + Sync {
-    fn apply(
-        &mut self,
-        run: &CommandRun,
-        world: &mut World,
-        failures: &mut Vec<RunFailure>,
-        panic: &mut FirstPanic,
-    );
-    fn clear(&mut self);
+/// The commands of a run that have yet to be taken, which it owns.
+pub(super) struct Waiting<C> {
+    next: *const C,
+    left: usize,
+    owns: PhantomData<C>,
 }
 
-impl<C: Command> Lane for VecDeque<C> {
-    fn apply(
-        &mut self,
-        run: &CommandRun,
-        world: &mut World,
-        failures: &mut Vec<RunFailure>,
-        panic: &mut FirstPanic,
-    ) {
-        for command in self.drain(..run.count) {
-            if let Some(Err(error)) = panic.catch(|| command(world)) {
-                failures.push(RunFailure::new(&run.system, error));
-            }
+impl<C> Iterator for Waiting<C> {
+    type Item = C;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<C> {
+        if self.left == 0 {
+            return None;
         }
+        self.left -= 1;
+        let command = self.next;
+        self.next = command.wrapping_add(1);
+        // SAFETY: a command lies there, and is now behind `next`, so it is read once.
+        Some(unsafe { command.read_unaligned() })
     }
 
-    fn clear(&mut self) {
-        VecDeque::clear(self);
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left, Some(self.left))
     }
+}
+
+impl<C> ExactSizeIterator for Waiting<C> {}
+
+/// # Safety
+/// So many commands of this type lie from `first` on, and are never used again.
+unsafe fn consume<C: Command>(
+    first: *const u8,
+    count: usize,
+    application: Option<&mut Application<'_>>,
+    panic: &mut FirstPanic,
+) -> *const u8 {
+    let mut waiting = Waiting::<C> { next: first.cast(), left: count, owns: PhantomData };
+    if let Some(application) = application {
+        C::apply(&mut waiting, application, panic);
+    }
+    for command in waiting {
+        panic.catch(|| drop(command));
+    }
+    first.wrapping_add(count * size_of::<C>())
 }
 
 impl Queue {
     #[inline]
-    pub(super) fn push<C: Command>(&mut self, system: &SystemName, command: C) {
-        let sender = std::ptr::from_ref(system).addr();
-        let continues = |run: &CommandRun| run.command == TypeId::of::<C>() && run.sender == sender;
-        if !self.order.last().is_some_and(continues) {
-            let lane = *self.lane_by_type.entry(TypeId::of::<C>()).or_insert_with(|| {
-                self.lanes.push(Box::new(VecDeque::<C>::new()));
-                self.lanes.len() - 1
-            });
-            self.order.push(CommandRun {
-                command: TypeId::of::<C>(),
-                lane,
-                count: 0,
-                sender,
-                system: *system,
-            });
-        }
-        let run = self.order.last_mut().expect("a run was just begun");
-        let lane: &mut dyn Any = &mut *self.lanes[run.lane];
-        lane.downcast_mut::<VecDeque<C>>().expect("lanes go by type").push_back(command);
-        run.count += 1;
+    pub(super) fn is_empty(&self) -> bool {
+        self.runs.is_empty()
     }
 
-    /// The handle of the next spawn. Nothing else spawns while systems run, so it is certain.
+    #[inline(always)]
+    pub(super) fn push<C: Command>(&mut self, command: C) {
+        const { assert!(!matches!(C::ROLE, Role::Remove) || size_of::<C>() == 0) };
+        self.bytes.reserve(size_of::<C>());
+        let consume = consume::<C> as Consume;
+        match self.runs.last_mut() {
+            // Two functions at one address have the same code, so either will do for both types.
+            Some(run) if ptr::fn_addr_eq(run.consume, consume) && run.role == C::ROLE => {
+                run.count += 1
+            }
+            _ => self.runs.push(CommandRun { consume, role: C::ROLE, count: 1 }),
+        }
+        let end = self.bytes.len();
+        // SAFETY: there is room, and any bytes are a `MaybeUninit`. A command is `Send + Sync`.
+        unsafe {
+            self.bytes.as_mut_ptr().add(end).cast::<C>().write_unaligned(command);
+            self.bytes.set_len(end + size_of::<C>());
+        }
+    }
+
     #[inline]
-    pub(super) fn promise(&mut self, storage: &Storage) -> Entity {
-        let entity = storage.slots().peek(self.promised);
-        self.promised += 1;
-        entity
+    pub(super) fn last_role(&self) -> Option<Role> {
+        Some(self.runs.last()?.role)
     }
 
-    /// The handles of the next `count` spawns. If they cannot fit, it panics and promises none.
-    pub(super) fn promise_many(&mut self, storage: &Storage, count: usize) -> Vec<Entity> {
-        storage.slots().assert_room(self.promised.saturating_add(count));
-        (0..count).map(|_| self.promise(storage)).collect()
-    }
-
-    /// Applies every command, in order. A panic in one goes on once the rest have been applied.
-    pub(super) fn apply(&mut self, world: &mut World, failures: &mut Vec<RunFailure>) {
-        if self.order.is_empty() {
-            return;
+    /// Takes back the last command, which is a [`Role::Remove`], and so has no bytes.
+    #[inline]
+    pub(super) fn pop_removal(&mut self) {
+        let run =
+            self.runs.last_mut().filter(|run| run.role == Role::Remove).expect("it is a removal");
+        run.count -= 1;
+        if run.count == 0 {
+            self.runs.pop();
         }
-        // Set aside first, so that hooks that spawn get other handles.
-        world.storage.hold_handles(mem::take(&mut self.promised));
+    }
+
+    /// Takes over the commands of `other`.
+    pub(super) fn append(&mut self, other: &mut Self) {
+        self.runs.reserve(other.runs.len());
+        self.bytes.append(&mut other.bytes);
+        self.runs.append(&mut other.runs);
+        self.subjects.changes.append(&mut other.subjects.changes);
+    }
+
+    /// Applies every command in order, or without an application drops them.
+    pub(super) fn consume(
+        &mut self,
+        mut application: Option<&mut Application<'_>>,
+        panic: &mut FirstPanic,
+    ) {
+        // If this should unwind, the rest are leaked.
+        let mut runs = mem::take(&mut self.runs);
+        let mut bytes = mem::take(&mut self.bytes);
+        let mut next = bytes.as_ptr().cast();
+        for run in runs.drain(..) {
+            // SAFETY: the commands of the runs follow one another, and each run is consumed once.
+            next = unsafe { (run.consume)(next, run.count, application.as_deref_mut(), panic) };
+        }
+        bytes.clear();
+        self.runs = runs;
+        self.bytes = bytes;
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
         let mut panic = FirstPanic::default();
-        for run in self.order.drain(..) {
-            self.lanes[run.lane].apply(&run, world, failures, &mut panic);
+        self.consume(None, &mut panic);
+        // A second panic would abort the process.
+        if !std::thread::panicking() {
+            panic.resume();
         }
-        panic.resume();
-    }
-
-    /// Drops every command. The handles that were promised never come alive.
-    pub(super) fn discard(&mut self, world: &mut World, panic: &mut FirstPanic) {
-        let count = mem::take(&mut self.promised);
-        let promised: Vec<_> =
-            (0..count).map(|skipped| world.storage.slots().peek(skipped)).collect();
-        world.storage.hold_handles(count);
-        promised.into_iter().for_each(|entity| world.storage.revoke_handle(entity));
-        self.order.clear();
-        self.lanes.iter_mut().for_each(|lane| _ = panic.catch(|| lane.clear()));
     }
 }

@@ -3,41 +3,58 @@
 use super::entry::{Entry, Round};
 use super::failure::Failures;
 use super::function::System;
+use super::name::SystemName;
 use super::queue::Queue;
 use super::{IntoSystem, RunError, RunFailure};
 use crate::unwind::FirstPanic;
 use crate::world::World;
 
+/// Some systems, of which some may take `Commands`.
+pub(super) trait Commanders {
+    /// In the order in which the systems were added.
+    fn for_each_queue(&mut self, visit: &mut impl FnMut(&mut Queue, &SystemName));
+}
+
 /// What a run needs beside its world.
-pub(super) struct Run<'a> {
-    queue: &'a mut Queue,
+pub(super) struct Run {
     /// The hash of the names in the schedule.
     pub(super) schedule: u32,
     unsettled: Failures,
     pub(super) failures: Vec<RunFailure>,
 }
 
-impl<'a> Run<'a> {
-    pub(super) fn new(queue: &'a mut Queue, schedule: u32) -> Self {
-        Self { queue, schedule, unsettled: Failures::default(), failures: Vec::new() }
+impl Run {
+    pub(super) fn new(schedule: u32) -> Self {
+        Self { schedule, unsettled: Failures::default(), failures: Vec::new() }
     }
 
     /// Runs `systems` from the world's tick on, and then applies what they queued. If they panic,
-    /// it is dropped instead.
-    pub(super) fn round<R>(
+    /// it is dropped instead, and the handles that were promised never come alive.
+    pub(super) fn round<Systems: Commanders, R>(
         &mut self,
         world: &mut World,
         has_resources: bool,
-        systems: impl FnOnce(&mut World, &Round<'_>, &mut Queue) -> R,
+        systems: &mut Systems,
+        run: impl FnOnce(&mut Systems, &mut World, &Round<'_>) -> R,
     ) -> R {
+        let first_tick = world.storage.tick;
         let round =
-            Round { first_tick: world.storage.tick, failures: &self.unsettled, has_resources };
+            Round { first_tick, failures: &self.unsettled, has_resources, promised: 0.into() };
         let mut panic = FirstPanic::default();
-        let result = panic.catch(|| systems(world, &round, self.queue));
+        let result = panic.catch(|| run(systems, world, &round));
+        let promised = round.promised.into_inner();
         self.unsettled.settle(&mut self.failures);
-        match result {
-            Some(_) => self.queue.apply(world, &mut self.failures),
-            None => self.queue.discard(world, &mut panic),
+        if result.is_none() {
+            world.storage.skip_handles(promised);
+            systems.for_each_queue(&mut |queue, _| queue.discard(&mut panic));
+        } else {
+            // They are set aside first, so that hooks that spawn get other handles.
+            world.storage.hold_handles(promised);
+            systems.for_each_queue(&mut |queue, system| {
+                if !queue.is_empty() {
+                    queue.apply(world, system, &mut self.failures, &mut panic);
+                }
+            });
         }
         panic.resume();
         result.expect("nothing panicked")
@@ -46,9 +63,9 @@ impl<'a> Run<'a> {
     /// Runs a phase's conditions, or a system that takes `&mut World`. Says whether they held.
     pub(super) fn alone(&mut self, world: &mut World, entry: &mut Entry) -> bool {
         entry.attach(world, self.schedule);
-        self.round(world, false, |world, round, _| {
+        self.round(world, false, entry, |entry, world, round| {
             world.storage.tick += entry.delay_by(0);
-            let holds = entry.run_alone(world, round, None);
+            let holds = entry.run_alone(world, round);
             entry.note_looks(world);
             holds
         })
@@ -72,9 +89,8 @@ impl World {
 
     fn run_entry(&mut self, mut entry: Entry<dyn System + '_>) -> Result<(), RunError> {
         entry.claims().flat_map(|claims| &claims.logs).for_each(|(log, _)| _ = self.open_log(log));
-        let mut queue = Queue::default();
-        let mut run = Run::new(&mut queue, 0);
-        run.round(self, false, |world, round, queue| entry.run_alone(world, round, Some(queue)));
+        let mut run = Run::new(0);
+        run.round(self, false, &mut entry, Entry::run_alone);
         self.cap_events();
         RunError::unless_empty(run.failures)
     }

@@ -8,7 +8,7 @@ use super::hooks::operation::{Change, Operation};
 use crate::component::{Component, DefaultComponent, Key};
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind, Phrase};
-use crate::storage::{Attachment, Bundle, InfoOf, Storage, Values};
+use crate::storage::{Attachment, Bundle, BundleInfo, InfoOf, Storage, Values};
 
 /// What a call wants to do with a component.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,6 +90,23 @@ impl World {
         });
         drop((bundle, old));
         outcome
+    }
+
+    /// As [`Storage::replace`], unless a hook is concerned.
+    #[inline(always)]
+    pub(crate) fn replace_unheard<B: Bundle>(
+        &mut self,
+        entity: Entity,
+        old: &BundleInfo,
+        bundle: B,
+    ) -> Result<(), B> {
+        let info = InfoOf::<B>::get();
+        if !self.is_quiet(info, Intent::Insert.events())
+            || old.types.iter().any(|&ty| self.concerns(ty, Intent::Remove.events()))
+        {
+            return Err(bundle);
+        }
+        self.storage.replace(entity, old, info, bundle).map(drop)
     }
 
     /// Detaches a component, or a whole bundle, and returns it.

@@ -26,6 +26,7 @@ mod batch;
 mod by_name;
 mod keyed;
 mod marks;
+mod sums;
 mod witnesses;
 
 pub use batch::plan::Plan;
@@ -47,10 +48,12 @@ pub use kinds::{
 pub use marks::NamedMark;
 pub(crate) use marks::{Awaited, Marks, Ticket, Wait};
 pub use relations::RelationsMut;
+pub(crate) use sums::Sums;
 pub(crate) use witnesses::{Moment, Witnesses};
 pub use witnesses::{Witness, watch_restores};
 
 use std::fmt;
+use std::sync::Mutex;
 
 use crate::entity::Entity;
 use crate::storage::{ComponentType, Resources, Storage};
@@ -95,6 +98,7 @@ pub struct World {
     pub(crate) loads: u64,
     pub(crate) restores: u64,
     pub(crate) witnesses: Witnesses,
+    pub(crate) sums: Mutex<Sums>,
     hooks: Hooks,
     lifecycle: Lifecycle,
     /// Kept so that instantiating allocates nothing.
@@ -116,6 +120,7 @@ impl World {
             loads: 0,
             restores: 0,
             witnesses: Witnesses::new(),
+            sums: Mutex::default(),
             hooks: Hooks::default(),
             lifecycle: Lifecycle::default(),
             spare_handles: Vec::new(),

@@ -48,6 +48,19 @@ impl World {
         entities
     }
 
+    /// As [`Storage::spawn_held`](crate::storage::Storage::spawn_held), unless a hook is concerned.
+    #[inline(always)]
+    pub(crate) fn spawn_held_unheard<B: Bundle>(
+        &mut self,
+        handles: &[Entity],
+        bundles: &mut impl Iterator<Item = B>,
+    ) {
+        let info = InfoOf::<B>::get();
+        if !self.concerns(info, Change::Attached.events()) {
+            self.storage.spawn_held(info, handles, bundles);
+        }
+    }
+
     #[inline]
     pub(super) fn announce_if_heard(&mut self, entities: &[Entity]) {
         if entities.iter().any(|&entity| self.concerns(entity, Change::Attached.events())) {

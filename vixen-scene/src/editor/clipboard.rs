@@ -37,7 +37,7 @@ pub struct Clipboard {
 }
 
 impl Clipboard {
-    pub fn text(&self) -> &str {
+    pub fn given(&self) -> &str {
         &self.given
     }
 

@@ -104,7 +104,7 @@ impl Inspector {
             return;
         }
         match self.session.copy(world, &tops) {
-            Ok(()) => context.copy_text(self.session.clipboard.text().to_owned()),
+            Ok(()) => context.copy_text(self.session.clipboard.given().to_owned()),
             Err(error) => _ = self.conclude_copying(Err(error)),
         }
     }
@@ -117,7 +117,7 @@ impl Inspector {
         let notice = Notice::of_deletion(world, self.session.root, &tops);
         let outcome = self.session.cut(world, &tops);
         if self.conclude_copying(outcome) {
-            context.copy_text(self.session.clipboard.text().to_owned());
+            context.copy_text(self.session.clipboard.given().to_owned());
             self.notice = notice;
         }
     }

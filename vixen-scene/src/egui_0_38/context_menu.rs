@@ -49,7 +49,7 @@ impl Inspector {
         } else {
             entry(ui, true, "New entity", Action::Create(self.session.home(world)));
         }
-        entry(ui, !self.session.clipboard.text().is_empty(), "Paste", Action::Paste(None));
+        entry(ui, !self.session.clipboard.given().is_empty(), "Paste", Action::Paste(None));
 
         if let Some(level) = self.session.level.as_ref().filter(|_| has_selection) {
             ui.separator();

@@ -141,7 +141,7 @@ impl Inspector {
             button(ui, has_selection, "Copy", "Ctrl+C", Action::Copy);
             button(
                 ui,
-                !self.session.clipboard.text().is_empty(),
+                !self.session.clipboard.given().is_empty(),
                 "Paste",
                 "Ctrl+V",
                 Action::Paste(None),

@@ -2,6 +2,7 @@
 
 mod editor;
 mod files;
+mod game_code;
 mod growth;
 mod peaks;
 mod relations;
@@ -12,6 +13,7 @@ use crate::Result;
 use crate::markdown::{self, figure, times};
 use crate::method::Method;
 use crate::options::Options;
+use crate::vixen::frames;
 use relations::Shape;
 use saves::Content;
 use scenes::Ids;
@@ -21,6 +23,13 @@ type Cliff = fn(Method) -> [f64; 2];
 
 #[rustfmt::skip]
 const CLIFFS: &[(&str, Cliff)] = &[
+    ("Game code, a long body: by `for`; by `for_each` (ns each)", game_code::long_body),
+    ("Game code, p += v * dt: by `for_each`; by `map` and `for_each` (ns each)", game_code::adapters),
+    ("Game code, p += v * dt: by `for_each`; by `par_for_each` (ns each)", game_code::light_work_on_threads),
+    ("Game code, exchanging two tags through commands: one insert or remove; both (ns each)", game_code::exchange_tags),
+    ("Game code, snapshot and restore of 100k: 1% have changed; all (µs)", game_code::roll_back),
+    ("Game code, the bullet hell at ten times its size: two threads; one (µs)", |method| game_code::on_two_threads(method, frames::bullets::frame)),
+    ("Game code, the army at ten times its size: two threads; one (µs)", |method| game_code::on_two_threads(method, frames::army::frame)),
     ("Despawn 100k, shuffled: plain; parented (ns each)", scenes::despawn_parented),
     ("Despawn 100k, shuffled: plain; loaded (ns each)", |method| scenes::despawn_loaded(method, Ids::None)),
     ("Despawn 100k, shuffled: plain; loaded with ids (ns each)", |method| scenes::despawn_loaded(method, Ids::All)),

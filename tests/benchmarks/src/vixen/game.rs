@@ -40,6 +40,8 @@ pub fn run(game: Game, world: World) -> Sample {
         Game::Hash => hash(world, size),
         Game::Events => game_loop::events(world, size),
         Game::SkippedSystems => game_loop::skipped_systems(world, size),
+        Game::NothingChanged => game_loop::nothing_changed(world, size),
+        Game::MissingSingle => game_loop::missing_single(world, size),
         Game::Exclusive(part) => relations::exclusive(world, part, size),
         Game::ManyToMany => relations::many_to_many(world, size),
     }

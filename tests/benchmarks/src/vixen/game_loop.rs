@@ -1,8 +1,13 @@
-//! Events and conditions, in Vixen.
+//! What the systems of a game loop do, in Vixen.
+
+use std::hint::black_box;
 
 use peers::sample::{Sample, time_passes};
+use peers::workload::tally;
 use vixen_ecs::prelude::*;
 use vixen_ecs::{EventReader, EventWriter};
+
+use super::components::Health;
 
 #[derive(Clone)]
 struct Damage(u32);
@@ -36,4 +41,21 @@ fn time_runs(mut world: World, mut schedule: Schedule, size: usize) -> Sample {
         world.resource::<Total>().unwrap().0
     };
     time_passes(size, frame).checked_by_tally()
+}
+
+pub fn nothing_changed(mut world: World, size: usize) -> Sample {
+    let count = |changed: Query<&Health, Changed<Health>>, mut total: ResMut<Total>| {
+        for health in &changed {
+            total.0 = tally(total.0, health.0);
+        }
+    };
+    world.spawn_batch((0..size).map(|index| Health(index as f32)));
+    time_runs(world, Schedule::new().add_system(count), size)
+}
+
+pub fn missing_single(world: World, size: usize) -> Sample {
+    let ask = move |players: Query<&Health>, mut total: ResMut<Total>| {
+        total.0 = (0..size).filter(|_| black_box(&players).single().is_err()).count() as u32;
+    };
+    time_runs(world, Schedule::new().add_system(ask), size)
 }

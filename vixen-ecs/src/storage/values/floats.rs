@@ -1,16 +1,16 @@
 //! Finding the NaNs in a plain column, whose bits differ between machines.
 
-use super::Values;
+use super::{Values, is_plain};
 use crate::reflect::look::Trail;
 use crate::reflect::{Leaf, NumberType, Reflect, walk};
+use crate::storage::ComponentType;
 
 impl Values {
     /// Whether [its bytes](Self::as_plain_bytes) are there, and are sure to have no NaN.
     pub fn is_plain_without_nan(&self) -> bool {
         let Some(bytes) = self.as_plain_bytes().filter(|_| !self.is_empty()) else { return false };
         let size = self.ty.size();
-        let floats = self.get(0).reflect().and_then(|first| Floats::of(first, size));
-        floats.is_some_and(|floats| {
+        Floats::of(self.ty).is_some_and(|floats| {
             !floats.may_have_nan(bytes, size)
                 || !bytes.chunks_exact(size).any(|value| floats.any_nan(value))
         })
@@ -25,8 +25,17 @@ pub(crate) struct Floats {
 }
 
 impl Floats {
-    /// `None` if this machine lays the numbers out in another way than they are encoded.
-    pub(crate) fn of(value: &dyn Reflect, size: usize) -> Option<Self> {
+    /// `None` if the type is not plain, or this machine lays its numbers out in another way than
+    /// they are encoded.
+    pub(in crate::storage) fn of(ty: &'static ComponentType) -> Option<&'static Self> {
+        let find = || {
+            let mut probe = Values::new(ty);
+            Self::find(probe.push_zeroed().reflect()?, ty.size())
+        };
+        ty.floats.get_or_init(|| if is_plain(ty) { find() } else { None }).as_ref()
+    }
+
+    fn find(value: &dyn Reflect, size: usize) -> Option<Self> {
         let mut floats = Self::default();
         let mut offset = 0;
         walk::visit(value, &Trail::START, &mut |part, _| {
@@ -42,23 +51,39 @@ impl Floats {
         (cfg!(target_endian = "little") && offset == size).then_some(floats)
     }
 
-    /// Clears most columns in one quick pass: no word of them has the exponent of a NaN.
+    /// Clears most columns in one quick pass: no word of them is a NaN, as the upper half of a wide one is.
+    #[inline]
     pub(crate) fn may_have_nan(&self, column: &[u8], size: usize) -> bool {
-        const EXPONENT: u32 = f32::INFINITY.to_bits();
-        let words = column.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+        if self.narrow.is_empty() && self.wide.is_empty() {
+            return false;
+        }
         let mut offsets = self.narrow.iter().chain(&self.wide).chain([&size]);
-        !offsets.all(|offset| offset.is_multiple_of(4))
-            || words.fold(false, |found, word| found | (word & EXPONENT == EXPONENT))
+        if !offsets.all(|offset| offset.is_multiple_of(4)) {
+            return true;
+        }
+        // Each lane goes by itself, so that this is done with vectors.
+        let (blocks, rest) = column.as_chunks::<64>();
+        let mut found = [0_u32; 8];
+        for block in blocks {
+            let (first, second) = block.as_chunks::<4>().0.split_at(8);
+            for (found, (first, second)) in found.iter_mut().zip(first.iter().zip(second)) {
+                *found |= if is_nan(first) | is_nan(second) { u32::MAX } else { 0 };
+            }
+        }
+        found != [0; 8] || rest.as_chunks().0.iter().any(is_nan)
     }
 
     #[inline]
     pub(crate) fn any_nan(&self, bytes: &[u8]) -> bool {
-        let is_narrow_nan = |&at: &usize| {
-            bytes[at..].first_chunk().is_some_and(|word| f32::from_le_bytes(*word).is_nan())
-        };
+        let is_narrow_nan = |&at: &usize| bytes[at..].first_chunk().is_some_and(is_nan);
         let is_wide_nan = |&at: &usize| {
             bytes[at..].first_chunk().is_some_and(|word| f64::from_le_bytes(*word).is_nan())
         };
         self.narrow.iter().any(is_narrow_nan) || self.wide.iter().any(is_wide_nan)
     }
+}
+
+#[inline(always)]
+fn is_nan(word: &[u8; 4]) -> bool {
+    f32::from_le_bytes(*word).is_nan()
 }

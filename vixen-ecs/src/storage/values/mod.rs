@@ -55,15 +55,34 @@ impl Values {
     /// Clones of the values in one column of `rows`, which is that of `ty`. The rows are an
     /// image's, which lends out nothing mutable.
     pub(super) fn of_column(ty: &'static ComponentType, rows: &Rows, column: usize) -> Self {
-        let source = rows.column(column);
-        assert!(source.holds(&ty.element));
         let mut clones = Self::new(ty);
-        clones.reserve(rows.len());
+        clones.clone_column(rows, column);
+        clones
+    }
+
+    /// As [`of_column`](Self::of_column), into a list that is empty.
+    pub(super) fn clone_column(&mut self, rows: &Rows, column: usize) {
+        let source = rows.column(column);
+        assert!(self.is_empty() && source.is_like(&self.column));
+        self.reserve(rows.len());
         // SAFETY: there is room, and the source holds a value of the same type in each row. The rest
         // is as in `Storage::get`.
-        unsafe { clones.column.clone_in(0..rows.len(), source.first()) };
-        clones.len = rows.len();
-        clones
+        unsafe { self.column.clone_in(0..rows.len(), source.first()) };
+        self.len = rows.len();
+    }
+
+    /// Exchanges its values for as many in a column of `rows`.
+    pub(super) fn swap_with_column(&mut self, rows: &mut Rows, column: usize) {
+        let other = rows.column(column);
+        assert!(other.is_like(&self.column) && rows.len() == self.len);
+        let [own, other] = [&self.column, other].map(|column| column.first::<u8>().as_ptr());
+        // SAFETY: each allocation holds so many values of one type, and is borrowed mutably.
+        unsafe { std::ptr::swap_nonoverlapping(own, other, self.len * self.ty.size()) }
+    }
+
+    pub(super) fn clear(&mut self) {
+        // SAFETY: the rows hold values, which nothing can reach any more.
+        unsafe { self.column.drop_rows(0..mem::take(&mut self.len)) }
     }
 
     #[inline]
@@ -152,7 +171,6 @@ impl Clone for Values {
 
 impl Drop for Values {
     fn drop(&mut self) {
-        // SAFETY: the rows hold values, which nothing can reach any more.
-        unsafe { self.column.drop_rows(0..mem::take(&mut self.len)) }
+        self.clear();
     }
 }

@@ -84,7 +84,7 @@ impl<'w> Hierarchy<'w> {
             );
         }
         let tree = &self.0.tree;
-        nodes.descend(tree, &tree.descents, compose);
+        nodes.descend(tree.ancestry(), &tree.descents, compose);
     }
 
     /// As [`World::scene_of`].

@@ -17,6 +17,7 @@ use super::Commands;
 use super::claims::{Claim, Claims};
 use super::failure::Report;
 use super::queue::Queue;
+use super::turn::Turn;
 use crate::component::{Isotope, Relation};
 use crate::query::{
     Context, Footprint, IsotopeWriter, Isotopes, Query, QueryData, QueryFilter, ReadOnly,
@@ -89,7 +90,7 @@ pub struct Frame<'w> {
     pub(super) world: &'w World,
     pub(super) this_run: Tick,
     pub(super) last_run: Tick,
-    pub(super) queue: Option<&'w mut Queue>,
+    pub(super) commands: Option<(&'w mut Queue, Turn<'w>)>,
     pub(super) report: Report<'w>,
 }
 
@@ -233,8 +234,8 @@ impl RawParam for Commands<'_> {
 
     #[inline]
     unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
-        let queue = frame.queue.take().expect("a system that claims the queue is given it");
-        Commands::new(queue, &frame.world.storage, frame.report.system)
+        let (queue, turn) = frame.commands.take().expect("a system that claims a queue has one");
+        Commands::new(queue, turn, frame.report.system)
     }
 }
 

@@ -11,7 +11,6 @@ use std::fmt;
 use super::claims::Contested;
 use super::entry::Entry;
 use super::name::shown_place;
-use super::queue::Queue;
 use super::run::Run;
 use super::{IntoSystem, RunError, RunFailure};
 use crate::error::{Error, ErrorKind};
@@ -56,7 +55,6 @@ pub struct Schedule {
     phases: Vec<Phase>,
     /// The systems that were added to no phase.
     last: Phase,
-    queue: Queue,
     /// Names it as the sender of events.
     ticket: Ticket,
 }
@@ -80,7 +78,7 @@ impl Schedule {
             assert!(!is_repeated, "the phase `{name}` is given twice; rename one");
         }
         let last = Phase::new("", &counts);
-        Self { phases, last, queue: Queue::default(), ticket: Ticket::default() }
+        Self { phases, last, ticket: Ticket::default() }
     }
 
     /// The phase of this name, to add systems or a condition to.
@@ -163,7 +161,7 @@ impl Schedule {
         RunError::unless_empty(missing)?;
         let sender = Sender { owner: Some(self.ticket.downgrade()), schedule: self.hash() };
         let (outer, unclaimed) = world.begin_sending(&sender);
-        let mut run = Run::new(&mut self.queue, sender.schedule);
+        let mut run = Run::new(sender.schedule);
         run.failures.extend(unclaimed.into_iter().map(RunFailure::of_unclaimed));
         let mut panic = FirstPanic::default();
         panic.catch(|| {
@@ -216,7 +214,6 @@ impl Default for Schedule {
 fn explain(contested: Contested) -> String {
     match contested {
         Contested::World => "one takes `&mut World`".to_owned(),
-        Contested::Commands => "both take `Commands`".to_owned(),
         Contested::Type(name) => format!("both use `{name}`, and one writes it"),
     }
 }

@@ -103,7 +103,7 @@ impl Phase {
     }
 
     /// False if it ends the run, as a resource has gone that was there at the start.
-    pub(super) fn run(&mut self, world: &mut World, run: &mut Run<'_>) -> bool {
+    pub(super) fn run(&mut self, world: &mut World, run: &mut Run) -> bool {
         let is_sure = !self.conditions.is_conditional();
         if !is_sure && !run.alone(world, &mut self.conditions) {
             self.attachable().for_each(|entry| entry.skip(world));

@@ -15,7 +15,8 @@ use crate::system::RunFailure;
 use crate::system::claims::Claims;
 use crate::system::entry::Entry;
 use crate::system::name::SystemName;
-use crate::system::run::Run;
+use crate::system::queue::Queue;
+use crate::system::run::{Commanders, Run};
 use crate::world::World;
 
 /// A stage, and a position in it.
@@ -30,6 +31,8 @@ pub(super) struct Segment {
     /// Who borrows each type, and whether to write it. Each list is sorted.
     borrowers: FxHashMap<(TypeId, bool), Vec<StagePosition>>,
     attachable: Vec<StagePosition>,
+    /// The systems that take `Commands`. Their stages never fall, so each can wait for those before it.
+    commanders: Vec<StagePosition>,
     /// The system that takes `&mut World`, and so ends the segment.
     exclusive: Option<Entry>,
 }
@@ -53,7 +56,9 @@ impl Segment {
                 self.resources.push((key, claims.name));
             }
         }
-        let stage = self.first_free_stage(&entry);
+        let last_commander = self.commanders.last().filter(|_| entry.takes_commands());
+        let stage =
+            self.first_free_stage(&entry).max(last_commander.map_or(0, |&(stage, _)| stage));
         let place = (stage, grown_to(&mut self.stages, stage).entries().len());
         for borrow in entry.claims().flat_map(Claims::borrows) {
             let places = self.borrowers.entry(borrow).or_default();
@@ -61,6 +66,9 @@ impl Segment {
         }
         if entry.is_attachable() {
             self.attachable.push(place);
+        }
+        if entry.takes_commands() {
+            self.commanders.push(place);
         }
         self.ticks = entry.delay_by(self.ticks);
         // SAFETY: two systems clash only over a type that both borrow and one writes, so every
@@ -103,16 +111,24 @@ impl Segment {
         failures.len() == earlier
     }
 
-    pub(super) fn run(&mut self, world: &mut World, run: &mut Run<'_>, has_resources: bool) {
+    pub(super) fn run(&mut self, world: &mut World, run: &mut Run, has_resources: bool) {
         // Whatever had the world since the run began may have restored or replaced it.
         self.attachable().for_each(|entry| entry.attach(world, run.schedule));
-        run.round(world, has_resources, |world, round, queue| {
-            world.storage.tick += self.ticks;
-            self.stages.iter_mut().for_each(|stage| stage.run(world, round, queue));
-            self.attachable().for_each(|entry| entry.note_looks(world));
+        run.round(world, has_resources, self, |segment, world, round| {
+            world.storage.tick += segment.ticks;
+            segment.stages.iter_mut().for_each(|stage| stage.run(world, round));
+            segment.attachable().for_each(|entry| entry.note_looks(world));
         });
         if let Some(entry) = &mut self.exclusive {
             run.alone(world, entry);
+        }
+    }
+}
+
+impl Commanders for Segment {
+    fn for_each_queue(&mut self, visit: &mut impl FnMut(&mut Queue, &SystemName)) {
+        for &(stage, position) in &self.commanders {
+            self.stages[stage].commander(position).for_each_queue(visit);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use crate::entity::Entity;
 use crate::query::{Ancestry, Descents};
-use crate::storage::{SlotSet, grown_to, is_thin};
+use crate::storage::{SlotSet, Stamp, Version, grown_to, is_thin};
 
 /// A slot's index, plus one. It takes half the room of a handle.
 type NodeIndex = Option<NonZeroU32>;
@@ -31,30 +31,41 @@ struct Node {
 #[derive(Default)]
 pub(crate) struct Tree {
     nodes: Vec<Node>,
+    stamp: Stamp,
     /// Entities that are known to have no `on_dirty` hook to fire, and nor has anything under
     /// them. Without it, building a chain from the bottom would search the chain at each link.
     deaf: SlotSet,
     pub(crate) descents: Descents,
 }
 
-impl Ancestry for &Tree {
+/// A tree's nodes, which a loop can keep in registers.
+#[derive(Clone, Copy)]
+struct Links<'t>(&'t [Node]);
+
+impl Ancestry for Links<'_> {
     #[inline]
     fn slot_count(self) -> usize {
-        self.nodes.len()
+        self.0.len()
     }
 
     #[inline]
     fn parent(self, entity: Entity) -> Option<Entity> {
-        Tree::parent(self, entity)
+        let slot = self.parent_slot(entity)?;
+        Some(Entity::new(slot as u32, self.0[slot].generation))
     }
 
     #[inline]
     fn parent_slot(self, entity: Entity) -> Option<usize> {
-        Some(self.node(entity)?.parent?.get() as usize - 1)
+        Some(self.0.get(entity.index())?.parent?.get() as usize - 1)
     }
 }
 
 impl Tree {
+    #[inline]
+    pub(crate) fn ancestry(&self) -> impl Ancestry {
+        Links(&self.nodes)
+    }
+
     #[inline]
     fn node(&self, entity: Entity) -> Option<&Node> {
         self.nodes.get(entity.index())
@@ -62,6 +73,7 @@ impl Tree {
 
     #[inline]
     fn node_mut(&mut self, entity: Entity) -> &mut Node {
+        self.stamp.touch_untimed();
         let node = grown_to(&mut self.nodes, entity.index());
         node.generation = entity.generation();
         node
@@ -257,9 +269,33 @@ impl Tree {
         self.deaf.clear();
     }
 
-    /// Takes out every link. `entities` are all that may have any, and there are `count` of them.
-    pub(crate) fn clear(&mut self, count: usize, entities: impl Iterator<Item = Entity>) {
+    pub(crate) fn version(&self) -> Version {
+        self.stamp.version()
+    }
+
+    /// Whether no entity has ever had a parent.
+    pub(crate) fn is_unused(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
+    /// Becomes a copy of `source`, unless it is one. Each of the two is given with all the entities
+    /// that may have links in it, and with about how many those are.
+    pub(crate) fn catch_up(
+        &mut self,
+        own: (usize, impl Iterator<Item = Entity>),
+        source: &Self,
+        of_source: (usize, impl Iterator<Item = Entity>),
+    ) {
         self.all_may_hear();
+        let version = source.version();
+        if !version.matches(self.version()) {
+            self.clear(own.0, own.1);
+            self.copy_from(source, of_source.0, of_source.1);
+            self.stamp.adopt(version, 0);
+        }
+    }
+
+    fn clear(&mut self, count: usize, entities: impl Iterator<Item = Entity>) {
         if !is_thin(count, self.nodes.len()) {
             return self.nodes.clear();
         }
@@ -270,13 +306,8 @@ impl Tree {
         }
     }
 
-    /// Makes a cleared tree a copy of `source`, whose entities are given as for `clear`.
-    pub(crate) fn copy_from(
-        &mut self,
-        source: &Self,
-        count: usize,
-        entities: impl Iterator<Item = Entity>,
-    ) {
+    /// For a tree that is clear.
+    fn copy_from(&mut self, source: &Self, count: usize, entities: impl Iterator<Item = Entity>) {
         if !is_thin(count, source.nodes.len()) {
             return self.nodes.clone_from(&source.nodes);
         }

@@ -18,11 +18,13 @@ impl<T: ?Sized> Lender<T> {
         self.spare.take().unwrap_or_else(|| self.shared.clone())
     }
 
-    /// Drops one that is not needed, or was not lent from here.
+    /// Returns one that is not needed, or was not lent from here.
     #[inline]
-    pub(in crate::world) fn take_back(&mut self, lent: Arc<T>) {
+    pub(in crate::world) fn take_back(&mut self, lent: Arc<T>) -> Option<Arc<T>> {
         if self.spare.is_none() && Arc::ptr_eq(&lent, &self.shared) {
-            self.spare = Some(lent);
+            self.spare.replace(lent)
+        } else {
+            Some(lent)
         }
     }
 }

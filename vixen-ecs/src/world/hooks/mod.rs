@@ -134,10 +134,12 @@ impl Hooks {
         Some(Loan { callback: lender.lend(), owner, event, position })
     }
 
+    /// Returns a callback that is not kept.
     #[inline(always)]
-    pub(super) fn take_back(&mut self, Loan { callback, owner, event, position }: Loan) {
-        if let Some((_, lender)) = self.by_topic[owner][event as usize].get_mut(position) {
-            lender.take_back(callback);
+    pub(super) fn take_back(&mut self, loan: Loan) -> Option<Arc<Callback>> {
+        match self.by_topic[loan.owner][loan.event as usize].get_mut(loan.position) {
+            Some((_, lender)) => lender.take_back(loan.callback),
+            None => Some(loan.callback),
         }
     }
 }

@@ -45,6 +45,8 @@ pub fn run(game: Game) -> Vec<Sample> {
         Game::Hash => vec![hash(size)],
         Game::Events => game_loop::events(size),
         Game::SkippedSystems => game_loop::skipped_systems(size),
+        Game::NothingChanged => game_loop::nothing_changed(size),
+        Game::MissingSingle => game_loop::missing_single(size),
         Game::Exclusive(part) => relations::exclusive(part, size),
         // A relationship has one target.
         Game::ManyToMany => vec![],

@@ -55,6 +55,10 @@ pub enum Game {
     Events,
     /// Run a schedule whose systems each stand behind a condition that is false.
     SkippedSystems,
+    /// Look for a changed `Health` by `for`, where there is none.
+    NothingChanged,
+    /// Ask for the one entity of a query that has none, again and again.
+    MissingSingle,
     /// Relate, look up both ways and despawn, through an [exclusive](relations::exclusive) relation.
     Exclusive(relations::Part),
     /// All the same steps, through a relation that is [many to many](relations::many_to_many).

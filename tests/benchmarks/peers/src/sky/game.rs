@@ -42,6 +42,8 @@ pub fn run(game: Game) -> Vec<Sample> {
         | Game::SpawnScene
         | Game::Events
         | Game::SkippedSystems
+        | Game::NothingChanged
+        | Game::MissingSingle
         | Game::Clone => vec![],
         // Nor has it relations.
         Game::Exclusive(_) | Game::ManyToMany => vec![],

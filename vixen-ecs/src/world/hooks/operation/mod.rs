@@ -221,7 +221,9 @@ impl<'w> Operation<'w> {
             self.abandon(name);
         }
         // A hook that has removed itself is dropped here.
-        self.panic.catch(|| self.world.hooks.take_back(hook));
+        if let Some(unkept) = self.world.hooks.take_back(hook) {
+            self.panic.catch(|| drop(unkept));
+        }
         self.world.lifecycle.hook_name = outer_name;
         self.world.lifecycle.is_muted &= self.world.lifecycle.depth > 1;
     }

@@ -1,0 +1,52 @@
+//! Systems that can run side by side.
+
+#![allow(unsafe_code)]
+
+#[cfg(feature = "parallel")]
+mod side_by_side;
+
+use crate::system::entry::{Entry, Round};
+use crate::system::run::Commanders;
+use crate::world::World;
+
+/// No two of its systems clash.
+#[derive(Default)]
+pub(super) struct Stage {
+    entries: Vec<Entry>,
+    #[cfg(feature = "parallel")]
+    threads: side_by_side::Threads,
+}
+
+impl Stage {
+    pub(super) fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub(super) fn commander(&mut self, position: usize) -> &mut impl Commanders {
+        &mut self.entries[position]
+    }
+
+    /// # Safety
+    /// `entry` clashes with none of the stage's.
+    pub(super) unsafe fn push(&mut self, entry: Entry) {
+        #[cfg(vixen_checks)]
+        assert!(self.entries.iter().all(|other| other.clash(&entry).is_none()));
+        #[cfg(feature = "parallel")]
+        self.threads.add(&entry);
+        self.entries.push(entry);
+    }
+
+    pub(super) fn run(&mut self, world: &mut World, round: &Round<'_>) {
+        #[cfg(feature = "parallel")]
+        self.run_at_its_pace(world, round);
+        #[cfg(not(feature = "parallel"))]
+        self.run_in_turn(world, round);
+    }
+
+    fn run_in_turn(&mut self, world: &mut World, round: &Round<'_>) {
+        for entry in &mut self.entries {
+            // SAFETY: the world is borrowed mutably, and one system runs at a time.
+            unsafe { entry.run_shared(world, round, None) };
+        }
+    }
+}
