@@ -4,11 +4,15 @@ use std::iter::zip;
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
+use peers::Workload;
+use peers::game::Game;
+
 use crate::cases::{self, Case, TABLES, Table};
 use crate::library::Library;
 use crate::markdown::{self, figure, or_dash, times};
 use crate::method::{Method, median};
 use crate::options::Options;
+use crate::vixen::frames::on_threads;
 use crate::{Result, chart};
 
 const LEGEND: &str = "\
@@ -89,7 +93,13 @@ fn print_row(case: &Case, libraries: &[Library], options: &Options) -> Result<Op
 
 fn measure(case: &Case, libraries: &[Library], method: Method) -> Result<Vec<Option<f64>>> {
     let names = Vec::from_iter(libraries.iter().map(|library| library.name()));
-    let totals = method.race(case.name, &names, |index| libraries[index].run(case.workload))?;
+    let race = || {
+        let run = |index: usize| libraries[index].run(case.workload);
+        method.race(case.name, &names, run).map_err(|error| error.to_string())
+    };
+    // All get the one thread that the peers use, and so the same core, however busy the other is.
+    let is_a_frame = matches!(case.workload, Workload::Game(Game::Frame(_)));
+    let totals = if is_a_frame { on_threads(1, race) } else { race() }?;
     let size = case.workload.size() as f64;
     Ok(totals.into_iter().map(|total| Some(total? / size)).collect())
 }

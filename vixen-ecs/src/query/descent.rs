@@ -161,7 +161,7 @@ unsafe fn sweep<'w, Own: Component, Whole: Component, F: QueryFilter>(
     let Fetched { fetch, entities } = *table;
     // So that one test of a slot's bounds serves both.
     assert!(visits.by_slot.len() == ancestry.slot_count());
-    for (row, &entity) in entities.iter().enumerate().skip(start) {
+    for (&entity, row) in entities[start..].iter().zip(start..) {
         // SAFETY: the entity is at the row.
         let is_a_match = unsafe { is_match::<(&Own, &mut Whole), F>(&fetch, entity, row) };
         if !is_a_match || visits.nearest(entity.index()).is_some() {

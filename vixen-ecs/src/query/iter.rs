@@ -18,11 +18,9 @@ use crate::storage::TableId;
 pub struct QueryIter<'w, D: QueryData, F: QueryFilter = ()> {
     selection: Selection<'w, D, F>,
     holders: Holders<'w>,
-    /// The table that `fetch` is of, among the holders.
-    holders_table: Option<TableId>,
     tables: &'w [TableId],
     next_table: usize,
-    /// Set whenever there are `entities` or a `holders_table`. An `Option` would be tested on each row.
+    /// Set whenever `entities` is not empty. An `Option` would be tested on each row.
     fetch: MaybeUninit<Fetch<'w, D, F>>,
     /// Those of the current table.
     entities: &'w [Entity],
@@ -43,7 +41,6 @@ impl<'w, D: QueryData, F: QueryFilter> QueryIter<'w, D, F> {
         Self {
             selection,
             holders,
-            holders_table: None,
             tables,
             next_table: 0,
             fetch: MaybeUninit::uninit(),
@@ -97,20 +94,9 @@ impl<'w, D: QueryData, F: QueryFilter> QueryIter<'w, D, F> {
             return None;
         }
         loop {
-            let entity = self.holders.next()?;
-            let Some(at) = self.selection.locate_or_vacant(entity) else { continue };
-            if self.holders_table != Some(at.table) {
-                let Some(fetch) = self.selection.fetch_if_matching(at.table) else { continue };
-                self.fetch = MaybeUninit::new(fetch);
-                self.holders_table = Some(at.table);
-            }
-            // SAFETY: the fetch is of the entity's table, and so that is alive. The rest is the
-            // promise made to `new`, and each holder comes once.
-            unsafe {
-                let fetch = &*self.fetch.as_ptr();
-                if is_match::<D, F>(fetch, entity, at.row as usize) {
-                    return Some(D::item(&fetch.0, entity, at.row as usize));
-                }
+            // SAFETY: the promise made to `new`, and each holder comes once.
+            if let Some(item) = unsafe { self.selection.get(self.holders.next()?) } {
+                return Some(item);
             }
         }
     }

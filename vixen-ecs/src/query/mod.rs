@@ -249,10 +249,9 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
 
     #[inline]
     fn only_entity(&self) -> Result<Entity, Error> {
-        let mut found = self.selection.entities();
-        match (found.next(), found.next()) {
-            (Some(entity), None) => Ok(entity),
-            (None, _) => Err(Error::of_query(ErrorKind::NoMatch, None, Self::name)),
+        match self.selection.first_two() {
+            [Some(entity), None] => Ok(entity),
+            [None, _] => Err(Error::of_query(ErrorKind::NoMatch, None, Self::name)),
             _ => Err(Error::of_query(ErrorKind::SeveralMatches, None, Self::name)),
         }
     }

@@ -201,6 +201,18 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
         candidates.filter(move |&entity| !Self::TESTS_ROWS || self.contains(entity))
     }
 
+    /// As [`entities`](Self::entities), whose iterator costs more to make than this to answer.
+    #[inline]
+    pub(super) fn first_two(&self) -> [Option<Entity>; 2] {
+        if Self::TESTS_ROWS {
+            let mut found = self.entities();
+            return [found.next(), found.next()];
+        }
+        let all = self.storage.tables();
+        let mut found = self.tables().iter().flat_map(|&id| all[id].rows().entities()).copied();
+        [found.next(), found.next()]
+    }
+
     pub(super) fn count(self) -> usize {
         if Self::TESTS_ROWS { self.entities().count() } else { self.lengths(self.tables()).sum() }
     }

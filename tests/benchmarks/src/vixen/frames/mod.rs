@@ -12,18 +12,17 @@ use peers::frames::{Frame, time_frames};
 use rayon::ThreadPoolBuilder;
 use vixen_ecs::prelude::*;
 
-/// The peers have one thread, so Vixen gets one too.
 pub fn run(frame: Frame, world: World) -> Sample {
-    on_threads(1, || match frame {
+    match frame {
         Frame::Battle => battle::frame(world),
         Frame::Bullets => bullets::frame(world, 1),
         Frame::Army => army::frame(world, 1),
         Frame::Colony => colony::frame(world),
         Frame::Rollback { one_in } => rollback::frame(world, one_in),
-    })
+    }
 }
 
-pub fn on_threads(count: usize, play: impl FnOnce() -> Sample + Send) -> Sample {
+pub fn on_threads<R: Send>(count: usize, play: impl FnOnce() -> R + Send) -> R {
     ThreadPoolBuilder::new().num_threads(count).build().unwrap().install(play)
 }
 

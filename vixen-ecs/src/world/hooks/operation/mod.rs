@@ -210,12 +210,14 @@ impl<'w> Operation<'w> {
             return;
         }
         let outer_name = mem::replace(&mut world.lifecycle.hook_name, name);
+        // If the closure borrowed the loan, that would have to go through memory.
+        let callback = &*hook.callback;
         self.panic.catch(|| {
             if world.lifecycle.depth > DEEPEST_NESTING {
                 world.lifecycle.is_muted = true;
                 panic!("hooks are nested more than {DEEPEST_NESTING} deep, at `{name}`; does one trigger itself?");
             }
-            (hook.callback)(world, entity, attachment.map_or(0, |attachment| attachment.key));
+            callback(world, entity, attachment.map_or(0, |attachment| attachment.key));
         });
         if !self.has_its_world() {
             self.abandon(name);
