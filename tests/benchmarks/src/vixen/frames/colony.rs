@@ -23,8 +23,8 @@ pub fn frame(mut world: World) -> Sample {
 fn add_need<G: Need + Component, State: Component, A: Component, B: Component>(
     schedule: &mut Schedule,
 ) {
-    schedule
-        .add(|mut pawns: Query<&mut G, (With<State>, With<A>, With<B>)>| pawns.for_each(G::tend));
+    type WithAll<State, A, B> = (With<State>, With<A>, With<B>);
+    schedule.add(|mut pawns: Query<&mut G, WithAll<State, A, B>>| pawns.for_each(G::tend));
 }
 
 fn add_change<Old: Component, New: Component + Default>(schedule: &mut Schedule) {

@@ -23,7 +23,7 @@ const FAR_FROM_WORTH: Duration = Duration::from_micros(5);
 const QUICK_RUNS: u32 = 8;
 /// From then on, one run in so many is timed.
 const SAMPLING: u32 = 16;
-/// Systems that wait for each other nest on one stack, so only so many with `Commands` run at once.
+/// Systems that wait for each other nest on one stack, so only so many of a stage run at once.
 const MOST_NESTED: usize = 8;
 
 #[derive(Default)]

@@ -36,7 +36,8 @@ fn add_need<G, State: Component, A: Component, B: Component>(systems: &mut Syste
 where
     G: Need + Component<Mutability = Mutable>,
 {
-    let need = |mut pawns: Query<&mut G, (With<State>, With<A>, With<B>)>| {
+    type WithAll<State, A, B> = (With<State>, With<A>, With<B>);
+    let need = |mut pawns: Query<&mut G, WithAll<State, A, B>>| {
         for mut gauges in pawns.contiguous_iter_mut().unwrap() {
             gauges.bypass_change_detection().iter_mut().for_each(G::tend);
         }
