@@ -152,3 +152,13 @@ fn a_deletion_names_what_goes_with_its_target() {
     desk.click("Delete");
     assert!(desk.query_by_label_contains("went too").is_some());
 }
+
+#[test]
+fn choosing_their_instance_over_my_unpacking_leaves_it_once() {
+    let mut desk = open(&[INSTANCE]);
+    desk.select(&["a"]);
+    desk.click("Unpack");
+    desk.write("level.ron", &level(&[INSTANCE, OVERRIDE]));
+    desk.click("All theirs");
+    assert_eq!(desk.saved(), level(&[INSTANCE, OVERRIDE]));
+}

@@ -120,3 +120,17 @@ fn a_rollback_past_an_adopt_asks_for_another() {
     assert!(error.to_string().contains("rolling back past an `adopt`"), "{error}");
     level.adopt(&mut world, loaded.root()).unwrap().reload(&mut world, &level).unwrap();
 }
+
+#[test]
+fn a_level_whose_entities_are_all_gone_adopts_beside_another_spawning_of_it() {
+    let level = Scene::from_ron(r#"(entities: [(id: "rat")])"#).unwrap();
+    let mut world = World::new();
+    let [cleared, _] = [(); 2].map(|()| level.spawn(&mut world));
+    world.despawn(cleared.entities()[0]).unwrap();
+    let save = Scene::capture_game(&world).unwrap();
+
+    let mut world = World::new();
+    let root = save.spawn(&mut world).root();
+    assert_eq!(world.children(root).count(), 0);
+    assert_eq!(level.adopt(&mut world, root).unwrap().root(), root);
+}

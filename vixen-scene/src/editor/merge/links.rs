@@ -16,6 +16,8 @@ pub(super) struct Linked {
     /// These two are by entity of the base.
     to_mine: Vec<Option<usize>>,
     to_theirs: Vec<Option<usize>>,
+    /// By entity of the base, the one of mine that has its handle, also if that counts as another.
+    by_handle: Vec<Option<usize>>,
     /// The new rows of mine that have been carried, if they had to be.
     seen_rows: HashSet<RowId>,
 }
@@ -25,11 +27,11 @@ pub(super) struct Linked {
 fn pair_by_handle(
     base: &Version,
     mine: &Version,
+    by_handle: &[Option<usize>],
     to_theirs: &[Option<usize>],
 ) -> Vec<Option<usize>> {
     let [old, new] = [base, mine].map(|version| version.placed.scene.resolved());
-    let positions: HashMap<_, _> = mine.placed.entities.iter().zip(0..).collect();
-    let same = |entity: usize| positions.get(&base.placed.entities[entity]).copied();
+    let same = |entity: usize| by_handle[entity];
     let follows_alike = |before: usize, after: usize| match (old.base(before), new.base(after)) {
         (Some((was, old_position)), Some((is, new_position))) => {
             (&was.file, old_position) == (&is.file, new_position)
@@ -57,8 +59,12 @@ fn reversed(links: &[Option<usize>], side: &Text) -> Vec<Option<usize>> {
 impl Linked {
     pub(super) fn new(base: &Version, mine: &Version, theirs: Text, renames: &Renames) -> Self {
         let to_theirs = pairing::pair(base.placed.scene.resolved(), &theirs.scene, renames);
+        let positions: HashMap<_, _> = mine.placed.entities.iter().zip(0..).collect();
+        let handles = base.placed.entities.iter();
+        let by_handle = Vec::from_iter(handles.map(|handle| positions.get(handle).copied()));
         Self {
-            to_mine: pair_by_handle(base, mine, &to_theirs),
+            to_mine: pair_by_handle(base, mine, &by_handle, &to_theirs),
+            by_handle,
             to_theirs,
             base: Text::of(base),
             mine: Text::of(mine),
@@ -80,10 +86,18 @@ impl Linked {
 
     /// Has a side keep entities that the other has deleted, by counting them as new there.
     pub(super) fn unlink(&mut self, kept: Vec<(Choice, usize)>) {
+        let mut in_base = reversed(&self.to_mine, &self.mine);
         for (keeper, entity) in kept {
-            match keeper {
-                Choice::Mine => self.to_mine[entity] = None,
-                Choice::Theirs => self.to_theirs[entity] = None,
+            match (keeper, self.by_handle.get_mut(entity).and_then(Option::take)) {
+                (Choice::Mine, _) => self.to_mine[entity] = None,
+                (Choice::Theirs, None) => self.to_theirs[entity] = None,
+                // Mine has only unpacked it or made it a prefab, and must not keep it as well.
+                (Choice::Theirs, Some(own)) => {
+                    if let Some(carried) = in_base[own].replace(entity) {
+                        self.to_mine[carried] = None;
+                    }
+                    self.to_mine[entity] = Some(own);
+                }
             }
         }
     }

@@ -65,7 +65,7 @@ pub(super) fn merge(
     if base.file.text == mine.file.text {
         return Ok(Some(linked.into_theirs()));
     }
-    // Each round unlinks some entities, so this ends.
+    // Each round settles some entities for good, so this ends.
     loop {
         linked.carry_new_rows(renames)?;
         let renumbered = linked.renumbered();

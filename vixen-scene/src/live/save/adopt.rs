@@ -88,7 +88,9 @@ impl Scene {
             all.filter_map(|entity| Some((entity, LevelRow::of(world, entity)?)))
         };
         let fitting = || rows().map(|(_, row)| row).filter(|row| row.layout == layout);
-        if fitting().any(|row| row.level == own) {
+        // Where play has despawned every row, nothing says that they were another level's.
+        let has_rows = rows().any(|(_, row)| row.level == own && row.position != LevelRow::ROOT);
+        if !has_rows || fitting().any(|row| row.level == own) {
             return None;
         }
         let other = fitting().find(|row| row.level.load == own.load)?.level;
