@@ -162,3 +162,14 @@ fn choosing_their_instance_over_my_unpacking_leaves_it_once() {
     desk.click("All theirs");
     assert_eq!(desk.saved(), level(&[INSTANCE, OVERRIDE]));
 }
+
+#[test]
+fn a_new_empty_row_is_not_taken_for_one_that_is_renamed_and_edited() {
+    let mut desk = open(&[r#"(id: "old")"#]);
+    desk.click("Enable old");
+    desk.write(
+        "level.ron",
+        &level(&[r#"(id: "new", components: {Plating: ()})"#, r#"(id: "other")"#]),
+    );
+    assert!(desk.query_by_label("All theirs").is_some());
+}

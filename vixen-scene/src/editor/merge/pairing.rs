@@ -117,9 +117,16 @@ fn pair_rows(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2]) {
     pair_by(diff, |text, entity| {
         in_place(text, entity).filter(|_| clues[text].is_nameless(entity))
     });
-    pair_by(diff, in_place);
-
     let has_values = |text: usize, entity| !clues[text].entities.held(entity).is_empty();
+    // Any two empty rows are alike, so one of those must also be the first of the singles there.
+    let is_first = |text: usize, entity: usize| {
+        let previous = |entity: usize| around[text][entity].map(|place| place.previous);
+        entity == 0 || previous(entity - 1) != previous(entity)
+    };
+    pair_by(diff, |text, entity| {
+        in_place(text, entity).filter(|_| has_values(text, entity) || is_first(text, entity))
+    });
+
     pair_by(diff, |text, entity| {
         let is_known = is_a_nameless_row(text, entity) && has_values(text, entity);
         Some(clues[text].values(entity)).filter(|_| is_known)
