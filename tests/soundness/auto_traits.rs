@@ -39,12 +39,10 @@ assert_bounds! {
     RelationIter<Edge>, RelationIterMut<Edge>,
     View<Unit>, ViewMut<Unit>, Children, Descendants,
     EventReader<u8>, EventWriter<u8>, Removed<Dense>, Hierarchy,
-    ParCommands, Res<u8>, ResMut<u8>, Local<u8>,
+    Commands, ParCommands, Res<u8>, ResMut<u8>, Local<u8>,
     Scene, SceneInstance, SceneIds, SceneFile, SceneError, Diagnostic, ReadOptions,
     Loader, Reloaded,
 }
-
-assert_bounds! { [Sync + Debug] Commands }
 
 assert_bounds! { [UnwindSafe + RefUnwindSafe] SceneInstance }
 

@@ -1,5 +1,6 @@
 //! Commands from several threads give what they give on one.
 
+use std::sync::Mutex;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -86,17 +87,19 @@ fn any_number_of_spawning_systems_fit_on_the_stack() {
 }
 
 #[test]
-fn a_thread_that_waits_to_spawn_still_serves_the_system_that_it_waits_for() {
-    let broadcast = |_: Commands| {
-        sleep(Duration::from_millis(40));
-        rayon::broadcast(|_| ());
+fn systems_may_spawn_while_they_hold_a_lock_that_they_share() {
+    let spawner = |number: u32| {
+        move |log: Res<Mutex<Vec<u32>>>, mut commands: Commands| {
+            sleep(Duration::from_millis(u64::from(3 - number)));
+            let mut log = log.lock().unwrap();
+            commands.spawn(());
+            log.push(number);
+        }
     };
-    let spawn = |mut commands: Commands| {
-        sleep(Duration::from_millis(10));
-        commands.spawn(());
-    };
-    let mut schedule = Schedule::new().add_system(broadcast).add_system(spawn);
+    let mut schedule = Schedule::new().add_system(|| {});
+    (0..4).for_each(|number| _ = schedule.add(spawner(number)));
     let mut world = World::new();
-    on_threads(2, || schedule.run(&mut world)).unwrap();
-    assert_eq!(world.len(), 1);
+    world.insert_resource(Mutex::new(Vec::<u32>::new()));
+    on_threads(4, || schedule.run(&mut world)).unwrap();
+    assert_eq!(*world.resource::<Mutex<Vec<u32>>>().unwrap().lock().unwrap(), [0, 1, 2, 3]);
 }

@@ -21,9 +21,6 @@ use crate::world::{Kind, KindBundle, World};
 /// and the rest still apply. Where failing is expected, as for an entity that may die in the same
 /// frame, use its `try_` twin.
 ///
-/// A system's first spawn waits for the earlier systems that take `Commands`, and meanwhile its thread
-/// runs other systems and rayon jobs. So hold no lock or thread-local borrow during a spawn.
-///
 /// ```
 /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
 /// # #[derive(Clone, Zeroable, Component)] struct Gun;

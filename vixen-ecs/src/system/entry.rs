@@ -13,7 +13,7 @@ use super::name::{Numbered, SystemName};
 use super::param::Frame;
 use super::queue::Queue;
 use super::run::Commanders;
-use super::turn::{Turn, Wait};
+use super::turn::Turn;
 use crate::error::Error;
 use crate::storage::{TICK_STEP, Tick};
 use crate::world::{Ticket, World};
@@ -67,13 +67,7 @@ impl<S: System + ?Sized> Part<S> {
     /// # Safety
     /// Nothing that clashes with it uses the world meanwhile.
     #[inline(always)]
-    unsafe fn run(
-        &mut self,
-        world: &World,
-        round: &Round<'_>,
-        may_lack: bool,
-        wait: Option<Wait<'_>>,
-    ) -> bool {
+    unsafe fn run(&mut self, world: &World, round: &Round<'_>, may_lack: bool) -> bool {
         let this_run = round.first_tick + self.delay;
         let report = round.failures.report(&self.claims.name, this_run);
         if may_lack && !self.claims.finds_resources(world, report) {
@@ -81,7 +75,7 @@ impl<S: System + ?Sized> Part<S> {
         }
         let mark = self.ticket.as_ref().and_then(|ticket| world.last_runs.get(ticket));
         let last_run = mark.map_or(0, |mark| mark.load(Relaxed));
-        let turn = Turn::new(&world.storage, &round.promised, wait);
+        let turn = Turn::new(&world.storage, &round.promised);
         let commands = self.queue.as_deref_mut().map(|queue| (queue, turn));
         // SAFETY: the caller's promise.
         let holds = unsafe {
@@ -235,23 +229,18 @@ impl<S: System + ?Sized> Entry<S> {
     /// # Safety
     /// Nothing that clashes with any of its parts uses the world meanwhile.
     #[inline(always)]
-    pub(super) unsafe fn run_shared(
-        &mut self,
-        world: &World,
-        round: &Round<'_>,
-        wait: Option<Wait<'_>>,
-    ) -> bool {
+    pub(super) unsafe fn run_shared(&mut self, world: &World, round: &Round<'_>) -> bool {
         let mut holds = true;
         let mut may_lack = !round.has_resources;
         for condition in &mut self.conditions {
             // SAFETY: the caller's promise, and the parts run one at a time.
-            holds = holds && unsafe { condition.run(world, round, may_lack, None) };
+            holds = holds && unsafe { condition.run(world, round, may_lack) };
             condition.pass_over(world);
             may_lack = true;
         }
         match &mut self.system {
             // SAFETY: as above.
-            Some(system) if holds => _ = unsafe { system.run(world, round, may_lack, wait) },
+            Some(system) if holds => _ = unsafe { system.run(world, round, may_lack) },
             Some(system) => system.pass_over(world),
             None => {}
         }
@@ -261,7 +250,7 @@ impl<S: System + ?Sized> Entry<S> {
     /// As [`run_shared`](Self::run_shared), and the system may also take `&mut World`.
     pub(super) fn run_alone(&mut self, world: &mut World, round: &Round<'_>) -> bool {
         // SAFETY: the world is borrowed mutably.
-        let holds = unsafe { self.run_shared(world, round, None) };
+        let holds = unsafe { self.run_shared(world, round) };
         if holds && let Some(part) = &mut self.system {
             let report = round.failures.report(&part.claims.name, round.first_tick + part.delay);
             part.system.run_exclusive(world, report);

@@ -46,7 +46,7 @@ impl Stage {
     fn run_in_turn(&mut self, world: &mut World, round: &Round<'_>) {
         for entry in &mut self.entries {
             // SAFETY: the world is borrowed mutably, and one system runs at a time.
-            unsafe { entry.run_shared(world, round, None) };
+            unsafe { entry.run_shared(world, round) };
         }
     }
 }
