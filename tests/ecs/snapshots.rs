@@ -96,7 +96,7 @@ fn fixed_world() -> (World, [Entity; 3]) {
 /// Peers compare checksums over a network, so this may change only with Vixen's version.
 #[test]
 fn a_fixed_world_has_a_fixed_checksum() {
-    assert_eq!(fixed_world().0.checksum(), 17_156_497_339_233_646_820);
+    assert_eq!(fixed_world().0.checksum(), 2_109_779_246_434_429_526);
 }
 
 #[test]

@@ -29,7 +29,7 @@ pub struct Lead {
 
 impl Lead {
     /// `costs` are in the order of `libraries`.
-    fn among(libraries: &[Library], costs: &[Option<f64>]) -> Option<Self> {
+    pub fn among(libraries: &[Library], costs: &[Option<f64>]) -> Option<Self> {
         let measured =
             || zip(libraries, costs).filter_map(|(&library, &cost)| Some((library, cost?)));
         let (_, vixen) = measured().find(|&(library, _)| library == Library::Vixen)?;

@@ -1,5 +1,6 @@
 //! Times Vixen beside other entity-component-systems, and prints Markdown.
 
+mod calls;
 mod cases;
 mod chart;
 mod cliffs;
@@ -31,6 +32,7 @@ fn run() -> Result<()> {
         Mode::Compare => comparison::print(&options)?,
         Mode::List => comparison::list(&options)?,
         Mode::Raw => comparison::print_raw(&options)?,
+        Mode::Calls => calls::print(&options)?,
         Mode::Scaling => scaling::print(&options)?,
         Mode::Hooks => hooks::print(&options)?,
         Mode::Prefabs => prefabs::print(&options)?,

@@ -20,6 +20,7 @@ With no mode, it compares the libraries:
 Modes:
   --list          List the comparison's keys and rows
   --raw           Print one run of the rows, a figure to a line, from this one process
+  --calls         Time single calls beside the peers', in a small world and a large one
   --scaling       Show how Vixen's costs grow with entities and with tables
   --hooks         Show what Vixen's features cost the components that do not use them
   --prefabs       Time loading instances and reloading, beside flat text and spawning
@@ -31,6 +32,7 @@ pub enum Mode {
     Compare,
     List,
     Raw,
+    Calls,
     Scaling,
     Hooks,
     Prefabs,
@@ -64,6 +66,7 @@ impl Options {
                 }
                 "--list" => options.set_mode(Mode::List)?,
                 "--raw" => options.set_mode(Mode::Raw)?,
+                "--calls" => options.set_mode(Mode::Calls)?,
                 "--scaling" => options.set_mode(Mode::Scaling)?,
                 "--hooks" => options.set_mode(Mode::Hooks)?,
                 "--prefabs" => options.set_mode(Mode::Prefabs)?,

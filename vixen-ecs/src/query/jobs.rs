@@ -4,46 +4,31 @@ use std::any::type_name;
 use std::ops::Range;
 use std::panic::Location;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
 
 use rayon::prelude::*;
 
 use super::each::{Pass, fold_holders};
 use super::selection::Selection;
 use super::{Context, QueryData, QueryFilter};
-use crate::threads::{WORTH_THREADS, timed};
+use crate::storage::grown_to;
+use crate::threads::{Pace, timed};
 
 /// More jobs than threads, so that one slow job holds nobody up.
 const JOBS_PER_THREAD: usize = 16;
 
-/// How long a row took the last time that each loop ran, in picoseconds, below a tag of the loop.
-/// It only decides whether threads are used, so two loops may well share a place.
-static PACES: [AtomicU64; 256] = [const { AtomicU64::new(0) }; 256];
+/// The pace of each loop, after a hash of the loop. Two may share a place, and then take turns.
+static PACES: [(AtomicU64, Pace); 1024] = [const { (AtomicU64::new(0), Pace::new()) }; 1024];
 
-struct Pace {
-    place: &'static AtomicU64,
-    tag: u64,
-}
-
-impl Pace {
-    /// A closure has no `TypeId`, so a loop goes by where it is called and by its closure's name.
-    fn of<Visit>(call: &'static Location<'static>) -> Self {
-        let bits = std::ptr::from_ref(call).addr() ^ type_name::<Visit>().as_ptr().addr();
-        let hash = (bits as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        Self { place: &PACES[(hash >> 56) as usize], tag: hash >> 24 << 32 | 1 << 32 }
+/// A closure has no `TypeId`, so a loop goes by where it is called and by its closure's name.
+fn pace_of<Visit>(call: &'static Location<'static>) -> &'static Pace {
+    let bits = std::ptr::from_ref(call).addr() ^ type_name::<Visit>().as_ptr().addr();
+    let hash = (bits as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let (owner, pace) = &PACES[(hash >> 32) as usize % PACES.len()];
+    if owner.load(Relaxed) != hash {
+        owner.store(hash, Relaxed);
+        pace.forget();
     }
-
-    /// The first run is taken to be slow.
-    fn is_quick_for(&self, rows: usize) -> bool {
-        let known = self.place.load(Relaxed);
-        let picoseconds = u128::from(known as u32) * rows as u128;
-        known >> 32 == self.tag >> 32 && picoseconds < 2 * WORTH_THREADS.as_nanos() * 1000
-    }
-
-    fn note(&self, work: Duration, rows: usize) {
-        let picoseconds = u32::try_from(work.as_nanos() * 1000 / rows as u128).unwrap_or(u32::MAX);
-        self.place.store(self.tag | u64::from(picoseconds), Relaxed);
-    }
+    pace
 }
 
 /// Splits the matches into jobs, in order. Each job has one of `states`, which gains as many as
@@ -75,7 +60,7 @@ pub(super) unsafe fn for_each_in_jobs<
     let run = |state: &mut State, mut rows: Range<usize>| {
         let step = |(), item| visit(state, item);
         // SAFETY: the caller's promise, and no two jobs share a row or a holder.
-        timed(|| unsafe {
+        unsafe {
             if let Some(holders) = &holders {
                 return fold_holders(&selection, &holders.as_slice()[rows], (), step);
             }
@@ -85,26 +70,22 @@ pub(super) unsafe fn for_each_in_jobs<
                 own
             };
             Pass::<D, F, _, _>::new(context, tables, window, step).run(());
-        })
+        }
     };
     if total == 0 {
         return;
     }
 
-    let pace = Pace::of::<Visit>(Location::caller());
-    let threads = rayon::current_num_threads();
-    let count = if threads < 2 || pace.is_quick_for(total) {
-        1
-    } else {
-        total.min(threads * JOBS_PER_THREAD)
-    };
+    let attempt = pace_of::<Visit>(Location::caller()).attempt(total);
+    if !attempt.is_shared() {
+        run(grown_to(states, 0), 0..total);
+        return attempt.finish_alone();
+    }
+    let count = total.min(rayon::current_num_threads() * JOBS_PER_THREAD);
     states.resize_with(count.max(states.len()), State::default);
     let size = total.div_ceil(count);
-    let job =
-        |(nth, state): (usize, _)| run(state, total.min(nth * size)..total.min((nth + 1) * size));
-    let work = match &mut states[..count] {
-        [only] => job((0, only)),
-        several => several.par_iter_mut().enumerate().map(job).sum(),
+    let job = |(nth, state): (usize, _)| {
+        timed(|| run(state, total.min(nth * size)..total.min((nth + 1) * size)))
     };
-    pace.note(work, total);
+    attempt.finish_shared(states[..count].par_iter_mut().enumerate().map(job).sum());
 }

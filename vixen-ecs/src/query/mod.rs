@@ -27,6 +27,7 @@ pub use filter::{Added, Changed, IncludeDisabled, OfKind, Or, QueryFilter, With,
 pub use footprint::{Footprint, TypeKey};
 pub use isotopes::{IsotopeIter, IsotopeIterMut, IsotopeWriter, Isotopes, IsotopesOf};
 pub use iter::{Chunks, QueryIter};
+pub(crate) use processor::tuned;
 pub use relations::{RelationIter, RelationIterMut, RelationWriter, Relations};
 pub use term::Context;
 
@@ -158,6 +159,7 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
     }
 
     /// How many entities match.
+    #[inline]
     pub fn count(&self) -> usize {
         self.selection.count()
     }
@@ -209,11 +211,12 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
     ///
     /// # Errors
     /// If one does not match, or is given twice.
+    #[inline]
     pub fn get_disjoint_mut<const N: usize>(
         &mut self,
         entities: [Entity; N],
     ) -> Result<[D::Item<'_>; N], Error> {
-        let selection: Selection<'_, D, F> = self.selection;
+        let selection: &Selection<'_, D, F> = &self.selection;
         for (index, &entity) in entities.iter().enumerate() {
             if !selection.contains(entity) {
                 return Err(Error::of_query(ErrorKind::NoMatch, Some(entity), Self::name));
@@ -270,8 +273,8 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
         unsafe { each::for_each::<D, F>(self.selection.context(), visit) }
     }
 
-    /// Calls `visit` for each entity, in no fixed order, on rayon's threads. A loop that was too
-    /// quick to gain from them the last time stays on this one, as all do without the feature `parallel`.
+    /// Calls `visit` for each entity, in no fixed order, on rayon's threads. A loop that has
+    /// proved faster without them stays on this one, as all do without the feature `parallel`.
     #[track_caller]
     pub fn par_for_each<'q>(&'q mut self, visit: impl Fn(D::Item<'q>) + Sync) {
         self.for_each_in_jobs(&mut Vec::new(), move |(), item| visit(item));

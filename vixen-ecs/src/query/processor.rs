@@ -50,7 +50,7 @@ impl Processor for Avx2 {
 /// Runs a loop in a function of its own, which has AVX2 if the processor does. `job` must be marked
 /// `#[inline(always)]`, since what stays a call is compiled without.
 #[inline(always)]
-pub(super) fn tuned<R>(job: impl FnOnce() -> R) -> R {
+pub(crate) fn tuned<R>(job: impl FnOnce() -> R) -> R {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     if std::arch::is_x86_feature_detected!("avx2") {
         #[target_feature(enable = "avx2")]

@@ -52,6 +52,8 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     /// Whether a row of a matching table may still fail to match.
     pub(super) const TESTS_ROWS: bool = Self::IS_SPARSE || F::IS_TIMED;
     pub(super) const IS_SPARSE: bool = D::IS_SPARSE || F::IS_SPARSE;
+    /// Whether an entity matches just if the directory lists its table for each term.
+    const IS_LISTED: bool = D::IS_LISTED && D::VETS_TABLE && F::IS_VOID;
 
     #[inline]
     pub(super) fn new(Context { storage, this_run, last_run }: Context<'w>) -> Self {
@@ -166,6 +168,11 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
 
     #[inline]
     pub(super) fn contains(&self, entity: Entity) -> bool {
+        if Self::IS_LISTED {
+            // SAFETY: the source is this storage's.
+            let is_listed = |at: Location| unsafe { D::lists(&self.source.0, at.table) };
+            return self.slots.locate_or_vacant(entity).is_some_and(is_listed);
+        }
         self.find(entity).is_some()
     }
 
@@ -173,7 +180,7 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     /// If the entity matches, the caller may borrow it as `D` declares, for `'w`.
     #[inline(always)]
     pub(super) unsafe fn get(&self, entity: Entity) -> Option<D::Item<'w>> {
-        if const { D::IS_LISTED && D::VETS_TABLE && F::IS_VOID } {
+        if Self::IS_LISTED {
             // SAFETY: the source is this storage's. A vacant slot's table is not listed, so the
             // entity is alive and matches. The rest is the caller's promise.
             return unsafe {
@@ -208,12 +215,21 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
             let mut found = self.entities();
             return [found.next(), found.next()];
         }
-        let all = self.storage.tables();
-        let mut found = self.tables().iter().flat_map(|&id| all[id].rows().entities()).copied();
-        [found.next(), found.next()]
+        let mut first = None;
+        for &id in self.tables() {
+            match (first, self.storage.tables()[id].rows().entities()) {
+                (_, []) => {}
+                (None, &[only]) => first = Some(only),
+                (None, &[one, other, ..]) | (Some(one), &[other, ..]) => {
+                    return [Some(one), Some(other)];
+                }
+            }
+        }
+        [first, None]
     }
 
-    pub(super) fn count(self) -> usize {
+    #[inline]
+    pub(super) fn count(&self) -> usize {
         if Self::TESTS_ROWS { self.entities().count() } else { self.lengths(self.tables()).sum() }
     }
 }

@@ -9,14 +9,18 @@ use std::sync::PoisonError;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::digest::{digest, digest_all};
+use super::digest::{digest, digest_all, salt_of};
 use crate::entity::Entity;
+use crate::query::tuned;
 use crate::reflect::{Reflect, walk};
 use crate::registry::registry;
 use crate::storage::{
     Attachment, ComponentType, Contents, RelationSet, State, Table, TableId, grown_to,
 };
-use crate::world::{Sums, World};
+use crate::world::{Buffers, Sums, World};
+
+/// So much of a column is searched for NaNs and then hashed, while it is in the nearest cache.
+const BYTES_AT_ONCE: usize = 8 << 10;
 
 /// Whether a checksum sees the type: it is reflected, or is a kind.
 pub(super) fn is_checked(ty: &ComponentType) -> bool {
@@ -42,8 +46,8 @@ impl World {
         for info in registry().resources() {
             if let Some(value) = self.derived_resource(info).and_then(|resource| resource.reflect())
             {
-                encode(Some(value), &mut known.encoded);
-                total += digest(topic(info.name()), Entity::NONE, &known.encoded);
+                encode(Some(value), &mut known.buffers.encoded);
+                total += digest(topic(info.name()), Entity::NONE, &known.buffers.encoded);
             }
         }
         *lock() = known;
@@ -54,21 +58,27 @@ impl World {
         let rows = table.stamp.version();
         let entities = table.rows().entities();
         let own = grown_to(&mut known.by_table, id as usize);
+        let buffers = &mut known.buffers;
+        buffers.salts.clear();
         let mut total = grown_to(own, 0).get([rows; 2], || {
+            let salts = salts_of(entities, &mut buffers.salts);
             let standing = topic(if table.state() == State::Off { "disabled" } else { "enabled" });
             let off = table.key().off.iter().filter(|ty| is_checked(ty)).map(|ty| topic_of_off(ty));
-            off.chain([standing]).map(|topic| Wrapping(digest_all(topic, entities, &[], 0))).sum()
+            off.chain([standing]).map(|topic| Wrapping(digest_all(topic, salts, &[], 0))).sum()
         });
         for (contents, place) in table.contents().zip(1..) {
             let versions = [rows, self.storage.tables().version_of(id, contents.attachment().ty)];
-            total +=
-                grown_to(own, place).get(versions, || sum_of_column(&contents, &mut known.encoded));
+            total += grown_to(own, place).get(versions, || sum_of_column(&contents, buffers));
         }
         total
     }
 
     fn sum_outside_tables(&self, known: &mut Sums) -> Wrapping<u64> {
-        let encoded = &mut known.encoded;
+        let buffers = &mut known.buffers;
+        let mut sum_of_lone_column = |contents: &Contents<'_>| {
+            buffers.salts.clear();
+            sum_of_column(contents, buffers)
+        };
         let mut total = known.tree.get([self.tree.version(); 2], || self.sum_of_tree());
         for (contents, version, off) in self.storage.sparse_contents() {
             let ty = contents.attachment().ty;
@@ -77,16 +87,16 @@ impl World {
                 let flags = off
                     .filter(|_| is_checked(ty))
                     .map(|entity| Wrapping(digest(topic, entity, &[])));
-                sum_of_column(&contents, encoded) + flags.sum::<Wrapping<u64>>()
+                sum_of_lone_column(&contents) + flags.sum::<Wrapping<u64>>()
             });
         }
         let (isotopes, version) = self.storage.isotope_contents();
         total += known
             .isotopes
-            .get([version; 2], || isotopes.map(|contents| sum_of_column(&contents, encoded)).sum());
+            .get([version; 2], || isotopes.map(|contents| sum_of_lone_column(&contents)).sum());
         total += known.relations.get([self.storage.relations_version(); 2], || {
             let sets = self.storage.relation_sets().iter().filter(|set| is_checked(set.ty()));
-            sets.map(|set| sum_of_edges(set, encoded)).sum()
+            sets.map(|set| sum_of_edges(set, &mut buffers.encoded)).sum()
         });
         total
     }
@@ -135,7 +145,15 @@ fn sum_of_edges(set: &RelationSet, encoded: &mut Vec<u8>) -> Wrapping<u64> {
     total
 }
 
-fn sum_of_column(contents: &Contents<'_>, encoded: &mut Vec<u8>) -> Wrapping<u64> {
+/// `salts` is empty, or has those of `entities`.
+fn salts_of<'s>(entities: &[Entity], salts: &'s mut Vec<u64>) -> &'s [u64] {
+    if salts.is_empty() {
+        salts.extend(entities.iter().map(|&entity| salt_of(entity)));
+    }
+    salts
+}
+
+fn sum_of_column(contents: &Contents<'_>, buffers: &mut Buffers) -> Wrapping<u64> {
     let Attachment { ty, key } = contents.attachment();
     let entities = contents.entities();
     if !is_checked(ty) || entities.is_empty() {
@@ -144,21 +162,32 @@ fn sum_of_column(contents: &Contents<'_>, encoded: &mut Vec<u8>) -> Wrapping<u64
     let topic = xxh3_64_with_seed(ty.name.as_bytes(), key);
     let size = ty.size();
     let mut by_its_fields = |row: usize| {
-        encode(contents.value(row).reflect(), encoded);
-        Wrapping(digest(topic, entities[row], encoded))
+        encode(contents.value(row).reflect(), &mut buffers.encoded);
+        Wrapping(digest(topic, entities[row], &buffers.encoded))
     };
     let Some((bytes, floats)) = contents.as_plain_bytes().zip(contents.floats()) else {
         if size == 0 {
-            return Wrapping(digest_all(topic, entities, &[], 0));
+            return Wrapping(digest_all(topic, salts_of(entities, &mut buffers.salts), &[], 0));
         }
         return (0..entities.len()).map(by_its_fields).sum();
     };
-    let mut total = Wrapping(digest_all(topic, entities, bytes, size));
-    if floats.may_have_nan(bytes, size) {
-        for (row, value) in
-            bytes.chunks_exact(size).enumerate().filter(|(_, value)| floats.any_nan(value))
-        {
-            total += by_its_fields(row) - Wrapping(digest(topic, entities[row], value));
+    let rows_at_once = BYTES_AT_ONCE.div_ceil(size);
+    let salts = salts_of(entities, &mut buffers.salts).chunks(rows_at_once);
+    let first_rows = (0..).step_by(rows_at_once);
+    let mut total = Wrapping(0);
+    for ((block, salts), first_row) in bytes.chunks(rows_at_once * size).zip(salts).zip(first_rows)
+    {
+        let may_have_nan = tuned(
+            #[inline(always)]
+            || floats.may_have_nan(block, size),
+        );
+        total += digest_all(topic, salts, block, size);
+        if may_have_nan {
+            for (value, row) in block.chunks_exact(size).zip(first_row..) {
+                if floats.any_nan(value) {
+                    total += by_its_fields(row) - Wrapping(digest(topic, entities[row], value));
+                }
+            }
         }
     }
     total

@@ -36,11 +36,21 @@ fn factors(bytes: &[u8]) -> [u64; 2] {
     }
 }
 
+/// What an entity gives to the digests of its values. The columns of a table share these.
+#[inline(always)]
+pub(super) fn salt_of(entity: Entity) -> u64 {
+    fold(entity.to_bits() ^ NEXT_PLACE, SPREAD)
+}
+
 /// `topic` tells what the bytes are, and has the bits of a hash.
 #[inline(always)]
 pub(super) fn digest(topic: u64, entity: Entity, bytes: &[u8]) -> u64 {
-    let topic = topic.wrapping_add((bytes.len() as u64).wrapping_mul(NEXT_PLACE));
-    let mut key = fold(entity.to_bits() ^ topic, SPREAD);
+    salted_digest(topic, salt_of(entity), bytes)
+}
+
+#[inline(always)]
+fn salted_digest(topic: u64, salt: u64, bytes: &[u8]) -> u64 {
+    let mut key = salt ^ topic.wrapping_add((bytes.len() as u64).wrapping_mul(NEXT_PLACE));
     let second_key = key.rotate_left(32) ^ SECOND_KEY;
     let (pieces, rest) = bytes.as_chunks::<16>();
     let mut total = 0_u64;
@@ -58,19 +68,19 @@ pub(super) fn digest(topic: u64, entity: Entity, bytes: &[u8]) -> u64 {
     total
 }
 
-/// The sum of the digests of a column, in which each of `entities` has `size` bytes.
-pub(super) fn digest_all(topic: u64, entities: &[Entity], column: &[u8], size: usize) -> u64 {
+/// The sum of the digests of a column, which has `size` bytes for each of `salts`.
+pub(super) fn digest_all(topic: u64, salts: &[u64], column: &[u8], size: usize) -> u64 {
     /// With the size as a constant, a digest has no loop and no branch.
-    fn of_size<const SIZE: usize>(topic: u64, entities: &[Entity], column: &[u8]) -> u64 {
-        sum(topic, entities, column.as_chunks::<SIZE>().0.iter().map(|value| &value[..]))
+    fn of_size<const SIZE: usize>(topic: u64, salts: &[u64], column: &[u8]) -> u64 {
+        sum(topic, salts, column.as_chunks::<SIZE>().0.iter().map(|value| &value[..]))
     }
 
     macro_rules! by_size {
         ($($size:literal)*) => {
             match size {
-                0 => sum(topic, entities, std::iter::repeat(&[][..])),
-                $($size => of_size::<$size>(topic, entities, column),)*
-                _ => sum(topic, entities, column.chunks_exact(size)),
+                0 => sum(topic, salts, std::iter::repeat(&[][..])),
+                $($size => of_size::<$size>(topic, salts, column),)*
+                _ => sum(topic, salts, column.chunks_exact(size)),
             }
         };
     }
@@ -78,8 +88,8 @@ pub(super) fn digest_all(topic: u64, entities: &[Entity], column: &[u8], size: u
 }
 
 #[inline(always)]
-fn sum<'b>(topic: u64, entities: &[Entity], values: impl Iterator<Item = &'b [u8]>) -> u64 {
-    let digests = entities.iter().zip(values).map(|(&entity, value)| digest(topic, entity, value));
+fn sum<'b>(topic: u64, salts: &[u64], values: impl Iterator<Item = &'b [u8]>) -> u64 {
+    let digests = salts.iter().zip(values).map(|(&salt, value)| salted_digest(topic, salt, value));
     digests.fold(0, u64::wrapping_add)
 }
 

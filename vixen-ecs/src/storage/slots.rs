@@ -153,18 +153,33 @@ impl Slots {
         count: usize,
     ) -> Vec<Entity> {
         self.assert_room(count);
-        let reused = count.min(self.free.len());
-        let mut entities = Vec::with_capacity(count);
-        entities.extend((first_row..first_row + reused).map(|row| self.allocate(table, row)));
-        let first_index = self.slots.len() as u32;
-        let rows = (first_row + reused) as u32..(first_row + count) as u32;
-        let generation = self.first_generation();
-        let indices = first_index..first_index + rows.len() as u32;
-        entities.extend(indices.map(|index| Entity::new(index, generation)));
-        self.live += rows.len();
-        let slot = move |row| Slot { generation, location: Location { table, row } };
-        self.slots.extend(rows.map(slot));
+        let mut entities = vec![Entity::NONE; count];
+        self.allocate_into(table, first_row, &mut entities);
         entities
+    }
+
+    /// As [`allocate_many`](Self::allocate_many), for as many as `entities` has room for.
+    #[inline]
+    pub(super) fn allocate_into(
+        &mut self,
+        table: TableId,
+        first_row: usize,
+        entities: &mut [Entity],
+    ) {
+        self.assert_room(entities.len());
+        let (reused, new) = entities.split_at_mut(entities.len().min(self.free.len()));
+        for (entity, row) in reused.iter_mut().zip(first_row..) {
+            *entity = self.allocate(table, row);
+        }
+        let generation = self.first_generation();
+        let first_index = self.slots.len() as u32;
+        for (offset, entity) in new.iter_mut().enumerate() {
+            *entity = Entity::new(first_index + offset as u32, generation);
+        }
+        let first_new_row = (first_row + reused.len()) as u32;
+        let rows = first_new_row..first_new_row + new.len() as u32;
+        self.slots.extend(rows.map(|row| Slot { generation, location: Location { table, row } }));
+        self.live += new.len();
     }
 
     #[inline]

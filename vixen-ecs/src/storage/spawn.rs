@@ -174,11 +174,9 @@ impl Storage {
             }
             column += Rows::width(ty);
         }
-        for (entity, row) in entities.iter_mut().zip(new) {
-            *entity = self.slots.allocate(table, row);
-            // SAFETY: there is room, and the table has no columns but those that were just filled.
-            unsafe { rows.push(*entity) };
-        }
+        self.slots.allocate_into(table, new.start, entities);
+        // SAFETY: there is room, and the table has no columns but those that were just filled.
+        unsafe { rows.adopt(entities) };
     }
 }
 

@@ -72,7 +72,11 @@ impl World {
     #[inline]
     pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
         let info = InfoOf::<B>::get();
-        if self.is_quiet(info, Intent::Insert.events()) && self.contains(entity) {
+        if !self.contains(entity) {
+            let name = info.attachments.first().map_or("()", |first| first.ty.name);
+            return Err(Phrase::DEAD_TO_GAIN.of(entity, name));
+        }
+        if self.is_quiet(info, Intent::Insert.events()) {
             self.storage.insert(entity, info, bundle);
             return Ok(());
         }

@@ -48,7 +48,7 @@ pub use kinds::{
 pub use marks::NamedMark;
 pub(crate) use marks::{Awaited, Marks, Ticket, Wait};
 pub use relations::RelationsMut;
-pub(crate) use sums::Sums;
+pub(crate) use sums::{Buffers, Sums};
 pub(crate) use witnesses::{Moment, Witnesses};
 pub use witnesses::{Witness, watch_restores};
 
@@ -162,6 +162,7 @@ impl World {
         self.lifecycle.shrink_to_fit();
         self.logs.shrink_to_fit();
         self.witnesses.shrink_to_fit();
+        self.sums = Mutex::default();
         (self.spare_handles, self.spare_logs) = Default::default();
     }
 }

@@ -13,8 +13,16 @@ pub(crate) struct Sums {
     pub(crate) isotopes: KnownSum,
     pub(crate) relations: KnownSum,
     pub(crate) tree: KnownSum,
-    /// Kept so that encoding a value allocates nothing.
+    pub(crate) buffers: Buffers,
+}
+
+/// Kept so that a checksum allocates nothing.
+#[derive(Default)]
+pub(crate) struct Buffers {
+    /// The value at hand.
     pub(crate) encoded: Vec<u8>,
+    /// Those of the rows at hand, or none until one is needed.
+    pub(crate) salts: Vec<u64>,
 }
 
 #[derive(Default)]

@@ -13,6 +13,7 @@ pub mod hecs;
 pub mod shipyard;
 pub mod sky;
 
+pub mod calls;
 pub mod checksum;
 pub mod frames;
 pub mod game;

@@ -1,5 +1,6 @@
 //! The workloads in Vixen.
 
+pub mod calls;
 pub mod components;
 pub mod frames;
 mod game;

@@ -52,7 +52,7 @@ impl Floats {
     }
 
     /// Clears most columns in one quick pass: no word of them is a NaN, as the upper half of a wide one is.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn may_have_nan(&self, column: &[u8], size: usize) -> bool {
         if self.narrow.is_empty() && self.wide.is_empty() {
             return false;
@@ -61,29 +61,20 @@ impl Floats {
         if !offsets.all(|offset| offset.is_multiple_of(4)) {
             return true;
         }
-        // Each lane goes by itself, so that this is done with vectors.
-        let (blocks, rest) = column.as_chunks::<64>();
-        let mut found = [0_u32; 8];
-        for block in blocks {
-            let (first, second) = block.as_chunks::<4>().0.split_at(8);
-            for (found, (first, second)) in found.iter_mut().zip(first.iter().zip(second)) {
-                *found |= if is_nan(first) | is_nan(second) { u32::MAX } else { 0 };
-            }
-        }
-        found != [0; 8] || rest.as_chunks().0.iter().any(is_nan)
+        // Only a NaN's magnitude is above infinity's, and so carries into the sign. This vectorises.
+        const SIGN: u32 = 1 << 31;
+        const HEADROOM: u32 = SIGN - 1 - f32::INFINITY.to_bits();
+        let carry = |word: &[u8; 4]| (u32::from_le_bytes(*word) & !SIGN) + HEADROOM;
+        column.as_chunks().0.iter().fold(0, |found, word| found | carry(word)) & SIGN != 0
     }
 
     #[inline]
     pub(crate) fn any_nan(&self, bytes: &[u8]) -> bool {
+        let is_nan = |word: &[u8; 4]| f32::from_le_bytes(*word).is_nan();
         let is_narrow_nan = |&at: &usize| bytes[at..].first_chunk().is_some_and(is_nan);
         let is_wide_nan = |&at: &usize| {
             bytes[at..].first_chunk().is_some_and(|word| f64::from_le_bytes(*word).is_nan())
         };
         self.narrow.iter().any(is_narrow_nan) || self.wide.iter().any(is_wide_nan)
     }
-}
-
-#[inline(always)]
-fn is_nan(word: &[u8; 4]) -> bool {
-    f32::from_le_bytes(*word).is_nan()
 }

@@ -121,13 +121,14 @@ fn link(
     if parent.is_some() {
         world.tree.reserve(entities);
     }
-    for (entity, described) in all() {
-        if described.is_disabled {
-            world.storage.set_state(entity, State::Off);
-        }
-        if let Some(parent) = described.parent.map(|index| entities[index as usize]).or(parent) {
-            world.tree.link(entity, parent, None);
-            world.tree.set_scene(entity, scene);
+    for (entity, _) in all().filter(|(_, described)| described.is_disabled) {
+        world.storage.set_state(entity, State::Off);
+    }
+    let mut rest = entities;
+    for siblings in batch.entities.chunk_by(|one, next| one.parent == next.parent) {
+        let children = rest.split_off(..siblings.len()).expect("each has its handle");
+        if let Some(parent) = siblings[0].parent.map(|index| entities[index as usize]).or(parent) {
+            world.tree.link_new(children, parent, scene);
         }
     }
     if !plan.is_uniform || world.state_if_enabled(parent) != State::Active {

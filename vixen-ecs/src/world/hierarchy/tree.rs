@@ -160,6 +160,30 @@ impl Tree {
         (node.parent, node.previous, node.next) = (link_to(parent), previous, next);
     }
 
+    /// Gives `parent` these further children, which are new, and lie in `scene`.
+    #[inline]
+    pub(in crate::world) fn link_new(
+        &mut self,
+        children: &[Entity],
+        parent: Entity,
+        scene: Entity,
+    ) {
+        let [first, others @ ..] = children else { return };
+        self.link(*first, parent, None);
+        self.set_scene(*first, scene);
+        let Some(&last) = others.last() else { return };
+        for (&previous, &child) in children.iter().zip(others) {
+            self.nodes[previous.index()].next = link_to(child);
+            let node = grown_to(&mut self.nodes, child.index());
+            node.generation = child.generation();
+            node.parent = link_to(parent);
+            node.previous = link_to(previous);
+            node.scene = link_to(scene);
+        }
+        let eldest = self.node_mut(parent).first_child.expect("it has just got a child");
+        self.at(eldest).previous = link_to(last);
+    }
+
     #[inline]
     pub(in crate::world) fn unlink(&mut self, child: Entity) {
         let Some(&Node { parent: Some(parent), previous: Some(previous), next, .. }) =

@@ -2,6 +2,7 @@
 //!
 //! Where Vixen keeps no change ticks, these loops bypass bevy's.
 
+pub mod calls;
 mod frames;
 mod game;
 mod game_loop;

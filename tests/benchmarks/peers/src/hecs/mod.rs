@@ -1,5 +1,6 @@
 //! The workloads in hecs.
 
+pub mod calls;
 mod frames;
 mod game;
 mod scenes;

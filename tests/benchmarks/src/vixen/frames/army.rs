@@ -39,12 +39,10 @@ fn hunt(
     places: Query<&Placed>,
     muster: Res<Muster<Entity>>,
 ) {
-    for (post, prey, stance) in &mut units {
-        match places.get(prey.0) {
-            Some(placed) => chase(&mut stance.0, placed.0),
-            None => prey.0 = muster.prey_of(post.0),
-        }
-    }
+    units.par_for_each(|(post, prey, stance)| match places.get(prey.0) {
+        Some(placed) => chase(&mut stance.0, placed.0),
+        None => prey.0 = muster.prey_of(post.0),
+    });
 }
 
 fn place_all(mut nodes: Query<(&Stance, &mut Placed)>, tree: Hierarchy) {

@@ -3,9 +3,9 @@
 use peers::Sample;
 use peers::checksum::Checksum;
 use peers::frames::bullets::*;
+use peers::workload::integrate;
 use vixen_ecs::prelude::*;
 
-use super::battle::fly;
 use super::play;
 use crate::vixen::components::*;
 
@@ -35,15 +35,19 @@ fn emit(mut emitters: Query<&mut Emitter>, mut commands: Commands) {
 }
 
 fn turn(mut shots: Query<(&mut Velocity, &Curve)>) {
-    shots.for_each(|(velocity, rate)| curve(&mut velocity.0, rate.0));
+    shots.par_for_each(|(velocity, rate)| curve(&mut velocity.0, rate.0));
 }
 
 fn thrust(mut shots: Query<(&mut Velocity, &Thrust)>) {
-    shots.for_each(|(velocity, thrust)| velocity.0 *= thrust.0);
+    shots.par_for_each(|(velocity, thrust)| velocity.0 *= thrust.0);
+}
+
+fn fly(mut shots: Query<(&mut Position, &Velocity)>) {
+    shots.par_for_each(|(position, velocity)| integrate(&mut position.0, velocity.0));
 }
 
 fn age(mut shots: Query<&mut Life>) {
-    shots.for_each(|life| life.0 -= 1);
+    shots.par_for_each(|life| life.0 -= 1);
 }
 
 fn graze(shots: Query<&Position>, mut grazed: ResMut<Grazed>) {
@@ -51,7 +55,7 @@ fn graze(shots: Query<&Position>, mut grazed: ResMut<Grazed>) {
 }
 
 fn cull(mut shots: Query<(Entity, &Life)>, mut commands: Commands) {
-    shots.for_each(|(shot, life)| {
+    shots.par_for_each_with(&mut commands, |(shot, life), commands| {
         if life.0 == 0 {
             commands.despawn(shot);
         }

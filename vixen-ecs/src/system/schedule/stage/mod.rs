@@ -40,13 +40,13 @@ impl Stage {
         #[cfg(feature = "parallel")]
         self.run_at_its_pace(world, round);
         #[cfg(not(feature = "parallel"))]
-        self.run_in_turn(world, round);
+        run_in_turn(&mut self.entries, world, round);
     }
+}
 
-    fn run_in_turn(&mut self, world: &mut World, round: &Round<'_>) {
-        for entry in &mut self.entries {
-            // SAFETY: the world is borrowed mutably, and one system runs at a time.
-            unsafe { entry.run_shared(world, round) };
-        }
+fn run_in_turn(entries: &mut [Entry], world: &mut World, round: &Round<'_>) {
+    for entry in entries {
+        // SAFETY: the world is borrowed mutably, and one system runs at a time.
+        unsafe { entry.run_shared(world, round) };
     }
 }
