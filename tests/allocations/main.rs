@@ -5,7 +5,6 @@ mod reading;
 
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{EventReader, EventWriter, RelationWriter, Relations, Removed};
 use vixen_scene::{Instantiate, Loader, Scene};
 
 use counter::{Cost, cost_of};

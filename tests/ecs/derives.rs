@@ -260,3 +260,49 @@ fn a_parameter_need_not_be_reflected_if_the_fields_that_use_it_are() {
     assert_eq!(Value::of(&Target::<Boat>(Handle::NONE)), Value::Entity(Entity::NONE));
     assert_eq!(Value::of(&fleet).to_string(), "(0: None, 1: [])");
 }
+
+/// A game that knows the crate by another name.
+mod renamed {
+    use bytemuck::Zeroable;
+    use engine::ecs::prelude::*;
+
+    mod engine {
+        pub use vixen_ecs as ecs;
+    }
+
+    #[derive(Clone, Copy, IsotopeKey)]
+    #[vixen(crate = "engine::ecs")]
+    enum Hand {
+        Left,
+    }
+
+    #[derive(Clone, Zeroable, Component)]
+    #[vixen(isotope = Hand, crate = "engine::ecs", name = "RenamedRing")]
+    struct Ring;
+
+    #[derive(Clone, Zeroable, Component)]
+    #[vixen(crate = engine::ecs)]
+    struct Tiara(u32);
+
+    #[derive(Bundle)]
+    #[vixen(crate = "engine::ecs")]
+    struct Finery(Tiara);
+
+    #[derive(QueryData)]
+    #[vixen(crate = "engine::ecs")]
+    struct Worn<'w, T: Component>(&'w T);
+
+    #[derive(SystemParam)]
+    #[vixen(crate = "engine::ecs")]
+    struct Court<'w>(Query<'w, Worn<'static, Tiara>>, Isotopes<'w, Ring>);
+
+    #[test]
+    fn the_derives_take_its_path() {
+        let mut world = World::new();
+        let queen = world.spawn(Finery(Tiara(3)));
+        let look = |court: Court| {
+            (court.0.single().unwrap().0.0, court.1.get(queen, Hand::Left).is_some())
+        };
+        assert_eq!(world.eval(look), Ok((3, false)));
+    }
+}

@@ -1,7 +1,9 @@
 //! What vixen-ecs promises, tested through its public API.
 
+mod by_name;
 mod collections;
 mod derives;
+mod edges;
 mod editing;
 mod isotopes;
 mod kinds;

@@ -3,7 +3,6 @@
 use std::iter::successors;
 
 use proptest::prelude::*;
-use vixen_ecs::Hierarchy;
 use vixen_ecs::prelude::*;
 
 use crate::support::components::*;

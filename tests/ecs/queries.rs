@@ -55,3 +55,50 @@ fn read_only_items_outlive_their_query() {
     };
     assert_eq!(items, [Some(&Mass(1)); 3]);
 }
+
+#[test]
+fn has_agrees_with_with() {
+    let mut world = World::new();
+    let all = [world.spawn(()), world.spawn((Mass(1), Stun(1))), world.spawn((Mass(1), Stun(1)))];
+    world.set_component_enabled::<Mass>(all[2], false).unwrap();
+    world.set_component_enabled::<Stun>(all[2], false).unwrap();
+    let active = world.query::<(Has<Mass>, Has<Stun>)>();
+    assert!(active.iter_many(all).eq([(false, false), (true, true), (false, false)]));
+    let held = active.filtered::<IncludeDisabled>();
+    assert!(held.iter_many(all).eq([(false, false), (true, true), (true, true)]));
+    world.run(|_: Query<&mut Mass>, _: Query<Has<Mass>>| {}).unwrap();
+}
+
+#[test]
+fn sorting_is_stable_and_puts_nans_last() {
+    let mut world = World::new();
+    world.spawn_batch((0..100).map(Mass));
+    let key = |number: u32| if number.is_multiple_of(7) { f32::NAN } else { (number % 3) as f32 };
+    let mut masses = world.query_mut::<&mut Mass>();
+    let sorted = masses.sorted_by_key(|mass| key(mass.0)).map(|mass| mass.0);
+    let mut expected = Vec::from_iter(0..100_u32);
+    expected.sort_by_key(|number| if number.is_multiple_of(7) { 3 } else { number % 3 });
+    assert!(sorted.eq(expected));
+}
+
+#[test]
+fn each_pair_comes_once_in_the_order_of_the_query() {
+    fn check<F: QueryFilter>(mut query: Query<(Entity, &mut Heat), F>) {
+        let order = Vec::from_iter(query.as_read_only().iter().map(|(entity, _)| entity));
+        let mut pairs = Vec::new();
+        query.for_each_pair(|(one, _), (other, _)| pairs.push((one, other)));
+        let later = |first: usize| {
+            order[first + 1..].iter().map(|&other| (order[first], other)).collect::<Vec<_>>()
+        };
+        assert_eq!(pairs, Vec::from_iter((0..order.len()).flat_map(later)));
+        assert!(order.len() > 3 && !query.is_empty());
+    }
+
+    let mut world = World::new();
+    let all = world.spawn_batch((0..12).map(Heat));
+    all.iter().step_by(3).for_each(|&entity| world.add::<Frozen>(entity).unwrap());
+    all.iter().rev().step_by(2).for_each(|&entity| world.add::<Stun>(entity).unwrap());
+    world.run(check::<()>).unwrap();
+    world.run(check::<With<Stun>>).unwrap();
+    world.run(check::<(Without<Stun>, Changed<Heat>)>).unwrap();
+}

@@ -2,8 +2,8 @@
 
 use bytemuck::Zeroable;
 use vixen_ecs::ErrorKind::*;
+use vixen_ecs::Value;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{RelationWriter, Relations, Value};
 
 use crate::lifecycle::log::{Event, Part, drain_from, watch_everything};
 use crate::support::components::*;

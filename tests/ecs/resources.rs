@@ -1,7 +1,6 @@
 //! Derived resources are part of the world's state.
 
 use bytemuck::Zeroable;
-use vixen_ecs::Resource;
 use vixen_ecs::prelude::*;
 
 #[derive(Clone, Debug, PartialEq, Zeroable, Resource)]

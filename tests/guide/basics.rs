@@ -87,3 +87,28 @@ fn hierarchy_and_enabling() -> Result<(), Error> {
     // ANCHOR_END: hierarchy
     Ok(())
 }
+
+#[test]
+fn structs_of_terms() {
+    let mut world = World::new();
+    let [ship, _] = [
+        world.spawn((Position(0.0), Velocity(2.0))),
+        world.spawn((Position(0.0), Velocity(2.0), Frozen)),
+    ];
+    // ANCHOR: named_terms
+    #[derive(QueryData)]
+    struct Mover<'w> {
+        position: &'w mut Position,
+        velocity: &'w Velocity,
+        is_frozen: Has<Frozen>,
+    }
+
+    for mover in world.query_mut::<Mover>() {
+        if !*mover.is_frozen {
+            mover.position.0 += mover.velocity.0;
+        }
+    }
+    // ANCHOR_END: named_terms
+    assert_eq!(world.get::<Position>(ship).unwrap().0, 2.0);
+    assert_eq!(world.query::<&Position>().iter().map(|position| position.0).sum::<f32>(), 2.0);
+}

@@ -1,16 +1,15 @@
 use std::error::Error;
+use std::time::Duration;
 
 use bytemuck::Zeroable;
+use vixen_ecs::RunError;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{EventReader, EventWriter, Removed, RunError};
 
 use crate::components::*;
 
 #[test]
 fn events() -> Result<(), Box<dyn Error>> {
     // ANCHOR: events
-    use vixen_ecs::{EventReader, EventWriter}; // they are not in the prelude
-
     #[derive(Clone)]
     struct Death(Entity);
 
@@ -70,28 +69,16 @@ fn fixed_step() -> Result<(), Box<dyn Error>> {
     let mut world = World::new();
     world.insert_resource(Vec::<usize>::new());
     // ANCHOR: fixed_step
-    const STEP: f32 = 1.0 / 64.0;
+    use vixen_ecs::{FixedStep, Time};
 
-    /// Seconds that have passed and are not yet simulated.
-    struct Lag(f32);
-
-    let mut step = Schedule::new().add_system(simulate);
-    step.attach(&mut world); // so that events wait for it from the first frame
-
+    let step = Schedule::new().add_system(simulate);
     let mut frame = Schedule::with_phases(["input", "steps", "draw"]);
     frame.phase("input").add(read_keys);
-    frame.phase("steps").add(move |world: &mut World| -> Result<(), Box<dyn Error>> {
-        while world.resource::<Lag>()?.0 >= STEP {
-            world.resource_mut::<Lag>()?.0 -= STEP;
-            step.run(world)?;
-        }
-        Ok(())
-    });
+    frame.phase("steps").add(FixedStep::new(64, step));
 
-    world.insert_resource(Lag(0.0));
-    for elapsed in [0.005, 0.005, 0.025_f32] {
-        // The limit keeps one slow frame from making the next slower still.
-        world.resource_mut::<Lag>()?.0 += elapsed.min(0.25);
+    world.insert_resource(Time::new());
+    for elapsed in [5, 5, 25].map(Duration::from_millis) {
+        world.resource_mut::<Time>()?.advance(elapsed);
         frame.run(&mut world)?;
     }
     // ANCHOR_END: fixed_step
@@ -100,53 +87,67 @@ fn fixed_step() -> Result<(), Box<dyn Error>> {
 }
 
 #[test]
-fn states() -> Result<(), RunError> {
-    type Calls = Vec<&'static str>;
-    let call = |name| move |mut calls: ResMut<Calls>| calls.push(name);
-    let [spawn_level, unload_level, fight] = ["spawn", "unload", "fight"].map(call);
+fn timers() -> Result<(), Box<dyn Error>> {
+    // ANCHOR: timers
+    use vixen_ecs::{Time, Timer};
+
+    #[derive(Clone, Zeroable, Component)]
+    struct Spring {
+        drip: Timer,
+    }
+
+    fn drip(mut springs: Query<&mut Spring>, time: Res<Time>, mut commands: Commands) {
+        for spring in &mut springs {
+            for _ in 0..spring.drip.tick(time.delta_secs()) {
+                commands.spawn(Position(0.0));
+            }
+        }
+    }
+
+    let text = "(entities: [(components: {Spring: (drip: (seconds: 0.1))})])";
+    // ANCHOR_END: timers
     let mut world = World::new();
-    world.insert_resource(Calls::new());
+    vixen_scene::Scene::from_ron(text)?.spawn(&mut world);
+    world.insert_resource(Time::new());
+    world.resource_mut::<Time>()?.advance(Duration::from_millis(200));
+    world.run(drip)?;
+    assert_eq!(world.query::<&Position>().count(), 2);
+    Ok(())
+}
+
+#[test]
+fn states() -> Result<(), Box<dyn Error>> {
+    let mut world = World::new();
     // ANCHOR: states
-    #[derive(Clone, Copy, PartialEq)]
+    use vixen_ecs::in_state;
+
+    #[derive(Clone, Copy, PartialEq, Zeroable, Resource)]
+    #[repr(u8)]
     enum Screen {
         Menu,
         Battle,
     }
 
-    /// Any system changes the screen for the next frame by writing `next`.
-    #[derive(Clone)]
-    struct Screens {
-        last: Option<Screen>,
-        now: Option<Screen>,
-        next: Screen,
+    fn spawn_hero(mut commands: Commands) {
+        let hero = commands.spawn(Health::default_value());
+        commands.despawn_on_exit::<Screen>(hero);
     }
 
-    struct Paused(bool);
+    fn fight(mut hero: Single<&mut Health>, mut screen: ResMut<Screen>) {
+        hero.current -= 50.0;
+        if hero.current <= 0.0 {
+            *screen = Screen::Menu;
+        }
+    }
 
-    let is_on = |screen| move |it: Res<Screens>| it.now == Some(screen);
-    let leaves = |screen| move |it: Res<Screens>| it.last == Some(screen) && it.now != it.last;
-    let enters = |screen| move |it: Res<Screens>| it.now == Some(screen) && it.now != it.last;
+    let mut schedule = Schedule::with_phases(["battle"]);
+    schedule.on_enter(Screen::Battle).add(spawn_hero);
+    schedule.phase("battle").run_if(in_state(Screen::Battle)).add(fight);
 
-    let mut schedule = Schedule::with_phases(["switch", "leave", "enter", "battle"]);
-    let switch = |mut it: ResMut<Screens>| (it.last, it.now) = (it.now, Some(it.next));
-    schedule.phase("switch").add(switch);
-    schedule.phase("leave").add(unload_level.run_if(leaves(Screen::Battle)));
-    schedule.phase("enter").add(spawn_level.run_if(enters(Screen::Battle)));
-    schedule.phase("battle").run_if(is_on(Screen::Battle)).run_if(|it: Res<Paused>| !it.0);
-    schedule.phase("battle").add(fight);
-
-    world.insert_resource(Screens { last: None, now: None, next: Screen::Menu });
-    world.include_in_snapshots::<Screens>();
+    world.insert_resource(Screen::Battle);
     // ANCHOR_END: states
-    let (menu, battle) = (Screen::Menu, Screen::Battle);
-    for (next, is_paused) in
-        [(menu, false), (battle, false), (battle, true), (battle, false), (menu, false)]
-    {
-        world.resource_mut::<Screens>().unwrap().next = next;
-        world.insert_resource(Paused(is_paused));
-        schedule.run(&mut world)?;
-    }
-    assert_eq!(world.resource::<Calls>().unwrap(), &["spawn", "fight", "fight", "unload"]);
+    let heroes = [(); 3].map(|()| schedule.run(&mut world).map(|()| world.len()));
+    assert_eq!(heroes, [Ok(1), Ok(1), Ok(0)]);
     Ok(())
 }
 

@@ -10,3 +10,4 @@ mod projects;
 mod relations;
 mod saves;
 mod scenes;
+mod testing;

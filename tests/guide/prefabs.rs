@@ -29,16 +29,16 @@ fn placing_and_instantiating() -> Result<(), Box<dyn Error>> {
     assert_eq!(world.children(twin).count(), 2);
 
     // ANCHOR: commands
-    use vixen_scene::Instantiate;
+    use vixen_scene::{Instantiate, SceneError};
 
-    struct TowerPrefab(Scene);
-
-    fn build_tower(prefab: Res<TowerPrefab>, mut commands: Commands) {
-        let top = commands.instantiate(&prefab.0, Position(80.0));
+    fn build_tower(mut loader: ResMut<Loader>, mut commands: Commands) -> Result<(), SceneError> {
+        let top = commands.instantiate(&loader.load("props/tower.ron")?, Position(80.0));
         commands.add::<Frozen>(top);
+        Ok(())
     }
+
+    world.insert_resource(loader);
     // ANCHOR_END: commands
-    world.insert_resource(TowerPrefab(tower));
     world.run(build_tower)?;
     assert_eq!(world.query::<&Frozen>().count(), 2);
     Ok(())

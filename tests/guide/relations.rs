@@ -28,6 +28,9 @@ fn edges() -> Result<(), Box<dyn Error>> {
     assert!(likes.targets(alice).map(|(target, _)| target).eq([bob, carol]));
     assert!(likes.sources(bob).map(|(source, _)| source).eq([alice, carol]));
 
+    let dave = world.spawn(vixen_ecs::Edge::new(carol, Likes { amount: 2.0 }));
+    assert_eq!(world.relations::<Likes>().target(dave), Some(carol));
+
     world.despawn(bob)?;
     assert_eq!(world.relations::<Likes>().targets(alice).len(), 1);
     // ANCHOR_END: edges

@@ -10,8 +10,6 @@ use vixen_scene::Scene;
 use crate::components::*;
 
 // ANCHOR: resource
-use vixen_ecs::Resource;
-
 #[derive(Clone, Zeroable, Resource)]
 struct Purse {
     gold: u32,
@@ -62,8 +60,6 @@ fn saving_a_game() -> Result<(), Box<dyn Error>> {
 fn leaving_an_entity_out() -> Result<(), Box<dyn Error>> {
     let mut world = World::new();
     // ANCHOR: transient
-    use vixen_ecs::Transient;
-
     world.spawn((Health::zeroed(), Transient)); // a puff of smoke, say
     assert!(Scene::capture_game(&world)?.is_empty());
     // ANCHOR_END: transient
@@ -74,8 +70,6 @@ fn leaving_an_entity_out() -> Result<(), Box<dyn Error>> {
 fn saving_an_event() -> Result<(), Box<dyn Error>> {
     let mut world = World::new();
     // ANCHOR: saved_event
-    use vixen_ecs::{Event, EventReader};
-
     #[derive(Clone, Zeroable, Event)]
     struct Reward(u32);
 

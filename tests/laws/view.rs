@@ -142,6 +142,10 @@ impl View<'_> {
         let world = self.world;
         self.line("diary", world.resource::<Diary>().unwrap());
         self.line("curse", world.resource::<Curse>().ok().map(|curse| self.name(curse.0)));
+        self.line("season", world.resource::<Season>().ok());
+        self.line("belfry", world.resource::<Belfry>().unwrap());
+        let time = world.resource::<vixen_ecs::Time>().unwrap();
+        self.line("time", (time.elapsed(), time.delta(), time.blend()));
         for level in &world.resource::<Levels>().unwrap().0 {
             self.line("level", (self.name(level.root), level.file, level.version));
         }

@@ -3,7 +3,6 @@
 use std::fs;
 
 use bytemuck::Zeroable;
-use vixen_ecs::Resource;
 use vixen_ecs::prelude::*;
 use vixen_scene::{OldEntity, Project, Scene, SceneError, register_migration};
 

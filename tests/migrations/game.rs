@@ -1,8 +1,8 @@
 //! A game at its fifth revision, with the migrations that it has gathered.
 
 use bytemuck::Zeroable;
+use vixen_ecs::Foreign;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{Event, Foreign, Resource};
 use vixen_scene::{OldEntity, SceneError, register_migration};
 
 // ANCHOR: retired

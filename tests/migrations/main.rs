@@ -224,7 +224,7 @@ fn the_readers_places_follow_unread_events_through_a_migration() {
         "VixenEvents<Blow>": [(), (force: 7)],
         VixenSave: (events: {"Blow": (readers: [(system: "hurt", at: 1)])}),
     })"#;
-    let hurt = |mut hits: vixen_ecs::EventReader<Hit>, mut taken: ResMut<Vec<Hit>>| {
+    let hurt = |mut hits: EventReader<Hit>, mut taken: ResMut<Vec<Hit>>| {
         taken.extend(hits.read().cloned());
     };
     let mut world = World::new();

@@ -8,6 +8,7 @@ use std::io;
 
 use skirmish::assets;
 use skirmish::game::Game;
+use skirmish::systems::Screen;
 use vixen_ecs::prelude::*;
 use vixen_platforms as _;
 use vixen_scene::{Loader, Scene, SnapshotBytes};
@@ -36,7 +37,7 @@ fn new_game() -> Outcome<Game> {
     let mut loader = loader();
     let mut game = Game::new(&loader.load("courtyard.ron")?);
     loader.load("oddities.ron")?.spawn(&mut game.world);
-    game.populate()?;
+    game.show(Screen::Battle)?;
     Ok(game)
 }
 

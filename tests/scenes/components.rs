@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 use proptest::test_runner::{Config, RngSeed};
 use vixen_ecs::prelude::*;
-use vixen_ecs::{Event, Foreign, Map, Relation, Resource};
+use vixen_ecs::{Foreign, Map, Relation};
 use vixen_scene::{Scene, SceneInstance};
 
 pub const SAMPLE: &str = include_str!("../samples/version-1.ron");

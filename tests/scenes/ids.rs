@@ -109,3 +109,40 @@ fn a_difference_names_its_entity_by_id() {
     assert_eq!(difference.id(), Some("boss"));
     assert!(difference.to_string().contains("boss"), "{difference}");
 }
+
+#[test]
+fn an_id_is_found_from_the_world_and_from_systems_whatever_has_happened() {
+    use vixen_scene::{Ids, SnapshotBytes, entity_with_id};
+
+    fn find(world: &mut World, id: &str) -> Option<Entity> {
+        let found = entity_with_id(world, id);
+        assert_eq!(world.eval(|ids: Ids| ids.entity(id)), Ok(found));
+        found
+    }
+
+    let scene = Scene::from_ron(r#"(entities: [(id: "gate", disabled: true)])"#).unwrap();
+    let mut world = World::new();
+    assert_eq!(find(&mut world, "gate"), None);
+    let levels = [(); 2].map(|()| scene.spawn(&mut world));
+    let [first, second] = levels.each_ref().map(|level| level.entities()[0]);
+    let unsearched = world.snapshot();
+    world.despawn(first).unwrap();
+    assert_eq!(find(&mut world, "gate"), Some(second));
+    let searched = world.snapshot();
+    set_id(&mut world, second, "door").unwrap();
+    assert_eq!([find(&mut world, "gate"), find(&mut world, "door")], [None, Some(second)]);
+
+    world.restore(&searched);
+    assert_eq!([find(&mut world, "gate"), find(&mut world, "door")], [Some(second), None]);
+    for snapshot in [Snapshot::from_bytes(&unsearched.to_bytes().unwrap()).unwrap(), unsearched] {
+        let mut other = World::new();
+        for world in [&mut world, &mut other] {
+            world.restore(&snapshot);
+            assert_eq!(find(world, "gate"), Some(first));
+            let look = |ids: Ids| {
+                (ids.entity_in(levels[1].root(), "gate"), ids.id_of(first).map(str::to_owned))
+            };
+            assert_eq!(world.eval(look), Ok((Some(second), Some("gate".to_owned()))));
+        }
+    }
+}

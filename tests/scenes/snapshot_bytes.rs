@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{EventWriter, Removed};
 use vixen_scene::{ReadOptions, Scene, SnapshotBytes};
 
 use crate::components::*;

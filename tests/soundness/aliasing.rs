@@ -4,8 +4,8 @@
 #![allow(clippy::type_complexity)]
 
 use bytemuck::Zeroable;
+use vixen_ecs::ErrorKind;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{ErrorKind, RelationWriter, Relations};
 
 use crate::ledger::panic_of;
 
@@ -38,6 +38,13 @@ struct Dog {
     prize: Prize,
 }
 
+#[derive(QueryData)]
+struct Winner<'w>(&'w mut Prize, Has<Mark>);
+
+#[derive(QueryData)]
+#[expect(dead_code, reason = "it is never handed out")]
+struct Greedy<'w>(Winner<'w>, Option<&'w Prize>);
+
 /// Checks that a system with these parameters is refused, by name, wherever systems are taken.
 macro_rules! assert_refused {
     ($name:literal: $($param:ty),*) => {{
@@ -58,6 +65,8 @@ fn a_query_that_aliases_itself_is_refused_at_every_entry_point() {
             let message = panic_of(|| World::new().query_mut::<$data>().count());
             assert!(message.contains(concat!($name, "` and borrows it again")), "{message}");
             assert_refused!($name: Query<$data>);
+            assert_refused!($name: Single<$data>);
+            assert_refused!($name: Option<Single<$data>>);
         )*};
     }
 
@@ -68,6 +77,7 @@ fn a_query_that_aliases_itself_is_refused_at_every_entry_point() {
     each!("Prize": ((Entity, (&Prize,)), &Tag, (Option<(&Tag, &mut Prize)>,)));
     each!("Mark": (&mut Mark, &Mark), (Option<&mut Mark>, Option<&Mark>));
     each!("Tag": (&mut Tag, &mut Tag));
+    each!("Prize": Greedy, (Winner, &Prize), (Option<Winner>, Winner));
 }
 
 #[test]
@@ -76,6 +86,8 @@ fn parameters_that_alias_are_refused() {
     assert_refused!("Prize": (Query<&Prize>, (Local<u8>, Query<Option<Mut<Prize>>>)));
     assert_refused!("Prize": Query<&mut Prize>, Query<Entity, Changed<Prize>>);
     assert_refused!("Prize": Query<&mut Prize>, Query<Entity, Or<(With<Tag>, Added<Prize>)>>);
+    assert_refused!("Prize": Single<Winner>, Query<&Prize>);
+    assert_refused!("Prize": Option<Single<&mut Prize>>, Single<&Prize>);
     assert_refused!("u32": ResMut<u32>, Res<u32>);
     assert_refused!("u32": Option<ResMut<u32>>, ResMut<u32>);
     assert_refused!("Slot": IsotopeWriter<Slot>, Isotopes<Slot>);
@@ -92,6 +104,7 @@ fn or_and_option_never_prove_two_queries_disjoint() {
     assert_refused!("Prize": Untagged, Query<&Prize, Or<(With<Tag>, With<Mark>)>>);
     assert_refused!("Prize": Untagged, Query<(&Prize, Option<&Tag>)>);
     assert_refused!("Prize": Untagged, Query<Option<(&Prize, &Tag)>>);
+    assert_refused!("Prize": Untagged, Query<(&Prize, Has<Tag>)>);
     assert_refused!("Prize": Query<(&mut Prize, &Tag)>, Query<&Prize, Or<(Without<Tag>, ())>>);
     assert_refused!("Prize": Query<&mut Prize, OfKind<Cat>>, Query<&Prize, OfKind<Cat>>);
     assert_refused!("Prize": Query<&mut Prize, OfKind<Cat>>, Query<&Prize, Or<(OfKind<Dog>, ())>>);
@@ -220,4 +233,23 @@ fn the_mutable_edges_of_an_entity_are_each_given_once() {
     let kept: Vec<_> = owes.targets_mut(all[0]).collect();
     kept.into_iter().for_each(|(_, edge)| edge.0 += 1);
     assert_eq!(Vec::from_iter(owes.targets(all[0]).map(|(_, edge)| edge.0)), [1; 11]);
+}
+
+#[test]
+fn pairs_and_sorted_items_never_share_a_value() {
+    let mut world = mixed_world();
+    let mut winners = world.query_mut::<Winner>().filtered::<(Without<Tag>, IncludeDisabled)>();
+    let mut pairs = 0;
+    winners.for_each_pair(|one, other| {
+        assert!(!std::ptr::eq(one.0, other.0));
+        std::mem::swap(one.0, other.0);
+        pairs += 1;
+    });
+    let mut places = Vec::from_iter(
+        winners.sorted_by_key(|winner| *winner.1).map(|winner| std::ptr::from_mut(winner.0)),
+    );
+    places.sort();
+    places.dedup();
+    assert_eq!(pairs, places.len() * (places.len() - 1) / 2);
+    assert_eq!(places.len(), winners.count());
 }

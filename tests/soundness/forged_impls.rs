@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 use vixen_ecs::__dynamic::{LeafMut, NumberMut, Values};
 use vixen_ecs::__private::{Access, Descriptor, KeyCodec, Reflection, RelationRules, Role, Stored};
 use vixen_ecs::prelude::*;
-use vixen_ecs::{Relation, RelationWriter, TypeInfo};
+use vixen_ecs::{Relation, TypeInfo};
 
 use crate::fixture::Number;
 use crate::ledger::{Ledger, Token, token};

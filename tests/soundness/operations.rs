@@ -1,7 +1,6 @@
 //! Every way to change a world, for the tests that interrupt them.
 
 use vixen_ecs::__dynamic::Batch;
-use vixen_ecs::RelationWriter;
 use vixen_ecs::prelude::*;
 use vixen_scene::Scene;
 

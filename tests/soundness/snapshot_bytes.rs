@@ -4,7 +4,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{Event, EventReader, EventWriter, Removed};
 use vixen_scene::SnapshotBytes;
 use xxhash_rust::xxh3::xxh3_64;
 

@@ -18,6 +18,8 @@ pub fn expand(input: &DeriveInput) -> Expansion {
         quote!(__taken #(#rests)* .0)
     });
 
+    let rebuilt = quote!(Self { #(#members: #taken),* });
+
     // With these bounds and the checks, a field that is no bundle gives one error, at the field.
     let bound = |name: TokenStream| {
         fields.iter().map(move |Field { ty, .. }| -> WherePredicate {
@@ -76,6 +78,7 @@ pub fn expand(input: &DeriveInput) -> Expansion {
             unsafe impl #parameters __vixen::RawBundle for #ident #arguments #bounds {
                 const HAS_TABLE_COMPONENT: bool = #raw::HAS_TABLE_COMPONENT;
                 const HAS_SPARSE_COMPONENT: bool = #raw::HAS_SPARSE_COMPONENT;
+                const HAS_EDGE: bool = #raw::HAS_EDGE;
 
                 type Places = __Places #arguments;
                 type BundlePieces = __Pieces #arguments;
@@ -105,6 +108,12 @@ pub fn expand(input: &DeriveInput) -> Expansion {
                 }
 
                 #[inline]
+                fn without_edges(self, __edges: &mut __vixen::LooseEdges) -> Self {
+                    let __taken = #raw::without_edges(#values, __edges);
+                    #rebuilt
+                }
+
+                #[inline]
                 fn into_bundle_pieces(self) -> Self::BundlePieces {
                     __Pieces(#raw::into_bundle_pieces(#values))
                 }
@@ -117,7 +126,7 @@ pub fn expand(input: &DeriveInput) -> Expansion {
                 #[inline]
                 fn take(__visitor: &mut impl __vixen::Take) -> ::core::option::Option<Self> {
                     let __taken = #raw::take(__visitor)?;
-                    ::core::option::Option::Some(Self { #(#members: #taken),* })
+                    ::core::option::Option::Some(#rebuilt)
                 }
 
                 #[inline]

@@ -8,7 +8,7 @@ use crate::reflect::Reflected;
 use crate::{Expansion, bounds};
 
 /// What a save calls the list of unread events.
-fn list_name(event: &str) -> String {
+pub fn list_name(event: &str) -> String {
     format!("VixenEvents<{event}>")
 }
 

@@ -1,14 +1,18 @@
 //! The derives of `vixen-ecs`, which re-exports them and documents their traits.
+//!
+//! Each takes `#[vixen(crate = "path")]`, for a program that knows that crate by another name.
 
 mod attributes;
 mod bounds;
 mod bundle;
 mod component;
+mod crate_path;
 mod event;
 mod key;
 mod kind;
 mod packed;
 mod param;
+mod query;
 mod reflect;
 mod resource;
 mod twins;
@@ -20,8 +24,12 @@ use syn::{Attribute, Data, DeriveInput, Fields, parse_macro_input};
 type Expansion = syn::Result<proc_macro2::TokenStream>;
 
 fn run(input: TokenStream, expand: fn(&DeriveInput) -> Expansion) -> TokenStream {
-    let input = parse_macro_input!(input as DeriveInput);
-    let items = expand(&input).unwrap_or_else(syn::Error::into_compile_error);
+    let mut input = parse_macro_input!(input as DeriveInput);
+    let items = crate_path::take(&mut input.attrs).and_then(|path| {
+        let items = expand(&input)?;
+        Ok(if let Some(path) = path { crate_path::substitute(items, &path) } else { items })
+    });
+    let items = items.unwrap_or_else(syn::Error::into_compile_error);
     // Only where it is needed, since it is an error under `forbid(deprecated)`.
     if has_deprecated(&input) {
         return quote!(#[allow(deprecated)] const _: () = { #items };).into();
@@ -98,13 +106,19 @@ pub fn derive_isotope_key(input: TokenStream) -> TokenStream {
 }
 
 /// Makes a struct of components and bundles a bundle.
-#[proc_macro_derive(Bundle)]
+#[proc_macro_derive(Bundle, attributes(vixen))]
 pub fn derive_bundle(input: TokenStream) -> TokenStream {
     run(input, bundle::expand)
 }
 
 /// Makes a struct of system parameters one parameter.
-#[proc_macro_derive(SystemParam)]
+#[proc_macro_derive(SystemParam, attributes(vixen))]
 pub fn derive_system_param(input: TokenStream) -> TokenStream {
     run(input, param::expand)
+}
+
+/// Makes a struct of terms one term of a query.
+#[proc_macro_derive(QueryData, attributes(vixen))]
+pub fn derive_query_data(input: TokenStream) -> TokenStream {
+    run(input, query::expand)
 }

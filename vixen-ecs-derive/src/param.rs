@@ -54,7 +54,7 @@ pub fn expand(input: &DeriveInput) -> Expansion {
 }
 
 /// `tokens` with each of the `own` lifetimes called `name`.
-fn renamed(tokens: TokenStream, own: &[&Lifetime], name: &str) -> TokenStream {
+pub fn renamed(tokens: TokenStream, own: &[&Lifetime], name: &str) -> TokenStream {
     let mut is_lifetime = false;
     let rename = |token| {
         let renamed = match &token {
@@ -83,7 +83,9 @@ fn check_terms(ty: &Type, own: &[&Lifetime]) -> syn::Result<()> {
         before.ends_with('&')
             || ["<Mut<", "(Mut<", ",Mut<"].iter().any(|opening| before.ends_with(opening))
     };
-    if text.contains("Query<") && text.match_indices("'__own").any(|(at, _)| is_term(&text[..at])) {
+    if (text.contains("Query<") || text.contains("Single<"))
+        && text.match_indices("'__own").any(|(at, _)| is_term(&text[..at]))
+    {
         let message =
             "write the terms of a query with `'static` here, as in `Query<'w, &'static Health>`";
         return Err(Error::new_spanned(ty, message));

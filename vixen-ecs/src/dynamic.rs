@@ -21,8 +21,8 @@ pub use crate::storage::{
 pub use crate::suggest::{advice, nearest, shortened};
 pub use crate::world::{
     Batch, BatchColumn, BatchEntity, Carried, DerivedEvent, IdFinder, NamedMark, Owner, Places,
-    Plan, PortableLog, Revision, Stranded, Witness, derived_events, next_handles, replace_events,
-    revise, unread_events, watch_restores,
+    Plan, PortableLog, Revision, Stranded, Witness, derived_events, load_states, next_handles,
+    replace_events, revise, saved_states, unread_events, watch_restores,
 };
 
 pub mod path {
@@ -65,11 +65,6 @@ pub fn slot_of(entity: Entity) -> usize {
 pub fn next_load(world: &mut World) -> u64 {
     world.loads += 1;
     world.loads
-}
-
-/// How often the world has restored a snapshot.
-pub fn restores(world: &World) -> u64 {
-    world.restores
 }
 
 /// Appends everything that the entity holds, its kind's tag included.
@@ -137,10 +132,7 @@ pub fn resource<'w>(world: &'w World, info: &ComponentInfo) -> Option<&'w dyn An
 
 /// Adds a clone of a derived resource, or replaces with it. Without a value it removes.
 pub fn put_resource(world: &mut World, info: &ComponentInfo, value: Option<&dyn AnyComponent>) {
-    match value {
-        Some(value) => drop(world.resources.insert((info.resource().boxed)(value))),
-        None => drop(world.resources.remove(info.component_type().type_id)),
-    }
+    world.put_resource(info, value);
 }
 
 /// Every entity, as a query that matched them all would give them.

@@ -177,6 +177,11 @@ impl Error {
         Self::written(self.kind(), self.entity(), message)
     }
 
+    /// Says where in a resource the error arose.
+    pub(crate) fn at(self, path: &str) -> Self {
+        Self::written(self.kind(), None, format!("`{path}`: {self}"))
+    }
+
     /// Says where in a component the error arose.
     pub(crate) fn within(self, entity: Entity, path: &str) -> Self {
         Self::written(self.kind(), Some(entity), format!("`{path}` of entity {entity}: {self}"))

@@ -50,12 +50,12 @@ mod reflect;
 
 mod storage;
 
-mod probe;
 mod query;
 mod registry;
 
 mod world;
 
+mod probe;
 mod snapshot;
 mod system;
 
@@ -76,38 +76,40 @@ pub use component::{
 pub use entity::Entity;
 pub use error::{Error, ErrorKind};
 pub use query::{
-    Added, Changed, Chunked, Chunks, IncludeDisabled, IsotopeIter, IsotopeIterMut, IsotopeWriter,
-    Isotopes, IsotopesOf, Mut, OfKind, Or, Query, QueryData, QueryFilter, QueryIter, ReadOnly,
-    RelationIter, RelationIterMut, RelationWriter, Relations, With, Without, WorldQuery,
+    Added, Changed, Chunked, Chunks, Has, IncludeDisabled, IsotopeIter, IsotopeIterMut,
+    IsotopeWriter, Isotopes, IsotopesOf, Mut, OfKind, Or, Query, QueryData, QueryFilter, QueryIter,
+    ReadOnly, RelationIter, RelationIterMut, RelationWriter, Relations, With, Without, WorldQuery,
 };
 pub use reflect::{FieldInfo, MapKey, Reflect, TypeInfo, Value, VariantInfo};
 pub use registry::{ComponentInfo, Registry, RegistryIter, registry};
 pub use snapshot::{Difference, Differences, Snapshot};
-pub use storage::Bundle;
+pub use storage::{Bundle, Edge};
 pub use system::{
-    Commands, Condition, Conditional, EventReader, EventWriter, Hierarchy, IntoSystem, Local,
-    ParCommands, Phase, Removed, Res, ResMut, RunError, RunFailure, Schedule, SystemParam,
+    Commands, Condition, Conditional, Evaluate, EventReader, EventWriter, FixedStep, Hierarchy,
+    InState, IntoSystem, Local, Not, ParCommands, Phase, Removed, Res, ResMut, RunError,
+    RunFailure, Schedule, Single, SystemParam, Time, Timer, in_state, not,
 };
 pub use vixen_ecs_derive::{
-    Bundle, Component, Event, IsotopeKey, Kind, Reflect, Resource, SystemParam,
+    Bundle, Component, Event, IsotopeKey, Kind, QueryData, Reflect, Resource, SystemParam,
 };
 pub use world::{
-    Children, Descendants, HookId, IsotopesMut, Kind, KindBundle, KindHas, RelationsMut, SceneRoot,
-    Transient, View, ViewMut, World,
+    Ancestors, Children, Descendants, HookId, IsotopesMut, Kind, KindBundle, KindHas, RelationsMut,
+    SceneRoot, Transient, View, ViewMut, World,
 };
 
-/// The names that most games need. The list never grows, since a new name could collide with one
-/// of a game's own; the others come from the crate's root.
+/// The names that most games need. The others come from the crate's root, among them `Map`,
+/// `Time` and `Timer`, which many games have of their own.
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         Added, Bundle, Changed, Children, Chunked, Chunks, Commands, Component, ComponentInfo,
-        DefaultComponent, Descendants, Difference, Entity, FieldInfo, Handle, HookId,
-        IncludeDisabled, IntoSystem, Isotope, IsotopeIter, IsotopeIterMut, IsotopeKey,
-        IsotopeWriter, Isotopes, IsotopesMut, IsotopesOf, Kind, KindBundle, KindHas, List, Local,
-        Mut, OfKind, Opt, Or, Query, QueryData, QueryFilter, QueryIter, ReadOnly, Reflect,
-        Registry, RegistryIter, Res, ResMut, SceneRoot, Schedule, Snapshot, SystemParam,
-        TableComponent, Text, TrackedComponent, TypeInfo, Value, VariantInfo, View, ViewMut, With,
-        Without, World, WorldQuery, register_component,
+        DefaultComponent, Descendants, Difference, Entity, Event, EventReader, EventWriter,
+        FieldInfo, Handle, Has, Hierarchy, HookId, IncludeDisabled, IntoSystem, Isotope,
+        IsotopeIter, IsotopeIterMut, IsotopeKey, IsotopeWriter, Isotopes, IsotopesMut, IsotopesOf,
+        Kind, KindBundle, KindHas, List, Local, Mut, OfKind, Opt, Or, Query, QueryData,
+        QueryFilter, QueryIter, ReadOnly, Reflect, Registry, RegistryIter, RelationWriter,
+        Relations, Removed, Res, ResMut, Resource, SceneRoot, Schedule, Single, Snapshot,
+        SystemParam, TableComponent, Text, TrackedComponent, Transient, TypeInfo, Value,
+        VariantInfo, View, ViewMut, With, Without, World, WorldQuery, register_component,
     };
 }

@@ -4,21 +4,30 @@
 pub use bytemuck::Zeroable;
 pub use inventory;
 
+pub use crate::__named_terms as named_terms;
 pub use crate::__submit as submit;
 pub use crate::component::{
     DeclaresEvent, DeclaresKind, Descriptor, IdCell, Key, KeyCodec, KeyName, KeyShape, KindInfo,
-    Reflection, RelationRules, Role, Stored, Waiting,
+    NamesState, Reflection, RelationRules, Role, Spellings, Stored, Waiting,
 };
 pub use crate::probe::{
-    HasCopy, HasDefault, HasReflectedDefault, NoCopy, NoDefault, NoReflectedDefault, Probe,
+    HasCopy, HasDefault, HasEquality, HasReflectedDefault, NoCopy, NoDefault, NoEquality,
+    NoReflectedDefault, Probe,
 };
 pub use crate::reflect::{Access, Fields, Hint, IsKey, KindId, Shape, Style};
-pub use crate::registry::Registration;
-pub use crate::storage::{BundleInfo, BundlePieces, ComponentType, Locate, RawBundle, Take};
+pub use crate::registry::{Registration, Registrations};
+pub use crate::storage::{
+    BundleInfo, BundlePieces, ComponentType, Locate, LooseEdges, RawBundle, Take,
+};
 pub use crate::system::{Composite, Declarer, ReadOnlyParam, Supplier};
-pub use crate::world::{BuildsKind, DerivedEvent, Optional, Required, Spawner};
+pub use crate::world::{BuildsKind, DerivedEvent, DerivedState, Optional, Required, Spawner};
 
 use crate::{Bundle, Reflect};
+
+pub mod query {
+    pub use crate::query::{Context, NamedTerms, Processor, Sets, Term, TermsOf, TypeKey, Use};
+    pub use crate::storage::{Location, Sight, Storage, TableId};
+}
 
 pub mod zero {
     pub use crate::reflect::zero::{Nesting, Zeroes, replace};

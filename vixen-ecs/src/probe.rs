@@ -1,4 +1,4 @@
-//! How the derives find out, with no attribute, whether a type is `Copy` or has a default.
+//! How the derives find out, with no attribute, whether a type is `Copy`, has a default, or can be a state.
 //!
 //! A method call on `&Probe<T>` picks the impl for `Probe<T>` if its bound holds, and otherwise
 //! the one for `&Probe<T>`. That needs `T` to be concrete where the call is written.
@@ -7,9 +7,11 @@
 
 use std::marker::PhantomData;
 
-use crate::component::{DefaultComponent, IsCopy, Stored};
+use crate::component::{DefaultComponent, IsCopy, Resource, Stored};
 use crate::reflect::{MakeDefault, Reflect};
+use crate::registry::Registration;
 use crate::storage::Values;
+use crate::world::StateType;
 
 pub struct Probe<T>(PhantomData<T>);
 
@@ -70,3 +72,30 @@ pub trait NoCopy<T> {
 }
 
 impl<T> NoCopy<T> for &Probe<T> {}
+
+pub trait HasEquality {
+    fn state_type(&self) -> Option<&'static StateType>;
+    fn state_registrations(&self) -> &'static [Registration];
+}
+
+impl<S: Resource + PartialEq> HasEquality for Probe<S> {
+    fn state_type(&self) -> Option<&'static StateType> {
+        Some(StateType::of::<S>())
+    }
+
+    fn state_registrations(&self) -> &'static [Registration] {
+        Registration::of_state::<S>()
+    }
+}
+
+pub trait NoEquality {
+    fn state_type(&self) -> Option<&'static StateType> {
+        None
+    }
+
+    fn state_registrations(&self) -> &'static [Registration] {
+        &[]
+    }
+}
+
+impl<T> NoEquality for &Probe<T> {}

@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
+use vixen_ecs::Timer;
 use vixen_ecs::prelude::*;
 
 use crate::level::Transform;
@@ -39,6 +40,8 @@ pub struct Brain {
     pub rival: Handle<Bot>,
     /// Frames for which it keeps its course, after meeting a wall.
     pub detour: u32,
+    /// When it next fires.
+    pub reload: Timer,
 }
 
 /// What a bot runs on.

@@ -2,16 +2,15 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
+use vixen_ecs::Time;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{Event, EventReader, EventWriter};
 use vixen_scene::{Instantiate, Scene};
 
 use crate::actors::{Ammo, Armour, Bot, Brain, Damage, Health, Shot, Stunned, Velocity};
 use crate::collision::CollisionIndex;
 use crate::level::Transform;
-use crate::systems::{Match, REACH, SECONDS_PER_FRAME};
+use crate::systems::{Match, REACH, Screen};
 
-const FRAMES_BETWEEN_SHOTS: u64 = 45;
 const SHOT_SPEED: f32 = 24.0;
 const SHOT_RANGE: f32 = 14.0;
 
@@ -29,10 +28,11 @@ pub(crate) fn add_systems(schedule: &mut Schedule) {
 fn fly(
     mut shots: Query<(Entity, &mut Transform, &Velocity, &mut Shot)>,
     walls: Res<CollisionIndex>,
+    time: Res<Time>,
     mut commands: Commands,
 ) {
     shots.for_each(|(entity, transform, velocity, shot)| {
-        transform.position += velocity.0 * SECONDS_PER_FRAME;
+        transform.position += velocity.0 * time.delta_secs();
         shot.frames = shot.frames.saturating_sub(1);
         if shot.frames == 0 || walls.blocks(transform.position) {
             commands.despawn(entity);
@@ -40,19 +40,19 @@ fn fly(
     });
 }
 
-/// Has each bot fire at its rival or else at anyone in range, when its turn comes.
+/// Has each bot fire at its rival or else at anyone in range, when it has reloaded.
 fn shoot(
-    shooters: Query<(Entity, &Transform, &Brain), Without<Stunned>>,
+    mut shooters: Query<(Entity, &Transform, &mut Brain), Without<Stunned>>,
     targets: Query<(Entity, &Transform), OfKind<Bot>>,
     mut ammo: IsotopeWriter<Ammo>,
     prefab: Res<ShotPrefab>,
-    game: Res<Match>,
+    (game, time): (Res<Match>, Res<Time>),
     mut commands: Commands,
 ) {
-    let has_turn = |brain: &Brain| {
-        (game.frame + u64::from(brain.team) * 11).is_multiple_of(FRAMES_BETWEEN_SHOTS)
-    };
-    for (shooter, from, brain) in shooters.iter().filter(|(.., brain)| has_turn(brain)) {
+    for (shooter, from, brain) in &mut shooters {
+        if brain.reload.tick(time.delta_secs()) == 0 {
+            continue;
+        }
         let others = targets
             .get(brain.rival.entity())
             .into_iter()
@@ -74,6 +74,7 @@ fn shoot(
         let start = (Transform::at(from.position), velocity, Shot { shooter, frames: 20 });
         let shot = commands.instantiate(&prefab.0, start);
         commands.set_parent(shot, game.level);
+        commands.despawn_on_exit::<Screen>(shot);
         // ANCHOR_END: fire
     }
 }

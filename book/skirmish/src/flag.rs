@@ -1,7 +1,6 @@
 //! Carrying the flag home.
 
 use glam::Vec3;
-use vixen_ecs::Relations;
 use vixen_ecs::prelude::*;
 
 use crate::actors::{Brain, CarriedBy, Flag, Stunned};
@@ -27,7 +26,7 @@ fn carry_flag(
     mut commands: Commands,
 ) {
     for (entity, flag, mut transform, WorldTransform(placed)) in &mut flags {
-        if let Some((carrier, _)) = carried.targets(entity).next() {
+        if let Some(carrier) = carried.target(entity) {
             transform.position = match bots.get_mut(carrier) {
                 Some((_, at, brain)) if is_near(at.position, brain.home) => {
                     brain.score = brain.score.saturating_add(1);

@@ -1,20 +1,19 @@
 //! Setting a match up, and stepping it.
 
 use std::path::Path;
+use std::time::Duration;
 
 use bytemuck::Zeroable;
-use glam::Vec3;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{Error, RunError};
+use vixen_ecs::{RunError, Time};
 use vixen_scene::{Reloaded, Scene, SceneError, SceneInstance};
 
-use crate::actors::{Ammo, Bot, Brain, Flag, Health, Slot, Velocity};
 use crate::combat::ShotPrefab;
 use crate::dice::Dice;
-use crate::level::{SpawnPoint, Transform};
-use crate::systems::{self, Match};
-use crate::transforms::WorldTransform;
+use crate::systems::{self, Match, STEPS_PER_SECOND, Screen};
 use crate::{assets, collision, transforms};
+
+pub(crate) const STEP: Duration = Duration::from_secs(1).checked_div(STEPS_PER_SECOND).unwrap();
 
 /// A world with the game's hooks, and nothing in it.
 pub fn new_world() -> World {
@@ -39,14 +38,16 @@ impl Game {
     /// Loads a level or a saved game.
     pub fn new(scene: &Scene) -> Self {
         let mut world = new_world();
-        // A saved game replaces these two.
+        // A saved game replaces these.
+        world.insert_resource(Screen::Menu);
+        world.insert_resource(Time::new());
         world.insert_resource(Match::zeroed());
         world.insert_resource(Dice::zeroed());
         let instance = scene.spawn(&mut world);
         let level = instance.root();
         world.insert_resource(ShotPrefab(assets::shot()));
         world.resource_mut::<Match>().expect("it was inserted above").level = level;
-        Self { world, level, instance, schedule: systems::schedule() }
+        Self { world, level, instance, schedule: systems::frame() }
     }
     // ANCHOR_END: new
 
@@ -74,47 +75,28 @@ impl Game {
     }
     // ANCHOR_END: reload
 
-    /// Puts a bot on each spawn point and a flag between them, and returns the bots.
-    /// A saved game has these already, and gets no more.
-    pub fn populate(&mut self) -> Result<Vec<Handle<Bot>>, Error> {
-        let points = self.world.query::<(&SpawnPoint, &WorldTransform)>();
-        let mut points: Vec<_> =
-            points.iter().map(|(point, at)| (point.index, at.0.position)).collect();
-        if points.is_empty() || self.world.query::<&Brain>().count() > 0 {
-            return Ok(Vec::new());
-        }
-        points.sort_by_key(|&(team, _)| team);
-        let bots = points
-            .iter()
-            .map(|&(team, home)| self.spawn_bot(team, home))
-            .collect::<Result<Vec<_>, _>>()?;
-        for (&bot, &rival) in bots.iter().zip(bots.iter().cycle().skip(1)) {
-            self.world.view_mut(bot)?.get_mut::<Brain>().rival = rival;
-        }
-        let base =
-            (points.iter().map(|(_, home)| home).sum::<Vec3>() / points.len() as f32).with_y(0.0);
-        let flag = self.world.spawn((Transform::at(base), Flag { base }));
-        self.world.set_parent(flag, self.level)?;
-        Ok(bots)
+    // ANCHOR: loop
+    /// Goes to a screen, and lets the clock run.
+    pub fn show(&mut self, screen: Screen) -> Result<(), RunError> {
+        self.world.insert_resource(screen);
+        self.time().set_paused(false);
+        self.advance(Duration::ZERO)
     }
 
-    // ANCHOR: spawn_bot
-    fn spawn_bot(&mut self, team: u32, home: Vec3) -> Result<Handle<Bot>, Error> {
-        let world = &mut self.world;
-        let brain = Brain { team, home, rival: Handle::NONE, score: 0, detour: 0 };
-        let bot = world.spawn_kind::<Bot>((Transform::at(home), brain));
-        let entity = bot.entity();
-        world.add::<Velocity>(entity)?; // zeroes: it stands still
-        world.add_default::<Health>(entity)?; // the declared default: 100 of 100
-        world.isotopes_mut::<Ammo>().add_default(entity, Slot::Primary)?;
-        world.isotopes_mut().insert(entity, Slot::Sidearm, Ammo { rounds: 8 })?;
-        world.set_parent(entity, self.level)?;
-        Ok(bot)
-    }
-    // ANCHOR_END: spawn_bot
-
-    /// Plays one frame.
-    pub fn step(&mut self) -> Result<(), RunError> {
+    /// Plays a frame that comes so long after the last.
+    pub fn advance(&mut self, elapsed: Duration) -> Result<(), RunError> {
+        self.time().advance(elapsed);
         self.schedule.run(&mut self.world)
+    }
+
+    /// The game's clock, which has the pause.
+    pub fn time(&mut self) -> &mut Time {
+        self.world.resource_mut().expect("nothing removes it")
+    }
+    // ANCHOR_END: loop
+
+    /// Plays a frame of just one step.
+    pub fn step(&mut self) -> Result<(), RunError> {
+        self.advance(STEP)
     }
 }

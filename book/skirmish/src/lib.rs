@@ -13,6 +13,7 @@ pub mod editor;
 mod flag;
 pub mod game;
 pub mod level;
+mod lineup;
 pub mod map;
 mod movement;
 pub mod play;

@@ -1,14 +1,14 @@
 //! How bots find their way.
 
 use glam::{Vec2, Vec3};
-use vixen_ecs::Relations;
+use vixen_ecs::Time;
 use vixen_ecs::prelude::*;
 
 use crate::actors::{Brain, CarriedBy, Chassis, Flag, Stunned, Velocity};
 use crate::collision::CollisionIndex;
 use crate::dice::Dice;
 use crate::level::Transform;
-use crate::systems::{Match, SECONDS_PER_FRAME};
+use crate::systems::Match;
 use crate::transforms::WorldTransform;
 
 pub(crate) fn add_systems(schedule: &mut Schedule) {
@@ -38,10 +38,11 @@ fn walk(
     mut bots: Query<(Mut<Transform>, &mut Velocity, &mut Brain), Without<Stunned>>,
     walls: Res<CollisionIndex>,
     game: Res<Match>,
+    time: Res<Time>,
     mut dice: ResMut<Dice>,
 ) {
     bots.for_each(|(mut transform, velocity, brain)| {
-        let next = transform.position + velocity.0 * SECONDS_PER_FRAME;
+        let next = transform.position + velocity.0 * time.delta_secs();
         if !walls.blocks(next) || walls.blocks(transform.position) {
             transform.position = next;
         } else {

@@ -14,6 +14,7 @@ use crate::actors::{Brain, Health, Velocity};
 use crate::collision::CollisionIndex;
 use crate::game::Game;
 use crate::level::{Light, Transform};
+use crate::systems::Screen;
 use crate::watch::Watcher;
 use crate::{assets, svg};
 
@@ -77,9 +78,11 @@ pub fn play(options: &PlayOptions) -> Result<(), Box<dyn Error>> {
         game.world.query::<&Light>().count(),
     )?;
 
-    let bots = game.populate()?;
-    writeln!(stdout(), "spawned {} bots", bots.len())?;
-    if let Some(bot) = bots.first().map(|bot| bot.entity()) {
+    let veterans = game.world.query::<&Brain>().count();
+    game.show(Screen::Battle)?;
+    let bots = game.world.query::<Entity>().filtered::<With<Brain>>();
+    writeln!(stdout(), "spawned {} bots", bots.count() - veterans)?;
+    if let Some(bot) = bots.iter().nth(veterans) {
         let scratch = game.world.spawn(());
         game.world.add::<Health>(scratch)?;
         show::<Velocity>(&game.world, bot, "add::<Velocity>")?;
@@ -99,7 +102,8 @@ pub fn play(options: &PlayOptions) -> Result<(), Box<dyn Error>> {
             trails.entry((brain.team, bot)).or_default().push(transform.position.xz());
         }
     }
-    writeln!(stdout(), "played {frames} frames")?;
+    game.time().set_paused(true);
+    writeln!(stdout(), "played {frames} frames, and paused")?;
     for (brain, health) in
         trails.keys().filter_map(|&(_, bot)| game.world.query::<(&Brain, &Health)>().get(bot))
     {

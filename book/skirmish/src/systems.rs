@@ -1,19 +1,19 @@
 //! One frame of the game.
 
 use bytemuck::Zeroable;
-use vixen_ecs::Resource;
 use vixen_ecs::prelude::*;
+use vixen_ecs::{FixedStep, in_state};
 
-use crate::{collision, combat, flag, movement, transforms};
+use crate::{collision, combat, flag, lineup, movement, transforms};
 
-pub(crate) const SECONDS_PER_FRAME: f32 = 1.0 / 30.0;
+pub(crate) const STEPS_PER_SECOND: u32 = 30;
 /// How close counts as touching.
 pub(crate) const REACH: f32 = 1.0;
 
 /// What lasts from one frame to the next, apart from the entities.
 #[derive(Clone, Debug, Zeroable, Resource)]
 pub struct Match {
-    /// How many frames have been played.
+    /// How many steps have been played.
     pub frame: u64,
     /// The root of the level, under which everything is spawned.
     pub level: Entity,
@@ -21,9 +21,29 @@ pub struct Match {
     pub holds_fire: bool,
 }
 
+// ANCHOR: frame
+/// What the player sees.
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Resource)]
+#[repr(u8)]
+pub enum Screen {
+    /// The level stands empty.
+    Menu,
+    /// The bots fight.
+    Battle,
+}
+
+/// One frame, which has as many steps as are due.
+pub fn frame() -> Schedule {
+    let mut frame = Schedule::new();
+    frame.on_enter(Screen::Battle).add(lineup::line_up);
+    frame.add(FixedStep::new(STEPS_PER_SECOND, step()).run_if(in_state(Screen::Battle)));
+    frame
+}
+// ANCHOR_END: frame
+
 // ANCHOR: schedule
 /// The systems of every module, in the order in which they take effect.
-pub fn schedule() -> Schedule {
+fn step() -> Schedule {
     let mut schedule = Schedule::with_phases(["play", "settle"]);
     movement::add_systems(&mut schedule);
     combat::add_systems(&mut schedule);

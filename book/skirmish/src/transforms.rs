@@ -1,10 +1,7 @@
 //! World transforms, kept up to date by a system, and by hooks for what happens between frames.
 
-use std::iter::successors;
-
 use bytemuck::Zeroable;
 use glam::Vec3;
-use vixen_ecs::Hierarchy;
 use vixen_ecs::prelude::*;
 
 use crate::level::Transform;
@@ -18,8 +15,7 @@ pub struct WorldTransform(pub Transform);
 /// Registers the hooks.
 pub fn install(world: &mut World) {
     world.on_dirty::<Transform>(|world, entity| {
-        let mut ancestors = successors(world.parent(entity), |&at| world.parent(at));
-        let placed = place(world.get(entity), ancestors.find_map(|at| world.get(at)));
+        let placed = place(world.get(entity), world.ancestors(entity).find_map(|at| world.get(at)));
         // This fails only while the entity is being despawned, when it no longer matters.
         _ = world.insert(entity, placed);
     });
@@ -30,7 +26,7 @@ pub fn install(world: &mut World) {
 // ANCHOR_END: transforms
 
 pub(crate) fn add_systems(schedule: &mut Schedule) {
-    let has_moved = |moved: Query<(), Changed<Transform>>| moved.iter().next().is_some();
+    let has_moved = |moved: Query<(), Changed<Transform>>| !moved.is_empty();
     schedule.phase("settle").add(follow.run_if(has_moved));
 }
 

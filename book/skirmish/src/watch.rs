@@ -3,14 +3,13 @@
 use std::error::Error;
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use std::{fs, thread};
 
 use vixen_scene::{Loader, Scene, SceneError};
 
 use crate::assets::SHOT;
-use crate::game::Game;
-use crate::systems::SECONDS_PER_FRAME;
+use crate::game::{Game, STEP};
 
 const FRAMES_BETWEEN_POLLS: u32 = 5;
 
@@ -40,8 +39,7 @@ impl Watcher {
     /// Waits until it is time for a frame, and applies what has been saved.
     pub(crate) fn before_frame(&mut self, frame: u32, game: &mut Game) -> io::Result<()> {
         thread::sleep(self.next_frame.saturating_duration_since(Instant::now()));
-        self.next_frame =
-            self.next_frame.max(Instant::now()) + Duration::from_secs_f32(SECONDS_PER_FRAME);
+        self.next_frame = self.next_frame.max(Instant::now()) + STEP;
         if frame.is_multiple_of(FRAMES_BETWEEN_POLLS) {
             self.poll(game)?;
         }

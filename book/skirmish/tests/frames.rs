@@ -11,6 +11,7 @@ use skirmish::assets;
 use skirmish::collision::CollisionIndex;
 use skirmish::game::{Game, new_world};
 use skirmish::level::{BoxCollision, Transform};
+use skirmish::systems::{Match, Screen};
 use skirmish::transforms::WorldTransform;
 use vixen_ecs::prelude::*;
 use vixen_scene::{Loader, Scene};
@@ -24,7 +25,7 @@ fn a_warm_frame_with_no_structural_change_allocates_nothing() {
     };
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
         let mut game = Game::new(&assets::courtyard());
-        game.populate().unwrap();
+        game.show(Screen::Battle).unwrap();
         (0..500).for_each(|_| game.step().unwrap());
         let mut quiet_frames = 0;
         for _ in 0..300 {
@@ -90,4 +91,25 @@ fn a_reloaded_prefab_moves_the_boxes_of_its_instances() {
     });
     assert_eq!(game.reload(&edited.load("courtyard.ron").unwrap()).unwrap().conflicts(), []);
     assert!(blocks(&game, 16.0) && !blocks(&game, 7.0));
+}
+
+#[test]
+fn a_battle_can_be_paused_and_left_for_the_menu() {
+    let mut game = Game::new(&assets::courtyard());
+    game.step().unwrap();
+    let in_the_menu = game.world.len();
+    let steps = |game: &Game| game.world.resource::<Match>().unwrap().frame;
+
+    game.show(Screen::Battle).unwrap();
+    while game.world.query::<&Shot>().is_empty() {
+        game.step().unwrap();
+    }
+    let played = steps(&game);
+    game.time().set_paused(true);
+    game.step().unwrap();
+    assert_eq!(steps(&game), played);
+
+    game.show(Screen::Menu).unwrap();
+    game.step().unwrap();
+    assert_eq!((game.world.len(), steps(&game)), (in_the_menu, played));
 }

@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use skirmish::assets;
 use skirmish::game::Game;
+use skirmish::systems::Screen;
 use vixen_ecs::Snapshot;
 use vixen_scene::{SceneError, SnapshotBytes};
 
@@ -45,7 +46,7 @@ fn a_second_process_joins_at_frame_300() -> Result<(), Box<dyn Error>> {
     }
 
     let mut host = Game::new(&assets::courtyard());
-    host.populate()?;
+    host.show(Screen::Battle)?;
     play(&mut host, FRAMES_BEFORE);
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("match"), invite(&host)?)?;

@@ -7,9 +7,8 @@ use ggrs::{GgrsRequest, PredictRepeatLast, SessionBuilder};
 use skirmish::actors::{Flag, Shot};
 use skirmish::combat::Hit;
 use skirmish::game::Game;
-use skirmish::systems::Match;
+use skirmish::systems::{Match, Screen};
 use vixen_ecs::prelude::*;
-use vixen_ecs::{EventReader, Resource};
 
 // ANCHOR: requests
 struct Netcode;
@@ -37,7 +36,7 @@ fn serve(game: &mut Game, request: GgrsRequest<Netcode>) {
 
 fn new_game() -> Game {
     let mut game = Game::new(&skirmish::assets::courtyard());
-    game.populate().unwrap();
+    game.show(Screen::Battle).unwrap();
     game
 }
 

@@ -5,7 +5,7 @@ use skirmish::assets;
 use skirmish::dice::Dice;
 use skirmish::game::Game;
 use skirmish::level::Transform;
-use skirmish::systems::Match;
+use skirmish::systems::{Match, Screen};
 use vixen_ecs::Entity;
 use vixen_scene::Scene;
 
@@ -21,8 +21,8 @@ fn state(Game { world, .. }: &Game) -> String {
     let brains = world.query::<(&Brain, Option<&Stunned>)>();
     let brains = brains.iter().map(|(it, stunned)| (it.team, it.score, it.detour, stunned));
     let flag = world.query::<(&Transform, Entity, &Flag)>().single().unwrap();
-    let carrier = world.relations::<CarriedBy>().targets(flag.1).next();
-    let carrier = carrier.map(|(bot, _)| world.get::<Brain>(bot).unwrap().team);
+    let carrier = world.relations::<CarriedBy>().target(flag.1);
+    let carrier = carrier.map(|bot| world.get::<Brain>(bot).unwrap().team);
     let (frame, dice) = (world.resource::<Match>().unwrap().frame, world.resource::<Dice>());
     format!("{:?}", (frame, dice, Vec::from_iter(moving), Vec::from_iter(brains), flag.0, carrier))
 }
@@ -30,7 +30,7 @@ fn state(Game { world, .. }: &Game) -> String {
 #[test]
 fn each_of_twenty_saves_plays_the_next_400_frames_exactly() {
     let mut game = Game::new(&assets::courtyard());
-    game.populate().unwrap();
+    game.show(Screen::Battle).unwrap();
     let (mut states, mut saves) = (Vec::new(), Vec::new());
     for frame in 0..SAVES * FRAMES_BETWEEN_SAVES + FRAMES_AFTER {
         if frame % FRAMES_BETWEEN_SAVES == 0 && saves.len() < SAVES {

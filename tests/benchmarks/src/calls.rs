@@ -1,6 +1,6 @@
 //! Each call of a world, a query and commands beside the peers', in a small world and a large one.
 
-use peers::calls::{CALLS, Call, CommandCall, QueryCall, WorldCall};
+use peers::calls::{CALLS, Call, CommandCall, GameCall, QueryCall, WorldCall};
 
 use crate::comparison::Lead;
 use crate::library::Library;
@@ -41,6 +41,21 @@ const ROWS: &[(&str, Call)] = &[
     ("`Commands::despawn` and `spawn`", Call::Command(CommandCall::Replace)),
     ("`Commands::set_parent`", Call::Command(CommandCall::SetParent)),
     ("`Commands::queue`", Call::Command(CommandCall::Queue)),
+    ("Game: `Has`, for each entity", Call::Game(GameCall::Has)),
+    ("Game: a struct of terms, for each entity", Call::Game(GameCall::NamedTerms)),
+    ("Game: `is_empty`", Call::Game(GameCall::IsEmpty)),
+    ("Game: `iter_many`, for each entity", Call::Game(GameCall::IterMany)),
+    ("Game: `sorted_by_key`, for each entity", Call::Game(GameCall::Sorted)),
+    ("Game: `for_each_pair`, for each pair", Call::Game(GameCall::Pairs)),
+    ("Game: `ancestors`", Call::Game(GameCall::Ancestors)),
+    ("Game: `target`", Call::Game(GameCall::Target)),
+    ("Game: a spawn with an `Edge`", Call::Game(GameCall::SpawnWithEdge)),
+    ("Game: `Timer::tick`", Call::Game(GameCall::Timer)),
+    ("Game: a run with `Single`", Call::Game(GameCall::Single)),
+    ("Game: a run with `is_changed`", Call::Game(GameCall::IsChanged)),
+    ("Game: a run with `not(in_state(..))`", Call::Game(GameCall::NotInState)),
+    ("Game: a run with an exit and an entry", Call::Game(GameCall::Transition)),
+    ("Game: a frame with one `FixedStep`", Call::Game(GameCall::FixedStep)),
 ];
 
 pub fn print(options: &Options) -> Result<()> {

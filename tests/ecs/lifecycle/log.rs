@@ -19,7 +19,7 @@ pub enum Event {
 
 impl Event {
     pub const OF_PARTS: [Self; 8] = {
-        use Event::*;
+        use self::Event::*;
         [Add, Set, Enter, Exit, Dirty, Enable, Disable, Remove]
     };
 }

@@ -1,7 +1,7 @@
 //! Events and removals, where the random schedules do not reach.
 
+use vixen_ecs::ErrorKind;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{ErrorKind, EventReader, EventWriter, Removed};
 
 use crate::support::components::*;
 use crate::support::{assert_mentions, panic_message};

@@ -8,7 +8,7 @@ use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::select;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{Conditional, EventReader, EventWriter, Phase, Removed};
+use vixen_ecs::{Conditional, Phase};
 
 use crate::support::components::Mass;
 use crate::support::{on_threads, seeded};

@@ -1,5 +1,6 @@
 //! Systems, their parameters, and schedules.
 
+mod asking;
 mod changes;
 mod commands;
 mod conditions;
@@ -10,5 +11,7 @@ mod game_loop;
 mod random;
 mod running;
 mod runs;
+mod states;
 mod structs;
 mod threads;
+mod time;

@@ -4,7 +4,6 @@
 
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{EventReader, Hierarchy};
 
 use crate::support::components::*;
 use crate::support::{assert_mentions, panic_message};

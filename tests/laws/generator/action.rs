@@ -45,6 +45,14 @@ pub enum Action {
     Reload(usize, usize),
     Instantiate(usize, Option<Pick>),
     Shrink,
+    SpawnWithEdge(Link, Pick, u32),
+    InsertWithEdge(Pick, Link, Pick, u32),
+    SetSeason(Option<u32>),
+    DespawnOnExit(Pick),
+    /// So many milliseconds, and then a run of the first schedule.
+    Frame(u64),
+    /// In halves. At 0, it pauses.
+    SetTimeScale(u8),
 }
 
 pub fn action() -> impl Strategy<Value = Action> {
@@ -85,5 +93,11 @@ pub fn action() -> impl Strategy<Value = Action> {
         5 => (0..3_usize, 0..VERSIONS).prop_map(|(level, version)| Reload(level, version)),
         3 => (0..PREFABS, option::of(pick())).prop_map(|(prefab, at)| Instantiate(prefab, at)),
         1 => Just(Shrink),
+        3 => (link(), pick(), number()).prop_map(|(link, to, number)| SpawnWithEdge(link, to, number)),
+        2 => (pick(), link(), pick(), number()).prop_map(|(at, link, to, n)| InsertWithEdge(at, link, to, n)),
+        7 => option::weighted(0.85, 0..3_u32).prop_map(SetSeason),
+        3 => pick().prop_map(DespawnOnExit),
+        10 => (0..300_u64).prop_map(Frame),
+        2 => (0..4_u8).prop_map(SetTimeScale),
     ]
 }

@@ -1,8 +1,10 @@
 //! Playing a story.
 
+use std::time::Duration;
+
 use bytemuck::Zeroable;
-use vixen_ecs::Error;
 use vixen_ecs::prelude::*;
+use vixen_ecs::{Edge, Error, Time, Timer};
 use vixen_scene::{SceneInstance, set_id};
 
 use super::Story;
@@ -38,6 +40,8 @@ impl Game {
         hooks::install(&mut world);
         world.insert_resource(Diary::zeroed());
         world.insert_resource(Levels::zeroed());
+        world.insert_resource(Time::new());
+        world.insert_resource(Belfry(Timer::repeating(0.3)));
         let [first, second] = &story.schedules;
         let second_name = if story.is_attached { None } else { Some("second") };
         // A file cannot tell apart two schedules whose names are all the same.
@@ -79,6 +83,10 @@ impl Game {
     pub fn play(&mut self, action: Action) -> String {
         match action {
             Action::Run(index) => self.run(index),
+            Action::Frame(millis) => {
+                self.world.resource_mut::<Time>().unwrap().advance(Duration::from_millis(millis));
+                self.run(0)
+            }
             Action::SpawnLevel(file) => self.spawn_level(file),
             Action::Reload(level, version) => self.reload(level, version),
             _ => format!("{:?}", self.edit(action).map_err(|error| error.kind())),
@@ -185,8 +193,22 @@ impl Game {
                 world.set_parent(top, parent.map_or(Entity::NONE, entity))?;
             }
             Action::Shrink => world.shrink_to_fit(),
+            Action::SpawnWithEdge(link, target, number) => {
+                with_link!(link, T => _ = world.spawn((Mass(number), Edge::new(entity(target), T::new(number)))));
+            }
+            Action::InsertWithEdge(at, link, target, number) => {
+                with_link!(link, T => world.insert(entity(at), (Edge::new(entity(target), T::new(number)), Turret))?);
+            }
+            Action::SetSeason(Some(season)) => world.insert_resource(Season(season)),
+            Action::SetSeason(None) => _ = world.remove_resource::<Season>()?,
+            Action::DespawnOnExit(at) => world.despawn_on_exit::<Season>(entity(at))?,
+            Action::SetTimeScale(halves) => {
+                let time = world.resource_mut::<Time>()?;
+                time.set_paused(halves == 0);
+                time.set_scale(f32::from(halves) / 2.0);
+            }
             Action::CloneTree(_) | Action::Instantiate(..) => {}
-            Action::Run(_) | Action::SpawnLevel(_) | Action::Reload(..) => {
+            Action::Run(_) | Action::Frame(_) | Action::SpawnLevel(_) | Action::Reload(..) => {
                 unreachable!("`play` takes these")
             }
         }
@@ -220,6 +242,6 @@ fn relate(world: &mut World, link: Link, ends: [Entity; 2], number: u32) -> Resu
 }
 
 fn unrelate<T: vixen_ecs::Relation>(world: &mut World, source: Entity) -> Result<(), Error> {
-    let first = world.relations::<T>().targets(source).next().map(|(target, _)| target);
+    let first = world.relations::<T>().target(source);
     world.relations_mut::<T>().remove(source, first.unwrap_or_default()).map(drop)
 }

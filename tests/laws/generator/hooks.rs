@@ -1,6 +1,5 @@
 //! Hooks that build what is not saved: a transient component, a skipped field, and entities.
 
-use vixen_ecs::Transient;
 use vixen_ecs::prelude::*;
 
 use super::types::*;

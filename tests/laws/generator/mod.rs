@@ -4,6 +4,7 @@
 mod action;
 mod chore;
 mod game;
+mod game_code;
 mod history;
 mod hooks;
 mod migrations;

@@ -4,18 +4,23 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{Conditional, EventReader, EventWriter, Hierarchy, Relations, Removed};
+use vixen_ecs::{Conditional, in_state, not};
 
 use super::game::Sight;
+use super::game_code::*;
 use super::types::*;
 
 choice!(Job: Warm Daze Gossip Breed Cull Shatter Exchange Inherit Strike Hurt HurtOne Ring
-    Listen ListenWhileCursed ListenInACondition Census NoticeChanges NoticeAdditions NoticeRemovals);
+    Listen ListenWhileCursed ListenInACondition Census NoticeChanges NoticeAdditions NoticeRemovals
+    NoticeResources Tend Rank Brawl Trace Coax Seek Step StepInSummer Turn OutOfWinter Greet Part);
 
 impl Job {
     fn needs(self) -> Sight {
         match self {
-            Self::NoticeChanges | Self::NoticeAdditions | Self::NoticeRemovals => Sight::Everything,
+            Self::NoticeChanges
+            | Self::NoticeAdditions
+            | Self::NoticeRemovals
+            | Self::NoticeResources => Sight::Everything,
             _ => Sight::WhatIsSaved,
         }
     }
@@ -25,7 +30,7 @@ impl Job {
 pub struct Plan(Vec<Job>);
 
 pub fn plan() -> impl Strategy<Value = Plan> {
-    vec(select(Job::ALL), 0..9).prop_map(Plan)
+    vec(select(Job::ALL), 0..12).prop_map(Plan)
 }
 
 impl Plan {
@@ -33,10 +38,15 @@ impl Plan {
     pub fn build(&self, sight: Sight, name: Option<&'static str>) -> Schedule {
         let mut schedule = Schedule::new();
         for job in self.0.iter().filter(|job| job.needs() <= sight) {
-            match name {
-                Some(name) => schedule.add(job.system().named(name)),
-                None => schedule.add(job.system()),
+            let system = match name {
+                Some(name) => job.system().named(name),
+                None => job.system(),
             };
+            match job {
+                Job::Greet => _ = schedule.on_enter(Season(1)).add(system),
+                Job::Part => _ = schedule.on_exit(Season(0)).add(system),
+                _ => _ = schedule.add(system),
+            }
         }
         schedule
     }
@@ -65,6 +75,19 @@ impl Job {
             Self::NoticeChanges => notice_changes.run_if(always),
             Self::NoticeAdditions => notice_additions.run_if(always),
             Self::NoticeRemovals => notice_removals.run_if(always),
+            Self::NoticeResources => notice_resources.run_if(always),
+            Self::Tend => tend.run_if(always),
+            Self::Rank => rank.run_if(always),
+            Self::Brawl => brawl.run_if(always),
+            Self::Trace => trace.run_if(always),
+            Self::Coax => coax.run_if(always),
+            Self::Seek => seek.run_if(always),
+            Self::Step => steps(10).run_if(always),
+            Self::StepInSummer => steps(7).run_if(in_state(Season(1))),
+            Self::Turn => turn.run_if(always),
+            Self::OutOfWinter => listen.run_if(not(in_state(Season(0)))),
+            Self::Greet => greet.run_if(always),
+            Self::Part => listen.run_if(always),
         }
     }
 }

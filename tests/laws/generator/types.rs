@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{Event, Foreign, Map, Resource};
+use vixen_ecs::{Foreign, Map, Timer};
 
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
 pub struct Mass(#[vixen(range = 0..=5)] pub u32);
@@ -92,6 +92,14 @@ pub struct Diary(pub u32);
 /// It comes and goes.
 #[derive(Clone, Debug, Zeroable, Resource)]
 pub struct Curse(pub Entity);
+
+/// A state, which comes and goes too.
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Resource)]
+pub struct Season(pub u32);
+
+/// It rings by the game's time.
+#[derive(Clone, Debug, Zeroable, Resource)]
+pub struct Belfry(pub Timer);
 
 /// The levels that are in the world.
 #[derive(Clone, Debug, Zeroable, Resource)]

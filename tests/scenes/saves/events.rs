@@ -1,7 +1,7 @@
 //! Unread events in saves, and the places of their readers.
 
+use vixen_ecs::ErrorKind;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{ErrorKind, EventReader, EventWriter, Removed};
 use vixen_scene::{Scene, SnapshotBytes};
 
 use crate::components::*;

@@ -1,6 +1,5 @@
 //! The entities that are in no file.
 
-use vixen_ecs::Transient;
 use vixen_ecs::prelude::*;
 use vixen_scene::{Scene, SceneFile, set_id};
 

@@ -5,9 +5,9 @@ pub mod events;
 mod left_out;
 mod roots;
 mod samples;
+mod states;
 
 use bytemuck::Zeroable;
-use vixen_ecs::Resource;
 use vixen_ecs::prelude::*;
 use vixen_scene::{Fill, Loader, ReadOptions, Scene, SceneFile};
 

@@ -35,6 +35,14 @@ pub struct Descriptor<T: 'static> {
     pub id: Option<&'static IdCell<T>>,
 }
 
+impl<T: Reflect> Descriptor<T> {
+    /// That of a type which Vixen declares by hand, and which files can hold.
+    pub const fn built_in(name: &'static str, role: Role) -> Self {
+        let reflection = Some(Reflection::EVIDENCE);
+        Self { name, role, tracked: false, reflection, is_copy: || None, id: None }
+    }
+}
+
 /// Remembers the id that storage gave to `T`. Invariant, so that it cannot serve another type.
 pub struct IdCell<T>(AtomicUsize, PhantomData<fn(T) -> T>);
 

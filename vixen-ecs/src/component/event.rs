@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::{Descriptor, Reflection, Role, Stored};
+use super::{Descriptor, Role, Stored};
 use crate::collections::List;
 use crate::reflect::Reflect;
 
@@ -40,12 +40,5 @@ pub trait DeclaresEvent {
 pub struct Waiting<E>(pub(crate) List<E>);
 
 impl<E: Event> Stored for Waiting<E> {
-    const DESCRIPTOR: Descriptor<Self> = Descriptor {
-        name: E::LIST_NAME,
-        role: Role::Table,
-        tracked: false,
-        reflection: Some(Reflection::EVIDENCE),
-        is_copy: || None,
-        id: None,
-    };
+    const DESCRIPTOR: Descriptor<Self> = Descriptor::built_in(E::LIST_NAME, Role::Table);
 }

@@ -6,6 +6,7 @@ mod isotope;
 mod kind;
 mod relation;
 mod resource;
+mod state;
 
 use bytemuck::Zeroable;
 
@@ -15,6 +16,7 @@ pub use isotope::{Isotope, IsotopeKey, Key, KeyCodec, KeyName, KeyShape};
 pub use kind::{DeclaresKind, Handle, KindInfo, KindTag};
 pub use relation::{Relation, RelationRules};
 pub use resource::Resource;
+pub use state::{NamesState, Spellings, Standing, Transition, UntilExit};
 
 /// Data that an entity can hold. Only `#[derive(Component)]` implements this.
 ///

@@ -1,6 +1,6 @@
 //! Resources that files, snapshots and checksums know of.
 
-use super::Stored;
+use super::{NamesState, Stored};
 use crate::reflect::Reflect;
 
 /// A resource that is part of the game's state. Only `#[derive(Resource)]` implements this.
@@ -25,4 +25,8 @@ use crate::reflect::Reflect;
 /// assert_eq!((difference.component(), difference.field()), (Some("Purse"), Some("gold")));
 /// # Ok::<(), vixen_ecs::Error>(())
 /// ```
-pub trait Resource: Stored + Reflect {}
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not derive `Resource`",
+    note = "a state needs `#[derive(Clone, PartialEq, Zeroable, Resource)]`"
+)]
+pub trait Resource: Stored + Reflect + NamesState {}

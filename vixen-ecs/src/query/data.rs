@@ -12,11 +12,32 @@ use crate::entity::Entity;
 use crate::storage::{Location, Sight, Storage, TableId, Tick};
 use crate::tuples::for_each_tuple;
 
-/// What a [`Query`](crate::Query) hands out: [`Entity`], `&T`, `&mut T`, [`Mut<T>`], an `Option`
-/// of a term, or a tuple of up to twelve. The trait is sealed.
+/// What a [`Query`](crate::Query) hands out: [`Entity`], `&T`, `&mut T`, [`Mut<T>`],
+/// [`Has<T>`](crate::Has), an `Option` of a term, or a tuple or a struct of up to twelve.
+///
+/// Only `#[derive(QueryData)]` implements this for a struct. In
+/// [`chunks`](crate::Query::chunks) and [`as_read_only`](crate::Query::as_read_only) it stands for
+/// the tuple of its fields.
+///
+/// ```
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+/// # #[derive(Clone, Zeroable, Component)] struct Position(f32);
+/// # #[derive(Clone, Zeroable, Component)] struct Velocity(f32);
+/// #[derive(QueryData)]
+/// struct Mover<'w> {
+///     position: &'w mut Position,
+///     velocity: &'w Velocity,
+/// }
+///
+/// let mut world = World::new();
+/// let ship = world.spawn((Position(1.0), Velocity(2.0)));
+/// world.query_mut::<Mover>().for_each(|mover| mover.position.0 += mover.velocity.0);
+/// assert_eq!(world.get::<Position>(ship).unwrap().0, 3.0);
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not something that a query can fetch",
-    note = "use `Entity`, `&T`, `&mut T`, `Mut<T>`, `Option<_>` or a tuple of those",
+    note = "use `Entity`, `&T`, `&mut T`, `Mut<T>`, `Has<T>`, `Option<_>`, a tuple of those, \
+            or a struct that derives `QueryData`",
     note = "a filter goes into `filtered::<F>()`, or into a `Query`'s second parameter"
 )]
 pub trait QueryData: Term {
@@ -82,6 +103,7 @@ pub trait QueryData: Term {
     message = "`{Self}` is not a read-only term, such as `Entity` or `&T` of a component",
     note = "a query that writes needs `iter_mut`, `get_mut`, `single_mut` or `for_each`, and \
             outside a system `query_mut`",
+    note = "in place of `iter_many`, it calls `get_mut` in a loop",
     note = "a component needs `#[derive(Clone, Zeroable, Component)]`, and an isotope or a \
             relation is read through `Isotopes` or `Relations`"
 )]
@@ -95,7 +117,8 @@ pub trait ReadOnly: QueryData {}
 )]
 pub trait Chunked: Term {}
 
-impl Term for Entity {
+// SAFETY: it borrows nothing.
+unsafe impl Term for Entity {
     type Key = Self;
     type Source = ();
     type Fetch<'w> = ();
@@ -138,7 +161,8 @@ impl QueryData for Entity {
     }
 }
 
-impl<T: Component> Term for &T {
+// SAFETY: it declares the read.
+unsafe impl<T: Component> Term for &T {
     type Key = &'static T;
     needs_component!(T: Read, With; ticks: false, writes: false);
 }
@@ -178,7 +202,8 @@ impl<T: Component> QueryData for &T {
     }
 }
 
-impl<T: Component> Term for &mut T {
+// SAFETY: it declares the write.
+unsafe impl<T: Component> Term for &mut T {
     type Key = &'static T;
     needs_component!(T: Write, With; ticks: true, writes: true);
 }
@@ -312,7 +337,8 @@ impl<T: fmt::Debug> fmt::Debug for Mut<'_, T> {
     }
 }
 
-impl<T: Component> Term for Mut<'_, T> {
+// SAFETY: it declares the write.
+unsafe impl<T: Component> Term for Mut<'_, T> {
     type Key = &'static T;
     needs_component!(T: Write, With; ticks: true, writes: true);
 }
@@ -336,7 +362,8 @@ impl<'a, T: Component> QueryData for Mut<'a, T> {
     unsafe fn chunk<'w>(_: Self::Fetch<'w>, _: &'w [Entity]) {}
 }
 
-impl<D: QueryData> Term for Option<D> {
+// SAFETY: it declares the borrows of `D`, and no condition.
+unsafe impl<D: QueryData> Term for Option<D> {
     type Key = Option<D::Key>;
     type Source = D::Source;
     type Fetch<'w> = Option<D::Fetch<'w>>;

@@ -40,7 +40,8 @@ pub struct With<T>(PhantomData<fn() -> T>);
 impl<T: Component> QueryFilter for With<T> {}
 impl<T: TableComponent> Chunked for With<T> {}
 
-impl<T: Component> Term for With<T> {
+// SAFETY: it borrows nothing, and each match has `T`.
+unsafe impl<T: Component> Term for With<T> {
     type Key = &'static T;
     needs_component!(T: With; ticks: false, writes: false);
 }
@@ -51,7 +52,8 @@ pub struct Without<T>(PhantomData<fn() -> T>);
 impl<T: Component> QueryFilter for Without<T> {}
 impl<T: TableComponent> Chunked for Without<T> {}
 
-impl<T: Component> Term for Without<T> {
+// SAFETY: it borrows nothing, and no match has `T`.
+unsafe impl<T: Component> Term for Without<T> {
     type Key = Self;
     type Source = Source;
     type Fetch<'w> = Option<Cells<'w, T>>;
@@ -92,7 +94,8 @@ pub struct OfKind<K>(PhantomData<fn() -> K>);
 impl<K: DeclaresKind> QueryFilter for OfKind<K> {}
 impl<K: DeclaresKind> Chunked for OfKind<K> {}
 
-impl<K: DeclaresKind> Term for OfKind<K> {
+// SAFETY: it borrows nothing, and each match is a `K`.
+unsafe impl<K: DeclaresKind> Term for OfKind<K> {
     type Key = Self;
     needs_component!(KindTag<K>: OfKind; ticks: false, writes: false);
 }
@@ -104,7 +107,8 @@ pub struct IncludeDisabled;
 impl QueryFilter for IncludeDisabled {}
 impl Chunked for IncludeDisabled {}
 
-impl Term for IncludeDisabled {
+// SAFETY: it borrows nothing.
+unsafe impl Term for IncludeDisabled {
     type Key = Self;
     type Source = ();
     type Fetch<'w> = ();
@@ -136,7 +140,8 @@ macro_rules! timed {
     ($filter:ident, $ticks:ident, $($how:ident),*) => {
         impl<T: TrackedComponent> QueryFilter for $filter<T> {}
 
-        impl<T: TrackedComponent> Term for $filter<T> {
+        // SAFETY: it declares a read, which covers the ticks.
+        unsafe impl<T: TrackedComponent> Term for $filter<T> {
             type Key = &'static T;
             const IS_TIMED: bool = true;
             needs_component!(T: $($how),*; ticks: true, writes: false);
@@ -169,7 +174,8 @@ macro_rules! tuple {
         impl<$($type: QueryFilter + Chunked),*> Chunked for Or<($($type,)*)> {}
 
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
-        impl<$($type: QueryFilter),*> Term for Or<($($type,)*)> {
+        // SAFETY: it declares the borrows of each alternative, and no condition.
+        unsafe impl<$($type: QueryFilter),*> Term for Or<($($type,)*)> {
             type Key = Or<($($type::Key,)*)>;
             type Source = ($($type::Source,)*);
             type Fetch<'w> = ($(Option<$type::Fetch<'w>>,)*);

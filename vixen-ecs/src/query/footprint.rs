@@ -5,6 +5,7 @@ use std::any::{TypeId, type_name};
 use super::term::Term;
 
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub struct TypeKey {
     pub id: TypeId,
     pub name: &'static str,
@@ -19,6 +20,7 @@ impl TypeKey {
 
 /// What a term does with a type.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Use {
     Read,
     Write,

@@ -11,25 +11,32 @@ mod descent;
 mod each;
 mod filter;
 mod footprint;
+mod has;
 mod holders;
 mod isotopes;
 mod iter;
 #[cfg(feature = "parallel")]
 mod jobs;
+mod named;
 mod processor;
 mod relations;
 mod selection;
 mod term;
+mod ways;
 
 pub use data::{Chunked, Mut, QueryData, ReadOnly};
 pub(crate) use descent::{Ancestry, Descents};
 pub use filter::{Added, Changed, IncludeDisabled, OfKind, Or, QueryFilter, With, Without};
-pub use footprint::{Footprint, TypeKey};
+pub use footprint::{Footprint, TypeKey, Use};
+pub use has::Has;
+pub use holders::Sets;
 pub use isotopes::{IsotopeIter, IsotopeIterMut, IsotopeWriter, Isotopes, IsotopesOf};
 pub use iter::{Chunks, QueryIter};
+pub use named::{NamedTerms, TermsOf};
+pub use processor::Processor;
 pub(crate) use processor::tuned;
 pub use relations::{RelationIter, RelationIterMut, RelationWriter, Relations};
-pub use term::Context;
+pub use term::{Context, Term};
 
 use std::any::type_name;
 use std::fmt;
@@ -39,7 +46,6 @@ use crate::entity::Entity;
 use crate::error::{Error, ErrorKind};
 use crate::storage::{Storage, TableId};
 use selection::Selection;
-use term::Term;
 
 /// The entities that have the terms `D` and pass the filter `F`.
 ///
@@ -164,6 +170,12 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
         self.selection.count()
     }
 
+    /// Whether no entity matches.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.selection.is_empty()
+    }
+
     /// Whether `entity` matches.
     #[inline]
     pub fn contains(&self, entity: Entity) -> bool {
@@ -248,6 +260,18 @@ impl<'w, D: QueryData, F: QueryFilter, Origin> Query<'w, D, F, Origin> {
     #[inline]
     pub fn single_mut(&mut self) -> Result<D::Item<'_>, Error> {
         Ok(self.get_mut(self.only_entity()?).expect("it matches"))
+    }
+
+    /// The terms of an entity that matches.
+    #[inline]
+    pub(crate) fn into_item(self, entity: Entity) -> D::Item<'w> {
+        // SAFETY: the item takes over the query's rights.
+        unsafe { self.selection.get(entity) }.expect("it matches")
+    }
+
+    #[inline]
+    pub(crate) fn first_two(&self) -> [Option<Entity>; 2] {
+        self.selection.first_two()
     }
 
     #[inline]

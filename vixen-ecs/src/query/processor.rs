@@ -7,6 +7,7 @@
 
 use std::ptr::NonNull;
 
+#[doc(hidden)]
 pub trait Processor {
     /// Up to so many rows go in blocks. More are left to the optimiser, whose loops are the better
     /// ones with AVX2, but are slow to start.

@@ -60,6 +60,12 @@ impl<'w, T: Relation> Relations<'w, T> {
         self.edges(source, Side::Targets)
     }
 
+    /// The first target of `source`, which for an exclusive relation is the only one.
+    #[inline]
+    pub fn target(&self, source: Entity) -> Option<Entity> {
+        Some(self.targets(source).next()?.0)
+    }
+
     /// The sources of `target` with the values of their edges, in the order of adding.
     #[inline]
     pub fn sources(&self, target: Entity) -> RelationIter<'w, T> {
@@ -73,8 +79,6 @@ impl<'w, T: Relation> Relations<'w, T> {
 /// ```
 /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
 /// # #[derive(Clone, Zeroable, Component)] #[vixen(relation)] struct Likes { amount: f32 }
-/// use vixen_ecs::RelationWriter;
-///
 /// fn cool_off(everyone: Query<Entity>, mut likes: RelationWriter<Likes>) {
 ///     for person in &everyone {
 ///         likes.targets_mut(person).for_each(|(_, edge)| edge.amount /= 2.0);
@@ -111,6 +115,11 @@ impl<'w, T: Relation> RelationWriter<'w, T> {
     /// As [`Relations::targets`].
     pub fn targets(&self, source: Entity) -> RelationIter<'_, T> {
         self.0.targets(source)
+    }
+
+    /// As [`Relations::target`].
+    pub fn target(&self, source: Entity) -> Option<Entity> {
+        self.0.target(source)
     }
 
     /// As [`Relations::sources`].

@@ -229,6 +229,14 @@ impl<'w, D: QueryData, F: QueryFilter> Selection<'w, D, F> {
     }
 
     #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        if Self::TESTS_ROWS {
+            return self.entities().next().is_none();
+        }
+        self.lengths(self.tables()).all(|length| length == 0)
+    }
+
+    #[inline]
     pub(super) fn count(&self) -> usize {
         if Self::TESTS_ROWS { self.entities().count() } else { self.lengths(self.tables()).sum() }
     }

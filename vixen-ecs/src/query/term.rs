@@ -6,25 +6,30 @@ use crate::entity::Entity;
 use crate::storage::{Sight, Storage, TableId, Tick};
 use crate::tuples::for_each_tuple;
 
+#[doc(hidden)]
 #[derive(Clone, Copy)]
 pub struct Context<'w> {
-    pub storage: &'w Storage,
+    pub(crate) storage: &'w Storage,
     /// What writes are stamped with.
-    pub this_run: Tick,
+    pub(crate) this_run: Tick,
     /// Later stamps count as new.
-    pub last_run: Tick,
+    pub(crate) last_run: Tick,
 }
 
 impl<'w> Context<'w> {
     #[inline]
-    pub fn outside_systems(storage: &'w Storage) -> Self {
+    pub(crate) fn outside_systems(storage: &'w Storage) -> Self {
         Self { storage, this_run: storage.tick, last_run: 0 }
     }
 }
 
 /// A row matches if its table can be fetched, it is admitted, and it is recent, in that order.
 /// The order matters: another thread may be writing the ticks of a row that is not admitted.
-pub trait Term {
+///
+/// # Safety
+/// It declares all that it borrows, and its constants and answers are as they are described here.
+#[doc(hidden)]
+pub unsafe trait Term {
     /// The term without its lifetimes, to key the cache of matches. Terms with one key must fetch
     /// from the same tables.
     type Key: 'static;
@@ -101,7 +106,8 @@ pub(super) fn declare_borrows<T: Term>(visit: &mut impl FnMut(Use, TypeKey)) {
 macro_rules! tuple {
     ($($type:ident $index:tt)*) => {
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
-        impl<$($type: Term),*> Term for ($($type,)*) {
+        // SAFETY: it is each of its elements at once.
+        unsafe impl<$($type: Term),*> Term for ($($type,)*) {
             type Key = ($($type::Key,)*);
             type Source = ($($type::Source,)*);
             type Fetch<'w> = ($($type::Fetch<'w>,)*);

@@ -19,6 +19,16 @@ pub struct ComponentInfo {
     /// For a kind, which is registered as its tag.
     pub(super) required: &'static [TypeFn],
     pub(super) category: Category,
+    pub(super) author: Author,
+}
+
+/// Whose type it is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Author {
+    Game,
+    Vixen,
+    /// Vixen keeps it for one of the game's states.
+    State,
 }
 
 #[derive(Clone, Copy)]
@@ -93,6 +103,17 @@ impl ComponentInfo {
     #[doc(hidden)]
     pub fn is_save_entry(&self) -> bool {
         matches!(self.category, Category::SaveEntry(_))
+    }
+
+    /// Whether it is Vixen's own, and so in no list that people choose from.
+    #[doc(hidden)]
+    pub fn is_built_in(&self) -> bool {
+        self.author != Author::Game
+    }
+
+    #[doc(hidden)]
+    pub fn is_of_a_state(&self) -> bool {
+        self.author == Author::State
     }
 
     #[doc(hidden)]

@@ -17,7 +17,7 @@ use crate::storage::{Attachment, ComponentType};
 use info::Category;
 pub use info::ComponentInfo;
 use names::Names;
-pub use registration::Registration;
+pub use registration::{Registration, Registrations};
 
 /// Gives the target that a path names between brackets, or else advice.
 type FindTarget<'a> = &'a mut dyn FnMut(&str) -> Result<Entity, String>;
@@ -25,6 +25,8 @@ type FindTarget<'a> = &'a mut dyn FnMut(&str) -> Result<Entity, String>;
 /// Every component of the program that is not transient. It comes from [`registry`].
 pub struct Registry {
     components: Names,
+    /// The same without Vixen's own.
+    listed: Vec<&'static ComponentInfo>,
     kinds: Names,
     /// The derived resources, and the entries of a save.
     beside_entities: Names,
@@ -51,8 +53,9 @@ pub fn registry() -> &'static Registry {
     static REGISTRY: OnceLock<Registry> = OnceLock::new();
     REGISTRY.get_or_init(|| {
         // The order of registrations differs between builds.
-        let mut all: Vec<_> =
-            inventory::iter::<Registration>().map(|registration| &registration.0).collect();
+        let late = inventory::iter::<Registrations>().flat_map(|registrations| registrations.0());
+        let all = inventory::iter::<Registration>().chain(late);
+        let mut all = Vec::from_iter(all.map(|registration| &registration.0));
         all.sort_by_key(|info| (info.name, info.component_type()));
         all.dedup_by_key(|info| (info.name, info.component_type()));
         let of = |is_wanted: fn(Category) -> bool| {
@@ -61,11 +64,10 @@ pub fn registry() -> &'static Registry {
         let named = of(|category| !matches!(category, Category::Transient));
         let beside_entities =
             of(|category| matches!(category, Category::Resource(_) | Category::SaveEntry(_)));
+        let components = of(|category| matches!(category, Category::Component));
         Registry {
-            components: Names::new(
-                "component",
-                of(|category| matches!(category, Category::Component)),
-            ),
+            listed: components.iter().copied().filter(|info| !info.is_built_in()).collect(),
+            components: Names::new("component", components),
             kinds: Names::new("kind", of(|category| matches!(category, Category::Kind))),
             beside_entities: Names::new("resource", beside_entities),
             resources: of(|category| matches!(category, Category::Resource(_))),
@@ -78,6 +80,12 @@ pub fn registry() -> &'static Registry {
 impl Registry {
     /// The components, sorted by name.
     pub fn iter(&self) -> RegistryIter<'_> {
+        RegistryIter(self.listed.iter())
+    }
+
+    /// As [`iter`](Self::iter), with Vixen's own.
+    #[doc(hidden)]
+    pub fn components(&self) -> RegistryIter<'_> {
         RegistryIter(self.components.sorted.iter())
     }
 

@@ -54,6 +54,13 @@ impl Names {
 
     pub(super) fn get(&self, name: &str) -> Result<&'static ComponentInfo, Error> {
         self.find(name).unwrap_or_else(|| {
+            if self.noun == "component" && registry().transients().any(|info| info.name == name) {
+                let message = format_args!(
+                    "`{name}` is transient, so no file or path can name it; take `transient` off its \
+                     type, or leave it to code"
+                );
+                return Err(Error::new(ErrorKind::UnknownName, message));
+            }
             let without_path = name.rsplit("::").next().unwrap_or(name);
             let advice = match suggest::nearest(
                 without_path,
@@ -78,8 +85,7 @@ impl Names {
                     "only one that derives `Resource` has a name in files".to_owned()
                 }
                 None => {
-                    "a transient type has no name in files, and one from a crate that the program \
-                         never names needs `use that_crate as _;`"
+                    "a type from a crate that the program never names needs `use that_crate as _;`"
                         .to_owned()
                 }
             };

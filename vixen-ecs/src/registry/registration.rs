@@ -1,7 +1,9 @@
 //! How a type gets into the registry, at link time.
 
-use super::info::{Category, ComponentInfo, DefaultFn, TypeFn};
-use crate::component::{DeclaresKind, KindTag, Stored};
+use super::info::{Author, Category, ComponentInfo, DefaultFn, TypeFn};
+use crate::component::{
+    DeclaresKind, KindTag, Resource, Standing, Stored, Transition, UntilExit, Waiting,
+};
 use crate::storage::{ComponentType, ResourceType};
 
 /// What a derive submits.
@@ -9,6 +11,12 @@ use crate::storage::{ComponentType, ResourceType};
 pub struct Registration(pub(super) ComponentInfo);
 
 inventory::collect!(Registration);
+
+/// What a derive submits where it cannot tell by itself what there is to register.
+#[doc(hidden)]
+pub struct Registrations(pub fn() -> &'static [Registration]);
+
+inventory::collect!(Registrations);
 
 impl Registration {
     pub const fn component<T: Stored>(
@@ -19,7 +27,15 @@ impl Registration {
         let is_reflected = T::DESCRIPTOR.reflection.is_some();
         let category = if is_reflected { Category::Component } else { Category::Transient };
         let ty = ComponentType::of::<T>;
-        Self(ComponentInfo { name, aliases, ty, default, required: &[], category })
+        Self(ComponentInfo {
+            name,
+            aliases,
+            ty,
+            default,
+            required: &[],
+            category,
+            author: Author::Game,
+        })
     }
 
     pub const fn resource<T: Stored>(aliases: &'static [&'static str]) -> Self {
@@ -36,7 +52,15 @@ impl Registration {
     ) -> Self {
         let name = T::DESCRIPTOR.name;
         let ty = ComponentType::of::<T>;
-        Self(ComponentInfo { name, aliases, ty, default: || None, required: &[], category })
+        Self(ComponentInfo {
+            name,
+            aliases,
+            ty,
+            default: || None,
+            required: &[],
+            category,
+            author: Author::Game,
+        })
     }
 
     pub const fn kind<K: DeclaresKind>(
@@ -51,7 +75,28 @@ impl Registration {
             default: || None,
             required,
             category: Category::Kind,
+            author: Author::Game,
         })
+    }
+
+    pub(crate) const fn built_in(self) -> Self {
+        Self(ComponentInfo { author: Author::Vixen, ..self.0 })
+    }
+
+    const fn for_a_state(self) -> Self {
+        Self(ComponentInfo { author: Author::State, ..self.0 })
+    }
+
+    /// Those of the types that a world keeps for the state `S`.
+    pub const fn of_state<S: Resource>() -> &'static [Self] {
+        &const {
+            [
+                Self::resource::<Standing<S>>(S::STANDING.1).for_a_state(),
+                Self::save_entry::<Waiting<Transition<S>>>(S::TRANSITION_LIST.1).for_a_state(),
+                Self::component::<UntilExit<S>>(S::UNTIL_EXIT.0, S::UNTIL_EXIT.1, || None)
+                    .for_a_state(),
+            ]
+        }
     }
 }
 

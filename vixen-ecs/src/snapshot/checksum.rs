@@ -43,7 +43,8 @@ impl World {
             }
         }
         total += self.sum_outside_tables(&mut known);
-        for info in registry().resources() {
+        // Which resources are states depends on the schedules, and those may differ between machines.
+        for info in registry().resources().filter(|info| !info.is_of_a_state()) {
             if let Some(value) = self.derived_resource(info).and_then(|resource| resource.reflect())
             {
                 encode(Some(value), &mut known.buffers.encoded);

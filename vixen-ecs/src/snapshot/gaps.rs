@@ -103,7 +103,9 @@ impl World {
         for (info, mut values) in all {
             if let Some(carried) = self.derived_resource(info) {
                 put_back(values.get_mut(0), carried);
-                self.resources.insert((info.resource().boxed)(values.get(0)));
+                let timed = self.resources.get_any_timed(info.component_type().type_id);
+                let changed = timed.map_or(0, |(_, changed)| changed);
+                self.resources.insert((info.resource().boxed)(values.get(0)), changed);
             }
         }
     }

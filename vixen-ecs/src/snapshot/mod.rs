@@ -13,7 +13,7 @@ use std::any::TypeId;
 use std::fmt;
 
 use crate::registry::registry;
-use crate::storage::{AnyResource, CopyFn, Image, copy_resource};
+use crate::storage::{AnyResource, CopyFn, Image, Resources, Tick, copy_resource};
 use crate::unwind::FirstPanic;
 use crate::world::{Logs, Marks, Moment, Tree, World};
 
@@ -51,9 +51,9 @@ struct WorldCopy {
     last_runs: Marks,
     logs: Logs,
     loads: u64,
-    resources: Vec<(ResourceCopier, Option<Box<AnyResource>>)>,
+    resources: Vec<(ResourceCopier, Option<KeptResource>)>,
     /// In the order of the registry. It is empty until a snapshot is taken.
-    derived: Vec<Option<Box<AnyResource>>>,
+    derived: Vec<Option<KeptResource>>,
     provenance: TakenFrom,
 }
 
@@ -70,6 +70,11 @@ impl Default for TakenFrom {
     }
 }
 
+struct KeptResource {
+    value: Box<AnyResource>,
+    changed: Tick,
+}
+
 /// How to clone one type of resource.
 #[derive(Clone, Copy)]
 struct ResourceCopier {
@@ -80,6 +85,13 @@ struct ResourceCopier {
 impl ResourceCopier {
     fn of<R: Clone + Send + Sync + 'static>() -> Self {
         Self { id: TypeId::of::<R>(), copy: copy_resource::<R> }
+    }
+
+    /// Clones its resource, into the box of an earlier clone if there is one.
+    fn keep(self, resources: &Resources, earlier: Option<KeptResource>) -> Option<KeptResource> {
+        let (source, changed) = resources.get_any_timed(self.id)?;
+        let value = (self.copy)(source, earlier.map(|kept| kept.value));
+        Some(KeptResource { value, changed })
     }
 }
 
@@ -176,13 +188,11 @@ impl World {
             .resources
             .extend(included[contents.resources.len()..].iter().map(|&copier| (copier, None)));
         for (entry, &copier) in contents.resources.iter_mut().zip(included) {
-            let source = self.resources.get_any(copier.id);
-            *entry = (copier, source.map(|source| (copier.copy)(source, entry.1.take())));
+            *entry = (copier, copier.keep(&self.resources, entry.1.take()));
         }
         contents.derived.resize_with(derived().count(), || None);
         for (kept, copier) in contents.derived.iter_mut().zip(derived()) {
-            *kept =
-                self.resources.get_any(copier.id).map(|source| (copier.copy)(source, kept.take()));
+            *kept = copier.keep(&self.resources, kept.take());
         }
         snapshot.0 = Some(contents);
     }
@@ -213,15 +223,20 @@ impl World {
     }
 
     fn take_on(&mut self, contents: &WorldCopy) {
-        let included = contents.resources.iter().map(|(copier, saved)| (*copier, saved.as_deref()));
-        let kept = contents.derived.iter().map(Option::as_deref).chain(std::iter::repeat(None));
+        let included = contents.resources.iter().map(|(copier, saved)| (*copier, saved.as_ref()));
+        let kept = contents.derived.iter().map(Option::as_ref).chain(std::iter::repeat(None));
         let matters = |(copier, saved): &(ResourceCopier, Option<_>)| {
             saved.is_some() || self.resources.contains(copier.id)
         };
         let saved = included.chain(derived().zip(kept).filter(matters));
-        let copies =
-            saved.map(|(copier, saved)| (copier, saved.map(|value| (copier.copy)(value, None))));
-        let resources: Vec<_> = copies.collect();
+        let copy = |(copier, saved): (ResourceCopier, Option<&KeptResource>)| {
+            (
+                copier,
+                saved
+                    .map(|kept| KeptResource { value: (copier.copy)(&*kept.value, None), ..*kept }),
+            )
+        };
+        let resources = Vec::from_iter(saved.map(copy));
         self.spare_logs.copy_from(&contents.logs);
         let taken = match contents.provenance {
             TakenFrom::Taken(moment) => moment,
@@ -243,9 +258,10 @@ impl World {
         // What is replaced is dropped only now, when a panic can no longer leave half a world.
         let mut panic = FirstPanic::default();
         contents.resources.iter().for_each(|&(copier, _)| self.include(copier));
+        self.resources.go_back_to(self.storage.tick);
         for (copier, resource) in resources {
             let replaced = match resource {
-                Some(resource) => self.resources.insert(resource),
+                Some(KeptResource { value, changed }) => self.resources.insert(value, changed),
                 None => self.resources.remove(copier.id),
             };
             panic.catch(|| drop(replaced));

@@ -1,9 +1,9 @@
 //! A snapshot as plain lists, which vixen-scene turns into bytes, and the way back.
 #![doc(hidden)]
 
-use super::{ResourceCopier, Snapshot, TakenFrom, WorldCopy};
+use super::{KeptResource, ResourceCopier, Snapshot, TakenFrom, WorldCopy};
 use crate::registry::registry;
-use crate::storage::{ComponentType, Flaw, Storage, StorageParts, Values};
+use crate::storage::{ComponentType, Flaw, Storage, StorageParts, Tick, Values};
 use crate::world::{Awaited, Logs, Marks, NamedMark, PortableLog, Stranded, Wait, World};
 
 /// More scenes than any game spawns, and far from overflowing.
@@ -15,8 +15,8 @@ pub struct SnapshotParts {
     pub children: Vec<u32>,
     /// The slot of each one's parent.
     pub parents: Vec<u32>,
-    /// One value for each derived resource that is there.
-    pub resources: Vec<Values>,
+    /// One value for each derived resource that is there, with when it was last written.
+    pub resources: Vec<(Values, Tick)>,
     pub last_runs: Vec<NamedMark>,
     pub logs: Vec<PortableLog>,
     pub loads: u64,
@@ -41,9 +41,10 @@ impl SnapshotParts {
         }
         let mut resources = Vec::new();
         for (info, resource) in registry().resources().zip(derived) {
-            if let Some(resource) = resource {
-                let values = resources.push_mut(Values::new(info.component_type()));
-                values.push_clone((info.resource().view)(&**resource));
+            if let Some(KeptResource { value, changed }) = resource {
+                let (values, _) =
+                    resources.push_mut((Values::new(info.component_type()), *changed));
+                values.push_clone((info.resource().view)(&**value));
             }
         }
         let storage = image.take_apart();
@@ -52,7 +53,9 @@ impl SnapshotParts {
     }
 
     pub fn assemble(self) -> Result<Snapshot, Flaw> {
-        if self.last_runs.iter().any(|mark| mark.at > self.storage.tick) {
+        let changes = self.resources.iter().map(|&(_, changed)| changed);
+        let mut ticks = self.last_runs.iter().map(|mark| mark.at).chain(changes);
+        if ticks.any(|tick| tick > self.storage.tick) {
             return Err("a tick lies in the future");
         }
         let mut world = World::new();
@@ -63,11 +66,12 @@ impl SnapshotParts {
         if self.loads > MOST_LOADS {
             return Err("its count of scenes is not valid");
         }
-        let mut resources = self.resources.iter().filter(|values| values.len() == 1).peekable();
+        let mut resources =
+            self.resources.iter().filter(|(values, _)| values.len() == 1).peekable();
         let derived = registry().resources().map(|info| {
-            let values =
-                resources.next_if(|values| values.component_type() == info.component_type());
-            Some((info.resource().boxed)(values?.get(0)))
+            let (values, changed) = resources
+                .next_if(|(values, _)| values.component_type() == info.component_type())?;
+            Some(KeptResource { value: (info.resource().boxed)(values.get(0)), changed: *changed })
         });
         let derived = derived.collect();
         if resources.next().is_some() {
@@ -89,14 +93,13 @@ impl SnapshotParts {
 
 /// The snapshot's copy of a resource that its world has included.
 pub fn included<R: 'static>(snapshot: &Snapshot) -> Option<&R> {
-    snapshot.contents().resources.iter().find_map(|(_, saved)| saved.as_deref()?.downcast_ref())
+    snapshot.contents().resources.iter().find_map(|(_, saved)| saved.as_ref()?.value.downcast_ref())
 }
 
 /// Gives a snapshot that has just been assembled such a resource, or its absence.
 pub fn include<R: Clone + Send + Sync + 'static>(snapshot: &mut Snapshot, resource: Option<R>) {
     if let Some(contents) = &mut snapshot.0 {
-        contents
-            .resources
-            .push((ResourceCopier::of::<R>(), resource.map(|value| Box::new(value) as _)));
+        let kept = resource.map(|value| KeptResource { value: Box::new(value), changed: 0 });
+        contents.resources.push((ResourceCopier::of::<R>(), kept));
     }
 }

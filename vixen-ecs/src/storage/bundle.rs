@@ -6,12 +6,12 @@ use std::ops::Deref;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::{Attachment, ComponentType};
+use super::{Attachment, ComponentType, LooseEdges};
 use crate::component::Component;
 use crate::tuples::for_each_tuple;
 use crate::type_map::TypeMap;
 
-/// Components that go together: `()`, one component, a tuple of up to twelve bundles, or a struct
+/// Components that go together: `()`, one component, an [`Edge`](crate::Edge), a tuple of up to twelve bundles, or a struct
 /// of any number. Only `#[derive(Bundle)]` implements this for a struct, which cannot implement
 /// `Drop`.
 ///
@@ -37,7 +37,7 @@ use crate::type_map::TypeMap;
     message = "`{Self}` is not a component or a tuple of components",
     note = "derive it: `#[derive(Clone, Zeroable, Component)]`",
     note = "an isotope is not a simple component: use `world.isotopes_mut::<T>()`",
-    note = "nor is a relation: use `world.relations_mut::<T>()`"
+    note = "nor is a relation: give `Edge::new(target, value)`, or use `world.relations_mut::<T>()`"
 )]
 pub trait Bundle: RawBundle {}
 
@@ -50,6 +50,7 @@ impl<T: Component> Bundle for T {}
 pub unsafe trait RawBundle: Sized + Send + Sync + 'static {
     const HAS_TABLE_COMPONENT: bool;
     const HAS_SPARSE_COMPONENT: bool;
+    const HAS_EDGE: bool = false;
     /// The name of the component, unless this is a tuple.
     const SOLE: Option<&str> = None;
 
@@ -71,6 +72,11 @@ pub unsafe trait RawBundle: Sized + Send + Sync + 'static {
     fn all_sparse(test: &impl Fn(usize) -> bool) -> bool;
     /// Visits the id of each component that is not sparse.
     fn for_each_in_tables(visit: &mut impl FnMut(usize));
+    /// Moves the values of its edges out. Every other method passes over them.
+    #[inline]
+    fn without_edges(self, _edges: &mut LooseEdges) -> Self {
+        self
+    }
     fn into_bundle_pieces(self) -> Self::BundlePieces;
     fn places(visitor: &mut impl Locate) -> Self::Places;
     /// Stops at the first component that is missing, and drops those before it.
@@ -309,6 +315,7 @@ macro_rules! tuple {
         unsafe impl<$($type: Bundle),*> RawBundle for ($($type,)*) {
             const HAS_TABLE_COMPONENT: bool = false $(|| $type::HAS_TABLE_COMPONENT)*;
             const HAS_SPARSE_COMPONENT: bool = false $(|| $type::HAS_SPARSE_COMPONENT)*;
+            const HAS_EDGE: bool = false $(|| $type::HAS_EDGE)*;
 
             type Places = ($($type::Places,)*);
             type BundlePieces = ($($type::BundlePieces,)*);
@@ -335,6 +342,11 @@ macro_rules! tuple {
             #[inline]
             fn for_each_in_tables(visit: &mut impl FnMut(usize)) {
                 $($type::for_each_in_tables(visit);)*
+            }
+
+            #[inline]
+            fn without_edges(self, edges: &mut LooseEdges) -> Self {
+                ($(self.$index.without_edges(edges),)*)
             }
 
             #[inline]

@@ -25,6 +25,7 @@ mod component_type;
 mod contents;
 mod despawn;
 mod directory;
+mod edge;
 mod held_keys;
 mod home;
 mod image;
@@ -57,6 +58,7 @@ pub use bundle::{
 pub use column::Column;
 pub use component_type::{Attachment, ComponentType};
 pub use contents::Contents;
+pub use edge::{Edge, LooseEdges, refuse_edges};
 pub use image::Image;
 pub(crate) use image::is_thin;
 pub use isotopes::IsotopeSet;
@@ -86,6 +88,7 @@ use stamp::Stamped;
 use table::Tables;
 use transition::Transitions;
 
+#[doc(hidden)]
 pub struct Storage {
     pub home: Home,
     slots: Stamped<Slots>,
@@ -104,7 +107,8 @@ pub struct Storage {
 }
 
 impl Storage {
-    pub fn new() -> Self {
+    /// The derives can name this type, so nothing outside the crate may make one.
+    pub(crate) fn new() -> Self {
         Self {
             home: Home::here(),
             slots: Stamped::default(),

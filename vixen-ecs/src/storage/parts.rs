@@ -157,7 +157,7 @@ fn require(holds: bool, flaw: Flaw) -> Result<(), Flaw> {
 }
 
 impl Storage {
-    pub fn assemble(parts: StorageParts) -> Result<Self, Flaw> {
+    pub(crate) fn assemble(parts: StorageParts) -> Result<Self, Flaw> {
         let StorageParts { generations, free, tick, looks, groups } = parts;
         let is_of_a_run = (FIRST_TICK..LAST_TICK).contains(&tick) && tick.is_multiple_of(TICK_STEP);
         require(is_of_a_run, "its tick is not valid")?;

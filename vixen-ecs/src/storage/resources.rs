@@ -6,6 +6,7 @@ use std::ptr;
 
 use rustc_hash::FxHashMap;
 
+use super::Tick;
 use crate::component::{AnyComponent, Stored};
 use crate::unwind::FirstPanic;
 
@@ -53,7 +54,11 @@ pub fn copy_resource<R: Clone + Send + Sync + 'static>(
 pub struct Resources(FxHashMap<TypeId, ResourceCell>);
 
 /// Lets systems that share `&Resources` write to different resources.
-struct ResourceCell(UnsafeCell<Box<AnyResource>>);
+struct ResourceCell {
+    value: UnsafeCell<Box<AnyResource>>,
+    /// When it was last written. It is borrowed with the value.
+    changed: UnsafeCell<Tick>,
+}
 
 // SAFETY: the resource is `Sync`, and `get_unchecked_mut` asks for exclusive use.
 unsafe impl Sync for ResourceCell {}
@@ -65,46 +70,77 @@ impl Resources {
     }
 
     /// Adds or replaces, and returns the old one.
-    pub fn insert(&mut self, resource: Box<AnyResource>) -> Option<Box<AnyResource>> {
+    pub fn insert(&mut self, resource: Box<AnyResource>, now: Tick) -> Option<Box<AnyResource>> {
         let id = <dyn Any>::type_id(&*resource);
-        Some(self.0.insert(id, ResourceCell(UnsafeCell::new(resource)))?.0.into_inner())
+        let cell = ResourceCell { value: UnsafeCell::new(resource), changed: UnsafeCell::new(now) };
+        Some(self.0.insert(id, cell)?.value.into_inner())
     }
 
     pub fn remove(&mut self, id: TypeId) -> Option<Box<AnyResource>> {
-        Some(self.0.remove(&id)?.0.into_inner())
+        Some(self.0.remove(&id)?.value.into_inner())
+    }
+
+    /// A resource, and when it was last written.
+    #[inline]
+    pub fn get_any_timed(&self, id: TypeId) -> Option<(&AnyResource, Tick)> {
+        let cell = self.0.get(&id)?;
+        // SAFETY: whoever calls `get_unchecked_mut` promises that this is not called meanwhile.
+        Some(unsafe { (&**cell.value.get(), *cell.changed.get()) })
     }
 
     #[inline]
     pub fn get_any(&self, id: TypeId) -> Option<&AnyResource> {
-        // SAFETY: whoever calls `get_unchecked_mut` promises that this is not called meanwhile.
-        Some(unsafe { &**self.0.get(&id)?.0.get() })
+        Some(self.get_any_timed(id)?.0)
+    }
+
+    #[inline]
+    pub fn get_timed<R: Any>(&self) -> Option<(&R, Tick)> {
+        let (value, changed) = self.get_any_timed(TypeId::of::<R>())?;
+        // SAFETY: `insert` keeps each resource under the id of its own type.
+        Some((unsafe { &*ptr::from_ref(value).cast() }, changed))
     }
 
     #[inline]
     pub fn get<R: Any>(&self) -> Option<&R> {
-        // SAFETY: `insert` keeps each resource under the id of its own type.
-        Some(unsafe { &*ptr::from_ref(self.get_any(TypeId::of::<R>())?).cast() })
+        Some(self.get_timed()?.0)
     }
 
     #[inline]
     pub fn get_any_mut(&mut self, id: TypeId) -> Option<&mut AnyResource> {
-        Some(&mut **self.0.get_mut(&id)?.0.get_mut())
+        Some(&mut **self.0.get_mut(&id)?.value.get_mut())
     }
 
+    /// This counts as no write.
     #[inline]
     pub fn get_mut<R: Any>(&mut self) -> Option<&mut R> {
         // SAFETY: `self` is borrowed mutably.
-        unsafe { self.get_unchecked_mut() }
+        Some(unsafe { self.get_unchecked_mut() }?.0)
+    }
+
+    #[inline]
+    pub fn write<R: Any>(&mut self, now: Tick) -> Option<&mut R> {
+        // SAFETY: `self` is borrowed mutably.
+        let (value, changed) = unsafe { self.get_unchecked_mut() }?;
+        *changed = now;
+        Some(value)
     }
 
     /// # Safety
     /// Nothing else uses `R` while the result lives.
     #[inline]
     #[allow(clippy::mut_from_ref)]
-    pub unsafe fn get_unchecked_mut<R: Any>(&self) -> Option<&mut R> {
+    pub unsafe fn get_unchecked_mut<R: Any>(&self) -> Option<(&mut R, &mut Tick)> {
         let cell = self.0.get(&TypeId::of::<R>())?;
-        // SAFETY: the caller's promise, and the type is as in `get`.
-        Some(unsafe { &mut *(&raw mut **cell.0.get()).cast() })
+        // SAFETY: the caller's promise, and the type is as in `get_timed`.
+        Some(unsafe { (&mut *(&raw mut **cell.value.get()).cast(), &mut *cell.changed.get()) })
+    }
+
+    /// For a world that has gone back to `now`. What was written later counts as written then.
+    pub fn go_back_to(&mut self, now: Tick) {
+        for cell in self.0.values_mut() {
+            let changed = cell.changed.get_mut();
+            *changed = now.min(*changed);
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::entity::Entity;
 const MOST_SLOTS: usize = (1 << 31) - 1;
 
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub struct Location {
     pub table: TableId,
     pub row: u32,

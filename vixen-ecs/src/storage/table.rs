@@ -10,6 +10,7 @@ use super::matches::MatchCache;
 use super::{ComponentType, Rows, Stamp, Tick, Version};
 use crate::unwind::FirstPanic;
 
+#[doc(hidden)]
 pub type TableId = u32;
 
 /// The table of active entities with no components.
@@ -29,6 +30,7 @@ pub enum State {
 
 /// Whether a lookup finds components that are switched off.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Sight {
     Active,
     All,

@@ -3,8 +3,9 @@
 use std::any::TypeId;
 
 use super::name::SystemName;
-use crate::query::{Footprint, TypeKey};
-use crate::world::{Ticket, Topic};
+use crate::error::Error;
+use crate::query::{Context, Footprint, TypeKey};
+use crate::world::{StateType, Ticket, Topic};
 
 /// What one parameter uses.
 pub enum Claim {
@@ -85,11 +86,22 @@ pub struct Claims {
     pub(super) is_timed: bool,
     /// The events that it sends or reads, with a ticket for each reader.
     pub(super) logs: Vec<(Topic, Option<Ticket>)>,
+    /// What must hold for it to run. Each may use what the system claims.
+    pub(super) checks: Vec<unsafe fn(Context<'_>) -> Result<(), Error>>,
+    /// Those whose entered values it reads.
+    pub(super) states: Vec<&'static StateType>,
 }
 
 impl Claims {
     pub(super) fn new(name: &'static str) -> Self {
-        Self { name: SystemName::new(name), all: Vec::new(), is_timed: false, logs: Vec::new() }
+        Self {
+            name: SystemName::new(name),
+            all: Vec::new(),
+            is_timed: false,
+            logs: Vec::new(),
+            checks: Vec::new(),
+            states: Vec::new(),
+        }
     }
 
     pub(super) fn add(&mut self, claim: Claim) {
@@ -139,6 +151,10 @@ impl Claims {
 
     pub(super) fn is_exclusive(&self) -> bool {
         matches!(self.all[..], [Claim::World])
+    }
+
+    pub(super) fn takes_a_resource(&self) -> bool {
+        self.all.iter().any(|claim| matches!(claim, Claim::Resource { .. }))
     }
 
     pub(super) fn takes_commands(&self) -> bool {

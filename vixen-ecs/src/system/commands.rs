@@ -6,7 +6,7 @@ use super::command::{Call, Despawn, MAY, MUST, Spawn, advise, spawn_as};
 use super::name::SystemName;
 use super::queue::Queue;
 use super::turn::Turn;
-use crate::component::{Component, DefaultComponent, Handle, Isotope, Relation};
+use crate::component::{Component, DefaultComponent, Handle, Isotope, Relation, Resource};
 use crate::entity::Entity;
 use crate::error::Error;
 use crate::query::{Query, QueryData, QueryFilter, refuse_timed};
@@ -343,6 +343,10 @@ fallible! {
     /// Queues [`RelationsMut::remove`](crate::RelationsMut::remove).
     remove_relation, try_remove_relation [T: Relation] (source: Entity, target: Entity)
         |world| world.relations_mut::<T>().remove(source, target);
+
+    /// Queues [`World::despawn_on_exit`].
+    despawn_on_exit, try_despawn_on_exit [S: Resource + PartialEq] (entity: Entity)
+        |world| world.despawn_on_exit::<S>(entity);
 
     /// Queues [`World::remove_resource`].
     remove_resource, try_remove_resource [R: Send + Sync + 'static] ()

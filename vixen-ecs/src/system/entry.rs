@@ -4,19 +4,21 @@
 
 use std::panic::Location;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use super::claims::{Claims, Contested};
+use super::curiosity::Curiosity;
 use super::failure::{Failures, Report};
-use super::function::System;
+use super::function::{Negation, System};
 use super::name::{Numbered, SystemName};
 use super::param::Frame;
 use super::queue::Queue;
-use super::run::Commanders;
+use super::run::Systems;
 use super::turn::Turn;
 use crate::error::Error;
+use crate::query::Context;
 use crate::storage::{TICK_STEP, Tick};
-use crate::world::{Ticket, World};
+use crate::world::{Marks, Ticket, World};
 
 pub type Sendable<'a> = dyn System + Send + 'a;
 
@@ -28,6 +30,10 @@ pub(super) struct Round<'a> {
     pub(super) has_resources: bool,
     /// How many handles their spawns have returned.
     pub(super) promised: AtomicUsize,
+    /// The hash of the names in their schedule.
+    pub(super) schedule: u32,
+    /// Whether one has asked after a resource, and the world has no mark for that.
+    pub(super) has_newly_curious: AtomicBool,
 }
 
 /// A condition, or the system itself.
@@ -42,17 +48,36 @@ pub struct Part<S: ?Sized> {
     delay: Tick,
     /// `None` unless it takes `Commands`.
     queue: Option<Box<Queue>>,
+    curiosity: Curiosity,
+}
+
+impl<'a> Part<Sendable<'a>> {
+    /// The condition that holds where this one runs and does not.
+    pub(super) fn negated(self) -> Self {
+        Self::new(Box::new(Negation(self.system)), self.claims)
+    }
 }
 
 impl<S: System + ?Sized> Part<S> {
     pub(super) fn new(system: Box<S>, claims: Claims) -> Self {
         let ticket = claims.is_timed.then(Ticket::default);
         let queue = claims.takes_commands().then(Box::default);
-        Self { system, claims, ticket, mark_names: Vec::new(), delay: 0, queue }
+        Self {
+            system,
+            claims,
+            ticket,
+            mark_names: Vec::new(),
+            delay: 0,
+            queue,
+            curiosity: Curiosity::default(),
+        }
     }
 
     fn name_marks(&mut self, name: &str) {
         self.mark_names = vec![name.into()];
+        if self.claims.takes_a_resource() {
+            self.curiosity.name = Some(format!("{name}, of resources").into());
+        }
         for (index, (topic, _)) in self.claims.logs.iter().enumerate() {
             let earlier = self.claims.logs[..index].iter().filter(|(other, _)| other.is(topic));
             self.mark_names.push(match earlier.count() {
@@ -62,7 +87,7 @@ impl<S: System + ?Sized> Part<S> {
         }
     }
 
-    /// False if it is a condition that fails, or if it `may_lack` a resource and does.
+    /// False if it is a condition that fails, if it `may_lack` a resource and does, or if one of its checks fails.
     ///
     /// # Safety
     /// Nothing that clashes with it uses the world meanwhile.
@@ -75,12 +100,32 @@ impl<S: System + ?Sized> Part<S> {
         }
         let mark = self.ticket.as_ref().and_then(|ticket| world.last_runs.get(ticket));
         let last_run = mark.map_or(0, |mark| mark.load(Relaxed));
+        let context = Context { storage: &world.storage, this_run, last_run };
+        for check in &self.claims.checks {
+            // SAFETY: the caller's promise.
+            if let Err(error) = unsafe { check(context) } {
+                report.fail(error);
+                return false;
+            }
+        }
         let turn = Turn::new(&world.storage, &round.promised);
         let commands = self.queue.as_deref_mut().map(|queue| (queue, turn));
+        self.curiosity.schedule = round.schedule;
+        let curiosity = &self.curiosity;
         // SAFETY: the caller's promise.
         let holds = unsafe {
-            self.system.run_shared(&mut Frame { world, this_run, last_run, commands, report })
+            self.system.run_shared(&mut Frame {
+                world,
+                this_run,
+                last_run,
+                commands,
+                report,
+                curiosity,
+            })
         };
+        if !self.curiosity.settle(&world.last_runs, this_run) {
+            round.has_newly_curious.store(true, Relaxed);
+        }
         mark.inspect(|mark| mark.store(this_run, Relaxed));
         holds
     }
@@ -196,6 +241,9 @@ impl<S: System + ?Sized> Entry<S> {
     /// names in the one that it belongs to.
     pub(super) fn attach(&self, world: &mut World, schedule: u32) {
         for part in self.parts() {
+            if part.claims.is_exclusive() {
+                part.system.attach(world);
+            }
             if let Some(ticket) = &part.ticket {
                 world.last_runs.enrol(ticket, &part.mark_names[0], schedule, 0);
             }
@@ -221,7 +269,10 @@ impl<S: System + ?Sized> Entry<S> {
 
     /// For when its whole phase is skipped.
     pub(super) fn skip(&self, world: &mut World) {
-        self.parts().for_each(|part| part.pass_over(world));
+        for part in self.parts() {
+            part.pass_over(world);
+            part.system.skip(world, &part.claims.name);
+        }
     }
 
     /// Runs the conditions, and if they hold a system that shares the world. Says whether they did.
@@ -251,15 +302,25 @@ impl<S: System + ?Sized> Entry<S> {
     pub(super) fn run_alone(&mut self, world: &mut World, round: &Round<'_>) -> bool {
         // SAFETY: the world is borrowed mutably.
         let holds = unsafe { self.run_shared(world, round) };
-        if holds && let Some(part) = &mut self.system {
-            let report = round.failures.report(&part.claims.name, round.first_tick + part.delay);
-            part.system.run_exclusive(world, report);
+        match &mut self.system {
+            Some(Part { system, claims, delay, .. }) if holds => {
+                let report = round.failures.report(&claims.name, round.first_tick + *delay);
+                system.run_exclusive(world, report);
+            }
+            Some(part) => part.system.skip(world, &part.claims.name),
+            None => {}
         }
         holds
     }
 }
 
-impl<S: ?Sized> Commanders for Entry<S> {
+impl<S: ?Sized> Systems for Entry<S> {
+    fn enrol_the_curious(&mut self, marks: &mut Marks) {
+        for part in self.conditions.iter_mut().chain(&mut self.system) {
+            part.curiosity.enrol(marks);
+        }
+    }
+
     fn for_each_queue(&mut self, visit: &mut impl FnMut(&mut Queue, &SystemName)) {
         if let Some(Part { queue: Some(queue), claims, .. }) = &mut self.system {
             visit(queue, &claims.name);

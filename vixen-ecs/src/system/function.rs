@@ -7,6 +7,7 @@ use std::fmt::Display;
 
 use super::claims::{Claim, Claims};
 use super::failure::Report;
+use super::name::SystemName;
 use super::param::{Frame, RawParam, SystemParam};
 use crate::tuples::for_each_tuple;
 use crate::world::World;
@@ -68,7 +69,7 @@ impl Outcome for Never {
 /// Exactly one of the two calls does anything.
 pub trait Function<Marker> {
     type Params: RawParam;
-    type Output: Outcome;
+    type Output;
 
     fn declare(claims: &mut Claims) -> <Self::Params as RawParam>::State {
         Self::Params::declare(claims)
@@ -80,16 +81,18 @@ pub trait Function<Marker> {
         &mut self,
         _state: &'w mut <Self::Params as RawParam>::State,
         _frame: &mut Frame<'w>,
-    ) -> bool {
-        true
+    ) -> Option<Self::Output> {
+        None
     }
 
-    fn call_exclusive(&mut self, _world: &mut World, _report: Report<'_>) {}
+    fn call_exclusive(&mut self, _world: &mut World) -> Option<Self::Output> {
+        None
+    }
 }
 
 pub struct Exclusive<Output>(Output);
 
-impl<F: FnMut(&mut World) -> Output, Output: SystemOutcome> Function<Exclusive<Output>> for F {
+impl<F: FnMut(&mut World) -> Output, Output> Function<Exclusive<Output>> for F {
     type Params = ();
     type Output = Output;
 
@@ -97,8 +100,8 @@ impl<F: FnMut(&mut World) -> Output, Output: SystemOutcome> Function<Exclusive<O
         claims.add(Claim::World);
     }
 
-    fn call_exclusive(&mut self, world: &mut World, report: Report<'_>) {
-        self(world).settle(report);
+    fn call_exclusive(&mut self, world: &mut World) -> Option<Output> {
+        Some(self(world))
     }
 }
 
@@ -107,7 +110,7 @@ macro_rules! function {
         // The first bound infers the parameters. The second holds for every lifetime, which
         // keeps a system from holding on to one. Both are on `&mut Func`, since on `Func` itself
         // the compiler fails to match the `impl FnMut(..)` that a function returns.
-        impl<Func, Out: Outcome, $($type: SystemParam),*> Function<fn($($type),*) -> Out> for Func
+        impl<Func, Out, $($type: SystemParam),*> Function<fn($($type),*) -> Out> for Func
         where
             for<'f, 'w> &'f mut Func: FnMut($($type),*) -> Out + FnMut($($type::Item<'w>),*) -> Out,
         {
@@ -116,7 +119,7 @@ macro_rules! function {
 
             #[inline]
             #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
-            unsafe fn call_shared<'w>(&mut self, state: &'w mut ($($type::State,)*), frame: &mut Frame<'w>) -> bool {
+            unsafe fn call_shared<'w>(&mut self, state: &'w mut ($($type::State,)*), frame: &mut Frame<'w>) -> Option<Out> {
                 /// Picks the second of the two bounds.
                 #[inline]
                 fn call<Out, $($type),*>(mut function: impl FnMut($($type),*) -> Out, params: ($($type,)*)) -> Out {
@@ -124,7 +127,7 @@ macro_rules! function {
                 }
                 // SAFETY: the caller's promise, and `declare` refused parameters that clash.
                 let params = unsafe { ($($type::fetch(&mut state.$index, frame),)*) };
-                call::<Out, $($type::Item<'w>),*>(self, params).settle(frame.report)
+                Some(call::<Out, $($type::Item<'w>),*>(self, params))
             }
         }
     };
@@ -136,9 +139,17 @@ for_each_tuple!(function);
 pub trait System {
     /// # Safety
     /// As [`RawParam::fetch`], for the length of the call.
-    unsafe fn run_shared<'w>(&'w mut self, frame: &mut Frame<'w>) -> bool;
+    unsafe fn run_shared<'w>(&'w mut self, _frame: &mut Frame<'w>) -> bool {
+        true
+    }
 
-    fn run_exclusive(&mut self, world: &mut World, report: Report<'_>);
+    fn run_exclusive(&mut self, _world: &mut World, _report: Report<'_>) {}
+
+    /// For one that takes the world, and has systems of its own.
+    fn attach(&self, _world: &mut World) {}
+
+    /// For the same, when a condition has it left out.
+    fn skip(&self, _world: &mut World, _name: &SystemName) {}
 }
 
 pub(super) struct Bound<Marker, F: Function<Marker>> {
@@ -154,13 +165,45 @@ impl<Marker, F: Function<Marker>> Bound<Marker, F> {
     }
 }
 
-impl<Marker, F: Function<Marker>> System for Bound<Marker, F> {
+impl<Marker, F: Function<Marker, Output: Outcome>> System for Bound<Marker, F> {
     unsafe fn run_shared<'w>(&'w mut self, frame: &mut Frame<'w>) -> bool {
         // SAFETY: the caller's promise.
-        unsafe { self.function.call_shared(&mut self.state, frame) }
+        let outcome = unsafe { self.function.call_shared(&mut self.state, frame) };
+        outcome.is_none_or(|outcome| outcome.settle(frame.report))
     }
 
     fn run_exclusive(&mut self, world: &mut World, report: Report<'_>) {
-        self.function.call_exclusive(world, report);
+        if let Some(outcome) = self.function.call_exclusive(world) {
+            outcome.settle(report);
+        }
+    }
+}
+
+/// A function whose result is kept.
+pub(super) struct Evaluation<'o, Marker, F: Function<Marker>> {
+    pub(super) bound: Bound<Marker, F>,
+    pub(super) output: &'o mut Option<F::Output>,
+}
+
+impl<Marker, F: Function<Marker>> System for Evaluation<'_, Marker, F> {
+    unsafe fn run_shared<'w>(&'w mut self, frame: &mut Frame<'w>) -> bool {
+        // SAFETY: the caller's promise.
+        *self.output = unsafe { self.bound.function.call_shared(&mut self.bound.state, frame) };
+        true
+    }
+
+    fn run_exclusive(&mut self, world: &mut World, _: Report<'_>) {
+        if let Some(output) = self.bound.function.call_exclusive(world) {
+            *self.output = Some(output);
+        }
+    }
+}
+
+pub(super) struct Negation<S: ?Sized>(pub(super) Box<S>);
+
+impl<S: System + ?Sized> System for Negation<S> {
+    unsafe fn run_shared<'w>(&'w mut self, frame: &mut Frame<'w>) -> bool {
+        // SAFETY: the caller's promise.
+        !unsafe { self.0.run_shared(frame) }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
+use super::Condition;
 use super::entry::{Entry, Part, Sendable};
 use super::function::{Bound, Function, System, SystemOutcome};
 use super::name::SystemName;
-use super::param::ReadOnlyParam;
 
 /// A function or closure that can run as a system: one whose parameters are all
 /// [`SystemParam`](trait@crate::SystemParam)s, up to twelve, or one that takes `&mut World` alone.
@@ -15,7 +15,7 @@ use super::param::ReadOnlyParam;
 /// [`RunError`](crate::RunError), and the other systems still run.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system",
-    note = "a system takes `Query`, `Res`, `ResMut`, `Local`, `Commands`, `EventReader`, \
+    note = "a system takes `Query`, `Single`, `Res`, `ResMut`, `Local`, `Commands`, `EventReader`, \
             `EventWriter`, `Removed`, `Hierarchy`, `Isotopes`, `IsotopeWriter`, `Relations`, \
             `RelationWriter` and structs that derive `SystemParam`, or `&mut World` alone",
     note = "it returns nothing, or `Result<(), E>` where `E: Display`",
@@ -89,7 +89,7 @@ impl<Marker, S: IntoEntry<Marker>> IntoSystem<Marker> for S {}
 // The compiler quotes this one where `run_if` is called on what is no system.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system",
-    note = "a system takes `Query`, `Res`, `ResMut`, `Local`, `Commands`, `EventReader`, \
+    note = "a system takes `Query`, `Single`, `Res`, `ResMut`, `Local`, `Commands`, `EventReader`, \
             `EventWriter`, `Removed`, `Hierarchy`, `Isotopes`, `IsotopeWriter`, `Relations`, \
             `RelationWriter` and structs that derive `SystemParam`, or `&mut World` alone",
     note = "it returns nothing, or `Result<(), E>` where `E: Display`",
@@ -153,37 +153,5 @@ impl IntoEntry<Guarded> for Conditional<'_> {
 impl fmt::Debug for Conditional<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Conditional").field(&self.0.name().given).finish()
-    }
-}
-
-/// A function or closure that can guard a system or a phase: one that returns `bool`, and whose
-/// parameters only read. The trait is sealed.
-///
-/// Its readers pass over the events that it leaves unread, so `!events.is_empty()` holds once.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a condition",
-    note = "a condition returns `bool`, and only reads: it takes `Res`, `Local`, `EventReader`, \
-            `Removed`, `Hierarchy`, `Isotopes`, `Relations`, or a `Query` without `&mut` or `Mut`"
-)]
-pub trait Condition<Marker>: IntoPart<Marker> {}
-
-#[diagnostic::do_not_recommend]
-impl<Marker, F: IntoPart<Marker>> Condition<Marker> for F {}
-
-pub trait IntoPart<Marker> {
-    fn into_part<'a>(self) -> Part<Sendable<'a>>
-    where
-        Self: Send + 'a,
-        Marker: 'a;
-}
-
-impl<Marker, F: Function<Marker, Output = bool, Params: ReadOnlyParam>> IntoPart<Marker> for F {
-    fn into_part<'a>(self) -> Part<Sendable<'a>>
-    where
-        Self: Send + 'a,
-        Marker: 'a,
-    {
-        let (system, claims) = Bound::new(self);
-        Part::new(system, claims)
     }
 }

@@ -3,6 +3,8 @@
 mod claims;
 mod command;
 mod commands;
+mod condition;
+mod curiosity;
 mod entry;
 mod failure;
 mod function;
@@ -12,13 +14,17 @@ mod param;
 mod queue;
 mod run;
 mod schedule;
+mod time;
 mod turn;
 
 pub use commands::{Commands, ParCommands};
+pub use condition::{Condition, InState, Not, in_state, not};
 pub use failure::{RunError, RunFailure};
-pub use into_system::{Condition, Conditional, IntoSystem};
+pub use into_system::{Conditional, IntoSystem};
 pub use param::{
     Composite, Declarer, EventReader, EventWriter, Hierarchy, Local, ReadOnlyParam, Removed, Res,
-    ResMut, Supplier, SystemParam,
+    ResMut, Single, Supplier, SystemParam,
 };
+pub use run::Evaluate;
 pub use schedule::{Phase, Schedule};
+pub use time::{FixedStep, Time, Timer};

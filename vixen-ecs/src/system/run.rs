@@ -1,18 +1,21 @@
 //! Running one system.
 
-use super::entry::{Entry, Round};
+use super::entry::{Entry, Part, Round};
 use super::failure::Failures;
-use super::function::System;
+use super::function::{Bound, Evaluation, Function, System};
 use super::name::SystemName;
 use super::queue::Queue;
 use super::{IntoSystem, RunError, RunFailure};
 use crate::unwind::FirstPanic;
-use crate::world::World;
+use crate::world::{Marks, World};
 
-/// Some systems, of which some may take `Commands`.
-pub(super) trait Commanders {
+/// The systems of a round, and what they leave for its end.
+pub(super) trait Systems {
     /// In the order in which the systems were added.
     fn for_each_queue(&mut self, visit: &mut impl FnMut(&mut Queue, &SystemName));
+
+    /// Gives a mark to each that has asked after a resource and had none.
+    fn enrol_the_curious(&mut self, marks: &mut Marks);
 }
 
 /// What a run needs beside its world.
@@ -30,18 +33,27 @@ impl Run {
 
     /// Runs `systems` from the world's tick on, and then applies what they queued. If they panic,
     /// it is dropped instead, and the handles that were promised never come alive.
-    pub(super) fn round<Systems: Commanders, R>(
+    pub(super) fn round<Group: Systems, R>(
         &mut self,
         world: &mut World,
         has_resources: bool,
-        systems: &mut Systems,
-        run: impl FnOnce(&mut Systems, &mut World, &Round<'_>) -> R,
+        systems: &mut Group,
+        run: impl FnOnce(&mut Group, &mut World, &Round<'_>) -> R,
     ) -> R {
         let first_tick = world.storage.tick;
-        let round =
-            Round { first_tick, failures: &self.unsettled, has_resources, promised: 0.into() };
+        let round = Round {
+            first_tick,
+            failures: &self.unsettled,
+            has_resources,
+            promised: 0.into(),
+            schedule: self.schedule,
+            has_newly_curious: false.into(),
+        };
         let mut panic = FirstPanic::default();
         let result = panic.catch(|| run(systems, world, &round));
+        if round.has_newly_curious.into_inner() {
+            systems.enrol_the_curious(&mut world.last_runs);
+        }
         let promised = round.promised.into_inner();
         self.unsettled.settle(&mut self.failures);
         if result.is_none() {
@@ -72,6 +84,18 @@ impl Run {
     }
 }
 
+/// What [`World::eval`] takes: a function like a [system](IntoSystem), which may return anything
+/// that borrows nothing from its parameters. The trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be evaluated",
+    note = "its parameters are those of a system, such as `Query` and `Res`",
+    note = "what it returns cannot borrow from them; copy or clone that"
+)]
+pub trait Evaluate<Marker, Output>: Function<Marker, Output = Output> {}
+
+#[diagnostic::do_not_recommend]
+impl<Marker, Output, F: Function<Marker, Output = Output>> Evaluate<Marker, Output> for F {}
+
 /// # Systems
 impl World {
     /// Runs one system, and applies its commands. For a game's loop, use a
@@ -85,6 +109,35 @@ impl World {
     /// If the system's own parameters conflict.
     pub fn run<Marker>(&mut self, system: impl IntoSystem<Marker>) -> Result<(), RunError> {
         self.run_entry(system.into_local_entry())
+    }
+
+    /// As [`run`](Self::run), for a function that returns a value. It suits a test, or a question
+    /// from outside the schedule.
+    ///
+    /// ```
+    /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
+    /// # #[derive(Clone, Zeroable, Component)] struct Gold(u32);
+    /// let mut world = World::new();
+    /// world.spawn_batch([Gold(3), Gold(4)]);
+    /// let total: u32 = world.eval(|purses: Query<&Gold>| purses.iter().map(|gold| gold.0).sum())?;
+    /// assert_eq!(total, 7);
+    /// # Ok::<(), vixen_ecs::RunError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a resource is missing, a [`Single`](crate::Single) has no one match, or a command fails.
+    ///
+    /// # Panics
+    /// If the function's own parameters conflict.
+    pub fn eval<Marker, Output>(
+        &mut self,
+        function: impl Evaluate<Marker, Output>,
+    ) -> Result<Output, RunError> {
+        let mut output = None;
+        let (bound, claims) = Bound::new(function);
+        let evaluation = Box::new(Evaluation { bound: *bound, output: &mut output });
+        self.run_entry(Entry::new(Part::new(evaluation, claims)))?;
+        Ok(output.expect("with no failure, it has run"))
     }
 
     fn run_entry(&mut self, mut entry: Entry<dyn System + '_>) -> Result<(), RunError> {

@@ -4,7 +4,7 @@ use super::World;
 use super::components::Intent;
 use crate::entity::Entity;
 use crate::query::{QueryFilter, refuse_timed};
-use crate::storage::{Bundle, BundleInfo, Direction, InfoOf, TableId};
+use crate::storage::{Bundle, BundleInfo, Direction, InfoOf, TableId, refuse_edges};
 use crate::unwind::FirstPanic;
 
 /// # Bulk operations
@@ -25,6 +25,7 @@ impl World {
     /// assert_eq!(world.remove_all::<Force, ()>(), 1000);
     /// ```
     pub fn add_all<B: Bundle, F: QueryFilter>(&mut self) -> usize {
+        const { refuse_edges::<B>() };
         const { refuse_timed::<F>() };
         self.change_all::<B, F>(Direction::Attach)
     }
@@ -32,6 +33,7 @@ impl World {
     /// Drops the component of every entity that passes `F`, and returns how many that was.
     /// It passes over those that [`remove`](Self::remove) would refuse.
     pub fn remove_all<B: Bundle, F: QueryFilter>(&mut self) -> usize {
+        const { refuse_edges::<B>() };
         const { refuse_timed::<F>() };
         self.change_all::<B, F>(Direction::Detach)
     }

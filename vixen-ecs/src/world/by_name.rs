@@ -2,6 +2,7 @@
 
 use super::World;
 use super::components::{Intent, overwrite_or_attach};
+use crate::component::AnyComponent;
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind};
 use crate::reflect::{KindId, Reflect, Value, path};
@@ -54,6 +55,23 @@ impl World {
         let (info, attachment) = self.attachment_named(entity, name)?;
         self.permit(entity, &[attachment], Intent::Add)?;
         self.put(entity, attachment, info.fresh())
+    }
+
+    /// Attaches a component with a whole value, or overwrites with it. What the value omits is
+    /// zero, and the hooks see no other value first.
+    ///
+    /// # Errors
+    /// If the name is unknown or ambiguous, if the value does not fit, and as [`insert`](Self::insert).
+    pub fn insert_by_name(
+        &mut self,
+        entity: Entity,
+        name: &str,
+        value: impl Into<Value>,
+    ) -> Result<(), Error> {
+        let (info, attachment) = self.attachment_named(entity, name)?;
+        let mut draft = info.zero();
+        self.write(&mut draft, &[], value.into()).map_err(|error| error.within(entity, name))?;
+        self.put(entity, attachment, draft)
     }
 
     /// Drops a component, one key of an isotope, or an edge.
@@ -161,15 +179,54 @@ impl World {
         draft.push_clone(
             self.storage.get_attachment(entity, attachment).expect("the attachment was resolved"),
         );
-        let field =
-            draft.get_mut(0).reflect_mut().and_then(|draft| path::follow_mut(draft, &route));
+        self.write(&mut draft, &route, value.into()).map_err(|error| error.within(entity, path))?;
+        self.put(entity, attachment, draft)
+    }
+
+    /// As [`field`](Self::field), for a path that starts with a resource which derives
+    /// [`Resource`](trait@crate::Resource).
+    ///
+    /// # Errors
+    /// If the path is unknown, or the world lacks the resource.
+    pub fn resource_field(&self, path: &str) -> Result<Value, Error> {
+        let (_, resource, route) = self.resolve_in_resource(path)?;
+        let resource = resource.reflect().expect("a derived resource is reflected");
+        Ok(Value::of(path::follow(resource, &route).expect("the route was resolved")))
+    }
+
+    /// As [`set_field`](Self::set_field), for such a path.
+    ///
+    /// # Errors
+    /// As [`resource_field`](Self::resource_field), and if the value does not fit. Nothing is written then.
+    pub fn set_resource_field(&mut self, path: &str, value: impl Into<Value>) -> Result<(), Error> {
+        let (info, resource, route) = self.resolve_in_resource(path)?;
+        let mut draft = Values::new(info.component_type());
+        draft.push_clone(resource);
+        self.write(&mut draft, &route, value.into()).map_err(|error| error.at(path))?;
+        self.put_resource(info, Some(draft.get(0)));
+        Ok(())
+    }
+
+    fn resolve_in_resource(
+        &self,
+        path: &str,
+    ) -> Result<(&'static ComponentInfo, &dyn AnyComponent, Vec<usize>), Error> {
+        let (info, fields) =
+            registry().split_resource_path(path).map_err(|error| of_resource_path(error, path))?;
+        let resource = self.derived_resource(info).ok_or(Error::missing_resource(info.name()))?;
+        let reflected = resource.reflect().expect("a derived resource is reflected");
+        let route = path::resolve(reflected, fields).map_err(|error| error.at(path))?;
+        Ok((info, resource, route))
+    }
+
+    /// Writes into the one value of `draft`, at the end of a route that has been resolved.
+    fn write(&self, draft: &mut Values, route: &[usize], value: Value) -> Result<(), Error> {
+        let field = draft.get_mut(0).reflect_mut().and_then(|draft| path::follow_mut(draft, route));
         let is_kind = |target, kind: KindId| {
             let actual = self.storage.kind(target).and_then(|tag| tag.kind());
             !self.contains(target) || actual.is_some_and(|actual| actual.id.type_id == kind.type_id)
         };
-        let written = value.into().write(field.expect("the route was resolved"), &is_kind);
-        written.map_err(|error| error.within(entity, path))?;
-        self.put(entity, attachment, draft)
+        value.write(field.expect("the route was resolved"), &is_kind)
     }
 
     fn attachment_named(
@@ -177,7 +234,8 @@ impl World {
         entity: Entity,
         name: &str,
     ) -> Result<(&'static ComponentInfo, Attachment), Error> {
-        registry().attachment(name, &mut |spelt| self.target_named(entity, spelt))
+        let found = registry().attachment(name, &mut |spelt| self.target_named(entity, spelt));
+        found.map_err(|error| of_component_path(error, name))
     }
 
     pub(crate) fn id_of(&self, entity: Entity) -> Option<&str> {
@@ -197,8 +255,8 @@ impl World {
         entity: Entity,
         path: &str,
     ) -> Result<(Attachment, &dyn Reflect, Vec<usize>), Error> {
-        let (_, attachment, fields) =
-            registry().split_path(path, &mut |spelt| self.target_named(entity, spelt))?;
+        let found = registry().split_path(path, &mut |spelt| self.target_named(entity, spelt));
+        let (_, attachment, fields) = found.map_err(|error| of_component_path(error, path))?;
         self.expect_attachment(entity, attachment)?;
         let component = self.reflected(entity, attachment).expect("a named component is reflected");
         let route = path::resolve(component, fields).map_err(|error| error.within(entity, path))?;
@@ -222,4 +280,30 @@ impl World {
             overwrite_or_attach(storage, entity, attachment.key, &mut held);
         })
     }
+}
+
+/// The registry's advice is for files. Code that names a resource needs another call instead.
+fn of_component_path(error: Error, path: &str) -> Error {
+    let name = first_name(path);
+    if registry().find(name).is_some() || registry().find_resource(name).is_none() {
+        return error;
+    }
+    let message =
+        format_args!("`{name}` is a resource; use `resource_field` or `set_resource_field`");
+    Error::new(ErrorKind::UnknownName, message)
+}
+
+fn of_resource_path(error: Error, path: &str) -> Error {
+    let name = first_name(path);
+    if registry().find_resource(name).is_some() || registry().find(name).is_none() {
+        return error;
+    }
+    Error::new(
+        ErrorKind::UnknownName,
+        format_args!("`{name}` is a component; use `field` or `set_field`"),
+    )
+}
+
+fn first_name(path: &str) -> &str {
+    path.split(['.', '[']).next().unwrap_or(path)
 }

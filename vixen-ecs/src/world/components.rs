@@ -8,7 +8,7 @@ use super::hooks::operation::{Change, Operation};
 use crate::component::{Component, DefaultComponent, Key};
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind, Phrase};
-use crate::storage::{Attachment, Bundle, BundleInfo, InfoOf, Storage, Values};
+use crate::storage::{Attachment, Bundle, BundleInfo, InfoOf, Storage, Values, refuse_edges};
 
 /// What a call wants to do with a component.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,6 +41,7 @@ impl World {
     /// If `entity` is not alive, or has the component already. It then keeps its value.
     #[inline]
     pub fn add<B: Bundle>(&mut self, entity: Entity) -> Result<(), Error> {
+        const { refuse_edges::<B>() };
         let info = InfoOf::<B>::get();
         if self.is_quiet(info, Intent::Add.events()) && self.storage.add_zeroed(entity, &info) {
             return Ok(());
@@ -68,9 +69,12 @@ impl World {
     /// Attaches the components of `bundle`, overwriting those that the entity has.
     ///
     /// # Errors
-    /// If `entity` is not alive.
+    /// If `entity`, or the target of an [`Edge`](crate::Edge), is not alive.
     #[inline]
     pub fn insert<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<(), Error> {
+        if B::HAS_EDGE {
+            return self.insert_with_edges(entity, bundle);
+        }
         let info = InfoOf::<B>::get();
         if !self.contains(entity) {
             let name = info.attachments.first().map_or("()", |first| first.ty.name);
@@ -105,7 +109,8 @@ impl World {
         bundle: B,
     ) -> Result<(), B> {
         let info = InfoOf::<B>::get();
-        if !self.is_quiet(info, Intent::Insert.events())
+        if B::HAS_EDGE
+            || !self.is_quiet(info, Intent::Insert.events())
             || old.types.iter().any(|&ty| self.concerns(ty, Intent::Remove.events()))
         {
             return Err(bundle);
@@ -119,6 +124,7 @@ impl World {
     /// If `entity` is not alive, lacks a component of the bundle, or is of a kind that requires one.
     #[inline]
     pub fn remove<B: Bundle>(&mut self, entity: Entity) -> Result<B, Error> {
+        const { refuse_edges::<B>() };
         let info = InfoOf::<B>::get();
         if self.is_quiet(info, Intent::Remove.events())
             && let Some(bundle) = self.storage.take(entity, info)

@@ -5,11 +5,12 @@ use std::marker::PhantomData;
 use bytemuck::Zeroable;
 
 use super::World;
-use crate::component::{Component, DeclaresKind, Handle, KindTag};
+use super::edges::split;
+use crate::component::{Component, DeclaresKind, Handle, KindTag, Relation};
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind, Phrase};
 use crate::opaque::debug_by_name;
-use crate::storage::{Bundle, BundlePieces, InfoOf, Storage};
+use crate::storage::{Bundle, BundlePieces, Edge, InfoOf, Storage};
 use crate::tuples::for_each_tuple;
 
 /// A fixed set of components that an entity is spawned with, and keeps.
@@ -112,7 +113,7 @@ impl Presence for Optional {
     }
 }
 
-/// A [`Bundle`] of components that the kind `K` lists.
+/// A [`Bundle`] of components that the kind `K` lists, and of any [`Edge`]s.
 // The derive implements this for each component. With a blanket impl over `KindHas`, the compiler
 // would blame a whole tuple and not its stray member.
 #[diagnostic::on_unimplemented(
@@ -120,6 +121,9 @@ impl Presence for Optional {
     note = "add a field of type `{Self}` to `{K}`, or `insert` it after spawning"
 )]
 pub trait KindBundle<K>: Bundle {}
+
+#[diagnostic::do_not_recommend]
+impl<K, T: Relation> KindBundle<K> for Edge<T> {}
 
 macro_rules! tuple {
     ($($type:ident $index:tt)*) => {
@@ -139,8 +143,9 @@ impl World {
             bundle.into_bundle_pieces()
         }
 
+        let (given, edges) = split(given);
         let entity = K::build(&mut into_bundle_pieces(given), Spawner(&mut self.storage));
-        self.announce_if_heard(&[entity]);
+        self.link_and_announce([(entity, edges)], |world| world.announce_if_heard(&[entity]));
         Handle::new(entity)
     }
 

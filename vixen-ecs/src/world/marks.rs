@@ -108,6 +108,12 @@ impl Marks {
         Some(&self.known[self.search(Arc::as_ptr(&ticket.0)).ok()?].value)
     }
 
+    /// The value that waits for just this system of just this schedule.
+    pub(crate) fn awaited_at(&self, system: &str, schedule: u32) -> Option<u64> {
+        let mut marks = self.awaited.iter().map(|awaited| &awaited.mark);
+        Some(marks.find(|mark| mark.owner() == (system, schedule))?.at)
+    }
+
     /// Gives the ticket a mark unless it has one: the awaited one of its name, or else `first`.
     #[inline]
     pub(crate) fn enrol(&mut self, ticket: &Ticket, system: &Arc<str>, schedule: u32, first: u64) {

@@ -21,9 +21,11 @@ mod relations;
 
 mod kinds;
 mod resources;
+mod states;
 
 mod batch;
 mod by_name;
+mod edges;
 mod keyed;
 mod marks;
 mod sums;
@@ -39,7 +41,7 @@ pub use events::{
     unread_events,
 };
 pub(crate) use hierarchy::tree::Tree;
-pub use hierarchy::{Children, Descendants, SceneRoot, Transient};
+pub use hierarchy::{Ancestors, Children, Descendants, SceneRoot, Transient};
 pub use hooks::HookId;
 pub use isotopes::IsotopesMut;
 pub use kinds::{
@@ -48,6 +50,8 @@ pub use kinds::{
 pub use marks::NamedMark;
 pub(crate) use marks::{Awaited, Marks, Ticket, Wait};
 pub use relations::RelationsMut;
+pub(crate) use states::{AnyTransition, StateValue};
+pub use states::{DerivedState, StateType, load_states, saved_states};
 pub(crate) use sums::{Buffers, Sums};
 pub(crate) use witnesses::{Moment, Witnesses};
 pub use witnesses::{Witness, watch_restores};

@@ -80,6 +80,11 @@ impl<T: Relation> RelationsMut<'_, T> {
         self.world.relations().targets(source)
     }
 
+    /// As [`Relations::target`].
+    pub fn target(&self, source: Entity) -> Option<Entity> {
+        self.world.relations::<T>().target(source)
+    }
+
     /// As [`Relations::sources`].
     pub fn sources(&self, target: Entity) -> RelationIter<'_, T> {
         self.world.relations().sources(target)

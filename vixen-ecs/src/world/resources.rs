@@ -26,9 +26,9 @@ use crate::registry::ComponentInfo;
 impl World {
     /// Adds the resource, dropping the one of its type that was there.
     pub fn insert_resource<R: Send + Sync + 'static>(&mut self, resource: R) {
-        match self.resources.get_mut() {
+        match self.resources.write(self.storage.tick) {
             Some(place) => *place = resource,
-            None => _ = self.resources.insert(Box::new(resource)),
+            None => _ = self.resources.insert(Box::new(resource), self.storage.tick),
         }
     }
 
@@ -40,16 +40,26 @@ impl World {
         self.resources.get().ok_or_else(|| Error::missing_resource(type_name::<R>()))
     }
 
-    /// The resource of this type.
+    /// The resource of this type. This counts as a [change](crate::Res::is_changed).
     ///
     /// # Errors
     /// If there is none.
     pub fn resource_mut<R: Send + Sync + 'static>(&mut self) -> Result<&mut R, Error> {
-        self.resources.get_mut().ok_or_else(|| Error::missing_resource(type_name::<R>()))
+        self.resources
+            .write(self.storage.tick)
+            .ok_or_else(|| Error::missing_resource(type_name::<R>()))
     }
 
     pub(crate) fn derived_resource(&self, info: &ComponentInfo) -> Option<&dyn AnyComponent> {
         self.resources.get_any(info.component_type().type_id).map(info.resource().view)
+    }
+
+    /// Adds a clone of a derived resource, or replaces with it. Without a value it removes.
+    pub(crate) fn put_resource(&mut self, info: &ComponentInfo, value: Option<&dyn AnyComponent>) {
+        drop(match value {
+            Some(value) => self.resources.insert((info.resource().boxed)(value), self.storage.tick),
+            None => self.resources.remove(info.component_type().type_id),
+        });
     }
 
     /// Takes the resource of this type out.

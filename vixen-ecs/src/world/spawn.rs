@@ -4,13 +4,16 @@ use super::World;
 use super::hooks::operation::Change;
 use crate::entity::Entity;
 use crate::error::{Error, Phrase};
-use crate::storage::{Bundle, InfoOf};
+use crate::storage::{Bundle, InfoOf, refuse_edges};
 
 /// # Spawning
 impl World {
     /// Makes an entity with the components of `bundle`.
     #[inline]
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
+        if B::HAS_EDGE {
+            return self.spawn_with_edges(bundle);
+        }
         let info = InfoOf::<B>::get();
         let entity = self.storage.spawn(info, bundle);
         if self.concerns(info, Change::Attached.events()) {
@@ -31,6 +34,9 @@ impl World {
     /// ```
     pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> Vec<Entity> {
         let info = InfoOf::<B>::get();
+        if B::HAS_EDGE {
+            return self.spawn_batch_with_edges(bundles.into_iter());
+        }
         let entities = self.storage.spawn_batch(bundles.into_iter());
         if self.concerns(info, Change::Attached.events()) {
             self.announce(&entities);
@@ -40,6 +46,7 @@ impl World {
 
     /// Makes `count` entities whose components are all zeroes.
     pub fn spawn_zeroed<B: Bundle>(&mut self, count: usize) -> Vec<Entity> {
+        const { refuse_edges::<B>() };
         let info = InfoOf::<B>::get();
         let entities = self.storage.spawn_zeroed(&info, count);
         if self.concerns(info, Change::Attached.events()) {
@@ -48,7 +55,7 @@ impl World {
         entities
     }
 
-    /// As [`Storage::spawn_held`](crate::storage::Storage::spawn_held), unless a hook is concerned.
+    /// As [`Storage::spawn_held`](crate::storage::Storage::spawn_held), unless a hook or an edge is concerned.
     #[inline(always)]
     pub(crate) fn spawn_held_unheard<B: Bundle>(
         &mut self,
@@ -56,7 +63,7 @@ impl World {
         bundles: &mut impl Iterator<Item = B>,
     ) {
         let info = InfoOf::<B>::get();
-        if !self.concerns(info, Change::Attached.events()) {
+        if !B::HAS_EDGE && !self.concerns(info, Change::Attached.events()) {
             self.storage.spawn_held(info, handles, bundles);
         }
     }

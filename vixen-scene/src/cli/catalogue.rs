@@ -20,8 +20,9 @@ fn selection(name: Option<&str>) -> Result<impl Fn(&&ComponentInfo) -> bool, Sce
         }
     };
     let wanted = name.map(find).transpose()?;
-    Ok(move |info: &&ComponentInfo| {
-        wanted.as_ref().is_none_or(|wanted| wanted.iter().any(|named| std::ptr::eq(*named, *info)))
+    Ok(move |info: &&ComponentInfo| match &wanted {
+        Some(wanted) => wanted.iter().any(|named| std::ptr::eq(*named, *info)),
+        None => !info.is_built_in(),
     })
 }
 

@@ -1,10 +1,10 @@
 //! The ids of a world's entities: giving them, and finding an entity by one.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use vixen_ecs::__dynamic::{IdFinder, restores, submit};
-use vixen_ecs::{Entity, IncludeDisabled, With, World};
+use vixen_ecs::__dynamic::{IdFinder, submit};
+use vixen_ecs::{Entity, IncludeDisabled, Query, QueryFilter, World, WorldQuery};
 
 use super::origin::{Origin, Stamp};
 use crate::diagnostic::{SceneError, shortened};
@@ -31,7 +31,6 @@ pub fn id_of(world: &World, entity: Entity) -> Option<&str> {
 /// # Errors
 /// If `entity` is not alive, or another entity of [its scene](World::scene_of) has the id.
 pub fn set_id(world: &mut World, entity: Entity, id: &str) -> Result<(), SceneError> {
-    IdIndex::keep(world);
     if world.contains(entity) && is_id_taken(world, entity, id) {
         let id = shortened(id);
         return Err(SceneError::new(format_args!(
@@ -41,57 +40,88 @@ pub fn set_id(world: &mut World, entity: Entity, id: &str) -> Result<(), SceneEr
     replace_id(world, entity, Some(id.into())).map(drop).map_err(SceneError::new)
 }
 
+/// The entity that has this id in files. If several scenes have it, it is that of the one which
+/// was spawned first. A system finds one through [`Ids`](crate::Ids).
+///
+/// ```
+/// let mut world = vixen_ecs::World::new();
+/// let level = vixen_scene::Scene::from_ron(r#"(entities: [(id: "gate")])"#)?.spawn(&mut world);
+/// assert_eq!(vixen_scene::entity_with_id(&world, "gate"), level.entity("gate"));
+/// # Ok::<(), vixen_scene::SceneError>(())
+/// ```
+pub fn entity_with_id(world: &World, id: &str) -> Option<Entity> {
+    let stamps = stamps_of(world);
+    first_loaded(world.resource::<IdIndex>().ok()?.entities_with(&stamps, id))
+}
+
+pub(super) fn first_loaded<'w>(
+    namesakes: impl Iterator<Item = (Entity, Origin<'w>)>,
+) -> Option<Entity> {
+    let first = namesakes.min_by_key(|&(entity, origin)| (origin.load, origin.position, entity));
+    first.map(|(entity, _)| entity)
+}
+
 /// An index is made anew only once it has gained so many entries, and as many as it started with.
 const FEWEST_TO_RENEW: usize = 64;
 
-/// The entities that have each id, and some that no longer do. A world has one from its first
-/// [`set_id`] on. Whatever brings ids in by another way [notes](Self::note) them, or
-/// [forgets](Self::forget) it.
-pub(crate) struct IdIndex {
+/// The entities that have each id, and some that no longer do. It is filled by the first search.
+/// Whatever brings ids into a world [notes](Self::note) them, or [forgets](Self::forget) it.
+/// A snapshot has the one that goes with its entities.
+#[derive(Clone, Default)]
+pub(crate) struct IdIndex(OnceLock<Arc<Entries>>);
+
+#[derive(Clone)]
+struct Entries {
     entities: HashMap<Arc<str>, Vec<Entity>>,
-    /// How many more entries it takes before it is made anew, which drops the outdated ones.
+    /// How many more it takes before it is made anew, which drops the outdated ones.
     room: usize,
-    restores: u64,
 }
+
+pub(super) type Stamps<'w, F, Maker> = Query<'w, (Entity, &'static Stamp), F, Maker>;
 
 impl IdIndex {
     pub(crate) fn forget(world: &mut World) {
-        _ = world.remove_resource::<Self>();
-    }
-
-    fn of(world: &World) -> Option<&Self> {
-        world.resource::<Self>().ok().filter(|index| index.restores == restores(world))
-    }
-
-    fn keep(world: &mut World) {
-        if Self::of(world).is_some_and(|index| index.room > 0) {
-            return;
-        }
-        let mut entities = HashMap::<_, Vec<_>>::new();
-        let sources = world.query::<(Entity, &Stamp)>().filtered::<IncludeDisabled>();
-        for (entity, source) in &sources {
-            if let Some(id) = source.origin().id {
-                entities.entry(id.clone()).or_default().push(entity);
-            }
-        }
-        let room = sources.count().max(FEWEST_TO_RENEW);
-        world.insert_resource(Self { entities, room, restores: restores(world) });
+        world.insert_resource(Self::default());
+        world.include_in_snapshots::<Self>();
     }
 
     /// For entities that have just got their ids.
     pub(super) fn note(world: &mut World, entities: &[Entity]) {
+        let known = world.resource_mut::<Self>().ok().and_then(|index| index.0.take());
+        Self::forget(world);
+        let Some(mut known) = known.filter(|known| known.room >= entities.len()) else { return };
+        let Entries { entities: by_id, room } = Arc::make_mut(&mut known);
         for &entity in entities {
-            let Some(room) = Self::of(world).map(|index| index.room) else { return };
-            if room == 0 {
-                return Self::forget(world);
-            }
-            if let Some(id) = Origin::of(world, entity).id.cloned()
-                && let Ok(index) = world.resource_mut::<Self>()
-            {
-                index.entities.entry(id).or_default().push(entity);
-                index.room -= 1;
+            if let Some(id) = Origin::of(world, entity).id {
+                by_id.entry(id.clone()).or_default().push(entity);
+                *room -= 1;
             }
         }
+        world.insert_resource(Self(known.into()));
+    }
+
+    /// Every entity that has `id`. One may come twice. `stamps` sees the disabled ones too.
+    pub(super) fn entities_with<'a, F: QueryFilter, Maker>(
+        &'a self,
+        stamps: &'a Stamps<'a, F, Maker>,
+        id: &'a str,
+    ) -> impl Iterator<Item = (Entity, Origin<'a>)> {
+        let entries = self.0.get_or_init(|| Arc::new(Entries::of(stamps)));
+        let listed = stamps.iter_many(entries.entities.get(id).into_iter().flatten());
+        let origins = listed.map(|(entity, stamp)| (entity, stamp.origin()));
+        origins.filter(move |(_, origin)| origin.id.is_some_and(|own| **own == *id))
+    }
+}
+
+impl Entries {
+    fn of<F: QueryFilter, Maker>(stamps: &Stamps<'_, F, Maker>) -> Self {
+        let mut entities = HashMap::<_, Vec<_>>::new();
+        for (entity, stamp) in stamps {
+            if let Some(id) = stamp.origin().id {
+                entities.entry(id.clone()).or_default().push(entity);
+            }
+        }
+        Self { entities, room: stamps.count().max(FEWEST_TO_RENEW) }
     }
 }
 
@@ -99,18 +129,20 @@ fn has_id(world: &World, entity: Entity, id: &str) -> bool {
     id_of(world, entity) == Some(id)
 }
 
-/// Every entity that has `id`. One may come twice.
-fn entities_with<'w>(world: &'w World, id: &'w str) -> Box<dyn Iterator<Item = Entity> + 'w> {
-    let has_it = move |&entity: &Entity| has_id(world, entity, id);
-    match IdIndex::of(world) {
-        Some(index) => {
-            Box::new(index.entities.get(id).into_iter().flatten().copied().filter(has_it))
-        }
-        None => {
-            let loaded = world.query::<Entity>().filtered::<(With<Stamp>, IncludeDisabled)>();
-            Box::new(loaded.into_iter().filter(has_it))
-        }
-    }
+fn stamps_of(world: &World) -> WorldQuery<'_, (Entity, &'static Stamp), impl QueryFilter> {
+    world.query().filtered::<IncludeDisabled>()
+}
+
+/// Has `search` go through the entities that have `id`. One may come twice.
+fn among_entities_with<R>(
+    world: &World,
+    id: &str,
+    search: impl FnOnce(&mut dyn Iterator<Item = Entity>) -> R,
+) -> R {
+    let stamps = stamps_of(world);
+    let namesakes =
+        world.resource::<IdIndex>().into_iter().flat_map(|index| index.entities_with(&stamps, id));
+    search(&mut namesakes.map(|(entity, _)| entity))
 }
 
 /// Whether another entity of the same scene has `id`.
@@ -118,16 +150,19 @@ pub(crate) fn is_id_taken(world: &World, entity: Entity, id: &str) -> bool {
     let scene = world.scene_of(entity);
     let is_rival =
         |other| other != entity && world.scene_of(other) == scene && has_id(world, other, id);
-    let mut namesakes = entities_with(world, id);
-    let Some(root) = scene else { return namesakes.any(is_rival) };
-    // A rival is in both lists, so the shorter one settles it.
-    let neighbours = [root].into_iter().chain(world.descendants(root));
-    namesakes.zip(neighbours).any(|(namesake, neighbour)| is_rival(namesake) || is_rival(neighbour))
+    among_entities_with(world, id, |mut namesakes| {
+        let Some(root) = scene else { return (&mut namesakes).any(is_rival) };
+        // A rival is in both lists, so the shorter one settles it.
+        let neighbours = [root].into_iter().chain(world.descendants(root));
+        namesakes
+            .zip(neighbours)
+            .any(|(namesake, neighbour)| is_rival(namesake) || is_rival(neighbour))
+    })
 }
 
 /// The target that a path of `source` names: the one in its scene, or else the only one there is.
 fn find_target(world: &World, source: Entity, id: &str) -> Option<Entity> {
-    let mut all = Vec::from_iter(entities_with(world, id));
+    let mut all = among_entities_with(world, id, |namesakes| Vec::from_iter(namesakes));
     all.sort_unstable();
     all.dedup();
     let in_scene = all.iter().find(|&&other| world.scene_of(other) == world.scene_of(source));

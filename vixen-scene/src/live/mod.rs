@@ -5,6 +5,7 @@ pub(crate) mod deletion;
 pub(crate) mod edit;
 mod handles;
 pub(crate) mod id_index;
+mod id_param;
 pub(crate) mod ids;
 pub(crate) mod instance;
 mod instantiate;
@@ -25,7 +26,8 @@ use std::sync::{Arc, OnceLock};
 use vixen_ecs::__dynamic::Plan;
 use vixen_ecs::{Entity, World};
 
-pub use id_index::{id_of, set_id};
+pub use id_index::{entity_with_id, id_of, set_id};
+pub use id_param::Ids;
 pub use instance::{SceneIds, SceneInstance};
 pub use instantiate::Instantiate;
 pub use reload::Reloaded;

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use vixen_ecs::__dynamic::{self as ecs, Attachment, ComponentType, Role, walk};
-use vixen_ecs::{Entity, IncludeDisabled, SceneRoot, Transient, With, World};
+use vixen_ecs::{
+    ComponentInfo, Entity, IncludeDisabled, SceneRoot, Transient, With, World, registry,
+};
 
 use super::origin::{Stamp, unknowns_of};
 use crate::contents::{Contents, reflected};
@@ -104,7 +106,12 @@ fn is_hollow(world: &World, entity: Entity, attachments: &mut Vec<Attachment>) -
     }
     attachments.clear();
     ecs::attachments(world, entity, attachments);
-    attachments.retain(|attachment| !matches!(attachment.ty.role, Role::Identity));
+    let is_about_the_entity = |ty: &ComponentType| match ty.role {
+        Role::Identity => true,
+        Role::Sparse => registry().of(ty).is_some_and(ComponentInfo::is_of_a_state),
+        _ => false,
+    };
+    attachments.retain(|attachment| !is_about_the_entity(attachment.ty));
     !attachments.is_empty()
         && !attachments.iter().any(|attachment| is_saved(attachment.ty))
         && unknowns_of(world, entity).is_none()

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use vixen_ecs::__dynamic::{ComponentType, Stored, Values, include, included};
 use vixen_ecs::{Opt, Snapshot};
 
+use super::id_index::IdIndex;
 use super::origin::{LevelKey, LevelRow, OwnedOrigin, Stamp, Unknowns};
 use super::resources::UnknownResources;
 use super::root::Root;
@@ -76,6 +77,7 @@ impl ReadOptions {
         let (mut snapshot, annex) = snapshot::read(bytes, annex, &HIDDEN, self.limits)?;
         let unknowns = each(&annex).find_map(|Unknowns(kept)| kept.as_ref().cloned());
         include(&mut snapshot, unknowns.filter(|kept| !kept.is_empty()).map(UnknownResources));
+        include(&mut snapshot, Some(IdIndex::default()));
         Ok(snapshot)
     }
 }

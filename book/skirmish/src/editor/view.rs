@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::path::Path;
+use std::time::Duration;
 
 use eframe::egui::{Color32, Ui};
 use glam::{Quat, Vec3, Vec3Swizzles};
@@ -14,11 +15,8 @@ use crate::actors::Brain;
 use crate::game::Game;
 use crate::level::Transform;
 use crate::map::{self, Colour, Layer, Outline};
-use crate::systems::SECONDS_PER_FRAME;
+use crate::systems::Screen;
 use crate::transforms;
-
-/// A window that was hidden for a while does not catch up.
-const MOST_SECONDS_OWED: f32 = 0.25;
 
 #[derive(Default)]
 pub(super) struct View {
@@ -27,7 +25,6 @@ pub(super) struct View {
 
 struct Running {
     game: Game,
-    seconds_owed: f32,
     /// What has halted the match.
     failure: Option<String>,
 }
@@ -90,8 +87,8 @@ impl FromAbove for View {
     fn play(&mut self, level: &Scene, path: &Path) -> Result<(), Box<dyn Error>> {
         let mut game = Game::new(level);
         game.arm_from_beside(path)?;
-        game.populate()?;
-        self.running = Some(Running { game, seconds_owed: 0.0, failure: None });
+        game.show(Screen::Battle)?;
+        self.running = Some(Running { game, failure: None });
         Ok(())
     }
 
@@ -112,13 +109,11 @@ impl FromAbove for View {
 }
 
 impl Running {
-    /// Plays the frames that are due, and shows the score.
+    /// Plays a frame, and shows the score.
     fn go_on(&mut self, ui: &mut Ui) {
-        let elapsed = ui.input(|input| input.stable_dt);
-        self.seconds_owed = MOST_SECONDS_OWED.min(self.seconds_owed + elapsed);
-        while self.failure.is_none() && self.seconds_owed >= SECONDS_PER_FRAME {
-            self.seconds_owed -= SECONDS_PER_FRAME;
-            self.failure = self.game.step().err().map(|error| error.to_string());
+        let elapsed = Duration::from_secs_f32(ui.input(|input| input.stable_dt));
+        if self.failure.is_none() {
+            self.failure = self.game.advance(elapsed).err().map(|error| error.to_string());
         }
         ui.strong("Playing");
         let brains = self.game.world.query::<&Brain>();

@@ -14,7 +14,40 @@ pub enum Call {
     Query(QueryCall),
     /// Queued in a system, and applied.
     Command(CommandCall),
+    /// Only bevy has these.
+    Game(GameCall),
 }
+
+/// Each is a system, or a part of a game's loop.
+#[derive(Clone, Copy)]
+pub enum GameCall {
+    /// A loop over all, by `for`.
+    Has,
+    /// The same, of a struct of terms.
+    NamedTerms,
+    IsEmpty,
+    IterMany,
+    Sorted,
+    /// Those among [`PAIRED`] entities. The cost is that of one pair.
+    Pairs,
+    Ancestors,
+    Target,
+    SpawnWithEdge,
+    /// Tick a timer in each.
+    Timer,
+    /// From here on, a call is a run of a schedule with one such system.
+    Single,
+    IsChanged,
+    NotInState,
+    /// A change of a state, with a system for the exit and one for the entry.
+    Transition,
+    /// An advance of the clock, and a step.
+    FixedStep,
+}
+
+/// They have 99,681 pairs, which is next to [`CALLS`].
+pub const PAIRED: usize = 447;
+pub const STEPS_PER_SECOND: u32 = 64;
 
 #[derive(Clone, Copy)]
 pub enum WorldCall {

@@ -6,8 +6,9 @@ use peers::workload::shuffled;
 use vixen_ecs::prelude::*;
 
 use super::components::*;
+use super::game_calls;
 
-struct Total(u32);
+pub(super) struct Total(pub(super) u32);
 
 pub fn run(call: Call, size: usize) -> Sample {
     let mut world = World::new();
@@ -25,6 +26,7 @@ pub fn run(call: Call, size: usize) -> Sample {
         Call::World(call) => of_world(call, &mut world, &entities, loner),
         Call::Query(call) => of_query(call, &mut world, entities),
         Call::Command(call) => of_commands(call, &mut world, entities, loner),
+        Call::Game(call) => game_calls::run(call, &mut world, entities),
     }
 }
 
@@ -91,7 +93,7 @@ fn of_world(call: WorldCall, world: &mut World, entities: &[Entity], loner: Enti
     }
 }
 
-fn time_system<Marker: 'static>(
+pub(super) fn time_system<Marker: 'static>(
     world: &mut World,
     size: usize,
     system: impl IntoSystem<Marker> + Send + 'static,
@@ -104,7 +106,7 @@ fn time_system<Marker: 'static>(
     })
 }
 
-fn total_of(world: &World) -> u32 {
+pub(super) fn total_of(world: &World) -> u32 {
     world.resource::<Total>().unwrap().0
 }
 

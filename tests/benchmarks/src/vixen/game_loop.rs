@@ -5,7 +5,6 @@ use std::hint::black_box;
 use peers::sample::{Sample, time_passes};
 use peers::workload::tally;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{EventReader, EventWriter};
 
 use super::components::Health;
 

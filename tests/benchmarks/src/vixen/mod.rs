@@ -4,6 +4,7 @@ pub mod calls;
 pub mod components;
 pub mod frames;
 mod game;
+mod game_calls;
 mod game_loop;
 pub mod prefabs;
 pub mod relations;

@@ -3,7 +3,6 @@
 use glam::Mat4;
 use peers::game::tree::links;
 use peers::sample::{Sample, time_passes};
-use vixen_ecs::Hierarchy;
 use vixen_ecs::prelude::*;
 
 use super::checksum_of;

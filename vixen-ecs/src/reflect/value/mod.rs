@@ -100,6 +100,10 @@ impl Value {
             Self::Char(character) => write!(out, "{character:?}").ok(),
             Self::Integer(number) => write!(out, "{number}").ok(),
             Self::LargeInteger(number) => write!(out, "{number}").ok(),
+            // It is most likely from an `f32`, whose further digits mean nothing.
+            Self::Float(number) if f64::from(*number as f32) == *number => {
+                write!(out, "{:?}", *number as f32).ok()
+            }
             Self::Float(number) => write!(out, "{number:?}").ok(),
             Self::Text(text) => write!(out, "{text:?}").ok(),
             Self::Entity(entity) => write!(out, "{entity}").ok(),

@@ -45,7 +45,7 @@ impl<E: Clone + Send + Sync + 'static> RawParam for EventWriter<'_, E> {
     unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
         // SAFETY: the caller's promise.
         let log = unsafe { frame.world.logs.by_type.get_unchecked_mut() };
-        EventWriter(log.expect("logs are opened before a run"))
+        EventWriter(log.expect("logs are opened before a run").0)
     }
 }
 
@@ -56,7 +56,7 @@ impl<E: Clone + Send + Sync + 'static> RawParam for EventWriter<'_, E> {
 /// 1,048,576 are unread between runs the oldest go, and the reader's next run reports that.
 ///
 /// ```
-/// use vixen_ecs::{EventReader, EventWriter, prelude::*};
+/// use vixen_ecs::prelude::*;
 ///
 /// #[derive(Clone)]
 /// struct Coin(u32);
@@ -213,7 +213,7 @@ impl<E: Clone + Send + Sync + 'static> RawParam for EventReader<'_, E> {
 /// It is an [`EventReader`] in all else, and knows of no loss before its schedule was attached.
 ///
 /// ```
-/// # use {bytemuck::Zeroable, vixen_ecs::{Removed, prelude::*}};
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
 /// # #[derive(Clone, Zeroable, Component)] struct Body;
 /// fn forget(mut gone: Removed<Body>, mut bodies: ResMut<Vec<Entity>>) {
 ///     for entity in gone.read() {

@@ -6,13 +6,13 @@ use crate::entity::Entity;
 use crate::opaque::debug_by_name;
 use crate::query::{Query, QueryFilter};
 use crate::system::claims::Claims;
-use crate::world::{Children, Descendants, World};
+use crate::world::{Ancestors, Children, Descendants, World};
 
 /// A system parameter that reads the hierarchy. It conflicts with no other, since a system can
 /// change the hierarchy only through commands.
 ///
 /// ```
-/// # use {bytemuck::Zeroable, vixen_ecs::{Hierarchy, prelude::*}};
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
 /// # #[derive(Clone, Zeroable, Component)] struct Load(u32);
 /// # #[derive(Clone, Zeroable, Component)] struct Mass(u32);
 /// fn weigh(mut carts: Query<(Entity, &mut Load)>, masses: Query<&Mass>, tree: Hierarchy) {
@@ -53,11 +53,17 @@ impl<'w> Hierarchy<'w> {
         self.0.descendants(entity)
     }
 
+    /// As [`World::ancestors`].
+    #[inline]
+    pub fn ancestors(&self, entity: Entity) -> Ancestors<'w> {
+        self.0.ancestors(entity)
+    }
+
     /// Works out each `Whole` from the entity's `Own`, and from the `Whole` of the nearest match
     /// above it. That is `None` where there is none. It is the fast way to place a tree of transforms.
     ///
     /// ```
-    /// # use {bytemuck::Zeroable, vixen_ecs::{Hierarchy, prelude::*}};
+    /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
     /// # #[derive(Clone, Zeroable, Component)] struct Offset(f32);
     /// # #[derive(Clone, Zeroable, Component)] struct Height(f32);
     /// fn stack(mut nodes: Query<(&Offset, &mut Height)>, tree: Hierarchy) {

@@ -5,16 +5,21 @@
 mod composite;
 mod events;
 mod hierarchy;
+mod resources;
+mod single;
 
 pub use composite::{Composite, Declarer, Supplier};
 pub use events::{EventReader, EventWriter, Removed};
 pub use hierarchy::Hierarchy;
+pub use resources::{Res, ResMut};
+pub use single::Single;
 
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use super::Commands;
 use super::claims::{Claim, Claims};
+use super::curiosity::Curiosity;
 use super::failure::Report;
 use super::queue::Queue;
 use super::turn::Turn;
@@ -27,7 +32,7 @@ use crate::storage::Tick;
 use crate::tuples::for_each_tuple;
 use crate::world::World;
 
-/// What a system can take: [`Query`], [`Res`], [`ResMut`], an `Option` of either, [`Local`],
+/// What a system can take: [`Query`], [`Single`], [`Res`], [`ResMut`], an `Option` of the last three, [`Local`],
 /// [`Commands`], [`EventReader`], [`EventWriter`], [`Removed`], [`Hierarchy`], [`Isotopes`],
 /// [`IsotopeWriter`], [`Relations`], [`RelationWriter`], or a tuple or a struct of those.
 ///
@@ -58,7 +63,7 @@ use crate::world::World;
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system parameter",
-    note = "use `Query`, `Res`, `ResMut`, `Local`, `Commands`, `EventReader`, `EventWriter`, \
+    note = "use `Query`, `Single`, `Res`, `ResMut`, `Local`, `Commands`, `EventReader`, `EventWriter`, \
             `Removed`, `Hierarchy`, `Isotopes`, `IsotopeWriter`, `Relations`, `RelationWriter`, \
             or a struct that derives `SystemParam`"
 )]
@@ -69,8 +74,6 @@ pub trait SystemParam: RawParam {}
 pub trait ReadOnlyParam {}
 
 impl<D: ReadOnly, F: QueryFilter> ReadOnlyParam for Query<'_, D, F> {}
-impl<R> ReadOnlyParam for Res<'_, R> {}
-impl<R> ReadOnlyParam for Option<Res<'_, R>> {}
 impl<S> ReadOnlyParam for Local<'_, S> {}
 
 pub trait RawParam {
@@ -92,6 +95,14 @@ pub struct Frame<'w> {
     pub(super) last_run: Tick,
     pub(super) commands: Option<(&'w mut Queue, Turn<'w>)>,
     pub(super) report: Report<'w>,
+    pub(super) curiosity: &'w Curiosity,
+}
+
+impl<'w> Frame<'w> {
+    #[inline]
+    pub(super) fn context(&self) -> Context<'w> {
+        Context { storage: &self.world.storage, this_run: self.this_run, last_run: self.last_run }
+    }
 }
 
 impl<D: QueryData, F: QueryFilter> SystemParam for Query<'_, D, F> {}
@@ -109,102 +120,36 @@ impl<D: QueryData, F: QueryFilter> RawParam for Query<'_, D, F> {
 
     #[inline]
     unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
-        let Frame { world, this_run, last_run, .. } = *frame;
         // SAFETY: the caller's promise, and `declare` refused a query that aliases itself.
-        unsafe { Query::new(Context { storage: &world.storage, this_run, last_run }) }
+        unsafe { Query::new(frame.context()) }
     }
 }
-
-/// A system parameter that reads a resource. A run fails if the resource is missing, unless the
-/// parameter is an `Option<Res<R>>`.
-pub struct Res<'w, R>(&'w R);
-
-/// A system parameter that writes a resource. A run fails if the resource is missing, unless the
-/// parameter is an `Option<ResMut<R>>`.
-pub struct ResMut<'w, R>(&'w mut R);
 
 /// A system's own scratch value, which starts as `S::default()` and lasts between its runs.
 /// A snapshot never restores it.
 pub struct Local<'w, S>(&'w mut S);
 
-macro_rules! resource_param {
-    ($param:ident, writes: $writes:literal, $get:ident) => {
-        impl<R: Send + Sync + 'static> SystemParam for Option<$param<'_, R>> {}
+impl<S> Deref for Local<'_, S> {
+    type Target = S;
 
-        impl<R: Send + Sync + 'static> RawParam for Option<$param<'_, R>> {
-            type State = ();
-            type Item<'w> = Option<$param<'w, R>>;
-
-            fn declare(claims: &mut Claims) {
-                claims.add(Claim::Resource {
-                    key: TypeKey::of::<R>(),
-                    writes: $writes,
-                    is_required: false,
-                });
-            }
-
-            #[inline]
-            #[allow(unused_unsafe)]
-            unsafe fn fetch<'w>(_: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
-                // SAFETY: the caller's promise.
-                unsafe { frame.world.resources.$get::<R>().map($param) }
-            }
-        }
-
-        impl<R: Send + Sync + 'static> SystemParam for $param<'_, R> {}
-
-        impl<R: Send + Sync + 'static> RawParam for $param<'_, R> {
-            type State = ();
-            type Item<'w> = $param<'w, R>;
-
-            fn declare(claims: &mut Claims) {
-                claims.add(Claim::Resource {
-                    key: TypeKey::of::<R>(),
-                    writes: $writes,
-                    is_required: true,
-                });
-            }
-
-            #[inline]
-            unsafe fn fetch<'w>(state: &'w mut (), frame: &mut Frame<'w>) -> Self::Item<'w> {
-                // SAFETY: the caller's promise; the optional form makes the same claim.
-                unsafe { <Option<Self>>::fetch(state, frame) }
-                    .expect("resources are checked before a run")
-            }
-        }
-    };
+    #[inline]
+    fn deref(&self) -> &S {
+        self.0
+    }
 }
 
-resource_param!(Res, writes: false, get);
-resource_param!(ResMut, writes: true, get_unchecked_mut);
-
-macro_rules! wrapper {
-    ($($param:ident $($mutable:ident)?),*) => {$(
-        impl<T> Deref for $param<'_, T> {
-            type Target = T;
-
-            #[inline]
-            fn deref(&self) -> &T {
-                self.0
-            }
-        }
-
-        $(impl<T> $mutable for $param<'_, T> {
-            #[inline]
-            fn deref_mut(&mut self) -> &mut T {
-                self.0
-            }
-        })?
-
-        impl<T: fmt::Debug> fmt::Debug for $param<'_, T> {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                self.0.fmt(f)
-            }
-        }
-    )*};
+impl<S> DerefMut for Local<'_, S> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut S {
+        self.0
+    }
 }
 
-wrapper!(Res, ResMut DerefMut, Local DerefMut);
+impl<S: fmt::Debug> fmt::Debug for Local<'_, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
 
 impl<S: Default + Send + 'static> SystemParam for Local<'_, S> {}
 

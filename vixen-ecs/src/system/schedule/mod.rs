@@ -3,6 +3,7 @@
 mod phase;
 mod segment;
 mod stage;
+mod transitions;
 
 pub use phase::Phase;
 
@@ -12,12 +13,14 @@ use super::claims::Contested;
 use super::entry::Entry;
 use super::name::shown_place;
 use super::run::Run;
-use super::{IntoSystem, RunError, RunFailure};
+use super::{IntoSystem, RunError, RunFailure, Time};
+use crate::component::Resource;
 use crate::error::{Error, ErrorKind};
 use crate::suggest::advice;
 use crate::unwind::FirstPanic;
 use crate::world::{Sender, Ticket, World};
 use phase::NameCounts;
+use transitions::{Moment, Transitions};
 
 /// Systems that run together, once for each call of [`run`](Self::run).
 ///
@@ -55,6 +58,7 @@ pub struct Schedule {
     phases: Vec<Phase>,
     /// The systems that were added to no phase.
     last: Phase,
+    transitions: Transitions,
     /// Names it as the sender of events.
     ticket: Ticket,
 }
@@ -78,7 +82,7 @@ impl Schedule {
             assert!(!is_repeated, "the phase `{name}` is given twice; rename one");
         }
         let last = Phase::new("", &counts);
-        Self { phases, last, ticket: Ticket::default() }
+        Self { phases, last, transitions: Transitions::default(), ticket: Ticket::default() }
     }
 
     /// The phase of this name, to add systems or a condition to.
@@ -103,6 +107,49 @@ impl Schedule {
             );
         };
         &mut self.phases[index]
+    }
+
+    /// The systems that run once whenever a state enters this value.
+    ///
+    /// A *state* is a resource that derives [`Resource`](trait@Resource) and `PartialEq`. A write to
+    /// it takes effect at the start of the next run that is inside no other: first the exits run,
+    /// then what was to [go on an exit](World::despawn_on_exit) is despawned, and then the entries
+    /// run. Its first value is entered too. Each schedule runs its own systems once for a change,
+    /// and neither a restore nor a save game enters anything again.
+    ///
+    /// ```
+    /// use bytemuck::Zeroable;
+    /// use vixen_ecs::{in_state, prelude::*};
+    ///
+    /// #[derive(Clone, Copy, PartialEq, Zeroable, Resource)]
+    /// #[repr(u8)]
+    /// enum Screen { Menu, Battle }
+    ///
+    /// fn show_menu(mut commands: Commands) {
+    ///     let button = commands.spawn(());
+    ///     commands.despawn_on_exit::<Screen>(button);
+    /// }
+    ///
+    /// let mut schedule = Schedule::new();
+    /// schedule.on_enter(Screen::Menu).add(show_menu);
+    /// schedule.add((|mut screen: ResMut<Screen>| *screen = Screen::Battle).run_if(in_state(Screen::Menu)));
+    ///
+    /// let mut world = World::new();
+    /// world.insert_resource(Screen::Menu);
+    /// schedule.run(&mut world)?;
+    /// assert_eq!(world.len(), 1);
+    /// schedule.run(&mut world)?;
+    /// assert!(world.is_empty());
+    /// # Ok::<(), vixen_ecs::RunError>(())
+    /// ```
+    pub fn on_enter<S: Resource + PartialEq>(&mut self, value: S) -> &mut Phase {
+        self.transitions.phase(Moment::Entry, value, &self.last.name_counts)
+    }
+
+    /// The systems that run once whenever a state leaves this value, or is removed while it has
+    /// it. See [`on_enter`](Self::on_enter).
+    pub fn on_exit<S: Resource + PartialEq>(&mut self, value: S) -> &mut Phase {
+        self.transitions.phase(Moment::Exit, value, &self.last.name_counts)
     }
 
     /// Adds a system after the others, and after every phase.
@@ -134,13 +181,17 @@ impl Schedule {
         world.last_runs.forget_dropped();
         world.release_dropped_senders();
         let hash = self.hash();
-        for phase in self.all_phases() {
-            phase.attach(world, hash);
-        }
+        self.transitions.attach(world, hash);
+        self.all_phases().for_each(|phase| phase.attach(world, hash));
+    }
+
+    /// Has its readers pass over their events, as when a condition skips each of its systems.
+    pub(super) fn skip(&self, world: &mut World) {
+        self.all_phases().for_each(|phase| phase.skip(world));
     }
 
     /// Tells it from the game's other schedules in a file, where two have a system of one name.
-    fn hash(&self) -> u32 {
+    pub(super) fn hash(&self) -> u32 {
         self.all_phases().fold(0, |hash: u32, phase| hash.rotate_left(7) ^ phase.hash as u32)
     }
 
@@ -156,15 +207,25 @@ impl Schedule {
     /// If a system does. The commands that were waiting are dropped, and the world stays usable.
     pub fn run(&mut self, world: &mut World) -> Result<(), RunError> {
         self.attach(world);
-        let mut missing = Vec::new();
-        self.all_phases().for_each(|phase| phase.check_resources(world, &mut missing));
-        RunError::unless_empty(missing)?;
+        // Entering a state may bring the resources, so then they are looked for after that.
+        let checks_first = self.transitions.is_empty();
+        if checks_first {
+            RunError::unless_empty(self.missing_resources(world))?;
+        }
         let sender = Sender { owner: Some(self.ticket.downgrade()), schedule: self.hash() };
         let (outer, unclaimed) = world.begin_sending(&sender);
         let mut run = Run::new(sender.schedule);
         run.failures.extend(unclaimed.into_iter().map(RunFailure::of_unclaimed));
         let mut panic = FirstPanic::default();
+        let is_outermost = outer.is_none();
         panic.catch(|| {
+            self.transitions.run(world, &mut run, is_outermost);
+            if !checks_first {
+                let missing = self.missing_resources(world);
+                if !missing.is_empty() {
+                    return run.failures.extend(missing);
+                }
+            }
             for phase in self.phases.iter_mut().chain([&mut self.last]) {
                 if !phase.run(world, &mut run) {
                     break;
@@ -172,8 +233,19 @@ impl Schedule {
             }
         });
         panic.catch(|| world.end_sending(&sender, outer));
+        if is_outermost && let Some(time) = world.resources.get_mut::<Time>() {
+            time.end_frame();
+        }
         panic.resume();
         RunError::unless_empty(run.failures)
+    }
+
+    fn missing_resources(&self, world: &World) -> Vec<RunFailure> {
+        let mut missing = Vec::new();
+        for phase in self.phases.iter().chain([&self.last]) {
+            phase.check_resources(world, &mut missing);
+        }
+        missing
     }
 
     /// Why two systems cannot run side by side, or `None` if they can.
@@ -201,7 +273,7 @@ impl Schedule {
     }
 
     fn all_phases(&self) -> impl Iterator<Item = &Phase> {
-        self.phases.iter().chain([&self.last])
+        self.transitions.phases().chain(&self.phases).chain([&self.last])
     }
 }
 
@@ -221,11 +293,11 @@ fn explain(contested: Contested) -> String {
 impl fmt::Display for Schedule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut numbers = 1..;
-        for phase in &self.phases {
+        for phase in self.transitions.phases().chain(&self.phases) {
             writeln!(f, "phase {}", phase.name)?;
             write_stages(f, phase, &mut numbers)?;
         }
-        if !self.phases.is_empty() && self.last.stages().next().is_some() {
+        if self.all_phases().count() > 1 && self.last.stages().next().is_some() {
             writeln!(f, "after every phase")?;
         }
         write_stages(f, &self.last, &mut numbers)

@@ -11,20 +11,23 @@ use super::segment::Segment;
 use crate::system::entry::Entry;
 use crate::system::run::Run;
 use crate::system::{Condition, IntoSystem, RunFailure};
-use crate::world::World;
+use crate::world::{StateType, World};
 
 /// How many systems of a schedule have each name. Its phases share this.
 pub(super) type NameCounts = Arc<Mutex<FxHashMap<&'static str, u32>>>;
 
 /// A named part of a [`Schedule`](crate::Schedule), at whose end commands apply. It comes from
-/// [`Schedule::phase`](crate::Schedule::phase), which has an example.
+/// [`Schedule::phase`](crate::Schedule::phase), which has an example, and from
+/// [`on_enter`](crate::Schedule::on_enter) and [`on_exit`](crate::Schedule::on_exit).
 pub struct Phase {
     pub(super) name: String,
     conditions: Entry,
     segments: Vec<Segment>,
-    name_counts: NameCounts,
+    pub(super) name_counts: NameCounts,
     /// A hash of the names of its systems, and of the lines of those that are closures.
     pub(super) hash: u64,
+    /// Those that its conditions ask about.
+    states: Vec<&'static StateType>,
 }
 
 impl Phase {
@@ -35,6 +38,7 @@ impl Phase {
             segments: Vec::new(),
             name_counts: name_counts.clone(),
             hash: 0,
+            states: Vec::new(),
         }
     }
 
@@ -61,6 +65,7 @@ impl Phase {
 
     fn push(&mut self, mut entry: Entry, place: &'static Location<'static>) {
         entry.enter(self.count_name(entry.name().given), place);
+        note_states(&mut self.states, &entry);
         let line = entry.name().place.map_or(0, Location::line);
         self.hash = xxh3_64_with_seed(entry.name().given.as_bytes(), self.hash ^ u64::from(line));
         match self.segments.last_mut().filter(|segment| !segment.is_ended()) {
@@ -76,6 +81,7 @@ impl Phase {
         condition: impl Condition<Marker> + Send + 'static,
     ) -> &mut Self {
         self.conditions.guard(condition.into_part());
+        note_states(&mut self.states, &self.conditions);
         self.conditions.name_marks(&format!("phase {}", self.name));
         self
     }
@@ -89,6 +95,9 @@ impl Phase {
     }
 
     pub(super) fn attach(&self, world: &mut World, schedule: u32) {
+        for state in &self.states {
+            (state.open)(world);
+        }
         self.conditions.attach(world, schedule);
         for entry in self.attachable() {
             entry.attach(world, schedule);
@@ -104,18 +113,41 @@ impl Phase {
 
     /// False if it ends the run, as a resource has gone that was there at the start.
     pub(super) fn run(&mut self, world: &mut World, run: &mut Run) -> bool {
-        let is_sure = !self.conditions.is_conditional();
-        if !is_sure && !run.alone(world, &mut self.conditions) {
-            self.attachable().for_each(|entry| entry.skip(world));
+        if self.conditions.is_conditional() {
+            self.run_now_and_then(world, run);
             return true;
         }
         self.segments.iter_mut().all(|segment| {
-            let goes_on = !is_sure || segment.finds_resources(world, &mut run.failures);
+            let goes_on = segment.finds_resources(world, &mut run.failures);
             if goes_on {
-                segment.run(world, run, is_sure);
+                segment.run(world, run, true);
             }
             goes_on
         })
+    }
+
+    /// For a phase that is not sure to run, so that a missing resource leaves out only its system.
+    pub(super) fn run_now_and_then(&mut self, world: &mut World, run: &mut Run) {
+        if self.conditions.is_conditional() && !run.alone(world, &mut self.conditions) {
+            return self.skip(world);
+        }
+        for segment in &mut self.segments {
+            segment.run(world, run, false);
+        }
+    }
+
+    /// Has its readers pass over their events.
+    pub(super) fn skip(&self, world: &mut World) {
+        self.conditions.skip(world);
+        self.attachable().for_each(|entry| entry.skip(world));
+    }
+}
+
+fn note_states(known: &mut Vec<&'static StateType>, entry: &Entry) {
+    for &state in entry.claims().flat_map(|claims| &claims.states) {
+        if !known.iter().any(|other| (other.ty)() == (state.ty)()) {
+            known.push(state);
+        }
     }
 }
 

@@ -16,8 +16,8 @@ use crate::system::claims::Claims;
 use crate::system::entry::Entry;
 use crate::system::name::SystemName;
 use crate::system::queue::Queue;
-use crate::system::run::{Commanders, Run};
-use crate::world::World;
+use crate::system::run::{Run, Systems};
+use crate::world::{Marks, World};
 
 /// A stage, and a position in it.
 type StagePosition = (usize, usize);
@@ -125,10 +125,18 @@ impl Segment {
     }
 }
 
-impl Commanders for Segment {
+impl Systems for Segment {
+    fn enrol_the_curious(&mut self, marks: &mut Marks) {
+        for stage in &mut self.stages {
+            for position in 0..stage.entries().len() {
+                stage.entry_mut(position).enrol_the_curious(marks);
+            }
+        }
+    }
+
     fn for_each_queue(&mut self, visit: &mut impl FnMut(&mut Queue, &SystemName)) {
         for &(stage, position) in &self.commanders {
-            self.stages[stage].commander(position).for_each_queue(visit);
+            self.stages[stage].entry_mut(position).for_each_queue(visit);
         }
     }
 }

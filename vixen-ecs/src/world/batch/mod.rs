@@ -10,6 +10,7 @@ use std::mem;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::edges::split;
 use super::hooks::operation::Change;
 use super::hooks::{Anything, Events, HookEvent};
 use super::{SceneRoot, World, next_handles};
@@ -277,16 +278,27 @@ impl Batch {
         bundle: B,
     ) -> Entity {
         let info = InfoOf::<B>::get();
+        let (bundle, edges) = split(bundle);
         let copy = self.copy(plan, extra, remap);
         let mut entities = mem::take(&mut world.spare_handles);
         copy.place(world, None, &mut entities);
         let top = entities[plan.lead];
         // What the bundle overwrites is dropped last, so that a panic in a `Drop` loses no event.
         let _overwritten = world.storage.insert(top, info, bundle);
-        if world.concerns(info, LOADING.and(Events::SCOPE)) || self.is_heard_in(world) {
-            // The bundle may have made the top a `SceneRoot`.
-            world.inherit_below(top, false);
-            world.announce_loaded(&[top], &entities);
+        let announce = |world: &mut World| {
+            if B::HAS_EDGE
+                || world.concerns(info, LOADING.and(Events::SCOPE))
+                || self.is_heard_in(world)
+            {
+                // The bundle may have made the top a `SceneRoot`.
+                world.inherit_below(top, false);
+                world.announce_loaded(&[top], &entities);
+            }
+        };
+        if B::HAS_EDGE {
+            world.link_and_announce([(top, edges)], announce);
+        } else {
+            announce(world);
         }
         world.spare_handles = entities;
         top

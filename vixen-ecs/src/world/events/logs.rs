@@ -55,7 +55,7 @@ impl Logs {
     fn create(&mut self, topic: &Topic) {
         match *topic {
             Topic::Events(ty) => {
-                self.by_type.insert((ty.new_log)());
+                self.by_type.insert((ty.new_log)(), 0);
                 self.types.push(ty);
             }
             Topic::Removals(ty) => self.removals.push((ty, Log::default())),
@@ -104,7 +104,7 @@ impl Logs {
         for ty in &source.types {
             let log = source.by_type.get_any(ty.id).expect("each type has its log");
             let kept = self.by_type.remove(ty.id);
-            self.by_type.insert((ty.copy_log)(log, kept));
+            self.by_type.insert((ty.copy_log)(log, kept), 0);
         }
         // A tuple's own `clone_from` would not keep the buffers.
         self.removals.truncate(source.removals.len());

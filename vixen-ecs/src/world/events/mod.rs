@@ -43,6 +43,11 @@ impl World {
         self.logs.open(topic)
     }
 
+    /// The hash of the names in the innermost schedule that is running.
+    pub(crate) fn running_schedule(&self) -> Option<u32> {
+        Some(self.running.as_ref()?.schedule)
+    }
+
     /// Drops what only a dropped schedule has kept. This comes before new readers enrol.
     pub(crate) fn release_dropped_senders(&mut self) {
         self.logs.for_each(|log| log.release_dropped());

@@ -7,6 +7,7 @@ use super::log::{AnyLog, Log};
 use crate::collections::List;
 use crate::component::{AnyComponent, Event, Waiting};
 use crate::storage::{AnyResource, ComponentType, CopyFn, Values, copy_resource};
+use crate::world::states::derived_states;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Topic {
@@ -69,7 +70,7 @@ pub struct DerivedEvent {
     pub aliases: &'static [&'static str],
     /// That of its [`Waiting`].
     pub list_type: fn() -> &'static ComponentType,
-    pub(super) ty: fn() -> EventType,
+    pub(in crate::world) ty: fn() -> EventType,
     /// Clones a log's events from an index on, as one `Waiting`.
     pub(super) list: fn(&AnyResource, usize) -> Values,
     /// Appends clones of a `Waiting`'s events to a log.
@@ -104,6 +105,7 @@ pub fn derived_events() -> &'static [&'static DerivedEvent] {
     static SORTED: OnceLock<Vec<&DerivedEvent>> = OnceLock::new();
     SORTED.get_or_init(|| {
         let mut all = Vec::from_iter(inventory::iter::<DerivedEvent>());
+        all.extend(derived_states().iter().map(|state| &state.event));
         all.sort_by_key(|derived| (derived.name, (derived.list_type)()));
         all
     })

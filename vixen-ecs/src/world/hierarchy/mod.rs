@@ -6,17 +6,17 @@
 pub(super) mod enabling;
 mod moves;
 pub(super) mod tree;
+mod walks;
 
-use std::iter::FusedIterator;
+pub use walks::{Ancestors, Children, Descendants};
 
 use bytemuck::Zeroable;
 
+use super::World;
 use super::hooks::operation::Change;
 use super::hooks::{Anything, Subject};
-use super::{Tree, World};
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind};
-use crate::opaque::debug_by_name;
 use crate::storage::{Flaw, State};
 
 /// Makes its entity a scene, whose members are its descendants. Despawning it unloads them.
@@ -29,7 +29,7 @@ pub struct SceneRoot;
 /// Snapshots and checksums still have the entity.
 ///
 /// ```
-/// # use {bytemuck::Zeroable, vixen_ecs::{Transient, prelude::*}};
+/// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};
 /// # #[derive(Clone, Zeroable, Component)] struct Turret;
 /// # #[derive(Clone, Zeroable, Component)] struct Barrel;
 /// let mut world = World::new();
@@ -158,6 +158,12 @@ impl World {
         Descendants { tree: &self.tree, top: entity, next: self.children(entity).next }
     }
 
+    /// Everything above the entity, from its parent up.
+    #[inline]
+    pub fn ancestors(&self, entity: Entity) -> Ancestors<'_> {
+        Ancestors { tree: &self.tree, next: self.parent(entity) }
+    }
+
     /// The nearest [`SceneRoot`] strictly above the entity.
     #[inline]
     pub fn scene_of(&self, entity: Entity) -> Option<Entity> {
@@ -260,49 +266,3 @@ impl World {
         }
     }
 }
-
-/// An entity's children, in order.
-#[derive(Clone)]
-#[must_use = "iterators are lazy"]
-pub struct Children<'w> {
-    tree: &'w Tree,
-    next: Option<Entity>,
-}
-
-impl Iterator for Children<'_> {
-    type Item = Entity;
-
-    #[inline]
-    fn next(&mut self) -> Option<Entity> {
-        let child = self.next?;
-        self.next = self.tree.next_sibling(child);
-        Some(child)
-    }
-}
-
-impl FusedIterator for Children<'_> {}
-
-/// Everything under an entity, each parent before its children.
-#[derive(Clone)]
-#[must_use = "iterators are lazy"]
-pub struct Descendants<'w> {
-    tree: &'w Tree,
-    top: Entity,
-    next: Option<Entity>,
-}
-
-impl Iterator for Descendants<'_> {
-    type Item = Entity;
-
-    #[inline]
-    fn next(&mut self) -> Option<Entity> {
-        let at = self.next?;
-        self.next = self.tree.after(self.top, at, true);
-        Some(at)
-    }
-}
-
-impl FusedIterator for Descendants<'_> {}
-
-debug_by_name!(Children<'w>);
-debug_by_name!(Descendants<'w>);

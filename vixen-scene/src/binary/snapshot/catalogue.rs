@@ -79,7 +79,7 @@ impl Catalogue {
             Described { name, what, schema: &schema }.push(&mut bytes);
         };
         let mut stored = Vec::new();
-        for info in registry().iter().chain(registry().kinds()) {
+        for info in registry().components().chain(registry().kinds()) {
             list(info.name(), &describe(info), info.component_type());
             stored.push(info.component_type());
         }

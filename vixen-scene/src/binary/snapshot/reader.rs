@@ -269,9 +269,9 @@ impl SnapshotReader<'_> {
         Some(key)
     }
 
-    fn resource(&mut self) -> Option<Values> {
+    fn resource(&mut self) -> Option<(Values, u64)> {
         let info = registry().resources().nth(self.input.index()?)?;
-        self.values(info.component_type(), 1)
+        Some((self.values(info.component_type(), 1)?, self.input.number()?))
     }
 
     fn log(&mut self) -> Option<PortableLog> {

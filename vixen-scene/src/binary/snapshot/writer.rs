@@ -119,11 +119,12 @@ impl SnapshotWriter<'_> {
             self.number(tick);
         }
         push_count(&mut self.out, resources.len());
-        for values in &resources {
+        for (values, changed) in &resources {
             let is_its_own = |ty| ty == values.component_type();
             let index = registry().resources().position(|info| is_its_own(info.component_type()));
             push_index(&mut self.out, index.expect("a derived resource is registered"));
             self.values(values)?;
+            self.number(*changed);
         }
         expect_distinct(&last_runs)?;
         self.record(&List::from(last_runs));

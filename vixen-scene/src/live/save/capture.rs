@@ -21,8 +21,11 @@ impl ReadOptions {
     /// As [`Scene::capture_game`], for a reader that has these limits.
     pub fn capture_game(&self, world: &World) -> Result<Scene, SceneError> {
         let mut record = Record::zeroed();
-        let mut resources = resources_of(world, registry().resources());
-        for info in registry().resources().filter(|info| ecs::resource(world, info).is_none()) {
+        let mut resources =
+            resources_of(world, registry().resources().filter(|info| !info.is_of_a_state()));
+        resources.batch.columns.extend(ecs::saved_states(world).map(column_of_one));
+        let of_the_game = registry().resources().filter(|info| !info.is_built_in());
+        for info in of_the_game.filter(|info| ecs::resource(world, info).is_none()) {
             record.absent.push(info.name().into());
         }
         let (logs, stranded) = ecs::unread_events(world);

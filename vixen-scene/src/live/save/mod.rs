@@ -13,7 +13,7 @@ mod spawn;
 use std::any::Any;
 
 use bytemuck::Zeroable;
-use vixen_ecs::__dynamic::{Descriptor, Places, Reflection, Registration, Role, Stored, submit};
+use vixen_ecs::__dynamic::{Descriptor, Places, Registration, Role, Stored, submit};
 use vixen_ecs::{List, Map, Reflect, Text};
 
 use super::resources::info_of;
@@ -41,14 +41,7 @@ struct SavedLevel {
 }
 
 impl Stored for Record {
-    const DESCRIPTOR: Descriptor<Self> = Descriptor {
-        name: "VixenSave",
-        role: Role::Table,
-        tracked: false,
-        reflection: Some(Reflection::EVIDENCE),
-        is_copy: || None,
-        id: None,
-    };
+    const DESCRIPTOR: Descriptor<Self> = Descriptor::built_in("VixenSave", Role::Table);
 }
 
 submit!("Record"; Registration::save_entry::<Record>(&[]));

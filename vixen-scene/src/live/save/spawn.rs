@@ -76,17 +76,22 @@ fn runs_of(record: &Record) -> Vec<SavedRun> {
 }
 
 fn replace_resources(world: &mut World, save: &Contents, handles: &[Entity]) {
-    for name in Record::of(save).iter().flat_map(|record| &record.absent) {
-        if let Some(Ok(info)) = registry().find_resource(name) {
+    let names = Record::of(save).into_iter().flat_map(|record| &record.absent);
+    let absent = Vec::from_iter(names.filter_map(|name| registry().find_resource(name)?.ok()));
+    let resources = save.resources();
+    let knows = |ty| {
+        resources.column(ty).is_some() || absent.iter().any(|info| info.component_type() == ty)
+    };
+    ecs::load_states(world, knows, |world| {
+        for info in &absent {
             ecs::put_resource(world, info, None);
         }
-    }
-    let resources = save.resources();
-    for column in &resources.batch.columns {
-        if !info_of(column.ty()).is_save_entry() {
-            insert_resource(world, column, handles);
+        for column in &resources.batch.columns {
+            if !info_of(column.ty()).is_save_entry() {
+                insert_resource(world, column, handles);
+            }
         }
-    }
+    });
     forget_unknown_resources(world);
     exchange_unknown_resources(world, Contents::no_resources(), resources);
 }

@@ -5,13 +5,14 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::SingleThreadedExecutor;
 use bevy_ecs::system::ScheduleSystem;
 
+use super::game_calls;
 use crate::calls::*;
 use crate::components::*;
 use crate::sample::Sample;
 use crate::workload::shuffled;
 
 #[derive(Resource)]
-struct Total(u32);
+pub(super) struct Total(pub(super) u32);
 
 pub fn run(call: Call, size: usize) -> Vec<Sample> {
     let mut world = World::new();
@@ -29,6 +30,7 @@ pub fn run(call: Call, size: usize) -> Vec<Sample> {
         Call::World(call) => Vec::from_iter(of_world(call, &mut world, &entities, loner)),
         Call::Query(call) => vec![of_query(call, &mut world, entities)],
         Call::Command(call) => vec![of_commands(call, &mut world, entities, loner)],
+        Call::Game(call) => vec![game_calls::run(call, &mut world, entities)],
     }
 }
 
@@ -112,7 +114,7 @@ fn of_world(
 }
 
 /// Times runs of a system, each of which adds to the `Total`.
-fn time_system<Marker>(
+pub(super) fn time_system<Marker>(
     world: &mut World,
     size: usize,
     system: impl IntoScheduleConfigs<ScheduleSystem, Marker>,

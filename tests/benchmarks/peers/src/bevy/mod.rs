@@ -5,6 +5,7 @@
 pub mod calls;
 mod frames;
 mod game;
+mod game_calls;
 mod game_loop;
 mod relations;
 #[cfg(feature = "bevy-scenes")]

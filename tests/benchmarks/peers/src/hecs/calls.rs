@@ -15,6 +15,7 @@ pub fn run(call: Call, size: usize) -> Vec<Sample> {
         Call::World(call) => of_world(call, &mut world, &entities),
         Call::Query(call) => of_query(call, &mut world, &entities),
         Call::Command(call) => of_commands(call, &mut world, entities),
+        Call::Game(_) => None,
     };
     Vec::from_iter(sample)
 }

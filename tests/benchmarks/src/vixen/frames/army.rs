@@ -3,7 +3,6 @@
 use bytemuck::Zeroable;
 use peers::Sample;
 use peers::frames::army::*;
-use vixen_ecs::Hierarchy;
 use vixen_ecs::prelude::*;
 
 use super::play;

@@ -6,7 +6,7 @@
 mod side_by_side;
 
 use crate::system::entry::{Entry, Round};
-use crate::system::run::Commanders;
+use crate::system::run::Systems;
 use crate::world::World;
 
 /// No two of its systems clash.
@@ -22,7 +22,7 @@ impl Stage {
         &self.entries
     }
 
-    pub(super) fn commander(&mut self, position: usize) -> &mut impl Commanders {
+    pub(super) fn entry_mut(&mut self, position: usize) -> &mut impl Systems {
         &mut self.entries[position]
     }
 

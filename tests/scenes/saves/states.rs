@@ -1,0 +1,85 @@
+//! States and the clock in saves.
+
+use std::time::Duration;
+
+use bytemuck::Zeroable;
+use vixen_ecs::Time;
+use vixen_ecs::prelude::*;
+use vixen_scene::Scene;
+
+#[derive(Clone, Copy, PartialEq, Zeroable, Resource)]
+#[vixen(alias = "Act")]
+struct Chapter(u32);
+
+fn story() -> Schedule {
+    let mut schedule = Schedule::new();
+    for number in 0..3 {
+        let greet = move |mut log: ResMut<Vec<u32>>, mut commands: Commands| {
+            log.push(number);
+            let title = commands.spawn(());
+            commands.despawn_on_exit::<Chapter>(title);
+        };
+        schedule.on_enter(Chapter(number)).add(greet);
+    }
+    schedule
+}
+
+fn playing(chapter: u32) -> (World, Schedule) {
+    let mut world = World::new();
+    let mut schedule = story();
+    world.insert_resource(Vec::<u32>::new());
+    world.insert_resource(Chapter(chapter));
+    schedule.run(&mut world).unwrap();
+    (world, schedule)
+}
+
+/// The chapters that a game in the first one enters, as it loads the text and then goes to the third.
+fn entries_after(text: &str) -> Vec<u32> {
+    let (mut world, mut schedule) = playing(0);
+    world.clear();
+    Scene::from_ron(text).unwrap().spawn(&mut world);
+    schedule.run(&mut world).unwrap();
+    world.insert_resource(Chapter(2));
+    schedule.run(&mut world).unwrap();
+    assert_eq!(world.len(), 1, "only the last title is left");
+    world.remove_resource().unwrap()
+}
+
+#[test]
+fn a_load_enters_nothing_again_even_under_an_old_name_or_with_a_migrated_value() {
+    let text = Scene::capture_game(&playing(1).0).unwrap().to_ron();
+    assert!(
+        text.contains("Chapter: 1") && text.contains(r#""VixenState<Chapter>": Current"#),
+        "{text}"
+    );
+    for text in [text.replace("Chapter", "Act"), text.replace("Chapter: 1", "Chapter: 7"), text] {
+        assert_eq!(entries_after(&text), [0, 2]);
+    }
+}
+
+#[test]
+fn a_write_that_was_waiting_takes_effect_after_the_load() {
+    let (mut world, _schedule) = playing(2);
+    world.insert_resource(Chapter(1));
+    assert_eq!(entries_after(&Scene::capture_game(&world).unwrap().to_ron()), [0, 1, 2]);
+}
+
+#[test]
+fn a_game_with_no_clock_and_no_state_saves_none() {
+    let text = Scene::capture_game(&World::new()).unwrap().to_ron();
+    assert!(!text.contains("VixenTime") && !text.contains("VixenState"), "{text}");
+}
+
+#[test]
+fn the_clock_comes_back() {
+    let mut world = World::new();
+    let mut time = Time::new();
+    time.set_scale(2.0);
+    time.advance(Duration::from_millis(15));
+    world.insert_resource(time);
+    let bytes = Scene::capture_game(&world).unwrap().to_bytes();
+    let mut loaded = World::new();
+    Scene::from_bytes(&bytes).unwrap().spawn(&mut loaded);
+    let time = loaded.resource::<Time>().unwrap();
+    assert_eq!((time.elapsed(), time.scale()), (Duration::from_millis(30), 2.0));
+}
