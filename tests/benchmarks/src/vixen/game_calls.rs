@@ -31,7 +31,10 @@ fn count(mut total: ResMut<Total>) {
     total.0 += 1;
 }
 
-fn time_runs<Marker: 'static>(world: &mut World, system: impl IntoSystem<Marker> + Send + 'static) -> Sample {
+fn time_runs<Marker: 'static>(
+    world: &mut World,
+    system: impl IntoSystem<Marker> + Send + 'static,
+) -> Sample {
     time_system(world, 1, system, total_of)
 }
 
@@ -88,7 +91,8 @@ pub(super) fn run(call: GameCall, world: &mut World, entities: Vec<Entity>) -> S
         }
         GameCall::Ancestors => {
             let system = move |mut tree: Hierarchy, mut total: ResMut<Total>| {
-                total.0 = call_each(&mut tree, &entities, |tree, one| tree.ancestors(one).count() as u32);
+                total.0 =
+                    call_each(&mut tree, &entities, |tree, one| tree.ancestors(one).count() as u32);
             };
             time_system(world, size, system, total_of)
         }
@@ -99,7 +103,9 @@ pub(super) fn run(call: GameCall, world: &mut World, entities: Vec<Entity>) -> S
                 }
             }
             let system = move |mut edges: Relations<Follows>, mut total: ResMut<Total>| {
-                total.0 = call_each(&mut edges, &entities, |edges, one| edges.target(one).is_some().into());
+                total.0 = call_each(&mut edges, &entities, |edges, one| {
+                    edges.target(one).is_some().into()
+                });
             };
             time_system(world, size, system, total_of)
         }
@@ -115,10 +121,14 @@ pub(super) fn run(call: GameCall, world: &mut World, entities: Vec<Entity>) -> S
             };
             time_system(world, size, system, total_of)
         }
-        GameCall::Single => time_runs(world, |charge: Single<&Charge>, mut total: ResMut<Total>| {
-            total.0 += charge.0 as u32;
-        }),
-        GameCall::IsChanged => time_runs(world, count.run_if(|total: Res<Total>| !total.is_changed())),
+        GameCall::Single => {
+            time_runs(world, |charge: Single<&Charge>, mut total: ResMut<Total>| {
+                total.0 += charge.0 as u32;
+            })
+        }
+        GameCall::IsChanged => {
+            time_runs(world, count.run_if(|total: Res<Total>| !total.is_changed()))
+        }
         GameCall::NotInState => {
             world.insert_resource(Screen(false));
             time_runs(world, count.run_if(not(in_state(Screen(true)))))

@@ -37,7 +37,10 @@ fn count(mut total: ResMut<Total>) {
     total.0 += 1;
 }
 
-fn time_runs<Marker>(world: &mut World, system: impl IntoScheduleConfigs<ScheduleSystem, Marker>) -> Sample {
+fn time_runs<Marker>(
+    world: &mut World,
+    system: impl IntoScheduleConfigs<ScheduleSystem, Marker>,
+) -> Sample {
     time_system(world, 1, system, total_of)
 }
 
@@ -103,13 +106,17 @@ pub(super) fn run(call: GameCall, world: &mut World, entities: Vec<Entity>) -> S
         }
         GameCall::Ancestors => {
             let system = move |mut tree: Query<&ChildOf>, mut total: ResMut<Total>| {
-                total.0 = call_each(&mut tree, &entities, |tree, one| tree.iter_ancestors(one).count() as u32);
+                total.0 = call_each(&mut tree, &entities, |tree, one| {
+                    tree.iter_ancestors(one).count() as u32
+                });
             };
             time_system(world, size, system, total_of)
         }
         GameCall::Target => {
             let system = move |mut edges: Query<&ChildOf>, mut total: ResMut<Total>| {
-                total.0 = call_each(&mut edges, &entities, |edges, one| edges.related::<ChildOf>(one).is_some().into());
+                total.0 = call_each(&mut edges, &entities, |edges, one| {
+                    edges.related::<ChildOf>(one).is_some().into()
+                });
             };
             time_system(world, size, system, total_of)
         }
@@ -118,18 +125,26 @@ pub(super) fn run(call: GameCall, world: &mut World, entities: Vec<Entity>) -> S
             1
         }),
         GameCall::Timer => {
-            world.spawn_batch((0..size).map(|_| Fuse(Timer::from_seconds(0.25, TimerMode::Repeating))));
+            world.spawn_batch(
+                (0..size).map(|_| Fuse(Timer::from_seconds(0.25, TimerMode::Repeating))),
+            );
             let system = |mut all: Query<&mut Fuse>, mut total: ResMut<Total>| {
                 let step = Duration::from_secs(1) / STEPS_PER_SECOND;
-                let tick = |mut fuse: Mut<Fuse>| fuse.bypass_change_detection().0.tick(step).times_finished_this_tick();
+                let tick = |mut fuse: Mut<Fuse>| {
+                    fuse.bypass_change_detection().0.tick(step).times_finished_this_tick()
+                };
                 total.0 += all.iter_mut().map(tick).sum::<u32>();
             };
             time_system(world, size, system, total_of)
         }
-        GameCall::Single => time_runs(world, |charge: Single<&Charge>, mut total: ResMut<Total>| {
-            total.0 += charge.0 as u32;
-        }),
-        GameCall::IsChanged => time_runs(world, count.run_if(|total: Res<Total>| !total.is_changed())),
+        GameCall::Single => {
+            time_runs(world, |charge: Single<&Charge>, mut total: ResMut<Total>| {
+                total.0 += charge.0 as u32;
+            })
+        }
+        GameCall::IsChanged => {
+            time_runs(world, count.run_if(|total: Res<Total>| !total.is_changed()))
+        }
         GameCall::NotInState => {
             world.insert_resource(State::new(Screen(false)));
             time_runs(world, count.run_if(not(in_state(Screen(true)))))
@@ -147,7 +162,9 @@ fn transitions(world: &mut World) -> Sample {
     let mut schedules = world.resource_mut::<Schedules>();
     Screen::register_state(schedules.get_mut(StateTransition).unwrap());
     for flag in [false, true] {
-        schedules.add_systems(OnExit(Screen(flag)), count).add_systems(OnEnter(Screen(flag)), count);
+        schedules
+            .add_systems(OnExit(Screen(flag)), count)
+            .add_systems(OnEnter(Screen(flag)), count);
     }
     on_one_thread(world);
     let mut flag = false;
