@@ -94,3 +94,25 @@ fn a_target_that_is_gone_refuses_an_insert_and_leaves_a_spawn_as_if_it_had_gone_
     let doomed = world.spawn(Edge::new(gone, Needs { amount: 0 }));
     assert!(world.contains(idle) && !world.contains(doomed));
 }
+
+#[test]
+fn an_edge_that_a_hook_puts_in_the_way_is_replaced_too() {
+    #[derive(Clone, bytemuck::Zeroable, Component)]
+    #[vixen(relation, exclusive)]
+    struct Admires;
+    #[derive(Clone, bytemuck::Zeroable, Component)]
+    #[vixen(relation, exclusive)]
+    struct Shuns;
+
+    let mut world = World::new();
+    let [source, old, new] = [(); 3].map(|()| world.spawn(()));
+    world.insert(source, Edge::new(old, Shuns)).unwrap();
+    world.relations_mut::<Shuns>().on_remove(|world, source, target| {
+        world.insert(source, Edge::new(target, Admires)).unwrap();
+    });
+    world.insert(source, (Edge::new(new, Admires), Edge::new(new, Shuns))).unwrap();
+    assert_eq!(
+        [world.relations::<Admires>().target(source), world.relations::<Shuns>().target(source)],
+        [Some(new); 2]
+    );
+}

@@ -192,3 +192,28 @@ fn a_type_that_is_used_against_its_role_may_panic_but_drops_each_value_once() {
     misuse(Keyed);
     misuse(OnEdges);
 }
+
+#[test]
+fn an_inherent_item_of_a_struct_of_terms_hides_no_write() {
+    #[derive(Clone, bytemuck::Zeroable, Component)]
+    struct Coins(u32);
+    #[derive(QueryData)]
+    struct Purse<'w> {
+        coins: &'w mut Coins,
+    }
+    #[allow(dead_code)]
+    impl Purse<'_> {
+        const WRITES: bool = false;
+        fn declare<T>(_: T) {}
+    }
+    #[derive(QueryData)]
+    struct Owner<'w> {
+        purse: Purse<'w>,
+    }
+
+    let twice = |mut one: Query<Owner>, mut other: Query<Owner>| {
+        one.single_mut().unwrap().purse.coins.0 += other.single_mut().unwrap().purse.coins.0;
+    };
+    let panic = catch_unwind(|| World::new().run(twice)).unwrap_err();
+    assert!(panic.downcast_ref::<String>().unwrap().contains("Coins"));
+}

@@ -4,7 +4,6 @@
 pub use bytemuck::Zeroable;
 pub use inventory;
 
-pub use crate::__named_terms as named_terms;
 pub use crate::__submit as submit;
 pub use crate::component::{
     DeclaresEvent, DeclaresKind, Descriptor, IdCell, Key, KeyCodec, KeyName, KeyShape, KindInfo,

@@ -245,3 +245,21 @@ fn a_value_that_on_replace_removes_is_attached_anew() {
     assert_eq!(events(&mut world), [Remove, Add, Set, Dirty].map(|event| (event, entity)));
     assert_eq!(world.get(entity), Some(&Mass(2)));
 }
+
+#[test]
+fn each_child_that_a_batch_brings_hears_of_dirt_whoever_had_its_slot() {
+    let mut source = World::new();
+    let children = [source.spawn(()), source.spawn(Mass(1))];
+    let batch = vixen_ecs::__dynamic::Batch::capture(&source, &children, |_| true);
+    let mut world = World::new();
+    world.on_dirty::<Mass>(|world, _| *world.resource_mut::<u32>().unwrap() += 1);
+    let [parent, gone] = [(); 2].map(|()| world.spawn(()));
+    world.mark_dirty(parent).unwrap();
+    world.mark_dirty(gone).unwrap();
+    world.despawn(gone).unwrap();
+    world.insert_resource(0_u32);
+    batch.spawn_under(&mut world, Some(parent), None);
+    world.insert_resource(0_u32);
+    world.mark_dirty(parent).unwrap();
+    assert_eq!(world.resource::<u32>(), Ok(&1));
+}

@@ -92,7 +92,7 @@ fn a_write_inside_a_step_waits_for_the_next_frame() {
         world.resource_mut::<Time>().unwrap().advance(std::time::Duration::from_millis(200));
         calls_of(&mut frame, &mut world)
     });
-    assert_eq!(frames, ["enter menu 1", "exit menu 0, enter battle 0, fight 0, fight 0"]);
+    assert_eq!(frames, ["enter menu 1", "exit menu 1, enter battle 0, fight 0, fight 0"]);
 }
 
 #[test]
@@ -133,14 +133,16 @@ fn an_entry_reads_the_events_of_the_frame_before_and_no_older() {
 }
 
 #[test]
-fn members_go_although_an_exit_panics() {
+fn a_change_is_made_whole_although_an_exit_panics() {
     let mut schedule = Schedule::new();
+    schedule.on_enter(Screen::Battle).add(|mut commands: Commands| commands.insert_resource(3_u32));
     schedule.on_exit(Screen::Menu).add(|| panic!("no way out"));
     let mut world = in_the_menu();
     schedule.run(&mut world).unwrap();
     world.insert_resource(Screen::Battle);
     assert_eq!(panic_message(|| schedule.run(&mut world)), "no way out");
     assert!(world.is_empty());
+    assert_eq!(world.resource::<u32>(), Ok(&3));
     schedule.run(&mut world).unwrap();
 }
 
@@ -151,4 +153,44 @@ fn a_schedule_that_asks_about_a_state_changes_no_checksum() {
     unasked.insert_resource(Screen::Menu);
     calls_of(&mut screens(), &mut asked);
     assert_eq!(asked.checksum(), unasked.checksum());
+}
+
+#[test]
+fn the_exits_and_entries_of_a_step_wait_for_no_step() {
+    let mut world = in_the_menu();
+    world.insert_resource(Time::new());
+    let step = FixedStep::new(10, screens()).run_if(in_state(Screen::Menu));
+    let mut frame = Schedule::new().add_system(step);
+    frame.on_enter(Screen::Battle).add(call("set up"));
+    assert_eq!(calls_of(&mut frame, &mut world), "enter menu 1");
+    world.insert_resource(Screen::Battle);
+    assert_eq!(calls_of(&mut frame, &mut world), "exit menu 1, set up 0, enter battle 0");
+}
+
+#[test]
+fn a_state_inside_another_comes_and_goes_with_it() {
+    #[derive(Clone, Copy, PartialEq, Zeroable, Resource)]
+    struct Wave(u8);
+
+    let mut schedule = Schedule::new().add_system(call("wave").run_if(in_state(Wave(1))));
+    schedule.on_enter(Screen::Battle).add(|world: &mut World| world.insert_resource(Wave(1)));
+    schedule.on_exit(Screen::Battle).add(|world: &mut World| _ = world.remove_resource::<Wave>());
+    schedule.on_enter(Wave(1)).add(|mut wave: ResMut<Wave>| wave.0 = 2);
+    schedule.add(call("last wave").run_if(in_state(Wave(2))));
+    let mut world = World::new();
+    let frames = [Screen::Battle, Screen::Menu].map(|screen| {
+        world.insert_resource(screen);
+        calls_of(&mut schedule, &mut world)
+    });
+    assert_eq!(frames, ["wave 0", ""]);
+}
+
+#[test]
+fn a_restore_into_another_world_enters_nothing_again() {
+    let mut world = in_the_menu();
+    let mut schedule = screens();
+    calls_of(&mut schedule, &mut world);
+    let mut other = World::new();
+    other.restore(&world.snapshot());
+    assert_eq!(calls_of(&mut screens(), &mut other), "");
 }

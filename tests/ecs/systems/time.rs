@@ -159,3 +159,14 @@ fn a_timer_that_fires_once_stays_finished_until_it_is_reset() {
         assert_eq!(timer.tick(1.0), 1);
     }
 }
+
+#[test]
+fn two_frames_that_were_built_alike_each_have_their_steps() {
+    let mut world = with_a_clock();
+    let [mut one, mut other] = [(); 2].map(|()| Schedule::new().add_system(counting(100)));
+    for _ in 0..3 {
+        assert_eq!(steps_in(&mut one, &mut world, millis(20)), 2);
+        other.run(&mut world).unwrap();
+        assert_eq!(world.resource::<u64>(), Ok(&4));
+    }
+}

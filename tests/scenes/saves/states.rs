@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use bytemuck::Zeroable;
-use vixen_ecs::Time;
 use vixen_ecs::prelude::*;
+use vixen_ecs::{FixedStep, Time};
 use vixen_scene::Scene;
 
 #[derive(Clone, Copy, PartialEq, Zeroable, Resource)]
@@ -82,4 +82,67 @@ fn the_clock_comes_back() {
     Scene::from_bytes(&bytes).unwrap().spawn(&mut loaded);
     let time = loaded.resource::<Time>().unwrap();
     assert_eq!((time.elapsed(), time.scale()), (Duration::from_millis(30), 2.0));
+}
+
+fn save(world: &mut World) {
+    world.insert_resource(Scene::capture_game(world).unwrap());
+}
+
+fn load(world: &mut World) {
+    let save: Scene = world.remove_resource().unwrap();
+    world.clear();
+    save.spawn(world);
+}
+
+#[test]
+fn a_save_that_an_exit_makes_is_of_the_value_that_is_left() {
+    let (mut world, mut schedule) = playing(1);
+    schedule.on_exit(Chapter(1)).add(save);
+    world.insert_resource(Chapter(0));
+    schedule.run(&mut world).unwrap();
+    load(&mut world);
+    world.insert_resource(Chapter(1));
+    schedule.run(&mut world).unwrap();
+    assert_eq!((world.len(), world.resource()), (1, Ok(&vec![1_u32, 0])));
+}
+
+#[test]
+fn a_load_in_an_exit_ends_the_change() {
+    let (mut world, mut schedule) = playing(1);
+    save(&mut world);
+    schedule.on_exit(Chapter(0)).add(load);
+    for chapter in [0, 2] {
+        world.insert_resource(Chapter(chapter));
+        schedule.run(&mut world).unwrap();
+    }
+    schedule.run(&mut world).unwrap();
+    assert_eq!((world.len(), world.resource()), (1, Ok(&vec![1_u32, 0])));
+    assert_eq!(world.resource::<Chapter>().unwrap().0, 1);
+}
+
+#[test]
+fn a_save_and_a_load_inside_steps_lose_and_add_none() {
+    #[derive(Clone, Zeroable, Resource)]
+    struct StepsMade(u32);
+
+    let step = |world: &mut World| {
+        world.resource_mut::<StepsMade>().unwrap().0 += 1;
+        match world.resource::<StepsMade>().unwrap().0 {
+            2 => save(world),
+            6 if world.resource::<Scene>().is_ok() => load(world),
+            _ => {}
+        }
+        assert_eq!(world.resource::<Time>().unwrap().delta_secs(), 0.01);
+    };
+    let mut frame =
+        Schedule::new().add_system(FixedStep::new(100, Schedule::new().add_system(step)));
+    let mut world = World::new();
+    world.insert_resource(Time::new());
+    world.insert_resource(StepsMade(0));
+    let made = [55, 40, 25].map(|millis| {
+        world.resource_mut::<Time>().unwrap().advance(Duration::from_millis(millis));
+        frame.run(&mut world).unwrap();
+        world.resource::<StepsMade>().unwrap().0
+    });
+    assert_eq!(made, [5, 2, 8]);
 }

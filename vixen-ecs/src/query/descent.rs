@@ -12,7 +12,7 @@ use super::{Query, QueryData, QueryFilter};
 use crate::component::Component;
 use crate::entity::Entity;
 
-/// The links of a hierarchy. Soundness rests on their forming no cycle.
+/// The links of a hierarchy. With a cycle in them, a climb would never end.
 pub(crate) trait Ancestry: Copy {
     /// No entity at or beyond this slot has a parent or a child.
     fn slot_count(self) -> usize;

@@ -13,7 +13,7 @@ use crate::tuples::for_each_tuple;
 
 /// What narrows a [`Query`](crate::Query): [`With`], [`Without`], [`Or`], [`OfKind`],
 /// [`IncludeDisabled`], in systems [`Added`] and [`Changed`], or a tuple of filters that must all
-/// pass. `()` passes everything. The trait is sealed.
+/// pass. `()` passes everything.
 ///
 /// ```
 /// # use {bytemuck::Zeroable, vixen_ecs::prelude::*};

@@ -213,8 +213,10 @@ impl World {
             self.include(copier);
         }
         let restores = self.restores;
+        let step = self.step();
         let mut panic = FirstPanic::default();
         panic.catch(|| self.take_on(contents));
+        self.set_step(step);
         // A `Drop` panics only once the world is restored, and a `Clone` before.
         if self.restores != restores {
             panic.catch(|| self.fill_gaps(contents));
@@ -249,11 +251,15 @@ impl World {
         self.storage.restore(&contents.image);
         std::mem::swap(&mut self.logs, &mut self.spare_logs);
         self.feed_logs();
+        if self.is_foreign(taken) {
+            self.pass_followed_changes();
+        }
         let former = (former_len, self.storage.replaced().chain(self.storage.entities()));
         self.tree.catch_up(former, &contents.tree, (self.len(), self.storage.entities()));
         self.last_runs.copy_from(&contents.last_runs);
         self.loads = contents.loads;
         self.restores += 1;
+        self.may_have_states = true;
         self.tell_witnesses(taken);
         // What is replaced is dropped only now, when a panic can no longer leave half a world.
         let mut panic = FirstPanic::default();

@@ -14,6 +14,7 @@ use super::name::{Numbered, SystemName};
 use super::param::Frame;
 use super::queue::Queue;
 use super::run::Systems;
+use super::schedule::StateReader;
 use super::turn::Turn;
 use crate::error::Error;
 use crate::query::Context;
@@ -198,6 +199,12 @@ impl<S: System + ?Sized> Entry<S> {
         name.place = Some(place).filter(|_| name.is_of_a_closure());
         self.rename(name);
         self.name_marks(&name.to_string());
+    }
+
+    /// The exits and entries of the schedule that it runs, if it runs one.
+    pub(super) fn take_readers(&mut self) -> Vec<StateReader> {
+        let take = |part: &mut Part<S>| part.system.take_readers(&part.claims.name);
+        self.system.as_mut().map(take).unwrap_or_default()
     }
 
     /// A condition goes by what it guards, since most are closures.

@@ -9,6 +9,7 @@ use super::claims::{Claim, Claims};
 use super::failure::Report;
 use super::name::SystemName;
 use super::param::{Frame, RawParam, SystemParam};
+use super::schedule::StateReader;
 use crate::tuples::for_each_tuple;
 use crate::world::World;
 
@@ -150,6 +151,11 @@ pub trait System {
 
     /// For the same, when a condition has it left out.
     fn skip(&self, _world: &mut World, _name: &SystemName) {}
+
+    /// For the same: gives up its exits and entries.
+    fn take_readers(&mut self, _name: &SystemName) -> Vec<StateReader> {
+        Vec::new()
+    }
 }
 
 pub(super) struct Bound<Marker, F: Function<Marker>> {

@@ -351,10 +351,8 @@ impl Operation<'_> {
         if intent == Intent::Remove {
             self.detach(entity, attachments);
         } else {
+            self.remove_displaced(entity, attachments);
             for &attachment in attachments {
-                if let Some(old) = self.world.storage.displaced_by(entity, attachment) {
-                    self.remove_edge(entity, old);
-                }
                 self.plan(entity, attachment, self.world.change_of(entity, attachment, intent));
             }
         }

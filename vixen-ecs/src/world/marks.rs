@@ -18,6 +18,10 @@ impl Ticket {
     pub(crate) fn downgrade(&self) -> Weak<()> {
         Arc::downgrade(&self.0)
     }
+
+    pub(crate) fn is(&self, owner: &Weak<()>) -> bool {
+        Arc::as_ptr(&self.0) == owner.as_ptr()
+    }
 }
 
 /// A mark as a file has it.

@@ -53,7 +53,7 @@ pub use relations::RelationsMut;
 pub(crate) use states::{AnyTransition, StateValue};
 pub use states::{DerivedState, StateType, load_states, saved_states};
 pub(crate) use sums::{Buffers, Sums};
-pub(crate) use witnesses::{Moment, Witnesses};
+pub(crate) use witnesses::{Era, Moment, Witnesses};
 pub use witnesses::{Witness, watch_restores};
 
 use std::fmt;
@@ -101,6 +101,9 @@ pub struct World {
     /// How many scenes have been spawned, which puts them in order.
     pub(crate) loads: u64,
     pub(crate) restores: u64,
+    saves_loaded: u64,
+    /// Spares a game that has none the search for changes.
+    pub(crate) may_have_states: bool,
     pub(crate) witnesses: Witnesses,
     pub(crate) sums: Mutex<Sums>,
     hooks: Hooks,
@@ -123,6 +126,8 @@ impl World {
             logged_removals: Vec::new(),
             loads: 0,
             restores: 0,
+            saves_loaded: 0,
+            may_have_states: false,
             witnesses: Witnesses::new(),
             sums: Mutex::default(),
             hooks: Hooks::default(),

@@ -22,6 +22,13 @@ pub(crate) struct AnyTransition {
     pub(crate) to: Option<StateValue>,
 }
 
+impl AnyTransition {
+    fn new<S: Resource>(from: Option<&S>, to: Option<&S>) -> Self {
+        let boxed = |value: &S| Box::new(value.clone()) as StateValue;
+        Self { from: from.map(boxed), to: to.map(boxed) }
+    }
+}
+
 /// What can be done with a state whose type is known only at run time.
 #[doc(hidden)]
 pub struct StateType {
@@ -29,8 +36,9 @@ pub struct StateType {
     pub(super) event: DerivedEvent,
     /// Has the world treat the resource as a state from now on.
     pub(crate) open: fn(&mut World),
-    /// Enters the value that the resource has, and says whether that has left another.
-    enter: fn(&mut World) -> bool,
+    /// The change that has been written, and has yet to take effect.
+    written: fn(&mut World) -> Option<AnyTransition>,
+    pub(crate) enter: fn(&mut World, &AnyTransition),
     pub(crate) despawn_members: fn(&mut World),
     pub(crate) read: fn(&World, &Ticket) -> Option<AnyTransition>,
     pub(crate) equals: fn(&StateValue, &StateValue) -> bool,
@@ -46,6 +54,7 @@ impl StateType {
                 ty: ComponentType::of::<S>,
                 event: DerivedEvent::of::<Transition<S>>(S::TRANSITION.0, S::TRANSITION.1),
                 open: open::<S>,
+                written: written::<S>,
                 enter: enter::<S>,
                 despawn_members: |world| {
                     world.despawn_all::<(With<UntilExit<S>>, IncludeDisabled)>();
@@ -59,12 +68,17 @@ impl StateType {
         }
     }
 
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        (self.ty)() == (other.ty)()
+    }
+
     pub(crate) fn topic(&self) -> Topic {
         Topic::Events((self.event.ty)())
     }
 }
 
 fn open<S: Resource>(world: &mut World) {
+    world.may_have_states = true;
     if world.resources.get::<Standing<S>>().is_none() {
         world.insert_resource(Standing::<S>::Outside);
     }
@@ -77,20 +91,23 @@ fn settle<S: Resource>(world: &mut World) {
     }
 }
 
-fn enter<S: Resource + PartialEq>(world: &mut World) -> bool {
-    settle::<S>(world);
-    let Some(standing) = world.resources.get::<Standing<S>>() else { return false };
+fn written<S: Resource + PartialEq>(world: &mut World) -> Option<AnyTransition> {
+    let entered = match world.resources.get::<Standing<S>>()? {
+        Standing::Current => {
+            settle::<S>(world);
+            return None;
+        }
+        standing => standing.entered(),
+    };
     let current = world.resources.get::<S>();
-    if is_same(standing.entered(), current) {
-        return false;
-    }
-    let from = standing.entered().cloned();
-    let has_left = from.is_some();
-    let transition = Transition::<S> { from: from.into(), to: current.cloned().into() };
-    let new = current.cloned().map_or(Standing::Outside, Standing::In);
+    (!is_same(entered, current)).then(|| AnyTransition::new(entered, current))
+}
+
+fn enter<S: Resource>(world: &mut World, change: &AnyTransition) {
+    let typed = |value: &Option<StateValue>| value.as_ref()?.downcast_ref::<S>().cloned();
+    let new = typed(&change.to).map_or(Standing::Outside, Standing::In);
     let _old = world.resources.get_mut().map(|standing| mem::replace(standing, new));
-    world.send(transition);
-    has_left
+    world.send(Transition::<S> { from: typed(&change.from).into(), to: typed(&change.to).into() });
 }
 
 /// A value with a NaN in it would otherwise be entered in every frame.
@@ -105,8 +122,7 @@ fn read<S: Resource>(world: &World, reader: &Ticket) -> Option<AnyTransition> {
     let number = mark.load(Relaxed).max(log.ledger.first);
     let Transition { from, to } = log.events.get((number - log.ledger.first) as usize)?;
     mark.store(number + 1, Relaxed);
-    let boxed = |value: &S| Box::new(value.clone()) as StateValue;
-    Some(AnyTransition { from: from.as_ref().map(boxed), to: to.as_ref().map(boxed) })
+    Some(AnyTransition::new(from.as_ref(), to.as_ref()))
 }
 
 fn for_a_save<S: Resource + PartialEq>(world: &World) -> Option<Values> {
@@ -150,7 +166,11 @@ pub fn load_states(
     for state in derived_states().iter().filter(|state| knows((state.ty)())) {
         (state.forget)(world);
     }
+    let step = world.step();
     load(world);
+    world.set_step(step);
+    world.saves_loaded += 1;
+    world.may_have_states = true;
     for state in derived_states() {
         (state.settle)(world);
     }
@@ -174,8 +194,21 @@ impl World {
         Ok(())
     }
 
-    /// Enters the value that each state has now, and returns the states that have so left one.
-    pub(crate) fn enter_states(&mut self) -> Vec<&'static StateType> {
-        derived_states().iter().copied().filter(|state| (state.enter)(self)).collect()
+    #[inline]
+    pub(crate) fn has_written_change(&mut self) -> bool {
+        self.may_have_states && derived_states().iter().any(|state| (state.written)(self).is_some())
+    }
+
+    /// The changes that have been written, and have yet to take effect.
+    pub(crate) fn written_changes(&mut self) -> Vec<(&'static StateType, AnyTransition)> {
+        let written = |&state: &&'static StateType| Some((state, (state.written)(self)?));
+        derived_states().iter().filter_map(written).collect()
+    }
+
+    /// For the snapshot of another world, whose schedules have followed its changes in place of this one's.
+    pub(crate) fn pass_followed_changes(&mut self) {
+        for state in derived_states() {
+            self.logs.hide_what_is_read(&state.topic());
+        }
     }
 }

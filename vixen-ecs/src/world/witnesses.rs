@@ -61,7 +61,24 @@ pub fn watch_restores(world: &mut World, witness: Weak<dyn Witness>) {
     witnesses.all.push((witness, Some(since)));
 }
 
+/// Differs once a restore, a save or another world has taken the place of a world's state.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Era {
+    world: u64,
+    replacements: u64,
+}
+
 impl World {
+    #[inline]
+    pub(crate) fn era(&self) -> Era {
+        Era { world: self.witnesses.now.world, replacements: self.restores + self.saves_loaded }
+    }
+
+    /// Whether the moment is known to be of another world.
+    pub(crate) fn is_foreign(&self, moment: Moment) -> bool {
+        ![self.witnesses.now.world, Moment::default().world].contains(&moment.world)
+    }
+
     /// Has the witnesses check a snapshot that was `taken` then, and has just been restored.
     pub(crate) fn tell_witnesses(&mut self, taken: Moment) {
         let is_own = taken.world == self.witnesses.now.world;

@@ -1,26 +1,23 @@
 //! Many systems, run as if in the order in which they were added.
 
+mod explain;
+mod handlers;
 mod phase;
+mod running;
 mod segment;
 mod stage;
 mod transitions;
 
+pub(super) use handlers::StateReader;
 pub use phase::Phase;
 
-use std::fmt;
-
-use super::claims::Contested;
-use super::entry::Entry;
-use super::name::shown_place;
-use super::run::Run;
-use super::{IntoSystem, RunError, RunFailure, Time};
+use super::IntoSystem;
+use super::name::SystemName;
 use crate::component::Resource;
-use crate::error::{Error, ErrorKind};
-use crate::suggest::advice;
-use crate::unwind::FirstPanic;
-use crate::world::{Sender, Ticket, World};
+use crate::world::{StateType, Ticket};
+use handlers::Moment;
 use phase::NameCounts;
-use transitions::{Moment, Transitions};
+use running::Summary;
 
 /// Systems that run together, once for each call of [`run`](Self::run).
 ///
@@ -58,9 +55,12 @@ pub struct Schedule {
     phases: Vec<Phase>,
     /// The systems that were added to no phase.
     last: Phase,
-    transitions: Transitions,
+    /// In the order of the states' names.
+    readers: Vec<StateReader>,
     /// Names it as the sender of events.
     ticket: Ticket,
+    /// Forgotten whenever a system may have been added.
+    summary: Option<Summary>,
 }
 
 impl Schedule {
@@ -82,7 +82,7 @@ impl Schedule {
             assert!(!is_repeated, "the phase `{name}` is given twice; rename one");
         }
         let last = Phase::new("", &counts);
-        Self { phases, last, transitions: Transitions::default(), ticket: Ticket::default() }
+        Self { phases, last, readers: Vec::new(), ticket: Ticket::default(), summary: None }
     }
 
     /// The phase of this name, to add systems or a condition to.
@@ -106,6 +106,7 @@ impl Schedule {
                 "there is no phase `{name}` among {names:?}; list it in `Schedule::with_phases`"
             );
         };
+        self.summary = None;
         &mut self.phases[index]
     }
 
@@ -113,7 +114,7 @@ impl Schedule {
     ///
     /// A *state* is a resource that derives [`Resource`](trait@Resource) and `PartialEq`. A write to
     /// it takes effect at the start of the next run that is inside no other: first the exits run,
-    /// then what was to [go on an exit](World::despawn_on_exit) is despawned, and then the entries
+    /// then what was to [go on an exit](crate::World::despawn_on_exit) is despawned, and then the entries
     /// run. Its first value is entered too. Each schedule runs its own systems once for a change,
     /// and neither a restore nor a save game enters anything again.
     ///
@@ -143,13 +144,36 @@ impl Schedule {
     /// # Ok::<(), vixen_ecs::RunError>(())
     /// ```
     pub fn on_enter<S: Resource + PartialEq>(&mut self, value: S) -> &mut Phase {
-        self.transitions.phase(Moment::Entry, value, &self.last.name_counts)
+        self.handler(Moment::Entry, value)
     }
 
     /// The systems that run once whenever a state leaves this value, or is removed while it has
     /// it. See [`on_enter`](Self::on_enter).
     pub fn on_exit<S: Resource + PartialEq>(&mut self, value: S) -> &mut Phase {
-        self.transitions.phase(Moment::Exit, value, &self.last.name_counts)
+        self.handler(Moment::Exit, value)
+    }
+
+    fn handler<S: Resource + PartialEq>(&mut self, moment: Moment, value: S) -> &mut Phase {
+        self.summary = None;
+        let state = StateType::of::<S>();
+        let found = self.readers.binary_search_by_key(&(state.ty)(), |reader| (reader.state.ty)());
+        let index = found.unwrap_or_else(|index| {
+            self.readers.insert(index, StateReader::new(state));
+            index
+        });
+        self.readers[index].phase(moment, value, &self.last.name_counts)
+    }
+
+    /// Gives up its exits and entries, for the schedule that runs it through `step`.
+    pub(super) fn take_readers(&mut self, step: &SystemName) -> Vec<StateReader> {
+        let home = self.hash();
+        self.summary = None;
+        let mut readers = std::mem::take(&mut self.readers);
+        for phase in self.phases.iter_mut().chain([&mut self.last]) {
+            readers.append(&mut phase.readers);
+        }
+        readers.iter_mut().for_each(|reader| reader.leave(home, step));
+        readers
     }
 
     /// Adds a system after the others, and after every phase.
@@ -161,6 +185,7 @@ impl Schedule {
         &mut self,
         system: impl IntoSystem<Marker> + Send + 'static,
     ) -> &mut Self {
+        self.summary = None;
         self.last.add(system);
         self
     }
@@ -171,162 +196,36 @@ impl Schedule {
         mut self,
         system: impl IntoSystem<Marker> + Send + 'static,
     ) -> Self {
-        self.last.add(system);
+        self.add(system);
         self
     }
 
-    /// Has the world keep events for the schedule's readers from now on, until it is dropped.
-    /// Its first run does so too, so this is for a schedule that may first run frames after a sender.
-    pub fn attach(&self, world: &mut World) {
-        world.last_runs.forget_dropped();
-        world.release_dropped_senders();
-        let hash = self.hash();
-        self.transitions.attach(world, hash);
-        self.all_phases().for_each(|phase| phase.attach(world, hash));
-    }
-
-    /// Has its readers pass over their events, as when a condition skips each of its systems.
-    pub(super) fn skip(&self, world: &mut World) {
-        self.all_phases().for_each(|phase| phase.skip(world));
-    }
-
-    /// Tells it from the game's other schedules in a file, where two have a system of one name.
-    pub(super) fn hash(&self) -> u32 {
-        self.all_phases().fold(0, |hash: u32, phase| hash.rotate_left(7) ^ phase.hash as u32)
-    }
-
-    /// Runs every system whose conditions hold, and applies their commands. Then it drops the
-    /// events that no reader is waiting for, except those that this run has sent.
-    ///
-    /// # Errors
-    /// If a system or a command fails, in which case the rest go on. If a resource is missing, in
-    /// which case no system runs; behind a condition, only the system that needs it is left out.
-    /// A resource that is removed during the run ends it before the next systems that need it.
-    ///
-    /// # Panics
-    /// If a system does. The commands that were waiting are dropped, and the world stays usable.
-    pub fn run(&mut self, world: &mut World) -> Result<(), RunError> {
-        self.attach(world);
-        // Entering a state may bring the resources, so then they are looked for after that.
-        let checks_first = self.transitions.is_empty();
-        if checks_first {
-            RunError::unless_empty(self.missing_resources(world))?;
-        }
-        let sender = Sender { owner: Some(self.ticket.downgrade()), schedule: self.hash() };
-        let (outer, unclaimed) = world.begin_sending(&sender);
-        let mut run = Run::new(sender.schedule);
-        run.failures.extend(unclaimed.into_iter().map(RunFailure::of_unclaimed));
-        let mut panic = FirstPanic::default();
-        let is_outermost = outer.is_none();
-        panic.catch(|| {
-            self.transitions.run(world, &mut run, is_outermost);
-            if !checks_first {
-                let missing = self.missing_resources(world);
-                if !missing.is_empty() {
-                    return run.failures.extend(missing);
-                }
-            }
-            for phase in self.phases.iter_mut().chain([&mut self.last]) {
-                if !phase.run(world, &mut run) {
-                    break;
-                }
-            }
-        });
-        panic.catch(|| world.end_sending(&sender, outer));
-        if is_outermost && let Some(time) = world.resources.get_mut::<Time>() {
-            time.end_frame();
-        }
-        panic.resume();
-        RunError::unless_empty(run.failures)
-    }
-
-    fn missing_resources(&self, world: &World) -> Vec<RunFailure> {
-        let mut missing = Vec::new();
-        for phase in self.phases.iter().chain([&self.last]) {
-            phase.check_resources(world, &mut missing);
-        }
-        missing
-    }
-
-    /// Why two systems cannot run side by side, or `None` if they can.
-    /// A [name](IntoSystem::named) may be given without its module path.
-    ///
-    /// # Errors
-    /// If no system has one of the names.
-    pub fn conflict(&self, first: &str, second: &str) -> Result<Option<String>, Error> {
-        Ok(self.named(first)?.clash(self.named(second)?).map(explain))
-    }
-
-    fn named(&self, name: &str) -> Result<&Entry, Error> {
-        let all = || self.all_phases().flat_map(Phase::stages).flatten();
-        let has_name = |entry: &&Entry| {
-            let own = entry.name().to_string();
-            let path = own.strip_suffix(name);
-            path.is_some_and(|path| path.is_empty() || path.ends_with("::"))
-        };
-        all().find(has_name).ok_or_else(|| {
-            let names: Vec<_> =
-                all().filter_map(|entry| entry.name().given.rsplit("::").next()).collect();
-            let advice = advice(name, names.iter().copied());
-            Error::new(ErrorKind::UnknownName, format_args!("unknown system `{name}`; {advice}"))
-        })
-    }
-
     fn all_phases(&self) -> impl Iterator<Item = &Phase> {
-        self.transitions.phases().chain(&self.phases).chain([&self.last])
+        self.handler_phases().chain(self.frame_phases())
+    }
+
+    /// Those that run in each frame.
+    fn frame_phases(&self) -> impl Iterator<Item = &Phase> {
+        self.phases.iter().chain([&self.last])
+    }
+
+    fn handler_phases(&self) -> impl Iterator<Item = &Phase> {
+        self.all_readers().flat_map(StateReader::phases)
+    }
+
+    /// Its own, and then those of its fixed steps.
+    fn all_readers(&self) -> impl Iterator<Item = &StateReader> {
+        self.readers.iter().chain(self.frame_phases().flat_map(|phase| &phase.readers))
+    }
+
+    fn all_readers_mut(&mut self) -> impl Iterator<Item = &mut StateReader> {
+        let phases = self.phases.iter_mut().chain([&mut self.last]);
+        self.readers.iter_mut().chain(phases.flat_map(|phase| &mut phase.readers))
     }
 }
 
 impl Default for Schedule {
     fn default() -> Self {
         Self::new()
-    }
-}
-
-fn explain(contested: Contested) -> String {
-    match contested {
-        Contested::World => "one takes `&mut World`".to_owned(),
-        Contested::Type(name) => format!("both use `{name}`, and one writes it"),
-    }
-}
-
-impl fmt::Display for Schedule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut numbers = 1..;
-        for phase in self.transitions.phases().chain(&self.phases) {
-            writeln!(f, "phase {}", phase.name)?;
-            write_stages(f, phase, &mut numbers)?;
-        }
-        if self.all_phases().count() > 1 && self.last.stages().next().is_some() {
-            writeln!(f, "after every phase")?;
-        }
-        write_stages(f, &self.last, &mut numbers)
-    }
-}
-
-fn write_stages(
-    f: &mut fmt::Formatter<'_>,
-    phase: &Phase,
-    numbers: impl Iterator<Item = usize>,
-) -> fmt::Result {
-    let mut previous: &[Entry] = &[];
-    for (stage, number) in phase.stages().zip(numbers) {
-        writeln!(f, "stage {number}")?;
-        for entry in stage {
-            writeln!(f, "  {}{}", entry.name(), shown_place(entry.name().place))?;
-            for earlier in previous {
-                if let Some(contested) = earlier.clash(entry) {
-                    writeln!(f, "    after {}: {}", earlier.name(), explain(contested))?;
-                }
-            }
-        }
-        previous = stage;
-    }
-    Ok(())
-}
-
-impl fmt::Debug for Schedule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
     }
 }

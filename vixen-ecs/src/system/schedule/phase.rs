@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::handlers::StateReader;
 use super::segment::Segment;
 use crate::system::entry::Entry;
 use crate::system::run::Run;
@@ -28,6 +29,8 @@ pub struct Phase {
     pub(super) hash: u64,
     /// Those that its conditions ask about.
     states: Vec<&'static StateType>,
+    /// The exits and entries of its fixed steps, which must not wait for a step.
+    pub(super) readers: Vec<StateReader>,
 }
 
 impl Phase {
@@ -39,6 +42,7 @@ impl Phase {
             name_counts: name_counts.clone(),
             hash: 0,
             states: Vec::new(),
+            readers: Vec::new(),
         }
     }
 
@@ -66,6 +70,7 @@ impl Phase {
     fn push(&mut self, mut entry: Entry, place: &'static Location<'static>) {
         entry.enter(self.count_name(entry.name().given), place);
         note_states(&mut self.states, &entry);
+        self.readers.append(&mut entry.take_readers());
         let line = entry.name().place.map_or(0, Location::line);
         self.hash = xxh3_64_with_seed(entry.name().given.as_bytes(), self.hash ^ u64::from(line));
         match self.segments.last_mut().filter(|segment| !segment.is_ended()) {
@@ -98,9 +103,14 @@ impl Phase {
         for state in &self.states {
             (state.open)(world);
         }
-        self.conditions.attach(world, schedule);
-        for entry in self.attachable() {
-            entry.attach(world, schedule);
+        for reader in &self.readers {
+            reader.attach(world, schedule);
+        }
+        if self.conditions.is_conditional() {
+            self.conditions.attach(world, schedule);
+        }
+        for segment in &self.segments {
+            segment.attach(world, schedule);
         }
     }
 
@@ -145,7 +155,7 @@ impl Phase {
 
 fn note_states(known: &mut Vec<&'static StateType>, entry: &Entry) {
     for &state in entry.claims().flat_map(|claims| &claims.states) {
-        if !known.iter().any(|other| (other.ty)() == (state.ty)()) {
+        if !known.iter().any(|other| other.is(state)) {
             known.push(state);
         }
     }

@@ -100,6 +100,13 @@ impl Segment {
         self.attachable.iter().map(|&place| self.entry(place)).chain(&self.exclusive)
     }
 
+    #[inline]
+    pub(super) fn attach(&self, world: &mut World, schedule: u32) {
+        for entry in self.attachable() {
+            entry.attach(world, schedule);
+        }
+    }
+
     /// Reports each resource that is needed before any condition, and that the world lacks.
     pub(super) fn finds_resources(&self, world: &World, failures: &mut Vec<RunFailure>) -> bool {
         let earlier = failures.len();
@@ -113,11 +120,13 @@ impl Segment {
 
     pub(super) fn run(&mut self, world: &mut World, run: &mut Run, has_resources: bool) {
         // Whatever had the world since the run began may have restored or replaced it.
-        self.attachable().for_each(|entry| entry.attach(world, run.schedule));
+        self.attach(world, run.schedule);
         run.round(world, has_resources, self, |segment, world, round| {
             world.storage.tick += segment.ticks;
             segment.stages.iter_mut().for_each(|stage| stage.run(world, round));
-            segment.attachable().for_each(|entry| entry.note_looks(world));
+            for &place in &segment.attachable {
+                segment.entry(place).note_looks(world);
+            }
         });
         if let Some(entry) = &mut self.exclusive {
             run.alone(world, entry);

@@ -5,6 +5,7 @@
 
 use std::mem;
 use std::ops::RangeInclusive;
+use std::sync::Weak;
 use std::time::Duration;
 
 use bytemuck::Zeroable;
@@ -12,6 +13,7 @@ use bytemuck::Zeroable;
 use crate::collections::{List, Opt};
 use crate::component::{Descriptor, Role, Stored};
 use crate::registry::Registration;
+use crate::world::{Ticket, World};
 
 const NANOS_PER_SECOND: u128 = 1_000_000_000;
 const HIGHEST_FRAME_RATE: f64 = 1000.0;
@@ -58,16 +60,29 @@ pub struct Time {
     step: Opt<Step>,
 }
 
-#[derive(Clone, Copy, Debug, Zeroable, crate::Reflect)]
+#[derive(Clone, Debug, Zeroable, crate::Reflect)]
 #[vixen(name = "VixenStepped")]
 struct Stepped {
     id: u64,
     until: u64,
+    /// Tells apart two that were built alike, and so have one id.
+    #[vixen(skip)]
+    owner: Opt<Weak<()>>,
+}
+
+impl Stepped {
+    fn is_of(&self, ticket: &Ticket) -> bool {
+        self.owner.as_ref().is_some_and(|owner| ticket.is(owner))
+    }
+
+    fn has_live_owner(&self) -> bool {
+        self.owner.as_ref().is_some_and(|owner| owner.strong_count() > 0)
+    }
 }
 
 /// The one that ends after so many of its length.
-#[derive(Clone, Copy, Debug, Zeroable)]
-pub(super) struct Step {
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
+pub(crate) struct Step {
     pub(super) rate: u32,
     pub(super) number: u64,
 }
@@ -215,8 +230,8 @@ impl Time {
         self.has_frame_run = true;
     }
 
-    /// The numbers of the steps that are due to the `FixedStep` of this id, which so has had them.
-    pub(super) fn take_steps(&mut self, id: u64, rate: u32) -> RangeInclusive<u64> {
+    /// The numbers of the steps that are due to the `FixedStep` of this id and ticket.
+    pub(super) fn due_steps(&mut self, id: u64, ticket: &Ticket, rate: u32) -> RangeInclusive<u64> {
         let steps_until =
             |time: u64| saturated(u128::from(time) * u128::from(rate) / NANOS_PER_SECOND);
         let between = |start, end| steps_until(start).saturating_add(1)..=steps_until(end);
@@ -224,19 +239,48 @@ impl Time {
             return between(outer.start(), outer.end());
         }
         self.rate = rate;
-        let start = match self.stepped.iter_mut().find(|stepped| stepped.id == id) {
-            Some(stepped) => mem::replace(&mut stepped.until, self.elapsed),
-            None => {
-                self.stepped.push(Stepped { id, until: self.elapsed });
-                self.frame_start
-            }
-        };
+        let start = self.claim(id, ticket).until;
         between(start.max(self.elapsed.saturating_sub(self.reach())), self.elapsed)
     }
 
-    /// Returns the step that it was in.
-    pub(super) fn set_step(&mut self, step: Option<Step>) -> Option<Step> {
-        mem::replace(&mut self.step, step.into()).into()
+    /// Its own record, or else one of its id that no other has used in this frame, or else a new one.
+    fn claim(&mut self, id: u64, ticket: &Ticket) -> &Stepped {
+        let is_own = |stepped: &Stepped| stepped.id == id && stepped.is_of(ticket);
+        if let Some(index) = self.stepped.iter().position(is_own) {
+            return &self.stepped[index];
+        }
+        let is_free = |stepped: &Stepped| {
+            stepped.id == id && (stepped.until <= self.frame_start || !stepped.has_live_owner())
+        };
+        let index = self.stepped.iter().position(is_free).unwrap_or_else(|| {
+            self.stepped.push(Stepped { id, until: self.frame_start, owner: Opt::None });
+            self.stepped.len() - 1
+        });
+        self.stepped[index].owner = Opt::Some(ticket.downgrade());
+        &self.stepped[index]
+    }
+
+    /// Notes that the `FixedStep` of this ticket has had its steps up to `step`, or else all.
+    pub(super) fn note_progress(&mut self, ticket: &Ticket, step: Option<Step>) {
+        let until = step.map_or(self.elapsed, Step::end);
+        for stepped in self.stepped.iter_mut().filter(|stepped| stepped.is_of(ticket)) {
+            stepped.until = until;
+        }
+    }
+}
+
+impl World {
+    /// The step that is running. It is of the run, so neither a restore nor a save replaces it.
+    pub(crate) fn step(&self) -> Option<Step> {
+        self.resources.get::<Time>()?.step.into()
+    }
+
+    pub(crate) fn set_step(&mut self, step: Option<Step>) {
+        if self.step() != step
+            && let Ok(time) = self.resource_mut::<Time>()
+        {
+            time.step = step.into();
+        }
     }
 }
 

@@ -16,13 +16,15 @@ use crate::system::failure::Report;
 use crate::system::function::System;
 use crate::system::into_system::IntoEntry;
 use crate::system::name::SystemName;
+use crate::system::schedule::StateReader;
 use crate::unwind::FirstPanic;
-use crate::world::World;
+use crate::world::{Ticket, World};
 
 /// A system that runs a schedule so many times for each second of the world's [`Time`].
 ///
 /// A frame may have no step, or several, and an event reaches exactly one. While a condition skips
-/// it, its time passes with no steps, and its readers pass over their events.
+/// it, its time passes with no steps, and its readers pass over their events. The schedule's
+/// [exits and entries](Schedule::on_enter) run with those of the one that it is added to.
 ///
 /// ```
 /// use std::time::Duration;
@@ -49,6 +51,7 @@ use crate::world::World;
 pub struct FixedStep {
     rate: u32,
     schedule: Schedule,
+    ticket: Ticket,
 }
 
 impl FixedStep {
@@ -58,38 +61,49 @@ impl FixedStep {
     /// If `rate` is 0.
     pub fn new(rate: u32, schedule: Schedule) -> Self {
         assert!(rate > 0, "a `FixedStep` cannot have 0 steps a second; give it at least 1");
-        Self { rate, schedule }
+        Self { rate, schedule, ticket: Ticket::default() }
     }
 
     /// `None` if the world has no clock.
-    fn take_steps(&self, world: &mut World, name: &SystemName) -> Option<RangeInclusive<u64>> {
+    fn due_steps(&self, world: &mut World, name: &SystemName) -> Option<RangeInclusive<u64>> {
         let outer = world.running_schedule().unwrap_or(0);
         let numbers =
             [outer, self.schedule.hash(), self.rate, name.namesakes].map(u32::to_le_bytes);
         let id = xxh3_64_with_seed(name.given.as_bytes(), xxh3_64(numbers.as_flattened()));
-        Some(world.resources.get_mut::<Time>()?.take_steps(id, self.rate))
+        Some(world.resources.get_mut::<Time>()?.due_steps(id, &self.ticket, self.rate))
     }
-}
 
-/// Returns the step that the clock was in.
-fn set_step(world: &mut World, step: Option<Step>) -> Option<Step> {
-    world.resource_mut::<Time>().ok()?.set_step(step)
+    fn note_progress(&self, world: &mut World, step: Option<Step>) {
+        if let Some(time) = world.resources.get_mut::<Time>() {
+            time.note_progress(&self.ticket, step);
+        }
+    }
 }
 
 impl System for FixedStep {
     fn run_exclusive(&mut self, world: &mut World, report: Report<'_>) {
-        let Some(numbers) = self.take_steps(world, report.system) else {
+        let Some(numbers) = self.due_steps(world, report.system) else {
             return report.fail(Error::missing_resource(type_name::<Time>()));
         };
+        let era = world.era();
+        let outer = world.step();
         for number in numbers {
-            let outer = set_step(world, Some(Step { rate: self.rate, number }));
+            let step = Some(Step { rate: self.rate, number });
+            // So a save that a step makes has the frame's later steps still to come.
+            self.note_progress(world, step);
+            world.set_step(step);
             let mut panic = FirstPanic::default();
             if let Some(Err(error)) = panic.catch(|| self.schedule.run(world)) {
                 report.fail_with(&error, &error);
             }
-            set_step(world, outer);
+            world.set_step(outer);
             panic.resume();
+            if world.era() != era {
+                // The other steps were due to a game that is gone.
+                return;
+            }
         }
+        self.note_progress(world, None);
     }
 
     fn attach(&self, world: &mut World) {
@@ -97,8 +111,13 @@ impl System for FixedStep {
     }
 
     fn skip(&self, world: &mut World, name: &SystemName) {
-        self.take_steps(world, name);
+        self.due_steps(world, name);
+        self.note_progress(world, None);
         self.schedule.skip(world);
+    }
+
+    fn take_readers(&mut self, name: &SystemName) -> Vec<StateReader> {
+        self.schedule.take_readers(name)
     }
 }
 

@@ -87,6 +87,13 @@ impl Logs {
         }
     }
 
+    /// Has new readers of the topic start at what the present ones have yet to read.
+    pub(crate) fn hide_what_is_read(&mut self, topic: &Topic) {
+        if let Some(log) = self.get_mut(topic) {
+            log.ledger_mut().floor = log.first_unread();
+        }
+    }
+
     pub(crate) fn drop_all(&mut self) {
         self.for_each(|log| log.drop_all());
     }

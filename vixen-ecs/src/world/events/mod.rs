@@ -55,18 +55,24 @@ impl World {
 
     /// Has the events that are sent from now on belong to `sender`. Returns the schedule that it
     /// runs inside, and the readers of a save that have now had their chance to come.
-    pub(crate) fn begin_sending(&mut self, sender: &Sender) -> (Option<Sender>, Vec<Unclaimed>) {
-        let outer = self.running.replace(sender.clone());
+    #[inline]
+    pub(crate) fn begin_sending(&mut self, sender: Sender) -> (Option<Sender>, Vec<Unclaimed>) {
+        let outer = self.running.take();
         self.logs.for_each(|log| log.settle(outer.as_ref()));
-        let unclaimed = if outer.is_none() { self.logs.count_run(sender) } else { Vec::new() };
+        let unclaimed = if outer.is_none() { self.logs.count_run(&sender) } else { Vec::new() };
+        self.running = Some(sender);
         (outer, unclaimed)
     }
 
-    /// Drops the events that nobody is waiting for, now that `sender` has run.
-    pub(crate) fn end_sending(&mut self, sender: &Sender, outer: Option<Sender>) {
-        self.running = outer;
+    /// Drops the events that nobody is waiting for, now that `sender` has run. Gives back the
+    /// copy of it that the world has held.
+    #[inline]
+    pub(crate) fn end_sending(&mut self, sender: &Sender, outer: Option<Sender>) -> Option<Sender> {
+        let held = std::mem::replace(&mut self.running, outer);
         self.logs.for_each(|log| log.end_run(sender));
         self.cap_events();
+        // A system may have swapped in a world that another schedule was running.
+        held.filter(|held| held.is(sender))
     }
 
     /// While a schedule runs nothing is capped, since a reader may come later in that run.

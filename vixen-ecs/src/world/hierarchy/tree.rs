@@ -169,6 +169,7 @@ impl Tree {
         scene: Entity,
     ) {
         let [first, others @ ..] = children else { return };
+        self.may_hear(parent);
         self.link(*first, parent, None);
         self.set_scene(*first, scene);
         let Some(&last) = others.last() else { return };

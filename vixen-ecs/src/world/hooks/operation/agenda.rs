@@ -74,6 +74,22 @@ impl Operation<'_> {
         self.panic.catch(|| self.world.storage.discard_attachment(source, edge));
     }
 
+    /// Removes the edges that `new` ones take the place of. The hooks of one may add another.
+    pub(in crate::world) fn remove_displaced(&mut self, source: Entity, new: &[Attachment]) {
+        let mut removed = 0;
+        while let Some(old) =
+            new.iter().find_map(|&edge| self.world.storage.displaced_by(source, edge))
+        {
+            let name = old.ty.name;
+            assert!(
+                removed < new.len() + super::DEEPEST_NESTING,
+                "hooks keep putting back the `{name}` that an insert replaces; have one stop"
+            );
+            self.remove_edge(source, old);
+            removed += 1;
+        }
+    }
+
     /// For something that the entity holds.
     fn life_of(&mut self, entity: Entity, attachment: Attachment) -> usize {
         let known = self.world.lifecycle.lives.find(entity, attachment);
