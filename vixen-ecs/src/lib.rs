@@ -27,6 +27,7 @@
 //! | Feature | Default | Gives |
 //! |---|---|---|
 //! | `parallel` | on | Threads for [`Query::par_for_each`] and [`Schedule`], through rayon |
+//! | `tracing` | off | A span for each schedule, system and queue of commands |
 //! | `glam-0-33`, `glam-0-34` | off | [`Reflect`](trait@Reflect) for that glam's vectors, quaternions and matrices |
 //! | `serde` | off | `Foreign`, and serde's traits for [`Text`], [`List`], [`Opt`], [`Map`] and [`Entity`] |
 
@@ -48,6 +49,7 @@ mod collections;
 mod component;
 mod reflect;
 
+mod stopwatch;
 mod storage;
 
 mod query;

@@ -6,6 +6,8 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use crate::stopwatch::now;
+
 /// Shorter work never gains.
 const TOO_SHORT: Duration = Duration::from_micros(25);
 /// Longer work always does, and to try it on one thread would make a frame late.
@@ -125,15 +127,7 @@ impl Attempt<'_> {
     }
 }
 
-/// The browser's target has no clock, so there any work gets whatever threads it is given.
-fn now() -> Option<Instant> {
-    if cfg!(all(target_family = "wasm", target_os = "unknown")) {
-        None
-    } else {
-        Some(Instant::now())
-    }
-}
-
+/// Where there is no clock it is none, so there any work gets whatever threads it is given.
 pub(crate) fn timed(job: impl FnOnce()) -> Duration {
     let start = now();
     job();

@@ -15,3 +15,4 @@ mod states;
 mod structs;
 mod threads;
 mod time;
+mod timings;

@@ -5,6 +5,7 @@
 use std::panic::Location;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 use super::claims::{Claims, Contested};
 use super::curiosity::Curiosity;
@@ -14,7 +15,8 @@ use super::name::{Numbered, SystemName};
 use super::param::Frame;
 use super::queue::Queue;
 use super::run::Systems;
-use super::schedule::StateReader;
+use super::schedule::{Schedule, StateReader};
+use super::span::span;
 use super::turn::Turn;
 use crate::error::Error;
 use crate::query::Context;
@@ -35,6 +37,7 @@ pub(super) struct Round<'a> {
     pub(super) schedule: u32,
     /// Whether one has asked after a resource, and the world has no mark for that.
     pub(super) has_newly_curious: AtomicBool,
+    pub(super) is_measured: bool,
 }
 
 /// A condition, or the system itself.
@@ -149,11 +152,19 @@ impl<S: System + ?Sized> Part<S> {
 pub struct Entry<S: ?Sized = Sendable<'static>> {
     conditions: Vec<Part<S>>,
     system: Option<Part<S>>,
+    /// On its parts, in the last run that was measured.
+    pub(super) spent: Duration,
+    name_of_commands: String,
 }
 
 impl<S: ?Sized> Default for Entry<S> {
     fn default() -> Self {
-        Self { conditions: Vec::new(), system: None }
+        Self {
+            conditions: Vec::new(),
+            system: None,
+            spent: Duration::ZERO,
+            name_of_commands: String::new(),
+        }
     }
 }
 
@@ -161,13 +172,13 @@ impl<'a> Entry<Sendable<'a>> {
     pub(super) fn into_local(self) -> Entry<dyn System + 'a> {
         let local = |part: Part<Sendable<'a>>| Part::<dyn System>::new(part.system, part.claims);
         let conditions = self.conditions.into_iter().map(local).collect();
-        Entry { conditions, system: self.system.map(local) }
+        Entry { conditions, system: self.system.map(local), ..Entry::default() }
     }
 }
 
 impl<S: System + ?Sized> Entry<S> {
     pub(super) fn new(system: Part<S>) -> Self {
-        Self { conditions: Vec::new(), system: Some(system) }
+        Self { system: Some(system), ..Self::default() }
     }
 
     pub(super) fn guard(&mut self, condition: Part<S>) {
@@ -199,12 +210,37 @@ impl<S: System + ?Sized> Entry<S> {
         name.place = Some(place).filter(|_| name.is_of_a_closure());
         self.rename(name);
         self.name_marks(&name.to_string());
+        if self.takes_commands() {
+            self.name_of_commands = format!("{name} (commands)");
+        }
     }
 
     /// The exits and entries of the schedule that it runs, if it runs one.
     pub(super) fn take_readers(&mut self) -> Vec<StateReader> {
-        let take = |part: &mut Part<S>| part.system.take_readers(&part.claims.name);
-        self.system.as_mut().map(take).unwrap_or_default()
+        let name = self.name();
+        self.inner_mut().map(|inner| inner.take_readers(&name)).unwrap_or_default()
+    }
+
+    /// The schedule that it runs, if it runs one.
+    pub(super) fn inner_mut(&mut self) -> Option<&mut Schedule> {
+        self.system.as_mut()?.system.inner_mut()
+    }
+
+    pub(super) fn clear_timings(&mut self) {
+        self.spent = Duration::ZERO;
+        self.for_each_queue(&mut |queue, _| queue.spent = Duration::ZERO);
+    }
+
+    /// Adds its own timing, that of its commands, and those of the schedule that it runs.
+    pub(super) fn list_timings<'e>(&'e self, timings: &mut Vec<(&'e str, Duration)>) {
+        let Some(part) = &self.system else { return };
+        timings.push((&part.mark_names[0], self.spent));
+        if let Some(queue) = &part.queue {
+            timings.push((&self.name_of_commands, queue.spent));
+        }
+        if let Some(inner) = part.system.inner() {
+            timings.extend(inner.timings());
+        }
     }
 
     /// A condition goes by what it guards, since most are closures.
@@ -297,8 +333,11 @@ impl<S: System + ?Sized> Entry<S> {
             may_lack = true;
         }
         match &mut self.system {
-            // SAFETY: as above.
-            Some(system) if holds => _ = unsafe { system.run(world, round, may_lack) },
+            Some(system) if holds => {
+                span!(if !system.claims.is_exclusive() => "system", name = %system.claims.name);
+                // SAFETY: as above.
+                unsafe { system.run(world, round, may_lack) };
+            }
             Some(system) => system.pass_over(world),
             None => {}
         }
@@ -312,6 +351,7 @@ impl<S: System + ?Sized> Entry<S> {
         match &mut self.system {
             Some(Part { system, claims, delay, .. }) if holds => {
                 let report = round.failures.report(&claims.name, round.first_tick + *delay);
+                span!(if claims.is_exclusive() => "system", name = %claims.name);
                 system.run_exclusive(world, report);
             }
             Some(part) => part.system.skip(world, &part.claims.name),

@@ -9,7 +9,7 @@ use super::claims::{Claim, Claims};
 use super::failure::Report;
 use super::name::SystemName;
 use super::param::{Frame, RawParam, SystemParam};
-use super::schedule::StateReader;
+use super::schedule::Schedule;
 use crate::tuples::for_each_tuple;
 use crate::world::World;
 
@@ -152,9 +152,13 @@ pub trait System {
     /// For the same, when a condition has it left out.
     fn skip(&self, _world: &mut World, _name: &SystemName) {}
 
-    /// For the same: gives up its exits and entries.
-    fn take_readers(&mut self, _name: &SystemName) -> Vec<StateReader> {
-        Vec::new()
+    /// For the same, the schedule that it runs.
+    fn inner(&self) -> Option<&Schedule> {
+        None
+    }
+
+    fn inner_mut(&mut self) -> Option<&mut Schedule> {
+        None
     }
 }
 

@@ -14,6 +14,7 @@ mod param;
 mod queue;
 mod run;
 mod schedule;
+mod span;
 mod time;
 mod turn;
 

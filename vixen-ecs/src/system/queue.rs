@@ -8,6 +8,7 @@
 use std::marker::PhantomData;
 use std::mem::{self, MaybeUninit};
 use std::ptr;
+use std::time::Duration;
 
 use super::command::{Application, Command, Role, Subjects};
 use crate::unwind::FirstPanic;
@@ -20,6 +21,8 @@ pub struct Queue {
     pub(super) subjects: Subjects,
     /// For each job of a `par_for_each_with`, its commands and how many of them spawn.
     pub(super) of_jobs: Vec<(Queue, usize)>,
+    /// On applying it, in the last run that was measured.
+    pub(super) spent: Duration,
 }
 
 /// Applies or else drops so many commands, and returns the place after them.

@@ -5,7 +5,9 @@ use super::failure::Failures;
 use super::function::{Bound, Evaluation, Function, System};
 use super::name::SystemName;
 use super::queue::Queue;
+use super::span::span;
 use super::{IntoSystem, RunError, RunFailure};
+use crate::stopwatch::Stopwatch;
 use crate::unwind::FirstPanic;
 use crate::world::{Marks, World};
 
@@ -22,13 +24,14 @@ pub(super) trait Systems {
 pub(super) struct Run {
     /// The hash of the names in the schedule.
     pub(super) schedule: u32,
+    pub(super) is_measured: bool,
     unsettled: Failures,
     pub(super) failures: Vec<RunFailure>,
 }
 
 impl Run {
-    pub(super) fn new(schedule: u32) -> Self {
-        Self { schedule, unsettled: Failures::default(), failures: Vec::new() }
+    pub(super) fn new(schedule: u32, is_measured: bool) -> Self {
+        Self { schedule, is_measured, unsettled: Failures::default(), failures: Vec::new() }
     }
 
     /// Runs `systems` from the world's tick on, and then applies what they queued. If they panic,
@@ -48,6 +51,7 @@ impl Run {
             promised: 0.into(),
             schedule: self.schedule,
             has_newly_curious: false.into(),
+            is_measured: self.is_measured,
         };
         let mut panic = FirstPanic::default();
         let result = panic.catch(|| run(systems, world, &round));
@@ -64,7 +68,10 @@ impl Run {
             world.storage.hold_handles(promised);
             systems.for_each_queue(&mut |queue, system| {
                 if !queue.is_empty() {
+                    span!("commands", name = %system);
+                    let mut watch = Stopwatch::start_if(self.is_measured);
                     queue.apply(world, system, &mut self.failures, &mut panic);
+                    watch.lap(&mut queue.spent);
                 }
             });
         }
@@ -77,7 +84,9 @@ impl Run {
         entry.attach(world, self.schedule);
         self.round(world, false, entry, |entry, world, round| {
             world.storage.tick += entry.delay_by(0);
+            let mut watch = Stopwatch::start_if(round.is_measured);
             let holds = entry.run_alone(world, round);
+            watch.lap(&mut entry.spent);
             entry.note_looks(world);
             holds
         })
@@ -142,7 +151,7 @@ impl World {
 
     fn run_entry(&mut self, mut entry: Entry<dyn System + '_>) -> Result<(), RunError> {
         entry.claims().flat_map(|claims| &claims.logs).for_each(|(log, _)| _ = self.open_log(log));
-        let mut run = Run::new(0);
+        let mut run = Run::new(0, false);
         run.round(self, false, &mut entry, Entry::run_alone);
         self.cap_events();
         RunError::unless_empty(run.failures)

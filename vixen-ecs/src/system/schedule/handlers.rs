@@ -76,6 +76,10 @@ impl StateReader {
         self.handlers.iter().map(|handler| &handler.phase)
     }
 
+    pub(super) fn phases_mut(&mut self) -> impl Iterator<Item = &mut Phase> {
+        self.handlers.iter_mut().map(|handler| &mut handler.phase)
+    }
+
     pub(super) fn attach(&self, world: &mut World, schedule: u32) {
         (self.state.open)(world);
         let ledger = world.open_log(&self.state.topic()).ledger_mut();
@@ -104,7 +108,7 @@ impl StateReader {
         let Some(index) = value.as_ref().and_then(|value| self.position(moment, value)) else {
             return;
         };
-        let mut own = Run::new(self.home.unwrap_or(run.schedule));
+        let mut own = Run::new(self.home.unwrap_or(run.schedule), run.is_measured);
         self.handlers[index].has_run = true;
         self.handlers[index].phase.run_now_and_then(world, &mut own);
         run.failures.append(&mut own.failures);

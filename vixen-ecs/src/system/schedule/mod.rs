@@ -6,6 +6,7 @@ mod phase;
 mod running;
 mod segment;
 mod stage;
+mod timings;
 mod transitions;
 
 pub(super) use handlers::StateReader;
@@ -18,6 +19,7 @@ use crate::world::{StateType, Ticket};
 use handlers::Moment;
 use phase::NameCounts;
 use running::Summary;
+use timings::Measuring;
 
 /// Systems that run together, once for each call of [`run`](Self::run).
 ///
@@ -61,6 +63,7 @@ pub struct Schedule {
     ticket: Ticket,
     /// Forgotten whenever a system may have been added.
     summary: Option<Summary>,
+    measuring: Measuring,
 }
 
 impl Schedule {
@@ -82,7 +85,14 @@ impl Schedule {
             assert!(!is_repeated, "the phase `{name}` is given twice; rename one");
         }
         let last = Phase::new("", &counts);
-        Self { phases, last, readers: Vec::new(), ticket: Ticket::default(), summary: None }
+        Self {
+            phases,
+            last,
+            readers: Vec::new(),
+            ticket: Ticket::default(),
+            summary: None,
+            measuring: Measuring::Off,
+        }
     }
 
     /// The phase of this name, to add systems or a condition to.

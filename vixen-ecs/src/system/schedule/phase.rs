@@ -95,6 +95,15 @@ impl Phase {
         self.segments.iter().flat_map(Segment::stages)
     }
 
+    /// In the order in which they were added.
+    pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.segments.iter().flat_map(Segment::entries)
+    }
+
+    pub(super) fn segments_mut(&mut self) -> &mut [Segment] {
+        &mut self.segments
+    }
+
     fn attachable(&self) -> impl Iterator<Item = &Entry> {
         self.segments.iter().flat_map(Segment::attachable)
     }

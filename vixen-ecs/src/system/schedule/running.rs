@@ -1,8 +1,10 @@
 //! One run of a schedule.
 
+use super::timings::Measuring;
 use super::transitions::Transitions;
 use super::{Phase, Schedule};
 use crate::system::run::Run;
+use crate::system::span::span;
 use crate::system::{RunError, RunFailure, Time};
 use crate::unwind::FirstPanic;
 use crate::world::{Sender, World};
@@ -61,6 +63,10 @@ impl Schedule {
     /// # Panics
     /// If a system does. The commands that were waiting are dropped, and the world stays usable.
     pub fn run(&mut self, world: &mut World) -> Result<(), RunError> {
+        span!("schedule");
+        if self.measuring == Measuring::EachRun {
+            self.start_timings(Measuring::EachRun);
+        }
         self.attach(world);
         let mut summary = self.summary.take().unwrap_or_else(|| self.summarize());
         let outcome = self.run_as(&mut summary, world);
@@ -71,7 +77,7 @@ impl Schedule {
     #[inline]
     fn run_as(&mut self, summary: &mut Summary, world: &mut World) -> Result<(), RunError> {
         let Summary { sender, spare, has_readers } = summary;
-        let mut run = Run::new(sender.schedule);
+        let mut run = Run::new(sender.schedule, self.measuring != Measuring::Off);
         // Entering a state may bring the resources, so then they are looked for after that.
         if !*has_readers && !self.finds_resources(world, &mut run) {
             return RunError::unless_empty(run.failures);

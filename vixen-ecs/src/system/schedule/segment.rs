@@ -7,6 +7,7 @@ use std::slice;
 
 use rustc_hash::FxHashMap;
 
+use super::Schedule;
 use super::stage::Stage;
 use crate::error::Error;
 use crate::query::TypeKey;
@@ -25,6 +26,8 @@ type StagePosition = (usize, usize);
 #[derive(Default)]
 pub(super) struct Segment {
     stages: Vec<Stage>,
+    /// Those of all the systems, in the order in which they were added.
+    places: Vec<StagePosition>,
     ticks: Tick,
     /// Those that are needed before any condition, each with the first system that needs it.
     resources: Vec<(TypeKey, SystemName)>,
@@ -64,6 +67,7 @@ impl Segment {
             let places = self.borrowers.entry(borrow).or_default();
             places.insert(places.partition_point(|&other| other < place), place);
         }
+        self.places.push(place);
         if entry.is_attachable() {
             self.attachable.push(place);
         }
@@ -93,6 +97,20 @@ impl Segment {
 
     pub(super) fn stages(&self) -> impl Iterator<Item = &[Entry]> {
         self.stages.iter().map(Stage::entries).chain(self.exclusive.as_ref().map(slice::from_ref))
+    }
+
+    pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.places.iter().map(|&place| self.entry(place)).chain(&self.exclusive)
+    }
+
+    pub(super) fn clear_timings(&mut self) {
+        self.stages.iter_mut().for_each(Stage::clear_timings);
+        self.exclusive.iter_mut().for_each(Entry::clear_timings);
+    }
+
+    /// The schedule that its last system runs, if that runs one.
+    pub(super) fn inner_mut(&mut self) -> Option<&mut Schedule> {
+        self.exclusive.as_mut()?.inner_mut()
     }
 
     /// The entries that the world keeps something for.

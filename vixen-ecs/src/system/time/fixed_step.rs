@@ -16,7 +16,6 @@ use crate::system::failure::Report;
 use crate::system::function::System;
 use crate::system::into_system::IntoEntry;
 use crate::system::name::SystemName;
-use crate::system::schedule::StateReader;
 use crate::unwind::FirstPanic;
 use crate::world::{Ticket, World};
 
@@ -59,8 +58,9 @@ impl FixedStep {
     ///
     /// # Panics
     /// If `rate` is 0.
-    pub fn new(rate: u32, schedule: Schedule) -> Self {
+    pub fn new(rate: u32, mut schedule: Schedule) -> Self {
         assert!(rate > 0, "a `FixedStep` cannot have 0 steps a second; give it at least 1");
+        schedule.measure(false);
         Self { rate, schedule, ticket: Ticket::default() }
     }
 
@@ -116,8 +116,12 @@ impl System for FixedStep {
         self.schedule.skip(world);
     }
 
-    fn take_readers(&mut self, name: &SystemName) -> Vec<StateReader> {
-        self.schedule.take_readers(name)
+    fn inner(&self) -> Option<&Schedule> {
+        Some(&self.schedule)
+    }
+
+    fn inner_mut(&mut self) -> Option<&mut Schedule> {
+        Some(&mut self.schedule)
     }
 }
 

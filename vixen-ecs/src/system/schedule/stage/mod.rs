@@ -5,6 +5,7 @@
 #[cfg(feature = "parallel")]
 mod side_by_side;
 
+use crate::stopwatch::Stopwatch;
 use crate::system::entry::{Entry, Round};
 use crate::system::run::Systems;
 use crate::world::World;
@@ -26,6 +27,10 @@ impl Stage {
         &mut self.entries[position]
     }
 
+    pub(super) fn clear_timings(&mut self) {
+        self.entries.iter_mut().for_each(Entry::clear_timings);
+    }
+
     /// # Safety
     /// `entry` clashes with none of the stage's.
     pub(super) unsafe fn push(&mut self, entry: Entry) {
@@ -45,8 +50,10 @@ impl Stage {
 }
 
 fn run_in_turn(entries: &mut [Entry], world: &mut World, round: &Round<'_>) {
+    let mut watch = Stopwatch::start_if(round.is_measured);
     for entry in entries {
         // SAFETY: the world is borrowed mutably, and one system runs at a time.
         unsafe { entry.run_shared(world, round) };
+        watch.lap(&mut entry.spent);
     }
 }

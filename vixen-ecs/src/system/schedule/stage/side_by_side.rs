@@ -9,6 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::{Entry, Round, Stage, World, run_in_turn};
+use crate::stopwatch::Stopwatch;
 use crate::storage::grown_to;
 use crate::threads::{Pace, timed};
 use crate::unwind::FirstPanic;
@@ -49,12 +50,13 @@ impl Crew<'_> {
     /// The positions are among the entries, and no other thread uses those meanwhile.
     unsafe fn run(&self, job: &[usize]) {
         let mut panic = FirstPanic::default();
+        let mut watch = Stopwatch::start_if(self.round.is_measured);
         for &position in job {
-            // SAFETY: the caller's promise. The world is borrowed mutably for the stage, whose
-            // systems never clash.
-            panic.catch(|| unsafe {
-                (*self.entries.add(position)).run_shared(self.world, self.round)
-            });
+            // SAFETY: the caller's promise.
+            let entry = unsafe { &mut *self.entries.add(position) };
+            // SAFETY: the world is borrowed mutably for the stage, whose systems never clash.
+            panic.catch(|| unsafe { entry.run_shared(self.world, self.round) });
+            watch.lap(&mut entry.spent);
         }
         self.panic.lock().unwrap_or_else(PoisonError::into_inner).catch(|| panic.resume());
     }
