@@ -190,16 +190,3 @@ fn structs() -> Result<(), RunError> {
     assert_eq!(world.len(), 8);
     Ok(())
 }
-
-#[test]
-fn the_slowest_system() -> Result<(), RunError> {
-    let mut world = World::new();
-    let mut schedule = Schedule::new().add_system((|| ()).named("think"));
-    // ANCHOR: timings
-    schedule.measure(true);
-    schedule.run(&mut world)?;
-    let slowest = schedule.timings().max_by_key(|&(_, time)| time);
-    // ANCHOR_END: timings
-    assert_eq!(slowest.map(|(name, _)| name), Some("think"));
-    Ok(())
-}

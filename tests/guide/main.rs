@@ -4,6 +4,7 @@ mod basics;
 mod components;
 mod features;
 mod game_loop;
+mod inside;
 mod pages;
 mod prefabs;
 mod projects;

@@ -17,6 +17,7 @@ mod judge;
 mod merge;
 mod migration;
 mod project;
+mod record;
 mod rollback;
 mod save;
 mod threads;

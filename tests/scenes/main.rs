@@ -19,6 +19,7 @@ mod maps;
 mod mutation;
 mod parsers;
 mod prefabs;
+mod recordings;
 mod relations;
 mod retired;
 mod round_trip;

@@ -13,16 +13,16 @@ pub use crate::reflect::{
     Shape, Spelling, Style,
 };
 pub use crate::registry::Registration;
-pub use crate::snapshot::{SnapshotParts, include, included};
+pub use crate::snapshot::{Bookkeeping, Change, SnapshotParts, Versions, include, included};
 pub use crate::storage::{
-    Attachment, ComponentType, Group, GroupColumn, State, StorageParts, Store, TableKey, Take,
-    Values,
+    Attachment, ColumnView, ComponentType, Group, GroupColumn, Reach, State, StorageChange,
+    StorageParts, Store, TableKey, Take, Values,
 };
 pub use crate::suggest::{advice, nearest, shortened};
 pub use crate::world::{
-    Batch, BatchColumn, BatchEntity, Carried, DerivedEvent, IdFinder, NamedMark, Owner, Places,
-    Plan, PortableLog, Revision, Stranded, Witness, derived_events, load_states, next_handles,
-    replace_events, revise, saved_states, unread_events, watch_restores,
+    Batch, BatchColumn, BatchEntity, Carried, DerivedEvent, IdFinder, NamedMark, Observer, Owner,
+    Places, Plan, PortableLog, Revision, Stranded, Witness, derived_events, load_states,
+    next_handles, observed, replace_events, revise, saved_states, unread_events, watch_restores,
 };
 
 pub mod path {
@@ -43,7 +43,7 @@ pub mod walk {
 use std::borrow::Cow;
 
 use crate::storage::Side;
-use crate::{Commands, ComponentInfo, Entity, Error, ErrorKind, Reflect, World};
+use crate::{Commands, ComponentInfo, Entity, Error, ErrorKind, Reflect, RunError, World};
 
 /// Every live entity, by slot.
 pub fn live_entities(world: &World) -> impl Iterator<Item = Entity> {
@@ -59,6 +59,11 @@ pub fn has_given(world: &World, entity: Entity) -> bool {
 #[inline]
 pub fn slot_of(entity: Entity) -> usize {
     entity.index()
+}
+
+/// The reverse of printing one.
+pub fn parse_handle(text: &str) -> Option<Entity> {
+    Entity::parse(text)
 }
 
 /// A number for a scene that is about to be spawned, above that of every earlier one.
@@ -181,4 +186,9 @@ pub fn next_sibling(world: &World, child: Entity) -> Option<Entity> {
 /// Moves `child` to just before `sibling` if they have the same parent, or last if that is none.
 pub fn move_before(world: &mut World, child: Entity, sibling: Entity) {
     world.move_before(child, sibling);
+}
+
+/// The outcome of a run, with one more failure.
+pub fn with_failure(outcome: Result<(), RunError>, system: &'static str, why: &str) -> RunError {
+    RunError::with(outcome, system, Error::new(ErrorKind::WrongValue, why))
 }

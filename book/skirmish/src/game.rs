@@ -6,7 +6,7 @@ use std::time::Duration;
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
 use vixen_ecs::{RunError, Time};
-use vixen_scene::{Reloaded, Scene, SceneError, SceneInstance};
+use vixen_scene::{Recording, Reloaded, Scene, SceneError, SceneInstance};
 
 use crate::combat::ShotPrefab;
 use crate::dice::Dice;
@@ -29,6 +29,8 @@ pub struct Game {
     pub world: World,
     /// The root of the level.
     pub level: Entity,
+    /// If there is one, it gets each frame.
+    pub recording: Option<Recording>,
     instance: SceneInstance,
     schedule: Schedule,
 }
@@ -47,7 +49,7 @@ impl Game {
         let level = instance.root();
         world.insert_resource(ShotPrefab(assets::shot()));
         world.resource_mut::<Match>().expect("it was inserted above").level = level;
-        Self { world, level, instance, schedule: systems::frame() }
+        Self { world, level, recording: None, instance, schedule: systems::frame() }
     }
     // ANCHOR_END: new
 
@@ -86,7 +88,11 @@ impl Game {
     /// Plays a frame that comes so long after the last.
     pub fn advance(&mut self, elapsed: Duration) -> Result<(), RunError> {
         self.time().advance(elapsed);
-        self.schedule.run(&mut self.world)
+        let Some(recording) = &mut self.recording else {
+            return self.schedule.run(&mut self.world);
+        };
+        let frame = recording.frames().next_back().map_or(0, |last| last + 1);
+        recording.run(frame, &mut self.schedule, &mut self.world)
     }
 
     /// The game's clock, which has the pause.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec3Swizzles;
 use vixen_ecs::prelude::*;
-use vixen_scene::Scene;
+use vixen_scene::{Recording, Scene};
 
 use crate::actors::{Brain, Health, Velocity};
 use crate::collision::CollisionIndex;
@@ -20,6 +20,7 @@ use crate::{assets, svg};
 
 const OUT: &str = "out";
 const FRAMES: u32 = 900;
+const RECORDED_BYTES: usize = 256 << 20;
 
 /// The arguments of `play`.
 #[derive(clap::Args)]
@@ -35,11 +36,14 @@ pub struct PlayOptions {
     /// Play in real time, and apply each save of the level or of a prefab to the match
     #[arg(long, requires = "file")]
     watch: bool,
+    /// Write a recording of the last frames, for `trace` and `desync`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
 }
 
 impl Default for PlayOptions {
     fn default() -> Self {
-        Self { file: None, out: OUT.into(), frames: None, watch: false }
+        Self { file: None, out: OUT.into(), frames: None, watch: false, record: None }
     }
 }
 
@@ -56,12 +60,16 @@ impl PlayOptions {
 
 /// Plays a level, saying what happens.
 pub fn play(options: &PlayOptions) -> Result<(), Box<dyn Error>> {
+    if let Some(file) = &options.record {
+        expect_no_other_work(file)?;
+    }
     let (mut watcher, scene) = match &options.file {
         Some(file) if options.watch => Watcher::open(file).map(|(it, scene)| (Some(it), scene))?,
         Some(file) => (None, Scene::read(file)?),
         None => (None, assets::courtyard()),
     };
     let mut game = Game::new(&scene);
+    game.recording = options.record.as_ref().map(|_| Recording::new(RECORDED_BYTES));
     if let Some(file) = &options.file {
         game.arm_from_beside(file)?;
     }
@@ -122,6 +130,20 @@ pub fn play(options: &PlayOptions) -> Result<(), Box<dyn Error>> {
     let picture = options.out.join("level.svg");
     fs::write(&picture, svg::draw(&game.world, &trails)).map_err(unwritable)?;
     writeln!(stdout(), "drew {}", picture.display())?;
+    if let Some((recording, file)) = game.recording.as_ref().zip(options.record.as_ref()) {
+        let unwritable = |error| format!("cannot write {}: {error}", file.display());
+        fs::write(file, recording.to_bytes()?).map_err(unwritable)?;
+        writeln!(stdout(), "recorded {} frames to {}", recording.frames().len(), file.display())?;
+    }
+    Ok(())
+}
+
+/// `play --record level.ron` must not replace the level.
+fn expect_no_other_work(file: &Path) -> Result<(), String> {
+    if fs::read(file).is_ok_and(|old| !old.is_empty() && !Recording::is_recording(&old)) {
+        let file = file.display();
+        return Err(format!("{file} is no recording, and would be lost; name another file"));
+    }
     Ok(())
 }
 

@@ -6,7 +6,8 @@ use vixen_ecs::{FixedStep, in_state};
 
 use crate::{collision, combat, flag, lineup, movement, transforms};
 
-pub(crate) const STEPS_PER_SECOND: u32 = 30;
+/// How many steps the battle makes in a second.
+pub const STEPS_PER_SECOND: u32 = 30;
 /// How close counts as touching.
 pub(crate) const REACH: f32 = 1.0;
 

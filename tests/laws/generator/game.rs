@@ -5,7 +5,7 @@ use std::time::Duration;
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
 use vixen_ecs::{Edge, Error, Time, Timer};
-use vixen_scene::{SceneInstance, set_id};
+use vixen_scene::{Recording, SceneInstance, set_id};
 
 use super::Story;
 use super::action::{Action, Pick};
@@ -29,6 +29,8 @@ pub enum Sight {
 
 pub struct Game {
     pub world: World,
+    /// If there is one, it gets each run, as the frame of the number beside it.
+    pub recording: Option<(Recording, u64)>,
     schedules: [Schedule; 2],
     scenes: Scenes,
     instances: Vec<SceneInstance>,
@@ -47,7 +49,13 @@ impl Game {
         // A file cannot tell apart two schedules whose names are all the same.
         let second = second.build(sight, second_name).add_system(|| {});
         let schedules = [first.build(sight, None), second];
-        Self { world, schedules, scenes: story.project.load(), instances: Vec::new() }
+        Self {
+            world,
+            recording: None,
+            schedules,
+            scenes: story.project.load(),
+            instances: Vec::new(),
+        }
     }
 
     /// A new game that has played `actions`.
@@ -58,6 +66,10 @@ impl Game {
         }
         game.play_all(actions);
         game
+    }
+
+    pub fn first_schedule(&mut self) -> &mut Schedule {
+        &mut self.schedules[0]
     }
 
     /// Makes the readers of both schedules known.
@@ -94,7 +106,16 @@ impl Game {
     }
 
     fn run(&mut self, index: usize) -> String {
-        let Err(error) = self.schedules[index].run(&mut self.world) else { return String::new() };
+        let schedule = &mut self.schedules[index];
+        let outcome = match &mut self.recording {
+            Some((recording, frame)) => {
+                schedule.measure(true);
+                *frame += 1;
+                recording.run(*frame - 1, schedule, &mut self.world)
+            }
+            None => schedule.run(&mut self.world),
+        };
+        let Err(error) = outcome else { return String::new() };
         let failures = error.failures().iter();
         failures.map(|failure| format!("{:?} ", failure.error().kind())).collect()
     }

@@ -1,11 +1,13 @@
 //! Copying a whole world, and putting it back exactly.
 
+mod changes;
 mod checksum;
 mod difference;
 mod digest;
 mod gaps;
 mod parts;
 
+pub use changes::{Bookkeeping, Change, Versions};
 pub use difference::{Difference, Differences};
 pub use parts::{SnapshotParts, include, included};
 

@@ -2,9 +2,10 @@
 #![doc(hidden)]
 
 use super::{KeptResource, ResourceCopier, Snapshot, TakenFrom, WorldCopy};
+use crate::entity::Entity;
 use crate::registry::registry;
 use crate::storage::{ComponentType, Flaw, Storage, StorageParts, Tick, Values};
-use crate::world::{Awaited, Logs, Marks, NamedMark, PortableLog, Stranded, Wait, World};
+use crate::world::{Awaited, Logs, Marks, NamedMark, PortableLog, Stranded, Tree, Wait, World};
 
 /// More scenes than any game spawns, and far from overflowing.
 const MOST_LOADS: u64 = 1 << 62;
@@ -22,6 +23,23 @@ pub struct SnapshotParts {
     pub loads: u64,
 }
 
+/// The slot of each child of `entities`, and that of its parent.
+pub(super) fn links_of(
+    tree: &Tree,
+    entities: impl Iterator<Item = Entity>,
+) -> (Vec<u32>, Vec<u32>) {
+    let mut children = Vec::new();
+    let mut parents = Vec::new();
+    for parent in entities.take_while(|_| !tree.is_unused()) {
+        let first = tree.first_child(parent);
+        for child in std::iter::successors(first, |&child| tree.next_sibling(child)) {
+            children.push(child.index() as u32);
+            parents.push(parent.index() as u32);
+        }
+    }
+    (children, parents)
+}
+
 impl SnapshotParts {
     /// `is_known` tells the types that bytes can name.
     pub fn of(
@@ -30,15 +48,7 @@ impl SnapshotParts {
     ) -> Result<Self, Stranded> {
         let WorldCopy { image, tree, last_runs, logs, loads, derived, .. } = snapshot.contents();
         let logs = logs.export(is_known)?;
-        let mut children = Vec::new();
-        let mut parents = Vec::new();
-        for parent in image.by_slot() {
-            let first = tree.first_child(parent);
-            for child in std::iter::successors(first, |&child| tree.next_sibling(child)) {
-                children.push(child.index() as u32);
-                parents.push(parent.index() as u32);
-            }
-        }
+        let (children, parents) = links_of(tree, image.by_slot());
         let mut resources = Vec::new();
         for (info, resource) in registry().resources().zip(derived) {
             if let Some(KeptResource { value, changed }) = resource {

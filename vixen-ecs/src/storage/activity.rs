@@ -24,7 +24,7 @@ impl Looks {
         *last = tick.max(*last);
     }
 
-    pub(super) fn get(&self, ty: TypeId) -> Option<Tick> {
+    pub(crate) fn get(&self, ty: TypeId) -> Option<Tick> {
         self.0.get(&ty).copied()
     }
 

@@ -19,6 +19,7 @@ macro_rules! check {
 mod activity;
 mod attachments;
 mod bundle;
+mod changes;
 mod cloning;
 mod column;
 mod component_type;
@@ -55,6 +56,7 @@ pub use activity::TICK_STEP;
 pub use bundle::{
     Bundle, BundleInfo, BundlePieces, InfoOf, Locate, NAME_BUCKETS, RawBundle, Take, name_bucket,
 };
+pub use changes::{ColumnView, Reach, StorageChange, StorageVersions};
 pub use column::Column;
 pub use component_type::{Attachment, ComponentType};
 pub use contents::Contents;

@@ -13,7 +13,8 @@ use super::relations::RelationSet;
 use super::rows::FIRST_TICK;
 use super::slots::Slots;
 use super::{
-    Attachment, ComponentType, Rows, Side, Sight, Storage, TICK_STEP, Table, TableKey, Tick, Values,
+    Attachment, ComponentType, Rows, Side, Sight, SparseSet, Storage, TICK_STEP, Table, TableKey,
+    Tick, Values,
 };
 use crate::component::Key;
 use crate::entity::Entity;
@@ -73,7 +74,7 @@ fn slots_of(entities: &[Entity]) -> Vec<u32> {
 
 impl Group {
     /// `types` are those that `rows` were made for.
-    fn of_rows(store: Store, types: &[&'static ComponentType], rows: &Rows) -> Self {
+    pub(super) fn of_rows(store: Store, types: &[&'static ComponentType], rows: &Rows) -> Self {
         let mut columns = Vec::new();
         let mut column = 0;
         for &ty in types {
@@ -85,8 +86,15 @@ impl Group {
         Self { store, holders: slots_of(rows.entities()), columns }
     }
 
+    pub(super) fn of_sparse_set(set: &SparseSet) -> Self {
+        let is_off = |entity: &&Entity| set.row(**entity, Sight::Active).is_none();
+        let off = set.rows().entities().iter().filter(is_off);
+        let store = Store::Sparse { off: off.map(|entity| entity.index() as u32).collect() };
+        Self::of_rows(store, &[set.ty], set.rows())
+    }
+
     /// The rows of a set lie as its history has left them, so this puts them in order.
-    fn of_edges(set: &RelationSet) -> Self {
+    pub(super) fn of_edges(set: &RelationSet) -> Self {
         let links = set.links();
         let count = set.rows().len();
         let in_order = |side: Side| {
@@ -128,15 +136,10 @@ impl Image {
         sets.retain(|(_, rows)| !rows.is_empty());
         sets.sort_by_key(|&(attachment, _)| attachment);
         for (Attachment { ty, key }, rows) in sets {
-            let store = match self.sparse.get(ty.id) {
-                Some(set) => {
-                    let is_off = |entity: &&Entity| set.row(**entity, Sight::Active).is_none();
-                    let off = rows.entities().iter().filter(is_off);
-                    Store::Sparse { off: off.map(|entity| entity.index() as u32).collect() }
-                }
-                None => Store::Isotope(key),
-            };
-            groups.push(Group::of_rows(store, &[ty], rows));
+            groups.push(match self.sparse.get(ty.id) {
+                Some(set) => Group::of_sparse_set(set),
+                None => Group::of_rows(Store::Isotope(key), &[ty], rows),
+            });
         }
         let relations = self.relations.sets.iter().filter(|set| !set.rows().is_empty());
         groups.extend(relations.map(Group::of_edges));

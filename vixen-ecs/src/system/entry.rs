@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use std::any::TypeId;
 use std::panic::Location;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -20,7 +21,7 @@ use super::span::span;
 use super::turn::Turn;
 use crate::error::Error;
 use crate::query::Context;
-use crate::storage::{TICK_STEP, Tick};
+use crate::storage::{Reach, TICK_STEP, Tick};
 use crate::world::{Marks, Ticket, World};
 
 pub type Sendable<'a> = dyn System + Send + 'a;
@@ -38,6 +39,7 @@ pub(super) struct Round<'a> {
     /// Whether one has asked after a resource, and the world has no mark for that.
     pub(super) has_newly_curious: AtomicBool,
     pub(super) is_measured: bool,
+    pub(super) is_observed: bool,
 }
 
 /// A condition, or the system itself.
@@ -155,6 +157,8 @@ pub struct Entry<S: ?Sized = Sendable<'static>> {
     /// On its parts, in the last run that was measured.
     pub(super) spent: Duration,
     name_of_commands: String,
+    /// The types that it may write, if it shares the world.
+    written: Vec<TypeId>,
 }
 
 impl<S: ?Sized> Default for Entry<S> {
@@ -164,6 +168,7 @@ impl<S: ?Sized> Default for Entry<S> {
             system: None,
             spent: Duration::ZERO,
             name_of_commands: String::new(),
+            written: Vec::new(),
         }
     }
 }
@@ -210,6 +215,9 @@ impl<S: System + ?Sized> Entry<S> {
         name.place = Some(place).filter(|_| name.is_of_a_closure());
         self.rename(name);
         self.name_marks(&name.to_string());
+        let shared = self.claims().filter(|claims| !claims.is_exclusive());
+        let borrows = shared.flat_map(Claims::borrows);
+        self.written = borrows.filter_map(|(ty, writes)| writes.then_some(ty)).collect();
         if self.takes_commands() {
             self.name_of_commands = format!("{name} (commands)");
         }
@@ -224,6 +232,13 @@ impl<S: System + ?Sized> Entry<S> {
     /// The schedule that it runs, if it runs one.
     pub(super) fn inner_mut(&mut self) -> Option<&mut Schedule> {
         self.system.as_mut()?.system.inner_mut()
+    }
+
+    /// Shows the world's observer what it has just done. It shares the world.
+    pub(super) fn show_work(&self, world: &World) {
+        if let Some(part) = &self.system {
+            world.show(&part.mark_names[0], Reach::Types(&self.written));
+        }
     }
 
     pub(super) fn clear_timings(&mut self) {

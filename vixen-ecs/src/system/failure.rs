@@ -30,6 +30,12 @@ impl RunError {
         &self.0
     }
 
+    pub(crate) fn with(outcome: Result<(), Self>, system: &'static str, error: Error) -> Self {
+        let mut failures = outcome.err().map(|earlier| earlier.0).unwrap_or_default();
+        failures.push(RunFailure::new(&SystemName::new(system), error));
+        Self(failures)
+    }
+
     pub(super) fn unless_empty(failures: Vec<RunFailure>) -> Result<(), Self> {
         if failures.is_empty() { Ok(()) } else { Err(Self(failures)) }
     }

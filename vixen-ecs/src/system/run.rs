@@ -25,13 +25,25 @@ pub(super) struct Run {
     /// The hash of the names in the schedule.
     pub(super) schedule: u32,
     pub(super) is_measured: bool,
+    pub(super) is_observed: bool,
     unsettled: Failures,
     pub(super) failures: Vec<RunFailure>,
 }
 
 impl Run {
-    pub(super) fn new(schedule: u32, is_measured: bool) -> Self {
-        Self { schedule, is_measured, unsettled: Failures::default(), failures: Vec::new() }
+    pub(super) fn new(schedule: u32) -> Self {
+        Self {
+            schedule,
+            is_measured: false,
+            is_observed: false,
+            unsettled: Failures::default(),
+            failures: Vec::new(),
+        }
+    }
+
+    /// For a part of it whose systems go by another schedule's hash.
+    pub(super) fn of_part(&self, schedule: u32) -> Self {
+        Self { is_measured: self.is_measured, is_observed: self.is_observed, ..Self::new(schedule) }
     }
 
     /// Runs `systems` from the world's tick on, and then applies what they queued. If they panic,
@@ -52,6 +64,7 @@ impl Run {
             schedule: self.schedule,
             has_newly_curious: false.into(),
             is_measured: self.is_measured,
+            is_observed: self.is_observed,
         };
         let mut panic = FirstPanic::default();
         let result = panic.catch(|| run(systems, world, &round));
@@ -67,12 +80,14 @@ impl Run {
             // They are set aside first, so that hooks that spawn get other handles.
             world.storage.hold_handles(promised);
             systems.for_each_queue(&mut |queue, system| {
-                if !queue.is_empty() {
-                    span!("commands", name = %system);
-                    let mut watch = Stopwatch::start_if(self.is_measured);
-                    queue.apply(world, system, &mut self.failures, &mut panic);
-                    watch.lap(&mut queue.spent);
-                }
+                world.work_as(system, self.is_observed, |world| {
+                    if !queue.is_empty() {
+                        span!("commands", name = %system);
+                        let mut watch = Stopwatch::start_if(self.is_measured);
+                        queue.apply(world, system, &mut self.failures, &mut panic);
+                        watch.lap(&mut queue.spent);
+                    }
+                });
             });
         }
         panic.resume();
@@ -84,9 +99,15 @@ impl Run {
         entry.attach(world, self.schedule);
         self.round(world, false, entry, |entry, world, round| {
             world.storage.tick += entry.delay_by(0);
-            let mut watch = Stopwatch::start_if(round.is_measured);
-            let holds = entry.run_alone(world, round);
-            watch.lap(&mut entry.spent);
+            let name = entry.name();
+            // A phase's conditions have no name, and write nothing.
+            let is_shown = round.is_observed && !name.given.is_empty();
+            let holds = world.work_as(name, is_shown, |world| {
+                let mut watch = Stopwatch::start_if(round.is_measured);
+                let holds = entry.run_alone(world, round);
+                watch.lap(&mut entry.spent);
+                holds
+            });
             entry.note_looks(world);
             holds
         })
@@ -151,7 +172,7 @@ impl World {
 
     fn run_entry(&mut self, mut entry: Entry<dyn System + '_>) -> Result<(), RunError> {
         entry.claims().flat_map(|claims| &claims.logs).for_each(|(log, _)| _ = self.open_log(log));
-        let mut run = Run::new(0, false);
+        let mut run = Run::new(0);
         run.round(self, false, &mut entry, Entry::run_alone);
         self.cap_events();
         RunError::unless_empty(run.failures)

@@ -4,6 +4,7 @@
 //! otherwise it runs as an [`Operation`](hooks::operation::Operation), the only place that fires hooks.
 
 // In the order in which the documentation of `World` lists their methods.
+mod observer;
 mod queries;
 mod spawn;
 
@@ -35,6 +36,7 @@ pub use batch::plan::Plan;
 pub use batch::revision::{Revision, next_handles, revise};
 pub use batch::{Batch, BatchColumn, BatchEntity, Owner};
 pub use by_name::IdFinder;
+pub(crate) use events::LogEnds;
 pub(crate) use events::{Backlog, EventType, Log, Logs, MOST_EVENTS, Sender, Topic, Unclaimed};
 pub use events::{
     Carried, DerivedEvent, Places, PortableLog, Stranded, derived_events, replace_events,
@@ -49,6 +51,8 @@ pub use kinds::{
 };
 pub use marks::NamedMark;
 pub(crate) use marks::{Awaited, Marks, Ticket, Wait};
+pub(crate) use observer::Observation;
+pub use observer::{Observer, observed};
 pub use relations::RelationsMut;
 pub(crate) use states::{AnyTransition, StateValue};
 pub use states::{DerivedState, StateType, load_states, saved_states};
@@ -106,6 +110,7 @@ pub struct World {
     pub(crate) may_have_states: bool,
     pub(crate) witnesses: Witnesses,
     pub(crate) sums: Mutex<Sums>,
+    pub(crate) observation: Option<Box<Observation>>,
     hooks: Hooks,
     lifecycle: Lifecycle,
     /// Kept so that instantiating allocates nothing.
@@ -130,6 +135,7 @@ impl World {
             may_have_states: false,
             witnesses: Witnesses::new(),
             sums: Mutex::default(),
+            observation: None,
             hooks: Hooks::default(),
             lifecycle: Lifecycle::default(),
             spare_handles: Vec::new(),

@@ -96,11 +96,11 @@ pub(super) fn damaged(cause: &str) -> Diagnostic {
 
 /// The bytes that are left. Every count is checked against them before it is used.
 #[derive(Clone, Copy)]
-pub(crate) struct Input<'a>(pub(super) &'a [u8]);
+pub(crate) struct Input<'a>(pub(crate) &'a [u8]);
 
 impl<'a> Input<'a> {
     #[inline]
-    pub(super) fn bytes(&mut self, len: u64) -> Option<&'a [u8]> {
+    pub(crate) fn bytes(&mut self, len: u64) -> Option<&'a [u8]> {
         self.0.split_off(..usize::try_from(len).ok()?)
     }
 
@@ -117,7 +117,7 @@ impl<'a> Input<'a> {
     }
 
     #[inline]
-    pub(super) fn index(&mut self) -> Option<usize> {
+    pub(crate) fn index(&mut self) -> Option<usize> {
         Some(self.read::<U32>()?.get() as usize)
     }
 
@@ -127,7 +127,7 @@ impl<'a> Input<'a> {
     }
 
     /// Bytes that come after their count.
-    pub(super) fn blob(&mut self) -> Option<Self> {
+    pub(crate) fn blob(&mut self) -> Option<Self> {
         let len = self.number()?;
         self.bytes(len).map(Self)
     }
@@ -157,7 +157,7 @@ impl<'a> Input<'a> {
     }
 }
 
-pub(super) fn push_index(out: &mut Vec<u8>, index: usize) {
+pub(crate) fn push_index(out: &mut Vec<u8>, index: usize) {
     out.extend((index as u32).to_le_bytes());
 }
 

@@ -6,6 +6,8 @@
 
 pub(crate) mod container;
 mod decode;
+#[cfg(feature = "record")]
+pub(crate) mod delta;
 mod encode;
 mod render;
 mod schema;

@@ -174,6 +174,25 @@ pub(super) enum Command {
         #[command(flatten)]
         reading: ReadArguments,
     },
+    /// List each change of a field in a recording, newest first, with the system that has made it
+    #[cfg(feature = "record")]
+    Trace {
+        file: PathBuf,
+        /// The entity's id, its handle such as `12v1`, or `resources`
+        entity: String,
+        /// Such as `Health.current`
+        path: String,
+        #[command(flatten)]
+        limits: LimitFlags,
+    },
+    /// Find the frame, the system and the field in which two recordings first differ
+    #[cfg(feature = "record")]
+    Desync {
+        first: PathBuf,
+        second: PathBuf,
+        #[command(flatten)]
+        limits: LimitFlags,
+    },
     /// List the components, with their fields, doc comments and defaults
     Components {
         /// Describe only this component, kind or resource

@@ -126,6 +126,14 @@ impl Command {
                 print(entity.map_err(|error| error.in_file(Some(&file)))?)?
             }
             Self::Cook { input, output, reading } => cook(&input, &output, reading)?,
+            #[cfg(feature = "record")]
+            Self::Trace { file, entity, path, limits } => {
+                super::recordings::trace(&file, &entity, &path, limits.options())?
+            }
+            #[cfg(feature = "record")]
+            Self::Desync { first, second, limits } => {
+                return super::recordings::desync([&first, &second], limits.options());
+            }
             Self::Components { name, json: false } => {
                 print(catalogue::describe_all(name.as_deref())?)?
             }

@@ -18,6 +18,8 @@ mod check;
 mod commands;
 mod entities;
 mod project;
+#[cfg(feature = "record")]
+mod recordings;
 
 use std::process::ExitCode;
 

@@ -17,7 +17,7 @@ pub(crate) mod root;
 pub(crate) mod roster;
 pub(crate) mod save;
 pub(crate) mod selection;
-mod snapshot;
+pub(crate) mod snapshot;
 
 use std::borrow::Cow;
 use std::fmt;

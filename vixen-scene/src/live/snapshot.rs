@@ -61,8 +61,7 @@ pub trait SnapshotBytes: sealed::Sealed {
 
 impl SnapshotBytes for Snapshot {
     fn to_bytes(&self) -> Result<Vec<u8>, SceneError> {
-        let unknowns = included(self).map(|UnknownResources(kept)| kept.clone());
-        Ok(snapshot::write(self, &Values::one(Unknowns(unknowns.into())), &HIDDEN)?)
+        Ok(snapshot::write(self, &annex(included(self)), &HIDDEN)?)
     }
 
     fn from_bytes(bytes: &[u8]) -> Result<Snapshot, SceneError> {
@@ -82,13 +81,23 @@ impl ReadOptions {
     }
 }
 
+/// What travels beside a snapshot.
+fn annex(unknowns: Option<&UnknownResources>) -> Values {
+    Values::one(Unknowns(unknowns.map(|UnknownResources(kept)| kept.clone()).into()))
+}
+
+#[cfg(feature = "record")]
+pub(crate) fn annex_of(world: &vixen_ecs::World) -> Values {
+    annex(world.resource().ok())
+}
+
 mod sealed {
     pub trait Sealed {}
 
     impl Sealed for vixen_ecs::Snapshot {}
 }
 
-const HIDDEN: [HiddenType; 3] = [
+pub(crate) const HIDDEN: [HiddenType; 3] = [
     HiddenType {
         ty: ComponentType::of::<Stamp>,
         write: write_sources,

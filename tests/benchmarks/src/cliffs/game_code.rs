@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 use peers::Sample;
+use peers::frames::Frame;
 use peers::sample::time_passes;
 use peers::workload::integrate;
 use vixen_ecs::Snapshot;
@@ -9,7 +10,7 @@ use vixen_ecs::prelude::*;
 
 use crate::method::Method;
 use crate::vixen::components::*;
-use crate::vixen::frames::on_threads;
+use crate::vixen::frames::{self, Watching, on_threads};
 
 const ROWS: usize = 10_000;
 
@@ -116,5 +117,18 @@ pub fn roll_back(method: Method) -> [f64; 2] {
 pub fn on_two_threads(method: Method, frame: fn(World, u32) -> Sample) -> [f64; 2] {
     let play = |contender: usize| vec![on_threads(2 - contender, || frame(World::new(), 10))];
     let costs = method.race("two threads", &["two threads", "one"], play).unwrap();
+    [0, 1].map(|contender| costs[contender].unwrap_or_default() / 1e3)
+}
+
+/// The two must leave the same world.
+pub fn watched(method: Method, frame: Frame, watching: Watching) -> [f64; 2] {
+    let play = |contender: usize| {
+        let mut world = World::new();
+        if contender == 1 {
+            world.insert_resource(watching);
+        }
+        vec![on_threads(1, || frames::run(frame, world))]
+    };
+    let costs = method.race("watching", &["plain", "watched"], play).unwrap();
     [0, 1].map(|contender| costs[contender].unwrap_or_default() / 1e3)
 }

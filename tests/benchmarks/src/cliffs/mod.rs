@@ -9,6 +9,9 @@ mod relations;
 mod saves;
 mod scenes;
 
+use peers::frames::Frame;
+
+use crate::vixen::frames::Watching;
 use crate::Result;
 use crate::markdown::{self, figure, times};
 use crate::method::Method;
@@ -30,6 +33,14 @@ const CLIFFS: &[(&str, Cliff)] = &[
     ("Game code, snapshot and restore of 100k: 1% have changed; all (µs)", game_code::roll_back),
     ("Game code, the bullet hell at ten times its size: two threads; one (µs)", |method| game_code::on_two_threads(method, frames::bullets::frame)),
     ("Game code, the army at ten times its size: two threads; one (µs)", |method| game_code::on_two_threads(method, frames::army::frame)),
+    ("Watching the battle: plain; with timings (µs)", |method| game_code::watched(method, Frame::Battle, Watching::Timings)),
+    ("Watching the bullet hell: plain; with timings (µs)", |method| game_code::watched(method, Frame::Bullets, Watching::Timings)),
+    ("Watching the army: plain; with timings (µs)", |method| game_code::watched(method, Frame::Army, Watching::Timings)),
+    ("Watching the colony: plain; with timings (µs)", |method| game_code::watched(method, Frame::Colony, Watching::Timings)),
+    ("Watching the battle: plain; recorded (µs)", |method| game_code::watched(method, Frame::Battle, Watching::Recording)),
+    ("Watching the bullet hell: plain; recorded (µs)", |method| game_code::watched(method, Frame::Bullets, Watching::Recording)),
+    ("Watching the army: plain; recorded (µs)", |method| game_code::watched(method, Frame::Army, Watching::Recording)),
+    ("Watching the colony: plain; recorded (µs)", |method| game_code::watched(method, Frame::Colony, Watching::Recording)),
     ("Despawn 100k, shuffled: plain; parented (ns each)", scenes::despawn_parented),
     ("Despawn 100k, shuffled: plain; loaded (ns each)", |method| scenes::despawn_loaded(method, Ids::None)),
     ("Despawn 100k, shuffled: plain; loaded with ids (ns each)", |method| scenes::despawn_loaded(method, Ids::All)),

@@ -108,7 +108,7 @@ impl StateReader {
         let Some(index) = value.as_ref().and_then(|value| self.position(moment, value)) else {
             return;
         };
-        let mut own = Run::new(self.home.unwrap_or(run.schedule), run.is_measured);
+        let mut own = run.of_part(self.home.unwrap_or(run.schedule));
         self.handlers[index].has_run = true;
         self.handlers[index].phase.run_now_and_then(world, &mut own);
         run.failures.append(&mut own.failures);

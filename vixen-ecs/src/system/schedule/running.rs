@@ -77,7 +77,12 @@ impl Schedule {
     #[inline]
     fn run_as(&mut self, summary: &mut Summary, world: &mut World) -> Result<(), RunError> {
         let Summary { sender, spare, has_readers } = summary;
-        let mut run = Run::new(sender.schedule, self.measuring != Measuring::Off);
+        let mut run = Run::new(sender.schedule);
+        run.is_measured = self.measuring != Measuring::Off;
+        run.is_observed = world.is_observed();
+        if run.is_observed {
+            world.show_work_so_far();
+        }
         // Entering a state may bring the resources, so then they are looked for after that.
         if !*has_readers && !self.finds_resources(world, &mut run) {
             return RunError::unless_empty(run.failures);

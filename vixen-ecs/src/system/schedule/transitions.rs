@@ -68,12 +68,14 @@ impl<'a> Transitions<'a> {
         if self.is_given_up() {
             return;
         }
-        for (state, change) in changes {
-            (state.enter)(self.world, change);
-        }
-        for (state, _) in changes.iter().filter(|(_, change)| change.from.is_some()) {
-            self.panic.catch(|| (state.despawn_members)(self.world));
-        }
+        self.world.work_as("a change of state", self.run.is_observed, |world| {
+            for (state, change) in changes {
+                (state.enter)(world, change);
+            }
+            for (state, _) in changes.iter().filter(|(_, change)| change.from.is_some()) {
+                self.panic.catch(|| (state.despawn_members)(world));
+            }
+        });
         self.follow_one_each(&[Moment::Entry]);
     }
 

@@ -11,6 +11,7 @@ pub(crate) use awaiting::Unclaimed;
 pub(crate) use compare::Backlog;
 pub(crate) use log::{AnyLog, Log, MOST_EVENTS, Sender};
 pub(crate) use logs::Logs;
+pub(crate) use portable::LogEnds;
 pub use portable::{Carried, Places, PortableLog, Stranded, replace_events, unread_events};
 pub use topic::{DerivedEvent, derived_events};
 pub(crate) use topic::{EventType, Topic};

@@ -1,9 +1,11 @@
 //! Logs as saves and snapshot bytes have them, where systems go by their names.
 #![doc(hidden)]
 
+use std::any::TypeId;
 use std::mem;
 
 use bytemuck::Zeroable;
+use rustc_hash::FxHashMap;
 
 use super::awaiting::Awaiting;
 use super::log::{AnyLog, Hold, Ledger, Log, Sender};
@@ -52,6 +54,10 @@ pub struct Sending {
     pub start: u64,
     pub end: u64,
 }
+
+/// The number of the next event of each type.
+#[derive(Default)]
+pub(crate) struct LogEnds(FxHashMap<TypeId, u64>);
 
 /// Events that no file can hold, since their type does not derive.
 pub struct Stranded {
@@ -128,6 +134,23 @@ impl Logs {
                 Carried::Removals(ty, entities.copied().collect())
             }
         })
+    }
+
+    /// The derived events that have been sent since the last call, or else since the last run.
+    pub(crate) fn sent_since(&self, ends: &mut LogEnds) -> Vec<PortableLog> {
+        let mut sent = Vec::new();
+        for &ty in &self.types {
+            let topic = Topic::Events(ty);
+            let Some(log) = self.get(&topic) else { continue };
+            let start = ends.0.insert(ty.id, log.end()).unwrap_or(log.ledger().settled);
+            if start < log.end()
+                && let Some(events) = self.carried(&topic, start)
+            {
+                sent.push((topic.name(), PortableLog { events, places: Places::zeroed() }));
+            }
+        }
+        sent.sort_by(|(one, _), (other, _)| one.cmp(other));
+        sent.into_iter().map(|(_, log)| log).collect()
     }
 
     /// Each log that has events or readers, by name.

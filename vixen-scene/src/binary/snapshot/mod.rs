@@ -11,37 +11,35 @@
 //! Values are encoded as in a binary scene, except that a reference is the bits of its handle.
 
 mod catalogue;
+mod envelope;
+#[cfg(feature = "record")]
+pub(crate) mod labels;
 mod mismatch;
 mod reader;
+#[cfg(feature = "record")]
+pub(crate) mod sections;
 mod writer;
 
 use vixen_ecs::__dynamic::{ComponentType, Values};
-use zerocopy::little_endian::{U32, U64};
-use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use crate::diagnostic::Limits;
+pub(crate) use envelope::Envelope;
 pub(crate) use reader::read;
 pub(crate) use writer::{expect_distinct, write};
 
 pub(crate) use super::container::{Input, push_count, push_text};
 
-/// As that of a binary scene, but for one letter.
-const MAGIC: [u8; 8] = *b"\x89VXN\r\n\x1a\n";
-const VERSION: u32 = 1;
-const VIXEN: &str = env!("CARGO_PKG_VERSION");
-
-#[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
-#[repr(C)]
-struct SnapshotHeader {
-    magic: [u8; 8],
-    version: U32,
-    /// These two lie where a binary scene has them, and mean the same.
-    checksum: U64,
-    length: U64,
-}
+const SNAPSHOT: Envelope = Envelope {
+    magic: *b"\x89VXN\r\n\x1a\n",
+    version: 1,
+    subject: "the snapshot bytes",
+    if_foreign: "these are no snapshot bytes; a scene or a save game is read by `Scene::from_bytes`",
+    if_damaged: "send them again",
+    if_of_another_build: "run one build on both sides, or use a save game",
+};
 
 pub(crate) fn is_snapshot(bytes: &[u8]) -> bool {
-    bytes.starts_with(&MAGIC[..4])
+    SNAPSHOT.is_around(bytes)
 }
 
 /// A hidden component, which is not reflected and yet is carried.

@@ -11,9 +11,9 @@ use vixen_ecs::{Entity, List, Reflect, Snapshot, TypeInfo, registry};
 use zerocopy::little_endian::{U32, U64};
 
 use super::catalogue::{CATALOGUE, transients_named};
-use super::{HiddenType, MAGIC, SnapshotHeader, VERSION, VIXEN, is_snapshot, mismatch, tag};
+use super::{HiddenType, SNAPSHOT, tag};
 use crate::binary::DEEPEST_RECURSION;
-use crate::binary::container::{self, Input};
+use crate::binary::container::Input;
 use crate::binary::values::{Targets, ValueDecoder};
 use crate::contents::Budget;
 use crate::diagnostic::{Diagnostic, Limits, shortened};
@@ -25,67 +25,6 @@ const BYTES_FOR_A_COLUMN: usize = 512;
 /// A column has room for so many rows at least.
 const FEWEST_ROWS: usize = 4;
 
-fn damaged(cause: &str) -> Diagnostic {
-    Diagnostic::error(format_args!("the snapshot bytes are damaged: {cause}; send them again"))
-}
-
-fn of_another_build(difference: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(format_args!(
-        "the snapshot bytes are from another build of the game: {difference}; run one build on both sides, or use a save game"
-    ))
-}
-
-/// What follows a header that is in order.
-fn body(bytes: &[u8]) -> Result<Input<'_>, Diagnostic> {
-    if !is_snapshot(bytes) && !MAGIC.starts_with(bytes) {
-        return Err(Diagnostic::error(
-            "these are no snapshot bytes; a scene or a save game is read by `Scene::from_bytes`",
-        ));
-    }
-    let cut = || {
-        let length = bytes.len();
-        Diagnostic::error(format_args!(
-            "the snapshot bytes are cut short, after {length}; send them again"
-        ))
-    };
-    let mut input = Input(bytes);
-    let header: SnapshotHeader = input.read().ok_or_else(cut)?;
-    if header.magic != MAGIC {
-        return Err(damaged(
-            "their first bytes were changed, as happens when they are copied as text",
-        ));
-    }
-    if header.version != VERSION {
-        let version = header.version;
-        return Err(of_another_build(format_args!(
-            "their format is of version {version}, and not {VERSION}"
-        )));
-    }
-    if header.length > bytes.len() as u64 {
-        return Err(cut());
-    }
-    if header.length != bytes.len() as u64 || header.checksum != container::checksum(bytes) {
-        return Err(damaged("their checksum does not match"));
-    }
-    Ok(input)
-}
-
-fn expect_this_build(input: &mut Input<'_>) -> Result<(), Diagnostic> {
-    let invalid = || damaged("their list of types is not valid");
-    let vixen = input.text().ok_or_else(invalid)?;
-    if vixen != VIXEN {
-        let vixen = shortened(vixen);
-        return Err(of_another_build(format_args!(
-            "they are from Vixen {vixen:?}, and this is {VIXEN:?}"
-        )));
-    }
-    let catalogue = input.blob().ok_or_else(invalid)?;
-    if catalogue.0 != CATALOGUE.bytes {
-        return Err(mismatch::first(catalogue).map_or_else(invalid, of_another_build));
-    }
-    Ok(())
-}
-
 /// It also gives the value of the type `annex` that travels beside the snapshot.
 pub(crate) fn read(
     bytes: &[u8],
@@ -94,8 +33,8 @@ pub(crate) fn read(
     limits: Limits,
 ) -> Result<(Snapshot, Values), Diagnostic> {
     limits.check_file_size(bytes.len() as u64)?;
-    let mut input = body(bytes)?;
-    expect_this_build(&mut input)?;
+    let input = SNAPSHOT.open(bytes)?;
+    let damaged = |cause: &str| SNAPSHOT.damaged(cause);
     let mut reader = SnapshotReader {
         input,
         decoder: ValueDecoder { targets: AsHandles, budget: Budget::of(limits.decoded_size) },
@@ -113,7 +52,7 @@ pub(crate) fn read(
         None => Err(match reader.unknown_type {
             Some(name) => {
                 let name = shortened(name).escape_debug().to_string();
-                of_another_build(format_args!(
+                SNAPSHOT.of_another_build(format_args!(
                     "they have the type `{name}`, and this program has not"
                 ))
             }

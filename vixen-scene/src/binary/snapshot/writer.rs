@@ -2,15 +2,14 @@
 
 use vixen_ecs::__dynamic::{
     Carried, ComponentType, Group, NamedMark, Opaque, PortableLog, SnapshotParts, State, Store,
-    Stranded, Values, derived_events,
+    Stranded, TableKey, Values, derived_events,
 };
 use vixen_ecs::{Entity, List, Reflect, Snapshot, registry};
-use zerocopy::{FromBytes, IntoBytes};
 
 use super::catalogue::{CATALOGUE, transients_named};
-use super::{HiddenType, MAGIC, SnapshotHeader, VERSION, VIXEN, tag};
+use super::{Envelope, HiddenType, SNAPSHOT, tag};
 use crate::binary::DEEPEST_RECURSION;
-use crate::binary::container::{self, push_count, push_index, push_text};
+use crate::binary::container::{push_count, push_index, push_text};
 use crate::binary::values::{Dialect, push_value, push_values};
 use crate::diagnostic::Diagnostic;
 
@@ -34,7 +33,7 @@ fn refusal(name: &str, why: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(format_args!("snapshot bytes cannot carry `{name}`: {why}"))
 }
 
-fn stranded(Stranded { name, count }: Stranded) -> Diagnostic {
+pub(super) fn stranded(Stranded { name, count }: Stranded) -> Diagnostic {
     let fix = match name.strip_prefix("Removed<") {
         Some(_) => "give the component a name with `register_component!`",
         None => "derive `Event` for the type",
@@ -61,28 +60,22 @@ pub(crate) fn write(
     annex: &Values,
     hidden: &[HiddenType],
 ) -> Result<Vec<u8>, Diagnostic> {
-    let is_known = |ty: &ComponentType| SnapshotWriter { out: Vec::new(), hidden }.ty(ty).is_ok();
-    let parts = SnapshotParts::of(snapshot, is_known).map_err(stranded)?;
-    let mut writer = SnapshotWriter { out: Vec::with_capacity(likely_size(&parts)), hidden };
-    writer.out.resize(size_of::<SnapshotHeader>(), 0);
+    let parts = SnapshotParts::of(snapshot, |ty| is_known(ty, hidden)).map_err(stranded)?;
+    let mut writer = SnapshotWriter { out: Envelope::begin(likely_size(&parts)), hidden };
     writer.parts(parts)?;
     writer.values(annex)?;
+    Ok(SNAPSHOT.seal(writer.out))
+}
 
-    let mut out = writer.out;
-    let length = (out.len() as u64).into();
-    let header =
-        SnapshotHeader { magic: MAGIC, version: VERSION.into(), checksum: 0.into(), length };
-    header.write_to_prefix(&mut out).expect("there is room for the header");
-    let checksum = container::checksum(&out);
-    let (header, _) = SnapshotHeader::mut_from_prefix(&mut out).expect("it starts with the header");
-    header.checksum = checksum.into();
-    Ok(out)
+/// Whether bytes can name the type.
+pub(super) fn is_known(ty: &ComponentType, hidden: &[HiddenType]) -> bool {
+    SnapshotWriter { out: Vec::new(), hidden }.ty(ty).is_ok()
 }
 
 /// Enough for plain values, so that the bytes seldom have to move.
 fn likely_size(parts: &SnapshotParts) -> usize {
     let storage = &parts.storage;
-    let mut size = CATALOGUE.bytes.len() + 4 * storage.generations.len() + 8 * parts.children.len();
+    let mut size = 4 * storage.generations.len() + 8 * parts.children.len();
     for Group { holders, columns, .. } in &storage.groups {
         size += 4 * holders.len();
         for column in columns {
@@ -90,20 +83,17 @@ fn likely_size(parts: &SnapshotParts) -> usize {
             size += 64 + 8 * column.ticks.len() + ty.info.map_or(0, |_| ty.size()) * holders.len();
         }
     }
-    size + 4 * storage.free.len() + 1024
+    size + 4 * storage.free.len()
 }
 
-struct SnapshotWriter<'a> {
-    out: Vec<u8>,
-    hidden: &'a [HiddenType],
+pub(super) struct SnapshotWriter<'a> {
+    pub(super) out: Vec<u8>,
+    pub(super) hidden: &'a [HiddenType],
 }
 
 impl SnapshotWriter<'_> {
     fn parts(&mut self, parts: SnapshotParts) -> Result<(), Diagnostic> {
         let SnapshotParts { storage, children, parents, resources, last_runs, logs, loads } = parts;
-        push_text(&mut self.out, VIXEN);
-        push_count(&mut self.out, CATALOGUE.bytes.len());
-        self.out.extend_from_slice(&CATALOGUE.bytes);
         self.number(storage.tick);
         self.number(loads);
         for list in [&storage.generations, &storage.free, &children, &parents] {
@@ -113,30 +103,54 @@ impl SnapshotWriter<'_> {
         for group in storage.groups {
             self.group(&group)?;
         }
-        push_count(&mut self.out, storage.looks.len());
-        for (ty, tick) in storage.looks {
-            self.ty(ty)?;
-            self.number(tick);
-        }
+        self.looks(&storage.looks)?;
         push_count(&mut self.out, resources.len());
         for (values, changed) in &resources {
             let is_its_own = |ty| ty == values.component_type();
             let index = registry().resources().position(|info| is_its_own(info.component_type()));
-            push_index(&mut self.out, index.expect("a derived resource is registered"));
-            self.values(values)?;
-            self.number(*changed);
+            self.resource(index.expect("a derived resource is registered"), values, *changed)?;
         }
+        self.last_runs(last_runs)?;
+        self.logs(&logs)
+    }
+
+    pub(super) fn looks(&mut self, looks: &[(&ComponentType, u64)]) -> Result<(), Diagnostic> {
+        push_count(&mut self.out, looks.len());
+        for &(ty, tick) in looks {
+            self.ty(ty)?;
+            self.number(tick);
+        }
+        Ok(())
+    }
+
+    pub(super) fn resource(
+        &mut self,
+        index: usize,
+        value: &Values,
+        changed: u64,
+    ) -> Result<(), Diagnostic> {
+        push_index(&mut self.out, index);
+        self.values(value)?;
+        self.number(changed);
+        Ok(())
+    }
+
+    pub(super) fn last_runs(&mut self, last_runs: Vec<NamedMark>) -> Result<(), Diagnostic> {
         expect_distinct(&last_runs)?;
         self.record(&List::from(last_runs));
+        Ok(())
+    }
+
+    pub(super) fn logs(&mut self, logs: &[PortableLog]) -> Result<(), Diagnostic> {
         push_count(&mut self.out, logs.len());
         logs.iter().try_for_each(|log| self.log(log))
     }
 
-    fn number(&mut self, number: u64) {
+    pub(super) fn number(&mut self, number: u64) {
         self.out.extend(number.to_le_bytes());
     }
 
-    fn indices(&mut self, indices: &[u32]) {
+    pub(super) fn indices(&mut self, indices: &[u32]) {
         push_count(&mut self.out, indices.len());
         self.out.extend(indices.iter().flat_map(|index| index.to_le_bytes()));
     }
@@ -146,7 +160,7 @@ impl SnapshotWriter<'_> {
         push_value(&mut self.out, record, &Exact, DEEPEST_RECURSION).expect("it is shallow");
     }
 
-    fn ty(&mut self, ty: &ComponentType) -> Result<(), Diagnostic> {
+    pub(super) fn ty(&mut self, ty: &ComponentType) -> Result<(), Diagnostic> {
         if let Some(&index) = CATALOGUE.indices.get(&ty.id) {
             self.out.push(tag::LISTED);
             push_index(&mut self.out, index);
@@ -170,7 +184,7 @@ impl SnapshotWriter<'_> {
     }
 
     /// Their length in bytes comes first.
-    fn values(&mut self, values: &Values) -> Result<(), Diagnostic> {
+    pub(super) fn values(&mut self, values: &Values) -> Result<(), Diagnostic> {
         let ty = values.component_type();
         self.number(0);
         let start = self.out.len();
@@ -185,7 +199,10 @@ impl SnapshotWriter<'_> {
         Ok(())
     }
 
-    fn group(&mut self, Group { store, holders, columns }: &Group) -> Result<(), Diagnostic> {
+    pub(super) fn group(
+        &mut self,
+        Group { store, holders, columns }: &Group,
+    ) -> Result<(), Diagnostic> {
         self.indices(holders);
         push_count(&mut self.out, columns.len());
         for column in columns {
@@ -194,15 +211,7 @@ impl SnapshotWriter<'_> {
             self.out.extend(column.ticks.iter().flat_map(|tick| tick.to_le_bytes()));
         }
         match store {
-            Store::Table(key) => {
-                self.out.push(tag::TABLE);
-                self.out.push(match key.state {
-                    State::Active => 0,
-                    State::Inherited => 1,
-                    State::Off => 2,
-                });
-                self.out.extend(key.types.iter().map(|ty| u8::from(key.off.contains(ty))));
-            }
+            Store::Table(key) => self.table_key(key),
             Store::Sparse { off } => {
                 self.out.push(tag::SPARSE);
                 self.indices(off);
@@ -218,6 +227,16 @@ impl SnapshotWriter<'_> {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn table_key(&mut self, key: &TableKey) {
+        self.out.push(tag::TABLE);
+        self.out.push(match key.state {
+            State::Active => 0,
+            State::Inherited => 1,
+            State::Off => 2,
+        });
+        self.out.extend(key.types.iter().map(|ty| u8::from(key.off.contains(ty))));
     }
 
     fn log(&mut self, PortableLog { events, places }: &PortableLog) -> Result<(), Diagnostic> {

@@ -5,6 +5,8 @@
 #[cfg(feature = "parallel")]
 mod side_by_side;
 
+use std::slice;
+
 use crate::stopwatch::Stopwatch;
 use crate::system::entry::{Entry, Round};
 use crate::system::run::Systems;
@@ -42,10 +44,21 @@ impl Stage {
     }
 
     pub(super) fn run(&mut self, world: &mut World, round: &Round<'_>) {
+        if round.is_observed {
+            return self.run_observed(world, round);
+        }
         #[cfg(feature = "parallel")]
         self.run_at_its_pace(world, round);
         #[cfg(not(feature = "parallel"))]
         run_in_turn(&mut self.entries, world, round);
+    }
+
+    #[cold]
+    fn run_observed(&mut self, world: &mut World, round: &Round<'_>) {
+        for entry in &mut self.entries {
+            run_in_turn(slice::from_mut(entry), world, round);
+            entry.show_work(world);
+        }
     }
 }
 

@@ -1,0 +1,152 @@
+//! Recordings: who is named, their bound, and what they refuse.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use bytemuck::Zeroable;
+use vixen_ecs::prelude::*;
+use vixen_scene::{Recording, Scene};
+use xxhash_rust::xxh3::xxh3_64;
+
+#[derive(Clone, Zeroable, Component)]
+struct Stride(u32);
+
+#[derive(Clone, Zeroable, Event)]
+struct Stomp(u32);
+
+fn lengthen(mut strides: Query<&mut Stride>) {
+    strides.for_each(|stride| stride.0 += 1);
+}
+
+fn record(frames: u64, mut schedule: Schedule, world: &mut World) -> Recording {
+    let mut recording = Recording::new(1 << 20);
+    (0..frames).for_each(|frame| recording.run(frame, &mut schedule, world).unwrap());
+    recording
+}
+
+fn trace(recording: &Recording, entity: Entity) -> Vec<String> {
+    recording.writes(entity, "Stride.0").unwrap().map(|write| write.to_string()).collect()
+}
+
+#[test]
+fn a_hook_goes_by_its_command_and_a_change_between_runs_is_from_outside() {
+    let mut world = World::new();
+    world.on_add::<Stride>(|world, walker| world.get_mut::<Stride>(walker).unwrap().0 = 5);
+    let text = r#"(entities: [(id: "troll")])"#;
+    let troll = Scene::from_ron(text).unwrap().spawn(&mut world).entity("troll").unwrap();
+    let equip = move |mut commands: Commands| commands.try_add::<Stride>(troll);
+    let mut schedule = Schedule::new()
+        .add_system(equip.named("equip"))
+        .add_system((|_: Query<&mut Stride>| ()).named("idle"));
+    let mut recording = Recording::new(1 << 20);
+    recording.run(7, &mut schedule, &mut world).unwrap();
+    world.despawn(troll).unwrap();
+    recording.run(8, &mut schedule, &mut world).unwrap();
+    assert_eq!(recording.entity_with_id("troll"), Some(troll));
+    let expected = ["frame 8, outside: 5 -> nothing", "frame 7, equip: nothing -> 5"];
+    assert_eq!(trace(&recording, troll), expected);
+}
+
+#[test]
+fn an_hour_of_frames_stays_within_the_bound() {
+    let mut world = World::new();
+    let walker = world.spawn(Stride(0));
+    let hour = 60 * 60 * 60;
+    let recording = record(hour, Schedule::new().add_system(lengthen), &mut world);
+    assert!((1 << 19..=1 << 20).contains(&recording.size()), "{recording:?}");
+    let first = recording.frames().next().unwrap();
+    recording.rewind(&mut world, first).unwrap();
+    assert_eq!(u64::from(world.get::<Stride>(walker).unwrap().0), first);
+    let error = recording.rewind(&mut world, 0).unwrap_err().to_string();
+    assert!(error.contains(&format!("its first is {first}")), "{error}");
+}
+
+#[test]
+fn a_wrong_event_or_one_spawn_more_is_laid_at_its_own_system() {
+    let play = |strength: u32, spawns: usize| {
+        let sow =
+            |count| move |mut commands: Commands| (0..count).for_each(|_| _ = commands.spawn(()));
+        let stomp = move |mut stomps: EventWriter<Stomp>| stomps.send(Stomp(strength));
+        let schedule = Schedule::new()
+            .add_system(stomp.named("stomp"))
+            .add_system(sow(1).named("first"))
+            .add_system(sow(spawns).named("second"));
+        record(2, schedule, &mut World::new())
+    };
+    let culprit = |other| play(1, 1).first_difference(&other).map(|it| it.system().to_owned());
+    assert_eq!(culprit(play(1, 1)), None);
+    assert_eq!(culprit(play(2, 1)).unwrap(), "stomp");
+    assert_eq!(culprit(play(1, 2)).unwrap(), "second");
+}
+
+#[test]
+fn a_frame_that_panics_is_recorded_up_to_there() {
+    let mut world = World::new();
+    let walker = world.spawn(Stride(0));
+    let mut schedule =
+        Schedule::new().add_system(lengthen.named("walk")).add_system(|| panic!("tripped"));
+    let mut recording = Recording::new(1 << 20);
+    catch_unwind(AssertUnwindSafe(|| recording.run(0, &mut schedule, &mut world))).unwrap_err();
+    assert_eq!(trace(&recording, walker), ["frame 0, walk: 0 -> 1"]);
+}
+
+#[test]
+fn what_bytes_cannot_carry_is_refused_and_the_game_goes_on() {
+    #[derive(Clone, Zeroable, Component)]
+    struct Unnamed<T: Clone + Zeroable + Reflect + Send + Sync + 'static>(T);
+
+    let mut world = World::new();
+    let walker = world.spawn(Stride(0));
+    let mut schedule = Schedule::new().add_system(lengthen.named("walk"));
+    let mut recording = Recording::new(1 << 20);
+    recording.run(0, &mut schedule, &mut world).unwrap();
+    let stranger = world.spawn(Unnamed(1_u8));
+    let error = recording.run(1, &mut schedule, &mut world).unwrap_err().to_string();
+    assert!(error.contains("frame 1 is not recorded") && error.contains("register_component!"));
+    world.despawn(stranger).unwrap();
+    world.send(3_u8);
+    recording.run(2, &mut schedule, &mut world).unwrap();
+    let expected = ["frame 2, walk: 2 -> 3", "frame 2, outside: 1 -> 2", "frame 0, walk: 0 -> 1"];
+    assert_eq!(trace(&recording, walker), expected);
+    let error = recording.rewind(&mut world, 2).unwrap_err().to_string();
+    assert!(error.contains("derive `Event`"), "{error}");
+    assert_eq!(world.get::<Stride>(walker).unwrap().0, 3);
+}
+
+#[test]
+fn no_damage_to_the_bytes_gives_a_panic() {
+    let mut world = World::new();
+    let walker = world.spawn(Stride(0));
+    let sow = |mut commands: Commands| _ = commands.spawn(Stride(1));
+    let whole = record(2, Schedule::new().add_system(lengthen).add_system(sow), &mut world);
+    let bytes = whole.to_bytes().unwrap();
+    let refusal = |bytes: &[u8]| Recording::from_bytes(bytes).unwrap_err().to_string();
+    assert!(refusal(&bytes[..bytes.len() - 1]).contains("cut short"));
+    assert!(refusal(&[&bytes[..], &[0]].concat()).contains("damaged"));
+    assert!(refusal(&world_bytes(&world)).contains("no recording"));
+
+    let sealed = |mut bytes: Vec<u8>| {
+        let checksum = xxh3_64(&bytes[20..]);
+        bytes[12..20].copy_from_slice(&checksum.to_le_bytes());
+        bytes
+    };
+    let name = bytes.windows(6).position(|name| name == b"Stride").unwrap();
+    let mut renamed = bytes.clone();
+    renamed[name + 5] = b'f';
+    assert!(refusal(&sealed(renamed)).contains("another build"));
+
+    let body = bytes.windows(7).position(|name| name == b"outside").unwrap() - 24;
+    for place in body..bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[place] ^= 1 << (place % 8);
+        let Ok(mut recording) = Recording::from_bytes(&sealed(damaged)) else { continue };
+        _ = recording.rewind(&mut World::new(), 0);
+        _ = recording.first_difference(&whole);
+        _ = trace(&recording, walker);
+        _ = recording.run(1, &mut Schedule::new(), &mut world);
+        Recording::from_bytes(&recording.to_bytes().unwrap()).ok();
+    }
+}
+
+fn world_bytes(world: &World) -> Vec<u8> {
+    vixen_scene::SnapshotBytes::to_bytes(&world.snapshot()).unwrap()
+}

@@ -1,0 +1,86 @@
+//! Showing a world to an observer after each system of a schedule.
+#![doc(hidden)]
+
+use std::fmt::Display;
+use std::sync::{Arc, Weak};
+
+use super::World;
+use crate::storage::Reach;
+use crate::unwind::FirstPanic;
+
+pub trait Observer: Send + Sync {
+    /// Whatever has changed since the last call is the work of `author`.
+    fn observe(&self, world: &World, author: &str, reach: Reach<'_>);
+}
+
+pub(crate) struct Observation {
+    /// A system may move the world away, and this with it.
+    observer: Weak<dyn Observer>,
+    /// Who has the whole world now, and so may run a schedule of its own.
+    author: Option<String>,
+}
+
+/// Has `observer` see each schedule that `run` runs, with its systems one at a time.
+pub fn observed<R>(
+    world: &mut World,
+    observer: &Arc<dyn Observer>,
+    run: impl FnOnce(&mut World) -> R,
+) -> R {
+    let own = Observation { observer: Arc::downgrade(observer), author: None };
+    let outer = world.observation.replace(Box::new(own));
+    let mut panic = FirstPanic::default();
+    let result = panic.catch(|| run(world));
+    world.observation = outer;
+    panic.resume();
+    result.expect("nothing panicked")
+}
+
+impl World {
+    /// A hook meets the world in the middle of a change, which is no state of it.
+    #[inline]
+    pub(crate) fn is_observed(&self) -> bool {
+        self.observation.is_some() && !self.is_in_hook()
+    }
+
+    pub(crate) fn show(&self, author: &str, reach: Reach<'_>) {
+        if let Some(observer) = self.observation.as_ref().and_then(|it| it.observer.upgrade()) {
+            observer.observe(self, author, reach);
+        }
+    }
+
+    /// Shows what has been done so far by whoever is about to run a schedule.
+    pub(crate) fn show_work_so_far(&self) {
+        if let Some(author) = self.observation.as_ref().and_then(|it| it.author.as_ref()) {
+            self.show(author, Reach::Stamped);
+        }
+    }
+
+    /// Does work that has the whole world, and if `is_shown`, shows it as that of `author`.
+    #[inline(always)]
+    pub(crate) fn work_as<R>(
+        &mut self,
+        author: impl Display,
+        is_shown: bool,
+        work: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let outer = if is_shown { self.begin_work(&author) } else { None };
+        let result = work(self);
+        if is_shown {
+            self.end_work(outer);
+        }
+        result
+    }
+
+    #[cold]
+    fn begin_work(&mut self, author: &dyn Display) -> Option<String> {
+        self.observation.as_mut()?.author.replace(author.to_string())
+    }
+
+    #[cold]
+    fn end_work(&mut self, outer: Option<String>) {
+        self.show_work_so_far();
+        if let Some(observation) = &mut self.observation {
+            observation.author = outer;
+        }
+    }
+}
