@@ -92,7 +92,7 @@ fn a_frame_that_panics_is_recorded_up_to_there() {
 #[test]
 fn what_bytes_cannot_carry_is_refused_and_the_game_goes_on() {
     #[derive(Clone, Zeroable, Component)]
-    struct Unnamed<T: Clone + Zeroable + Reflect + Send + Sync + 'static>(T);
+    struct Unnamed<T>(T);
 
     let mut world = World::new();
     let walker = world.spawn(Stride(0));
