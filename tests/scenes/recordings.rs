@@ -150,3 +150,40 @@ fn no_damage_to_the_bytes_gives_a_panic() {
 fn world_bytes(world: &World) -> Vec<u8> {
     vixen_scene::SnapshotBytes::to_bytes(&world.snapshot()).unwrap()
 }
+
+#[test]
+fn a_rewind_has_hooks_make_their_index_anew() {
+    let mut world = World::new();
+    world.insert_resource(0_i32);
+    world.on_set::<Stride>(|world, _| *world.resource_mut::<i32>().unwrap() += 1);
+    world.on_remove::<Stride>(|world, _| *world.resource_mut::<i32>().unwrap() -= 1);
+    let sow = |mut commands: Commands| _ = commands.spawn(Stride(1));
+    let recording = record(3, Schedule::new().add_system(sow), &mut world);
+    recording.rewind(&mut world, 1).unwrap();
+    assert_eq!((world.len(), world.resource()), (1, Ok(&1_i32)));
+}
+
+#[test]
+fn a_frame_in_which_the_world_is_replaced_is_refused() {
+    let mut schedule = Schedule::new().add_system(|world: &mut World| *world = World::new());
+    let mut recording = Recording::new(1 << 20);
+    let error = recording.run(0, &mut schedule, &mut World::new()).unwrap_err().to_string();
+    assert!(error.contains("replaced the `World`"), "{error}");
+    assert_eq!(recording.frames().len(), 0);
+}
+
+#[test]
+fn a_new_id_of_a_target_is_not_laid_at_the_system_before() {
+    #[derive(Clone, Zeroable, Component)]
+    #[vixen(relation)]
+    struct Follows(u32);
+
+    let mut world = World::new();
+    let [walker, leader] = [(); 2].map(|()| world.spawn(()));
+    let follow = move |world: &mut World| world.relations_mut().insert(walker, leader, Follows(1));
+    let mut recording = record(1, Schedule::new().add_system(follow), &mut world);
+    vixen_scene::set_id(&mut world, leader, "bob").unwrap();
+    recording.run(1, &mut Schedule::new(), &mut world).unwrap();
+    let writes = recording.writes(walker, "Follows[bob].0").unwrap();
+    assert_eq!(Vec::from_iter(writes.map(|it| it.to_string())), ["frame 1, outside: nothing -> 1"]);
+}

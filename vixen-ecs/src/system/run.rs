@@ -8,6 +8,7 @@ use super::queue::Queue;
 use super::span::span;
 use super::{IntoSystem, RunError, RunFailure};
 use crate::stopwatch::Stopwatch;
+use crate::storage::Reach;
 use crate::unwind::FirstPanic;
 use crate::world::{Marks, World};
 
@@ -80,14 +81,17 @@ impl Run {
             // They are set aside first, so that hooks that spawn get other handles.
             world.storage.hold_handles(promised);
             systems.for_each_queue(&mut |queue, system| {
-                world.work_as(system, self.is_observed, |world| {
-                    if !queue.is_empty() {
+                if !queue.is_empty() {
+                    world.work_as(system, self.is_observed, |world| {
                         span!("commands", name = %system);
                         let mut watch = Stopwatch::start_if(self.is_measured);
                         queue.apply(world, system, &mut self.failures, &mut panic);
                         watch.lap(&mut queue.spent);
-                    }
-                });
+                    });
+                } else if self.is_observed {
+                    // So two recordings have the same steps, whichever has had commands.
+                    world.show(&system.to_string(), Reach::Types(&[]));
+                }
             });
         }
         panic.resume();

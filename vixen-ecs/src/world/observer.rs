@@ -20,19 +20,21 @@ pub(crate) struct Observation {
     author: Option<String>,
 }
 
-/// Has `observer` see each schedule that `run` runs, with its systems one at a time.
+/// Has `observer` see each schedule that `run` runs, with its systems one at a time. It also says
+/// whether the observer has seen all, as it has unless a system has put another world in the place of this.
 pub fn observed<R>(
     world: &mut World,
     observer: &Arc<dyn Observer>,
     run: impl FnOnce(&mut World) -> R,
-) -> R {
+) -> (R, bool) {
     let own = Observation { observer: Arc::downgrade(observer), author: None };
     let outer = world.observation.replace(Box::new(own));
     let mut panic = FirstPanic::default();
     let result = panic.catch(|| run(world));
-    world.observation = outer;
+    let last = std::mem::replace(&mut world.observation, outer);
     panic.resume();
-    result.expect("nothing panicked")
+    let has_seen_all = last.is_some_and(|last| last.observer.ptr_eq(&Arc::downgrade(observer)));
+    (result.expect("nothing panicked"), has_seen_all)
 }
 
 impl World {

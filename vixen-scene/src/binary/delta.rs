@@ -13,6 +13,8 @@ use super::container::{Input, push_index};
 
 /// Bytes are compared so many at a time.
 const BLOCK: usize = 32;
+/// So a run is still in the nearest cache when it has been found.
+const LONGEST_RUN: usize = 256 * BLOCK;
 /// Lengths are written in 32 bits, and a patch is less than twice as long as its section.
 pub(crate) const LONGEST_SECTION: usize = 1 << 30;
 
@@ -65,15 +67,16 @@ impl State {
     /// Gives a section new bytes, and adds the patch to `delta`, which has none for that section yet.
     pub(crate) fn put(&mut self, section: usize, new: &[u8], delta: &mut Vec<u8>) {
         let old = &mut self.0[section];
-        if old == new {
+        let common = old.len().min(new.len());
+        let equal = leading(&old[..common], &new[..common], true);
+        if equal == old.len() && equal == new.len() {
             return;
         }
-        let common = old.len().min(new.len());
         for number in [section, old.len(), new.len(), 0] {
             push_index(delta, number);
         }
         let start = delta.len();
-        push_runs(delta, &mut old[..common], &new[..common]);
+        push_runs(delta, &mut old[..common], &new[..common], equal);
         let length = ((delta.len() - start) as u32).to_le_bytes();
         delta[start - length.len()..start].copy_from_slice(&length);
         delta.extend_from_slice(&old[common..]);
@@ -93,19 +96,16 @@ impl State {
     }
 }
 
-/// Makes `old` equal to `new`, which is as long.
-fn push_runs(delta: &mut Vec<u8>, old: &mut [u8], new: &[u8]) {
-    let mut end = 0;
-    while end < new.len() {
-        let start = end + leading(&old[end..], &new[end..], true);
-        end = start + leading(&old[start..], &new[start..], false);
-        if start < end {
-            push_index(delta, start);
-            push_index(delta, end - start);
-            let pairs = old[start..end].iter().zip(&new[start..end]);
-            delta.extend(pairs.map(|(old, new)| old ^ new));
-            old[start..end].copy_from_slice(&new[start..end]);
-        }
+/// Makes `old` equal to `new`, which is as long, and first differs in the block at `start`.
+fn push_runs(delta: &mut Vec<u8>, old: &mut [u8], new: &[u8], mut start: usize) {
+    while start < new.len() {
+        let limit = new.len().min(start + LONGEST_RUN);
+        let end = start + leading(&old[start..limit], &new[start..limit], false);
+        push_index(delta, start);
+        push_index(delta, end - start);
+        let pairs = old[start..end].iter_mut().zip(&new[start..end]);
+        delta.extend(pairs.map(|(old, &new)| std::mem::replace(old, new) ^ new));
+        start = end + leading(&old[end..], &new[end..], true);
     }
 }
 

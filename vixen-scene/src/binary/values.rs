@@ -34,6 +34,14 @@ pub(super) fn push_values<D: Dialect>(
         return Ok(());
     }
     let mut reflected = (0..values.len()).map_while(|row| values.get(row).reflect());
+    if values.component_type().size() == 0 {
+        // Such values are all alike.
+        let start = out.len();
+        reflected.take(1).try_for_each(|value| push_value(out, value, dialect, D::DEEPEST))?;
+        let each = out.split_off(start);
+        out.extend(each.repeat(values.len()));
+        return Ok(());
+    }
     reflected.try_for_each(|value| push_value(out, value, dialect, D::DEEPEST))
 }
 

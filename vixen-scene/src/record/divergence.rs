@@ -148,7 +148,8 @@ impl Comparison<'_> {
 impl Recording {
     /// Where this and another recording of the same game first differ, in the frames that both
     /// have. They are compared after each system, in all that [`World::differences`](vixen_ecs::World::differences)
-    /// sees of snapshot bytes, and in the events that the system has sent.
+    /// sees of snapshot bytes, and in the events that the system has sent. If they share no
+    /// [frame](Self::frames), nothing is compared.
     pub fn first_difference(&self, other: &Self) -> Option<Divergence> {
         let tapes = [&self.tape, &other.tape];
         let indices = |(own, frame): (usize, &Frame)| Some([own, tapes[1].index_of(frame.number)?]);

@@ -80,7 +80,7 @@ impl Recording {
     ///
     /// # Errors
     /// As [`Schedule::run`]. Also if the world has a value that [snapshot bytes](crate::SnapshotBytes::to_bytes)
-    /// cannot carry. The frame has then run, and is not recorded.
+    /// cannot carry, or a system replaces the `World` with another. The frame has then run, and is not recorded.
     ///
     /// # Panics
     /// If a system does. The frame is recorded up to that system.
@@ -94,7 +94,13 @@ impl Recording {
         let observer: Arc<dyn Observer> = recorder.clone();
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             recorder.tape().begin_frame(frame, world);
-            observed(world, &observer, |world| schedule.run(world))
+            let (outcome, has_seen_all) = observed(world, &observer, |world| schedule.run(world));
+            if !has_seen_all {
+                recorder.tape().refuse(
+                    "a system has replaced the `World`; have it call `clear` or `restore` instead",
+                );
+            }
+            outcome
         }));
         self.tape = mem::take(&mut recorder.tape());
         self.tape.end_frame();
@@ -116,7 +122,7 @@ impl Recording {
     }
 
     /// Puts `world` back to what it was when `frame` was about to run, as a restore from snapshot
-    /// bytes does. The recording keeps its later frames until they are run again.
+    /// bytes does. It first [clears](World::clear) the world, so an index that hooks keep is made anew. The recording keeps its later frames until they are run again.
     ///
     /// # Errors
     /// If it lacks the frame, or an event that does not derive `Event` was unread at its start.
@@ -133,7 +139,9 @@ impl Recording {
         if let Some(why) = &self.tape.frames[index].flaw {
             return Err(SceneError::new(format_args!("cannot go back to frame {frame}: {why}")));
         }
-        world.restore(&self.tape.snapshot(&self.tape.at_start_of(index), Use::Restoring)?);
+        let snapshot = self.tape.snapshot(&self.tape.at_start_of(index), Use::Restoring)?;
+        world.clear();
+        world.restore(&snapshot);
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Walking back through the steps that may have changed one type.
+//! Walking back through the steps that may have changed some types.
 
 use vixen_ecs::World;
 
@@ -7,8 +7,8 @@ use crate::binary::delta::{Direction, State, patches};
 
 pub(super) struct Past<'r> {
     tape: &'r Tape,
-    /// The name of the component or the resource.
-    subject: &'static str,
+    /// The names of the components or resources.
+    subjects: Vec<&'static str>,
     /// How many frames have steps that are yet to be undone.
     frames: usize,
     /// How many of the last of those have been.
@@ -24,9 +24,9 @@ pub(super) struct Earlier<'r> {
 }
 
 impl<'r> Past<'r> {
-    pub(super) fn new(tape: &'r Tape, subject: &'static str) -> Self {
+    pub(super) fn new(tape: &'r Tape, subjects: Vec<&'static str>) -> Self {
         let state = tape.sections.state.clone();
-        Self { tape, subject, frames: tape.frames.len(), undone: 0, state }
+        Self { tape, subjects, frames: tape.frames.len(), undone: 0, state }
     }
 
     fn undo(&mut self) -> Option<(&'r Frame, usize)> {
@@ -49,7 +49,8 @@ impl<'r> Iterator for Past<'r> {
         loop {
             let (frame, step) = self.undo()?;
             let labels = &self.tape.sections.labels;
-            if patches(frame.delta(step)).any(|patch| labels[patch.section].1.covers(self.subject))
+            let mut concerns = patches(frame.delta(step)).map(|patch| &labels[patch.section].1);
+            if concerns.any(|concern| self.subjects.iter().any(|name| concern.covers(name)))
                 && let Ok(world) = self.tape.world(&self.state)
             {
                 return Some(Earlier { frame, step, world });

@@ -144,12 +144,16 @@ impl Tape {
                 open.steps.push(Step { author, end: open.deltas.len() });
                 self.is_torn = false;
             }
-            Err(why) => {
-                self.refusal =
-                    Some(format!("frame {} is not recorded: {}", open.number, why.message()));
-                self.drop_torn_frame();
-            }
+            Err(why) => self.refuse(why.message()),
         }
+    }
+
+    /// Gives up the frame that is running.
+    pub(super) fn refuse(&mut self, why: &str) {
+        if let Some(open) = &self.open {
+            self.refusal = Some(format!("frame {} is not recorded: {why}", open.number));
+        }
+        self.drop_torn_frame();
     }
 
     fn drop_torn_frame(&mut self) {

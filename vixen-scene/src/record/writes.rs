@@ -70,8 +70,8 @@ pub struct FieldWrites<'r> {
 struct Field {
     entity: Entity,
     path: String,
-    /// The name of its component or resource.
-    owner: &'static str,
+    /// The names of the types on which its value depends.
+    subjects: Vec<&'static str>,
 }
 
 impl Field {
@@ -89,7 +89,12 @@ impl Field {
         {
             return Err(error);
         }
-        Ok(Self { entity, path: path.to_owned(), owner: info.name() })
+        let mut subjects = vec![info.name()];
+        if info.is_relation() {
+            // The path may name the target by an id, which can change.
+            subjects.push(ComponentType::of::<Stamp>().name);
+        }
+        Ok(Self { entity, path: path.to_owned(), subjects })
     }
 
     fn read(&self, world: &World) -> Result<Value, vixen_ecs::Error> {
@@ -112,12 +117,12 @@ impl Recording {
         let tape = &self.tape;
         let field = Field::new(entity, path).map_err(SceneError::new)?;
         let value = field.read(&tape.last_world()?).ok();
-        Ok(FieldWrites { tape, past: Past::new(tape, field.owner), field, value })
+        Ok(FieldWrites { tape, past: Past::new(tape, field.subjects.clone()), field, value })
     }
 
     /// The last entity in the recording to have had this id, even if it has been despawned.
     pub fn entity_with_id(&self, id: &str) -> Option<Entity> {
-        let earlier = Past::new(&self.tape, ComponentType::of::<Stamp>().name);
+        let earlier = Past::new(&self.tape, vec![ComponentType::of::<Stamp>().name]);
         let mut worlds = self.tape.last_world().into_iter().chain(earlier.map(|it| it.world));
         worlds.find_map(|world| entity_with_id(&world, id))
     }

@@ -11,12 +11,12 @@ mod scenes;
 
 use peers::frames::Frame;
 
-use crate::vixen::frames::Watching;
 use crate::Result;
 use crate::markdown::{self, figure, times};
 use crate::method::Method;
 use crate::options::Options;
 use crate::vixen::frames;
+use crate::vixen::frames::Watching;
 use relations::Shape;
 use saves::Content;
 use scenes::Ids;
