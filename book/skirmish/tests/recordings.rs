@@ -63,7 +63,8 @@ impl NonBlockingSocket<SocketAddr> for Loopback {
         let mut messages = Vec::new();
         let mut buffer = [0; 8192];
         while let Ok((length, sender)) = self.0.recv_from(&mut buffer) {
-            messages.extend(serde_json::from_slice(&buffer[..length]).map(|it| (sender, it)));
+            messages
+                .extend(serde_json::from_slice(&buffer[..length]).map(|message| (sender, message)));
         }
         messages
     }
@@ -102,7 +103,8 @@ fn play(
     let mut has_desynced = false;
     for _ in 0..MOST_POLLS {
         session.poll_remote_clients();
-        has_desynced |= session.events().any(|it| matches!(it, GgrsEvent::DesyncDetected { .. }));
+        has_desynced |=
+            session.events().any(|event| matches!(event, GgrsEvent::DesyncDetected { .. }));
         if is_over(has_desynced) {
             return recording;
         }

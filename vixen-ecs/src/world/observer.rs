@@ -45,14 +45,18 @@ impl World {
     }
 
     pub(crate) fn show(&self, author: &str, reach: Reach<'_>) {
-        if let Some(observer) = self.observation.as_ref().and_then(|it| it.observer.upgrade()) {
+        if let Some(observation) = &self.observation
+            && let Some(observer) = observation.observer.upgrade()
+        {
             observer.observe(self, author, reach);
         }
     }
 
     /// Shows what has been done so far by whoever is about to run a schedule.
     pub(crate) fn show_work_so_far(&self) {
-        if let Some(author) = self.observation.as_ref().and_then(|it| it.author.as_ref()) {
+        if let Some(observation) = &self.observation
+            && let Some(author) = &observation.author
+        {
             self.show(author, Reach::Stamped);
         }
     }

@@ -109,12 +109,18 @@ fn read_frame(input: &mut Input<'_>, author_count: usize) -> Option<Frame> {
 fn read_tape(mut input: Input<'_>) -> Option<Tape> {
     let mut tape = Tape::new(input.number()?.try_into().unwrap_or(usize::MAX));
     for index in 0..input.count()? {
-        (tape.author_index(input.text()?) == index).then_some(())?;
+        let is_repeated = tape.author_index(input.text()?) != index;
+        if is_repeated {
+            return None;
+        }
     }
     for index in 0..input.count()? {
         let label = Label::read(&mut input)?;
         let concern = Concern::read(&mut input)?;
-        (tape.sections.index_of(label, || concern) == index).then_some(())?;
+        let is_repeated = tape.sections.index_of(label, || concern) != index;
+        if is_repeated {
+            return None;
+        }
         tape.sections.state.0[index] = input.blob()?.0.to_vec();
     }
     for _ in 0..input.count()? {

@@ -123,7 +123,7 @@ impl Recording {
     /// The last entity in the recording to have had this id, even if it has been despawned.
     pub fn entity_with_id(&self, id: &str) -> Option<Entity> {
         let earlier = Past::new(&self.tape, vec![ComponentType::of::<Stamp>().name]);
-        let mut worlds = self.tape.last_world().into_iter().chain(earlier.map(|it| it.world));
+        let mut worlds = self.tape.last_world().into_iter().chain(earlier.map(|step| step.world));
         worlds.find_map(|world| entity_with_id(&world, id))
     }
 }
