@@ -9,6 +9,7 @@ mod merging;
 mod other_games;
 mod overrides;
 mod person;
+mod playing;
 mod prefabs;
 mod problems;
 mod project;

@@ -1,11 +1,12 @@
 //! Record: a recording changes no result, has each state that the game had, and names who made it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 use vixen_ecs::prelude::*;
 use vixen_ecs::{FixedStep, Time, Value};
-use vixen_scene::{Recording, SnapshotBytes};
+use vixen_scene::editor::Timeline;
+use vixen_scene::{FieldWrite, Recording, SnapshotBytes};
 
 use crate::generator::types::{Diary, Mass};
 use crate::generator::{Action, Game, Sight, Story};
@@ -82,6 +83,73 @@ fn a_rewind_gives_each_frame_as_it_began_also_after_a_rollback() {
         }
         prop_assert_eq!(value, Some(Value::of(&0_u32)));
         Ok(())
+    });
+}
+
+/// Each value that has a path, as it prints.
+fn values_of(world: &World) -> BTreeMap<(Entity, String), String> {
+    let mut values = BTreeMap::new();
+    for entity in &world.query::<Entity>().filtered::<IncludeDisabled>() {
+        for name in world.component_names(entity) {
+            let value = world.field(entity, &name).unwrap().to_string();
+            values.insert((entity, name), value);
+        }
+    }
+    values
+}
+
+#[test]
+fn the_writes_of_any_component_lead_back_to_what_it_was_at_each_frame() {
+    check(|story| {
+        let mut game = recorded(story);
+        let mut starts = BTreeMap::new();
+        for &action in story.before.iter().chain(&story.after) {
+            if let Action::Run(_) = action {
+                starts.insert(next_frame(&game), values_of(&game.world));
+            }
+            game.play(action);
+        }
+        let recording = through_bytes(&game);
+        let places = BTreeSet::from_iter(starts.values().flat_map(BTreeMap::keys));
+        for place @ (entity, name) in places.iter().copied().step_by(1 + places.len() / 20) {
+            let writes = recording.writes(*entity, name).unwrap();
+            let mut value = writes.value().cloned();
+            let mut writes = writes.peekable();
+            for (&frame, values) in starts.iter().rev() {
+                let is_later = |write: &FieldWrite| {
+                    write.frame() > frame || write.frame() == frame && write.system() != "outside"
+                };
+                while let Some(write) = writes.next_if(is_later) {
+                    value = write.before().cloned();
+                }
+                let value = value.as_ref().map(Value::to_string);
+                prop_assert_eq!(
+                    value.as_ref(),
+                    values.get(place),
+                    "{:?} in frame {}",
+                    place,
+                    frame
+                );
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_look_at_the_past_changes_nothing() {
+    check(|story| {
+        let mut games = [(); 2].map(|()| Game::after(story, Sight::Everything, &[]));
+        games[1].timeline = Some(Timeline::new(usize::MAX));
+        play_alike(&mut games, &story.before, Sight::Everything)?;
+
+        let Game { world, timeline: Some(timeline), .. } = &mut games[1] else { unreachable!() };
+        timeline.go_to_frame(world, timeline.next_frame() / 2).unwrap();
+        for _ in &story.detour {
+            timeline.step_system(world).unwrap();
+        }
+        timeline.go_to_frame(world, u64::MAX).unwrap();
+        play_alike(&mut games, &story.after, Sight::Everything)
     });
 }
 

@@ -4,11 +4,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
-use vixen_scene::{Recording, Scene};
+use vixen_scene::{Explanation, Instantiate, Recording, Scene, SceneError, explain};
 use xxhash_rust::xxh3::xxh3_64;
 
 #[derive(Clone, Zeroable, Component)]
 struct Stride(u32);
+
+#[derive(Clone, Zeroable, Component)]
+struct Gait {
+    speed: f32,
+}
 
 #[derive(Clone, Zeroable, Event)]
 struct Stomp(u32);
@@ -173,7 +178,7 @@ fn a_frame_in_which_the_world_is_replaced_is_refused() {
 }
 
 #[test]
-fn a_new_id_of_a_target_is_not_laid_at_the_system_before() {
+fn an_edge_goes_by_its_target_whenever_that_got_its_id() {
     #[derive(Clone, Zeroable, Component)]
     #[vixen(relation)]
     struct Follows(u32);
@@ -181,9 +186,99 @@ fn a_new_id_of_a_target_is_not_laid_at_the_system_before() {
     let mut world = World::new();
     let [walker, leader] = [(); 2].map(|()| world.spawn(()));
     let follow = move |world: &mut World| world.relations_mut().insert(walker, leader, Follows(1));
-    let mut recording = record(1, Schedule::new().add_system(follow), &mut world);
+    let mut recording = record(1, Schedule::new().add_system(follow.named("follow")), &mut world);
     vixen_scene::set_id(&mut world, leader, "bob").unwrap();
     recording.run(1, &mut Schedule::new(), &mut world).unwrap();
     let writes = recording.writes(walker, "Follows[bob].0").unwrap();
-    assert_eq!(Vec::from_iter(writes.map(|it| it.to_string())), ["frame 1, outside: nothing -> 1"]);
+    assert_eq!(Vec::from_iter(writes.map(|it| it.to_string())), ["frame 0, follow: nothing -> 1"]);
+}
+
+#[test]
+fn what_a_system_wrote_before_its_panic_is_its_own() {
+    let trip = |strides: Query<&mut Stride>| {
+        lengthen(strides);
+        panic!("it has tripped");
+    };
+    let fall = move |world: &mut World| world.run(trip).unwrap();
+    for mut schedule in [
+        Schedule::new().add_system(trip.named("fall")),
+        Schedule::new().add_system(fall.named("fall")),
+    ] {
+        let mut world = World::new();
+        let walker = world.spawn(Stride(0));
+        let mut recording = Recording::new(1 << 20);
+        catch_unwind(AssertUnwindSafe(|| recording.run(0, &mut schedule, &mut world))).unwrap_err();
+        assert_eq!(trace(&recording, walker), ["frame 0, fall: 0 -> 1"]);
+    }
+}
+
+#[test]
+fn another_order_of_rows_does_not_hide_the_first_other_value() {
+    #[derive(Clone, Zeroable, Component)]
+    #[vixen(transient)]
+    struct Highlighted;
+
+    let play = |is_host: bool| {
+        let mut world = World::new();
+        let walkers = [0, 1, 2].map(|stride| world.spawn(Stride(stride)));
+        if is_host {
+            world.add::<Highlighted>(walkers[0]).unwrap();
+        }
+        let limp = move |mut strides: Query<&mut Stride>| {
+            let stride = strides.get_mut(walkers[2]).unwrap();
+            stride.0 += u32::from(is_host && stride.0 == 6);
+        };
+        record(9, Schedule::new().add_system(lengthen).add_system(limp.named("limp")), &mut world)
+    };
+    let split = play(true).first_difference(&play(false)).unwrap();
+    assert_eq!((split.frame(), split.system()), (0, "outside"));
+    let sequel = split.sequel().unwrap();
+    assert_eq!((sequel.frame(), sequel.system()), (3, "limp"));
+    assert!(split.to_string().ends_with("is 7 in the first world, and 6 in the second"), "{split}");
+}
+
+#[test]
+fn a_live_entity_leads_to_the_line_that_gives_or_omits_its_value() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    write(
+        "troll.ron",
+        "(entities: [\n(id: \"top\", components: {Stride: 4}),\n(parent: \"top\", components: {Gait: ()}),\n])",
+    );
+    write(
+        "level.ron",
+        "(entities: [\n(),\n(),\n(prefab: \"troll.ron\", set: {\"Stride.0\": 9}),\n])",
+    );
+    let read = |name| Scene::read(folder.path().join(name)).unwrap();
+    let place = |explanation: Result<Explanation, SceneError>| {
+        let giver = explanation.unwrap().givers()[0].clone();
+        let file = giver.file().unwrap().file_name().unwrap().display();
+        format!("{file}:{} {}", giver.line(), if giver.is_omitted() { "omits" } else { "gives" })
+    };
+
+    let mut world = World::new();
+    let &[.., troll, leg] = read("level.ron").spawn(&mut world).entities() else { panic!() };
+    assert_eq!(place(explain(&world, troll, "Stride.0")), "level.ron:4 gives");
+    assert_eq!(place(explain(&world, leg, "Gait.speed")), "troll.ron:3 omits");
+
+    let prefab = read("troll.ron");
+    let breed = move |mut commands: Commands| {
+        commands.instantiate(&prefab, ());
+        commands.queue(move |world: &mut World| _ = world.despawn(troll));
+    };
+    let recording = record(2, Schedule::new().add_system(breed), &mut world);
+    let recording = Recording::from_bytes(&recording.to_bytes().unwrap()).unwrap();
+    let (young, _) = world.query::<(Entity, &Gait)>().iter().next().unwrap();
+    assert_eq!(place(recording.explain(young, "Gait.speed")), "troll.ron:3 omits");
+    assert_eq!(place(recording.explain(troll, "Stride.0")), "level.ron:4 gives");
+    assert!(explain(&world, young, "Gait.speed").unwrap_err().to_string().contains("no file"));
+
+    recording.rewind(&mut world, 0).unwrap();
+    assert_eq!(place(explain(&world, troll, "Stride.0")), "level.ron:4 gives");
+    let for_a_guest = String::from_utf8_lossy(&world_bytes(&world)).into_owned();
+    assert!(!for_a_guest.contains("level.ron"));
+    write("level.ron", "(entities: [(), (), (components: {Stride: 1})])");
+    assert!(
+        explain(&world, troll, "Stride.0").unwrap_err().to_string().contains("has changed since")
+    );
 }

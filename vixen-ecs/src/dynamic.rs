@@ -13,7 +13,9 @@ pub use crate::reflect::{
     Shape, Spelling, Style,
 };
 pub use crate::registry::Registration;
-pub use crate::snapshot::{Bookkeeping, Change, SnapshotParts, Versions, include, included};
+pub use crate::snapshot::{
+    Bookkeeping, Change, SnapshotParts, Versions, include, included, restore_with_hooks,
+};
 pub use crate::storage::{
     Attachment, ColumnView, ComponentType, Group, GroupColumn, Reach, State, StorageChange,
     StorageParts, Store, TableKey, Take, Values,
@@ -22,7 +24,8 @@ pub use crate::suggest::{advice, nearest, shortened};
 pub use crate::world::{
     Batch, BatchColumn, BatchEntity, Carried, DerivedEvent, IdFinder, NamedMark, Observer, Owner,
     Places, Plan, PortableLog, Revision, Stranded, Witness, derived_events, load_states,
-    next_handles, observed, replace_events, revise, saved_states, unread_events, watch_restores,
+    next_handles, observed, replace_events, revise, saved_states, show_instance, unread_events,
+    watch_restores,
 };
 
 pub mod path {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
 use vixen_ecs::{Edge, Error, Time, Timer};
+use vixen_scene::editor::Timeline;
 use vixen_scene::{Recording, SceneInstance, set_id};
 
 use super::Story;
@@ -31,6 +32,8 @@ pub struct Game {
     pub world: World,
     /// If there is one, it gets each run, as the frame of the number beside it.
     pub recording: Option<(Recording, u64)>,
+    /// With one, it runs as in an inspector.
+    pub timeline: Option<Timeline>,
     schedules: [Schedule; 2],
     scenes: Scenes,
     instances: Vec<SceneInstance>,
@@ -52,6 +55,7 @@ impl Game {
         Self {
             world,
             recording: None,
+            timeline: None,
             schedules,
             scenes: story.project.load(),
             instances: Vec::new(),
@@ -112,6 +116,10 @@ impl Game {
                 schedule.measure(true);
                 *frame += 1;
                 recording.run(*frame - 1, schedule, &mut self.world)
+            }
+            None if let Some(timeline) = &mut self.timeline => {
+                timeline.resume(&mut self.world).unwrap();
+                timeline.run(schedule, &mut self.world, |_| ())
             }
             None => schedule.run(&mut self.world),
         };

@@ -75,6 +75,9 @@ impl Names {
                 _ if registry().find(name).is_some() => {
                     "it is a component, written in an entity's `components: {..}`".to_owned()
                 }
+                _ if self.find(&format!("Vixen{without_path}")).is_some() => {
+                    format!("did you mean `Vixen{without_path}`?")
+                }
                 Some(nearest) => format!("did you mean `{nearest}`?"),
                 None if self.noun == "resource" && name.starts_with("VixenEvents<") => {
                     "the save has unread events of a type that does not derive `Event` here; give \

@@ -4,7 +4,7 @@
 //! world from the one that made the bytes. So the snapshot is restored once more, and only the
 //! gaps are taken over.
 
-use super::WorldCopy;
+use super::{Snapshot, WorldCopy};
 use crate::component::{AnyComponent, Key, Role};
 use crate::entity::Entity;
 use crate::reflect::{copy, walk};
@@ -36,8 +36,16 @@ struct Filled {
     cells: Vec<(Entity, Key)>,
 }
 
+/// Restores a snapshot that has no gaps, and has hooks see it as if it had. So they make their
+/// indexes anew, and a transient value that none of them makes is kept.
+#[doc(hidden)]
+pub fn restore_with_hooks(world: &mut World, snapshot: &Snapshot) {
+    world.restore(snapshot);
+    world.fill_gaps(snapshot.contents());
+}
+
 impl World {
-    /// For a world that has just restored `contents`, which came from bytes.
+    /// For a world that has just restored `contents`.
     pub(super) fn fill_gaps(&mut self, contents: &WorldCopy) {
         if !self.would_announce_restored() {
             return;

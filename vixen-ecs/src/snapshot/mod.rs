@@ -9,6 +9,7 @@ mod parts;
 
 pub use changes::{Bookkeeping, Change, Versions};
 pub use difference::{Difference, Differences};
+pub use gaps::restore_with_hooks;
 pub use parts::{SnapshotParts, include, included};
 
 use std::any::TypeId;

@@ -55,9 +55,9 @@ pub struct ColumnView<'s> {
 }
 
 impl<'s> ColumnView<'s> {
-    /// As [`Values::as_plain_bytes`].
-    pub fn as_plain_bytes(&self) -> Option<&'s [u8]> {
-        Contents::new(self.ty.into(), self.rows, self.column).as_plain_bytes()
+    /// As [`Values::as_dense_bytes`].
+    pub fn as_dense_bytes(&self) -> Option<&'s [u8]> {
+        Contents::new(self.ty.into(), self.rows, self.column).as_dense_bytes()
     }
 
     pub fn to_values(&self) -> Values {

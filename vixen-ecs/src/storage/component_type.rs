@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::BundleInfo;
 use super::column::Element;
-use super::values::Floats;
+use super::values::{Floats, Makeup};
 use crate::component::{
     AnyComponent, IdCell, Key, KeyShape, KindInfo, RelationRules, Role, Stored,
 };
@@ -34,7 +34,7 @@ pub struct ComponentType {
     pub(super) element: Element,
     erase: fn(NonNull<u8>) -> NonNull<dyn AnyComponent>,
     alone: OnceLock<BundleInfo>,
-    pub(super) is_plain: OnceLock<bool>,
+    pub(super) makeup: OnceLock<Makeup>,
     pub(super) floats: OnceLock<Option<Floats>>,
     can_refer: OnceLock<bool>,
     is_steady: OnceLock<bool>,
@@ -75,7 +75,7 @@ impl ComponentType {
             element: Element::of::<T>((T::DESCRIPTOR.is_copy)()),
             erase: |value| value.cast::<T>(),
             alone: OnceLock::new(),
-            is_plain: OnceLock::new(),
+            makeup: OnceLock::new(),
             floats: OnceLock::new(),
             can_refer: OnceLock::new(),
             is_steady: OnceLock::new(),

@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use super::values::{Floats, is_plain};
+use super::values::{Floats, is_dense, is_plain};
 use super::{Attachment, Column, Rows, Storage, Table, Version};
 use crate::component::AnyComponent;
 use crate::entity::Entity;
@@ -77,13 +77,18 @@ impl<'s> Contents<'s> {
 
     /// As [`Values::as_plain_bytes`](super::Values::as_plain_bytes).
     pub fn as_plain_bytes(&self) -> Option<&'s [u8]> {
-        if !is_plain(self.attachment.ty) {
+        self.as_dense_bytes().filter(|_| is_plain(self.attachment.ty))
+    }
+
+    /// As [`Values::as_dense_bytes`](super::Values::as_dense_bytes).
+    pub fn as_dense_bytes(&self) -> Option<&'s [u8]> {
+        if !is_dense(self.attachment.ty) {
             return None;
         }
         let start = self.column.first();
         let len = self.entities.len() * self.column.size();
-        // SAFETY: every byte of a plain value belongs to a number, so it is initialised. The rest
-        // is as in `Storage::get`.
+        // SAFETY: every byte of a dense value belongs to a number or to the bits of a handle, so
+        // it is initialised. The rest is as in `Storage::get`.
         Some(unsafe { slice::from_raw_parts(start.as_ptr(), len) })
     }
 }

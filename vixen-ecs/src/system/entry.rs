@@ -248,7 +248,8 @@ impl<S: System + ?Sized> Entry<S> {
 
     /// Adds its own timing, that of its commands, and those of the schedule that it runs.
     pub(super) fn list_timings<'e>(&'e self, timings: &mut Vec<(&'e str, Duration)>) {
-        let Some(part) = &self.system else { return };
+        // A phase's conditions have no system, and go by the first of them.
+        let Some(part) = self.system.as_ref().or(self.conditions.first()) else { return };
         timings.push((&part.mark_names[0], self.spent));
         if let Some(queue) = &part.queue {
             timings.push((&self.name_of_commands, queue.spent));

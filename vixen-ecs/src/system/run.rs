@@ -108,8 +108,13 @@ impl Run {
             let is_shown = round.is_observed && !name.given.is_empty();
             let holds = world.work_as(name, is_shown, |world| {
                 let mut watch = Stopwatch::start_if(round.is_measured);
+                let earlier = world.time_of_observer();
                 let holds = entry.run_alone(world, round);
                 watch.lap(&mut entry.spent);
+                if round.is_observed {
+                    let observing = world.time_of_observer().saturating_sub(earlier);
+                    entry.spent = entry.spent.saturating_sub(observing);
+                }
                 holds
             });
             entry.note_looks(world);

@@ -52,7 +52,7 @@ pub use kinds::{
 pub use marks::NamedMark;
 pub(crate) use marks::{Awaited, Marks, Ticket, Wait};
 pub(crate) use observer::Observation;
-pub use observer::{Observer, observed};
+pub use observer::{Observer, observed, show_instance};
 pub use relations::RelationsMut;
 pub(crate) use states::{AnyTransition, StateValue};
 pub use states::{DerivedState, StateType, load_states, saved_states};

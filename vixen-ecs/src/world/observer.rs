@@ -1,16 +1,23 @@
 //! Showing a world to an observer after each system of a schedule.
 #![doc(hidden)]
 
+use std::any::Any;
 use std::fmt::Display;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::Duration;
 
 use super::World;
+use crate::entity::Entity;
+use crate::stopwatch::Stopwatch;
 use crate::storage::Reach;
 use crate::unwind::FirstPanic;
 
 pub trait Observer: Send + Sync {
     /// Whatever has changed since the last call is the work of `author`.
     fn observe(&self, world: &World, author: &str, reach: Reach<'_>);
+
+    /// `entities` are new copies of those of `prefab`, in its order.
+    fn observe_instance(&self, prefab: &dyn Any, entities: &[Entity]);
 }
 
 pub(crate) struct Observation {
@@ -18,6 +25,8 @@ pub(crate) struct Observation {
     observer: Weak<dyn Observer>,
     /// Who has the whole world now, and so may run a schedule of its own.
     author: Option<String>,
+    /// The time that the observer has taken, which is no system's.
+    spent: Mutex<Duration>,
 }
 
 /// Has `observer` see each schedule that `run` runs, with its systems one at a time. It also says
@@ -27,14 +36,28 @@ pub fn observed<R>(
     observer: &Arc<dyn Observer>,
     run: impl FnOnce(&mut World) -> R,
 ) -> (R, bool) {
-    let own = Observation { observer: Arc::downgrade(observer), author: None };
+    let own =
+        Observation { observer: Arc::downgrade(observer), author: None, spent: Mutex::default() };
     let outer = world.observation.replace(Box::new(own));
     let mut panic = FirstPanic::default();
     let result = panic.catch(|| run(world));
+    if result.is_none() {
+        panic.catch(|| world.show_work_so_far());
+    }
     let last = std::mem::replace(&mut world.observation, outer);
     panic.resume();
     let has_seen_all = last.is_some_and(|last| last.observer.ptr_eq(&Arc::downgrade(observer)));
     (result.expect("nothing panicked"), has_seen_all)
+}
+
+/// Tells the observer, if there is one, which prefab the last `Batch::instantiate` was of.
+#[inline]
+pub fn show_instance(world: &World, prefab: &dyn Any) {
+    if let Some(observation) = &world.observation
+        && let Some(observer) = observation.observer.upgrade()
+    {
+        observer.observe_instance(prefab, &world.spare_handles);
+    }
 }
 
 impl World {
@@ -48,8 +71,16 @@ impl World {
         if let Some(observation) = &self.observation
             && let Some(observer) = observation.observer.upgrade()
         {
+            let mut watch = Stopwatch::start_if(true);
             observer.observe(self, author, reach);
+            watch.lap(&mut observation.spent.lock().unwrap_or_else(PoisonError::into_inner));
         }
+    }
+
+    #[inline]
+    pub(crate) fn time_of_observer(&self) -> Duration {
+        let Some(observation) = &self.observation else { return Duration::ZERO };
+        *observation.spent.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Shows what has been done so far by whoever is about to run a schedule.

@@ -72,9 +72,8 @@ impl State {
         if equal == old.len() && equal == new.len() {
             return;
         }
-        for number in [section, old.len(), new.len(), 0] {
-            push_index(delta, number);
-        }
+        let head = [section, old.len(), new.len(), 0].map(|number| (number as u32).to_le_bytes());
+        delta.extend_from_slice(head.as_flattened());
         let start = delta.len();
         push_runs(delta, &mut old[..common], &new[..common], equal);
         let length = ((delta.len() - start) as u32).to_le_bytes();

@@ -19,7 +19,7 @@ use crate::migration::revision;
 struct ByPosition<'a>(&'a Ids);
 
 impl Dialect for ByPosition<'_> {
-    const KEEPS_NANS: bool = false;
+    const IS_EXACT: bool = false;
     // The scene is within its limits already.
     const DEEPEST: usize = usize::MAX;
 

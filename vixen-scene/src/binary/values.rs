@@ -11,8 +11,8 @@ use crate::contents::Budget;
 
 /// What a format decides for itself when it writes.
 pub(super) trait Dialect {
-    /// Whether a NaN keeps its bits, which differ between machines.
-    const KEEPS_NANS: bool;
+    /// Whether a reference is the bits of its handle, and a NaN keeps its bits, which differ between machines.
+    const IS_EXACT: bool;
     const DEEPEST: usize;
 
     fn push_reference(&self, out: &mut Vec<u8>, entity: Entity);
@@ -27,8 +27,8 @@ pub(super) fn push_values<D: Dialect>(
     dialect: &D,
 ) -> Result<(), String> {
     if has_native_numbers(values.component_type())
-        && (D::KEEPS_NANS || values.is_plain_without_nan())
-        && let Some(bytes) = values.as_plain_bytes()
+        && (D::IS_EXACT || values.is_plain_without_nan())
+        && let Some(bytes) = values.as_dense_bytes()
     {
         out.extend_from_slice(bytes);
         return Ok(());
@@ -88,7 +88,7 @@ pub(super) fn push_value<D: Dialect>(
 #[inline]
 fn push_leaf<D: Dialect>(out: &mut Vec<u8>, leaf: Leaf<'_>, dialect: &D) -> Result<(), String> {
     match leaf {
-        Leaf::Number(number, ty) if D::KEEPS_NANS => Numeral::of(ty).push(out, number),
+        Leaf::Number(number, ty) if D::IS_EXACT => Numeral::of(ty).push(out, number),
         Leaf::Number(number, ty) => Numeral::of(ty).push(out, one_nan(number)),
         Leaf::Bool(flag) => out.push(flag.into()),
         Leaf::Char(character) => push_index(out, character as usize),

@@ -7,6 +7,7 @@ use vixen_ecs::__dynamic::parse_handle;
 use vixen_ecs::Entity;
 
 use super::commands::{counted, print};
+use crate::commands::explain_live::{explain_source, summary_of};
 use crate::read::disk;
 use crate::{ReadOptions, Recording, SceneError};
 
@@ -46,13 +47,18 @@ pub(super) fn trace(
     }
     let span = span_of(&recording);
     match value {
-        _ if count > 0 => Ok(()),
-        Some(value) => print(format_args!(
-            "it is {value} in all of {span}; `explain` shows where a file gives a value\n"
-        )),
-        None => Err(SceneError::new(format_args!(
-            "`{entity}` has no `{path}` in any of {span}; check the entity and the path"
-        ))),
+        _ if count > 0 => {}
+        Some(value) => print(format_args!("it is {value} in all of {span}\n"))?,
+        None => {
+            return Err(SceneError::new(format_args!(
+                "`{entity}` has no `{path}` in any of {span}; check the entity and the path"
+            )));
+        }
+    }
+    match recording.source_of(found).map(|source| explain_source(Some(source), None, path)) {
+        Some(Ok(explanation)) => print(format_args!("its file has {explanation}")),
+        Some(Err(error)) => print(format_args!("{}\n", summary_of(&error))),
+        None => Ok(()),
     }
 }
 

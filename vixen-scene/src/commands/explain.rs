@@ -156,20 +156,34 @@ impl SceneFile {
     /// # Errors
     /// If the scene has errors, or no such value.
     pub fn explain(&self, id: &str, path: &str) -> Result<Explanation, SceneError> {
-        let refuse =
-            |why: &dyn Display| self.refuse(Diagnostic::error(why).within(Some(id.into()), path));
         let scene = self.load(&self.text, &[])?;
-        let entities = ByEntity::new(&scene.contents);
-        let resources = ByEntity::new(scene.contents.resources());
-        let entity = entities.entity_with(id);
-        let (holders, (name, fields)) = match entity {
-            Some(_) => (&entities, Name::split(path).map_err(|error| refuse(&error))?),
-            None if id == super::rows::RESOURCES => {
-                let (name, fields) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
-                let info = registry().resource(name).map_err(|error| refuse(&error))?;
-                (&resources, (Name::Component(info.component_type()), fields))
-            }
-            None => return Err(self.no_entity(id)),
+        let entity = ByEntity::new(&scene.contents).entity_with(id);
+        if entity.is_none() && id != super::rows::RESOURCES {
+            return Err(self.no_entity(id));
+        }
+        self.explain_in(&scene, entity, path)
+    }
+
+    /// `scene` is what this file loads as. With no `entity` it is about the resources.
+    pub(crate) fn explain_in(
+        &self,
+        scene: &Resolved,
+        entity: Option<usize>,
+        path: &str,
+    ) -> Result<Explanation, SceneError> {
+        let id = match entity {
+            Some(entity) => scene.contents.ids[entity].clone(),
+            None => Some(super::rows::RESOURCES.into()),
+        };
+        let refuse =
+            |why: &dyn Display| self.refuse(Diagnostic::error(why).within(id.clone(), path));
+        let (holders, (name, fields)) = if entity.is_some() {
+            (ByEntity::new(&scene.contents), Name::split(path).map_err(|error| refuse(&error))?)
+        } else {
+            let (name, fields) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
+            let info = registry().resource(name).map_err(|error| refuse(&error))?;
+            let name = Name::Component(info.component_type());
+            (ByEntity::new(scene.contents.resources()), (name, fields))
         };
         let found = holders.named(entity.unwrap_or(0), &name);
         let (_, value) = found.ok_or_else(|| {
@@ -178,18 +192,12 @@ impl SceneFile {
         let route = path::resolve(value, fields).map_err(|error| refuse(&error))?;
         let piece = path::follow(value, &route).expect("it was resolved");
         let printer = Printer { ids: &scene.contents.ids, ..Printer::PLAIN };
+        let question = Question { name: &name, value, route: &route };
         let mut givers = Vec::new();
-        self.add_givers(
-            &scene,
-            entity,
-            Question { name: &name, value, route: &route },
-            &name,
-            &mut givers,
-        )?;
+        self.add_givers(scene, entity, question, &name, &mut givers)?;
         Ok(Explanation { value: printer.spell(piece), givers })
     }
 
-    /// `scene` is what this file loads as. With no `entity` it is about the resources.
     fn add_givers(
         &self,
         scene: &Resolved,

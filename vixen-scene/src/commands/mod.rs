@@ -2,6 +2,7 @@
 
 mod deletion;
 mod explain;
+pub(crate) mod explain_live;
 mod fixes;
 mod guards;
 mod overrides;

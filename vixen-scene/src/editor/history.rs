@@ -113,7 +113,7 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
     }
 
     /// Drops every step, because the world has been changed in another way.
-    fn forget(&mut self) {
+    pub fn forget(&mut self) {
         self.oldest_state = self.state();
         self.undo.clear();
         self.redo.clear();

@@ -196,9 +196,10 @@ impl OpenLevel {
         Ok(self.current(world)?.file.text)
     }
 
-    /// The level as it would load if it were saved now.
-    pub fn scene(&self, world: &World) -> Result<Scene, SceneError> {
-        Ok(self.current(world)?.placed.scene)
+    /// The level as it would be if it were saved now, and as that would load.
+    pub fn as_if_saved(&self, world: &World) -> Result<(SceneFile, Scene), SceneError> {
+        let Version { file, placed, .. } = self.current(world)?;
+        Ok((file, placed.scene))
     }
 
     pub(super) fn news_in<'v>(&self, version: &'v Version) -> impl Iterator<Item = &'v Diagnostic> {

@@ -50,3 +50,5 @@ pub use crate::live::deletion::doomed;
 pub use crate::live::edit::{Position, WorldEdit};
 pub use crate::live::resources::derived_resources;
 pub use crate::project::{Breakage, Inventory};
+#[cfg(feature = "record")]
+pub use crate::record::timeline::{Place, Timeline};

@@ -1,5 +1,7 @@
 //! Asking the game where an entity goes, since only it knows what a place is.
 
+use std::sync::Arc;
+
 use vixen_ecs::__dynamic::walk::{self, Group};
 use vixen_ecs::__dynamic::{self as ecs, Style, path};
 use vixen_ecs::{Component, Entity, Reflect, World};
@@ -36,7 +38,7 @@ pub enum Placing<'a> {
 
 /// Gives the edit that puts an entity in its place.
 pub(super) type Placer =
-    Box<dyn Fn(&World, Entity, Placing<'_>) -> Option<WorldEdit> + Send + Sync>;
+    Arc<dyn Fn(&World, Entity, Placing<'_>) -> Option<WorldEdit> + Send + Sync>;
 
 impl<Gesture> Session<Gesture> {
     pub fn place_with<T: Component>(
@@ -46,7 +48,11 @@ impl<Gesture> Session<Gesture> {
         let placer = move |world: &World, entity, placing: Placing<'_>| {
             Some(WorldEdit::put(entity, place(world, placing)?))
         };
-        self.placer = Some(Box::new(placer));
+        self.placer = Some(Arc::new(placer));
+    }
+
+    pub fn place_as(&mut self, other: &Self) {
+        self.placer.clone_from(&other.placer);
     }
 
     pub(super) fn placement(

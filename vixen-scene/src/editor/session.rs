@@ -35,6 +35,8 @@ pub struct Session<Gesture> {
     pub level: Option<OpenLevel>,
     /// Without this, the project is the one around the level.
     pub workspace: Option<Workspace>,
+    /// Why the world takes no edits now.
+    pub obstacle: Option<String>,
     pub(super) keeper: Option<Keeper>,
     pub(super) placer: Option<Placer>,
 }
@@ -47,6 +49,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
             clipboard: Clipboard::default(),
             level: None,
             workspace: None,
+            obstacle: None,
             keeper: None,
             placer: None,
         }
@@ -108,6 +111,9 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         edit: WorldEdit,
         step: Step<Gesture>,
     ) -> Result<Made, SceneError> {
+        if let Some(why) = &self.obstacle {
+            return Err(SceneError::new(why));
+        }
         let outcome = self.history.apply(world, edit, step);
         self.follow(outcome)
     }

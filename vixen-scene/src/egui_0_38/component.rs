@@ -8,6 +8,7 @@ use vixen_ecs::{ComponentInfo, Entity, World, registry};
 use super::details::Request;
 use super::fields::{FieldEditor, Reaction};
 use super::menus::{named, with_docs};
+use super::play::{Question, WHO_WROTE_THIS};
 use super::tree::enable_box;
 use super::{Inspector, WidgetStep, title};
 use crate::contents::file_name;
@@ -94,7 +95,8 @@ impl Inspector {
                 .on_hover_text("The prefab lacks it.");
         }
         let mut entries = |ui: &mut Ui| {
-            let chosen = self.component_menu(ui, attachment, info, is_inherited == Some(true));
+            let chosen =
+                self.component_menu(ui, world, attachment, info, is_inherited == Some(true));
             request = request.take().or(chosen);
         };
         heading.context_menu(&mut entries);
@@ -107,6 +109,7 @@ impl Inspector {
     fn component_menu(
         &self,
         ui: &mut Ui,
+        world: &World,
         attachment: Attachment,
         info: &ComponentInfo,
         is_inherited: bool,
@@ -115,6 +118,10 @@ impl Inspector {
             Some(self.for_each_selected(|entity| WorldEdit::Put(entity, attachment, fresh(info))))
         };
         let mut request = None;
+        if self.play.is_some() && ui.button(WHO_WROTE_THIS).clicked() {
+            request =
+                Some(Request::Ask(Question::of_component(world, self.shown(), attachment, &[])));
+        }
         if ui.button("Copy component").clicked() {
             request = Some(Request::CopyComponent(attachment));
         }
@@ -177,6 +184,9 @@ impl Inspector {
             }
             Reaction::Refused { widget, why } => Request::Refuse(widget, why),
             Reaction::Reverted { route } => Request::Revert(attachment, route),
+            Reaction::Asked { route } => {
+                Request::Ask(Question::of_component(world, entity, attachment, &route))
+            }
         })
     }
 }

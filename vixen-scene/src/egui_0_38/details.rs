@@ -8,6 +8,7 @@ use super::actions::Action;
 use super::component::shown_of;
 use super::fields::{MIXED, page, row, start_typing};
 use super::menus::{add_component, choose_entity};
+use super::play::Question;
 use super::{Inspector, Sought, WidgetStep, label};
 use crate::contents::file_name;
 use crate::editor::{Override, Position, WorldEdit};
@@ -31,6 +32,7 @@ pub(super) enum Request {
     RevertOverrides(Vec<Override>),
     ApplyOverrides(Vec<Override>),
     Act(Action),
+    Ask(Question),
 }
 
 impl Inspector {
@@ -72,6 +74,7 @@ impl Inspector {
                 Request::RevertOverrides(some) => self.revert_overrides(world, &some),
                 Request::ApplyOverrides(some) => self.apply_overrides(world, &some),
                 Request::Act(action) => self.act(ui.ctx(), world, action),
+                Request::Ask(question) => self.ask(question),
             }
             ui.ctx().request_repaint();
         }

@@ -14,6 +14,7 @@ mod keys;
 mod menus;
 mod notice;
 mod overrides;
+mod play;
 mod prefabs;
 mod resources;
 mod tree;
@@ -38,6 +39,7 @@ use crate::{SceneError, Severity};
 use actions::Action;
 use keys::Attention;
 use notice::Notice;
+use play::Play;
 
 /// A gesture goes by its widget.
 type WidgetStep = crate::editor::Step<egui::Id>;
@@ -72,6 +74,8 @@ pub struct Inspector {
     /// Only a [`LevelEditor`] takes this.
     errand: Option<Errand>,
     findings: Findings,
+    /// Once it has run a frame of the game.
+    play: Option<Play>,
 }
 
 /// What has been asked for in the inspector, and needs the files.
@@ -110,13 +114,17 @@ impl Inspector {
             attention: Attention::default(),
             errand: None,
             findings: Findings::default(),
+            play: None,
         }
     }
 
-    /// Shows the toolbar, the tree and the details together.
-    /// To arrange them otherwise, call the three methods below instead.
+    /// Shows the toolbar, the tree, the details and any timeline together.
+    /// To arrange them otherwise, call the method of each instead.
     pub fn show(&mut self, ui: &mut Ui, world: &mut World) {
         Panel::top("vixen toolbar").show(ui, |ui| self.show_toolbar(ui, world));
+        if self.play.is_some() {
+            Panel::bottom("vixen timeline").show(ui, |ui| self.show_timeline(ui, world));
+        }
         Panel::left("vixen tree").default_size(200.0).show(ui, |ui| self.show_tree(ui, world));
         CentralPanel::default().show(ui, |ui| self.show_details(ui, world));
     }
@@ -279,7 +287,7 @@ impl Inspector {
         self.sought = None;
     }
 
-    /// What each of the three parts does first.
+    /// What each of its parts does first.
     fn begin(&mut self, ui: &Ui, world: &mut World) {
         self.attention.note(ui);
         if self.selection.len() > 1 {
@@ -313,6 +321,9 @@ impl Inspector {
         self.notice =
             outcome.as_ref().err().map(|error| Notice::refusal(error.diagnostics[0].message()));
         let Ok(made) = outcome else { return false };
+        if let Some(play) = &mut self.play {
+            play.note_edits(self.session.history.changes);
+        }
         if !made.renamed.is_empty() {
             self.collapsed = self.collapsed.iter().map(|&entity| made.current(entity)).collect();
         }

@@ -7,6 +7,7 @@ use super::Inspector;
 use super::details::Request;
 use super::fields::{FieldEditor, Reaction};
 use super::menus::with_docs;
+use super::play::Question;
 use crate::editor::{WorldEdit, derived_resources};
 
 pub(super) fn has_resources(world: &World) -> bool {
@@ -31,6 +32,12 @@ impl Inspector {
                 }
                 Some(Reaction::Refused { widget, why }) => {
                     requests.push(Request::Refuse(widget, why))
+                }
+                Some(Reaction::Asked { route }) => {
+                    let fields =
+                        draft.get(0).reflect().map(|value| ecs::path::spell(value, &route));
+                    let path = format!("{}{}", info.name(), fields.unwrap_or_default());
+                    requests.push(Request::Ask(Question::of_resource(path)))
                 }
                 Some(Reaction::Reverted { .. }) | None => {}
             }

@@ -2,7 +2,7 @@
 
 use std::iter::{once, repeat_n};
 
-use vixen_ecs::__dynamic::{Plan, queue_spawn};
+use vixen_ecs::__dynamic::{Plan, queue_spawn, show_instance};
 use vixen_ecs::{Bundle, Commands, Entity, World};
 
 use super::Scene;
@@ -73,7 +73,9 @@ impl Scene {
         if !empty.is_empty() {
             extra.push(column_of(repeat_n(source.clone(), empty.len()), empty.iter().copied()));
         }
-        Ok(contents.batch.instantiate(world, plan, extra, &to_handle, bundle))
+        let top = contents.batch.instantiate(world, plan, extra, &to_handle, bundle);
+        show_instance(world, &**self.resolved());
+        Ok(top)
     }
 
     fn prefab_plan(&self) -> Result<&PrefabPlan, SceneError> {

@@ -18,6 +18,7 @@ pub(crate) mod roster;
 pub(crate) mod save;
 pub(crate) mod selection;
 pub(crate) mod snapshot;
+pub(crate) mod source_file;
 
 use std::borrow::Cow;
 use std::fmt;

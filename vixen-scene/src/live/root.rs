@@ -10,6 +10,7 @@ use vixen_ecs::{Entity, IncludeDisabled, Opt, World};
 use super::Scene;
 use super::instance::Placed;
 use super::origin::identity_component;
+use super::source_file::SourceFile;
 use crate::diagnostic::Limits;
 use crate::resolve::Prefabs;
 
@@ -29,6 +30,8 @@ pub(crate) struct Root {
     /// Of the text that this version was spawned from or synced to, or 0 if that is not known.
     text_hash: u64,
     before_syncs: Opt<Arc<BeforeSyncs>>,
+    /// For `explain`.
+    pub(super) file: Opt<SourceFile>,
 }
 
 /// What has become of the text that a `sync` made. The file and the level's root share it.
@@ -57,6 +60,7 @@ impl Root {
             latest: Opt::None,
             text_hash: 0,
             before_syncs: Opt::None,
+            file: Opt::None,
         }
     }
 
@@ -65,7 +69,13 @@ impl Root {
         let scene = &placed.scene;
         let prefabs = Opt::Some(scene.resolved().prefabs.clone());
         let text_hash = scene.resolved().text_hash.unwrap_or(0);
-        Self { prefabs, text_hash, ..Self::bare(placed.load, placed.version(), scene.limits()) }
+        let file = SourceFile::of(scene.resolved()).into();
+        Self {
+            prefabs,
+            text_hash,
+            file,
+            ..Self::bare(placed.load, placed.version(), scene.limits())
+        }
     }
 
     /// For an entity of what is no level.
@@ -94,6 +104,7 @@ impl Root {
             own.version = placed.version();
             own.text_hash = placed.scene.resolved().text_hash.unwrap_or(0);
             own.before_syncs = Opt::None;
+            own.file = SourceFile::of(placed.scene.resolved()).into();
             own.latest = Opt::Some(placed);
         }
     }

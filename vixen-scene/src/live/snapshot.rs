@@ -11,6 +11,7 @@ use super::id_index::IdIndex;
 use super::origin::{LevelKey, LevelRow, OwnedOrigin, Stamp, Unknowns};
 use super::resources::UnknownResources;
 use super::root::Root;
+use super::source_file::SourceFile;
 use crate::binary::snapshot::{self, HiddenType, Input, push_count, push_text};
 use crate::contents::Unknown;
 use crate::diagnostic::{Limits, SceneError};
@@ -208,12 +209,35 @@ fn read_sources(input: &mut Input<'_>, count: usize, _: Limits) -> Option<Values
     Some(Values::collect(Stamp::of_each(origins)))
 }
 
+/// As [`HIDDEN`], but a root keeps the name of its file, which is no business of another player.
+#[cfg(feature = "record")]
+pub(crate) const RECORDED: [HiddenType; 3] = {
+    let [stamps, roots, unknowns] = HIDDEN;
+    [stamps, HiddenType { write: write_roots_with_files, ..roots }, unknowns]
+};
+
 /// A root's prefabs and its latest scene stay behind. `adopt` gives them back.
+fn push_root(out: &mut Vec<u8>, root: &Root) {
+    let Limits { file_size, depth, decoded_size, expanded_entities } = root.limits;
+    push_numbers(out, [root.load, root.version]);
+    push_numbers(out, [file_size, depth as u64, decoded_size, expanded_entities.into()]);
+}
+
 fn write_roots(out: &mut Vec<u8>, values: &Values) {
     for root in each::<Root>(values) {
-        let Limits { file_size, depth, decoded_size, expanded_entities } = root.limits;
-        push_numbers(out, [root.load, root.version]);
-        push_numbers(out, [file_size, depth as u64, decoded_size, expanded_entities.into()]);
+        push_root(out, root);
+        out.push(false.into());
+    }
+}
+
+#[cfg(feature = "record")]
+fn write_roots_with_files(out: &mut Vec<u8>, values: &Values) {
+    for root in each::<Root>(values) {
+        push_root(out, root);
+        out.push(root.file.is_some().into());
+        if let Opt::Some(file) = &root.file {
+            file.push(out);
+        }
     }
 }
 
@@ -227,7 +251,12 @@ fn read_roots(input: &mut Input<'_>, count: usize, own: Limits) -> Option<Values
             .max_depth(input.number()?.try_into().ok()?)
             .max_decoded_size(input.number()?)
             .max_expanded_entities(read_u32(input)?);
-        Some(Root::bare(load, version, options.limits.narrowed(own.widened(Limits::DEFAULT))))
+        let limits = options.limits.narrowed(own.widened(Limits::DEFAULT));
+        let mut root = Root::bare(load, version, limits);
+        if input.flag()? {
+            root.file = Opt::Some(SourceFile::read(input)?);
+        }
+        Some(root)
     })
 }
 

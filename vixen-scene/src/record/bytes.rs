@@ -2,20 +2,23 @@
 //!
 //! ```text
 //! Header, Vixen's version, the catalogue of the program's types
-//! the bound, the names of the systems
+//! the bound, the names of the systems, the files of the prefabs
 //! each section: its label, what it concerns, and its bytes after the last frame
-//! each frame: its number, its flaw, its steps and its deltas
+//! each frame: its number, its flaw, its steps with their deltas, and the copies of prefabs
 //! ```
 
 use std::collections::HashSet;
 
+use vixen_ecs::Entity;
+
 use super::Recording;
-use super::tape::{Frame, Step, Tape};
+use super::tape::{Frame, PrefabCopy, Step, Tape};
 use crate::binary::container::{Input, push_count, push_index, push_text};
 use crate::binary::delta::patches;
 use crate::binary::snapshot::Envelope;
 use crate::binary::snapshot::labels::{Concern, Label};
 use crate::diagnostic::SceneError;
+use crate::live::source_file::SourceFile;
 use crate::resolve::ReadOptions;
 
 const RECORDING: Envelope = Envelope {
@@ -33,7 +36,7 @@ impl Recording {
     /// # Errors
     /// If the last frame that has run could not be recorded.
     pub fn to_bytes(&self) -> Result<Vec<u8>, SceneError> {
-        let Tape { most_bytes, authors, sections, frames, refusal, .. } = &self.tape;
+        let Tape { most_bytes, authors, prefabs, sections, frames, refusal, .. } = &self.tape;
         if let Some(why) = refusal {
             return Err(SceneError::new(why));
         }
@@ -41,6 +44,8 @@ impl Recording {
         push_count(&mut out, *most_bytes);
         push_count(&mut out, authors.len());
         authors.iter().for_each(|author| push_text(&mut out, author));
+        push_count(&mut out, prefabs.len());
+        prefabs.iter().for_each(|prefab| prefab.push(&mut out));
         push_count(&mut out, sections.labels.len());
         for ((label, concern), bytes) in sections.labels.iter().zip(&sections.state.0) {
             label.push(&mut out);
@@ -90,16 +95,27 @@ fn push_frame(out: &mut Vec<u8>, frame: &Frame) {
         push_count(out, frame.delta(index).len());
         out.extend_from_slice(frame.delta(index));
     }
+    push_count(out, frame.copies.len());
+    for copy in &frame.copies {
+        out.extend(copy.entity.to_bits().to_le_bytes());
+        push_index(out, copy.prefab as usize);
+        push_index(out, copy.position as usize);
+    }
 }
 
-fn read_frame(input: &mut Input<'_>, author_count: usize) -> Option<Frame> {
+fn read_frame(input: &mut Input<'_>, tape: &Tape) -> Option<Frame> {
     let number = input.number()?;
     let flaw = Some(input.text()?.to_owned()).filter(|flaw| !flaw.is_empty());
-    let mut frame = Frame { number, steps: Vec::new(), deltas: Vec::new(), flaw };
+    let mut frame = Frame { flaw, ..Frame::new(number) };
     for _ in 0..input.count().filter(|&count| count > 0)? {
-        let author = input.index().filter(|&author| author < author_count)?;
+        let author = input.index().filter(|&author| author < tape.authors.len())?;
         frame.deltas.extend_from_slice(input.blob()?.0);
         frame.steps.push(Step { author, end: frame.deltas.len() });
+    }
+    for _ in 0..input.count()? {
+        let entity = Entity::from_bits(input.number()?);
+        let prefab = input.index().filter(|&prefab| prefab < tape.prefabs.len())? as u32;
+        frame.copies.push(PrefabCopy { entity, prefab, position: input.index()? as u32 });
     }
     frame.steps.shrink_to_fit();
     frame.deltas.shrink_to_fit();
@@ -114,6 +130,9 @@ fn read_tape(mut input: Input<'_>) -> Option<Tape> {
             return None;
         }
     }
+    for _ in 0..input.count()? {
+        tape.prefabs.push(SourceFile::read(&mut input)?);
+    }
     for index in 0..input.count()? {
         let label = Label::read(&mut input)?;
         let concern = Concern::read(&mut input)?;
@@ -124,7 +143,7 @@ fn read_tape(mut input: Input<'_>) -> Option<Tape> {
         tape.sections.state.0[index] = input.blob()?.0.to_vec();
     }
     for _ in 0..input.count()? {
-        let frame = read_frame(&mut input, tape.authors.len())?;
+        let frame = read_frame(&mut input, &tape)?;
         tape.size_of_frames += frame.size();
         tape.frames.push_back(frame);
     }
@@ -138,7 +157,7 @@ fn read_tape(mut input: Input<'_>) -> Option<Tape> {
 fn has_valid_deltas(tape: &Tape) -> bool {
     let mut state = tape.sections.state.clone();
     tape.frames.iter().rev().all(|frame| {
-        frame.undo_from(0, &mut state).is_some()
+        frame.undo(&mut state).is_some()
             && (0..frame.steps.len()).all(|step| is_without_repeats(frame.delta(step)))
     })
 }

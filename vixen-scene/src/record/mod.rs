@@ -2,23 +2,29 @@
 
 mod bytes;
 mod divergence;
-mod past;
+mod playhead;
+mod search;
 mod tape;
+#[doc(hidden)]
+pub(crate) mod timeline;
 mod writes;
 
 pub use divergence::Divergence;
 pub use writes::{FieldWrite, FieldWrites};
 
+use std::any::Any;
 use std::fmt;
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use vixen_ecs::__dynamic::{Observer, Reach, observed, with_failure};
-use vixen_ecs::{RunError, Schedule, World};
+use vixen_ecs::{Entity, RunError, Schedule, World};
 
 use crate::binary::snapshot::sections::Use;
 use crate::diagnostic::SceneError;
+use crate::live::source_file::SourceFile;
+use playhead::{Moment, Playhead};
 use tape::Tape;
 
 /// The last frames of a game, with what each system has changed in them.
@@ -67,6 +73,12 @@ impl Observer for Recorder {
     fn observe(&self, world: &World, author: &str, reach: Reach<'_>) {
         self.tape().add_step(world, author, reach);
     }
+
+    fn observe_instance(&self, prefab: &dyn Any, entities: &[Entity]) {
+        if let Some(file) = prefab.downcast_ref().and_then(SourceFile::of) {
+            self.tape().add_instance(file, entities);
+        }
+    }
 }
 
 impl Recording {
@@ -83,8 +95,22 @@ impl Recording {
     /// cannot carry, or a system replaces the `World` with another. The frame has then run, and is not recorded.
     ///
     /// # Panics
-    /// If a system does. The frame is recorded up to that system.
+    /// If a system does. The frame is recorded up to its panic.
     pub fn run(
+        &mut self,
+        frame: u64,
+        schedule: &mut Schedule,
+        world: &mut World,
+    ) -> Result<(), RunError> {
+        let outcome = self.record(frame, schedule, world);
+        match &self.tape.refusal {
+            Some(why) => Err(with_failure(outcome, "Recording::run", why)),
+            None => outcome,
+        }
+    }
+
+    /// Gives the schedule's own outcome, whether or not the frame could be recorded.
+    fn record(
         &mut self,
         frame: u64,
         schedule: &mut Schedule,
@@ -104,11 +130,7 @@ impl Recording {
         }));
         self.tape = mem::take(&mut recorder.tape());
         self.tape.end_frame();
-        let outcome = outcome.unwrap_or_else(|panic| resume_unwind(panic));
-        match &self.tape.refusal {
-            Some(why) => Err(with_failure(outcome, "Recording::run", why)),
-            None => outcome,
-        }
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
     /// The numbers of the frames that it has, oldest first.
@@ -122,7 +144,8 @@ impl Recording {
     }
 
     /// Puts `world` back to what it was when `frame` was about to run, as a restore from snapshot
-    /// bytes does. It first [clears](World::clear) the world, so an index that hooks keep is made anew. The recording keeps its later frames until they are run again.
+    /// bytes does. It first [clears](World::clear) the world, so an index that hooks keep is made anew.
+    /// The recording keeps its later frames until they are run again.
     ///
     /// # Errors
     /// If it lacks the frame, or an event that does not derive `Event` was unread at its start.
@@ -139,7 +162,8 @@ impl Recording {
         if let Some(why) = &self.tape.frames[index].flaw {
             return Err(SceneError::new(format_args!("cannot go back to frame {frame}: {why}")));
         }
-        let snapshot = self.tape.snapshot(&self.tape.at_start_of(index), Use::Restoring)?;
+        let start = Playhead::at(&self.tape, Moment::start_of(index));
+        let snapshot = self.tape.snapshot(&start.state, Use::Restoring)?;
         world.clear();
         world.restore(&snapshot);
         Ok(())

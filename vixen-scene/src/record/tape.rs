@@ -4,12 +4,13 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use vixen_ecs::__dynamic::Reach;
-use vixen_ecs::{Snapshot, World};
+use vixen_ecs::{Entity, Snapshot, World};
 
 use crate::binary::delta::{Direction, State};
 use crate::binary::snapshot::sections::{Follower, Sections, Update, Use};
 use crate::diagnostic::{Diagnostic, Limits, SceneError};
-use crate::live::snapshot::{HIDDEN, annex_of};
+use crate::live::snapshot::{RECORDED, annex_of};
+use crate::live::source_file::SourceFile;
 use crate::resolve::ReadOptions;
 
 const OUTSIDE: &str = "outside";
@@ -22,6 +23,17 @@ pub(super) struct Frame {
     pub(super) deltas: Vec<u8>,
     /// Why the state at its start cannot be restored exactly.
     pub(super) flaw: Option<String>,
+    pub(super) copies: Vec<PrefabCopy>,
+}
+
+/// An entity that a system has instantiated.
+#[derive(Clone, Copy)]
+pub(super) struct PrefabCopy {
+    pub(super) entity: Entity,
+    /// Among the tape's.
+    pub(super) prefab: u32,
+    /// That of its original, in the prefab.
+    pub(super) position: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -33,6 +45,10 @@ pub(super) struct Step {
 }
 
 impl Frame {
+    pub(super) fn new(number: u64) -> Self {
+        Self { number, steps: Vec::new(), deltas: Vec::new(), flaw: None, copies: Vec::new() }
+    }
+
     pub(super) fn delta(&self, step: usize) -> &[u8] {
         let start = step.checked_sub(1).map_or(0, |earlier| self.steps[earlier].end);
         &self.deltas[start..self.steps[step].end]
@@ -43,12 +59,13 @@ impl Frame {
         2 * size_of::<Self>()
             + self.steps.capacity() * size_of::<Step>()
             + self.deltas.capacity()
+            + self.copies.capacity() * size_of::<PrefabCopy>()
             + self.flaw.as_ref().map_or(0, String::capacity)
     }
 
-    /// Takes `state` from after the frame to before the step `first`. `None` if it does not fit.
-    pub(super) fn undo_from(&self, first: usize, state: &mut State) -> Option<()> {
-        let mut steps = (first..self.steps.len()).rev();
+    /// Takes `state` from after the frame to before it. `None` if it does not fit.
+    pub(super) fn undo(&self, state: &mut State) -> Option<()> {
+        let mut steps = (0..self.steps.len()).rev();
         steps.try_for_each(|step| state.apply(self.delta(step), Direction::Back))
     }
 }
@@ -62,6 +79,7 @@ pub(super) struct Tape {
     pub(super) frames: VecDeque<Frame>,
     pub(super) size_of_frames: usize,
     pub(super) authors: Vec<Arc<str>>,
+    pub(super) prefabs: Vec<SourceFile>,
     /// For a tape that has been read from bytes.
     pub(super) limits: Option<Limits>,
     /// Why the last frame that has run is not on it.
@@ -96,16 +114,35 @@ impl Tape {
         self.authors.len() - 1
     }
 
+    pub(super) fn author_of(&self, frame: &Frame, step: usize) -> &Arc<str> {
+        &self.authors[frame.steps[step].author]
+    }
+
+    pub(super) fn drop_frames_from(&mut self, number: u64) {
+        while let Some(dropped) = self.frames.pop_back_if(|last| last.number >= number) {
+            self.size_of_frames -= dropped.size();
+            self.undo(&dropped);
+        }
+    }
+
+    pub(super) fn add_instance(&mut self, prefab: SourceFile, entities: &[Entity]) {
+        let Some(open) = &mut self.open else { return };
+        let known = self.prefabs.iter().rposition(|known| *known == prefab);
+        let prefab = known.unwrap_or_else(|| {
+            self.prefabs.push(prefab);
+            self.prefabs.len() - 1
+        }) as u32;
+        let copy = |(&entity, position)| PrefabCopy { entity, prefab, position };
+        open.copies.extend(entities.iter().zip(0..).map(copy));
+    }
+
     pub(super) fn begin_frame(&mut self, number: u64, world: &World) {
         let last = self.frames.back();
         let steps = Vec::with_capacity(last.map_or(0, |last| last.steps.len()));
         let deltas = Vec::with_capacity(last.map_or(0, |last| last.deltas.len() * 9 / 8));
-        while let Some(replaced) = self.frames.pop_back_if(|last| last.number >= number) {
-            self.size_of_frames -= replaced.size();
-            self.undo(&replaced);
-        }
+        self.drop_frames_from(number);
         self.refusal = None;
-        self.open = Some(Frame { number, steps, deltas, flaw: None });
+        self.open = Some(Frame { steps, deltas, ..Frame::new(number) });
         let mut flaw = None;
         self.step(OUTSIDE, |update| {
             update.changes(world, Reach::Everything)?;
@@ -137,7 +174,7 @@ impl Tape {
             &mut self.follower,
             &mut self.sections,
             &mut open.deltas,
-            &HIDDEN,
+            &RECORDED,
         ));
         match outcome {
             Ok(()) => {
@@ -165,7 +202,7 @@ impl Tape {
     }
 
     fn undo(&mut self, last: &Frame) {
-        last.undo_from(0, &mut self.sections.state).expect("the state is that after it");
+        last.undo(&mut self.sections.state).expect("the state is that after it");
         self.follower = Follower::default();
     }
 
@@ -183,20 +220,15 @@ impl Tape {
         }
     }
 
-    /// The state in which the frame at this index began to run.
-    pub(super) fn at_start_of(&self, index: usize) -> State {
-        let mut state = self.sections.state.clone();
-        for later in self.frames.range(index + 1..).rev() {
-            later.undo_from(0, &mut state).expect("the deltas are valid");
-        }
-        self.frames[index].undo_from(1, &mut state).expect("the deltas are valid");
-        state
+    /// What a state may decode to.
+    pub(super) fn options(&self) -> ReadOptions {
+        let unlimited = ReadOptions::new().max_decoded_size(u64::MAX);
+        let options = ReadOptions { limits: self.limits.unwrap_or(unlimited.limits), ..unlimited };
+        options.max_file_size(u64::MAX)
     }
 
     pub(super) fn snapshot(&self, state: &State, purpose: Use) -> Result<Snapshot, SceneError> {
-        let unlimited = ReadOptions::new().max_decoded_size(u64::MAX);
-        let options = ReadOptions { limits: self.limits.unwrap_or(unlimited.limits), ..unlimited };
-        options.max_file_size(u64::MAX).snapshot_from_bytes(&self.sections.join(state, purpose))
+        self.options().snapshot_from_bytes(&self.sections.join(state, purpose))
     }
 
     /// As it is after the last frame.

@@ -3,21 +3,22 @@
 use std::fmt;
 use std::sync::Arc;
 
-use vixen_ecs::__dynamic::ComponentType;
-use vixen_ecs::__dynamic::path::resolve_fixed;
-use vixen_ecs::{Entity, ErrorKind, Value, World, registry};
+use vixen_ecs::__dynamic::{parse_handle, path};
+use vixen_ecs::{Entity, ErrorKind, Value, registry};
 
 use super::Recording;
-use super::past::{Earlier, Past};
+use super::playhead::Playhead;
 use super::tape::Tape;
+use crate::binary::snapshot::probe::Probe;
 use crate::diagnostic::SceneError;
-use crate::live::entity_with_id;
-use crate::live::origin::Stamp;
+use crate::live::snapshot::RECORDED;
 
 /// One change of a field. It comes from [`Recording::writes`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct FieldWrite {
     frame: u64,
+    /// Among those of the frame.
+    pub(super) step: usize,
     system: Arc<str>,
     before: Option<Value>,
     after: Option<Value>,
@@ -61,48 +62,12 @@ impl fmt::Display for FieldWrite {
 #[must_use = "iterators are lazy"]
 pub struct FieldWrites<'r> {
     tape: &'r Tape,
-    field: Field,
-    past: Past<'r>,
-    /// That after the next step of `past`.
+    playhead: Playhead,
+    probe: Probe<'r>,
+    /// The path within the component.
+    fields: String,
+    /// That at the playhead.
     value: Option<Value>,
-}
-
-struct Field {
-    entity: Entity,
-    path: String,
-    /// The names of the types on which its value depends.
-    subjects: Vec<&'static str>,
-}
-
-impl Field {
-    fn new(entity: Entity, path: &str) -> Result<Self, vixen_ecs::Error> {
-        let (info, fields) = if entity == Entity::NONE {
-            registry().split_resource_path(path)?
-        } else {
-            let (info, _, fields) = registry().split_path(path, &mut |_| Ok(Entity::NONE))?;
-            (info, fields)
-        };
-        // What lies in a list, a map or an enum may be there at one time and not at another.
-        if let Some(zero) = info.zero().get(0).reflect()
-            && let Err(error) = resolve_fixed(zero, fields)
-            && error.kind() == ErrorKind::UnknownName
-        {
-            return Err(error);
-        }
-        let mut subjects = vec![info.name()];
-        if info.is_relation() {
-            // The path may name the target by an id, which can change.
-            subjects.push(ComponentType::of::<Stamp>().name);
-        }
-        Ok(Self { entity, path: path.to_owned(), subjects })
-    }
-
-    fn read(&self, world: &World) -> Result<Value, vixen_ecs::Error> {
-        match self.entity {
-            Entity::NONE => world.resource_field(&self.path),
-            entity => world.field(entity, &self.path),
-        }
-    }
 }
 
 impl Recording {
@@ -114,17 +79,34 @@ impl Recording {
     /// # Errors
     /// If the path names no component, or a field that it has not.
     pub fn writes(&self, entity: Entity, path: &str) -> Result<FieldWrites<'_>, SceneError> {
+        let mut find_target = |spelt: &str| {
+            let found = parse_handle(spelt).or_else(|| self.entity_with_id(&path::read_id(spelt)));
+            found.ok_or_else(|| "write an id that the recording has, or a handle, as `3v1`".into())
+        };
+        let split = if entity == Entity::NONE {
+            let split = registry().split_resource_path(path);
+            split.map(|(info, fields)| (info, info.component_type().into(), fields))
+        } else {
+            registry().split_path(path, &mut find_target)
+        };
+        let (info, attachment, fields) = split.map_err(SceneError::new)?;
+        // What lies in a list, a map or an enum may be there at one time and not at another.
+        if let Some(zero) = info.zero().get(0).reflect()
+            && let Err(error) = path::resolve_fixed(zero, fields)
+            && error.kind() == ErrorKind::UnknownName
+        {
+            return Err(SceneError::new(error));
+        }
         let tape = &self.tape;
-        let field = Field::new(entity, path).map_err(SceneError::new)?;
-        let value = field.read(&tape.last_world()?).ok();
-        Ok(FieldWrites { tape, past: Past::new(tape, field.subjects.clone()), field, value })
-    }
-
-    /// The last entity in the recording to have had this id, even if it has been despawned.
-    pub fn entity_with_id(&self, id: &str) -> Option<Entity> {
-        let earlier = Past::new(&self.tape, vec![ComponentType::of::<Stamp>().name]);
-        let mut worlds = self.tape.last_world().into_iter().chain(earlier.map(|step| step.world));
-        worlds.find_map(|world| entity_with_id(&world, id))
+        let mut writes = FieldWrites {
+            tape,
+            playhead: Playhead::at_end(tape),
+            probe: Probe::new(&tape.sections, &RECORDED, tape.options().limits, entity, attachment),
+            fields: fields.to_owned(),
+            value: None,
+        };
+        writes.value = writes.read();
+        Ok(writes)
     }
 }
 
@@ -133,24 +115,37 @@ impl FieldWrites<'_> {
     pub fn value(&self) -> Option<&Value> {
         self.value.as_ref()
     }
+
+    fn read(&mut self) -> Option<Value> {
+        let (values, row) = self.probe.read(&self.playhead.state)?;
+        let component = values.get(row).reflect()?;
+        let route = path::resolve(component, &self.fields).ok()?;
+        path::follow(component, &route).map(Value::of)
+    }
 }
 
 impl Iterator for FieldWrites<'_> {
     type Item = FieldWrite;
 
     fn next(&mut self) -> Option<FieldWrite> {
-        self.past.find_map(|Earlier { frame, step, world }| {
-            let before = self.field.read(&world).ok();
+        loop {
+            let passed = self.playhead.back(self.tape)?;
+            if !self.probe.is_touched(&self.playhead.state, passed.delta()) {
+                continue;
+            }
+            let before = self.read();
             let after = std::mem::replace(&mut self.value, before.clone());
-            let system = self.tape.authors[frame.steps[step].author].clone();
-            let is_change = shown(before.as_ref()) != shown(after.as_ref());
-            is_change.then_some(FieldWrite { frame: frame.number, system, before, after })
-        })
+            if shown(before.as_ref()) != shown(after.as_ref()) {
+                let frame = passed.frame.number;
+                let system = self.tape.author_of(passed.frame, passed.step).clone();
+                return Some(FieldWrite { frame, step: passed.step, system, before, after });
+            }
+        }
     }
 }
 
 impl fmt::Debug for FieldWrites<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("FieldWrites").field("path", &self.field.path).finish_non_exhaustive()
+        f.debug_struct("FieldWrites").field("value", &self.value).finish_non_exhaustive()
     }
 }

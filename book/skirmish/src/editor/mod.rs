@@ -34,7 +34,7 @@ pub struct Editor(LevelEditor<View>);
 impl Editor {
     /// Reads the level. If it has errors, the window shows those instead.
     pub fn new(path: PathBuf) -> Self {
-        Self(LevelEditor::new(path, ReadOptions::new(), View::default()))
+        Self(LevelEditor::new(path, ReadOptions::new(), View))
     }
 
     /// Draws one frame.

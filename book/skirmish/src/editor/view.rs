@@ -2,7 +2,6 @@
 
 use std::error::Error;
 use std::path::Path;
-use std::time::Duration;
 
 use eframe::egui::{Color32, Ui};
 use glam::{Quat, Vec3, Vec3Swizzles};
@@ -13,21 +12,12 @@ use vixen_scene::egui_0_38::{Figure, FromAbove, Placing, Pose};
 use super::placing;
 use crate::actors::Brain;
 use crate::game::Game;
-use crate::level::Transform;
+use crate::level::{SpawnPoint, Transform};
 use crate::map::{self, Colour, Layer, Outline};
-use crate::systems::Screen;
+use crate::systems::{self, Screen};
 use crate::transforms;
 
-#[derive(Default)]
-pub(super) struct View {
-    running: Option<Running>,
-}
-
-struct Running {
-    game: Game,
-    /// What has halted the match.
-    failure: Option<String>,
-}
+pub(super) struct View;
 
 fn colour([red, green, blue, opacity]: Colour) -> Color32 {
     Color32::from_rgba_unmultiplied(red, green, blue, opacity)
@@ -80,53 +70,36 @@ impl FromAbove for View {
     // ANCHOR: play
     fn prepare(&mut self, world: &mut World) {
         transforms::install(world);
-        // An edit of a field fires `on_set`, and what lies under the entity must move with it.
-        world.on_set::<Transform>(|world, entity| _ = world.mark_dirty(entity));
+        follow_edits(world);
     }
 
-    fn play(&mut self, level: &Scene, path: &Path) -> Result<(), Box<dyn Error>> {
+    fn new_match(
+        &mut self,
+        level: &Scene,
+        path: &Path,
+    ) -> Result<(World, Schedule), Box<dyn Error>> {
         let mut game = Game::new(level);
         game.arm_from_beside(path)?;
-        game.show(Screen::Battle)?;
-        self.running = Some(Running { game, failure: None });
-        Ok(())
-    }
-
-    fn playing(&self) -> Option<&World> {
-        Some(&self.running.as_ref()?.game.world)
-    }
-
-    fn advance(&mut self, bar: &mut Ui) {
-        if let Some(running) = &mut self.running {
-            running.go_on(bar);
-        }
-    }
-
-    fn stop(&mut self) {
-        self.running = None;
+        game.world.insert_resource(Screen::Battle);
+        follow_edits(&mut game.world);
+        Ok((game.world, systems::frame()))
     }
     // ANCHOR_END: play
-}
 
-impl Running {
-    /// Plays a frame, and shows the score.
-    fn go_on(&mut self, ui: &mut Ui) {
-        let elapsed = Duration::from_secs_f32(ui.input(|input| input.stable_dt));
-        if self.failure.is_none() {
-            self.failure = self.game.advance(elapsed).err().map(|error| error.to_string());
-        }
-        ui.strong("Playing");
-        let brains = self.game.world.query::<&Brain>();
+    fn show_score(&self, bar: &mut Ui, world: &World) {
+        let brains = world.query::<&Brain>();
         let mut scores = Vec::from_iter(brains.iter().map(|brain| (brain.team, brain.score)));
         scores.sort_unstable();
-        if scores.is_empty() {
-            ui.label("There are no bots, since the level has no SpawnPoint.");
+        if world.query::<&SpawnPoint>().is_empty() {
+            bar.label("No bots: the level has no SpawnPoint.");
         }
         for (team, score) in scores {
-            ui.colored_label(colour(map::team_colour(team)), format!("team {team}: {score}"));
-        }
-        if let Some(failure) = &self.failure {
-            ui.colored_label(ui.visuals().error_fg_color, failure);
+            bar.colored_label(colour(map::team_colour(team)), format!("team {team}: {score}"));
         }
     }
+}
+
+/// An edit of a field fires `on_set`, and what lies under the entity must move with it.
+fn follow_edits(world: &mut World) {
+    world.on_set::<Transform>(|world, entity| _ = world.mark_dirty(entity));
 }

@@ -6,7 +6,7 @@ mod floats;
 mod plain;
 
 pub(crate) use floats::Floats;
-pub(super) use plain::is_plain;
+pub(super) use plain::{Makeup, is_dense, is_plain};
 
 use std::any::Any;
 use std::mem;

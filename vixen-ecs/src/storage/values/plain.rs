@@ -1,10 +1,12 @@
-//! Values that are nothing but numbers, and so can be lent and made as bytes.
+//! Values that are nothing but numbers, and so can be lent and made as bytes. With handles among
+//! the numbers they can still be lent.
 
 use std::any::Any;
 use std::ptr::{self, NonNull};
 use std::slice;
 
 use super::Values;
+use crate::entity::Entity;
 use crate::reflect::look::children;
 use crate::reflect::{LeafMut, Reflect, Shape};
 use crate::storage::{Column, ComponentType};
@@ -13,12 +15,17 @@ impl Values {
     /// The memory of a type that is numbers in the order of its fields, with no
     /// padding.
     pub fn as_plain_bytes(&self) -> Option<&[u8]> {
-        // SAFETY: every byte of a plain value belongs to a number, so it is initialised, and
-        // cannot change while `self` is shared.
+        self.as_dense_bytes().filter(|_| is_plain(self.ty))
+    }
+
+    /// As [`as_plain_bytes`](Self::as_plain_bytes), for a type that may also have handles.
+    pub fn as_dense_bytes(&self) -> Option<&[u8]> {
+        // SAFETY: every byte of a dense value belongs to a number or to the bits of a handle, so
+        // it is initialised, and cannot change while `self` is shared.
         let bytes = || unsafe {
             slice::from_raw_parts(self.column.first().as_ptr(), self.len * self.ty.size())
         };
-        is_plain(self.ty).then(bytes)
+        is_dense(self.ty).then(bytes)
     }
 
     /// The reverse of [`as_plain_bytes`](Self::as_plain_bytes). `None` if the type is not plain,
@@ -40,28 +47,53 @@ impl Values {
     }
 }
 
-/// Trusts no description. It asks a value for `&mut` to each of its numbers, and checks that
-/// they tile the value. Safe code could write any bits through those, so any bits are valid.
-/// It then does the same with `&`, which a `MaybeUninit` or an atomic cannot give.
+/// What the bytes of a value belong to.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::storage) enum Makeup {
+    Numbers,
+    NumbersAndHandles,
+    Other,
+}
+
 pub(in crate::storage) fn is_plain(ty: &'static ComponentType) -> bool {
-    *ty.is_plain.get_or_init(|| {
+    makeup_of(ty) == Makeup::Numbers
+}
+
+pub(in crate::storage) fn is_dense(ty: &'static ComponentType) -> bool {
+    makeup_of(ty) != Makeup::Other
+}
+
+/// Trusts no description. It asks a value for `&mut` to each of its numbers and handles, and checks
+/// that they tile the value. Safe code could write any number through those, so any bits are valid,
+/// and none is an enum's tag. It then does the same with `&`, which a `MaybeUninit` or an atomic cannot give.
+fn makeup_of(ty: &'static ComponentType) -> Makeup {
+    *ty.makeup.get_or_init(|| {
         if ty.size() == 0 || Column::new(&ty.element).needs_drop() {
-            return false;
+            return Makeup::Other;
         }
         let mut probe = Values::new(ty);
         probe.push_zeroed();
         let start = probe.bytes_at(0).addr().get();
-        let end = probe.get_mut(0).reflect_mut().and_then(|value| tile(value, start));
+        let mut makeup = Makeup::Numbers;
+        let end = probe.get_mut(0).reflect_mut().and_then(|value| tile(value, start, &mut makeup));
         let shared_end = || probe.get(0).reflect().and_then(|value| tile_shared(value, start));
-        end == Some(start + ty.size()) && end == shared_end()
+        if end == Some(start + ty.size()) && end == shared_end() { makeup } else { Makeup::Other }
     })
 }
 
-/// The address after `value`, if it is all numbers that follow one another from `address`.
-fn tile(value: &mut dyn Reflect, mut address: usize) -> Option<usize> {
-    if let Some(LeafMut::Number(number)) = value.leaf_mut() {
-        let (start, size) = number.extent()?;
-        return (start == address).then_some(address + size);
+/// The address after `value`, if it is all numbers and handles that follow one another from `address`.
+fn tile(value: &mut dyn Reflect, mut address: usize, makeup: &mut Makeup) -> Option<usize> {
+    match value.leaf_mut() {
+        Some(LeafMut::Number(number)) => {
+            let (start, size) = number.extent()?;
+            return (start == address).then_some(address + size);
+        }
+        Some(LeafMut::Entity(handle)) => {
+            *makeup = Makeup::NumbersAndHandles;
+            return (ptr::from_mut(handle).addr() == address)
+                .then_some(address + size_of::<Entity>());
+        }
+        _ => {}
     }
     match value.info().shape {
         Shape::Newtype(_) | Shape::Struct(_) | Shape::Array(..) => value.child(0)?,
@@ -71,7 +103,7 @@ fn tile(value: &mut dyn Reflect, mut address: usize) -> Option<usize> {
     };
     for index in 0.. {
         let Some(child) = value.child_mut(index) else { break };
-        address = tile(child, address)?;
+        address = tile(child, address, makeup)?;
     }
     Some(address)
 }
@@ -82,7 +114,7 @@ fn tile_shared(value: &dyn Reflect, address: usize) -> Option<usize> {
         ($($number:ty)*) => { $((value as &dyn Any).is::<$number>())||* };
     }
 
-    if is_one_of!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64) {
+    if is_one_of!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 Entity) {
         return (ptr::from_ref(value).addr() == address).then_some(address + size_of_val(value));
     }
     children(value).try_fold(address, |address, child| tile_shared(child, address))

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::panic::Location;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::handlers::StateReader;
 use super::segment::Segment;
+use super::timings::Measuring;
 use crate::system::entry::Entry;
 use crate::system::run::Run;
 use crate::system::{Condition, IntoSystem, RunFailure};
@@ -100,8 +102,20 @@ impl Phase {
         self.segments.iter().flat_map(Segment::entries)
     }
 
-    pub(super) fn segments_mut(&mut self) -> &mut [Segment] {
-        &mut self.segments
+    pub(super) fn list_timings<'p>(&'p self, timings: &mut Vec<(&'p str, Duration)>) {
+        self.conditions.list_timings(timings);
+        self.entries().for_each(|entry| entry.list_timings(timings));
+    }
+
+    /// `of_steps` is for the schedules that it runs.
+    pub(super) fn start_timings(&mut self, of_steps: Measuring) {
+        self.conditions.clear_timings();
+        for segment in &mut self.segments {
+            segment.clear_timings();
+            if let Some(inner) = segment.inner_mut() {
+                inner.start_timings(of_steps);
+            }
+        }
     }
 
     fn attachable(&self) -> impl Iterator<Item = &Entry> {

@@ -24,7 +24,8 @@ impl Schedule {
     /// Exits and entries come first, and then the systems in their order. One that takes
     /// `Commands` is followed by `"name (commands)"`, with the time of applying those and of their
     /// hooks. A [`FixedStep`](crate::FixedStep) is followed by its systems, each with the sum of
-    /// its steps, which is a part of the `FixedStep`'s own time.
+    /// its steps, which is a part of the `FixedStep`'s own time. The conditions of a phase come
+    /// before its systems, as `"phase name, condition"`.
     ///
     /// ```
     /// # use vixen_ecs::prelude::*;
@@ -39,9 +40,7 @@ impl Schedule {
     pub fn timings(&self) -> impl Iterator<Item = (&str, Duration)> + use<'_> {
         let mut timings = Vec::new();
         if self.measuring != Measuring::Off {
-            for entry in self.all_phases().flat_map(Phase::entries) {
-                entry.list_timings(&mut timings);
-            }
+            self.all_phases().for_each(|phase| phase.list_timings(&mut timings));
         }
         timings.into_iter()
     }
@@ -49,14 +48,7 @@ impl Schedule {
     pub(super) fn start_timings(&mut self, measuring: Measuring) {
         self.measuring = measuring;
         let of_steps = if measuring == Measuring::Off { measuring } else { Measuring::AsStep };
-        let start = |phase: &mut Phase| {
-            for segment in phase.segments_mut() {
-                segment.clear_timings();
-                if let Some(inner) = segment.inner_mut() {
-                    inner.start_timings(of_steps);
-                }
-            }
-        };
+        let start = |phase: &mut Phase| phase.start_timings(of_steps);
         self.all_readers_mut().flat_map(|reader| reader.phases_mut()).for_each(start);
         self.phases.iter_mut().chain([&mut self.last]).for_each(start);
     }

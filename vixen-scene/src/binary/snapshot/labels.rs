@@ -29,7 +29,7 @@ pub(crate) enum Chapter {
 use Chapter::*;
 
 impl Chapter {
-    const ALL: [Self; 18] = [
+    pub(super) const ALL: [Self; 18] = [
         Tick,
         Loads,
         Generations,

@@ -15,6 +15,8 @@ mod envelope;
 #[cfg(feature = "record")]
 pub(crate) mod labels;
 mod mismatch;
+#[cfg(feature = "record")]
+pub(crate) mod probe;
 mod reader;
 #[cfg(feature = "record")]
 pub(crate) mod sections;

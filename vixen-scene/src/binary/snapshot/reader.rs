@@ -35,16 +35,7 @@ pub(crate) fn read(
     limits.check_file_size(bytes.len() as u64)?;
     let input = SNAPSHOT.open(bytes)?;
     let damaged = |cause: &str| SNAPSHOT.damaged(cause);
-    let mut reader = SnapshotReader {
-        input,
-        decoder: ValueDecoder { targets: AsHandles, budget: Budget::of(limits.decoded_size) },
-        hidden,
-        limits,
-        slot_count: 0,
-        loose_types: HashSet::new(),
-        section: "their entities",
-        unknown_type: None,
-    };
+    let mut reader = SnapshotReader::new(input, hidden, limits);
     match reader.parts().and_then(|parts| Some((parts, reader.values(annex, 1)?))) {
         Some(_) if !reader.input.0.is_empty() => Err(damaged("they go on after their end")),
         Some((parts, annex)) => Ok((parts.assemble().map_err(damaged)?, annex)),
@@ -73,7 +64,7 @@ impl Targets for AsHandles {
     }
 }
 
-struct SnapshotReader<'a> {
+pub(super) struct SnapshotReader<'a> {
     input: Input<'a>,
     decoder: ValueDecoder<AsHandles>,
     hidden: &'a [HiddenType],
@@ -86,7 +77,20 @@ struct SnapshotReader<'a> {
     unknown_type: Option<&'a str>,
 }
 
-impl SnapshotReader<'_> {
+impl<'a> SnapshotReader<'a> {
+    pub(super) fn new(input: Input<'a>, hidden: &'a [HiddenType], limits: Limits) -> Self {
+        Self {
+            input,
+            decoder: ValueDecoder { targets: AsHandles, budget: Budget::of(limits.decoded_size) },
+            hidden,
+            limits,
+            slot_count: 0,
+            loose_types: HashSet::new(),
+            section: "their entities",
+            unknown_type: None,
+        }
+    }
+
     fn parts(&mut self) -> Option<SnapshotParts> {
         let tick = self.input.number()?;
         let loads = self.input.number()?;
@@ -173,7 +177,7 @@ impl SnapshotReader<'_> {
         Some(GroupColumn { values, ticks: ticks.iter().map(|tick| tick.get()).collect() })
     }
 
-    fn group(&mut self) -> Option<Group> {
+    pub(super) fn group(&mut self) -> Option<Group> {
         let holders = self.indices()?;
         let column_count = Input(self.input.0).count()?;
         // A tag takes no bytes for each row, so nothing else bounds the work.
@@ -208,7 +212,7 @@ impl SnapshotReader<'_> {
         Some(key)
     }
 
-    fn resource(&mut self) -> Option<(Values, u64)> {
+    pub(super) fn resource(&mut self) -> Option<(Values, u64)> {
         let info = registry().resources().nth(self.input.index()?)?;
         Some((self.values(info.component_type(), 1)?, self.input.number()?))
     }

@@ -4,6 +4,7 @@
 //! has sections of its own, so that its bytes keep their places when another grows.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use vixen_ecs::__dynamic::{
     Bookkeeping, Change, ColumnView, ComponentType, Group, Reach, StorageChange, TableKey, Values,
@@ -67,12 +68,29 @@ impl Sections {
 #[derive(Default)]
 pub(crate) struct Follower {
     versions: Versions,
-    /// The sections of each table: its holders, those of each column, and its key.
-    tables: Vec<Vec<usize>>,
+    /// Those that have had a row.
+    tables: Vec<Option<TableSections>>,
+    /// By chapter, for those that have one section.
+    chapters: [Option<usize>; Chapter::ALL.len()],
+    /// How many tables have rows.
+    filled_tables: usize,
     groups: Tally,
     resources: Tally,
     has_sent: bool,
     spare: Vec<u8>,
+}
+
+/// Those of a table follow one another: its holders, those of each column, and its key.
+struct TableSections {
+    sections: Range<usize>,
+    is_filled: bool,
+    columns: Vec<ColumnForm>,
+}
+
+/// What is the same each time that a column is written.
+struct ColumnForm {
+    written_type: Vec<u8>,
+    has_native_numbers: bool,
 }
 
 /// How many items of a list each section holds.
@@ -89,8 +107,10 @@ impl Tally {
         self.total -= self.by_section.insert(section, count).unwrap_or(0);
     }
 
-    fn total_if_new(&mut self) -> Option<usize> {
-        (self.written.replace(self.total) != Some(self.total)).then_some(self.total)
+    /// With so many `others`.
+    fn total_if_new(&mut self, others: usize) -> Option<usize> {
+        let total = self.total + others;
+        (self.written.replace(total) != Some(total)).then_some(total)
     }
 }
 
@@ -136,10 +156,10 @@ impl<'a> Update<'a> {
         });
         self.follower.versions = versions;
         outcome?;
-        if let Some(count) = self.follower.groups.total_if_new() {
+        if let Some(count) = self.follower.groups.total_if_new(self.follower.filled_tables) {
             self.number(Chapter::GroupCount, count as u64)?;
         }
-        if let Some(count) = self.follower.resources.total_if_new() {
+        if let Some(count) = self.follower.resources.total_if_new(0) {
             self.number(Chapter::ResourceCount, count as u64)?;
         }
         self.clear_the_unwritten();
@@ -213,10 +233,7 @@ impl<'a> Update<'a> {
                 self.indices(Chapter::Free, &free)
             }
             StorageChange::Rows { table, key, holders } => self.rows(table, key, holders),
-            StorageChange::Column { table, place, column } => {
-                let sections = &self.follower.tables[table][1 + place * SECTIONS_OF_A_COLUMN..];
-                self.column(*sections.first_chunk().expect("its rows came first"), &column)
-            }
+            StorageChange::Column { table, place, column } => self.column(table, place, &column),
             StorageChange::Sparse(ty, groups) => {
                 let key = ty.type_name.as_bytes().to_vec();
                 let label = Label { key, ..Chapter::Sparse.into() };
@@ -242,34 +259,40 @@ impl<'a> Update<'a> {
 
     fn rows(&mut self, table: usize, key: &TableKey, holders: &[Entity]) -> Result<(), Diagnostic> {
         if self.follower.tables.len() <= table {
-            self.follower.tables.resize(table + 1, Vec::new());
+            self.follower.tables.resize_with(table + 1, || None);
         }
-        if self.follower.tables[table].is_empty() && !holders.is_empty() {
-            self.follower.tables[table] = self.sections_of_table(key)?;
+        if self.follower.tables[table].is_none() && !holders.is_empty() {
+            self.follower.tables[table] = Some(self.sections_of_table(key)?);
         }
-        let &[first, .., last] = &self.follower.tables[table][..] else { return Ok(()) };
-        self.follower.groups.set(first, (!holders.is_empty()).into());
+        let Some(known) = &mut self.follower.tables[table] else { return Ok(()) };
+        let mut sections = known.sections.clone();
+        let was_filled = std::mem::replace(&mut known.is_filled, !holders.is_empty());
+        self.follower.filled_tables += usize::from(known.is_filled);
+        self.follower.filled_tables -= usize::from(was_filled);
         if holders.is_empty() {
-            let mut sections = self.follower.tables[table].clone().into_iter();
             return sections.try_for_each(|section| self.put(section, &[]));
         }
         push_count(&mut self.writer.out, holders.len());
         let slots = holders.iter().map(|&holder| slot_of(holder) as u32);
         self.writer.out.extend(slots.flat_map(u32::to_le_bytes));
         push_count(&mut self.writer.out, key.types.len());
-        self.put_written(first)?;
+        self.put_written(sections.start)?;
+        if was_filled {
+            return Ok(());
+        }
         self.writer.table_key(key);
-        self.put_written(last)
+        self.put_written(sections.end - 1)
     }
 
-    fn sections_of_table(&mut self, key: &TableKey) -> Result<Vec<usize>, Diagnostic> {
-        push_count(&mut self.writer.out, key.types.len());
-        key.types.iter().try_for_each(|ty| self.writer.ty(ty))?;
-        self.writer.table_key(key);
-        let name = std::mem::take(&mut self.writer.out);
-
+    fn sections_of_table(&mut self, key: &TableKey) -> Result<TableSections, Diagnostic> {
+        let mut columns = Vec::new();
         let mut concerns = vec![concern_of(key.types.iter().copied())];
+        push_count(&mut self.writer.out, key.types.len());
         for &ty in &key.types {
+            let start = self.writer.out.len();
+            self.writer.ty(ty)?;
+            let written_type = self.writer.out[start..].to_vec();
+            columns.push(ColumnForm { written_type, has_native_numbers: has_native_numbers(ty) });
             concerns.extend([
                 Concern::Nothing,
                 concern_of([ty]),
@@ -278,21 +301,36 @@ impl<'a> Update<'a> {
             ]);
         }
         concerns.push(Concern::Nothing);
-        let add = |(concern, part)| {
+        self.writer.table_key(key);
+        let name = std::mem::take(&mut self.writer.out);
+
+        let mut indices = Vec::new();
+        for (concern, part) in concerns.into_iter().zip(0..) {
             let label = Label { chapter: Chapter::Tables, key: name.clone(), part };
-            self.sections.index_of(label, || concern)
-        };
-        Ok(concerns.into_iter().zip(0..).map(add).collect())
+            indices.push(self.sections.index_of(label, || concern));
+        }
+        let sections = indices[0]..indices[0] + indices.len();
+        if !sections.clone().eq(indices) {
+            return Err(Diagnostic::error(
+                "the recording was read from damaged bytes; start a new one",
+            ));
+        }
+        Ok(TableSections { sections, is_filled: false, columns })
     }
 
     fn column(
         &mut self,
-        sections: [usize; SECTIONS_OF_A_COLUMN],
+        table: usize,
+        place: usize,
         column: &ColumnView<'_>,
     ) -> Result<(), Diagnostic> {
-        let [of_type, of_values, of_ticks @ ..] = sections;
-        self.writer.ty(column.ty)?;
-        match column.as_plain_bytes().filter(|_| has_native_numbers(column.ty)) {
+        let known = self.follower.tables[table].as_ref().expect("its rows came first");
+        let of_type = known.sections.start + 1 + place * SECTIONS_OF_A_COLUMN;
+        let of_values = of_type + 1;
+        let of_ticks = of_values + 1..;
+        let form = &known.columns[place];
+        self.writer.out.extend_from_slice(&form.written_type);
+        match column.as_dense_bytes().filter(|_| form.has_native_numbers) {
             Some(bytes) => {
                 push_count(&mut self.writer.out, bytes.len());
                 self.put_written(of_type)?;
@@ -323,7 +361,8 @@ impl<'a> Update<'a> {
 
     /// For a chapter that has one.
     fn section_of(&mut self, chapter: Chapter) -> usize {
-        self.sections.index_of(chapter.into(), || chapter.concern())
+        let index_of = || self.sections.index_of(chapter.into(), || chapter.concern());
+        *self.follower.chapters[chapter as usize].get_or_insert_with(index_of)
     }
 
     fn put_chapter(&mut self, chapter: Chapter) -> Result<(), Diagnostic> {

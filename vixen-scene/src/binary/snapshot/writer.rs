@@ -16,7 +16,7 @@ use crate::diagnostic::Diagnostic;
 struct Exact;
 
 impl Dialect for Exact {
-    const KEEPS_NANS: bool = true;
+    const IS_EXACT: bool = true;
     const DEEPEST: usize = DEEPEST_RECURSION;
 
     fn push_reference(&self, out: &mut Vec<u8>, entity: Entity) {

@@ -13,8 +13,10 @@ use std::collections::HashSet;
 use std::error::Error;
 use std::path::Path;
 
-use egui::{Color32, DragAndDrop, DragValue, Key, Panel, Role, Sense, Stroke, Ui, WidgetInfo};
-use vixen_ecs::{Component, Entity, World};
+use egui::{
+    Color32, Context, DragAndDrop, DragValue, Key, Panel, Role, Sense, Stroke, Ui, WidgetInfo,
+};
+use vixen_ecs::{Component, Entity, Schedule, World};
 
 pub use figure::Figure;
 pub use pose::Pose;
@@ -104,24 +106,23 @@ pub trait FromAbove: Sized + 'static {
     /// Gets each new world before a level is spawned into it. This is the place for hooks.
     fn prepare(&mut self, _world: &mut World) {}
 
-    /// Starts a match, as [`LevelView::play`] does.
+    /// Makes the world and the schedule of a match, as [`LevelView::new_match`] does.
     ///
     /// # Errors
     /// If the level cannot be played. The editor shows why.
-    fn play(&mut self, _level: &Scene, _path: &Path) -> Result<(), Box<dyn Error>> {
+    fn new_match(
+        &mut self,
+        _level: &Scene,
+        _path: &Path,
+    ) -> Result<(World, Schedule), Box<dyn Error>> {
         Err(CANNOT_PLAY.into())
     }
 
-    /// The world of the match while there is one, which the view then shows.
-    fn playing(&self) -> Option<&World> {
-        None
-    }
+    /// Gives the world of a match its inputs, before each frame.
+    fn give_inputs(&mut self, _world: &mut World, _context: &Context) {}
 
-    /// Plays on, once in each frame of the window. `bar` is the row above the view.
-    fn advance(&mut self, _bar: &mut Ui) {}
-
-    /// Ends the match.
-    fn stop(&mut self) {}
+    /// Adds to the row above the view during a match, such as the score.
+    fn show_score(&self, _bar: &mut Ui, _world: &World) {}
 }
 
 impl<Game: FromAbove> LevelView for Game {
@@ -131,23 +132,21 @@ impl<Game: FromAbove> LevelView for Game {
     }
 
     fn show(&mut self, ui: &mut Ui, world: &mut World, inspector: &mut Inspector) {
-        let chart = match self.playing() {
-            Some(match_world) => Chart::of(self, match_world, Entity::NONE),
-            None => Chart::of(self, world, inspector.session.root),
-        };
+        let chart = Chart::of(self, world, inspector.session.root);
         let mut camera = world.resource().copied().unwrap_or_else(|_| {
             let mut camera = Camera::new::<Game>();
             camera.frame(chart.bounds(&HashSet::new()));
             camera
         });
-        let is_playing = self.playing().is_some();
+        let is_playing = inspector.play.is_some();
         Panel::top("vixen view").show(ui, |ui| {
             ui.horizontal(|bar| {
-                if is_playing {
-                    self.advance(bar);
-                    bar.ctx().request_repaint();
-                } else if tools(bar, &mut camera) {
+                if tools(bar, &mut camera) {
                     camera.frame(chart.bounds(&selected_trees(world, inspector)));
+                }
+                if is_playing {
+                    bar.separator();
+                    self.show_score(bar, world);
                 }
             })
         });
@@ -164,10 +163,9 @@ impl<Game: FromAbove> LevelView for Game {
 
         painter.rect_filled(camera.screen, 0.0, BACKGROUND);
         chart.draw(&painter, &camera);
-        if is_playing {
-            return;
+        if !is_playing {
+            camera.draw_grid(&painter);
         }
-        camera.draw_grid(&painter);
         chart.draw_marks(&painter, &camera);
         let canvas = Canvas { widget: &widget, painter: &painter, camera: &camera, chart: &chart };
         canvas.draw_selection(world, inspector);
@@ -177,12 +175,23 @@ impl<Game: FromAbove> LevelView for Game {
         canvas.interact::<Game>(ui, world, inspector);
     }
 
-    fn play(&mut self, level: &Scene, path: &Path) -> Result<(), Box<dyn Error>> {
-        FromAbove::play(self, level, path)
+    fn new_match(
+        &mut self,
+        level: &Scene,
+        path: &Path,
+    ) -> Result<Option<(World, Schedule)>, Box<dyn Error>> {
+        FromAbove::new_match(self, level, path).map(Some)
     }
 
-    fn stop(&mut self) {
-        FromAbove::stop(self);
+    fn give_inputs(&mut self, world: &mut World, context: &Context) {
+        FromAbove::give_inputs(self, world, context);
+    }
+}
+
+/// Has a match start with the camera that its level has, if that is seen from above.
+pub(super) fn copy_camera(level: &World, of_match: &mut World) {
+    if let Ok(&camera) = level.resource::<Camera>() {
+        of_match.insert_resource(camera);
     }
 }
 

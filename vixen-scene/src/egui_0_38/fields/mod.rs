@@ -18,6 +18,7 @@ use vixen_ecs::__dynamic::{Hint, Leaf, Style, path};
 use vixen_ecs::{Entity, Reflect, VariantInfo, World};
 
 use super::menus::with_docs;
+use super::play::WHO_WROTE_THIS;
 use super::{Inspector, WidgetStep};
 use crate::editor::{Inherited, Inventory};
 
@@ -100,12 +101,17 @@ pub(super) enum Reaction {
     Reverted {
         route: Vec<usize>,
     },
+    /// Who wrote it?
+    Asked {
+        route: Vec<usize>,
+    },
 }
 
 pub(super) struct FieldEditor<'w> {
     world: &'w World,
     root: Entity,
     inventory: Option<&'w Inventory>,
+    is_recorded: bool,
     /// The same component of the other selected entities.
     pub(super) peers: Vec<&'w dyn Reflect>,
     pub(super) inherited: Option<&'w Inherited>,
@@ -152,6 +158,7 @@ impl<'w> FieldEditor<'w> {
             world,
             root: inspector.session.root,
             inventory: inspector.findings.inventory.as_deref(),
+            is_recorded: inspector.play.is_some(),
             peers: Vec::new(),
             inherited: None,
             sought: None,
@@ -261,6 +268,13 @@ impl<'w> FieldEditor<'w> {
         }
         in_caption(ui, |ui| {
             let caption = with_docs(ui.add(Label::new(text).truncate()), docs);
+            if self.is_recorded {
+                caption.interact(Sense::CLICK).context_menu(|ui| {
+                    if ui.button(WHO_WROTE_THIS).clicked() {
+                        self.outcome = Some(Reaction::Asked { route: self.route.clone() });
+                    }
+                });
+            }
             if sought.is_some_and(|(_, is_new)| is_new) {
                 caption.scroll_to_me(Some(Align::Center));
             }

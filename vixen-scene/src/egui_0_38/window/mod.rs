@@ -7,6 +7,7 @@ mod dialogs;
 mod files;
 mod naming;
 mod page;
+mod playing;
 mod problems;
 mod standing;
 mod tabs;
@@ -16,8 +17,10 @@ use std::error::Error;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use egui::{CentralPanel, DragAndDrop, Label, Panel, RichText, ScrollArea, Ui, ViewportCommand};
-use vixen_ecs::World;
+use egui::{
+    CentralPanel, Context, DragAndDrop, Label, Panel, RichText, ScrollArea, Ui, ViewportCommand,
+};
+use vixen_ecs::{Schedule, World};
 
 use super::{Errand, Inspector};
 use crate::editor::Workspace;
@@ -27,8 +30,11 @@ use browser::{Browser, DraggedFile};
 use dialogs::{Dialog, Leave};
 use naming::Purpose;
 use page::{Open, Page};
+use playing::Playing;
 
 pub(super) const CANNOT_PLAY: &str = "this game's editor cannot play a level";
+const TREE_WIDTH: f32 = 250.0;
+const DETAILS_WIDTH: f32 = 400.0;
 
 /// What a [`LevelEditor`] needs from a game: all that knows what a level looks like. Implement
 /// it for a view of your own. [`FromAbove`](super::FromAbove) gives one that is ready.
@@ -37,15 +43,33 @@ pub trait LevelView {
     /// for hooks, for [`Inspector::place_with`], and for a resource that holds the camera.
     fn prepare(&mut self, _world: &mut World, _inspector: &mut Inspector) {}
 
-    /// Draws the level, or the match while one is being played. It selects and edits through
-    /// `inspector`, so that what it does can be undone.
+    /// Draws `world`, which is the level's, or that of a [match](Self::new_match) while the editor
+    /// runs one. It selects and edits through `inspector`, so that what it does can be undone.
     fn show(&mut self, ui: &mut Ui, world: &mut World, inspector: &mut Inspector);
 
-    /// Starts a match of `level`, which is the file at `path` with its unsaved edits. The match
-    /// needs a world of its own, so that the editor's stays as it is.
+    /// Makes the world and the schedule of a match of `level`, which is the file at `path` with its
+    /// unsaved edits. The editor [runs](Inspector::run) those, and advances the world's
+    /// [`Time`](vixen_ecs::Time) if it has one. `None` says that the view has started a match of
+    /// its own, as it does by default with [`play`](Self::play).
     ///
     /// # Errors
     /// If the level cannot be played. The editor shows why.
+    fn new_match(
+        &mut self,
+        level: &Scene,
+        path: &Path,
+    ) -> Result<Option<(World, Schedule)>, Box<dyn Error>> {
+        self.play(level, path).map(|()| None)
+    }
+
+    /// Gives the world of a match its inputs, before each frame that the editor runs.
+    fn give_inputs(&mut self, _world: &mut World, _context: &Context) {}
+
+    /// Starts a match that the view runs and draws itself, for a game that is more than a world
+    /// and a schedule. The editor cannot see into that.
+    ///
+    /// # Errors
+    /// As [`new_match`](Self::new_match).
     fn play(&mut self, _level: &Scene, _path: &Path) -> Result<(), Box<dyn Error>> {
         Err(CANNOT_PLAY.into())
     }
@@ -88,7 +112,7 @@ pub struct LevelEditor<V> {
     shown: usize,
     browser: Browser,
     dialog: Option<Dialog>,
-    is_playing: bool,
+    playing: Option<Playing>,
     may_close: bool,
 }
 
@@ -120,7 +144,7 @@ impl<V: LevelView> LevelEditor<V> {
             view,
             workspace,
             dialog: None,
-            is_playing: false,
+            playing: None,
             may_close: false,
         }
     }
@@ -141,8 +165,15 @@ impl<V: LevelView> LevelEditor<V> {
         self.keep_up(ui.ctx());
         Panel::top("vixen files").show(ui, |ui| self.show_toolbar(ui));
         Panel::top("vixen tabs").show(ui, |ui| self.show_tabs(ui));
+        match &mut self.playing {
+            Some(Playing::InTheEditor(running)) => running.show(ui, &mut self.view),
+            Some(Playing::InTheView) | None => self.show_level(ui),
+        }
+        self.show_dialog(ui.ctx());
+    }
 
-        let is_playing = self.is_playing;
+    fn show_level(&mut self, ui: &mut Ui) {
+        let is_playing = self.playing.is_some();
         let mut elsewhere = None;
         if let Some(open) = self.pages[self.shown].opened_mut() {
             Panel::top("vixen toolbar").show(ui, |ui| {
@@ -152,7 +183,7 @@ impl<V: LevelView> LevelEditor<V> {
             open.show_standing(ui);
             elsewhere = open.show_problems(ui);
         }
-        Panel::left("vixen tree").default_size(250.0).show(ui, |ui| {
+        Panel::left("vixen tree").default_size(TREE_WIDTH).show(ui, |ui| {
             disable_if(ui, is_playing);
             self.show_left(ui);
         });
@@ -169,7 +200,6 @@ impl<V: LevelView> LevelEditor<V> {
             Some(Errand::MakePrefab) => self.ask_for_name(Purpose::MakePrefab),
             None => {}
         }
-        self.show_dialog(ui.ctx());
     }
 
     /// The tree, and the project below it.
@@ -186,8 +216,8 @@ impl<V: LevelView> LevelEditor<V> {
         match &mut self.pages[self.shown].content {
             Ok(open) => {
                 let Open { world, inspector, .. } = &mut **open;
-                Panel::right("vixen details").min_size(400.0).show(ui, |ui| {
-                    disable_if(ui, self.is_playing);
+                Panel::right("vixen details").min_size(DETAILS_WIDTH).show(ui, |ui| {
+                    disable_if(ui, self.playing.is_some());
                     inspector.show_details(ui, world);
                 });
                 let view =
@@ -208,21 +238,6 @@ impl<V: LevelView> LevelEditor<V> {
                     self.create_missing(&path);
                 }
             }
-        }
-    }
-
-    fn play(&mut self) {
-        let Some(open) = self.pages[self.shown].opened_mut() else { return };
-        let level = open.level().scene(&open.world).map_err(Box::from);
-        match level.and_then(|level| self.view.play(&level, open.level().path())) {
-            Ok(()) => self.is_playing = true,
-            Err(error) => open.status.fail(error),
-        }
-    }
-
-    fn stop(&mut self) {
-        if std::mem::take(&mut self.is_playing) {
-            self.view.stop();
         }
     }
 }

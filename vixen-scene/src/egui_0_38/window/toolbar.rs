@@ -18,6 +18,7 @@ impl<V: LevelView> LevelEditor<V> {
         let is_clicked = |ui: &mut Ui, is_enabled, text: &str| {
             ui.add_enabled(is_enabled, Button::new(text)).clicked()
         };
+        let is_playing = self.playing.is_some();
         let is_open = self.opened().is_some();
         let has_selection =
             self.opened().is_some_and(|open| open.world.contains(open.inspector.shown()));
@@ -39,13 +40,13 @@ impl<V: LevelView> LevelEditor<V> {
                 self.browser.start_search();
             }
             ui.separator();
-            if is_clicked(ui, has_selection && !self.is_playing, "Make prefab") {
+            if is_clicked(ui, has_selection && !is_playing, "Make prefab") {
                 self.ask_for_name(Purpose::MakePrefab);
             }
             ui.separator();
-            let verb = if self.is_playing { "Stop" } else { "Play" };
+            let verb = if is_playing { "Stop" } else { "Play" };
             if is_clicked(ui, is_open, verb) || is_pressed(ui, Modifiers::NONE, Key::F5) {
-                if self.is_playing { self.stop() } else { self.play() }
+                if is_playing { self.stop() } else { self.play() }
             }
             if let Some(origin) = self.page().origin.clone() {
                 ui.separator();

@@ -10,6 +10,7 @@ use std::slice;
 use crate::stopwatch::Stopwatch;
 use crate::system::entry::{Entry, Round};
 use crate::system::run::Systems;
+use crate::unwind::FirstPanic;
 use crate::world::World;
 
 /// No two of its systems clash.
@@ -56,8 +57,11 @@ impl Stage {
     #[cold]
     fn run_observed(&mut self, world: &mut World, round: &Round<'_>) {
         for entry in &mut self.entries {
-            run_in_turn(slice::from_mut(entry), world, round);
-            entry.show_work(world);
+            // What a system has written before its panic is its own work too.
+            let mut panic = FirstPanic::default();
+            panic.catch(|| run_in_turn(slice::from_mut(entry), world, round));
+            panic.catch(|| entry.show_work(world));
+            panic.resume();
         }
     }
 }

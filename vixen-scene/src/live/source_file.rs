@@ -1,0 +1,52 @@
+//! Which file an entity has come from.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use vixen_ecs::{Entity, IncludeDisabled, World};
+
+use super::origin::Origin;
+use super::root::Root;
+use crate::binary::snapshot::Input;
+use crate::resolve::Resolved;
+
+/// A scene's file, as it was when that was read.
+#[derive(Clone, PartialEq)]
+pub(crate) struct SourceFile {
+    pub(crate) path: Arc<Path>,
+    /// 0 for a binary file.
+    pub(crate) text_hash: u64,
+}
+
+/// An entity of a file.
+pub(crate) struct SourceEntity {
+    pub(crate) file: SourceFile,
+    /// Among the file's entities, with its prefabs expanded.
+    pub(crate) position: usize,
+}
+
+impl SourceFile {
+    pub(crate) fn of(scene: &Resolved) -> Option<Self> {
+        Some(Self { path: scene.file.clone()?, text_hash: scene.text_hash.unwrap_or(0) })
+    }
+
+    #[cfg(feature = "record")]
+    pub(crate) fn push(&self, out: &mut Vec<u8>) {
+        crate::binary::snapshot::push_text(out, &self.path.to_string_lossy());
+        out.extend(self.text_hash.to_le_bytes());
+    }
+
+    pub(crate) fn read(input: &mut Input<'_>) -> Option<Self> {
+        Some(Self { path: Path::new(input.text()?).into(), text_hash: input.number()? })
+    }
+}
+
+impl SourceEntity {
+    /// For an entity of a level.
+    pub(crate) fn of(world: &World, entity: Entity) -> Option<Self> {
+        let Origin { load, position, .. } = Origin::of(world, entity);
+        let roots = world.query::<&Root>().filtered::<IncludeDisabled>();
+        let root = roots.iter().find(|root| root.load == load)?;
+        Some(Self { file: root.file.as_ref()?.clone(), position: position as usize })
+    }
+}
