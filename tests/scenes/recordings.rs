@@ -148,7 +148,7 @@ fn no_damage_to_the_bytes_gives_a_panic() {
         _ = recording.first_difference(&whole);
         _ = trace(&recording, walker);
         _ = recording.run(1, &mut Schedule::new(), &mut world);
-        Recording::from_bytes(&recording.to_bytes().unwrap()).ok();
+        _ = recording.to_bytes().and_then(|bytes| Recording::from_bytes(&bytes));
     }
 }
 

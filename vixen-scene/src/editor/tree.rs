@@ -1,7 +1,7 @@
 //! The entities that an editor shows: those under a root, or all if that is `Entity::NONE`.
 
 use vixen_ecs::__dynamic::live_entities;
-use vixen_ecs::{Entity, World};
+use vixen_ecs::{Entity, SceneRoot, World};
 
 use crate::contents::FreshIds;
 use crate::live::id_of;
@@ -27,6 +27,7 @@ pub fn label(world: &World, entity: Entity) -> String {
         Some(id) => id.to_string(),
         None if entity.is_none() => "None".to_owned(),
         None if !world.contains(entity) => "(deleted)".to_owned(),
+        None if world.has::<SceneRoot>(entity) => format!("Scene {entity}"),
         None => format!("{} {entity}", world.kind_name(entity).unwrap_or("Entity")),
     }
 }

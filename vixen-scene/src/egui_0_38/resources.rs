@@ -20,10 +20,10 @@ impl Inspector {
         for (info, mut draft) in derived_resources(world) {
             ui.separator();
             let mut editor = FieldEditor::new(world, self);
-            let header =
-                CollapsingHeader::new(RichText::new(info.name()).strong()).default_open(true);
-            let shown = header.show_unindented(ui, |ui| {
-                draft.get_mut(0).reflect_mut().map(|value| editor.component(ui, value))
+            let header = CollapsingHeader::new(RichText::new(info.name()).strong());
+            let shown = header.default_open(!info.is_built_in()).show_unindented(ui, |ui| {
+                let value = draft.get_mut(0).reflect_mut();
+                ui.push_id(info.name(), |ui| value.map(|value| editor.component(ui, value)));
             });
             with_docs(shown.header_response, info.type_info().docs());
             match editor.outcome {
