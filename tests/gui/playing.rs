@@ -96,7 +96,7 @@ fn it_steps_a_frame_or_a_system_and_that_changes_no_result() {
     assert!(window.sees(&format!("Frame {}, after stoke", frames + 1)));
     assert_eq!(kiln(&window), (frames * 10 + 20, frames + 1));
     window.type_into(Role::SpinButton, "heat", "1");
-    assert!(window.sees("the middle of a frame"));
+    assert!(window.sees("this is the past"));
     window.click("Step system");
     assert!(window.sees("after fire"));
 
@@ -116,6 +116,7 @@ fn a_write_leads_back_to_before_it_and_the_game_plays_on_from_an_edit_there() {
     window.click("frame 2");
     assert_eq!((kiln(&window), logs(&window)), ((20, 2), 3));
 
+    window.click("Go on from here");
     window.type_into(Role::SpinButton, "heat", "500");
     assert!(window.state().inspector.recording().unwrap().frames().eq([0, 1]));
     assert!(window.sees("since the last frame") && window.sees("20 -> 500"));
@@ -143,6 +144,27 @@ fn the_timeline_is_dragged_and_the_timings_follow() {
     window.click("Resources");
     ask_who_wrote(&mut window, "logs");
     assert!(window.sees("Who wrote Fuel.logs") && window.sees("outside"));
+}
+
+#[test]
+fn a_look_at_the_past_fires_no_hook_and_shows_the_transient_values_of_that_time() {
+    let mut window = pottery();
+    let Pottery { world, kiln, .. } = window.state_mut();
+    let kiln = *kiln;
+    world.insert(kiln, Glaze(8)).unwrap();
+    window.type_into(Role::SpinButton, "pots", "99");
+    window.state_mut().world.on_remove::<Kiln>(|_, _| panic!("nothing has removed it"));
+    let glaze = |window: &Window| window.state().world.get::<Glaze>(kiln).unwrap().0;
+
+    let rail = window.get_by_label("Timeline").rect();
+    window.drag(rail.center(), rail.left_center());
+    assert_eq!(glaze(&window), 7);
+    window.state_mut().world.spawn(());
+    window.drag(rail.center(), rail.right_center());
+    assert!(window.sees("The game has changed the world"));
+    assert_eq!((glaze(&window), self::kiln(&window).1), (8, 99));
+    window.click("Undo");
+    assert!(self::kiln(&window).1 < 99);
 }
 
 #[test]

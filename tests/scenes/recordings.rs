@@ -277,8 +277,45 @@ fn a_live_entity_leads_to_the_line_that_gives_or_omits_its_value() {
     assert_eq!(place(explain(&world, troll, "Stride.0")), "level.ron:4 gives");
     let for_a_guest = String::from_utf8_lossy(&world_bytes(&world)).into_owned();
     assert!(!for_a_guest.contains("level.ron"));
-    write("level.ron", "(entities: [(), (), (components: {Stride: 1})])");
+    write("troll.ron", "(entities: [(id: \"top\", components: {Stride: 5}), (parent: \"top\")])");
     assert!(
-        explain(&world, troll, "Stride.0").unwrap_err().to_string().contains("has changed since")
+        explain(&world, troll, "Stride.0").unwrap_err().to_string().contains("no longer as it was")
     );
+}
+
+#[test]
+fn a_clone_that_panics_in_the_recorder_leaves_no_commands_waiting() {
+    #[derive(Zeroable, Component)]
+    struct Brittle(bool);
+
+    impl Clone for Brittle {
+        fn clone(&self) -> Self {
+            panic!("it has cracked")
+        }
+    }
+
+    let mut schedule = Schedule::new()
+        .add_system(|mut commands: Commands| _ = commands.spawn(Brittle(true)))
+        .add_system(|mut commands: Commands| _ = commands.spawn(Stride(1)));
+    let run = || Recording::new(1 << 20).run(0, &mut schedule, &mut World::new());
+    catch_unwind(AssertUnwindSafe(run)).unwrap_err();
+    let mut world = World::new();
+    schedule.run(&mut world).unwrap();
+    assert_eq!(world.len(), 2);
+}
+
+#[test]
+fn a_rewind_fires_on_add_for_what_it_brings_back() {
+    struct Census(Vec<Entity>);
+
+    let mut world = World::new();
+    world.insert_resource(Census(Vec::new()));
+    world.on_add::<Stride>(|world, walker| world.resource_mut::<Census>().unwrap().0.push(walker));
+    world.on_remove::<Stride>(|world, gone| {
+        world.resource_mut::<Census>().unwrap().0.retain(|&walker| walker != gone)
+    });
+    let walker = world.spawn(Stride(0));
+    let breed = |mut commands: Commands| _ = commands.spawn(Stride(1));
+    record(2, Schedule::new().add_system(breed), &mut world).rewind(&mut world, 0).unwrap();
+    assert_eq!(world.resource::<Census>().unwrap().0, [walker]);
 }

@@ -89,6 +89,24 @@ fn only_numbers_without_padding_are_lent_as_bytes() {
 }
 
 #[test]
+fn an_entity_is_lent_as_bytes_and_never_made_of_them() {
+    #[derive(Clone, Zeroable, Component)]
+    struct Aim(Entity, u64);
+
+    #[derive(Clone, Zeroable, Component)]
+    struct Padded(Entity, u8);
+
+    #[derive(Clone, Zeroable, Component)]
+    struct Maybe(Opt<Entity>);
+
+    let aim = Values::one(Aim::zeroed());
+    assert_eq!((aim.as_dense_bytes(), aim.as_plain_bytes()), (Some(&[0; 16][..]), None));
+    assert!(Values::from_plain_bytes(aim.component_type(), 1, &[1; 16]).is_none());
+    assert_eq!(Values::one(Padded::zeroed()).as_dense_bytes(), None);
+    assert_eq!(Values::one(Maybe::zeroed()).as_dense_bytes(), None);
+}
+
+#[test]
 fn a_type_that_is_both_a_component_and_an_isotope_has_separate_values() {
     #[derive(Clone, Zeroable)]
     struct Both(Token);

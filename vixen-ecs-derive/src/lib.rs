@@ -122,3 +122,8 @@ pub fn derive_system_param(input: TokenStream) -> TokenStream {
 pub fn derive_query_data(input: TokenStream) -> TokenStream {
     run(input, query::expand)
 }
+
+/// The file and the line of a type's name, for the language server.
+fn source_of(name: &syn::Ident) -> proc_macro2::TokenStream {
+    quote::quote_spanned!(name.span()=> (::core::file!(), ::core::line!()))
+}

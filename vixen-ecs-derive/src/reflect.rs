@@ -288,6 +288,7 @@ impl<'a> Reflected<'a> {
         is_stored: bool,
     ) -> TokenStream {
         let ident = &input.ident;
+        let source = crate::source_of(ident);
         let name = attributes.name_or(&input.ident);
         let Attributes { aliases, docs, .. } = attributes;
         let generics = self.bounded(&input.generics);
@@ -339,6 +340,7 @@ impl<'a> Reflected<'a> {
                             name: #name,
                             aliases: &[#(#aliases),*],
                             docs: #docs,
+                            source: ::core::option::Option::Some(#source),
                             skips: #skips,
                             shape: ::vixen_ecs::__private::Shape::#shape,
                             default: || {

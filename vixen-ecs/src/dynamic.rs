@@ -14,7 +14,8 @@ pub use crate::reflect::{
 };
 pub use crate::registry::Registration;
 pub use crate::snapshot::{
-    Bookkeeping, Change, SnapshotParts, Versions, include, included, restore_with_hooks,
+    Bookkeeping, Change, Gaps, SnapshotParts, Versions, include, included, restore_as_a_load,
+    restore_for_a_look,
 };
 pub use crate::storage::{
     Attachment, ColumnView, ComponentType, Group, GroupColumn, Reach, State, StorageChange,

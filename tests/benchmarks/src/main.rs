@@ -43,6 +43,10 @@ fn run() -> Result<()> {
 }
 
 fn main() -> ExitCode {
+    // It is the game whose language server is timed.
+    if env::args().nth(1).as_deref() == Some("lsp") {
+        return vixen_scene::cli::run();
+    }
     match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

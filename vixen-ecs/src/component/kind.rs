@@ -21,6 +21,8 @@ pub trait DeclaresKind: 'static {
 pub struct KindInfo {
     pub id: KindId,
     pub required: &'static [TypeId],
+    /// The file and the line that declare it.
+    pub source: (&'static str, u32),
 }
 
 /// An entity's kind is this hidden component, so queries, clones and snapshots get it for free.

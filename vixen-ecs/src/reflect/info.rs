@@ -31,6 +31,9 @@ pub struct TypeInfo {
     pub aliases: &'static [&'static str],
     #[doc(hidden)]
     pub docs: &'static str,
+    /// The file and the line that declare it, as the compiler names those. `None` for Vixen's own.
+    #[doc(hidden)]
+    pub source: Option<(&'static str, u32)>,
     /// Whether it has a `skip` field of its own.
     #[doc(hidden)]
     pub skips: bool,
@@ -155,7 +158,17 @@ impl TypeInfo {
     pub(crate) const fn builtin<T: 'static>(name: &'static str, shape: Shape) -> Self {
         let id = TypeId::of::<T>();
         let size = size_of::<T>();
-        Self { id, size, name, aliases: &[], docs: "", skips: false, shape, default: || None }
+        Self {
+            id,
+            size,
+            name,
+            aliases: &[],
+            docs: "",
+            source: None,
+            skips: false,
+            shape,
+            default: || None,
+        }
     }
 
     /// The type's doc comment.

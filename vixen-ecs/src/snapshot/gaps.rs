@@ -36,24 +36,74 @@ struct Filled {
     cells: Vec<(Entity, Key)>,
 }
 
-/// Restores a snapshot that has no gaps, and has hooks see it as if it had. So they make their
-/// indexes anew, and a transient value that none of them makes is kept.
+impl Filled {
+    fn copy(&self) -> Self {
+        let mut values = Values::new(self.values.component_type());
+        (0..self.values.len()).for_each(|row| values.push_clone(self.values.get(row)));
+        Self { values, cells: self.cells.clone() }
+    }
+}
+
+/// What a world has in its gaps.
 #[doc(hidden)]
-pub fn restore_with_hooks(world: &mut World, snapshot: &Snapshot) {
-    world.restore(snapshot);
-    world.fill_gaps(snapshot.contents());
+pub struct Gaps(Vec<Filled>);
+
+impl Gaps {
+    pub fn of(world: &World) -> Self {
+        Self(world.filled_components())
+    }
+
+    /// Without what the values have on the heap.
+    pub fn size(&self) -> usize {
+        let size = |filled: &Filled| {
+            let row = filled.values.component_type().size() + size_of::<(Entity, Key)>();
+            size_of::<Filled>() + row * filled.cells.len()
+        };
+        size_of::<Self>() + self.0.iter().map(size).sum::<usize>()
+    }
+}
+
+/// Restores a snapshot that came from bytes, and fires no hook. So nothing outside the snapshot
+/// changes, and a restore undoes it. The later of `gaps` fill over the earlier, and resources keep theirs.
+#[doc(hidden)]
+pub fn restore_for_a_look(world: &mut World, snapshot: &Snapshot, gaps: &[&Gaps]) {
+    world.refuse_inside_hooks("restore a snapshot");
+    let resources = world.filled_resources();
+    world.take_on(snapshot.contents());
+    for Gaps(all) in gaps {
+        world.take_over_components(all.iter().map(Filled::copy).collect());
+    }
+    world.take_over_resources(resources);
+}
+
+/// Clears the world, and restores a snapshot that came from bytes with the hooks of a load. So an
+/// index that they keep is made anew.
+#[doc(hidden)]
+pub fn restore_as_a_load(world: &mut World, snapshot: &Snapshot) {
+    world.clear();
+    world.restore_bytes(snapshot.contents(), Hooks::OfALoad);
+}
+
+/// Those that fill the gaps.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Hooks {
+    SetAndLoaded,
+    OfALoad,
 }
 
 impl World {
-    /// For a world that has just restored `contents`.
-    pub(super) fn fill_gaps(&mut self, contents: &WorldCopy) {
-        if !self.would_announce_restored() {
+    /// For a world that has just restored `contents`, which came from bytes.
+    pub(super) fn fill_gaps(&mut self, contents: &WorldCopy, hooks: Hooks) {
+        if hooks == Hooks::SetAndLoaded && !self.would_announce_restored() {
             return;
         }
         // A gap may keep the handle of an entity that a hook spawns, and that is not put back.
         self.storage.give_throwaway_handles();
         let mut panic = FirstPanic::default();
-        panic.catch(|| self.announce_restored());
+        panic.catch(|| match hooks {
+            Hooks::SetAndLoaded => self.announce_restored(),
+            Hooks::OfALoad => self.announce_all_loaded(),
+        });
         let filled = panic.catch(|| (self.filled_components(), self.filled_resources()));
         panic.catch(|| self.take_on(contents));
         if let Some((components, resources)) = filled {

@@ -9,7 +9,7 @@ mod parts;
 
 pub use changes::{Bookkeeping, Change, Versions};
 pub use difference::{Difference, Differences};
-pub use gaps::restore_with_hooks;
+pub use gaps::{Gaps, restore_as_a_load, restore_for_a_look};
 pub use parts::{SnapshotParts, include, included};
 
 use std::any::TypeId;
@@ -209,9 +209,13 @@ impl World {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.refuse_inside_hooks("restore a snapshot");
         let contents = snapshot.contents();
-        if let TakenFrom::Taken(_) = contents.provenance {
-            return self.take_on(contents);
+        match contents.provenance {
+            TakenFrom::Taken(_) => self.take_on(contents),
+            TakenFrom::Bytes => self.restore_bytes(contents, gaps::Hooks::SetAndLoaded),
         }
+    }
+
+    fn restore_bytes(&mut self, contents: &WorldCopy, hooks: gaps::Hooks) {
         for &(copier, _) in &contents.resources {
             self.include(copier);
         }
@@ -222,7 +226,7 @@ impl World {
         self.set_step(step);
         // A `Drop` panics only once the world is restored, and a `Clone` before.
         if self.restores != restores {
-            panic.catch(|| self.fill_gaps(contents));
+            panic.catch(|| self.fill_gaps(contents, hooks));
         }
         panic.resume();
     }

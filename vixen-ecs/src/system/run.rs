@@ -82,15 +82,20 @@ impl Run {
             world.storage.hold_handles(promised);
             systems.for_each_queue(&mut |queue, system| {
                 if !queue.is_empty() {
-                    world.work_as(system, self.is_observed, |world| {
+                    let outer = world.begin_work_if(self.is_observed, &system);
+                    {
                         span!("commands", name = %system);
                         let mut watch = Stopwatch::start_if(self.is_measured);
                         queue.apply(world, system, &mut self.failures, &mut panic);
                         watch.lap(&mut queue.spent);
-                    });
+                    }
+                    if self.is_observed {
+                        // The later queues must apply, even if the observer panics.
+                        panic.catch(|| world.end_work(outer));
+                    }
                 } else if self.is_observed {
                     // So two recordings have the same steps, whichever has had commands.
-                    world.show(&system.to_string(), Reach::Types(&[]));
+                    panic.catch(|| world.show(&system.to_string(), Reach::Types(&[])));
                 }
             });
         }

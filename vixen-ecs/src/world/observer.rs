@@ -100,12 +100,18 @@ impl World {
         is_shown: bool,
         work: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let outer = if is_shown { self.begin_work(&author) } else { None };
+        let outer = self.begin_work_if(is_shown, &author);
         let result = work(self);
         if is_shown {
             self.end_work(outer);
         }
         result
+    }
+
+    /// Returns who had the world before, for [`end_work`](Self::end_work).
+    #[inline(always)]
+    pub(crate) fn begin_work_if(&mut self, is_shown: bool, author: &dyn Display) -> Option<String> {
+        if is_shown { self.begin_work(author) } else { None }
     }
 
     #[cold]
@@ -114,7 +120,7 @@ impl World {
     }
 
     #[cold]
-    fn end_work(&mut self, outer: Option<String>) {
+    pub(crate) fn end_work(&mut self, outer: Option<String>) {
         self.show_work_so_far();
         if let Some(observation) = &mut self.observation {
             observation.author = outer;

@@ -193,6 +193,17 @@ pub(super) enum Command {
         #[command(flatten)]
         limits: LimitFlags,
     },
+    /// Help a code editor with scenes, as a language server on standard input and output
+    #[cfg(feature = "lsp")]
+    Lsp {
+        /// It has no effect, and some clients add it
+        #[arg(long, hide = true)]
+        stdio: bool,
+        #[command(flatten)]
+        project: RootArgument,
+        #[command(flatten)]
+        reading: ReadArguments,
+    },
     /// List the components, with their fields, doc comments and defaults
     Components {
         /// Describe only this component, kind or resource

@@ -134,6 +134,10 @@ impl Command {
             Self::Desync { first, second, limits } => {
                 return super::recordings::desync([&first, &second], limits.options());
             }
+            #[cfg(feature = "lsp")]
+            Self::Lsp { project, reading, .. } => {
+                return crate::lsp::run(project.root, reading.options());
+            }
             Self::Components { name, json: false } => {
                 print(catalogue::describe_all(name.as_deref())?)?
             }

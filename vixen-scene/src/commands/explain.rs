@@ -250,7 +250,7 @@ impl SceneFile {
             return Ok(());
         }
         let question = Question { name: &name, ..question };
-        Self::read_with(file, self.options)?.add_givers(
+        Self::read_over(&self.overlay, file, self.options)?.add_givers(
             prefab,
             Some(position),
             question,

@@ -53,7 +53,9 @@ pub(crate) fn explain_source(
     path: &str,
 ) -> Result<Explanation, SceneError> {
     let Some(SourceEntity { file, position }) = source else {
-        return Err(SceneError::new("no file is known to have given this entity"));
+        return Err(SceneError::new(
+            "no file is known to have given this entity; for a resource, or after a save was loaded, use `SceneFile::explain`",
+        ));
     };
     let is_its_text = |text: &&SceneFile| xxh3_64(text.text.as_bytes()) == file.text_hash;
     let refusal = |why: &str| SceneError::new(why).in_file(Some(&file.path));
@@ -64,14 +66,17 @@ pub(crate) fn explain_source(
         }
         None if !file.path.is_file() => {
             return Err(refusal(
-                "this file gave the entity, and is not here; run from the folder that the game has read it from",
+                "this file gave the entity, and is not on the disk here; use `SceneFile::explain` on its source",
             ));
         }
         None => SceneFile::read_with(&file.path, ReadOptions::new())?,
     };
     let scene = text.load(&text.text, &[])?;
-    if !is_its_text(&&text) || position >= scene.contents.len() {
-        return Err(refusal("this file gave the entity, and has changed since; reload it first"));
+    let has_its_prefabs = file.version == 0 || scene.version == Some(file.version);
+    if !is_its_text(&&text) || !has_its_prefabs || position >= scene.contents.len() {
+        return Err(refusal(
+            "this file gave the entity, and it or a prefab of it is no longer as it was then; reload it, or write what `sync` has made of it",
+        ));
     }
     text.explain_in(&scene, Some(position), path)
 }

@@ -18,7 +18,16 @@ impl SceneFile {
         if warning.file() != self.path.as_deref() || !warning.is_placed_in(&self.text) {
             return Err(refuse("the diagnostic is about another text; check this one again"));
         }
-        let start = warning.span().start;
+        self.edit_row_at(warning.span().start, edit)
+    }
+
+    /// Edits the row that has this offset, or else the resources.
+    pub(crate) fn edit_row_at(
+        &self,
+        start: usize,
+        edit: RowEdit<'_>,
+    ) -> Result<Edited, SceneError> {
+        let refuse = |message| self.refuse(Diagnostic::error(message));
         let row = self.rows()?.heads.iter().position(|head| head.span.contains(&start));
         let wanted = Wanted {
             rows: row.into_iter().collect(),

@@ -24,8 +24,8 @@ use crate::sync::Reconciled;
 use rename::Renaming;
 
 /// A file after a command, and what that has to say.
-struct Edited {
-    file: SceneFile,
+pub(crate) struct Edited {
+    pub(crate) file: SceneFile,
     warnings: Vec<Diagnostic>,
 }
 

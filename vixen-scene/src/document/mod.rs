@@ -24,7 +24,7 @@ use crate::syntax::{self, Form, Node, Stream, Tree, cause, number, pieces};
 
 const FIRST_VERSION: u32 = 1;
 /// What is written afresh has this version, and no later one is read.
-const VERSION: u32 = 3;
+pub(crate) const VERSION: u32 = 3;
 
 const INDENT: &str = "    ";
 
@@ -33,6 +33,9 @@ pub(crate) struct Document<'s> {
 }
 
 impl<'s> Document<'s> {
+    pub(crate) const KEYS: [&'static str; 5] =
+        ["entities", "version", "revision", "resources", "order"];
+
     /// Parses a scene, and hands each entity to `each` as soon as it is read.
     /// If it `forgets`, the document has no entities afterwards.
     pub(crate) fn stream(
@@ -127,12 +130,7 @@ impl<'s> Document<'s> {
     pub(crate) fn check(&self, report: &mut Report) {
         let root = self.tree.root().expect("the text was parsed");
         report.entity = None;
-        keys::check(
-            root,
-            "scene",
-            &["entities", "version", "revision", "resources", "order"],
-            report,
-        );
+        keys::check(root, "scene", &Self::KEYS, report);
         if let Some((node, number)) = self.version()
             && !(FIRST_VERSION..=VERSION).any(|known| number == Some(known.into()))
         {

@@ -288,6 +288,24 @@ impl Rows {
         self.list = Some(list.start..moved(list.end));
     }
 
+    /// These, with those of an earlier text around them. They stand in the place of its `replaced` ones.
+    #[cfg(feature = "lsp")]
+    pub(crate) fn among(
+        mut self,
+        old: &Self,
+        replaced: Span,
+        moved: impl Fn(usize) -> usize,
+    ) -> Self {
+        let later = old.heads[replaced.end..].iter().map(|head| Head {
+            span: moved(head.span.start)..moved(head.span.end),
+            ..head.clone()
+        });
+        self.heads =
+            old.heads[..replaced.start].iter().cloned().chain(self.heads).chain(later).collect();
+        self.index_ids();
+        self
+    }
+
     fn move_keys(&mut self, moved: impl Fn(usize) -> usize) {
         let keys = [&mut self.list, &mut self.resources, &mut self.revision, &mut self.order];
         for span in keys.into_iter().flatten() {

@@ -221,6 +221,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         mut clip: Clip,
         positions: Vec<Position>,
     ) -> Result<WorldEdit, SceneError> {
+        self.expect_no_obstacle()?;
         let mut new_rows = HashMap::new();
         if let Some((level, rows)) = self.level.as_ref().zip(clip.rows.take()) {
             clip.take_prefabs_of(level, world)?;

@@ -36,7 +36,7 @@ pub struct Session<Gesture> {
     /// Without this, the project is the one around the level.
     pub workspace: Option<Workspace>,
     /// Why the world takes no edits now.
-    pub obstacle: Option<String>,
+    pub obstacle: Option<&'static str>,
     pub(super) keeper: Option<Keeper>,
     pub(super) placer: Option<Placer>,
 }
@@ -111,11 +111,13 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         edit: WorldEdit,
         step: Step<Gesture>,
     ) -> Result<Made, SceneError> {
-        if let Some(why) = &self.obstacle {
-            return Err(SceneError::new(why));
-        }
+        self.expect_no_obstacle()?;
         let outcome = self.history.apply(world, edit, step);
         self.follow(outcome)
+    }
+
+    pub(super) fn expect_no_obstacle(&self) -> Result<(), SceneError> {
+        self.obstacle.map_or(Ok(()), |why| Err(SceneError::new(why)))
     }
 
     /// Takes `new`, which edits have made of the document.
@@ -127,11 +129,13 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
     }
 
     pub fn undo(&mut self, world: &mut World) -> Result<Made, SceneError> {
+        self.expect_no_obstacle()?;
         let outcome = self.history.undo(world, self.level.as_mut());
         self.follow(outcome)
     }
 
     pub fn redo(&mut self, world: &mut World) -> Result<Made, SceneError> {
+        self.expect_no_obstacle()?;
         let outcome = self.history.redo(world, self.level.as_mut());
         self.follow(outcome)
     }

@@ -321,9 +321,6 @@ impl Inspector {
         self.notice =
             outcome.as_ref().err().map(|error| Notice::refusal(error.diagnostics[0].message()));
         let Ok(made) = outcome else { return false };
-        if let Some(play) = &mut self.play {
-            play.note_edits(self.session.history.changes);
-        }
         if !made.renamed.is_empty() {
             self.collapsed = self.collapsed.iter().map(|&entity| made.current(entity)).collect();
         }

@@ -104,8 +104,8 @@ impl SceneFile {
     /// If the scene has errors.
     pub fn check(&self) -> Result<Vec<Diagnostic>, SceneError> {
         let last = self.last_check.findings().take();
-        if let Some(warnings) = last.and_then(|findings| self.check_again(findings)) {
-            return Ok(warnings);
+        if let Some(outcome) = last.and_then(|findings| self.check_again(findings)) {
+            return outcome;
         }
         let first = match self.check_all() {
             Ok(warnings) => return Ok(warnings),
@@ -120,7 +120,7 @@ impl SceneFile {
     }
 
     fn inspecting(&self) -> Load {
-        Load::beside(self.path.as_deref(), self.options).inspecting(omissions::warn)
+        self.loading(self.options).inspecting(omissions::warn)
     }
 
     fn inspect(&self, text: &str) -> Result<Resolved, SceneError> {
@@ -149,13 +149,16 @@ impl SceneFile {
     }
 
     /// `None` if only the whole text can tell.
-    fn check_again(&self, mut last: Arc<Findings>) -> Option<Vec<Diagnostic>> {
+    fn check_again(&self, mut last: Arc<Findings>) -> Option<Result<Vec<Diagnostic>, SceneError>> {
         let rows = self.rows().ok()?;
         let findings = Arc::make_mut(&mut last);
         let hashes = Vec::from_iter((0..rows.heads.len()).map(|row| self.row_hash(rows, row)));
         let wanted = self.rows_to_check(rows, &hashes, findings)?;
         let excerpt = self.excerpt(&wanted).ok()?;
-        let mut scene = self.inspect(&excerpt.text).ok()?;
+        let mut scene = match self.inspect(&excerpt.text) {
+            Ok(scene) if rows.broken.is_empty() => scene,
+            outcome => return self.errors_of_typing(rows, &excerpt, outcome.err()).map(Err),
+        };
         if findings.has_other_prefabs(&scene) {
             return None;
         }
@@ -177,7 +180,34 @@ impl SceneFile {
         let warnings = self.source().place_again(warnings);
         *self.last_check.findings() = Some(last);
         scene.warnings = warnings;
-        Some(scene.all_warnings())
+        Some(Ok(scene.all_warnings()))
+    }
+
+    /// Those of the whole text, if its syntax and the `errors` of an excerpt tell them all.
+    fn errors_of_typing(
+        &self,
+        rows: &Rows,
+        excerpt: &Excerpt,
+        errors: Option<SceneError>,
+    ) -> Option<SceneError> {
+        self.typed.as_ref()?;
+        let mut moved = Vec::new();
+        for error in errors.iter().flat_map(|errors| &errors.diagnostics) {
+            let span = error.span();
+            // The advice for an id takes all the others.
+            if error.file() != self.path.as_deref()
+                || span.is_empty()
+                || excerpt.text[span.clone()].contains('"')
+            {
+                return None;
+            }
+            moved.push((excerpt.in_file(rows, span.start)?, error.clone()));
+        }
+        let placed = SceneError::of_many(
+            self.source().place_again(moved),
+            errors.map_or(0, |errors| errors.unlisted),
+        );
+        Some(SceneError::joined(rows.broken.iter().map(|row| row.error.clone()).chain([placed])))
     }
 
     /// It also has `findings` forget the rows that are gone.
@@ -189,6 +219,8 @@ impl SceneFile {
     ) -> Option<Wanted<'static>> {
         let is_new = |&row: &usize| !findings.rows.contains_key(&hashes[row]);
         let mut wanted = BTreeSet::from_iter((0..hashes.len()).filter(is_new));
+        // One may be a copy of another, and so not new.
+        wanted.extend(self.typed.clone().unwrap_or_default());
         let present = HashSet::<_>::from_iter(hashes);
         let gone = Vec::from_iter(findings.rows.extract_if(|hash, _| !present.contains(hash)));
 
@@ -222,13 +254,8 @@ fn unnoted(
 ) -> impl Iterator<Item = (usize, Diagnostic)> {
     let in_file = |warning: &Diagnostic| {
         let start = warning.span().start;
-        if excerpt.resources.contains(&start) {
-            return Some(rows.resources.as_ref()?.start + (start - excerpt.resources.start));
-        }
-        let after = excerpt.starts.partition_point(|&row| row <= start);
-        let item = after.checked_sub(1).filter(|_| after < excerpt.starts.len())?;
-        let at = rows.heads[excerpt.rows[item]].span.start + (start - excerpt.starts[item]);
-        Some(at).filter(|_| !is_of_its_row(warning))
+        let is_noted = is_of_its_row(warning) && !excerpt.resources.contains(&start);
+        excerpt.in_file(rows, start).filter(|_| !is_noted)
     };
     scene.warnings.iter().filter_map(move |warning| Some((in_file(warning)?, warning.clone())))
 }

@@ -34,7 +34,19 @@ pub(crate) struct Excerpt {
     pub(crate) rows: Vec<usize>,
     /// Where each of those starts, and where the resources lie.
     pub(super) starts: Vec<usize>,
-    pub(super) resources: Span,
+    pub(crate) resources: Span,
+}
+
+impl Excerpt {
+    /// Where one of its offsets is in the file, unless it lies in a stub.
+    pub(crate) fn in_file(&self, rows: &Rows, offset: usize) -> Option<usize> {
+        if self.resources.contains(&offset) {
+            return Some(rows.resources.as_ref()?.start + (offset - self.resources.start));
+        }
+        let after = self.starts.partition_point(|&start| start <= offset);
+        let item = after.checked_sub(1).filter(|_| after < self.starts.len())?;
+        Some(rows.heads[self.rows[item]].span.start + (offset - self.starts[item]))
+    }
 }
 
 /// What some rows load as, whatever is wrong with them.

@@ -7,13 +7,16 @@ pub(crate) mod excerpt;
 pub(crate) mod literal;
 pub(crate) mod moving;
 pub(crate) mod named_files;
-mod omissions;
+pub(crate) mod omissions;
 pub(crate) mod prefabs;
 pub(crate) mod replacement;
+#[cfg(feature = "lsp")]
+pub(crate) mod retyping;
 mod upgrade;
 mod writing;
 
 use std::fmt;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -26,10 +29,11 @@ use crate::document::{DeletedRow, Document, RowIds, Rows, Splices};
 use crate::live::Scene;
 use crate::live::root::Delivery;
 use crate::migration::is_surely_current;
-use crate::read::{Load, disk};
+use crate::read::{Load, Overlay};
 use crate::resolve::{self, Decoded, ReadOptions, Removals, Resolved};
 use crate::syntax::encoding::{self, Marked};
 use check::LastCheck;
+use named_files::NamedFile;
 use prefabs::Pinned;
 use writing::Seen;
 
@@ -73,6 +77,8 @@ pub struct SceneFile {
     pub(crate) encoding: Marked,
     pub(crate) path: Option<PathBuf>,
     pub(crate) options: ReadOptions,
+    /// Its prefabs are read through this.
+    pub(crate) overlay: Overlay,
     pub(crate) row_ids: RowIds,
     pub(crate) deleted: Arc<[DeletedRow]>,
     /// Whether a command has changed it since it was read or synced.
@@ -80,10 +86,13 @@ pub struct SceneFile {
     pub(crate) delivery: Arc<Delivery>,
     /// Whether its project has it as a prefab.
     pub(crate) has_users: bool,
-    /// These two are of `text`. Each is made when it is first needed.
+    /// These three are of `text`. Each is made when it is first needed.
     rows: OnceLock<Arc<Rows>>,
     decoded: OnceLock<Arc<Decoded>>,
+    named_files: OnceLock<Arc<[NamedFile]>>,
     last_check: LastCheck,
+    /// The rows that a person has typed since the last check, and that may have any error.
+    typed: Option<Range<usize>>,
     seen: Seen,
 }
 
@@ -101,7 +110,16 @@ impl SceneFile {
     /// # Errors
     /// As [`read`](Self::read).
     pub fn read_with(path: impl AsRef<Path>, options: ReadOptions) -> Result<Self, SceneError> {
-        Self::decode(&disk::read(path.as_ref(), options.limits)?, path.as_ref(), options)
+        Self::read_over(&Overlay::default(), path.as_ref(), options)
+    }
+
+    pub(crate) fn read_over(
+        overlay: &Overlay,
+        path: &Path,
+        options: ReadOptions,
+    ) -> Result<Self, SceneError> {
+        let file = Self::decode(&overlay.read(path, options.limits)?, path, options)?;
+        Ok(Self { overlay: overlay.clone(), ..file })
     }
 
     pub(crate) fn decode(
@@ -154,12 +172,15 @@ impl SceneFile {
             encoding: None,
             path: path.map(Path::to_owned),
             options,
+            overlay: Overlay::default(),
             deleted: Arc::default(),
             is_edited: false,
             delivery: Arc::default(),
             has_users: false,
             rows: OnceLock::new(),
             decoded: OnceLock::new(),
+            named_files: OnceLock::new(),
+            typed: None,
             last_check: LastCheck::default(),
             seen: Seen::default(),
         }
@@ -176,7 +197,7 @@ impl SceneFile {
     /// # Errors
     /// If the text has errors.
     pub fn scene(&self) -> Result<Scene, SceneError> {
-        let mut load = Load::beside(self.path.as_deref(), self.options);
+        let mut load = self.loading(self.options);
         let is_current = is_surely_current(&self.text, self.options.limits);
         let decoded = if is_current { Some(self.decoded()?) } else { None };
         // What is decoded keeps unknown names, which a strict reader must report in its own way.
@@ -216,7 +237,7 @@ impl SceneFile {
         } else {
             omissions::fill(&document, &decoded.written, with, only, room)
         };
-        Load::beside(self.path.as_deref(), self.lenient()).resolve(self.source(), decoded)?;
+        self.loading(self.lenient()).resolve(self.source(), decoded)?;
         *self = self.spliced(splices)?;
         self.is_edited |= count > 0 && with == Fill::Defaults;
         Ok(count)
@@ -226,6 +247,10 @@ impl SceneFile {
         Source { text: &self.text, file: self.path.as_deref() }
     }
 
+    fn loading(&self, options: ReadOptions) -> Load {
+        Load::over(&self.overlay, self.path.as_deref(), options)
+    }
+
     /// An edit leaves alone the components and overrides that this program makes nothing of.
     pub(crate) fn lenient(&self) -> ReadOptions {
         self.options.keep_unknown(true)
@@ -233,9 +258,7 @@ impl SceneFile {
 
     /// Loads a text for an edit. It has the `pinned` prefabs in place of those on disk.
     pub(crate) fn load(&self, text: &str, pinned: &[Pinned]) -> Result<Resolved, SceneError> {
-        Load::beside(self.path.as_deref(), self.lenient())
-            .pinning(pinned)
-            .text(Source { text, ..self.source() })
+        self.loading(self.lenient()).pinning(pinned).text(Source { text, ..self.source() })
     }
 
     /// What can be made of a document, whatever is wrong with it but its prefabs.
@@ -270,7 +293,7 @@ impl SceneFile {
 
     /// As [`load`](Self::load) of its own text, which must be at the program's revision.
     pub(crate) fn loaded(&self, pinned: &[Pinned]) -> Result<Resolved, SceneError> {
-        let mut load = Load::beside(self.path.as_deref(), self.lenient()).pinning(pinned);
+        let mut load = self.loading(self.lenient()).pinning(pinned);
         load.resolve(self.source(), self.decoded()?.clone())
     }
 
@@ -286,7 +309,7 @@ impl SceneFile {
         removals: Removals,
         pinned: &[Pinned],
     ) -> Result<Resolved, SceneError> {
-        let mut load = Load::beside(self.path.as_deref(), self.lenient()).pinning(pinned);
+        let mut load = self.loading(self.lenient()).pinning(pinned);
         let prefabs = load.prefabs(Source { text, ..self.source() }, &mut decoded)?;
         Ok(decoded.expand(text, prefabs, removals).0)
     }
@@ -312,10 +335,13 @@ impl SceneFile {
         Self {
             text,
             path: self.path.clone(),
+            overlay: self.overlay.clone(),
             row_ids: self.row_ids.clone(),
             deleted: self.deleted.clone(),
             rows: OnceLock::new(),
             decoded: OnceLock::new(),
+            named_files: OnceLock::new(),
+            typed: None,
             last_check: self.last_check.clone(),
             seen: self.seen.clone(),
             delivery: self.delivery.clone(),

@@ -11,6 +11,7 @@ use super::omissions::for_each_leaf;
 use crate::diagnostic::{Report, SceneError, Source, Span};
 use crate::resolve;
 
+#[derive(Clone)]
 pub(crate) struct NamedFile {
     pattern: &'static str,
     pub(crate) text: String,
@@ -21,6 +22,11 @@ pub(crate) struct NamedFile {
 }
 
 impl NamedFile {
+    #[cfg(feature = "lsp")]
+    pub(super) fn moved(self, moved: impl Fn(usize) -> usize) -> Self {
+        Self { span: moved(self.span.start)..moved(self.span.end), ..self }
+    }
+
     /// From the project's root.
     pub(crate) fn path(&self) -> String {
         self.pattern.replacen("{}", &self.text, 1)
@@ -56,6 +62,9 @@ impl SceneFile {
         if !can_name_files() {
             return Ok(Vec::new());
         }
+        if let Some(known) = self.named_files.get() {
+            return Ok(known.to_vec());
+        }
         let (text, places) = self.current_text()?;
         let (document, decoded) =
             resolve::decode_document(Source { text: &text, ..self.source() }, self.lenient())?;
@@ -76,7 +85,7 @@ impl SceneFile {
             }
         });
         named.sort_by_key(|named| named.span.start);
-        Ok(named)
+        Ok(self.named_files.get_or_init(|| named.into()).to_vec())
     }
 
     /// The text after its migrations, and a report that places its spans in the file.

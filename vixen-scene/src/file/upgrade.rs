@@ -7,7 +7,7 @@ use super::omissions::for_each_group;
 use crate::contents::ByEntity;
 use crate::diagnostic::SceneError;
 use crate::document::{Document, Splices};
-use crate::read::{Load, identity_of};
+use crate::read::identity_of;
 use crate::resolve::spelling::Inside;
 use crate::resolve::{self, Surroundings, set_target};
 use crate::syntax::Node;
@@ -58,7 +58,7 @@ impl SceneFile {
 
     /// What the migrations change, unless the file is at the program's revision.
     pub(crate) fn migration(&self) -> Result<Option<(Document<'_>, Splices)>, SceneError> {
-        let mut load = Load::beside(self.path.as_deref(), self.options);
+        let mut load = self.loading(self.options);
         let identity = identity_of(self.source());
         let surroundings = Surroundings {
             identity: &identity,

@@ -16,6 +16,8 @@ pub(crate) struct SourceFile {
     pub(crate) path: Arc<Path>,
     /// 0 for a binary file.
     pub(crate) text_hash: u64,
+    /// A hash of the text and of those of its prefabs, or 0 if one is binary.
+    pub(crate) version: u64,
 }
 
 /// An entity of a file.
@@ -27,17 +29,22 @@ pub(crate) struct SourceEntity {
 
 impl SourceFile {
     pub(crate) fn of(scene: &Resolved) -> Option<Self> {
-        Some(Self { path: scene.file.clone()?, text_hash: scene.text_hash.unwrap_or(0) })
+        let [text_hash, version] = [scene.text_hash, scene.version].map(Option::unwrap_or_default);
+        Some(Self { path: scene.file.clone()?, text_hash, version })
     }
 
     #[cfg(feature = "record")]
     pub(crate) fn push(&self, out: &mut Vec<u8>) {
         crate::binary::snapshot::push_text(out, &self.path.to_string_lossy());
-        out.extend(self.text_hash.to_le_bytes());
+        out.extend([self.text_hash, self.version].map(u64::to_le_bytes).as_flattened());
     }
 
     pub(crate) fn read(input: &mut Input<'_>) -> Option<Self> {
-        Some(Self { path: Path::new(input.text()?).into(), text_hash: input.number()? })
+        Some(Self {
+            path: Path::new(input.text()?).into(),
+            text_hash: input.number()?,
+            version: input.number()?,
+        })
     }
 }
 

@@ -13,7 +13,7 @@ use crate::document::{Document, RowKind};
 use crate::file::SceneFile;
 use crate::file::moving::located;
 use crate::migration::{is_surely_current, revision, revision_of};
-use crate::read::{Rehearsal, disk, from_here};
+use crate::read::{Rehearsal, from_here};
 use crate::resolve::{KEPT_IDLE, Resolved, UNDER_A_REMOVED_PART};
 use crate::syntax::encoding;
 
@@ -56,7 +56,7 @@ pub(super) struct PendingChange<'p> {
     pub(super) project: &'p Project,
     named: Vec<PathBuf>,
     index: Option<Arc<Index>>,
-    swaps: Vec<Swap>,
+    pub(super) swaps: Vec<Swap>,
     by_file: HashMap<PathBuf, usize>,
     /// The files that may be prefabs, and that get a new revision.
     stamped: Vec<PathBuf>,
@@ -87,6 +87,19 @@ impl SceneFile {
 }
 
 impl Project {
+    /// A change that has been checked whole, and is yet to be written.
+    pub(super) fn plan(
+        &self,
+        named: Vec<PathBuf>,
+        plan: impl FnOnce(&mut PendingChange<'_>) -> Result<(), SceneError>,
+    ) -> Result<PendingChange<'_>, SceneError> {
+        let mut change = PendingChange::new(self, named);
+        plan(&mut change)?;
+        change.upgrade_users()?;
+        change.rehearse()?;
+        Ok(change)
+    }
+
     /// Plans a change and writes it. If another program writes one of its files meanwhile, it starts again.
     pub(super) fn change(
         &self,
@@ -98,10 +111,7 @@ impl Project {
             journal::recover(folder)?;
         }
         loop {
-            let mut change = PendingChange::new(self, named.clone());
-            plan(&mut change)?;
-            change.upgrade_users()?;
-            change.rehearse()?;
+            let change = self.plan(named.clone(), &mut plan)?;
             if journal::write_all(self, &change.swaps)? {
                 return Ok(change.outcome);
             }
@@ -140,7 +150,7 @@ impl<'p> PendingChange<'p> {
     pub(super) fn bytes(&self, shown: &Path) -> Result<Vec<u8>, SceneError> {
         match self.by_file.get(&real(shown)).and_then(|&index| self.swaps[index].new.clone()) {
             Some(bytes) => Ok(bytes),
-            None => disk::read(shown, self.project.options.limits),
+            None => self.project.overlay.read(shown, self.project.options.limits),
         }
     }
 
@@ -174,6 +184,7 @@ impl<'p> PendingChange<'p> {
     ) -> Result<T, SceneError> {
         let old = self.bytes(shown)?;
         let mut file = SceneFile::decode(&old, shown, self.project.options)?;
+        file.overlay = self.project.overlay.clone();
         let before = file.text.clone();
         let is_old_prefab = file.is_behind() && file.may_be_a_prefab();
         file.has_users = is_old_prefab && !self.index()?.uses_of(&real(shown)).is_empty();
@@ -268,8 +279,8 @@ impl<'p> PendingChange<'p> {
     pub(super) fn breakage_among(&self, files: BTreeSet<PathBuf>) -> Breakage {
         let options = self.project.options.keep_unknown(true);
         let planned = self.swaps.iter().map(|swap| (swap.file.clone(), swap.new.clone()));
-        let mut before = Rehearsal::new(HashMap::new(), options);
-        let mut after = Rehearsal::new(planned.collect(), options);
+        let mut before = Rehearsal::new(self.project.overlay.clone(), options);
+        let mut after = Rehearsal::new(self.project.overlay.clone().with(planned), options);
         let mut breakage = Breakage::default();
         for file in self.project.counting(files.iter()) {
             let new = problems(after.load(self.moves.get(file).unwrap_or(file)));

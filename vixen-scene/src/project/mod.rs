@@ -5,6 +5,8 @@ mod journal;
 mod moving;
 mod named_files;
 mod operations;
+#[cfg(feature = "lsp")]
+mod preview;
 mod saving;
 mod scenes;
 mod uses;
@@ -17,10 +19,13 @@ pub use change::{Breakage, ProjectChange};
 pub(crate) use journal::recover;
 pub(crate) use saving::{NewPrefab, Reversion};
 pub use scenes::Inventory;
+#[cfg(feature = "lsp")]
+pub(crate) use scenes::is_scene;
 pub use uses::FileUse;
 
 use crate::diagnostic::SceneError;
 use crate::file::moving::located;
+use crate::read::Overlay;
 use crate::resolve::ReadOptions;
 use named_files::Listings;
 
@@ -56,6 +61,8 @@ pub struct Project {
     /// Files that count as its own wherever they lie.
     others: Vec<PathBuf>,
     options: ReadOptions,
+    /// The files that are unsaved. Only a preview may be made with any.
+    pub(crate) overlay: Overlay,
     is_forced: bool,
     progress: Option<Progress>,
     listings: Arc<Mutex<Listings>>,
@@ -79,6 +86,7 @@ impl Project {
             is_root_certain: true,
             others: Vec::new(),
             options,
+            overlay: Overlay::default(),
             is_forced: false,
             progress: None,
             listings: Arc::default(),

@@ -46,29 +46,38 @@ impl Project {
         new: &str,
     ) -> Result<ProjectChange, SceneError> {
         let path = path.as_ref();
-        self.change(&[path], |change| {
-            let file = SceneFile::decode(&change.bytes(path)?, path, self.options)?;
-            if file.may_be_a_prefab() {
-                let is_the_top = file.rows()?.with_id(old).is_some_and(|row| {
-                    file.rows().is_ok_and(|rows| rows.heads[row].parent.is_none())
-                });
-                if !is_the_top {
-                    change.expect_known(path)?;
-                }
-                change.note_risk(path)?;
-                let mut users = change.index()?.users_of([real(path).as_path()]);
-                users.extend(self.others.iter().map(|other| real(other)));
-                users.remove(&real(path));
-                for user in self.counting(users.iter()) {
-                    let warnings = change
-                        .edit(&from_here(user), |user| user.rename_in_prefab(path, old, new))?;
-                    change.warn(warnings);
-                }
+        self.change(&[path], |change| self.plan_rename(change, path, old, new))
+    }
+
+    pub(super) fn plan_rename(
+        &self,
+        change: &mut PendingChange<'_>,
+        path: &Path,
+        old: &str,
+        new: &str,
+    ) -> Result<(), SceneError> {
+        let file = SceneFile::decode(&change.bytes(path)?, path, self.options)?;
+        if file.may_be_a_prefab() {
+            let is_the_top = file
+                .rows()?
+                .with_id(old)
+                .is_some_and(|row| file.rows().is_ok_and(|rows| rows.heads[row].parent.is_none()));
+            if !is_the_top {
+                change.expect_known(path)?;
             }
-            let warnings = change.edit(path, |file| file.rename(old, new))?;
-            change.warn(warnings);
-            Ok(())
-        })
+            change.note_risk(path)?;
+            let mut users = change.index()?.users_of([real(path).as_path()]);
+            users.extend(self.others.iter().map(|other| real(other)));
+            users.remove(&real(path));
+            for user in self.counting(users.iter()) {
+                let warnings =
+                    change.edit(&from_here(user), |user| user.rename_in_prefab(path, old, new))?;
+                change.warn(warnings);
+            }
+        }
+        let warnings = change.edit(path, |file| file.rename(old, new))?;
+        change.warn(warnings);
+        Ok(())
     }
 
     /// Rewrites old files, text or binary, as the program now reads them, and with a prefab the

@@ -51,7 +51,7 @@ fn is_ron(path: &Path) -> bool {
 }
 
 /// Whether the bytes of a `.ron` file are meant as a scene. A game has other such files too.
-pub(super) fn is_scene(bytes: &[u8], limits: Limits) -> bool {
+pub(crate) fn is_scene(bytes: &[u8], limits: Limits) -> bool {
     if binary::is_binary(bytes) {
         return true;
     }
@@ -102,7 +102,12 @@ impl Project {
     /// Where each `.ron` file really is. An ignored folder counts if it holds one of the `named` paths.
     pub(super) fn candidates(&self, named: &[PathBuf]) -> Result<BTreeSet<PathBuf>, SceneError> {
         let files = self.entries(named)?.into_iter().filter(|path| is_ron(path));
-        Ok(files.chain(self.others.iter().cloned()).filter_map(|path| located(&path)).collect())
+        // An unsaved file may not be on the disk yet.
+        let unsaved = self.overlay.files().filter(|file| file.starts_with(&self.root));
+        Ok(files
+            .chain(self.others.iter().chain(unsaved).cloned())
+            .filter_map(|path| located(&path))
+            .collect())
     }
 
     /// Its files and folders, with the ignored folders that hold one of the `named` paths.

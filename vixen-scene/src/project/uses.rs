@@ -13,7 +13,7 @@ use crate::document::Document;
 use crate::file::SceneFile;
 use crate::file::moving::located;
 use crate::file::named_files::can_name_files;
-use crate::read::{Files, disk, from_here};
+use crate::read::{Files, from_here};
 use crate::syntax::{self, encoding, pieces};
 
 /// A line that names a file, as its `prefab` or in a field that has the hint `file`. It prints as
@@ -76,13 +76,12 @@ fn line_counter(text: &str) -> impl FnMut(usize) -> usize {
 
 impl Index {
     pub(super) fn of(project: &Project, named: &[PathBuf]) -> Result<Self, SceneError> {
-        let limits = project.options.limits;
         let mut index = Self::default();
         let mut known = project.candidates(named)?;
         let mut files = Vec::from_iter(known.iter().cloned());
         while !files.is_empty() {
             for file in project.counting(files.into_iter()) {
-                index.add(file, limits)?;
+                index.add(file, project)?;
             }
             // A prefab that git ignores still passes its own prefabs on to its users.
             let prefabs = index.by_prefab.keys().filter(|prefab| prefab.starts_with(&project.root));
@@ -94,8 +93,9 @@ impl Index {
         Ok(index)
     }
 
-    fn add(&mut self, file: PathBuf, limits: Limits) -> Result<(), SceneError> {
-        let bytes = match disk::read(&from_here(&file), limits) {
+    fn add(&mut self, file: PathBuf, project: &Project) -> Result<(), SceneError> {
+        let limits = project.options.limits;
+        let bytes = match project.overlay.read(&from_here(&file), limits) {
             Err(error) if error.io_error_kind() == Some(NotFound) => return Ok(()),
             read => read?,
         };

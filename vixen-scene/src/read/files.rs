@@ -4,7 +4,6 @@
 //! that a file has only one. Both are relative to a [`Loader`](super::Loader)'s folder, if there
 //! is one.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{env, fs, io};
@@ -12,15 +11,15 @@ use std::{env, fs, io};
 use vixen_ecs::__dynamic::nearest;
 
 use crate::diagnostic::{Limits, SceneError, shortened};
-use crate::read::disk;
+use crate::read::{Overlay, disk};
 
 type Read = dyn FnMut(&str) -> io::Result<Vec<u8>> + Send;
 
 pub(crate) enum Files {
     /// Anywhere on the disk. It has the outermost file, as the caller spelt that.
     Disk(PathBuf),
-    /// Anywhere on the disk, as it will be once these files have these bytes, or are gone.
-    Planned(HashMap<PathBuf, Option<Vec<u8>>>),
+    /// Anywhere on the disk, but with other bytes for some files.
+    Overlaid(Overlay),
     Folder(PathBuf),
     /// The lock is never contended. It only lets a loader be shared, as a resource is.
     Function(Mutex<Box<Read>>),
@@ -45,7 +44,7 @@ impl Files {
         for step in path.split(['/', '\\']) {
             match step {
                 "" | "." => {}
-                ".." if name.pop() || matches!(self, Self::Disk(_) | Self::Planned(_)) => {}
+                ".." if name.pop() || matches!(self, Self::Disk(_) | Self::Overlaid(_)) => {}
                 ".." => return Err(format!("{quoted:?} {OUTSIDE}")),
                 // Windows would start again at that drive.
                 _ if matches!(step.as_bytes(), [_, b':', ..]) => {
@@ -62,7 +61,7 @@ impl Files {
         if let Self::Function(_) | Self::None = self {
             return Ok(name.to_owned());
         }
-        if let Self::Planned(files) = self {
+        if let Self::Overlaid(files) = self {
             let identity = fs::canonicalize(name).unwrap_or_else(|_| name.to_owned());
             if let Some(bytes) = files.get(&identity) {
                 return bytes.as_ref().map(|_| identity).ok_or(io::ErrorKind::NotFound.into());
@@ -93,16 +92,16 @@ impl Files {
         match self {
             Self::Folder(folder) => folder.join(name),
             Self::Disk(outermost) if outermost.is_relative() => from_here(name),
-            Self::Planned(_) => from_here(name),
+            Self::Overlaid(_) => from_here(name),
             Self::Disk(_) | Self::Function(_) | Self::None => name.to_owned(),
         }
     }
 
     pub(super) fn read(&self, identity: &Path, limits: Limits) -> Result<Vec<u8>, SceneError> {
-        if let Self::Planned(files) = self
+        if let Self::Overlaid(files) = self
             && let Some(Some(bytes)) = files.get(identity)
         {
-            return Ok(bytes.clone());
+            return Ok(bytes.to_vec());
         }
         let Self::Function(read) = self else { return disk::read(&self.shown(identity), limits) };
         let steps: Vec<_> = identity.iter().map(|step| step.to_string_lossy()).collect();

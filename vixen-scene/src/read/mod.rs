@@ -4,6 +4,7 @@ pub(crate) mod disk;
 mod files;
 mod load;
 mod loader;
+mod overlay;
 mod rehearsal;
 mod write;
 
@@ -13,6 +14,7 @@ use std::sync::Arc;
 pub(crate) use files::{Files, from_here};
 pub(crate) use load::{Load, identity_of};
 pub use loader::Loader;
+pub(crate) use overlay::Overlay;
 pub(crate) use rehearsal::Rehearsal;
 
 use crate::diagnostic::{SceneError, Source};

@@ -1,10 +1,10 @@
 //! Loading files as they will be after a change that is not written yet.
 
-use std::collections::HashMap;
 use std::mem;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+use super::Overlay;
 use super::files::Files;
 use super::load::Load;
 use super::loader::Cache;
@@ -19,9 +19,8 @@ pub(crate) struct Rehearsal {
 }
 
 impl Rehearsal {
-    /// `planned` has, by where a file really is, the bytes that it will have unless it will be gone.
-    pub(crate) fn new(planned: HashMap<PathBuf, Option<Vec<u8>>>, options: ReadOptions) -> Self {
-        Self { files: Arc::new(Files::Planned(planned)), cache: Cache::new(), options }
+    pub(crate) fn new(planned: Overlay, options: ReadOptions) -> Self {
+        Self { files: Arc::new(Files::Overlaid(planned)), cache: Cache::new(), options }
     }
 
     pub(crate) fn load(&mut self, file: &Path) -> Result<Arc<Resolved>, SceneError> {

@@ -2,6 +2,7 @@
 
 mod bytes;
 mod divergence;
+mod gaps;
 mod playhead;
 mod search;
 mod tape;
@@ -18,7 +19,7 @@ use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use vixen_ecs::__dynamic::{Observer, Reach, observed, with_failure};
+use vixen_ecs::__dynamic::{Observer, Reach, observed, restore_as_a_load, with_failure};
 use vixen_ecs::{Entity, RunError, Schedule, World};
 
 use crate::binary::snapshot::sections::Use;
@@ -143,8 +144,8 @@ impl Recording {
         self.tape.size()
     }
 
-    /// Puts `world` back to what it was when `frame` was about to run, as a restore from snapshot
-    /// bytes does. It first [clears](World::clear) the world, so an index that hooks keep is made anew.
+    /// Puts `world` back to what it was when `frame` was about to run, in all that snapshot bytes
+    /// hold. Hooks fire as for a [`clear`](World::clear) and a load, so they make their indexes anew.
     /// The recording keeps its later frames until they are run again.
     ///
     /// # Errors
@@ -164,8 +165,7 @@ impl Recording {
         }
         let start = Playhead::at(&self.tape, Moment::start_of(index));
         let snapshot = self.tape.snapshot(&start.state, Use::Restoring)?;
-        world.clear();
-        world.restore(&snapshot);
+        restore_as_a_load(world, &snapshot);
         Ok(())
     }
 }

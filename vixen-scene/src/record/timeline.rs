@@ -2,9 +2,10 @@
 
 use std::mem;
 
-use vixen_ecs::__dynamic::restore_with_hooks;
+use vixen_ecs::__dynamic::{Gaps, restore_for_a_look};
 use vixen_ecs::{RunError, Schedule, Snapshot, World};
 
+use super::gaps::GapLog;
 use super::playhead::{Moment, Playhead};
 use super::{FieldWrite, Recording};
 use crate::binary::delta::patches;
@@ -12,9 +13,11 @@ use crate::binary::snapshot::labels::Concern;
 use crate::binary::snapshot::sections::Use;
 use crate::diagnostic::SceneError;
 
-/// The game's own world shows the past, so that the game's own code draws it.
+/// The game's own world shows the past, so that the game's own code draws it. That fires no hook,
+/// so a look changes nothing outside the world's snapshot, and the present comes back exactly.
 pub struct Timeline {
     recording: Recording,
+    gaps: GapLog,
     /// The number of the frame that the present is about to run.
     next_frame: u64,
     pace: Pace,
@@ -36,6 +39,9 @@ enum Pace {
 struct Visit {
     playhead: Playhead,
     present: Snapshot,
+    gaps_of_present: Gaps,
+    /// That of the world when it came to show the moment.
+    checksum: u64,
 }
 
 /// Which moment the world shows.
@@ -49,7 +55,8 @@ pub struct Place<'t> {
 impl Timeline {
     pub fn new(most_bytes: usize) -> Self {
         let recording = Recording::new(most_bytes);
-        Self { recording, next_frame: 0, pace: Pace::Running, visit: None, has_inputs: false }
+        let gaps = GapLog::new(most_bytes / 2);
+        Self { recording, gaps, next_frame: 0, pace: Pace::Running, visit: None, has_inputs: false }
     }
 
     pub fn recording(&self) -> &Recording {
@@ -91,15 +98,9 @@ impl Timeline {
         Place { frame: frame.number, system }
     }
 
-    /// Why the game cannot go on from what the world shows, if it cannot.
-    pub fn obstacle(&self) -> Option<String> {
-        let at = self.moment()?;
-        let frame = &self.recording.tape.frames[at.frame];
-        if !at.is_a_start() {
-            return Some("this is the middle of a frame; step to the next frame first".to_owned());
-        }
-        let why = frame.flaw.as_ref()?;
-        Some(format!("the game cannot go on from frame {}: {why}", frame.number))
+    /// Whether the world has been changed while it shows the past. The next move drops that change.
+    pub fn is_past_changed(&self, world: &World) -> bool {
+        self.visit.as_ref().is_some_and(|visit| visit.checksum != world.checksum())
     }
 
     /// Plays a frame, if one is due. A failure pauses it.
@@ -117,6 +118,7 @@ impl Timeline {
         }
         let frame = self.next_frame;
         self.next_frame += 1;
+        self.gaps.note(frame, world);
         let pace = mem::replace(&mut self.pace, Pace::Paused);
         let outcome = self.recording.record(frame, schedule, world);
         if pace == Pace::Running && outcome.is_ok() {
@@ -134,28 +136,29 @@ impl Timeline {
         self.pace = Pace::Paused;
     }
 
-    /// From the middle of a frame, it goes on after that frame.
-    pub fn resume(&mut self, world: &mut World) -> Result<(), SceneError> {
-        if let Some(at) = self.moment().filter(|at| !at.is_a_start()) {
-            self.go(world, self.start_after(at))?;
-        }
-        self.settle()?;
+    /// It [settles](Self::settle) first.
+    pub fn resume(&mut self, world: &mut World) -> Result<bool, SceneError> {
+        let is_another = self.settle(world)?;
         self.pace = Pace::Running;
-        Ok(())
+        Ok(is_another)
     }
 
-    /// Makes what the world shows the present, and drops the frames that came after it.
-    pub fn settle(&mut self) -> Result<(), SceneError> {
-        if let Some(why) = self.obstacle() {
-            return Err(SceneError::new(why));
+    /// Makes what the world shows the present, and drops the frames that came after it. From the
+    /// middle of a frame, it goes on after that frame. Returns whether that is another present.
+    pub fn settle(&mut self, world: &mut World) -> Result<bool, SceneError> {
+        let Some(at) = self.moment() else { return Ok(false) };
+        let start = if at.is_a_start() { Some(at) } else { self.start_after(at) };
+        // Hooks must see the present go, since that is what they know.
+        self.go(world, None)?;
+        let Some(start) = start else { return Ok(false) };
+        let frame = self.recording.tape.frames[start.frame].number;
+        if let Err(error) = self.recording.rewind(world, frame) {
+            return self.go(world, Some(at)).and(Err(error));
         }
-        if self.is_in_the_past() {
-            self.next_frame = self.place().frame;
-            self.recording.tape.drop_frames_from(self.next_frame);
-            self.has_inputs = true;
-            self.visit = None;
-        }
-        Ok(())
+        self.recording.tape.drop_frames_from(frame);
+        self.next_frame = frame;
+        self.has_inputs = true;
+        Ok(true)
     }
 
     pub fn step_frame(&mut self, world: &mut World) -> Result<(), SceneError> {
@@ -216,25 +219,26 @@ impl Timeline {
         }
         let tape = &self.recording.tape;
         let Some(moment) = moment else {
-            let visit = self.visit.take().expect("it is not in the present");
-            world.clear();
-            restore_with_hooks(world, &visit.present);
+            world.restore(&self.visit.take().expect("it is not in the present").present);
             return Ok(());
         };
         let visit = self.visit.get_or_insert_with(|| Visit {
             playhead: Playhead::at_end(tape),
             present: world.snapshot(),
+            gaps_of_present: Gaps::of(world),
+            checksum: 0,
         });
         visit.playhead.seek(tape, moment);
-        let is_whole = moment.is_a_start() && tape.frames[moment.frame].flaw.is_none();
-        let purpose = if is_whole { Use::Restoring } else { Use::Reading };
-        match tape.snapshot(&visit.playhead.state, purpose) {
-            Ok(snapshot) => {
-                world.clear();
-                world.restore(&snapshot);
-                Ok(())
-            }
-            Err(error) => self.go(world, None).and(Err(error)),
-        }
+        let snapshot = match tape.snapshot(&visit.playhead.state, Use::Reading) {
+            Ok(snapshot) => snapshot,
+            Err(error) => return self.go(world, None).and(Err(error)),
+        };
+        // An entity that the frame has spawned has those of the next.
+        let frame = tape.frames[moment.frame].number;
+        let gaps =
+            [frame + 1, frame].map(|frame| self.gaps.from(frame).unwrap_or(&visit.gaps_of_present));
+        restore_for_a_look(world, &snapshot, &gaps);
+        visit.checksum = world.checksum();
+        Ok(())
     }
 }

@@ -192,7 +192,7 @@ impl Resolved {
     }
 
     /// The value that the entity's prefab gives it under `name`.
-    pub(super) fn inherited_value(&self, entity: usize, name: &Name) -> Option<&dyn Reflect> {
+    pub(crate) fn inherited_value(&self, entity: usize, name: &Name) -> Option<&dyn Reflect> {
         let (prefab, position) = self.base(entity)?;
         let id_here = |target| self.contents.ids[self.fellow(entity, target)?].as_ref();
         prefab.value_at(position, name, id_here)

@@ -9,6 +9,8 @@ mod parse;
 pub(crate) mod pieces;
 pub(crate) mod recovery;
 mod scan;
+#[cfg(feature = "lsp")]
+pub(crate) mod sketch;
 mod token;
 mod tree;
 pub(crate) mod trivia;

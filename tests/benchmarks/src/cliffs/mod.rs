@@ -4,6 +4,7 @@ mod editor;
 mod files;
 mod game_code;
 mod growth;
+mod language_server;
 mod peaks;
 mod relations;
 mod saves;
@@ -61,6 +62,10 @@ const CLIFFS: &[(&str, Cliff)] = &[
     ("The editor on 20,000 entities: a plain load; an edit, and its problems on another thread (ms)", editor::edit),
     ("The editor on 20,000 entities: a plain load; a save (ms)", editor::save),
     ("The editor on 20,000 entities: a plain load; a merge (ms)", editor::merge),
+    ("The language server on 20,000 entities: a plain load; a key, and the completion of a component (ms)", |method| language_server::complete(method, "(components: {Vel")),
+    ("The language server on 20,000 entities: a plain load; a key, and the completion of an id (ms)", |method| language_server::complete(method, "(parent: \"e19")),
+    ("The language server on 20,000 entities: a plain load; a key, and the diagnostics (ms)", |method| language_server::check(method, "(components: {Velocity: (1, 2)}),")),
+    ("The language server on 20,000 entities: a plain load; a key that breaks the syntax, and the diagnostics (ms)", |method| language_server::check(method, "(components: {Vel),")),
     ("Reload a chain as a flat tree: 10,000 entities; 40,000 (ms)", files::flatten_chain),
     ("Spawn a scene and `set_id`: 2,500 times; 10,000 (ms)", files::spawn_and_name),
     ("16 queries over 16,384 tables: after one new table; after two (µs)", growth::match_new_tables),

@@ -1,4 +1,4 @@
-//! Values that are nothing but numbers, and so can be lent and made as bytes. With handles among
+//! Values that are nothing but numbers, and so can be lent and made as bytes. With `Entity`s among
 //! the numbers they can still be lent.
 
 use std::any::Any;
@@ -18,7 +18,7 @@ impl Values {
         self.as_dense_bytes().filter(|_| is_plain(self.ty))
     }
 
-    /// As [`as_plain_bytes`](Self::as_plain_bytes), for a type that may also have handles.
+    /// As [`as_plain_bytes`](Self::as_plain_bytes), for a type that may also have `Entity`s.
     pub fn as_dense_bytes(&self) -> Option<&[u8]> {
         // SAFETY: every byte of a dense value belongs to a number or to the bits of a handle, so
         // it is initialised, and cannot change while `self` is shared.
@@ -63,9 +63,13 @@ pub(in crate::storage) fn is_dense(ty: &'static ComponentType) -> bool {
     makeup_of(ty) != Makeup::Other
 }
 
-/// Trusts no description. It asks a value for `&mut` to each of its numbers and handles, and checks
-/// that they tile the value. Safe code could write any number through those, so any bits are valid,
-/// and none is an enum's tag. It then does the same with `&`, which a `MaybeUninit` or an atomic cannot give.
+// An `Entity` is one `u64`, with no padding and no niche in which an enum could keep its tag.
+const _: () = assert!(size_of::<Entity>() == 8 && size_of::<Option<Entity>>() > 8);
+
+/// Trusts no description. It asks a value for `&mut` to each of its numbers and `Entity`s, and
+/// checks that they tile the value, which leaves no room for padding or a tag. Safe code could write
+/// any bits through those of numbers, so for [`Makeup::Numbers`] any bits are valid. It then does the
+/// same with `&`, which a `MaybeUninit` or an atomic cannot give.
 fn makeup_of(ty: &'static ComponentType) -> Makeup {
     *ty.makeup.get_or_init(|| {
         if ty.size() == 0 || Column::new(&ty.element).needs_drop() {

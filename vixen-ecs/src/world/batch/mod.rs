@@ -306,6 +306,13 @@ impl Batch {
 }
 
 impl World {
+    /// Fires the hooks of a load for every entity.
+    pub(crate) fn announce_all_loaded(&mut self) {
+        let tops = self.tops();
+        let trees = tops.iter().flat_map(|&top| [top].into_iter().chain(self.descendants(top)));
+        self.announce_loaded(&tops, &Vec::from_iter(trees));
+    }
+
     /// Fires the hooks of `entities`, which are new, and are `tops` and all that lies under them.
     fn announce_loaded(&mut self, tops: &[Entity], entities: &[Entity]) {
         self.operate(|operation| {

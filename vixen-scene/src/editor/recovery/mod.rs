@@ -19,7 +19,7 @@ use super::session::Session;
 use super::sight::{Found, Sight};
 use crate::diagnostic::SceneError;
 use crate::file::moving::{located, path_from};
-use crate::read::{Files, Rehearsal};
+use crate::read::{Files, Overlay, Rehearsal};
 use crate::resolve::ReadOptions;
 use crate::syntax::encoding;
 use archive::Archive;
@@ -118,7 +118,10 @@ impl OpenLevel {
             let (file, form) = decode(bytes, path, lenient)?;
             let mut planned = planned.clone();
             planned.insert(level.clone(), Some(file.text.clone().into_bytes()));
-            let pinned = Rehearsal::new(planned, lenient).load(&level)?.prefabs.clone();
+            let pinned = Rehearsal::new(Overlay::default().with(planned), lenient)
+                .load(&level)?
+                .prefabs
+                .clone();
             Ok::<_, SceneError>((file.scene_of(file.loaded(&pinned)?), file, form))
         };
         let (base_scene, base_file, form) = load(&archive.base)?;

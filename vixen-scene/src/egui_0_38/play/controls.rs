@@ -1,18 +1,19 @@
 //! The buttons that pause and step a game, and the timeline.
 
-use egui::{Button, Label, RichText, Slider, Ui, vec2};
+use egui::{Button, Slider, Ui, vec2};
 use vixen_ecs::World;
 
 use super::Play;
 use crate::FieldWrite;
 use crate::editor::{Made, Place};
 use crate::egui_0_38::Inspector;
-use crate::egui_0_38::notice::error_colour;
+use crate::egui_0_38::notice::{Notice, error_colour};
 
 /// What a person has asked of the timeline.
 pub(super) enum Order {
     Pause,
     Resume,
+    Settle,
     StepFrame,
     StepSystem,
     GoToFrame(u64),
@@ -50,6 +51,11 @@ impl Play {
             "Go past the next system that changes anything",
             Order::StepSystem,
         );
+        if self.timeline.is_in_the_past() {
+            let docs =
+                "Make this the present, to edit it. The later frames are dropped, as by Resume.";
+            button(ui, "Go on from here", docs, Order::Settle);
+        }
         ui.toggle_value(&mut self.shows_timings, "Timings");
         ui.separator();
 
@@ -59,10 +65,6 @@ impl Play {
             None if self.timeline.is_running() => format!("Frame {frame}"),
             None => format!("Before frame {frame}"),
         });
-        if self.timeline.is_in_the_past() && system.is_none() {
-            let note = "An edit or Resume replaces the frames from here on.";
-            ui.add(Label::new(RichText::new(note).weak()).truncate());
-        }
         chosen
     }
 
@@ -82,21 +84,29 @@ impl Play {
 impl Inspector {
     pub(super) fn obey(&mut self, world: &mut World, order: Order) {
         let Some(Play { timeline, inquiry, .. }) = &mut self.play else { return };
-        let was_in_the_past = timeline.is_in_the_past();
+        let drops_a_change = timeline.is_past_changed(world);
         let outcome = match order {
             Order::Pause => return timeline.pause(),
             Order::Resume => timeline.resume(world),
-            Order::StepFrame => timeline.step_frame(world),
-            Order::StepSystem => timeline.step_system(world),
-            Order::GoToFrame(frame) => timeline.go_to_frame(world, frame),
-            Order::GoBefore(write) => timeline.go_before(world, &write),
+            Order::Settle => timeline.settle(world),
+            Order::StepFrame => timeline.step_frame(world).map(|()| false),
+            Order::StepSystem => timeline.step_system(world).map(|()| false),
+            Order::GoToFrame(frame) => timeline.go_to_frame(world, frame).map(|()| false),
+            Order::GoBefore(write) => timeline.go_before(world, &write).map(|()| false),
         };
         if timeline.is_running() {
             *inquiry = None;
         }
-        if was_in_the_past || timeline.is_in_the_past() {
-            self.arrive();
+        // The edits so far were of the present that has gone.
+        let has_another_present = outcome == Ok(true);
+        if has_another_present {
+            self.session.history.forget();
         }
-        self.conclude(outcome.map(|()| Made::default()));
+        self.note_place();
+        if self.conclude(outcome.map(|_| Made::default())) && drops_a_change {
+            self.notice = Some(Notice::refusal(
+                "The game has changed the world while it showed the past, and that is undone. Make such changes in `give_inputs`.",
+            ));
+        }
     }
 }

@@ -27,8 +27,6 @@ pub(super) struct Play {
     inquiry: Option<Inquiry>,
     /// What went wrong in the last frame.
     failure: Option<String>,
-    /// How many edits there had been when the world came to show this moment.
-    earlier_edits: u64,
     /// The level's text, if that may differ from its file.
     unsaved: Option<SceneFile>,
 }
@@ -41,16 +39,7 @@ impl Play {
             shows_timings: false,
             inquiry: None,
             failure: None,
-            earlier_edits: 0,
             unsaved,
-        }
-    }
-
-    /// An edit of the past makes that the present, so that no later move can lose it.
-    pub(super) fn note_edits(&mut self, edits: u64) {
-        if edits != self.earlier_edits {
-            // Where there is an obstacle, no edit is made.
-            _ = self.timeline.settle();
         }
     }
 }
@@ -60,7 +49,7 @@ impl Inspector {
     /// records and measures that, and so the inspector gains a [timeline](Self::show_timeline).
     ///
     /// Do in `give_inputs` all that your loop does to the world before a frame, such as advancing
-    /// the clock. It is left out when no frame runs, and when one runs again with the inputs that it had.
+    /// the clock or reloading a level. It is left out when no frame runs, and when one runs again with the inputs that it had.
     ///
     /// ```
     /// use std::time::Duration;
@@ -97,9 +86,7 @@ impl Inspector {
         let outcome = play.timeline.run(schedule, world, give_inputs);
         play.timings.note(frame, schedule);
         play.failure = outcome.as_ref().err().map(RunError::to_string);
-        if play.timeline.is_in_the_past() {
-            self.arrive();
-        }
+        self.note_place();
         outcome
     }
 
@@ -134,11 +121,9 @@ impl Inspector {
         }
     }
 
-    /// For a world that has come to show another moment. The edits so far were of the old one.
-    fn arrive(&mut self) {
-        let Some(play) = &mut self.play else { return };
-        self.session.history.forget();
-        self.session.obstacle = play.timeline.obstacle();
-        play.earlier_edits = self.session.history.changes;
+    fn note_place(&mut self) {
+        let is_in_the_past = self.play.as_ref().is_some_and(|play| play.timeline.is_in_the_past());
+        self.session.obstacle =
+            is_in_the_past.then_some("this is the past; choose Go on from here first");
     }
 }

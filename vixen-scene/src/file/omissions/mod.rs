@@ -1,6 +1,8 @@
 //! Finding what a file leaves out.
 
 mod fill;
+#[cfg(feature = "lsp")]
+pub(crate) mod surprises;
 mod warnings;
 
 use std::collections::HashMap;

@@ -10,6 +10,7 @@ use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, mem};
 
+use super::Overlay;
 use super::files::Files;
 use super::loader::{Cache, Cached};
 use crate::binary;
@@ -129,6 +130,14 @@ impl Load {
     pub(crate) fn beside(file: Option<&Path>, options: ReadOptions) -> Self {
         let files = file.map_or(Files::None, |file| Files::Disk(file.to_owned()));
         Self::new(Arc::new(files), Cache::new(), options)
+    }
+
+    /// As [`beside`](Self::beside), where some prefabs may be unsaved.
+    pub(crate) fn over(overlay: &Overlay, file: Option<&Path>, options: ReadOptions) -> Self {
+        if overlay.is_empty() || file.is_none() {
+            return Self::beside(file, options);
+        }
+        Self::new(Arc::new(Files::Overlaid(overlay.clone())), Cache::new(), options)
     }
 
     pub(crate) fn pinning(self, prefabs: &[(Mention, Arc<Resolved>)]) -> Self {
