@@ -7,7 +7,9 @@ use super::Play;
 use crate::FieldWrite;
 use crate::editor::{Made, Place};
 use crate::egui_0_38::Inspector;
-use crate::egui_0_38::notice::{Notice, error_colour};
+use crate::egui_0_38::notice::error_colour;
+
+const DROPPED_CHANGE: &str = "The game has changed the world while it showed the past, and that is undone. Make such changes in `give_inputs`.";
 
 /// What a person has asked of the timeline.
 pub(super) enum Order {
@@ -83,8 +85,10 @@ impl Play {
 
 impl Inspector {
     pub(super) fn obey(&mut self, world: &mut World, order: Order) {
-        let Some(Play { timeline, inquiry, .. }) = &mut self.play else { return };
-        let drops_a_change = timeline.is_past_changed(world);
+        let Some(Play { timeline, inquiry, failure, .. }) = &mut self.play else { return };
+        if timeline.is_past_changed(world) {
+            *failure = Some(DROPPED_CHANGE.to_owned());
+        }
         let outcome = match order {
             Order::Pause => return timeline.pause(),
             Order::Resume => timeline.resume(world),
@@ -103,10 +107,6 @@ impl Inspector {
             self.session.history.forget();
         }
         self.note_place();
-        if self.conclude(outcome.map(|_| Made::default())) && drops_a_change {
-            self.notice = Some(Notice::refusal(
-                "The game has changed the world while it showed the past, and that is undone. Make such changes in `give_inputs`.",
-            ));
-        }
+        self.conclude(outcome.map(|_| Made::default()));
     }
 }

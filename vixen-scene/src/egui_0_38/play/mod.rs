@@ -25,7 +25,7 @@ pub(super) struct Play {
     timings: Timings,
     shows_timings: bool,
     inquiry: Option<Inquiry>,
-    /// What went wrong in the last frame.
+    /// What has gone wrong in the last frame, or since.
     failure: Option<String>,
     /// The level's text, if that may differ from its file.
     unsaved: Option<SceneFile>,
