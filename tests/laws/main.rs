@@ -18,6 +18,7 @@ mod merge;
 mod migration;
 mod project;
 mod record;
+mod replica;
 mod rollback;
 mod save;
 mod threads;

@@ -21,7 +21,10 @@ pub struct Attributes {
     pub relation: bool,
     pub exclusive: bool,
     pub despawn_with_target: bool,
+    pub replicated: bool,
     pub skip: bool,
+    pub private: bool,
+    pub precision: Option<Expr>,
     pub recursive: bool,
     pub colour: bool,
     /// Its least and its greatest number.
@@ -78,6 +81,9 @@ impl Attributes {
                     "range" => found.range = Some(ends(meta.value()?.parse()?)?),
                     "file" => found.file = Some(pattern(meta.value()?.parse()?)?),
                     "recursive" => found.recursive = true,
+                    "replicated" => found.replicated = true,
+                    "private" => found.private = true,
+                    "precision" => found.precision = Some(meta.value()?.parse()?),
                     "skip" => found.skip = true,
                     _ => found.default = true,
                 }

@@ -19,6 +19,7 @@ const ALLOWED: &[&str] = &[
     "relation",
     "exclusive",
     "despawn_with_target",
+    "replicated",
 ];
 
 pub fn expand(input: &DeriveInput) -> Expansion {
@@ -56,6 +57,11 @@ fn check<'a>(input: &'a DeriveInput, attributes: &Attributes) -> Result<Option<R
     if !relation && (attributes.exclusive || attributes.despawn_with_target) {
         return refuse(
             "`exclusive` and `despawn_with_target` are for a relation; add `relation` beside them",
+        );
+    }
+    if *transient && attributes.replicated {
+        return refuse(
+            "nothing is known of a `transient` type's fields, so it cannot be `replicated`; keep one",
         );
     }
     let reflected = Reflected::read(input, attributes)?;

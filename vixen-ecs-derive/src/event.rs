@@ -13,7 +13,8 @@ pub fn list_name(event: &str) -> String {
 }
 
 pub fn expand(input: &DeriveInput) -> Expansion {
-    let attributes = Attributes::read(&input.attrs, "an event", &["name", "alias", "retired"])?;
+    let attributes =
+        Attributes::read(&input.attrs, "an event", &["name", "alias", "retired", "replicated"])?;
     if !input.generics.params.is_empty() {
         let message = "a generic event has no name in files; derive `Reflect` for it, and `Event` for a struct that holds one";
         return Err(Error::new_spanned(&input.generics, message));

@@ -56,6 +56,19 @@ fn hint(attributes: &Attributes) -> TokenStream {
     }))
 }
 
+fn precision(attributes: &Attributes) -> TokenStream {
+    let Some(step) = &attributes.precision else { return quote!(::core::option::Option::None) };
+    quote_spanned!(step.span()=> ::core::option::Option::Some({
+        #[allow(clippy::all, clippy::pedantic, trivial_numeric_casts, unused_parens)]
+        const __STEP: ::core::primitive::f64 = (#step) as ::core::primitive::f64;
+        const _: () = ::core::assert!(
+            __STEP.is_normal() && __STEP > 0.0,
+            "a precision is the step to which numbers are rounded; give one above 0, such as 0.01",
+        );
+        __STEP
+    }))
+}
+
 impl<'a> Case<'a> {
     fn new(
         path: TokenStream,
@@ -66,7 +79,8 @@ impl<'a> Case<'a> {
         let mut fields = Vec::<Field>::new();
         let mut names = Names::default();
         for (field, member) in declared.iter().zip(declared.members()) {
-            let allowed = ["alias", "skip", "colour", "range", "file", "recursive"];
+            let allowed =
+                ["alias", "skip", "colour", "range", "file", "recursive", "private", "precision"];
             let attributes = Attributes::read(&field.attrs, "a field", &allowed)?;
             if attributes.colour && attributes.range.is_some() {
                 return Err(Error::new(
@@ -112,10 +126,19 @@ impl<'a> Case<'a> {
 
     fn describe_each(&self) -> impl Iterator<Item = TokenStream> {
         self.saved().map(|Field { name, ty, attributes, .. }| {
-            let Attributes { aliases, docs, .. } = attributes;
+            let Attributes { aliases, docs, private, .. } = attributes;
             let hint = hint(attributes);
+            let precision = precision(attributes);
             let info = quote_spanned!(ty.span()=> ::vixen_ecs::__private::reflection::<#ty>().info);
-            quote!(::vixen_ecs::FieldInfo { name: #name, aliases: &[#(#aliases),*], docs: #docs, info: #info, hint: #hint })
+            quote!(::vixen_ecs::FieldInfo {
+                name: #name,
+                aliases: &[#(#aliases),*],
+                docs: #docs,
+                info: #info,
+                hint: #hint,
+                is_private: #private,
+                precision: #precision,
+            })
         })
     }
 
@@ -288,6 +311,7 @@ impl<'a> Reflected<'a> {
         is_stored: bool,
     ) -> TokenStream {
         let ident = &input.ident;
+        let is_replicated = attributes.replicated;
         let source = crate::source_of(ident);
         let name = attributes.name_or(&input.ident);
         let Attributes { aliases, docs, .. } = attributes;
@@ -341,6 +365,7 @@ impl<'a> Reflected<'a> {
                             aliases: &[#(#aliases),*],
                             docs: #docs,
                             source: ::core::option::Option::Some(#source),
+                            is_replicated: #is_replicated,
                             skips: #skips,
                             shape: ::vixen_ecs::__private::Shape::#shape,
                             default: || {

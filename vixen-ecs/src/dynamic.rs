@@ -23,10 +23,10 @@ pub use crate::storage::{
 };
 pub use crate::suggest::{advice, nearest, shortened};
 pub use crate::world::{
-    Batch, BatchColumn, BatchEntity, Carried, DerivedEvent, IdFinder, NamedMark, Observer, Owner,
-    Places, Plan, PortableLog, Revision, Stranded, Witness, derived_events, load_states,
-    next_handles, observed, replace_events, revise, saved_states, show_instance, unread_events,
-    watch_restores,
+    Batch, BatchColumn, BatchEntity, Carried, DerivedEvent, Era, EventTap, IdFinder, NamedMark,
+    Observer, Owner, Places, Plan, PortableLog, Revision, Stranded, Witness, derived_events,
+    load_states, next_handles, observed, replace_events, revise, saved_states, send_events,
+    show_instance, unread_events, watch_restores,
 };
 
 pub mod path {
@@ -63,6 +63,16 @@ pub fn has_given(world: &World, entity: Entity) -> bool {
 #[inline]
 pub fn slot_of(entity: Entity) -> usize {
     entity.index()
+}
+
+/// The live entity of a slot.
+#[inline]
+pub fn entity_in(world: &World, slot: u32) -> Option<Entity> {
+    world.storage.slots().handle(slot).filter(|&entity| world.contains(entity))
+}
+
+pub fn era_of(world: &World) -> Era {
+    world.era()
 }
 
 /// The reverse of printing one.

@@ -29,6 +29,7 @@ fn armour_for(chassis: &Chassis) -> Armour {
 
 /// What a bot knows.
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
+#[vixen(replicated)]
 pub struct Brain {
     /// The index of its spawn point.
     pub team: u32,
@@ -39,8 +40,10 @@ pub struct Brain {
     /// The bot whose spawn point comes next, which it aims at before any other.
     pub rival: Handle<Bot>,
     /// Frames for which it keeps its course, after meeting a wall.
+    #[vixen(private)]
     pub detour: u32,
     /// When it next fires.
+    #[vixen(private)]
     pub reload: Timer,
 }
 
@@ -64,6 +67,7 @@ pub struct Armour(pub f32);
 // ANCHOR: health
 /// How much more can be taken.
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
+#[vixen(replicated)]
 pub struct Health {
     /// At 0, a bot starts again from home.
     pub current: f32,
@@ -119,6 +123,7 @@ impl DefaultComponent for Ammo {
 
 /// A round in flight.
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
+#[vixen(replicated)]
 pub struct Shot {
     /// The one bot that it cannot hit.
     pub shooter: Entity,
@@ -132,7 +137,7 @@ pub struct Damage(pub f32);
 
 /// What the bots fight over. While it is carried, it is the child of its carrier.
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
-#[vixen(retired = "carrier")]
+#[vixen(retired = "carrier", replicated)]
 pub struct Flag {
     /// Where it goes back to.
     pub base: Vec3,

@@ -7,9 +7,10 @@ use vixen_ecs::prelude::*;
 // ANCHOR: transform
 /// Where an entity is, relative to its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
-#[vixen(tracked)]
+#[vixen(tracked, replicated)]
 pub struct Transform {
     /// In metres. The ground is the plane of x and z.
+    #[vixen(precision = 0.01)]
     pub position: Vec3,
     /// A unit quaternion.
     pub rotation: Quat,

@@ -16,6 +16,8 @@ pub mod level;
 mod lineup;
 pub mod map;
 mod movement;
+#[cfg(feature = "net")]
+pub mod network;
 pub mod play;
 mod svg;
 pub mod systems;

@@ -23,6 +23,12 @@ enum Command {
     Play(PlayOptions),
     /// Open a level in the editor (needs `--features editor`)
     Edit { file: PathBuf },
+    /// Play a level for clients to watch
+    #[cfg(feature = "net")]
+    Serve(skirmish::network::ServeOptions),
+    /// Watch the match of a server
+    #[cfg(feature = "net")]
+    Join(skirmish::network::JoinOptions),
     #[command(flatten)]
     Scene(SceneCommand),
 }
@@ -32,6 +38,10 @@ fn main() -> ExitCode {
         Some(Command::Scene(command)) => return command.run(),
         Some(Command::Play(options)) => skirmish::play::play(&options),
         Some(Command::Edit { file }) => edit(file),
+        #[cfg(feature = "net")]
+        Some(Command::Serve(options)) => skirmish::network::serve(&options),
+        #[cfg(feature = "net")]
+        Some(Command::Join(options)) => skirmish::network::join(&options),
         None => skirmish::play::play(&PlayOptions::default()),
     };
     // ANCHOR_END: command

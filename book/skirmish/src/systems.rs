@@ -13,6 +13,7 @@ pub(crate) const REACH: f32 = 1.0;
 
 /// What lasts from one frame to the next, apart from the entities.
 #[derive(Clone, Debug, Zeroable, Resource)]
+#[vixen(replicated)]
 pub struct Match {
     /// How many steps have been played.
     pub frame: u64,

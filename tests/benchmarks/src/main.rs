@@ -11,6 +11,7 @@ mod markdown;
 mod method;
 mod options;
 mod prefabs;
+mod replication;
 mod scaling;
 mod vixen;
 
@@ -37,6 +38,7 @@ fn run() -> Result<()> {
         Mode::Hooks => hooks::print(&options)?,
         Mode::Prefabs => prefabs::print(&options)?,
         Mode::Cliffs => cliffs::print(&options)?,
+        Mode::Replication => replication::print(&options)?,
         Mode::Help => println!("{USAGE}"),
     }
     Ok(())

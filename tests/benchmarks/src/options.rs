@@ -24,7 +24,8 @@ Modes:
   --scaling       Show how Vixen's costs grow with entities and with tables
   --hooks         Show what Vixen's features cost the components that do not use them
   --prefabs       Time loading instances and reloading, beside flat text and spawning
-  --cliffs        Show Vixen's costs in unusual worlds, beside those in plain ones";
+  --cliffs        Show Vixen's costs in unusual worlds, beside those in plain ones
+  --replication   Time a server and a client, and count bytes, beside bevy_replicon's";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Mode {
@@ -37,6 +38,7 @@ pub enum Mode {
     Hooks,
     Prefabs,
     Cliffs,
+    Replication,
     Help,
 }
 
@@ -71,6 +73,7 @@ impl Options {
                 "--hooks" => options.set_mode(Mode::Hooks)?,
                 "--prefabs" => options.set_mode(Mode::Prefabs)?,
                 "--cliffs" => options.set_mode(Mode::Cliffs)?,
+                "--replication" => options.set_mode(Mode::Replication)?,
                 "--help" | "-h" => return Ok(Self { mode: Mode::Help, ..options }),
                 option if option.starts_with("--") => {
                     return Err(format!("there is no option {option}\n\n{USAGE}").into());

@@ -7,14 +7,15 @@ use vixen_ecs::prelude::*;
 use vixen_ecs::{Foreign, Map, Timer};
 
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
+#[vixen(replicated)]
 pub struct Mass(#[vixen(range = 0..=5)] pub u32);
 
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
-#[vixen(tracked)]
+#[vixen(tracked, replicated)]
 pub struct Heat(pub f32);
 
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
-#[vixen(sparse)]
+#[vixen(sparse, replicated)]
 pub struct Stun(pub u32);
 
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
@@ -22,10 +23,12 @@ pub struct Stun(pub u32);
 pub struct Alarm(pub u32);
 
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
+#[vixen(replicated)]
 pub struct Frozen;
 
 /// A hook fills `length` from `text`.
 #[derive(Clone, Debug, Zeroable, Component)]
+#[vixen(replicated)]
 pub struct Label {
     pub text: Text,
     #[vixen(skip)]
@@ -52,6 +55,7 @@ pub struct Weight(pub u32);
 
 /// References, in each place that can hold one.
 #[derive(Clone, Debug, Zeroable, Component)]
+#[vixen(replicated)]
 pub struct Friends {
     pub best: Entity,
     pub by_rank: Map<u32, Entity>,
@@ -61,21 +65,21 @@ pub struct Friends {
 }
 
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
-#[vixen(isotope = u32)]
+#[vixen(isotope = u32, replicated)]
 pub struct Ammo(pub u32);
 
 pub const AMMO_KEYS: [u32; 3] = [0, 7, u32::MAX];
 
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
-#[vixen(relation)]
+#[vixen(relation, replicated)]
 pub struct Likes(pub u32);
 
 #[derive(Clone, Debug, Zeroable, Component)]
-#[vixen(relation, exclusive)]
+#[vixen(relation, exclusive, replicated)]
 pub struct Hunts(pub u32);
 
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
-#[vixen(relation, despawn_with_target)]
+#[vixen(relation, despawn_with_target, replicated)]
 pub struct Needs(pub u32);
 
 #[derive(Kind)]
@@ -91,10 +95,12 @@ pub struct Diary(pub u32);
 
 /// It comes and goes.
 #[derive(Clone, Debug, Zeroable, Resource)]
+#[vixen(replicated)]
 pub struct Curse(pub Entity);
 
 /// A state, which comes and goes too.
 #[derive(Clone, Copy, Debug, PartialEq, Zeroable, Resource)]
+#[vixen(replicated)]
 pub struct Season(pub u32);
 
 /// It rings by the game's time.
@@ -113,6 +119,7 @@ pub struct Level {
 }
 
 #[derive(Clone, Debug, Zeroable, Event)]
+#[vixen(replicated)]
 pub struct Hit {
     pub target: Entity,
     pub damage: u32,

@@ -34,6 +34,8 @@ pub struct TypeInfo {
     /// The file and the line that declare it, as the compiler names those. `None` for Vixen's own.
     #[doc(hidden)]
     pub source: Option<(&'static str, u32)>,
+    #[doc(hidden)]
+    pub is_replicated: bool,
     /// Whether it has a `skip` field of its own.
     #[doc(hidden)]
     pub skips: bool,
@@ -126,6 +128,11 @@ pub struct FieldInfo {
     pub info: InfoFn,
     #[doc(hidden)]
     pub hint: Option<Hint>,
+    /// These two say how it is replicated.
+    #[doc(hidden)]
+    pub is_private: bool,
+    #[doc(hidden)]
+    pub precision: Option<f64>,
 }
 
 /// A variant of an enum.
@@ -165,6 +172,7 @@ impl TypeInfo {
             aliases: &[],
             docs: "",
             source: None,
+            is_replicated: false,
             skips: false,
             shape,
             default: || None,
@@ -284,7 +292,7 @@ impl Fields {
 
 impl FieldInfo {
     pub(crate) const fn builtin(name: &'static str, info: InfoFn) -> Self {
-        Self { name, aliases: &[], docs: "", info, hint: None }
+        Self { name, aliases: &[], docs: "", info, hint: None, is_private: false, precision: None }
     }
 
     /// Its name in files and paths.

@@ -36,6 +36,13 @@ pub struct Versions {
 }
 
 impl Versions {
+    /// Ones that see only the rows of tables, the tree, and the values of the types that pass `filter`.
+    pub fn of_components(filter: fn(&ComponentType) -> bool) -> Self {
+        let mut versions = Self::default();
+        versions.storage.filter = Some(filter);
+        versions
+    }
+
     /// If not, new ones are needed.
     pub fn fit(&self, world: &World, reach: Reach<'_>) -> bool {
         self.era == Some(world.era())
@@ -54,6 +61,9 @@ impl Versions {
         if !mem::replace(&mut self.tree, world.tree.version()).matches(self.tree) {
             let (children, parents) = links_of(&world.tree, world.storage.slots().iter());
             visit(Change::Tree { children, parents });
+        }
+        if self.storage.filter.is_some() {
+            return;
         }
         self.catch_up_resources(world, reach, &mut visit);
         visit(Change::Sent(world.logs.sent_since(&mut self.logs)));

@@ -248,7 +248,10 @@ impl World {
         let resources = Vec::from_iter(saved.map(copy));
         self.spare_logs.copy_from(&contents.logs);
         let taken = match contents.provenance {
-            TakenFrom::Taken(moment) => moment,
+            TakenFrom::Taken(moment) => {
+                self.spare_logs.keep_places_of(&self.taps, &self.logs);
+                moment
+            }
             TakenFrom::Bytes => {
                 self.spare_logs.take_over_readers(&self.logs);
                 Moment::default()

@@ -81,22 +81,24 @@ impl Storage {
 
     /// Swaps the one value in `value` with the entity's. That counts as a write.
     pub fn exchange(&mut self, value: &mut Values, entity: Entity, key: Key) {
+        self.exchange_unseen(value, 0, entity, key);
+        self.note_write(entity, Attachment { ty: value.component_type(), key });
+    }
+
+    /// Has a value count as changed, if it is there and its type is tracked.
+    #[inline]
+    pub fn note_write(&mut self, entity: Entity, attachment: Attachment) {
         let tick = self.tick;
-        let (rows, column, row) = self.exchange_unseen(value, 0, entity, key);
-        if value.component_type().tracked {
+        if attachment.ty.tracked
+            && let Some((rows, column, row)) = self.cell_to_write(entity, attachment)
+        {
             // SAFETY: a tracked type's column has ticks, and `&mut self` makes the row ours.
             unsafe { rows.stamp_changed(column, row, tick) }
         }
     }
 
-    /// Swaps one of `values` with the entity's, and leaves the ticks. Returns the cell.
-    pub fn exchange_unseen(
-        &mut self,
-        values: &mut Values,
-        index: usize,
-        entity: Entity,
-        key: Key,
-    ) -> (&Rows, usize, usize) {
+    /// Swaps one of `values` with the entity's, and leaves the ticks.
+    pub fn exchange_unseen(&mut self, values: &mut Values, index: usize, entity: Entity, key: Key) {
         let ty = values.component_type();
         let (rows, column, row) =
             self.cell_to_write(entity, Attachment { ty, key }).expect("the component is present");
@@ -110,7 +112,6 @@ impl Storage {
                 ty.size(),
             );
         }
-        (rows, column, row)
     }
 
     /// Puts each of `values` in the place of the entity and key that `owner` gives for its index.

@@ -11,6 +11,7 @@ use super::{
     ComponentType, Contents, Group, Rows, Storage, Store, Table, TableId, TableKey, Tick, Values,
     Version,
 };
+use crate::component::AnyComponent;
 use crate::entity::Entity;
 
 /// What may have changed.
@@ -60,6 +61,10 @@ impl<'s> ColumnView<'s> {
         Contents::new(self.ty.into(), self.rows, self.column).as_dense_bytes()
     }
 
+    pub fn value(&self, row: usize) -> &'s dyn AnyComponent {
+        Contents::new(self.ty.into(), self.rows, self.column).value(row)
+    }
+
     pub fn to_values(&self) -> Values {
         Values::of_column(self.ty, self.rows, self.column)
     }
@@ -73,6 +78,8 @@ impl<'s> ColumnView<'s> {
 /// The versions that the last look has met.
 #[derive(Default)]
 pub struct StorageVersions {
+    /// With this, it passes over the slots, and the values of the types that fail it.
+    pub(crate) filter: Option<fn(&ComponentType) -> bool>,
     slots: Version,
     tables: Vec<TableVersions>,
     /// Each table that has a type, with the type's place in its key.
@@ -142,7 +149,7 @@ impl StorageVersions {
         reach: Reach<'_>,
         visit: &mut impl FnMut(StorageChange<'s>),
     ) {
-        if is_new(&mut self.slots, storage.slots.version()) {
+        if self.filter.is_none() && is_new(&mut self.slots, storage.slots.version()) {
             let (generations, free) = storage.slots.take_apart();
             visit(StorageChange::Slots { generations, free });
         }
@@ -157,8 +164,15 @@ impl StorageVersions {
                 visit(StorageChange::Rows { table: id, key: table.key(), holders });
             }
             for place in 0..known.columns.len() {
-                let is_due = has_new_rows || reach.doubts(known.columns[place].ty);
-                known.catch_up_column(storage, (id, place), is_due, visit);
+                let ty = known.columns[place].ty;
+                if self.filter.is_none_or(|is_wanted| is_wanted(ty)) {
+                    known.catch_up_column(
+                        storage,
+                        (id, place),
+                        has_new_rows || reach.doubts(ty),
+                        visit,
+                    );
+                }
             }
         }
     }
@@ -178,14 +192,18 @@ impl StorageVersions {
         reach: Reach<'_>,
         visit: &mut impl FnMut(StorageChange<'s>),
     ) {
-        for set in storage.sparse.iter() {
+        let filter = self.filter;
+        let is_wanted = |ty| filter.is_none_or(|is_wanted| is_wanted(ty));
+        for set in storage.sparse.iter().filter(|set| is_wanted(set.ty)) {
             let known = self.sparse.entry(set.ty.id).or_default();
             if is_new(known, set.stamp.version()) || reach.doubts(set.ty) {
                 let group = (!set.rows().is_empty()).then(|| Group::of_sparse_set(set));
                 visit(StorageChange::Sparse(set.ty, Vec::from_iter(group)));
             }
         }
-        let isotopes = || storage.isotopes.all_rows().filter(|(_, rows)| !rows.is_empty());
+        let isotopes = || {
+            storage.isotopes.all_rows().filter(|(set, rows)| !rows.is_empty() && is_wanted(set.ty))
+        };
         if is_new(&mut self.isotopes, storage.isotopes.stamp.version())
             || matches!(reach, Reach::Everything) && isotopes().any(|(set, _)| reach.doubts(set.ty))
         {
@@ -196,7 +214,13 @@ impl StorageVersions {
                 groups.map(|(set, rows)| Group::of_rows(Store::Isotope(set.key), &[set.ty], rows));
             visit(StorageChange::Isotopes(groups.collect()));
         }
-        let relations = || storage.relations.sets.iter().filter(|set| !set.rows().is_empty());
+        let relations = || {
+            storage
+                .relations
+                .sets
+                .iter()
+                .filter(|set| !set.rows().is_empty() && is_wanted(set.ty()))
+        };
         if is_new(&mut self.relations, storage.relations.stamp.version())
             || relations().any(|set| reach.doubts(set.ty()))
         {

@@ -293,7 +293,7 @@ impl Slots {
     }
 
     /// The handle of a slot's entity, or of its next one.
-    pub(super) fn handle(&self, index: u32) -> Option<Entity> {
+    pub(crate) fn handle(&self, index: u32) -> Option<Entity> {
         Some(Entity::new(index, self.slots.get(index as usize)?.generation))
     }
 

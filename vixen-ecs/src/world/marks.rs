@@ -15,6 +15,11 @@ use crate::collections::Text;
 pub(crate) struct Ticket(Arc<()>);
 
 impl Ticket {
+    /// The reverse of [`downgrade`](Self::downgrade), while the ticket lasts.
+    pub(crate) fn of(owner: &Weak<()>) -> Option<Self> {
+        owner.upgrade().map(Self)
+    }
+
     pub(crate) fn downgrade(&self) -> Weak<()> {
         Arc::downgrade(&self.0)
     }

@@ -39,8 +39,8 @@ pub use by_name::IdFinder;
 pub(crate) use events::LogEnds;
 pub(crate) use events::{Backlog, EventType, Log, Logs, MOST_EVENTS, Sender, Topic, Unclaimed};
 pub use events::{
-    Carried, DerivedEvent, Places, PortableLog, Stranded, derived_events, replace_events,
-    unread_events,
+    Carried, DerivedEvent, EventTap, Places, PortableLog, Stranded, derived_events, replace_events,
+    send_events, unread_events,
 };
 pub(crate) use hierarchy::tree::Tree;
 pub use hierarchy::{Ancestors, Children, Descendants, SceneRoot, Transient};
@@ -57,11 +57,13 @@ pub use relations::RelationsMut;
 pub(crate) use states::{AnyTransition, StateValue};
 pub use states::{DerivedState, StateType, load_states, saved_states};
 pub(crate) use sums::{Buffers, Sums};
-pub(crate) use witnesses::{Era, Moment, Witnesses};
+pub use witnesses::Era;
+pub(crate) use witnesses::{Moment, Witnesses};
 pub use witnesses::{Witness, watch_restores};
 
 use std::fmt;
 use std::sync::Mutex;
+use std::sync::Weak;
 
 use crate::entity::Entity;
 use crate::storage::{ComponentType, Resources, Storage};
@@ -102,6 +104,8 @@ pub struct World {
     running: Option<Sender>,
     /// The components that have the hook which `Removed` needs.
     logged_removals: Vec<&'static ComponentType>,
+    /// The ticket of each [`EventTap`] that has read here.
+    pub(crate) taps: Vec<Weak<()>>,
     /// How many scenes have been spawned, which puts them in order.
     pub(crate) loads: u64,
     pub(crate) restores: u64,
@@ -129,6 +133,7 @@ impl World {
             spare_logs: Logs::default(),
             running: None,
             logged_removals: Vec::new(),
+            taps: Vec::new(),
             loads: 0,
             restores: 0,
             saves_loaded: 0,

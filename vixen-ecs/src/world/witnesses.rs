@@ -63,7 +63,7 @@ pub fn watch_restores(world: &mut World, witness: Weak<dyn Witness>) {
 
 /// Differs once a restore, a save or another world has taken the place of a world's state.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Era {
+pub struct Era {
     world: u64,
     replacements: u64,
 }

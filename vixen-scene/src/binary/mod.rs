@@ -23,7 +23,7 @@ use crate::diagnostic::{SceneError, Source};
 use crate::resolve::{self, ReadOptions, Resolved};
 
 /// Bounds the recursion of the decoders. The limit on depth is checked on what they produce.
-const DEEPEST_RECURSION: usize = 512;
+pub(crate) const DEEPEST_RECURSION: usize = 512;
 
 pub(crate) fn read(
     bytes: &[u8],

@@ -38,7 +38,10 @@ impl SceneFile {
         let old =
             earlier.rows.get().filter(|_| is_surely_current(&self.text, self.options.limits))?;
         let list = old.list.clone()?;
-        let (head, tail) = common_ends(&earlier.text, &self.text);
+        let (head, tail) = match common_ends(&earlier.text, &self.text) {
+            _ if earlier.text == self.text => (list.start, self.text.len() - list.start),
+            ends => ends,
+        };
         let end = earlier.text.len() - tail;
         if head < list.start || end > list.end {
             return None;

@@ -23,7 +23,7 @@ pub(super) const PUBLISH: &str = "textDocument/publishDiagnostics";
 /// A check waits so long after a key, since a request for completions often follows that.
 const BEFORE_A_CHECK: Duration = Duration::from_millis(3);
 /// After a check that has taken longer, the next waits for a pause in the typing.
-const SLOW_CHECK: Duration = Duration::from_millis(100);
+const SLOW_CHECK: Duration = Duration::from_millis(150);
 /// How often it looks at the files on which the open ones depend.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(400);
 
@@ -76,7 +76,7 @@ pub(super) fn serve(
             Ok(Some(Message::Request(request))) => outbox.send(server.answer(request))?,
             Ok(Some(Message::Notification(notification))) => {
                 server.hear(&notification);
-                patience = if server.has_slow_checks { 2 * SLOW_CHECK } else { BEFORE_A_CHECK };
+                patience = if server.has_slow_checks { SLOW_CHECK } else { BEFORE_A_CHECK };
             }
             Ok(Some(Message::Response(_))) => {}
             Err(_) => {

@@ -67,7 +67,7 @@ impl Session {
 
     fn type_row(&mut self, row: &str) {
         self.version += 1;
-        let change = json!({"range": {"start": self.at(0), "end": self.at(999)}, "text": format!("    {row}")});
+        let change = json!({"range": {"start": self.at(0), "end": self.at(999)}, "text": format!("    {row} // {}", self.version)});
         let params = json!({"textDocument": {"uri": self.uri, "version": self.version}, "contentChanges": [change]});
         self.send(json!({"method": "textDocument/didChange", "params": params}));
     }

@@ -66,6 +66,7 @@ const CLIFFS: &[(&str, Cliff)] = &[
     ("The language server on 20,000 entities: a plain load; a key, and the completion of an id (ms)", |method| language_server::complete(method, "(parent: \"e19")),
     ("The language server on 20,000 entities: a plain load; a key, and the diagnostics (ms)", |method| language_server::check(method, "(components: {Velocity: (1, 2)}),")),
     ("The language server on 20,000 entities: a plain load; a key that breaks the syntax, and the diagnostics (ms)", |method| language_server::check(method, "(components: {Vel),")),
+    ("The language server on 20,000 entities: a plain load; a key that leaves an unknown id, and the diagnostics (ms)", |method| language_server::check(method, "(parent: \"e19x\"),")),
     ("Reload a chain as a flat tree: 10,000 entities; 40,000 (ms)", files::flatten_chain),
     ("Spawn a scene and `set_id`: 2,500 times; 10,000 (ms)", files::spawn_and_name),
     ("16 queries over 16,384 tables: after one new table; after two (µs)", growth::match_new_tables),

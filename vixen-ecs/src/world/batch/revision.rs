@@ -3,7 +3,7 @@
 #![doc(hidden)]
 
 use super::Batch;
-use crate::component::Key;
+use crate::component::{AnyComponent, Key};
 use crate::entity::Entity;
 use crate::storage::{Attachment, ComponentType, Side, Values};
 use crate::unwind::FirstPanic;
@@ -96,6 +96,30 @@ impl Revision<'_, '_> {
         } else {
             self.put_now(entity, attachment, value);
         }
+    }
+
+    /// As [`put`](Self::put), of what `write` makes of the value that is there, or else of a zero.
+    #[inline]
+    pub fn write(
+        &mut self,
+        entity: Entity,
+        attachment: Attachment,
+        write: impl FnOnce(&mut dyn AnyComponent),
+    ) {
+        let world = &mut *self.operation.world;
+        let is_heard = world
+            .concerns(attachment.ty, Change::Replacing.events().and(Change::Overwritten.events()));
+        if !is_heard && let Some(value) = world.storage.get_attachment_mut(entity, attachment) {
+            write(value);
+            return world.storage.note_write(entity, attachment);
+        }
+        let mut value = Values::new(attachment.ty);
+        match world.storage.get_attachment(entity, attachment) {
+            Some(old) => value.push_clone(old),
+            None => _ = value.push_zeroed(),
+        }
+        write(value.get_mut(0));
+        self.put(entity, attachment.key, value);
     }
 
     fn put_now(&mut self, entity: Entity, attachment: Attachment, value: Values) {

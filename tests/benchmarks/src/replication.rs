@@ -1,0 +1,70 @@
+//! A server and its clients, beside bevy_replicon.
+
+use bytemuck::Zeroable;
+use replicon::{Costs, ENTITIES, Workload, expect_in_step, mean_of_ticks, position, timed};
+use vixen_ecs::prelude::*;
+use vixen_scene::{Replica, Replicator};
+
+use crate::Result;
+use crate::markdown::{self, figure, times};
+use crate::options::Options;
+
+#[derive(Clone, Copy, Zeroable, Component)]
+#[vixen(replicated)]
+struct Body(#[vixen(precision = replicon::PRECISION)] [f32; 3]);
+
+const WORKLOADS: &[(&str, Workload)] = &[
+    ("1% move, 1 client", Workload { one_in: 100, clients: 1 }),
+    ("1% move, 20 clients", Workload { one_in: 100, clients: 20 }),
+    ("All move, 1 client", Workload { one_in: 1, clients: 1 }),
+    ("All move, 20 clients", Workload { one_in: 1, clients: 20 }),
+];
+
+fn run(workload: Workload) -> Costs {
+    let mut world = World::new();
+    let entities = world.spawn_batch((0..ENTITIES).map(|entity| Body(position(entity, 0))));
+    let mut server = Replicator::new();
+    let mut clients = Vec::from_iter((0..workload.clients).map(|_| (server.add_client(), World::new(), Replica::new())));
+
+    let costs = mean_of_ticks(workload, |tick, costs| {
+        for (index, &entity) in entities.iter().enumerate().step_by(workload.one_in) {
+            world.get_mut::<Body>(entity).unwrap().0 = position(index, tick);
+        }
+        let mut sent = Vec::new();
+        timed(&mut costs.server, || {
+            server.update(&mut world);
+            sent.extend(clients.iter().map(|&(id, ..)| Vec::from_iter(server.packets(id, usize::MAX))));
+        });
+        let mut acks = Vec::new();
+        for ((_, world, replica), packets) in clients.iter_mut().zip(sent) {
+            costs.bytes += packets.iter().map(Vec::len).sum::<usize>();
+            timed(&mut costs.client, || {
+                packets.iter().for_each(|packet| replica.receive(world, packet).unwrap());
+                acks.push(replica.ack());
+            });
+        }
+        timed(&mut costs.server, || clients.iter().zip(acks).for_each(|(&(id, ..), ack)| server.receive(id, &ack).unwrap()));
+    });
+    for (_, world, _) in &clients {
+        expect_in_step(workload, world.query::<&Body>().iter().map(|body| body.0));
+    }
+    costs
+}
+
+pub fn print(options: &Options) -> Result<()> {
+    type Figure = fn(Costs) -> f64;
+    const FIGURES: [(&str, Figure); 3] = [
+        ("the server (µs)", |costs| costs.server.as_secs_f64() * 1e6),
+        ("a client (µs)", |costs| costs.client.as_secs_f64() * 1e6),
+        ("bytes to a client", |costs| costs.bytes as f64),
+    ];
+    markdown::print_header("A tick of 10,000 entities", ["Vixen", "bevy_replicon", "Ratio"].map(String::from));
+    for &(name, workload) in options.filter.choose(WORKLOADS)? {
+        for (what, read) in FIGURES {
+            let libraries: [fn(Workload) -> Costs; 2] = [run, replicon::run];
+            let [ours, theirs] = options.method.vary(libraries, |run| read(run(workload)));
+            markdown::print_row(&format!("{name}: {what}"), [figure(ours), figure(theirs), times(theirs / ours)]);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,227 @@
+//! What the client has of each unit, and which of its entities stand for the server's.
+
+use std::collections::BTreeSet;
+use std::mem;
+
+use bytemuck::Zeroable;
+use rustc_hash::{FxHashMap, FxHashSet};
+use vixen_ecs::__dynamic::{self as ecs, AnyComponent, Era, Revision};
+use vixen_ecs::{Component, Entity, IncludeDisabled, World};
+
+use super::delivery::{Delivery, Survey, Update};
+use super::states::States;
+use super::writing::{Job, Writer};
+use crate::contents::Budget;
+use crate::net::image::{entity_of, parts};
+use crate::net::types::TYPES;
+use crate::net::words::WordReader;
+use crate::net::{Tick, UnitId};
+
+/// Marks an entity that stands for one of the server's, so that it is known again after a restore.
+#[derive(Clone, Copy, Zeroable, Component)]
+#[vixen(transient, sparse, name = "VixenMirrored")]
+struct Mirrored {
+    remote: Entity,
+    /// A clone of the entity has another handle.
+    local: Entity,
+}
+
+#[derive(Default)]
+pub(super) struct Unit {
+    pub(super) states: States,
+    /// `NONE` unless it is an entity that the server has.
+    pub(super) remote: Entity,
+    pub(super) local: Entity,
+    survey: Survey,
+}
+
+#[derive(Default)]
+pub(super) struct Mirror {
+    pub(super) units: FxHashMap<UnitId, Unit>,
+    remotes: FxHashMap<Entity, Entity>,
+    /// Each unit that is referred to, with each that refers to it.
+    references: BTreeSet<(UnitId, UnitId)>,
+    /// Those whose parents would make a cycle with parents that are out of date.
+    unplaced: Vec<UnitId>,
+    era: Option<Era>,
+    size: usize,
+}
+
+impl Mirror {
+    pub(super) fn size(&self) -> usize {
+        self.size
+    }
+
+    #[inline]
+    pub(super) fn states_of(&self, unit: UnitId) -> Option<&States> {
+        self.units.get(&unit).map(|unit| &unit.states)
+    }
+
+    pub(super) fn local(&self, remote: Entity) -> Entity {
+        let unit = self.units.get(&TYPES.unit_of(remote)).filter(|unit| unit.remote == remote);
+        unit.map_or(Entity::NONE, |unit| unit.local)
+    }
+
+    pub(super) fn remote(&self, local: Entity) -> Option<Entity> {
+        self.remotes.get(&local).copied()
+    }
+
+    /// Whether it has the entity, or knows what has become of it since `tick`.
+    pub(super) fn has_news_of(&self, remote: Entity, tick: Tick) -> bool {
+        let unit = self.units.get(&TYPES.unit_of(remote));
+        unit.is_some_and(|unit| unit.remote == remote || unit.states.newest().0 >= tick)
+    }
+
+    /// For words that have been surveyed.
+    #[inline]
+    pub(super) fn write(&self, words: &[u64], value: &mut dyn AnyComponent) {
+        let reader = WordReader {
+            words,
+            resolve: |remote| self.local(remote),
+            budget: &mut Budget::of(u64::MAX),
+        };
+        value.reflect_mut().and_then(|value| reader.value(value));
+    }
+
+    pub(super) fn take_in(&mut self, world: &mut World, delivery: &Delivery) {
+        if self.era.replace(ecs::era_of(world)).is_some_and(|era| era != ecs::era_of(world)) {
+            self.find_again(world);
+            self.reset(world);
+        }
+        ecs::revise(world, |revision| {
+            let mut jobs = Vec::new();
+            for update in &delivery.updates {
+                let image = &delivery.words[update.words.clone()];
+                jobs.extend(self.take_image(revision, update, image));
+            }
+            jobs.extend(self.unplaced.drain(..).map(Job::Parent));
+            self.finish(revision, jobs);
+        });
+    }
+
+    /// Plain numbers are written at once. It returns what else is to be done.
+    #[inline]
+    fn take_image(
+        &mut self,
+        revision: &mut Revision<'_, '_>,
+        update: &Update,
+        image: &[u64],
+    ) -> Option<Job> {
+        let unit = self.units.entry(update.unit).or_default();
+        let (_, old) = unit.states.newest();
+        let is_in_place = update.survey.is_none() && revision.world().contains(unit.local);
+        let mut job = None;
+        if is_in_place {
+            for part in parts(image)
+                .filter(|part| old[part.value.clone()].iter().ne(&image[part.value.clone()]))
+            {
+                let attachment = ecs::Attachment { ty: part.ty.ty, key: part.key };
+                if attachment.target().is_some() {
+                    job = Some(Job::Update(update.unit, old.to_vec()));
+                    continue;
+                }
+                let budget = &mut Budget::of(u64::MAX);
+                let reader =
+                    WordReader { words: &image[part.value], resolve: |remote| remote, budget };
+                revision.write(unit.local, attachment, |value| {
+                    _ = value.reflect_mut().map(|value| reader.value(value))
+                });
+            }
+        } else {
+            job = Some(Job::Update(update.unit, old.to_vec()));
+        }
+        self.size -= unit.states.size();
+        unit.states.push(update.tick, update.base, image);
+        self.size += unit.states.size();
+        if let Some(Survey { targets, size }) = &update.survey {
+            let old =
+                mem::replace(&mut unit.survey, Survey { targets: targets.clone(), size: *size });
+            self.size = self.size + size - old.size;
+            if old.targets != *targets {
+                old.targets.iter().for_each(|&target| {
+                    _ = self.references.remove(&(TYPES.unit_of(target), update.unit))
+                });
+                self.references
+                    .extend(targets.iter().map(|&target| (TYPES.unit_of(target), update.unit)));
+            }
+        }
+        job
+    }
+
+    pub(super) fn reset(&mut self, world: &mut World) {
+        if self.era.replace(ecs::era_of(world)) != Some(ecs::era_of(world)) {
+            self.find_again(world);
+        }
+        let mut units = Vec::from_iter(self.units.keys().copied());
+        units.sort_unstable();
+        self.unplaced.clear();
+        ecs::revise(world, |revision| {
+            self.finish(revision, units.into_iter().map(Job::Reset).collect())
+        });
+    }
+
+    /// For a world that has been restored, in which an old handle may name anything.
+    fn find_again(&mut self, world: &mut World) {
+        self.remotes.clear();
+        self.units.values_mut().for_each(|unit| unit.local = Entity::NONE);
+        let marked = world.query::<(Entity, &Mirrored)>().filtered::<IncludeDisabled>();
+        let marked =
+            marked.iter().filter(|(entity, mark)| mark.local == *entity).map(|(_, &mark)| mark);
+        let mut gone = Vec::new();
+        for Mirrored { remote, local } in marked {
+            match self.units.get_mut(&TYPES.unit_of(remote)) {
+                Some(unit) if unit.remote == remote && unit.local.is_none() => {
+                    unit.local = local;
+                    self.remotes.insert(local, remote);
+                }
+                _ => gone.push(local),
+            }
+        }
+        gone.into_iter().for_each(|local| _ = world.despawn(local));
+    }
+
+    /// Spawns and despawns first, so that each reference has its target.
+    fn finish(&mut self, revision: &mut Revision<'_, '_>, mut jobs: Vec<Job>) {
+        let mut relinked = BTreeSet::new();
+        let mut doomed = FxHashSet::default();
+        for job in &mut jobs {
+            let unit = job.unit();
+            if let Some(old) = self.give_an_entity(revision, unit) {
+                doomed.extend(Some(old).filter(|old| !old.is_none()));
+                *job = Job::Update(unit, Vec::new());
+                relinked.extend(
+                    self.references
+                        .range((unit, 0)..=(unit, UnitId::MAX))
+                        .map(|&(_, referrer)| referrer),
+                );
+            }
+        }
+        jobs.extend(relinked.into_iter().map(Job::Relink));
+        if !jobs.is_empty() {
+            self.unplaced = Writer::new(self, revision, doomed).run(jobs);
+        }
+    }
+
+    /// Has the unit's entity be the one that its newest image calls for. If that is another,
+    /// it returns the old one, which may be `NONE`.
+    fn give_an_entity(&mut self, revision: &mut Revision<'_, '_>, id: UnitId) -> Option<Entity> {
+        let unit = self.units.get_mut(&id)?;
+        let remote = entity_of(id, unit.states.newest().1);
+        if remote == unit.remote && (remote.is_none() || revision.world().contains(unit.local)) {
+            return None;
+        }
+        let old = mem::take(&mut unit.local);
+        self.remotes.remove(&old);
+        if revision.world().contains(old) {
+            revision.despawn(old);
+        }
+        unit.remote = remote;
+        if !remote.is_none() {
+            let world = revision.world_mut();
+            unit.local = world.spawn(());
+            _ = world.insert(unit.local, Mirrored { remote, local: unit.local });
+            self.remotes.insert(unit.local, remote);
+        }
+        Some(old)
+    }
+}
