@@ -9,6 +9,7 @@ mod pages;
 mod prefabs;
 mod projects;
 mod relations;
+mod replication;
 mod saves;
 mod scenes;
 mod testing;

@@ -24,7 +24,9 @@ fn run(workload: Workload) -> Costs {
     let mut world = World::new();
     let entities = world.spawn_batch((0..ENTITIES).map(|entity| Body(position(entity, 0))));
     let mut server = Replicator::new();
-    let mut clients = Vec::from_iter((0..workload.clients).map(|_| (server.add_client(), World::new(), Replica::new())));
+    let mut clients = Vec::from_iter(
+        (0..workload.clients).map(|_| (server.add_client(), World::new(), Replica::new())),
+    );
 
     let costs = mean_of_ticks(workload, |tick, costs| {
         for (index, &entity) in entities.iter().enumerate().step_by(workload.one_in) {
@@ -33,7 +35,9 @@ fn run(workload: Workload) -> Costs {
         let mut sent = Vec::new();
         timed(&mut costs.server, || {
             server.update(&mut world);
-            sent.extend(clients.iter().map(|&(id, ..)| Vec::from_iter(server.packets(id, usize::MAX))));
+            sent.extend(
+                clients.iter().map(|&(id, ..)| Vec::from_iter(server.packets(id, usize::MAX))),
+            );
         });
         let mut acks = Vec::new();
         for ((_, world, replica), packets) in clients.iter_mut().zip(sent) {
@@ -43,7 +47,9 @@ fn run(workload: Workload) -> Costs {
                 acks.push(replica.ack());
             });
         }
-        timed(&mut costs.server, || clients.iter().zip(acks).for_each(|(&(id, ..), ack)| server.receive(id, &ack).unwrap()));
+        timed(&mut costs.server, || {
+            clients.iter().zip(acks).for_each(|(&(id, ..), ack)| server.receive(id, &ack).unwrap())
+        });
     });
     for (_, world, _) in &clients {
         expect_in_step(workload, world.query::<&Body>().iter().map(|body| body.0));
@@ -58,12 +64,18 @@ pub fn print(options: &Options) -> Result<()> {
         ("a client (µs)", |costs| costs.client.as_secs_f64() * 1e6),
         ("bytes to a client", |costs| costs.bytes as f64),
     ];
-    markdown::print_header("A tick of 10,000 entities", ["Vixen", "bevy_replicon", "Ratio"].map(String::from));
+    markdown::print_header(
+        "A tick of 10,000 entities",
+        ["Vixen", "bevy_replicon", "Ratio"].map(String::from),
+    );
     for &(name, workload) in options.filter.choose(WORKLOADS)? {
         for (what, read) in FIGURES {
             let libraries: [fn(Workload) -> Costs; 2] = [run, replicon::run];
             let [ours, theirs] = options.method.vary(libraries, |run| read(run(workload)));
-            markdown::print_row(&format!("{name}: {what}"), [figure(ours), figure(theirs), times(theirs / ours)]);
+            markdown::print_row(
+                &format!("{name}: {what}"),
+                [figure(ours), figure(theirs), times(theirs / ours)],
+            );
         }
     }
     Ok(())

@@ -45,6 +45,9 @@ pub use state::{NamesState, Spellings, Standing, Transition, UntilExit};
 /// | `tracked` | type | Keeps change ticks, for [`Added`](crate::Added) and [`Changed`](crate::Changed) |
 /// | `isotope = Key` | type | Implements [`Isotope`] instead: an entity can hold one for each key |
 /// | `relation` | type | Implements [`Relation`] instead: each value links two entities |
+/// | `replicated` | type | A server sends it to its clients. A resource or an event can say this too. |
+/// | `private` | field | Never sent to a client |
+/// | `precision = 0.01` | field | Its floats are sent rounded to that step |
 /// | `skip` | field | Not saved, and zero after a load; needs no `Reflect` |
 /// | `recursive` | field | In a generic type: the field holds that type again, through an alias or another type |
 /// | `colour` | field | Three or four numbers, for which the inspector shows a colour picker |

@@ -86,6 +86,12 @@ pub(super) struct Layout {
 }
 
 impl Layout {
+    /// It then changes nothing.
+    pub(super) fn clear(&mut self) {
+        self.resized = None;
+        self.positions.clear();
+    }
+
     pub(super) fn read(&mut self, input: &mut Reader<'_>) -> Option<()> {
         self.resized = match input.up_to(MOST_WORDS + 1)?.checked_sub(1) {
             Some(length) => Some((length, input.up_to(length)?)),

@@ -35,6 +35,12 @@ pub(super) fn parent_of(image: &[u64]) -> Entity {
     image.get(1).copied().map(Entity::from_bits).unwrap_or_default()
 }
 
+/// For a few items, this loop beats the call that `==` makes.
+#[inline]
+pub(super) fn are_alike<T: PartialEq>(first: &[T], second: &[T]) -> bool {
+    first.len() == second.len() && first.iter().zip(second).all(|(first, second)| first == second)
+}
+
 /// One component, edge or resource of an image.
 pub(super) struct Part {
     pub(super) index: usize,
@@ -50,24 +56,35 @@ impl Part {
     pub(super) fn header(length: usize, index: usize, is_on: bool) -> u64 {
         ((length as u64) << TYPE_BITS | index as u64) << 1 | u64::from(!is_on)
     }
-
-    /// The one that starts at a position. `None` at the end, or if it is not valid.
-    #[inline]
-    pub(super) fn at(image: &[u64], start: usize) -> Option<Self> {
-        let header = *image.get(start)?;
-        let index = (header >> 1) as usize & ((1 << TYPE_BITS) - 1);
-        let length = usize::try_from(header >> 1 >> TYPE_BITS).ok()?;
-        let ty = TYPES.all.get(index)?;
-        let words = image[start + 1..].get(..length)?;
-        let is_keyed = ty.ty.is_keyed();
-        let key = if is_keyed { *words.first()? } else { 0 };
-        let value = start + 1 + usize::from(is_keyed)..start + 1 + length;
-        Some(Self { index, ty, is_on: header & 1 == 0, key, value })
-    }
 }
 
 #[inline]
-pub(super) fn parts(image: &[u64]) -> impl Iterator<Item = Part> {
-    let mut next = FIRST_PART;
-    std::iter::from_fn(move || Part::at(image, next).inspect(|part| next = part.value.end))
+pub(super) fn parts(image: &[u64]) -> Parts<'_> {
+    Parts { image, next: FIRST_PART, types: &TYPES.all }
+}
+
+/// It ends early at a part that is not valid.
+pub(super) struct Parts<'i> {
+    image: &'i [u64],
+    next: usize,
+    types: &'static [WireType],
+}
+
+impl Iterator for Parts<'_> {
+    type Item = Part;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Part> {
+        let (&header, rest) = self.image.get(self.next..)?.split_first()?;
+        let index = (header >> 1) as usize & ((1 << TYPE_BITS) - 1);
+        let length = usize::try_from(header >> 1 >> TYPE_BITS).ok()?;
+        let ty = self.types.get(index)?;
+        let words = rest.get(..length)?;
+        let is_keyed = ty.ty.is_keyed();
+        let key = if is_keyed { *words.first()? } else { 0 };
+        let start = self.next + 1;
+        self.next = start + length;
+        let value = start + usize::from(is_keyed)..self.next;
+        Some(Part { index, ty, is_on: header & 1 == 0, key, value })
+    }
 }

@@ -32,7 +32,9 @@ pub(super) const IS_FAREWELL: u8 = 4;
 /// The bits at the end of an entry's first number.
 pub(super) const HAS_BASE: u64 = 1;
 pub(super) const HAS_LAYOUT: u64 = 2;
-pub(super) const FLAG_BITS: u32 = 2;
+/// A packet remembers two layouts. This makes the other one current, before a new one replaces that.
+pub(super) const SWAPS_LAYOUTS: u64 = 4;
+pub(super) const FLAG_BITS: u32 = 3;
 
 /// Seven bits in each byte, the lowest first.
 #[inline]

@@ -30,8 +30,12 @@ pub struct Costs {
 
 /// They walk at up to 6 m/s over a square kilometre of hills, at 30 ticks a second.
 pub fn position(entity: usize, tick: u32) -> [f32; 3] {
-    let random = |salt: u32| ((entity as u32 ^ salt).wrapping_mul(0x9E37_79B9) >> 8) as f32 / (1 << 23) as f32 - 1.0;
-    let along = |salt: u32, extent: f32, speed: f32| random(salt) * extent + random(!salt) * speed * tick as f32 / 30.0;
+    let random = |salt: u32| {
+        ((entity as u32 ^ salt).wrapping_mul(0x9E37_79B9) >> 8) as f32 / (1 << 23) as f32 - 1.0
+    };
+    let along = |salt: u32, extent: f32, speed: f32| {
+        random(salt) * extent + random(!salt) * speed * tick as f32 / 30.0
+    };
     [along(0x1234_5678, 500.0, 6.0), along(0x0BAD_CAFE, 20.0, 1.0), along(0x7777_1111, 500.0, 6.0)]
 }
 
@@ -47,21 +51,31 @@ pub fn mean_of_ticks(workload: Workload, mut tick: impl FnMut(u32, &mut Costs)) 
     let mut total = Costs::default();
     (WARM_TICKS + 1..=LAST_TICK).for_each(|number| tick(number, &mut total));
     let shares = TICKS * workload.clients as u32;
-    Costs { server: total.server / TICKS, client: total.client / shares, bytes: total.bytes / shares as usize }
+    Costs {
+        server: total.server / TICKS,
+        client: total.client / shares,
+        bytes: total.bytes / shares as usize,
+    }
 }
 
 pub const LAST_TICK: u32 = WARM_TICKS + TICKS;
 
 /// Panics unless a client has these last positions, in any order.
 pub fn expect_in_step(workload: Workload, positions: impl Iterator<Item = [f32; 3]>) {
-    let last = |entity: usize| position(entity, if entity.is_multiple_of(workload.one_in) { LAST_TICK } else { 0 });
+    let last = |entity: usize| {
+        position(entity, if entity.is_multiple_of(workload.one_in) { LAST_TICK } else { 0 })
+    };
     let steps = |position: [f32; 3]| position.map(|metres| (metres / PRECISION).round() as i64);
     let mut seen = Vec::from_iter(positions.map(steps));
     let mut expected = Vec::from_iter((0..ENTITIES).map(last).map(steps));
     assert_eq!(seen.len(), ENTITIES);
     for axis in 0..3 {
         [&mut seen, &mut expected].into_iter().for_each(|all| all.sort_by_key(|steps| steps[axis]));
-        assert!(seen.iter().zip(&expected).all(|(seen, expected)| (seen[axis] - expected[axis]).abs() <= 1));
+        assert!(
+            seen.iter()
+                .zip(&expected)
+                .all(|(seen, expected)| (seen[axis] - expected[axis]).abs() <= 1)
+        );
     }
 }
 
@@ -87,7 +101,11 @@ impl From<Rounded> for Body {
 
 fn app() -> App {
     let mut app = App::new();
-    app.add_plugins((MinimalPlugins, StatesPlugin, RepliconPlugins.set(ServerPlugin::new(PostUpdate))));
+    app.add_plugins((
+        MinimalPlugins,
+        StatesPlugin,
+        RepliconPlugins.set(ServerPlugin::new(PostUpdate)),
+    ));
     app.replicate::<Body>().finish();
     app
 }
@@ -96,7 +114,10 @@ fn app() -> App {
 fn idle_time() -> Duration {
     let mut idle = App::new();
     idle.add_plugins((MinimalPlugins, StatesPlugin)).finish();
-    mean_of_ticks(Workload { one_in: 1, clients: 1 }, |_, costs| timed(&mut costs.server, || idle.update())).server
+    mean_of_ticks(Workload { one_in: 1, clients: 1 }, |_, costs| {
+        timed(&mut costs.server, || idle.update())
+    })
+    .server
 }
 
 pub fn run(workload: Workload) -> Costs {

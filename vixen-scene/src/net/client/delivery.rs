@@ -1,5 +1,6 @@
 //! Reading a packet, and checking all that it brings.
 
+use std::mem;
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
@@ -9,12 +10,14 @@ use vixen_ecs::Entity;
 use super::Replica;
 use super::inbox::Piece;
 use super::mirror::Mirror;
+use super::units::Place;
 use crate::contents::Budget;
 use crate::diagnostic::shortened;
 use crate::net::difference::Layout;
-use crate::net::image::{FIRST_PART, Part, entity_of, parent_of, parts};
+use crate::net::image::{FIRST_PART, Part, are_alike, entity_of, parent_of, parts};
 use crate::net::packet::{
     self, FLAG_BITS, HAS_BASE, HAS_LAYOUT, HAS_STREAM, HAS_TYPES, IS_FAREWELL, PACKET, Reader,
+    SWAPS_LAYOUTS,
 };
 use crate::net::types::{Purpose, TYPES};
 use crate::net::words::WordReader;
@@ -37,6 +40,8 @@ pub(super) struct Header {
 /// A new image of a unit.
 pub(super) struct Update {
     pub(super) unit: UnitId,
+    /// `None` for one that is new.
+    pub(super) place: Option<Place>,
     pub(super) tick: Tick,
     pub(super) base: Tick,
     pub(super) words: Range<usize>,
@@ -75,6 +80,8 @@ pub(super) struct Delivery {
     pub(super) events: Vec<Events>,
     pub(super) piece: Piece,
     layout: Layout,
+    earlier_layout: Layout,
+    likely_place: Place,
     lacks_a_base: bool,
 }
 
@@ -198,7 +205,8 @@ impl Delivery {
         }
         let mut next_unit: UnitId = 0;
         let mut age = 0;
-        let mut has_layout = false;
+        self.layout.clear();
+        self.earlier_layout.clear();
         while !input.0.is_empty() {
             let head = input.number()?;
             let unit = next_unit.checked_add((head >> FLAG_BITS).try_into().ok()?)?;
@@ -206,11 +214,13 @@ impl Delivery {
             if head & HAS_BASE != 0 {
                 age = input.up_to(tick as usize)? as Tick;
             }
+            if head & SWAPS_LAYOUTS != 0 {
+                mem::swap(&mut self.layout, &mut self.earlier_layout);
+            }
             if head & HAS_LAYOUT != 0 {
                 self.layout.read(&mut input)?;
-                has_layout = true;
             }
-            if !has_layout || !streamed.is_empty() && streamed.contains(&unit) {
+            if !streamed.is_empty() && streamed.contains(&unit) {
                 return None;
             }
             self.read_update(unit, tick, age, &mut input, mirror, budget)?;
@@ -228,7 +238,9 @@ impl Delivery {
         mirror: &Mirror,
         budget: &mut Budget,
     ) -> Option<()> {
-        let states = mirror.states_of(unit);
+        let place = mirror.units.find(unit, self.likely_place);
+        self.likely_place = place.map_or(0, |place| place + 1);
+        let states = place.map(|place| &mirror.units[place].states);
         let (newest_tick, newest) = states.map_or((0, &[][..]), |states| states.newest());
         if tick <= newest_tick {
             return None;
@@ -246,7 +258,14 @@ impl Delivery {
         } else {
             Some(survey_unit(unit, image, budget)?)
         };
-        self.updates.push(Update { unit, tick, base, words: start..self.words.len(), survey });
+        self.updates.push(Update {
+            unit,
+            place,
+            tick,
+            base,
+            words: start..self.words.len(),
+            survey,
+        });
         Some(())
     }
 }
@@ -258,13 +277,16 @@ fn has_only_other_numbers(old: &[u64], new: &[u64]) -> bool {
         return false;
     }
     let mut checked = 0;
-    for part in parts(old).filter(|part| part.ty.numbers.is_some()) {
-        if old[checked..part.value.start].iter().ne(&new[checked..part.value.start]) {
+    for part in parts(old) {
+        if part.ty.numbers.is_none() {
+            continue;
+        }
+        if !are_alike(&old[checked..part.value.start], &new[checked..part.value.start]) {
             return false;
         }
         checked = part.value.end;
     }
-    old[checked..].iter().eq(&new[checked..])
+    are_alike(&old[checked..], &new[checked..])
 }
 
 fn survey_unit(unit: UnitId, image: &[u64], budget: &mut Budget) -> Option<Survey> {

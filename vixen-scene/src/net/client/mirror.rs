@@ -9,10 +9,10 @@ use vixen_ecs::__dynamic::{self as ecs, AnyComponent, Era, Revision};
 use vixen_ecs::{Component, Entity, IncludeDisabled, World};
 
 use super::delivery::{Delivery, Survey, Update};
-use super::states::States;
+use super::units::Units;
 use super::writing::{Job, Writer};
 use crate::contents::Budget;
-use crate::net::image::{entity_of, parts};
+use crate::net::image::{are_alike, entity_of, parts};
 use crate::net::types::TYPES;
 use crate::net::words::WordReader;
 use crate::net::{Tick, UnitId};
@@ -27,17 +27,8 @@ struct Mirrored {
 }
 
 #[derive(Default)]
-pub(super) struct Unit {
-    pub(super) states: States,
-    /// `NONE` unless it is an entity that the server has.
-    pub(super) remote: Entity,
-    pub(super) local: Entity,
-    survey: Survey,
-}
-
-#[derive(Default)]
 pub(super) struct Mirror {
-    pub(super) units: FxHashMap<UnitId, Unit>,
+    pub(super) units: Units,
     remotes: FxHashMap<Entity, Entity>,
     /// Each unit that is referred to, with each that refers to it.
     references: BTreeSet<(UnitId, UnitId)>,
@@ -52,13 +43,8 @@ impl Mirror {
         self.size
     }
 
-    #[inline]
-    pub(super) fn states_of(&self, unit: UnitId) -> Option<&States> {
-        self.units.get(&unit).map(|unit| &unit.states)
-    }
-
     pub(super) fn local(&self, remote: Entity) -> Entity {
-        let unit = self.units.get(&TYPES.unit_of(remote)).filter(|unit| unit.remote == remote);
+        let unit = self.units.get(TYPES.unit_of(remote)).filter(|unit| unit.remote == remote);
         unit.map_or(Entity::NONE, |unit| unit.local)
     }
 
@@ -68,7 +54,7 @@ impl Mirror {
 
     /// Whether it has the entity, or knows what has become of it since `tick`.
     pub(super) fn has_news_of(&self, remote: Entity, tick: Tick) -> bool {
-        let unit = self.units.get(&TYPES.unit_of(remote));
+        let unit = self.units.get(TYPES.unit_of(remote));
         unit.is_some_and(|unit| unit.remote == remote || unit.states.newest().0 >= tick)
     }
 
@@ -107,29 +93,13 @@ impl Mirror {
         update: &Update,
         image: &[u64],
     ) -> Option<Job> {
-        let unit = self.units.entry(update.unit).or_default();
+        let place = update.place.unwrap_or_else(|| self.units.add(update.unit));
+        let unit = &mut self.units[place];
         let (_, old) = unit.states.newest();
-        let is_in_place = update.survey.is_none() && revision.world().contains(unit.local);
-        let mut job = None;
-        if is_in_place {
-            for part in parts(image)
-                .filter(|part| old[part.value.clone()].iter().ne(&image[part.value.clone()]))
-            {
-                let attachment = ecs::Attachment { ty: part.ty.ty, key: part.key };
-                if attachment.target().is_some() {
-                    job = Some(Job::Update(update.unit, old.to_vec()));
-                    continue;
-                }
-                let budget = &mut Budget::of(u64::MAX);
-                let reader =
-                    WordReader { words: &image[part.value], resolve: |remote| remote, budget };
-                revision.write(unit.local, attachment, |value| {
-                    _ = value.reflect_mut().map(|value| reader.value(value))
-                });
-            }
-        } else {
-            job = Some(Job::Update(update.unit, old.to_vec()));
-        }
+        let is_written = update.survey.is_none()
+            && revision.world().contains(unit.local)
+            && write_numbers(revision, unit.local, old, image);
+        let job = if is_written { None } else { Some(Job::Update(update.unit, old.to_vec())) };
         self.size -= unit.states.size();
         unit.states.push(update.tick, update.base, image);
         self.size += unit.states.size();
@@ -152,7 +122,7 @@ impl Mirror {
         if self.era.replace(ecs::era_of(world)) != Some(ecs::era_of(world)) {
             self.find_again(world);
         }
-        let mut units = Vec::from_iter(self.units.keys().copied());
+        let mut units = Vec::from_iter(self.units.iter_mut().map(|unit| unit.id));
         units.sort_unstable();
         self.unplaced.clear();
         ecs::revise(world, |revision| {
@@ -163,13 +133,13 @@ impl Mirror {
     /// For a world that has been restored, in which an old handle may name anything.
     fn find_again(&mut self, world: &mut World) {
         self.remotes.clear();
-        self.units.values_mut().for_each(|unit| unit.local = Entity::NONE);
+        self.units.iter_mut().for_each(|unit| unit.local = Entity::NONE);
         let marked = world.query::<(Entity, &Mirrored)>().filtered::<IncludeDisabled>();
         let marked =
             marked.iter().filter(|(entity, mark)| mark.local == *entity).map(|(_, &mark)| mark);
         let mut gone = Vec::new();
         for Mirrored { remote, local } in marked {
-            match self.units.get_mut(&TYPES.unit_of(remote)) {
+            match self.units.get_mut(TYPES.unit_of(remote)) {
                 Some(unit) if unit.remote == remote && unit.local.is_none() => {
                     unit.local = local;
                     self.remotes.insert(local, remote);
@@ -205,7 +175,7 @@ impl Mirror {
     /// Has the unit's entity be the one that its newest image calls for. If that is another,
     /// it returns the old one, which may be `NONE`.
     fn give_an_entity(&mut self, revision: &mut Revision<'_, '_>, id: UnitId) -> Option<Entity> {
-        let unit = self.units.get_mut(&id)?;
+        let unit = self.units.get_mut(id)?;
         let remote = entity_of(id, unit.states.newest().1);
         if remote == unit.remote && (remote.is_none() || revision.world().contains(unit.local)) {
             return None;
@@ -224,4 +194,32 @@ impl Mirror {
         }
         Some(old)
     }
+}
+
+/// For images that differ only in plain numbers. It leaves out those of edges, and says whether that was all.
+#[inline]
+fn write_numbers(
+    revision: &mut Revision<'_, '_>,
+    entity: Entity,
+    old: &[u64],
+    new: &[u64],
+) -> bool {
+    let mut is_all = true;
+    for part in parts(new) {
+        let words = &new[part.value.clone()];
+        let attachment = ecs::Attachment { ty: part.ty.ty, key: part.key };
+        if are_alike(&old[part.value], words) {
+            continue;
+        }
+        if attachment.target().is_some() {
+            is_all = false;
+            continue;
+        }
+        let reader =
+            WordReader { words, resolve: |remote| remote, budget: &mut Budget::of(u64::MAX) };
+        revision.write(entity, attachment, |value| {
+            _ = value.reflect_mut().map(|value| reader.value(value))
+        });
+    }
+    is_all
 }

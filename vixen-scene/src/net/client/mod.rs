@@ -4,6 +4,7 @@ mod delivery;
 mod inbox;
 mod mirror;
 mod states;
+mod units;
 mod writing;
 
 use std::collections::VecDeque;

@@ -54,7 +54,7 @@ impl<'w, 'r, 'o> Writer<'w, 'r, 'o> {
     /// Returns the units that could not get their parents.
     pub(super) fn run(mut self, jobs: Vec<Job>) -> Vec<UnitId> {
         for job in &jobs {
-            let unit = &self.mirror.units[&job.unit()];
+            let Some(unit) = self.mirror.units.get(job.unit()) else { continue };
             let (_, image) = unit.states.newest();
             if job.unit() < TYPES.resource_count {
                 self.resource(job, image);

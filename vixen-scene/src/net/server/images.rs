@@ -8,6 +8,7 @@ use vixen_ecs::Entity;
 
 use super::imaging::{Draft, Reference};
 use crate::net::difference::{Differ, Difference};
+use crate::net::image::are_alike;
 use crate::net::types::TYPES;
 use crate::net::{MEMORY, Tick, UnitId};
 
@@ -101,7 +102,7 @@ impl Images {
 
     #[inline]
     pub(super) fn patch(&mut self, unit: UnitId, place: Range<usize>, words: &[u64]) {
-        if self.units[unit as usize].words[place.clone()].iter().ne(words) {
+        if !are_alike(&self.units[unit as usize].words[place.clone()], words) {
             self.change(unit)[place].iter_mut().zip(words).for_each(|(old, &new)| *old = new);
         }
     }
@@ -120,7 +121,7 @@ impl Images {
 
     /// The image of an earlier tick, with the ticks in which it has stood, unless that is forgotten.
     #[inline]
-    fn at(&self, unit: UnitId, tick: Tick) -> Option<(&[u64], Range<Tick>)> {
+    pub(super) fn at(&self, unit: UnitId, tick: Tick) -> Option<(&[u64], Range<Tick>)> {
         let Unit { ref words, mut since, mut earlier, .. } = self.units[unit as usize];
         let mut found = (&words[..], since..Tick::MAX);
         while tick < since {
@@ -173,7 +174,8 @@ impl Encodings {
             let Difference { layout, steps } =
                 self.differ.between(old, &images.units[unit as usize].words);
             let start = self.bytes.len();
-            self.bytes.extend(layout.iter().chain(steps));
+            self.bytes.extend_from_slice(layout);
+            self.bytes.extend_from_slice(steps);
             *known = Encoding {
                 tick: images.tick,
                 bases,

@@ -5,6 +5,7 @@ mod imaging;
 mod session;
 mod shipment;
 mod stream;
+mod veils;
 mod visibility;
 mod watch;
 

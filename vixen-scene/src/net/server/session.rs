@@ -8,6 +8,7 @@ use super::images::{Encodings, Images};
 use super::imaging::{Draft, Place, veiled};
 use super::shipment::{Likeness, Manifest, Shipment};
 use super::stream::Stream;
+use super::veils::Veils;
 use super::visibility::Visibility;
 use crate::net::difference::Differ;
 use crate::net::packet::{self, ACKNOWLEDGEMENT, MOST_ACKNOWLEDGED, Reader};
@@ -26,6 +27,7 @@ struct Standing {
     acknowledged: Tick,
     /// That of the image which both sides have.
     base: Tick,
+    is_base_veiled: bool,
     sent: Tick,
     /// The last in which it was sent as present, unless the client is known to have dropped it.
     shown: Tick,
@@ -46,6 +48,7 @@ pub(super) struct Session {
     pub(super) visibility: Visibility,
     pub(super) failure: Option<String>,
     standings: Vec<Standing>,
+    veils: Veils,
     /// A bit for each unit that may be due.
     pending: Vec<u64>,
     /// The unit at which the last packets ran out of room, so that none starves.
@@ -68,6 +71,7 @@ impl Session {
             visibility,
             failure: None,
             standings: Vec::new(),
+            veils: Veils::default(),
             pending: Vec::new(),
             cursor: 0,
             stream: Stream::default(),
@@ -255,21 +259,31 @@ impl Session {
         }
 
         let veiled = veiled(&own.words, &own.references, |target| self.visibility.shows(target));
+        let veiled = veiled.filter(|_| is_present);
         let mut base = standing.base;
-        let (likeness, difference) = match veiled {
-            _ if !is_present => (Likeness::Absent, encodings.differ.between(&[], &[])),
-            Some(words) => (Likeness::Veiled, encodings.differ.between(&[], &words)),
-            None => {
-                if !encodings.prepare(images, unit, base) {
-                    base = 0;
-                    encodings.prepare(images, unit, base);
-                }
-                (Likeness::Whole, encodings.prepared(unit))
-            }
-        };
-        if likeness != Likeness::Whole {
+        let (likeness, difference) = if !is_present {
             base = 0;
-        }
+            (Likeness::Absent, encodings.differ.between(&[], &[]))
+        } else if veiled.is_none() && !standing.is_base_veiled {
+            if !encodings.prepare(images, unit, base) {
+                base = 0;
+                encodings.prepare(images, unit, base);
+            }
+            (Likeness::Whole, encodings.prepared(unit))
+        } else {
+            let old = standing.base_image(unit, images, &self.veils);
+            let new = veiled.as_deref().unwrap_or(&own.words);
+            // Even an empty entry would tell that something hidden has changed.
+            if old == Some(new) && standing.sent == base {
+                self.veils.add(unit, base, base, new.to_vec());
+                standing.is_base_veiled = true;
+                standing.due = standing.acknowledged;
+                return Some(());
+            }
+            base = old.map_or(0, |_| base);
+            let likeness = if veiled.is_some() { Likeness::Veiled } else { Likeness::Whole };
+            (likeness, encodings.differ.between(old.unwrap_or_default(), new))
+        };
         let age = if base == 0 { 0 } else { tick - base };
         if difference.len() <= shipment.longest_entry {
             shipment.add_entry(unit, likeness, age, difference)?;
@@ -285,6 +299,9 @@ impl Session {
             standing.is_streaming = true;
         } else {
             return None;
+        }
+        if let Some(words) = veiled {
+            self.veils.add(unit, tick, base, words);
         }
         // A client drops an old base when it gets an entry that has none.
         standing.base = base;
@@ -327,31 +344,48 @@ impl Session {
             // The client keeps an image that has not become a base for only so long.
             let can_be_base = now - manifest.tick < MEMORY;
             for (unit, likeness) in manifest.units {
-                self.standings[unit as usize].acknowledge(manifest.tick, likeness, can_be_base);
+                self.acknowledge(unit, manifest.tick, likeness, can_be_base);
             }
             self.stream.acknowledge(manifest.piece);
         }
         while let Some(Streamed { unit, tick, likeness, .. }) =
             self.streamed.pop_front_if(|streamed| streamed.bytes.end <= self.stream.start())
         {
-            let standing = &mut self.standings[unit as usize];
-            standing.acknowledge(tick, likeness, true);
-            standing.is_streaming = false;
+            self.acknowledge(unit, tick, likeness, true);
+            self.standings[unit as usize].is_streaming = false;
         }
         Ok(())
+    }
+
+    #[inline]
+    fn acknowledge(&mut self, unit: UnitId, tick: Tick, likeness: Likeness, can_be_base: bool) {
+        let standing = &mut self.standings[unit as usize];
+        if tick <= standing.acknowledged {
+            return;
+        }
+        standing.acknowledged = tick;
+        standing.base = if likeness != Likeness::Absent && can_be_base { tick } else { 0 };
+        standing.is_base_veiled = likeness == Likeness::Veiled;
+        if likeness == Likeness::Absent && standing.shown <= tick {
+            standing.shown = 0;
+        }
+        if !standing.is_base_veiled && standing.sent == tick {
+            self.veils.forget(unit);
+        }
     }
 }
 
 impl Standing {
-    #[inline]
-    fn acknowledge(&mut self, tick: Tick, likeness: Likeness, can_be_base: bool) {
-        if tick <= self.acknowledged {
-            return;
-        }
-        self.acknowledged = tick;
-        self.base = if likeness == Likeness::Whole && can_be_base { tick } else { 0 };
-        if likeness == Likeness::Absent && self.shown <= tick {
-            self.shown = 0;
+    fn base_image<'i>(
+        &self,
+        unit: UnitId,
+        images: &'i Images,
+        veils: &'i Veils,
+    ) -> Option<&'i [u64]> {
+        match self.base {
+            0 => None,
+            base if self.is_base_veiled => veils.at(unit, base),
+            base => images.at(unit, base).map(|(words, _)| words),
         }
     }
 }

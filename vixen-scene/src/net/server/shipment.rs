@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use super::stream::Stream;
 use crate::net::difference::Difference;
+use crate::net::image::are_alike;
 use crate::net::packet::{
     self, CHECKSUM, FLAG_BITS, HAS_BASE, HAS_LAYOUT, HAS_STREAM, HAS_TYPES, IS_FAREWELL,
-    LONGEST_PACKET, MOST_ACKNOWLEDGED, PACKET, push_bytes, push_number,
+    LONGEST_PACKET, MOST_ACKNOWLEDGED, PACKET, SWAPS_LAYOUTS, push_bytes, push_number,
 };
 use crate::net::{Tick, UnitId};
 
@@ -20,7 +21,7 @@ const PIECE_HEAD: usize = 12;
 /// What a client has of a unit once it has a packet.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Likeness {
-    /// The image that all share, which can be a base.
+    /// The image that all share.
     Whole,
     /// That, without what is hidden from this client.
     Veiled,
@@ -57,10 +58,18 @@ struct OpenPacket {
     /// Where the byte of its sections is.
     sections: usize,
     manifest: Manifest,
-    /// These three are what the next entry need not say.
+    /// These four are what the next entry need not say.
     next_unit: UnitId,
     age: Tick,
     layout: Range<usize>,
+    earlier_layout: Range<usize>,
+}
+
+impl OpenPacket {
+    #[inline]
+    fn has_layout(&self, layout: &[u8]) -> bool {
+        are_alike(&self.bytes[self.layout.clone()], layout)
+    }
 }
 
 impl Shipment {
@@ -107,6 +116,7 @@ impl Shipment {
             .checked_sub(bytes.len() + needed)
             .filter(|_| self.packets.len() < MOST_PACKETS)?;
         let sections = bytes.len() - 1;
+        bytes.reserve_exact(limit + CHECKSUM - bytes.len());
         if let Some(first) = self.types_from.filter(|_| self.packets.is_empty())
             && let Some(next) = packet::list_types(&mut bytes, first, spare.min(limit / 2))
         {
@@ -124,6 +134,7 @@ impl Shipment {
             next_unit: 0,
             age: 0,
             layout: 0..0,
+            earlier_layout: 0..0,
         }))
     }
 
@@ -178,9 +189,15 @@ impl Shipment {
             _ => self.open_packet(needed)?,
         };
         let has_base = mem::replace(&mut open.age, age) != age;
-        let has_layout = open.bytes[open.layout.clone()].iter().ne(difference.layout);
+        let swaps_layouts = !open.has_layout(difference.layout);
+        if swaps_layouts {
+            mem::swap(&mut open.layout, &mut open.earlier_layout);
+        }
+        let has_layout = swaps_layouts && !open.has_layout(difference.layout);
         let gap = unit - mem::replace(&mut open.next_unit, unit + 1);
-        let flags = if has_base { HAS_BASE } else { 0 } | if has_layout { HAS_LAYOUT } else { 0 };
+        let flags = u64::from(has_base) * HAS_BASE
+            + u64::from(has_layout) * HAS_LAYOUT
+            + u64::from(swaps_layouts) * SWAPS_LAYOUTS;
         push_number(&mut open.bytes, u64::from(gap) << FLAG_BITS | flags);
         if has_base {
             push_number(&mut open.bytes, age.into());

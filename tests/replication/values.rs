@@ -1,0 +1,100 @@
+//! What a value is on the client.
+
+use bytemuck::Zeroable;
+use vixen_ecs::prelude::*;
+
+use crate::link::Link;
+use crate::types::*;
+
+#[test]
+fn every_sort_of_value_comes_with_its_references_translated() {
+    let mut link = Link::new();
+    link.copy.spawn_zeroed::<Plan>(10);
+    let all = populate(&mut link.world);
+    link.settle(64);
+    let copies = Vec::from_iter(all.iter().map(|&entity| link.local(entity)));
+    let mind = link.seen::<Mind>(all[0]).unwrap();
+    assert_eq!(mind.orders[1], Order::Follow(copies[1]));
+    assert_eq!(mind.orders[2], link.world.get::<Mind>(all[0]).unwrap().orders[2]);
+    assert_eq!(mind.grudges.get(&i128::MIN), Some(&copies[2]));
+    assert_eq!((mind.initial.clone(), mind.is_awake), (Some('é').into(), true));
+    assert_eq!(mind.memory, vixen_ecs::Foreign::from(vec![("met".to_owned(), copies[3])]));
+    assert_eq!(link.seen::<Tiles>(all[1]), link.world.get(all[1]));
+    assert_eq!(link.copy.isotopes::<Ammo>().get(copies[1], 3), Some(&Ammo(9)));
+    assert_eq!(link.copy.relations::<Rides>().get(copies[2], copies[3]), Some(&Rides(0.5)));
+    assert_eq!(link.copy.parent(copies[2]), Some(copies[1]));
+    assert!(!link.copy.is_enabled(copies[3]));
+    assert_eq!(link.copy.resource::<Lead>().unwrap().0, copies[0]);
+}
+
+#[test]
+fn precision_rounds_what_it_can_and_keeps_the_rest() {
+    let cases = [
+        (1.004, 1.0),
+        (-1.006, -1.01),
+        (0.004, 0.0),
+        (3e30, 3e30),
+        (f32::MIN, f32::MIN),
+        (f32::INFINITY, f32::INFINITY),
+        (f32::NAN, f32::NAN),
+    ];
+    let mut link = Link::new();
+    let entity = link.world.spawn(Body::zeroed());
+    for (exact, rounded) in cases {
+        link.world.insert(entity, Body { at: [exact, -exact], mass: exact, seed: 0 }).unwrap();
+        link.tick(1_000);
+        let seen = link.seen::<Body>(entity).unwrap();
+        assert_eq!(seen.at[0].to_bits(), rounded.to_bits(), "{exact}");
+        assert!(seen.at[1] == -rounded || rounded.is_nan() && seen.at[1].is_nan());
+        assert_eq!(seen.mass.to_bits(), exact.to_bits());
+    }
+}
+
+#[test]
+fn only_a_field_that_has_changed_by_its_precision_is_sent_and_counts_as_changed() {
+    let mut link = Link::new();
+    let all = link.world.spawn_batch((0..1_000).map(|mass| body(mass as f32)));
+    link.settle(8_000);
+    let count = |changed: Query<Entity, Changed<Body>>, mut count: ResMut<usize>| {
+        *count = changed.iter().count()
+    };
+    let mut schedule = Schedule::new().add_system(count);
+    link.copy.insert_resource(0_usize);
+    schedule.run(&mut link.copy).unwrap();
+
+    link.world.query_mut::<&mut Body>().for_each(|body| body.at[0] += 0.001);
+    assert!(link.tick(8_000).is_empty());
+    link.world.get_mut::<Body>(all[500]).unwrap().at[1] = 0.5;
+    assert!(link.tick(8_000).concat().len() < 24);
+    schedule.run(&mut link.copy).unwrap();
+    assert_eq!(*link.copy.resource::<usize>().unwrap(), 1);
+}
+
+#[test]
+fn a_private_field_keeps_what_the_client_writes() {
+    let mut link = Link::new();
+    let entity = link.world.spawn(Body { seed: 7, ..body(1.0) });
+    link.tick(1_000);
+    let copy = link.local(entity);
+    link.copy.get_mut::<Body>(copy).unwrap().seed = 3;
+    link.world.get_mut::<Body>(entity).unwrap().mass = 2.0;
+    link.tick(1_000);
+    link.replica.reset(&mut link.copy);
+    assert_eq!(link.seen(entity), Some(&Body { seed: 3, ..body(2.0) }));
+}
+
+#[test]
+fn a_client_that_restores_a_snapshot_is_in_step_after_the_next_packet() {
+    let mut link = Link::new();
+    let [kept, gone] = [1.0, 2.0].map(|mass| link.world.spawn(body(mass)));
+    link.tick(1_000);
+    let snapshot = link.copy.snapshot();
+    link.world.despawn(gone).unwrap();
+    let new = link.world.spawn(body(3.0));
+    link.tick(1_000);
+    link.copy.restore(&snapshot);
+    link.world.get_mut::<Body>(kept).unwrap().mass = 4.0;
+    link.tick(1_000);
+    assert_eq!([link.seen(kept), link.seen(new)], [Some(&body(4.0)), Some(&body(3.0))]);
+    assert_eq!(link.copy.query::<&Body>().count(), 2);
+}
