@@ -126,8 +126,8 @@ fn target_in(path: &str) -> String {
 fn symbol_at(open: OpenFile<'_>, cursor: &Cursor<'_>) -> Option<(Span, Symbol)> {
     let atom = cursor.atom.clone().filter(|atom| is_text(&cursor.text[atom.clone()]))?;
     let mut symbols = Finder::new(open.file()).symbols(cursor.levels(), atom, cursor.is_on_a_key);
-    let earlier = symbols.iter().take_while(|(span, _)| span.end < cursor.offset).count();
-    symbols.truncate(earlier + 1);
+    let begun = symbols.iter().take_while(|(span, _)| span.start <= cursor.offset).count();
+    symbols.truncate(begun.max(1));
     symbols.pop()
 }
 

@@ -14,7 +14,7 @@ use super::process::Outbox;
 use super::text::OPEN;
 use super::workspace::Workspace;
 use super::{actions, completion, hints, hover, navigation, outline};
-use crate::{ReadOptions, SceneError};
+use crate::{Diagnostic, ReadOptions, SceneError};
 
 /// The supervisor's first message, with the parameters of `initialize`.
 pub(super) const START: &str = "vixen/start";
@@ -197,8 +197,17 @@ fn try_to<Params: serde::de::DeserializeOwned, Output: serde::Serialize>(
     match handler(params) {
         Ok(output) => Ok(json!(output)),
         Err(error) => {
-            let causes = Vec::from_iter(error.diagnostics().iter().map(|cause| cause.message()));
+            let causes = Vec::from_iter(error.diagnostics().iter().map(with_its_place));
             Err((ErrorCode::RequestFailed, causes.join("\n")))
         }
+    }
+}
+
+/// An editor shows a refusal in one line, and the fault may lie in another file.
+fn with_its_place(cause: &Diagnostic) -> String {
+    match (cause.file(), cause.line()) {
+        (None, _) => cause.message().to_owned(),
+        (Some(file), 0) => format!("{}: {}", file.display(), cause.message()),
+        (Some(file), line) => format!("{}:{line}: {}", file.display(), cause.message()),
     }
 }

@@ -12,7 +12,7 @@ use crate::diagnostic::{Limits, SceneError};
 use crate::document::Document;
 use crate::file::moving::{located, relative};
 use crate::read::{disk, from_here};
-use crate::syntax::{self, Form, encoding, pieces};
+use crate::syntax::{self, Form, encoding};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Ignored {
@@ -59,16 +59,24 @@ pub(crate) fn is_scene(bytes: &[u8], limits: Limits) -> bool {
         Ok((text, _)) => text,
         Err(_) => String::from_utf8_lossy(bytes),
     };
-    let Some(tree) = syntax::scan(&text, limits) else {
-        let is_a_list = |end: usize| {
-            text[end..].trim_start_matches([':', ' ', '\t', '\r', '\n']).starts_with('[')
-        };
-        return pieces::keys(&text, "entities").any(is_a_list);
+    let has_its_keys = |document: Document<'_>| {
+        document.list().is_some()
+            || document.key("entities").is_none()
+                && document.key("resources").is_some_and(|map| map.form == Form::Map)
     };
-    let document = Document { tree };
-    document.list().is_some()
-        || document.key("entities").is_none()
-            && document.key("resources").is_some_and(|map| map.form == Form::Map)
+    // In a broken text the fault may be a quote before the key, or its colon, so this goes by letters.
+    let starts_a_list = |(start, key): (usize, &str)| {
+        let rest = text[start + key.len()..].trim_start_matches([':', ' ', '\t', '\r', '\n']);
+        let is_a_word =
+            !text[..start].ends_with(|last: char| last.is_alphanumeric() || last == '_');
+        is_a_word && rest.starts_with('[')
+    };
+    let seems_to_have_a_list = || text.match_indices("entities").any(starts_a_list);
+    let is_broken = || syntax::parse(&text, limits, None).1.is_some();
+    match syntax::scan(&text, limits) {
+        Some(tree) => has_its_keys(Document { tree }) || seems_to_have_a_list() && is_broken(),
+        None => seems_to_have_a_list(),
+    }
 }
 
 impl Project {

@@ -50,7 +50,7 @@ pub(super) struct Index {
     by_prefab: HashMap<PathBuf, Vec<FileUse>>,
 }
 
-/// The offset and the path of each `prefab`. In a broken text, any key of that name counts.
+/// The offset and the path of each `prefab`. In a broken text that goes by letters, since a quote may be missing.
 fn prefab_paths(text: &str, limits: Limits) -> Vec<(usize, String)> {
     if let (tree, None) = syntax::parse(text, limits, None) {
         let document = Document { tree };
@@ -59,8 +59,12 @@ fn prefab_paths(text: &str, limits: Limits) -> Vec<(usize, String)> {
             .filter_map(|node| Some((node.span().start, node.text()?.into_owned())))
             .collect();
     }
-    let path_after = |end: usize| Some((end, pieces::texts(&text[end..]).next()?.into_owned()));
-    pieces::keys(text, "prefab").filter_map(path_after).collect()
+    let path_after = |(start, key): (usize, &str)| {
+        let end = start + key.len();
+        let value = text[end..].trim_start().strip_prefix(':')?;
+        Some((end, pieces::texts(value).next()?.into_owned()))
+    };
+    text.match_indices("prefab").filter_map(path_after).collect()
 }
 
 /// Gives the line of each offset, if they rise.

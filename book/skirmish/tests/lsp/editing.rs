@@ -169,6 +169,33 @@ fn references_and_a_rename_cross_the_project_and_its_unsaved_buffers() {
 }
 
 #[test]
+fn an_id_with_an_escape_names_its_part() {
+    let text = level(&format!(r#"{SHRINE}, (parent: "east/L|\u{{61}}mp"),"#));
+    assert_eq!(Client::new().ask_at("prepareRename", &text)["placeholder"], "Lamp");
+}
+
+#[test]
+fn a_fault_before_the_list_is_reported_and_a_rename_that_it_stops_names_its_file() {
+    let mut client = Client::new();
+    let shrine = client.text("props/shrine.ron").replace(r#""Lamp""#, r#""La|mp""#);
+    let offset = client.open("props/shrine.ron", &shrine);
+    for start in ["(entities [", "(version: \"3, entities: ["] {
+        let text = format!(r#"{start}{SHRINE}, (parent: "east/Lamp")])"#);
+        assert!(!list(&client.check("level.ron", &text)).is_empty(), "{start}");
+        let response =
+            client.request("textDocument/rename", client.params("props/shrine.ron", offset));
+        assert!(response["error"]["message"].as_str().expect(start).contains("level.ron:1"));
+    }
+}
+
+#[test]
+fn a_completion_in_an_open_text_leaves_the_next_texts_quote() {
+    let row = r#"(part: "east/Lamp", set: {"Li| "Light.range": 1})"#;
+    let completed = completed(&mut Client::new(), row, "Light.intensity");
+    assert!(completed.contains(r#" "Light.range": 1}"#), "{completed}");
+}
+
+#[test]
 fn the_outline_has_the_rows_after_a_broken_one() {
     let symbols = Client::new().ask_at("documentSymbol", &level("(id: \"a\", components: {Light: (\n    (components: {Flag: ()}),\n    (part: \"a/b\"),"));
     assert_eq!(texts_of(&symbols, "name"), ["a", "entity 2", "a/b"]);

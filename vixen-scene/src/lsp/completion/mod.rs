@@ -151,7 +151,8 @@ impl Completion<'_> {
         }
         // What follows the cursor may belong to other tokens, if the closing quote is missing.
         let is_closed = content.end < atom.end
-            && !text[offset..content.end].contains(['\n', '\r', ',', ')', '}']);
+            && !text[offset..content.end].contains(['\n', '\r', ',', ')', '}'])
+            && !text[atom.end..].starts_with(char::is_alphanumeric);
         Some((content.start..if is_closed { atom.end } else { offset }, true))
             .filter(|_| !self.typed().contains('\n'))
     }
