@@ -24,6 +24,8 @@ fn a_server_and_a_client() -> Result<(), SceneError> {
     let mut world = World::new();
     let mut clients_world = World::new();
     // ANCHOR: loop
+    use vixen_scene::{Replica, Replicator};
+
     let mut server = Replicator::new();
     let client = server.add_client();
     let mut replica = Replica::new();

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
-use vixen_ecs::__dynamic::{self as ecs, Attachment, Values, walk};
+use vixen_ecs::__dynamic::{self as ecs, Attachment, State, Values, walk};
 use vixen_ecs::Value;
 use vixen_ecs::prelude::*;
 use vixen_scene::{ClientId, Replica, Replicator, Scene};
@@ -105,7 +105,11 @@ fn described(
     rename: impl Fn(Entity) -> Entity + Copy,
 ) -> Vec<String> {
     let parent = world.parent(entity).map_or(Entity::NONE, rename);
-    let mut lines = vec![format!("under {parent}, enabled: {}", world.is_enabled(entity))];
+    let state = match ecs::state_of(world, entity) {
+        Some(State::Inherited) if parent.is_none() => Some(State::Off),
+        state => state,
+    };
+    let mut lines = vec![format!("under {parent}, {state:?}")];
     for held in replicated(world, entity) {
         let key = held.target().map_or(held.key, |target| rename(target).to_bits());
         if held.target().is_none() || key != 0 {
@@ -121,6 +125,8 @@ fn described(
 
 fn core_of(world: &World, entity: Entity) -> Core {
     let mut lines = described(world, entity, |_| Entity::NONE);
+    // The first line has the state, which depends on the ancestors.
+    lines.remove(0);
     lines.retain(|line| !line.starts_with("Friends"));
     lines
 }
@@ -300,6 +306,10 @@ fn once_packets_stop_being_lost_a_client_holds_just_what_it_may_see() {
         play(&mut session, &story.detour)?;
         let world = &mut session.game.world;
         world.restore(&snapshot);
+        // A handle that is given again is hidden only if that is asked for again.
+        for client in &session.clients {
+            client.hidden.iter().for_each(|&entity| session.server.hide(client.id, entity));
+        }
         play(&mut session, &story.after)?;
         if session.dice.below(3) == 0 {
             session.game.world.clear();

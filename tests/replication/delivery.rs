@@ -88,3 +88,21 @@ fn a_client_that_was_silent_for_long_catches_up() {
     link.tick(1_000);
     assert_eq!(link.seen(entity), Some(&body(299.0)));
 }
+
+#[test]
+fn an_event_of_a_death_names_the_copy_that_has_gone() {
+    for is_late in [false, true] {
+        let mut link = Link::new();
+        let hero = link.world.spawn(body(1.0));
+        link.tick(1_000);
+        let copy = link.local(hero);
+        link.world.send(Shout { by: hero, words: "Argh".into() });
+        link.world.despawn(hero).unwrap();
+        link.world.spawn(body(2.0));
+        if is_late {
+            link.send(1_000);
+        }
+        link.settle(1_000);
+        assert_eq!(link.shouts(), [Shout { by: copy, words: "Argh".into() }]);
+    }
+}

@@ -84,3 +84,36 @@ fn a_server_that_hides_all_sends_only_what_is_shown() {
     link.settle(8_000);
     assert_eq!([link.seen(all[2]), link.seen(all[3])], [Some(&body(2.0)), None]);
 }
+
+#[test]
+fn an_entity_is_not_shown_because_a_restore_has_given_it_anothers_handle() {
+    for ticks_between in 0..2 {
+        let mut link = Link::between(Replicator::hiding_all(), Replica::new());
+        let old = link.world.spawn(body(1.0));
+        let snapshot = link.world.snapshot();
+        let undone = link.world.spawn(body(2.0));
+        [old, undone].into_iter().for_each(|entity| link.server.show(link.client, entity));
+        link.tick(1_000);
+        link.world.restore(&snapshot);
+        (0..ticks_between).for_each(|_| _ = link.tick(1_000));
+        assert_eq!(link.world.spawn(body(3.0)), undone);
+        link.tick(1_000);
+        assert_eq!([link.seen(old), link.seen(undone)], [Some(&body(1.0)), None]);
+    }
+}
+
+#[test]
+fn a_restore_ends_hiding_only_for_an_entity_that_is_gone() {
+    let mut link = Link::new();
+    let snapshot = link.world.snapshot();
+    let spies = [1.0, 2.0].map(|mass| link.world.spawn(body(mass)));
+    spies.into_iter().for_each(|spy| link.server.hide(link.client, spy));
+    link.tick(1_000);
+    link.world.restore(&snapshot);
+    let replayed = link.world.spawn(body(1.0));
+    link.tick(1_000);
+    let later = link.world.spawn(body(3.0));
+    link.tick(1_000);
+    assert_eq!([replayed, later], spies);
+    assert_eq!([link.seen(replayed), link.seen(later)], [None, Some(&body(3.0))]);
+}

@@ -17,7 +17,7 @@ fn every_sort_of_value_comes_with_its_references_translated() {
     assert_eq!(mind.orders[1], Order::Follow(copies[1]));
     assert_eq!(mind.orders[2], link.world.get::<Mind>(all[0]).unwrap().orders[2]);
     assert_eq!(mind.grudges.get(&i128::MIN), Some(&copies[2]));
-    assert_eq!((mind.initial.clone(), mind.is_awake), (Some('é').into(), true));
+    assert_eq!((mind.initial, mind.is_awake), (Some('é').into(), true));
     assert_eq!(mind.memory, vixen_ecs::Foreign::from(vec![("met".to_owned(), copies[3])]));
     assert_eq!(link.seen::<Tiles>(all[1]), link.world.get(all[1]));
     assert_eq!(link.copy.isotopes::<Ammo>().get(copies[1], 3), Some(&Ammo(9)));
@@ -97,4 +97,24 @@ fn a_client_that_restores_a_snapshot_is_in_step_after_the_next_packet() {
     link.tick(1_000);
     assert_eq!([link.seen(kept), link.seen(new)], [Some(&body(4.0)), Some(&body(3.0))]);
     assert_eq!(link.copy.query::<&Body>().count(), 2);
+}
+
+#[test]
+fn a_copy_is_inactive_under_a_disabled_ancestor_that_the_client_lacks() {
+    let mut link = Link::new();
+    let level = link.world.spawn(Plan(0));
+    let [parent, child] = [1.0, 2.0].map(|mass| link.world.spawn(body(mass)));
+    link.world.set_parent(parent, level).unwrap();
+    link.world.set_parent(child, parent).unwrap();
+    let active_after = |link: &mut Link, is_enabled| {
+        link.world.set_enabled(level, is_enabled).unwrap();
+        link.tick(1_000);
+        link.copy.query::<&Body>().count()
+    };
+    assert_eq!(
+        [true, false, true, false].map(|is_on| active_after(&mut link, is_on)),
+        [2, 0, 2, 0]
+    );
+    link.server.hide(link.client, parent);
+    assert_eq!([false, true].map(|is_on| active_after(&mut link, is_on)), [0, 1]);
 }

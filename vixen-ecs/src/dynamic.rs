@@ -23,8 +23,8 @@ pub use crate::storage::{
 };
 pub use crate::suggest::{advice, nearest, shortened};
 pub use crate::world::{
-    Batch, BatchColumn, BatchEntity, Carried, DerivedEvent, Era, EventTap, IdFinder, NamedMark,
-    Observer, Owner, Places, Plan, PortableLog, Revision, Stranded, Witness, derived_events,
+    Batch, BatchColumn, BatchEntity, Carried, DerivedEvent, Era, IdFinder, NamedMark, Observer,
+    Owner, Places, Plan, PortableLog, Revision, Stranded, Tap, Witness, derived_events,
     load_states, next_handles, observed, replace_events, revise, saved_states, send_events,
     show_instance, unread_events, watch_restores,
 };
@@ -69,6 +69,11 @@ pub fn slot_of(entity: Entity) -> usize {
 #[inline]
 pub fn entity_in(world: &World, slot: u32) -> Option<Entity> {
     world.storage.slots().handle(slot).filter(|&entity| world.contains(entity))
+}
+
+/// `None` if it is dead.
+pub fn state_of(world: &World, entity: Entity) -> Option<State> {
+    world.storage.state(entity)
 }
 
 pub fn era_of(world: &World) -> Era {

@@ -269,6 +269,10 @@ impl World {
         self.last_runs.copy_from(&contents.last_runs);
         self.loads = contents.loads;
         self.restores += 1;
+        if !self.taps.is_empty() {
+            self.restored_generations.clear();
+            self.restored_generations.extend(self.storage.slots().generations_to_come());
+        }
         self.may_have_states = true;
         self.tell_witnesses(taken);
         // What is replaced is dropped only now, when a panic can no longer leave half a world.

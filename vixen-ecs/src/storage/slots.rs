@@ -102,6 +102,13 @@ impl Slots {
         self.locate(entity).is_some() || self.slots.get(entity.index()).is_some_and(is_past)
     }
 
+    /// By slot, the first generation that it has not [given](Self::has_given).
+    pub fn generations_to_come(&self) -> impl Iterator<Item = u64> {
+        self.slots
+            .iter()
+            .map(|slot| u64::from(slot.generation) + u64::from(slot.location.is_live()))
+    }
+
     /// The live entities, by slot.
     pub fn iter(&self) -> impl Iterator<Item = Entity> {
         let live = (0..).zip(&self.slots).filter(|(_, slot)| slot.location.is_live());

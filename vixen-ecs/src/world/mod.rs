@@ -39,7 +39,7 @@ pub use by_name::IdFinder;
 pub(crate) use events::LogEnds;
 pub(crate) use events::{Backlog, EventType, Log, Logs, MOST_EVENTS, Sender, Topic, Unclaimed};
 pub use events::{
-    Carried, DerivedEvent, EventTap, Places, PortableLog, Stranded, derived_events, replace_events,
+    Carried, DerivedEvent, Places, PortableLog, Stranded, Tap, derived_events, replace_events,
     send_events, unread_events,
 };
 pub(crate) use hierarchy::tree::Tree;
@@ -104,8 +104,10 @@ pub struct World {
     running: Option<Sender>,
     /// The components that have the hook which `Removed` needs.
     logged_removals: Vec<&'static ComponentType>,
-    /// The ticket of each [`EventTap`] that has read here.
+    /// The ticket of each [`Tap`] that has joined it.
     pub(crate) taps: Vec<Weak<()>>,
+    /// By slot, the first generation that was yet to come after the last restore, if it had a tap then.
+    pub(crate) restored_generations: Vec<u64>,
     /// How many scenes have been spawned, which puts them in order.
     pub(crate) loads: u64,
     pub(crate) restores: u64,
@@ -134,6 +136,7 @@ impl World {
             running: None,
             logged_removals: Vec::new(),
             taps: Vec::new(),
+            restored_generations: Vec::new(),
             loads: 0,
             restores: 0,
             saves_loaded: 0,

@@ -1,13 +1,13 @@
 //! The words of a whole unit. That of a unit which is absent has none.
 //!
 //! ```text
-//! the generation and whether it is disabled, the parent
+//! the generation and whether it or an ancestor is disabled, the parent
 //! each part: its length, type and flag; its key or target if it has one; its value
 //! ```
 
 use std::ops::Range;
 
-use vixen_ecs::__dynamic::Key;
+use vixen_ecs::__dynamic::{Key, State};
 use vixen_ecs::Entity;
 
 use super::UnitId;
@@ -16,19 +16,32 @@ use super::types::{TYPES, WireType};
 pub(super) const FIRST_PART: usize = 2;
 const TYPE_BITS: u32 = 20;
 
-pub(super) fn first_word(entity: Entity, is_enabled: bool) -> u64 {
-    entity.to_bits() >> 32 << 1 | u64::from(!is_enabled)
+const IS_OFF: u64 = 1;
+const HAS_AN_ANCESTOR_OFF: u64 = 2;
+const STATE_BITS: u32 = 2;
+
+pub(super) fn first_word(entity: Entity, state: State) -> u64 {
+    let state = match state {
+        State::Active => 0,
+        State::Inherited => HAS_AN_ANCESTOR_OFF,
+        State::Off => IS_OFF,
+    };
+    entity.to_bits() >> 32 << STATE_BITS | state
 }
 
-pub(super) fn is_enabled(image: &[u64]) -> bool {
-    image.first().is_some_and(|word| word & 1 == 0)
+/// A copy that lacks its parent cannot inherit being off, so its own flag stands in.
+pub(super) fn is_enabled(image: &[u64], has_its_parent: bool) -> bool {
+    let causes = if has_its_parent { IS_OFF } else { IS_OFF | HAS_AN_ANCESTOR_OFF };
+    image.first().is_some_and(|word| word & causes == 0)
 }
 
 /// `NONE` if it is absent or a resource.
 #[inline]
 pub(super) fn entity_of(unit: UnitId, image: &[u64]) -> Entity {
     let both = image.first().zip(unit.checked_sub(TYPES.resource_count));
-    both.map_or(Entity::NONE, |(word, slot)| Entity::from_bits(word >> 1 << 32 | u64::from(slot)))
+    both.map_or(Entity::NONE, |(word, slot)| {
+        Entity::from_bits(word >> STATE_BITS << 32 | u64::from(slot))
+    })
 }
 
 pub(super) fn parent_of(image: &[u64]) -> Entity {

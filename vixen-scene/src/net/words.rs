@@ -1,7 +1,7 @@
 //! A value as words, which is how it travels. A private field has none.
 
 use vixen_ecs::__dynamic::walk::{self, Group, Look};
-use vixen_ecs::__dynamic::{Leaf, LeafMut, Number, NumberMut, NumberType, Opaque};
+use vixen_ecs::__dynamic::{AnyComponent, Leaf, LeafMut, Number, NumberMut, NumberType, Opaque};
 use vixen_ecs::{Entity, FieldInfo, Reflect};
 
 use super::MOST_WORDS;
@@ -194,6 +194,17 @@ impl<Refer: FnMut(Entity, usize) -> bool> WordWriter<'_, Refer> {
         references.into_iter().for_each(|entity| self.reference(entity));
         Ok(())
     }
+}
+
+/// For words that a [`WordReader`] has read before.
+#[inline]
+pub(super) fn write_valid(
+    words: &[u64],
+    value: &mut dyn AnyComponent,
+    resolve: impl FnMut(Entity) -> Entity,
+) {
+    let reader = WordReader { words, resolve, budget: &mut Budget::of(u64::MAX) };
+    value.reflect_mut().and_then(|value| reader.value(value));
 }
 
 /// `None` means that the words are not valid, or need more than the budget.

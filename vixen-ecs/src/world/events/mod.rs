@@ -14,7 +14,7 @@ pub(crate) use log::{AnyLog, Log, MOST_EVENTS, Sender};
 pub(crate) use logs::Logs;
 pub(crate) use portable::LogEnds;
 pub use portable::{Carried, Places, PortableLog, Stranded, replace_events, unread_events};
-pub use tap::{EventTap, send_events};
+pub use tap::{Tap, send_events};
 pub use topic::{DerivedEvent, derived_events};
 pub(crate) use topic::{EventType, Topic};
 

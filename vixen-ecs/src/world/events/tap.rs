@@ -8,29 +8,40 @@ use super::logs::Logs;
 use super::portable::Carried;
 use super::topic::{DerivedEvent, Topic};
 use crate::component::AnyComponent;
+use crate::entity::Entity;
 use crate::storage::Values;
 use crate::world::World;
 use crate::world::marks::Ticket;
 
 /// A known reader that is no system. What it has passed on cannot be taken back, so a restore does
 /// not make it read an event again.
-pub struct EventTap {
+pub struct Tap {
     ticket: Ticket,
     name: Arc<str>,
 }
 
-impl EventTap {
+impl Tap {
     pub fn new(name: &str) -> Self {
         Self { ticket: Ticket::default(), name: name.into() }
+    }
+
+    /// From now on the world's restores keep what it needs.
+    pub fn join(&self, world: &mut World) {
+        if !world.taps.iter().any(|known| self.ticket.is(known)) {
+            world.taps.retain(|known| known.strong_count() > 0);
+            world.taps.push(self.ticket.downgrade());
+        }
+    }
+
+    /// Whether the last restore went back to before the handle was given, so that it may name another entity now.
+    pub fn is_undone(&self, world: &World, entity: Entity) -> bool {
+        let to_come = world.restored_generations.get(entity.index());
+        to_come.is_none_or(|&first| u64::from(entity.generation()) >= first)
     }
 
     /// The new events as one value of their list type, if there are any. It fails with how many
     /// the cap has taken.
     pub fn read(&self, world: &mut World, event: &DerivedEvent) -> Result<Option<Values>, u64> {
-        if !world.taps.iter().any(|known| self.ticket.is(known)) {
-            world.taps.retain(|known| known.strong_count() > 0);
-            world.taps.push(self.ticket.downgrade());
-        }
         let topic = Topic::Events((event.ty)());
         let log = world.open_log(&topic);
         let end = log.end();

@@ -5,16 +5,15 @@ use std::mem;
 
 use bytemuck::Zeroable;
 use rustc_hash::{FxHashMap, FxHashSet};
-use vixen_ecs::__dynamic::{self as ecs, AnyComponent, Era, Revision};
+use vixen_ecs::__dynamic::{self as ecs, Era, Revision};
 use vixen_ecs::{Component, Entity, IncludeDisabled, World};
 
 use super::delivery::{Delivery, Survey, Update};
-use super::units::Units;
+use super::units::{Unit, Units};
 use super::writing::{Job, Writer};
-use crate::contents::Budget;
 use crate::net::image::{are_alike, entity_of, parts};
 use crate::net::types::TYPES;
-use crate::net::words::WordReader;
+use crate::net::words::write_valid;
 use crate::net::{Tick, UnitId};
 
 /// Marks an entity that stands for one of the server's, so that it is known again after a restore.
@@ -58,15 +57,13 @@ impl Mirror {
         unit.is_some_and(|unit| unit.remote == remote || unit.states.newest().0 >= tick)
     }
 
-    /// For words that have been surveyed.
-    #[inline]
-    pub(super) fn write(&self, words: &[u64], value: &mut dyn AnyComponent) {
-        let reader = WordReader {
-            words,
-            resolve: |remote| self.local(remote),
-            budget: &mut Budget::of(u64::MAX),
-        };
-        value.reflect_mut().and_then(|value| reader.value(value));
+    /// As [`local`](Self::local), but it may give the handle of a copy that has gone.
+    pub(super) fn local_or_former(&self, remote: Entity) -> Entity {
+        match self.units.get(TYPES.unit_of(remote)) {
+            Some(unit) if unit.remote == remote => unit.local,
+            Some(&Unit { former: (was, local), .. }) if was == remote => local,
+            _ => Entity::NONE,
+        }
     }
 
     pub(super) fn take_in(&mut self, world: &mut World, delivery: &Delivery) {
@@ -133,7 +130,10 @@ impl Mirror {
     /// For a world that has been restored, in which an old handle may name anything.
     fn find_again(&mut self, world: &mut World) {
         self.remotes.clear();
-        self.units.iter_mut().for_each(|unit| unit.local = Entity::NONE);
+        for unit in self.units.iter_mut() {
+            unit.local = Entity::NONE;
+            unit.former = Default::default();
+        }
         let marked = world.query::<(Entity, &Mirrored)>().filtered::<IncludeDisabled>();
         let marked =
             marked.iter().filter(|(entity, mark)| mark.local == *entity).map(|(_, &mark)| mark);
@@ -182,6 +182,9 @@ impl Mirror {
         }
         let old = mem::take(&mut unit.local);
         self.remotes.remove(&old);
+        if !old.is_none() {
+            unit.former = (unit.remote, old);
+        }
         if revision.world().contains(old) {
             revision.despawn(old);
         }
@@ -215,11 +218,7 @@ fn write_numbers(
             is_all = false;
             continue;
         }
-        let reader =
-            WordReader { words, resolve: |remote| remote, budget: &mut Budget::of(u64::MAX) };
-        revision.write(entity, attachment, |value| {
-            _ = value.reflect_mut().map(|value| reader.value(value))
-        });
+        revision.write(entity, attachment, |value| write_valid(words, value, |remote| remote));
     }
     is_all
 }

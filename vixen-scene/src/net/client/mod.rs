@@ -20,6 +20,7 @@ use super::packet::{
 };
 use super::ranges::Ranges;
 use super::types::Purpose;
+use super::words::write_valid;
 use crate::diagnostic::SceneError;
 use delivery::{Delivery, Events};
 use inbox::Inbox;
@@ -111,7 +112,8 @@ impl Replica {
             for part in parts(&events.words) {
                 let Purpose::Event(event) = part.ty.purpose else { continue };
                 let mut list = Values::new(part.ty.ty);
-                self.mirror.write(&events.words[part.value], list.push_zeroed());
+                let resolve = |remote| self.mirror.local_or_former(remote);
+                write_valid(&events.words[part.value], list.push_zeroed(), resolve);
                 ecs::send_events(world, event, list.get(0));
             }
         }
@@ -159,7 +161,7 @@ impl Replica {
 
     /// Puts the server's last values back over whatever the client has predicted: the fields, the
     /// replicated components, the parents and the flags. It also brings back an entity that has been
-    /// despawned. Only what differs is written.
+    /// despawned. Only what differs is written. Call it too after the world has been cleared or restored.
     pub fn reset(&mut self, world: &mut World) {
         self.mirror.reset(world);
     }

@@ -16,6 +16,8 @@ pub(super) struct Unit {
     /// `NONE` unless it is an entity that the server has.
     pub(super) remote: Entity,
     pub(super) local: Entity,
+    /// The two handles of its last copy that has gone, which an event may still name.
+    pub(super) former: (Entity, Entity),
     pub(super) survey: Survey,
 }
 

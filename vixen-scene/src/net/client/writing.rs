@@ -8,8 +8,9 @@ use vixen_ecs::Entity;
 
 use super::mirror::Mirror;
 use crate::net::UnitId;
-use crate::net::image::{Part, is_enabled, parent_of, parts};
+use crate::net::image::{FIRST_PART, Part, is_enabled, parent_of, parts};
 use crate::net::types::{Purpose, TYPES, is_replicated};
+use crate::net::words::write_valid;
 
 /// Each is about the newest image of a unit.
 pub(super) enum Job {
@@ -88,7 +89,7 @@ impl<'w, 'r, 'o> Writer<'w, 'r, 'o> {
             Some(old) => new.push_clone(old),
             None => _ = new.push_zeroed(),
         }
-        self.mirror.write(&image[part.value.clone()], new.get_mut(0));
+        write_valid(&image[part.value.clone()], new.get_mut(0), |remote| self.mirror.local(remote));
         let both = old.and_then(|old| old.reflect().zip(new.get(0).reflect()));
         let is_same = both
             .is_some_and(|(old, new)| walk::first_difference(old, new, &|a, b| a == b).is_none());
@@ -110,8 +111,9 @@ impl<'w, 'r, 'o> Writer<'w, 'r, 'o> {
         let is_reset = matches!(job, Job::Reset(_));
         let is_relink = matches!(job, Job::Relink(_));
         self.parent(job, entity, image, old);
-        if is_reset || old.first() != image.first() {
-            self.revision.set_enabled(entity, is_enabled(image));
+        if is_reset || is_relink || old.get(..FIRST_PART) != image.get(..FIRST_PART) {
+            let has_its_parent = !self.mirror.local(parent_of(image)).is_none();
+            self.revision.set_enabled(entity, is_enabled(image, has_its_parent));
         }
 
         let mut earlier =

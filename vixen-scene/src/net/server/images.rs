@@ -33,6 +33,8 @@ pub(super) struct Images {
     pub(super) units: Vec<Unit>,
     /// Those that have a new image in this tick.
     pub(super) changed: Vec<UnitId>,
+    /// The entities that have ceased to be sent in this tick.
+    pub(super) lost: FxHashSet<Entity>,
     /// For each of the last ticks, the images that it has replaced. Each has a word with its `since`
     /// and its `earlier`, and then its length.
     replaced: VecDeque<Vec<u64>>,
@@ -43,6 +45,7 @@ impl Images {
     pub(super) fn begin_tick(&mut self, has_clients: bool) {
         self.tick += 1;
         self.changed.clear();
+        self.lost.clear();
         let mut size: usize = self.replaced.iter().map(Vec::len).sum();
         let mut spare = Vec::new();
         while (self.replaced.len() >= MEMORY as usize || size > MOST_REMEMBERED || !has_clients)

@@ -31,6 +31,8 @@ pub(super) struct Draft {
     pub(super) words: Vec<u64>,
     pub(super) references: Vec<Reference>,
     held: Vec<Attachment>,
+    /// An event may tell of a death.
+    is_of_events: bool,
 }
 
 impl Draft {
@@ -51,9 +53,9 @@ impl Draft {
         &'d mut self,
         images: &'d Images,
     ) -> WordWriter<'d, impl FnMut(Entity, usize) -> bool> {
-        let Self { words, references, .. } = self;
+        let Self { words, references, is_of_events, .. } = self;
         let refer = |target, position| {
-            let is_sent = images.has(target);
+            let is_sent = images.has(target) || *is_of_events && images.lost.contains(&target);
             references.push(Reference {
                 target,
                 place: if is_sent { Place::Word(position) } else { Place::Nowhere },
@@ -69,7 +71,7 @@ impl Draft {
         entity: Entity,
         images: &Images,
     ) -> Result<(), String> {
-        self.words.push(first_word(entity, world.is_enabled(entity)));
+        self.words.push(first_word(entity, ecs::state_of(world, entity).unwrap_or_default()));
         self.writer(images).reference(world.parent(entity).unwrap_or_default());
         self.finds_components(world, entity);
         // Edges keep their order.
@@ -119,7 +121,7 @@ impl Draft {
         events: &dyn AnyComponent,
         images: &Images,
     ) -> Result<Self, String> {
-        let mut draft = Self::default();
+        let mut draft = Self { is_of_events: true, ..Self::default() };
         draft.of_one(index, events, images).map(|()| draft)
     }
 

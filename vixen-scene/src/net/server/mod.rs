@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::iter::FusedIterator;
 use std::{fmt, vec};
 
-use vixen_ecs::__dynamic::EventTap;
+use vixen_ecs::__dynamic::{self as ecs, Era, Tap};
 use vixen_ecs::{Entity, World};
 
 use super::types::{Purpose, TYPES};
@@ -69,7 +69,9 @@ pub struct Replicator {
     watch: Watch,
     images: Images,
     encodings: Encodings,
-    tap: EventTap,
+    tap: Tap,
+    /// That of the world at the last update.
+    era: Option<Era>,
     sessions: BTreeMap<ClientId, Session>,
     client_count: u64,
     shows_by_default: bool,
@@ -82,7 +84,8 @@ impl Replicator {
             watch: Watch::default(),
             images: Images::default(),
             encodings: Encodings::default(),
-            tap: EventTap::new("Replicator"),
+            tap: Tap::new("Replicator"),
+            era: None,
             sessions: BTreeMap::new(),
             client_count: 0,
             shows_by_default: true,
@@ -109,7 +112,7 @@ impl Replicator {
     }
 
     /// Keeps an entity from a client, which despawns its copy, and sees references to it as `None`.
-    /// Its descendants are not hidden with it.
+    /// Its descendants are not hidden with it. That ends if a restore takes its spawning back.
     pub fn hide(&mut self, client: ClientId, entity: Entity) {
         self.set_visible(client, entity, false);
     }
@@ -131,9 +134,17 @@ impl Replicator {
         self.images.begin_tick(!self.sessions.is_empty());
         self.encodings.clear();
         let of_values = self.watch.catch_up(world, &mut self.images);
+        let era = ecs::era_of(world);
+        let is_restored = self.era.replace(era).is_some_and(|earlier| earlier != era);
+        self.tap.join(world);
         for session in self.sessions.values_mut() {
             session.note_changes(&self.images);
-            session.visibility.forget_the_dead(world, self.images.tick);
+            if is_restored {
+                session
+                    .visibility
+                    .forget_the_undone(world, |entity| self.tap.is_undone(world, entity));
+            }
+            session.visibility.grow_older(world, self.images.tick);
         }
         if let Err(why) = of_values.and(self.pass_events_on(world)) {
             self.sessions.values_mut().for_each(|session| session.fail(&why));

@@ -133,7 +133,8 @@ impl Watch {
             let entity = entity.unwrap_or_default();
             let unit = TYPES.resource_count + slot;
             if images.units.get(unit as usize).map_or(Entity::NONE, |unit| unit.entity) != entity {
-                images.unit_mut(unit).entity = entity;
+                let old = mem::replace(&mut images.unit_mut(unit).entity, entity);
+                images.lost.insert(old);
                 come_or_gone.insert(unit);
             }
         }
