@@ -9,12 +9,12 @@ use super::diagnostics::{Checks, for_the_client};
 use super::excerpt::Extract;
 use super::meaning::{Cursor, IN_THE_LIST};
 use super::workspace::{OpenFile, Workspace};
-use crate::diagnostic::{Fix, Span};
+use crate::diagnostic::{Diagnostic, Fix, SceneError, Span};
 use crate::file::edit::RowEdit;
+use crate::file::{Fill, SceneFile};
 use crate::syntax::literal::{push_name, push_text, spelt};
 use crate::syntax::pieces;
 use crate::syntax::sketch::{content, inside, is_text};
-use crate::{Diagnostic, Fill, SceneError, SceneFile};
 
 /// Each may cost a check of the file, so a wide selection gets only those of its first diagnostics.
 const MOST_DIAGNOSTICS: usize = 8;

@@ -11,11 +11,10 @@ use super::outline::rows_of;
 use super::process::{Stamp, stamp_of};
 use super::text::Text;
 use super::workspace::{OpenFile, Workspace, prefab_of};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, SceneError, Severity, Span};
 use crate::file::moving::located;
 use crate::project::is_scene;
 use crate::syntax::sketch::content;
-use crate::{Diagnostic, SceneError, Severity};
 
 /// An editor is given no more for one file.
 const MOST_PUBLISHED: usize = 1_000;

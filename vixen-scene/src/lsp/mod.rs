@@ -22,7 +22,8 @@ mod workspace;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::{ReadOptions, SceneError};
+use crate::diagnostic::SceneError;
+use crate::read::ReadOptions;
 
 pub(crate) fn run(root: Option<PathBuf>, options: ReadOptions) -> Result<ExitCode, SceneError> {
     let outcome = match process::Outbox::of_a_worker() {

@@ -13,12 +13,12 @@ use super::meaning::{Cursor, Keys, Meaning, Slot, is_a_reference, keys_of, walk}
 use super::outline::rows_of;
 use super::workspace::{OpenFile, Workspace, prefab_of};
 use crate::contents::Name;
-use crate::diagnostic::Span;
+use crate::diagnostic::{SceneError, Span};
 use crate::document::MOST_STEPS_TRIED;
+use crate::file::SceneFile;
 use crate::file::moving::located;
 use crate::resolve::Resolved;
 use crate::syntax::sketch::{Level, Step, content, inside, is_text};
-use crate::{SceneError, SceneFile};
 
 /// What a name in a text stands for. Each path is where its file really is.
 #[derive(Clone, PartialEq)]

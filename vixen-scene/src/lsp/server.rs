@@ -14,7 +14,8 @@ use super::process::Outbox;
 use super::text::OPEN;
 use super::workspace::Workspace;
 use super::{actions, completion, hints, hover, navigation, outline};
-use crate::{Diagnostic, ReadOptions, SceneError};
+use crate::diagnostic::{Diagnostic, SceneError};
+use crate::read::ReadOptions;
 
 /// The supervisor's first message, with the parameters of `initialize`.
 pub(super) const START: &str = "vixen/start";

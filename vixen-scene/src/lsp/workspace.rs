@@ -10,10 +10,11 @@ use lsp_server::Notification;
 use super::meaning::Cursor;
 use super::outline::{Row, rows_of};
 use super::text::{Buffers, Text};
-use crate::diagnostic::Span;
+use crate::diagnostic::{SceneError, Span};
+use crate::file::SceneFile;
 use crate::file::moving::located;
-use crate::read::{Files, Overlay};
-use crate::{Project, ReadOptions, SceneError, SceneFile};
+use crate::project::Project;
+use crate::read::{Files, Overlay, ReadOptions};
 
 pub(super) struct Workspace {
     /// That of `--root`.
