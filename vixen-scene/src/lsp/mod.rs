@@ -23,7 +23,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::diagnostic::SceneError;
-use crate::read::ReadOptions;
+use crate::resolve::ReadOptions;
 
 pub(crate) fn run(root: Option<PathBuf>, options: ReadOptions) -> Result<ExitCode, SceneError> {
     let outcome = match process::Outbox::of_a_worker() {

@@ -15,7 +15,7 @@ use super::text::OPEN;
 use super::workspace::Workspace;
 use super::{actions, completion, hints, hover, navigation, outline};
 use crate::diagnostic::{Diagnostic, SceneError};
-use crate::read::ReadOptions;
+use crate::resolve::ReadOptions;
 
 /// The supervisor's first message, with the parameters of `initialize`.
 pub(super) const START: &str = "vixen/start";

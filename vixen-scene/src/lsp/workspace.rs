@@ -14,7 +14,8 @@ use crate::diagnostic::{SceneError, Span};
 use crate::file::SceneFile;
 use crate::file::moving::located;
 use crate::project::Project;
-use crate::read::{Files, Overlay, ReadOptions};
+use crate::read::{Files, Overlay};
+use crate::resolve::ReadOptions;
 
 pub(super) struct Workspace {
     /// That of `--root`.
