@@ -111,6 +111,19 @@ fn a_duplicate_and_an_entity_from_outside_never_share_an_id() {
 }
 
 #[test]
+fn an_entity_that_yields_its_id_does_not_get_that_of_a_deleted_one() {
+    let rows = [r#"(id: "crate4")"#, r#"(id: "crate6")"#, r#"(id: "crate5", disabled: true)"#];
+    let mut desk = Desk::open(level(&rows[..2]));
+    desk.select(&["crate4"]);
+    desk.click("Duplicate");
+    desk.select(&["crate6"]);
+    desk.click("Delete");
+    desk.write("level.ron", &level(&rows));
+    let saved = desk.saved();
+    assert!(!saved.contains("crate6") && saved.contains(r#"(id: "crate7")"#), "{saved}");
+}
+
+#[test]
 fn a_file_that_is_deleted_gets_a_notice_and_can_be_saved_again() {
     let mut desk = Desk::open(YARD);
     fs::remove_file(desk.path("level.ron")).unwrap();

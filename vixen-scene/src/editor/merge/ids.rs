@@ -34,7 +34,9 @@ pub(super) fn merge(
         contents.ids[entity] = id.filter(|_| !is_part);
     }
 
-    let all = taken.iter().chain(contents.ids.iter().flatten()).cloned();
+    // Other files may still name an entity that has just been deleted, so its id is not free.
+    let earlier = sides.base.contents().ids.iter().chain(their_ids).flatten();
+    let all = taken.iter().chain(contents.ids.iter().flatten()).chain(earlier).cloned();
     let mut fresh_ids = FreshIds::besides(all);
     let mut notes = Vec::new();
     for entity in from_mine {
