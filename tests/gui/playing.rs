@@ -25,6 +25,7 @@ struct Glaze(u32);
 #[derive(Clone, Zeroable, Resource)]
 struct Fuel {
     logs: u32,
+    price: u32,
 }
 
 struct Pottery {
@@ -127,6 +128,26 @@ fn a_write_leads_back_to_before_it_and_the_game_plays_on_from_an_edit_there() {
     window.click("Step frame");
     assert_eq!((kiln(&window), logs(&window)), ((510, 3), 3));
     assert!(window.sees("500 -> 510"));
+}
+
+#[test]
+fn undo_and_redo_leave_the_other_fields_as_the_game_has_made_them() {
+    let mut window = pottery();
+    let (heat, pots) = kiln(&window);
+    window.type_into(Role::SpinButton, "heat", "500");
+    window.click("Step frame");
+    window.click("Undo");
+    assert_eq!(kiln(&window), (heat, pots + 1));
+    window.click("Step frame");
+    window.click("Redo");
+    assert_eq!(kiln(&window), (510, pots + 2));
+
+    window.click("Resources");
+    window.type_into(Role::SpinButton, "price", "3");
+    window.click("Step frame");
+    window.click("Undo");
+    let Fuel { logs, price } = *window.state().world.resource().unwrap();
+    assert_eq!((logs, price), (pots + 3, 0));
 }
 
 #[test]

@@ -46,6 +46,7 @@ pub use session::Session;
 pub use tree::{everyone, label, tops};
 pub use workspace::Workspace;
 
+pub use crate::live::amendment::Holder;
 pub use crate::live::deletion::doomed;
 pub use crate::live::edit::{Position, WorldEdit};
 pub use crate::live::resources::derived_resources;

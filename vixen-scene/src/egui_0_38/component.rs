@@ -12,7 +12,7 @@ use super::play::{Question, WHO_WROTE_THIS};
 use super::tree::enable_box;
 use super::{Inspector, WidgetStep, title};
 use crate::contents::file_name;
-use crate::editor::{Inherited, WorldEdit};
+use crate::editor::{Holder, Inherited, WorldEdit};
 
 /// What the entity holds that has a name in files, sorted by that.
 pub(super) fn shown_of(world: &World, entity: Entity) -> Vec<Attachment> {
@@ -179,7 +179,7 @@ impl Inspector {
                 let of_other =
                     |&other| WorldEdit::overwrite(world, other, attachment, &route, piece);
                 let mut edits: Vec<_> = others.iter().filter_map(of_other).collect();
-                edits.push(WorldEdit::Put(entity, attachment, draft));
+                edits.push(WorldEdit::amend(Holder::Entity(entity, attachment), draft));
                 Request::Edit(WorldEdit::Several(edits), step)
             }
             Reaction::Refused { widget, why } => Request::Refuse(widget, why),

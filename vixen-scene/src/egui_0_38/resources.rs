@@ -8,7 +8,7 @@ use super::details::Request;
 use super::fields::{FieldEditor, Reaction};
 use super::menus::with_docs;
 use super::play::Question;
-use crate::editor::{WorldEdit, derived_resources};
+use crate::editor::{Holder, WorldEdit, derived_resources};
 
 pub(super) fn has_resources(world: &World) -> bool {
     registry().resources().any(|info| ecs::resource(world, info).is_some())
@@ -28,7 +28,8 @@ impl Inspector {
             with_docs(shown.header_response, info.type_info().docs());
             match editor.outcome {
                 Some(Reaction::Changed { step, .. }) => {
-                    requests.push(Request::Edit(WorldEdit::PutResource(info, Some(draft)), step))
+                    let edit = WorldEdit::amend(Holder::Resource(info), draft);
+                    requests.push(Request::Edit(edit, step))
                 }
                 Some(Reaction::Refused { widget, why }) => {
                     requests.push(Request::Refuse(widget, why))

@@ -13,6 +13,7 @@ use vixen_ecs::__dynamic::{
 };
 use vixen_ecs::{ComponentInfo, Entity, Error, Reflect, World};
 
+use super::amendment::{Amendment, Holder};
 use super::deletion;
 use super::id_index::{IdIndex, replace_id};
 use super::origin::Stamp;
@@ -24,6 +25,7 @@ pub type Renamed = HashMap<Entity, Entity>;
 pub enum WorldEdit {
     /// Attaches a value, or overwrites with it.
     Put(Entity, Attachment, Values),
+    Amend(Box<Amendment>),
     Remove(Entity, Attachment),
     /// Gives an edge the followers that it had, among the targets and among the sources.
     PlaceEdge(Entity, Attachment, [Entity; 2]),
@@ -50,6 +52,14 @@ pub enum WorldEdit {
     Several(Vec<WorldEdit>),
 }
 
+/// A value or a field of it, or else an id.
+#[derive(PartialEq, Eq, Hash)]
+struct Place {
+    entity: Entity,
+    attachment: Option<Attachment>,
+    route: Vec<usize>,
+}
+
 /// The origin that each of some entities is to have.
 pub struct Stamps(pub(crate) Vec<(Entity, Stamp)>);
 
@@ -74,6 +84,18 @@ impl Position {
 pub(crate) fn remap_value(value: &mut Values, renamed: &Renamed) {
     if let Some(value) = value.get_mut(0).reflect_mut() {
         walk::remap_references(value, |target, _, _| *renamed.get(&target).unwrap_or(&target));
+    }
+}
+
+pub(super) fn remap_attachment(
+    holder: &mut Entity,
+    attachment: &mut Attachment,
+    renamed: &Renamed,
+) {
+    let current = |entity: Entity| *renamed.get(&entity).unwrap_or(&entity);
+    *holder = current(*holder);
+    if let Some(target) = attachment.target() {
+        *attachment = Attachment::edge(attachment.ty, current(target));
     }
 }
 
@@ -118,7 +140,7 @@ impl WorldEdit {
             return None;
         }
         walk::copy(piece, place);
-        Some(Self::Put(entity, attachment, value))
+        Some(Self::amend(Holder::Entity(entity, attachment), value))
     }
 
     /// The edits that it comes down to.
@@ -140,17 +162,33 @@ impl WorldEdit {
 
     /// Whether it overwrites all that `other` does, and so can stand for both.
     pub fn covers(&self, other: &Self) -> bool {
-        let place = |step: &Self| match *step {
+        let own =
+            HashSet::<_>::from_iter(self.steps().into_iter().filter_map(Self::places).flatten());
+        let is_covered = |places: Vec<Place>| places.iter().all(|place| own.contains(place));
+        other.steps().into_iter().all(|step| step.places().is_some_and(is_covered))
+    }
+
+    /// What one step overwrites, if that is all it does.
+    fn places(&self) -> Option<Vec<Place>> {
+        let of_resource = |info: &ComponentInfo| (Entity::NONE, Some(info.component_type().into()));
+        let (entity, attachment) = match *self {
             Self::Put(entity, attachment, _)
             | Self::Remove(entity, attachment)
             | Self::EnableComponent(entity, attachment, _)
-            | Self::PlaceEdge(entity, attachment, _) => Some((entity, Some(attachment))),
-            Self::PutResource(info, _) => Some((Entity::NONE, Some(info.component_type().into()))),
-            Self::Rename(entity, _) => Some((entity, None)),
-            _ => None,
+            | Self::PlaceEdge(entity, attachment, _) => (entity, Some(attachment)),
+            Self::Amend(ref amendment) => match amendment.holder {
+                Holder::Entity(entity, attachment) => (entity, Some(attachment)),
+                Holder::Resource(info) => of_resource(info),
+            },
+            Self::PutResource(info, _) => of_resource(info),
+            Self::Rename(entity, _) => (entity, None),
+            _ => return None,
         };
-        let own: HashSet<_> = self.steps().into_iter().filter_map(place).collect();
-        other.steps().into_iter().all(|step| place(step).is_some_and(|place| own.contains(&place)))
+        let routes = match self {
+            Self::Amend(amendment) => amendment.routes(),
+            _ => vec![Vec::new()],
+        };
+        Some(routes.into_iter().map(|route| Place { entity, attachment, route }).collect())
     }
 
     /// Returns the reverse.
@@ -164,6 +202,7 @@ impl WorldEdit {
                 let reverse = Self::restoring(world, entity, lost);
                 ecs::put(world, entity, attachment.key, value).map(|()| reverse)?
             }
+            Self::Amend(amendment) => amendment.make(world, renamed)?,
             // The hooks of an earlier step may have done this one.
             Self::Remove(entity, held) if ecs::attachment(world, entity, held).is_none() => {
                 Self::NOTHING
@@ -262,7 +301,8 @@ impl WorldEdit {
                     );
                 }
                 Self::Several(steps) => refused.extend(Self::make_together(steps, revision)),
-                Self::PlaceEdge(..)
+                Self::Amend(_)
+                | Self::PlaceEdge(..)
                 | Self::PutResource(..)
                 | Self::Rename(..)
                 | Self::Restamp(_) => {
@@ -302,12 +342,6 @@ impl WorldEdit {
     pub fn remap(&mut self, renamed: &Renamed) {
         let current = |entity: Entity| *renamed.get(&entity).unwrap_or(&entity);
         let rename = |entity: &mut Entity| *entity = current(*entity);
-        let retarget = |source: &mut Entity, attachment: &mut Attachment| {
-            rename(source);
-            if let Some(target) = attachment.target() {
-                *attachment = Attachment::edge(attachment.ty, current(target));
-            }
-        };
         match self {
             _ if renamed.is_empty() => {}
             Self::EnableEntity(entity, _) | Self::Rename(entity, _) | Self::Despawn(entity) => {
@@ -318,14 +352,15 @@ impl WorldEdit {
                 stamps.iter_mut().for_each(|(entity, _)| rename(entity))
             }
             Self::Remove(entity, attachment) | Self::EnableComponent(entity, attachment, _) => {
-                retarget(entity, attachment)
+                remap_attachment(entity, attachment, renamed)
             }
             Self::Put(entity, attachment, value) => {
-                retarget(entity, attachment);
+                remap_attachment(entity, attachment, renamed);
                 remap_value(value, renamed);
             }
+            Self::Amend(amendment) => amendment.remap(renamed),
             Self::PlaceEdge(source, edge, followers) => {
-                retarget(source, edge);
+                remap_attachment(source, edge, renamed);
                 followers.iter_mut().for_each(rename);
             }
             Self::PutResource(_, value) => {

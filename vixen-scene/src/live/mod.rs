@@ -1,5 +1,6 @@
 //! A scene in a world: spawning, ids, capturing, saves and reloading.
 
+pub(crate) mod amendment;
 pub(crate) mod capture;
 pub(crate) mod deletion;
 pub(crate) mod edit;
