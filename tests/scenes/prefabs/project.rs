@@ -52,6 +52,18 @@ fn a_project_passes_over_what_git_ignores_and_what_is_no_scene() {
 }
 
 #[test]
+fn a_scene_whose_list_is_misspelt_is_not_passed_over() {
+    let folder = Folder::new();
+    let scenes = || folder.project().scenes(folder.path("")).unwrap().len();
+    let before = scenes();
+    folder.write("scores.ron", r#"(entries: [(id: "ann", points: 3)])"#);
+    assert_eq!(scenes(), before);
+    folder.write("1.ron", &format!("(entites: [{INSTANCE}])"));
+    folder.write("2.ron", "(Entities: [(), (components: {})])");
+    assert_eq!(scenes(), before + 2);
+}
+
+#[test]
 fn an_ignored_variant_that_a_level_uses_counts() {
     let folder = Folder::new();
     folder.write(".gitignore", "local/\n");

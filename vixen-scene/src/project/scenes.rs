@@ -5,6 +5,7 @@ use std::io::ErrorKind::NotFound;
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
+use vixen_ecs::__dynamic::nearest;
 
 use super::Project;
 use crate::binary;
@@ -12,7 +13,7 @@ use crate::diagnostic::{Limits, SceneError};
 use crate::document::Document;
 use crate::file::moving::{located, relative};
 use crate::read::{disk, from_here};
-use crate::syntax::{self, Form, encoding};
+use crate::syntax::{self, Form, Node, encoding};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Ignored {
@@ -61,6 +62,7 @@ pub(crate) fn is_scene(bytes: &[u8], limits: Limits) -> bool {
     };
     let has_its_keys = |document: Document<'_>| {
         document.list().is_some()
+            || has_a_misspelt_list(&document)
             || document.key("entities").is_none()
                 && document.key("resources").is_some_and(|map| map.form == Form::Map)
     };
@@ -77,6 +79,14 @@ pub(crate) fn is_scene(bytes: &[u8], limits: Limits) -> bool {
         Some(tree) => has_its_keys(Document { tree }) || seems_to_have_a_list() && is_broken(),
         None => seems_to_have_a_list(),
     }
+}
+
+/// A near name alone proves little, since another file may have `entries`.
+fn has_a_misspelt_list(document: &Document<'_>) -> bool {
+    let is_near = |key: Node<'_>| key.name().and_then(|key| nearest(key, ["entities"])).is_some();
+    let is_a_row = |row: Node<'_>| row.entry("components").or(row.entry("prefab")).is_some();
+    let mut entries = document.tree.root().into_iter().flat_map(Node::entries);
+    entries.any(|(key, list)| is_near(key) && list.children().any(is_a_row))
 }
 
 impl Project {
