@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
-use vixen_ecs::{FixedStep, Time};
-use vixen_scene::Scene;
+use vixen_ecs::{FixedStep, Snapshot, Time};
+use vixen_scene::{Scene, SnapshotBytes};
 
 #[derive(Clone, Copy, PartialEq, Zeroable, Resource)]
 #[vixen(alias = "Act")]
@@ -145,4 +145,19 @@ fn a_save_and_a_load_inside_steps_lose_and_add_none() {
         world.resource::<StepsMade>().unwrap().0
     });
     assert_eq!(made, [5, 2, 8]);
+}
+
+#[test]
+fn a_schedule_that_first_runs_after_joining_does_not_take_the_place_of_another() {
+    let (host, _story) = playing(1);
+    let bytes = host.snapshot().to_bytes().unwrap();
+    let mut guest = World::new();
+    guest.restore(&Snapshot::from_bytes(&bytes).unwrap());
+    for mut world in [host, guest] {
+        let mut interface = Schedule::new();
+        let show_the_map = |mut commands: Commands| _ = commands.spawn(());
+        interface.on_enter(Chapter(1)).add(show_the_map);
+        interface.run(&mut world).unwrap();
+        assert_eq!(world.len(), 2, "the title and the map");
+    }
 }

@@ -3,8 +3,8 @@
 //! A change of a state is an event, and each schedule that has such systems is one of its readers.
 
 use std::mem;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 
 use super::phase::{NameCounts, Phase};
 use crate::component::Resource;
@@ -23,7 +23,7 @@ pub(super) enum Moment {
 pub struct StateReader {
     pub(super) state: &'static StateType,
     ticket: Ticket,
-    name: Arc<str>,
+    name: OnceLock<Arc<str>>,
     /// The hash of the schedule that it was made for, if another runs it.
     home: Option<u32>,
     handlers: Vec<Handler>,
@@ -38,14 +38,22 @@ struct Handler {
 
 impl StateReader {
     pub(super) fn new(state: &'static StateType) -> Self {
-        let name = "on_exit and on_enter".into();
+        let name = OnceLock::new();
         Self { state, ticket: Ticket::default(), name, home: None, handlers: Vec::new() }
+    }
+
+    /// It goes by its first system, so that it takes no other schedule's place from a file.
+    fn name(&self) -> &Arc<str> {
+        self.name.get_or_init(|| match self.phases().flat_map(Phase::entries).next() {
+            Some(first) => format!("on_exit and on_enter, from {}", first.name()).into(),
+            None => "on_exit and on_enter".into(),
+        })
     }
 
     /// Readies it to be run by the schedule that `step` is added to.
     pub(super) fn leave(&mut self, home: u32, step: &SystemName) {
         self.home.get_or_insert(home);
-        self.name = format!("{}, of {step}", self.name).into();
+        self.name = OnceLock::from(Arc::from(format!("{}, of {step}", self.name())));
     }
 
     pub(super) fn phase<S: Resource>(
@@ -83,7 +91,7 @@ impl StateReader {
     pub(super) fn attach(&self, world: &mut World, schedule: u32) {
         (self.state.open)(world);
         let ledger = world.open_log(&self.state.topic()).ledger_mut();
-        ledger.readers.enrol(&self.ticket, &self.name, schedule, ledger.start());
+        ledger.readers.enrol(&self.ticket, self.name(), schedule, ledger.start());
         self.phases().for_each(|phase| phase.attach(world, self.home.unwrap_or(schedule)));
     }
 
