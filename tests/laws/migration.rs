@@ -2,11 +2,13 @@
 //! the override that cannot be migrated.
 
 use std::cell::Cell;
+use std::fs;
 
 use proptest::prelude::*;
 use vixen_scene::{Project, ReadOptions, Scene, SceneError, SceneFile};
 
 use crate::folder::Folder;
+use crate::generator::migrations::{SCRIPT, Step};
 use crate::runner::check_briefly;
 
 fn level(folder: &Folder) -> Result<String, SceneError> {
@@ -83,4 +85,16 @@ fn behind_a_prefab_that_has_run_ahead_it_loads_so_or_is_refused() {
         Ok(())
     });
     assert!(loaded.get() * 10 > count, "{loaded:?} of {count}");
+}
+
+#[test]
+fn a_value_that_a_migration_overwrites_before_it_reads_it_counts_as_lacking() {
+    let steps = vec![Step::MoveWhole("Red", "Blue"), Step::Move(("Blue", "y"), ("Green", "x"))];
+    SCRIPT.set([steps, Vec::new(), Vec::new()]);
+    let folder = tempfile::tempdir().unwrap();
+    let prefab = "(revision: 3, entities: [(components: {Blue: (), Green: (x: 1)})])";
+    let level = r#"(entities: [(prefab: "0.ron", components: {Blue: (y: 1), Red: ()})])"#;
+    fs::write(folder.path().join("0.ron"), prefab).unwrap();
+    fs::write(folder.path().join("1.ron"), level).unwrap();
+    assert!(is_a_fair_refusal(&Scene::read(folder.path().join("1.ron")).unwrap_err()));
 }

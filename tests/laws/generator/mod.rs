@@ -7,7 +7,7 @@ mod game;
 mod game_code;
 mod history;
 mod hooks;
-mod migrations;
+pub mod migrations;
 mod project;
 mod revision;
 mod systems;

@@ -20,6 +20,7 @@ struct Trial {
     takes: Paths,
     writes: Paths,
     has_read_the_id: bool,
+    has_missed: bool,
     result: Result<(), Diagnostic>,
 }
 
@@ -27,7 +28,7 @@ impl Trial {
     fn of(migration: &Migration, mut entity: OldEntity, journal: Journal) -> Self {
         entity.journal = Some(journal);
         let result = migration.run(&mut entity);
-        let Journal { reads, takes, writes, has_read_the_id, .. } =
+        let Journal { reads, takes, writes, has_read_the_id, has_missed, .. } =
             entity.journal.take().unwrap_or_default();
         Self {
             entity,
@@ -35,6 +36,7 @@ impl Trial {
             takes,
             writes,
             has_read_the_id: has_read_the_id.get(),
+            has_missed: has_missed.get(),
             result,
         }
     }
@@ -157,14 +159,12 @@ impl OldOverrides {
             return reached.map_or(Ok(false), |entry| Err(prefab.refuse_entry(entry)));
         };
         // The prefab may now have what it has made of a value that this row lacks.
-        let before = self.alone(id);
-        let lacks_any = trial.reads.iter().any(|read| before.find(read).is_none());
         let is_alike = probe.result.is_ok()
             && self.cover_all(&probe.reads)
             && probe.writes.iter().all(|path| trial.has_written(path));
         if self.cover_all(&trial.reads)
             && trial.conditions().next().is_none()
-            && (is_alike || !lacks_any)
+            && (is_alike || !trial.has_missed)
         {
             Ok(true)
         } else {

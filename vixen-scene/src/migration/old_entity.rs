@@ -72,6 +72,8 @@ pub(super) struct Journal {
     pub(super) takes: Vec<Vec<Segment>>,
     pub(super) writes: Vec<Vec<Segment>>,
     pub(super) has_read_the_id: Cell<bool>,
+    /// Whether any read has found nothing.
+    pub(super) has_missed: Cell<bool>,
     /// Whether it finds a stand-in wherever nothing is written, which shows where that would go.
     pub(super) is_probe: bool,
 }
@@ -211,6 +213,7 @@ impl OldEntity {
         };
         journal.reads.borrow_mut().push(path.to_vec());
         journal.found.borrow_mut().extend(text.clone());
+        journal.has_missed.update(|has_missed| has_missed || text.is_none());
         if journal.is_probe { text.or(Some(STAND_IN.into())) } else { text }
     }
 
