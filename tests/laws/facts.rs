@@ -92,3 +92,12 @@ pub fn among(facts: &Facts, living: &BTreeSet<String>) -> Facts {
     }
     facts
 }
+
+/// The ids that its entities have now, but for those of parts.
+pub fn present_ids(facts: &Facts) -> BTreeSet<String> {
+    let id_in = |((_, name, _), fact): (&Subject, &Fact)| match fact {
+        Fact::Value(id) if name == "id" && !id.is_empty() => Some(id.clone()),
+        _ => None,
+    };
+    facts.iter().filter_map(id_in).collect()
+}

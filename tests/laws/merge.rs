@@ -12,7 +12,7 @@ use vixen_scene::editor::{Choice, Conflict, Standing, Unsaved};
 use vixen_scene::{Project, SceneFile};
 
 use crate::editor::Editor;
-use crate::facts::{Facts, Renames, entities, facts};
+use crate::facts::{Facts, Renames, entities, facts, present_ids};
 use crate::folder::{Folder, meaning};
 use crate::generator::{Request, Revision, Turn};
 use crate::judge::Judge;
@@ -286,6 +286,13 @@ impl Desk {
             return Ok(());
         };
         let result = facts(&world, root, &self.renames);
+        // An id that the merge has invented may be one that another entity had before a rename.
+        let earlier = [&base, &mine, &theirs].map(present_ids);
+        for id in present_ids(&result) {
+            if earlier.iter().all(|ids| !ids.contains(&id)) {
+                self.untraceable.insert(id);
+            }
+        }
         let judge = Judge {
             renames: &self.renames,
             untraceable: &self.untraceable,
