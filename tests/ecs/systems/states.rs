@@ -194,3 +194,17 @@ fn a_restore_into_another_world_enters_nothing_again() {
     other.restore(&world.snapshot());
     assert_eq!(calls_of(&mut screens(), &mut other), "");
 }
+
+#[test]
+fn a_clone_of_a_snapshot_holds_a_change_for_a_schedule_that_has_yet_to_run() {
+    let mut world = in_the_menu();
+    calls_of(&mut screens(), &mut world);
+    let mut first = screens();
+    world.insert_resource(Screen::Battle);
+    calls_of(&mut first, &mut world);
+    let snapshot = world.snapshot();
+    for snapshot in [snapshot.clone(), snapshot] {
+        world.restore(&snapshot);
+        assert_eq!(calls_of(&mut screens(), &mut world), "exit menu 0, enter battle 0, fight 0");
+    }
+}

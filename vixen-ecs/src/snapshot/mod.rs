@@ -147,6 +147,8 @@ impl Clone for Snapshot {
     fn clone(&self) -> Self {
         let mut clone = self.to_world().snapshot();
         if let Some(contents) = &mut clone.0 {
+            // To another world, the changes of state count as followed.
+            contents.logs.copy_from(&self.contents().logs);
             contents.provenance = self.contents().provenance;
         }
         clone
