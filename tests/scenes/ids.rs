@@ -1,7 +1,7 @@
 //! Reading and setting ids, and who keeps one that two entities have.
 
 use vixen_ecs::prelude::*;
-use vixen_scene::{ReadOptions, Scene, id_of, set_id};
+use vixen_scene::{Ids, ReadOptions, Scene, entity_with_id, id_of, set_id};
 
 use crate::components::*;
 
@@ -145,4 +145,19 @@ fn an_id_is_found_from_the_world_and_from_systems_whatever_has_happened() {
             assert_eq!(world.eval(look), Ok((Some(second), Some("gate".to_owned()))));
         }
     }
+}
+
+#[test]
+fn the_first_scene_still_gives_an_id_once_it_is_reloaded_over_a_save() {
+    let scene = Scene::from_ron(r#"(entities: [(id: "gate")])"#).unwrap();
+    let mut world = World::new();
+    scene.spawn(&mut world);
+    scene.spawn(&mut world);
+    let save = Scene::capture_game(&world).unwrap();
+    world.clear();
+    let root = save.spawn(&mut world).root();
+    let mut first = scene.adopt(&mut world, root).unwrap();
+    first.reload(&mut world, &scene).unwrap();
+    assert_eq!(entity_with_id(&world, "gate"), first.entity("gate"));
+    assert_eq!(world.eval(|ids: Ids| ids.entity("gate")).unwrap(), first.entity("gate"));
 }

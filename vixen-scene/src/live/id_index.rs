@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use vixen_ecs::__dynamic::{IdFinder, submit};
 use vixen_ecs::{Entity, IncludeDisabled, Query, QueryFilter, World, WorldQuery};
 
-use super::origin::{Origin, Stamp};
+use super::origin::{Origin, Rank, Stamp};
 use crate::diagnostic::{SceneError, shortened};
 
 /// The id that `entity` has in files, if it has one.
@@ -51,14 +51,21 @@ pub fn set_id(world: &mut World, entity: Entity, id: &str) -> Result<(), SceneEr
 /// ```
 pub fn entity_with_id(world: &World, id: &str) -> Option<Entity> {
     let stamps = stamps_of(world);
-    first_loaded(world.resource::<IdIndex>().ok()?.entities_with(&stamps, id))
+    let namesakes = world.resource::<IdIndex>().ok()?.entities_with(&stamps, id);
+    first_loaded(namesakes, |entity| world.scene_of(entity), |entity| Rank::of(world, entity))
 }
 
-pub(super) fn first_loaded<'w>(
-    namesakes: impl Iterator<Item = (Entity, Origin<'w>)>,
+/// The root of a scene counts too, since a reload over a save gives its entities a later load.
+pub(super) fn first_loaded(
+    namesakes: impl Iterator<Item = Entity>,
+    scene_of: impl Fn(Entity) -> Option<Entity>,
+    rank_of: impl Fn(Entity) -> Rank,
 ) -> Option<Entity> {
-    let first = namesakes.min_by_key(|&(entity, origin)| (origin.load, origin.position, entity));
-    first.map(|(entity, _)| entity)
+    namesakes.min_by_key(|&entity| {
+        let own = rank_of(entity);
+        let earliest = scene_of(entity).map_or(own, |root| rank_of(root).min(own));
+        (earliest, own, entity)
+    })
 }
 
 /// An index is made anew only once it has gained so many entries, and as many as it started with.
@@ -105,11 +112,11 @@ impl IdIndex {
         &'a self,
         stamps: &'a Stamps<'a, F, Maker>,
         id: &'a str,
-    ) -> impl Iterator<Item = (Entity, Origin<'a>)> {
+    ) -> impl Iterator<Item = Entity> {
         let entries = self.0.get_or_init(|| Arc::new(Entries::of(stamps)));
         let listed = stamps.iter_many(entries.entities.get(id).into_iter().flatten());
-        let origins = listed.map(|(entity, stamp)| (entity, stamp.origin()));
-        origins.filter(move |(_, origin)| origin.id.is_some_and(|own| **own == *id))
+        let has_it = move |stamp: &Stamp| stamp.origin().id.is_some_and(|own| **own == *id);
+        listed.filter(move |(_, stamp)| has_it(stamp)).map(|(entity, _)| entity)
     }
 }
 
@@ -140,9 +147,9 @@ fn among_entities_with<R>(
     search: impl FnOnce(&mut dyn Iterator<Item = Entity>) -> R,
 ) -> R {
     let stamps = stamps_of(world);
-    let namesakes =
+    let mut namesakes =
         world.resource::<IdIndex>().into_iter().flat_map(|index| index.entities_with(&stamps, id));
-    search(&mut namesakes.map(|(entity, _)| entity))
+    search(&mut namesakes)
 }
 
 /// Whether another entity of the same scene has `id`.

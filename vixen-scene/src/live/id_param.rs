@@ -5,7 +5,8 @@ use std::fmt;
 use vixen_ecs::{Entity, Hierarchy, IncludeDisabled, Query, Res, SystemParam};
 
 use super::id_index::{IdIndex, first_loaded};
-use super::origin::{Origin, Stamp};
+use super::origin::{Rank, Stamp};
+use super::root::Root;
 
 /// A system parameter that finds an entity by its id in files, and the id of an entity. It sees
 /// disabled entities too, and conflicts with no other parameter.
@@ -29,6 +30,7 @@ use super::origin::{Origin, Stamp};
 #[derive(SystemParam)]
 pub struct Ids<'w> {
     stamps: Query<'w, (Entity, &'static Stamp), IncludeDisabled>,
+    roots: Query<'w, &'static Root, IncludeDisabled>,
     index: Option<Res<'w, IdIndex>>,
     tree: Hierarchy<'w>,
 }
@@ -36,14 +38,14 @@ pub struct Ids<'w> {
 impl Ids<'_> {
     /// As [`entity_with_id`](crate::entity_with_id).
     pub fn entity(&self, id: &str) -> Option<Entity> {
-        first_loaded(self.namesakes(id))
+        self.first_of(self.namesakes(id))
     }
 
     /// The entity that has this id in the scene of `root`, which is what
     /// [`scene_of`](Hierarchy::scene_of) gives for it.
     pub fn entity_in(&self, root: Entity, id: &str) -> Option<Entity> {
         let is_member = |entity| self.tree.scene_of(entity) == Some(root);
-        first_loaded(self.namesakes(id).filter(|&(entity, _)| is_member(entity)))
+        self.first_of(self.namesakes(id).filter(|&entity| is_member(entity)))
     }
 
     /// As [`id_of`](crate::id_of).
@@ -51,7 +53,13 @@ impl Ids<'_> {
         Some(self.stamps.get(entity)?.1.origin().id?)
     }
 
-    fn namesakes<'a>(&'a self, id: &'a str) -> impl Iterator<Item = (Entity, Origin<'a>)> {
+    fn first_of(&self, namesakes: impl Iterator<Item = Entity>) -> Option<Entity> {
+        let stamp_of = |entity| self.stamps.get(entity).map(|(_, stamp)| stamp);
+        let rank_of = |entity| Rank::new(stamp_of(entity), self.roots.get(entity));
+        first_loaded(namesakes, |entity| self.tree.scene_of(entity), rank_of)
+    }
+
+    fn namesakes<'a>(&'a self, id: &'a str) -> impl Iterator<Item = Entity> {
         self.index.iter().flat_map(move |index| index.entities_with(&self.stamps, id))
     }
 }

@@ -32,6 +32,27 @@ impl<'w> Origin<'w> {
     }
 }
 
+/// Orders entities as they were loaded. A level's root stands right before its entities.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank {
+    load: u64,
+    position: Option<u32>,
+}
+
+impl Rank {
+    pub(super) fn of(world: &World, entity: Entity) -> Self {
+        Self::new(world.get(entity), world.get(entity))
+    }
+
+    pub(super) fn new(stamp: Option<&Stamp>, root: Option<&Root>) -> Self {
+        let Origin { load, position, .. } = stamp.map_or(Origin::UNLOADED, Stamp::origin);
+        match root.and_then(Root::own_load) {
+            Some(own) if load == Origin::UNLOADED.load => Self { load: own, position: None },
+            _ => Self { load, position: Some(position) },
+        }
+    }
+}
+
 /// One spawning of a level.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct LevelKey {

@@ -85,7 +85,11 @@ impl Root {
 
     /// `None` unless the entity is the root of a level.
     pub(crate) fn load(world: &World, root: Entity) -> Option<u64> {
-        Some(world.get::<Self>(root)?.load).filter(|&load| load > 0)
+        world.get::<Self>(root)?.own_load()
+    }
+
+    pub(super) fn own_load(&self) -> Option<u64> {
+        Some(self.load).filter(|&load| load > 0)
     }
 
     pub(crate) fn prefabs(world: &World, root: Entity) -> Prefabs {

@@ -10,9 +10,8 @@ use super::{Record, SavedLevel, ids, order};
 use crate::binary::snapshot::expect_distinct;
 use crate::contents::Contents;
 use crate::diagnostic::{Diagnostic, SceneError};
-use crate::live::origin::{LevelRow, Origin};
+use crate::live::origin::{LevelRow, Origin, Rank};
 use crate::live::resources::{column_of_one, resources_of};
-use crate::live::root::Root;
 use crate::live::roster::layout_of;
 use crate::live::{Scene, capture, selection};
 use crate::resolve::ReadOptions;
@@ -35,7 +34,7 @@ impl ReadOptions {
         }
 
         let mut entities = selection::everything(world, &resources);
-        capture::order_by(world, &mut entities, |entity| place_of(world, entity));
+        capture::order_by(world, &mut entities, |entity| Rank::of(world, entity));
         record.layout = layout_of(entities.iter().map(|&entity| Origin::of(world, entity).id));
         record.levels = levels_of(world, &entities);
         resources.batch.columns.push(column_of_one(Values::one(record)));
@@ -67,15 +66,6 @@ fn not_saved(Stranded { name, count }: Stranded) -> Diagnostic {
     Diagnostic::warning(format_args!(
         "{count} of the events of the type `{name}` are unread, and are not saved; derive `Event` for it"
     ))
-}
-
-/// A level's root stands right before its entities.
-fn place_of(world: &World, entity: Entity) -> (u64, u64) {
-    let Origin { load, position, .. } = Origin::of(world, entity);
-    match Root::load(world, entity) {
-        Some(own_load) if load == Origin::UNLOADED.load => (own_load, 0),
-        _ => (load, u64::from(position) + 1),
-    }
 }
 
 fn levels_of(world: &World, entities: &[Entity]) -> List<SavedLevel> {
