@@ -161,3 +161,16 @@ fn the_first_scene_still_gives_an_id_once_it_is_reloaded_over_a_save() {
     assert_eq!(entity_with_id(&world, "gate"), first.entity("gate"));
     assert_eq!(world.eval(|ids: Ids| ids.entity("gate")).unwrap(), first.entity("gate"));
 }
+
+#[test]
+fn a_level_gives_an_id_before_what_play_has_made_also_after_a_save() {
+    let mut original = World::new();
+    let made = original.spawn(());
+    set_id(&mut original, made, "gate").unwrap();
+    let mut loaded = World::new();
+    Scene::capture_game(&original).unwrap().spawn(&mut loaded);
+    for world in [&mut original, &mut loaded] {
+        let level = Scene::from_ron(r#"(entities: [(id: "gate")])"#).unwrap().spawn(world);
+        assert_eq!(entity_with_id(world, "gate"), level.entity("gate"));
+    }
+}

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use vixen_ecs::__dynamic::{IdFinder, submit};
 use vixen_ecs::{Entity, IncludeDisabled, Query, QueryFilter, World, WorldQuery};
 
-use super::origin::{Origin, Rank, Stamp};
+use super::origin::{Origin, Seniority, Stamp};
 use crate::diagnostic::{SceneError, shortened};
 
 /// The id that `entity` has in files, if it has one.
@@ -40,8 +40,9 @@ pub fn set_id(world: &mut World, entity: Entity, id: &str) -> Result<(), SceneEr
     replace_id(world, entity, Some(id.into())).map(drop).map_err(SceneError::new)
 }
 
-/// The entity that has this id in files. If several scenes have it, it is that of the one which
-/// was spawned first. A system finds one through [`Ids`](crate::Ids).
+/// The entity that has this id in files. If several scenes have it, it is that of the level which
+/// was spawned first, and what play has made outside any level comes last.
+/// A system finds one through [`Ids`](crate::Ids).
 ///
 /// ```
 /// let mut world = vixen_ecs::World::new();
@@ -52,18 +53,19 @@ pub fn set_id(world: &mut World, entity: Entity, id: &str) -> Result<(), SceneEr
 pub fn entity_with_id(world: &World, id: &str) -> Option<Entity> {
     let stamps = stamps_of(world);
     let namesakes = world.resource::<IdIndex>().ok()?.entities_with(&stamps, id);
-    first_loaded(namesakes, |entity| world.scene_of(entity), |entity| Rank::of(world, entity))
+    let seniority_of = |entity| Seniority::new(world.get(entity), world.get(entity));
+    first_loaded(namesakes, |entity| world.scene_of(entity), seniority_of)
 }
 
 /// The root of a scene counts too, since a reload over a save gives its entities a later load.
 pub(super) fn first_loaded(
     namesakes: impl Iterator<Item = Entity>,
     scene_of: impl Fn(Entity) -> Option<Entity>,
-    rank_of: impl Fn(Entity) -> Rank,
+    seniority_of: impl Fn(Entity) -> Seniority,
 ) -> Option<Entity> {
     namesakes.min_by_key(|&entity| {
-        let own = rank_of(entity);
-        let earliest = scene_of(entity).map_or(own, |root| rank_of(root).min(own));
+        let own = seniority_of(entity);
+        let earliest = scene_of(entity).map_or(own, |root| seniority_of(root).min(own));
         (earliest, own, entity)
     })
 }

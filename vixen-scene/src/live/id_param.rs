@@ -5,7 +5,7 @@ use std::fmt;
 use vixen_ecs::{Entity, Hierarchy, IncludeDisabled, Query, Res, SystemParam};
 
 use super::id_index::{IdIndex, first_loaded};
-use super::origin::{Rank, Stamp};
+use super::origin::{Seniority, Stamp};
 use super::root::Root;
 
 /// A system parameter that finds an entity by its id in files, and the id of an entity. It sees
@@ -55,8 +55,8 @@ impl Ids<'_> {
 
     fn first_of(&self, namesakes: impl Iterator<Item = Entity>) -> Option<Entity> {
         let stamp_of = |entity| self.stamps.get(entity).map(|(_, stamp)| stamp);
-        let rank_of = |entity| Rank::new(stamp_of(entity), self.roots.get(entity));
-        first_loaded(namesakes, |entity| self.tree.scene_of(entity), rank_of)
+        let seniority_of = |entity| Seniority::new(stamp_of(entity), self.roots.get(entity));
+        first_loaded(namesakes, |entity| self.tree.scene_of(entity), seniority_of)
     }
 
     fn namesakes<'a>(&'a self, id: &'a str) -> impl Iterator<Item = Entity> {
