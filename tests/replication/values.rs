@@ -118,3 +118,20 @@ fn a_copy_is_inactive_under_a_disabled_ancestor_that_the_client_lacks() {
     link.server.hide(link.client, parent);
     assert_eq!([false, true].map(|is_on| active_after(&mut link, is_on)), [0, 1]);
 }
+
+#[test]
+fn a_change_to_a_number_of_any_type_comes_whole() {
+    #[derive(Clone, Copy, Debug, PartialEq, Zeroable, Component)]
+    #[vixen(replicated)]
+    #[repr(C)]
+    struct Gauges(u64, i64, f64, usize, isize, u32, i32, f32, u16, i16, [u8; 4], [i8; 4]);
+
+    let mut link = Link::new();
+    let entity = link.world.spawn(Gauges::zeroed());
+    link.settle(1_000);
+    let new =
+        Gauges(!0, i64::MIN, -0.1, !1, -2, !2, -3, 0.7, !3, -4, [255, 0, 1, 2], [-128, 0, 1, -1]);
+    link.world.insert(entity, new).unwrap();
+    link.settle(1_000);
+    assert_eq!(link.seen(entity), Some(&new));
+}

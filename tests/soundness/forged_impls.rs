@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicU32;
 
 use bytemuck::Zeroable;
-use vixen_ecs::__dynamic::{LeafMut, NumberMut, Values};
+use vixen_ecs::__dynamic::{ComponentType, LeafMut, NumberMut, Values};
 use vixen_ecs::__private::{Access, Descriptor, KeyCodec, Reflection, RelationRules, Role, Stored};
 use vixen_ecs::prelude::*;
 use vixen_ecs::{Relation, TypeInfo};
@@ -60,6 +60,9 @@ macro_rules! poses_as_a_number {
 fn memory_that_may_be_uninitialised_is_never_lent_as_bytes() {
     poses_as_a_number!(Hollow(MaybeUninit<u32>), |value| value.write(0));
     assert!(Values::one(Hollow(MaybeUninit::uninit())).as_plain_bytes().is_none());
+    for ty in [ComponentType::of::<Hollow>(), ComponentType::of::<Number>()] {
+        assert!(ty.plain_bytes_of(&mut Hollow(MaybeUninit::uninit())).is_none());
+    }
 }
 
 #[test]

@@ -5,13 +5,13 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 
 use vixen_ecs::__dynamic::{
-    ComponentType, DerivedEvent, LeafType, NumberType, Role, Shape, Values, derived_events, slot_of,
+    ComponentType, DerivedEvent, LeafType, Role, Shape, derived_events, slot_of,
 };
 use vixen_ecs::{ComponentInfo, Entity, FieldInfo, TypeInfo, registry};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::UnitId;
-use super::words::Scale;
+use super::plain::PlainNumber;
 
 pub(super) static TYPES: LazyLock<Types> = LazyLock::new(Types::new);
 
@@ -41,12 +41,6 @@ pub(super) enum Purpose {
     Resource(&'static ComponentInfo),
     Component,
     Event(&'static DerivedEvent),
-}
-
-pub(super) struct PlainNumber {
-    pub(super) offset: usize,
-    pub(super) ty: NumberType,
-    pub(super) scale: Scale,
 }
 
 pub(super) fn is_replicated(ty: &ComponentType) -> bool {
@@ -103,16 +97,13 @@ impl WireType {
         let info = ty.info.expect("a replicated type is reflected");
         let mut description = format!("{name} {} ", what(ty, purpose));
         describe(info, &mut Vec::new(), &mut description);
-        let mut numbers = Vec::new();
-        let is_plain = Values::new(ty).as_plain_bytes().is_some()
-            && list_numbers(info, 0, Scale::EXACT, &mut numbers).is_some();
         Self {
             name,
             ty,
             purpose,
             hash: xxh3_64(description.as_bytes()) as u32,
             can_refer: ty.can_refer_to_entities(),
-            numbers: Some(numbers).filter(|_| is_plain),
+            numbers: PlainNumber::all_of(ty),
         }
     }
 }
@@ -161,33 +152,4 @@ fn describe(info: &'static TypeInfo, seen: &mut Vec<TypeId>, out: &mut String) {
         }
     }
     seen.pop();
-}
-
-/// The numbers of a plain value follow one another, so their sizes give their places.
-fn list_numbers(
-    info: &TypeInfo,
-    mut offset: usize,
-    scale: Scale,
-    numbers: &mut Vec<PlainNumber>,
-) -> Option<()> {
-    match info.shape {
-        Shape::Leaf(LeafType::Number(ty)) if info.size <= size_of::<u64>() => {
-            numbers.push(PlainNumber { offset, ty, scale })
-        }
-        Shape::Array(element, length) => {
-            for index in 0..length {
-                list_numbers(element(), offset + index * element().size, scale, numbers)?;
-            }
-        }
-        Shape::Newtype(_) | Shape::Struct(_) => {
-            for field in info.fields() {
-                if !field.is_private {
-                    list_numbers(field.type_info(), offset, scale.within(field), numbers)?;
-                }
-                offset += field.type_info().size;
-            }
-        }
-        _ => return None,
-    }
-    Some(())
 }

@@ -5,87 +5,12 @@ use vixen_ecs::__dynamic::{AnyComponent, Leaf, LeafMut, Number, NumberMut, Numbe
 use vixen_ecs::{Entity, FieldInfo, Reflect};
 
 use super::MOST_WORDS;
-use super::types::PlainNumber;
+use super::scale::Scale;
 use crate::binary::DEEPEST_RECURSION;
 use crate::contents::Budget;
 
-/// A count of steps stays below this. From here on, a word is the bits of an `f64`, as all but the
-/// tiniest are.
-const MOST_STEPS: u64 = 1 << 52;
-
-/// How many steps of a field's `precision` make 1, or 0 if it has none.
-#[derive(Clone, Copy)]
-pub(super) struct Scale(f64);
-
-impl Scale {
-    pub(super) const EXACT: Self = Self(0.0);
-
-    #[inline]
-    pub(super) fn within(self, field: &FieldInfo) -> Self {
-        field.precision.map_or(self, |step| Self(1.0 / step))
-    }
-
-    #[inline]
-    fn is_exact(self) -> bool {
-        self.0 == 0.0
-    }
-
-    #[inline]
-    fn round(self, number: f64) -> u64 {
-        let steps = number * self.0;
-        if steps.abs() < (MOST_STEPS - 1) as f64 {
-            (steps + 0.5_f64.copysign(steps)) as i64 as u64
-        } else if number.is_nan() {
-            f64::NAN.abs().to_bits()
-        } else {
-            number.to_bits()
-        }
-    }
-
-    #[inline]
-    fn unround(self, word: u64) -> f64 {
-        let steps = word as i64;
-        if steps.unsigned_abs() < MOST_STEPS { steps as f64 / self.0 } else { f64::from_bits(word) }
-    }
-
-    /// Of a wider integer, it gives the lower half.
-    #[inline]
-    fn word_of(self, number: Number) -> u64 {
-        match number {
-            Number::F32(number) if self.is_exact() => number.to_bits().into(),
-            Number::F64(number) if self.is_exact() => number.to_bits(),
-            Number::F32(number) => self.round(number.into()),
-            Number::F64(number) => self.round(number),
-            Number::Signed(number) => number as u64,
-            Number::Unsigned(number) => number as u64,
-        }
-    }
-}
-
 fn is_wide(ty: NumberType) -> bool {
     matches!(ty, NumberType::I128 | NumberType::U128)
-}
-
-impl PlainNumber {
-    /// From the memory of its value.
-    #[inline]
-    pub(super) fn word(&self, value: &[u8]) -> u64 {
-        let bytes = &value[self.offset..];
-        macro_rules! read {
-            ($($variant:ident $type:ident $wide:ident;)*) => {
-                match self.ty {
-                    $(NumberType::$variant => {
-                        Number::$wide($type::from_ne_bytes(*bytes.first_chunk().expect("it lies in the value")) as _)
-                    })*
-                }
-            };
-        }
-        self.scale.word_of(read! {
-            F32 f32 F32; F64 f64 F64;
-            U8 u8 Unsigned; U16 u16 Unsigned; U32 u32 Unsigned; U64 u64 Unsigned; U128 u128 Unsigned; Usize usize Unsigned;
-            I8 i8 Signed; I16 i16 Signed; I32 i32 Signed; I64 i64 Signed; I128 i128 Signed; Isize isize Signed;
-        })
-    }
 }
 
 /// The field that the child at `index` is, unless it is an element.
@@ -331,10 +256,8 @@ impl<Resolve: FnMut(Entity) -> Entity> WordReader<'_, Resolve> {
         macro_rules! narrow {
             ($($variant:ident $type:ident $wide:ident;)*) => {
                 match ty {
-                    NumberType::F32 if scale.is_exact() => Number::F32(f32::from_bits(word as u32)),
-                    NumberType::F64 if scale.is_exact() => Number::F64(f64::from_bits(word)),
-                    NumberType::F32 => Number::F32(scale.unround(word) as f32),
-                    NumberType::F64 => Number::F64(scale.unround(word)),
+                    NumberType::F32 => Number::F32(scale.f32_of(word)),
+                    NumberType::F64 => Number::F64(scale.f64_of(word)),
                     $(NumberType::$variant => Number::$wide(bits as $type as _),)*
                 }
             };

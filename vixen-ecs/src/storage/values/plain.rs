@@ -6,6 +6,7 @@ use std::ptr::{self, NonNull};
 use std::slice;
 
 use super::Values;
+use crate::component::AnyComponent;
 use crate::entity::Entity;
 use crate::reflect::look::children;
 use crate::reflect::{LeafMut, Reflect, Shape};
@@ -47,6 +48,23 @@ impl Values {
     }
 }
 
+impl ComponentType {
+    /// The memory of `value`, if that is of this type and the type is [plain](Values::as_plain_bytes).
+    #[inline]
+    pub fn plain_bytes_of<'v>(
+        &'static self,
+        value: &'v mut dyn AnyComponent,
+    ) -> Option<&'v mut [u8]> {
+        if (&*value as &dyn Any).type_id() != self.type_id || !is_plain(self) {
+            return None;
+        }
+        let size = size_of_val(value);
+        // SAFETY: every byte of a plain value is initialised, any bytes make a valid one, and the
+        // slice takes the place of the only borrow of it.
+        Some(unsafe { slice::from_raw_parts_mut(ptr::from_mut(value).cast::<u8>(), size) })
+    }
+}
+
 /// What the bytes of a value belong to.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::storage) enum Makeup {
@@ -55,6 +73,7 @@ pub(in crate::storage) enum Makeup {
     Other,
 }
 
+#[inline]
 pub(in crate::storage) fn is_plain(ty: &'static ComponentType) -> bool {
     makeup_of(ty) == Makeup::Numbers
 }
@@ -70,6 +89,7 @@ const _: () = assert!(size_of::<Entity>() == 8 && size_of::<Option<Entity>>() > 
 /// checks that they tile the value, which leaves no room for padding or a tag. Safe code could write
 /// any bits through those of numbers, so for [`Makeup::Numbers`] any bits are valid. It then does the
 /// same with `&`, which a `MaybeUninit` or an atomic cannot give.
+#[inline]
 fn makeup_of(ty: &'static ComponentType) -> Makeup {
     *ty.makeup.get_or_init(|| {
         if ty.size() == 0 || Column::new(&ty.element).needs_drop() {

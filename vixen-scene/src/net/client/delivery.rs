@@ -239,6 +239,9 @@ impl Delivery {
         budget: &mut Budget,
     ) -> Option<()> {
         let place = mirror.units.find(unit, self.likely_place);
+        if place == Some(self.likely_place) {
+            mirror.units.read_ahead(self.likely_place);
+        }
         self.likely_place = place.map_or(0, |place| place + 1);
         let states = place.map(|place| &mirror.units[place].states);
         let (newest_tick, newest) = states.map_or((0, &[][..]), |states| states.newest());

@@ -13,7 +13,6 @@ use super::units::{Unit, Units};
 use super::writing::{Job, Writer};
 use crate::net::image::{are_alike, entity_of, parts};
 use crate::net::types::TYPES;
-use crate::net::words::write_valid;
 use crate::net::{Tick, UnitId};
 
 /// Marks an entity that stands for one of the server's, so that it is known again after a restore.
@@ -218,7 +217,12 @@ fn write_numbers(
             is_all = false;
             continue;
         }
-        revision.write(entity, attachment, |value| write_valid(words, value, |remote| remote));
+        revision.write(entity, attachment, |value| {
+            let bytes = attachment.ty.plain_bytes_of(value).expect("only plain types differ");
+            for (number, &word) in part.ty.numbers.iter().flatten().zip(words) {
+                number.write(word, bytes);
+            }
+        });
     }
     is_all
 }

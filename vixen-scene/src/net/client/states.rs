@@ -1,5 +1,7 @@
 //! The images that a client has had of one unit, any of which the server may take as a base.
 
+use std::hint::black_box;
+
 use crate::net::{MEMORY, Tick};
 
 #[derive(Default)]
@@ -57,6 +59,12 @@ impl States {
         if self.words.capacity() > 4 * self.words.len() {
             self.words.shrink_to(2 * self.words.len());
         }
+    }
+
+    /// Brings its ends into the cache.
+    #[inline]
+    pub(super) fn touch(&self) {
+        black_box((self.words.first().copied(), self.words.last().copied()));
     }
 
     #[inline]

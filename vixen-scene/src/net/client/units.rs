@@ -40,6 +40,16 @@ impl Units {
         }
     }
 
+    /// For a run of units. Their states lie all over the heap, and to wait for many of those at
+    /// once takes little longer than to wait for one.
+    #[inline]
+    pub(super) fn read_ahead(&self, place: Place) {
+        const AT_ONCE: usize = 32;
+        if place.is_multiple_of(AT_ONCE) {
+            self.list[place..].iter().take(AT_ONCE).for_each(|unit| unit.states.touch());
+        }
+    }
+
     pub(super) fn add(&mut self, id: UnitId) -> Place {
         let place = self.list.len();
         self.places.insert(id, place as u32);
