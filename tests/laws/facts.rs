@@ -86,7 +86,7 @@ pub fn among(facts: &Facts, living: &BTreeSet<String>) -> Facts {
     for fact in facts.values_mut() {
         if let Fact::Targets(targets) = fact {
             for target in targets {
-                target.take_if(|id| id != "?" && !living.contains(id));
+                target.take_if(|id| !living.contains(id));
             }
         }
     }

@@ -1,17 +1,20 @@
-//! Whether a merge has kept every edit of both sides, judged by the facts of its four texts alone.
+//! Whether a merge has kept every edit of both sides, judged by the facts of its four texts.
 
 use std::collections::BTreeSet;
 
 use vixen_scene::editor::{Choice, Conflict};
 
-use crate::facts::{Fact, Facts, Renames, among, entities};
+use crate::facts::{Fact, Facts, Renames, Subject, among, entities};
 
 pub struct Judge<'a> {
     pub renames: &'a Renames,
     pub untraceable: &'a BTreeSet<String>,
+    pub inherited: &'a BTreeSet<Subject>,
     pub decided: &'a [(Conflict, Choice)],
     pub base: Facts,
     pub mine: Facts,
+    /// Mine with the prefabs that it had, which the other three are not read with.
+    pub seen: Facts,
     pub theirs: Facts,
 }
 
@@ -96,21 +99,30 @@ impl Judge<'_> {
                 living.insert(entity.clone());
             }
         }
+        // A disputed entity may have lost its id, and so have become one of those that have none.
+        if disputed.is_empty() {
+            living.insert("?".to_owned());
+        }
         self.expect_no_edit_of_the_deleted(&living, &disputed)?;
 
         let [base, mine, theirs, result] =
             [&self.base, &self.mine, &self.theirs, result].map(|facts| among(facts, &living));
+        let seen = among(&self.seen, &living);
         for subject in [&base, &mine, &theirs, &result].into_iter().flat_map(Facts::keys) {
             let [base, mine, theirs, result] =
                 [&base, &mine, &theirs, &result].map(|all| all.get(subject));
-            let is_right = if self.is_decided(&subject.0, &subject.1) {
+            // Read with today's prefabs, mine seems to remove an edge that it has never seen.
+            let may_be_unseen = mine.is_none() && self.inherited.contains(subject);
+            let is_right = if may_be_unseen || self.is_decided(&subject.0, &subject.1) {
                 result == mine || result == theirs
             } else {
                 (mine == base || result == mine)
                     && (theirs == base || result == theirs)
                     && (mine != theirs || result == mine)
             };
-            if !is_right {
+            // Only mine has uncovered a change to a prefab, which the person has never seen.
+            let stays_as_seen = theirs == base && mine != base && result == seen.get(subject);
+            if !is_right && !stays_as_seen {
                 return Err(format!(
                     "{subject:?} is {result:?}, of {base:?}, {mine:?} and {theirs:?}"
                 ));
@@ -125,7 +137,8 @@ impl Judge<'_> {
         disputed: &BTreeSet<String>,
     ) -> Result<(), String> {
         for side in [&self.mine, &self.theirs] {
-            let own = &entities(side) - self.untraceable;
+            let mut own = &entities(side) - self.untraceable;
+            own.insert("?".to_owned());
             let [before, after] = [&self.base, side].map(|facts| among(facts, &own));
             for subject in before.keys().chain(after.keys()) {
                 let is_gone = !living.contains(&subject.0) && !disputed.contains(&subject.0);

@@ -8,15 +8,19 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::TestCaseResult;
 use vixen_ecs::prelude::*;
-use vixen_scene::editor::{Choice, Conflict, Standing, Unsaved};
-use vixen_scene::{Project, SceneFile};
+use vixen_scene::editor::{Choice, Conflict, Standing, Step, Unsaved};
+use vixen_scene::{Project, SceneError, SceneFile, entity_with_id};
 
 use crate::editor::Editor;
-use crate::facts::{Facts, Renames, entities, facts, present_ids};
+use crate::facts::{Facts, Renames, Subject, entities, facts, present_ids};
 use crate::folder::{Folder, meaning};
+use crate::generator::types::{Frozen, Heat};
 use crate::generator::{Request, Revision, Turn};
 use crate::judge::Judge;
 use crate::runner::check;
+
+const ALL_MINE: u64 = 0;
+const ALL_THEIRS: u64 = u64::MAX;
 
 struct Desk {
     folder: Folder,
@@ -29,6 +33,10 @@ struct Desk {
     other_bases: BTreeMap<u64, String>,
     /// The entities that have been cut or disputed, whose ids others may have since.
     untraceable: BTreeSet<String>,
+    /// What the level has gained through an edit of a prefab.
+    inherited: BTreeSet<Subject>,
+    /// Those that have gone to the clipboard with their entities.
+    cut_comments: BTreeSet<String>,
     turn_count: usize,
 }
 
@@ -47,6 +55,11 @@ fn top_count(file: &SceneFile) -> usize {
     world.children(root).count()
 }
 
+fn comments_of(text: &str) -> BTreeSet<String> {
+    let lines = text.lines().filter(|line| line.contains("// Comment"));
+    lines.map(|line| line.trim().to_owned()).collect()
+}
+
 impl Desk {
     fn new(folder: Folder) -> Self {
         let mut desk = Self {
@@ -57,6 +70,8 @@ impl Desk {
             meanings: BTreeMap::new(),
             other_bases: BTreeMap::new(),
             untraceable: BTreeSet::new(),
+            inherited: BTreeSet::new(),
+            cut_comments: BTreeSet::new(),
             turn_count: 0,
         };
         desk.note_state();
@@ -80,16 +95,16 @@ impl Desk {
     }
 
     /// A text of the level, loaded with the prefabs as they are now, if it fits those.
-    fn spawn(&self, text: &str) -> Option<(World, Entity)> {
+    fn spawn(&self, text: &str) -> Result<(World, Entity), SceneError> {
         let path = self.folder.path().join("scratch.txt");
         fs::write(&path, text).unwrap();
         let mut world = World::new();
-        let root = SceneFile::read(path).unwrap().scene().ok()?.spawn(&mut world).root();
-        Some((world, root))
+        let root = SceneFile::read(path).unwrap().scene()?.spawn(&mut world).root();
+        Ok((world, root))
     }
 
     fn facts_of(&self, text: &str) -> Option<Facts> {
-        self.spawn(text).map(|(world, root)| facts(&world, root, &self.renames))
+        self.spawn(text).ok().map(|(world, root)| facts(&world, root, &self.renames))
     }
 
     fn request(&mut self, revision: &Revision, world: &World, root: Entity) -> Request {
@@ -145,12 +160,14 @@ impl Desk {
             }
             Turn::CutAndPaste(index) => {
                 let picked = self.pick(*index);
+                let comments = comments_of(&self.editor.text());
                 let Editor { session, world } = &mut self.editor;
                 if !picked.is_empty() {
                     let before = entities(&facts(world, session.root, &self.renames));
                     session.cut(world, &picked).unwrap();
                     self.untraceable
                         .extend(&before - &entities(&facts(world, session.root, &self.renames)));
+                    self.cut_comments.extend(&comments - &comments_of(&self.editor.text()));
                     self.note_state();
                     // A prefab may have been broken from outside.
                     _ = self.editor.session.paste(&mut self.editor.world, None);
@@ -158,7 +175,10 @@ impl Desk {
             }
             Turn::Theirs(revision) => self.edit_on_disk("level0-0.ron", revision),
             Turn::TheirPrefab(index, revision) => {
-                self.edit_on_disk(&format!("prefab{index}.ron"), revision)
+                let before = self.facts_of(&self.on_disk()).unwrap_or_default();
+                self.edit_on_disk(&format!("prefab{index}.ron"), revision);
+                let after = self.facts_of(&self.on_disk()).unwrap_or_default();
+                self.inherited.extend(after.into_keys().filter(|new| !before.contains_key(new)));
             }
             Turn::TheirComment => {
                 let comment = format!("[\n    // Comment {}.\n", self.turn_count);
@@ -244,6 +264,7 @@ impl Desk {
     ) -> TestCaseResult {
         let sides =
             Sides { base: self.base.clone(), mine: self.editor.text(), theirs: self.on_disk() };
+        let seen = facts(&self.editor.world, self.editor.session.root, &self.renames);
         let state = self.state();
         start(&mut self.editor);
         let mut decided = Vec::new();
@@ -266,18 +287,24 @@ impl Desk {
             _ => _ = self.other_bases.insert(self.state(), sides.base.clone()),
         }
         self.base = sides.theirs.clone();
-        self.judge(&sides, &decided)
+        self.judge(&sides, seen, &decided)
     }
 
-    fn judge(&mut self, sides: &Sides, decided: &[(Conflict, Choice)]) -> TestCaseResult {
+    fn judge(
+        &mut self,
+        sides: &Sides,
+        seen: Facts,
+        decided: &[(Conflict, Choice)],
+    ) -> TestCaseResult {
         let text = self.editor.text();
         let Sides { base, mine, theirs } = sides;
         let context =
             format!("{decided:?}\nbase: {base}\nmine: {mine}\ntheirs: {theirs}\nresult: {text}");
-        let (world, root) = self.spawn(&text).expect(&context);
+        let (world, root) = self.spawn(&text).unwrap_or_else(|error| panic!("{error}\n{context}"));
         prop_assert_eq!(meaning(&world, root), self.meaning(), "{}", context);
-        for comment in theirs.lines().filter(|line| line.contains("// Comment")) {
-            prop_assert!(text.contains(comment.trim()), "{context}");
+        let still_cut = &self.cut_comments - &comments_of(mine);
+        for comment in &comments_of(theirs) - &still_cut {
+            prop_assert!(text.contains(&comment), "{context}");
         }
         // One that names a part which has since been renamed cannot be judged by itself.
         let [Some(base), Some(mine), Some(theirs)] =
@@ -296,13 +323,19 @@ impl Desk {
         let judge = Judge {
             renames: &self.renames,
             untraceable: &self.untraceable,
+            inherited: &self.inherited,
             decided,
             base,
             mine,
+            seen,
             theirs,
         };
         let verdict = judge.of(&result);
         self.untraceable = judge.disputed();
+        // A part that has been written out counts as another entity in the next merge.
+        let is_written_out =
+            |id: &String| id.contains('/') && text.contains(&format!("(id: {id:?}"));
+        self.untraceable.extend(entities(&result).into_iter().filter(is_written_out));
         verdict.map_err(|why| TestCaseError::fail(format!("{why}\n{context}")))
     }
 }
@@ -312,11 +345,73 @@ fn every_edit_of_either_side_is_in_the_result_or_is_a_conflict_that_was_decided(
     let conflicts = Cell::new(0);
     check(|story| {
         let mut desk = Desk::new(Folder::of(story.project.files()));
-        for turn in story.turns.iter().chain([&Turn::Save(0)]) {
+        for turn in story.turns.iter().chain([&Turn::Save(ALL_MINE)]) {
             desk.take(turn, &conflicts)?;
         }
         Ok(())
     });
     assert!(conflicts.get() > 0);
     println!("{} conflicts were decided", conflicts.get());
+}
+
+/// A desk whose level has these rows, and whose `prefab0.ron` has those.
+fn desk_of(level: &str, prefab: &str) -> Desk {
+    let files = [("level0-0.ron", level), ("prefab0.ron", prefab)];
+    Desk::new(Folder::of(files.map(|(name, rows)| (name.to_owned(), text_of(rows))).into()))
+}
+
+fn text_of(rows: &str) -> String {
+    format!("(revision: 3, entities: [\n{rows}])")
+}
+
+#[test]
+fn a_component_that_they_have_switched_stays_on_an_instance_if_my_removal_is_overruled() {
+    let row =
+        |flag| format!(r#"(id: "e0", prefab: "prefab0.ron", {flag} components: {{Frozen: ()}})"#);
+    let off = "disabled_components: [Frozen],";
+    for (base, theirs) in [("", off), (off, "")] {
+        let mut desk = desk_of(&row(base), r#"(id: "a0")"#);
+        let world = &mut desk.editor.world;
+        let instance = entity_with_id(world, "e0").unwrap();
+        world.remove::<Frozen>(instance).unwrap();
+        world.insert(instance, Heat(1.0)).unwrap();
+        fs::write(desk.folder.level(), text_of(&row(theirs))).unwrap();
+        desk.save(ALL_THEIRS, &Cell::new(0)).unwrap();
+        assert!(desk.on_disk().contains("Frozen: ()"));
+    }
+}
+
+#[test]
+fn a_part_that_i_keep_against_their_removal_takes_none_out_of_the_prefab() {
+    let instance = r#"(id: "e0", prefab: "prefab0.ron"),"#;
+    let prefab = r#"(id: "a0"), (id: "a1", parent: "a0"), (id: "a2", parent: "a0"), (id: "a3", parent: "a0")"#;
+    for part in ["e0/a1", "e0/a2", "e0/a3"] {
+        let mut desk = desk_of(instance, prefab);
+        let world = &mut desk.editor.world;
+        world.insert(entity_with_id(world, part).unwrap(), Heat(1.0)).unwrap();
+        let theirs =
+            format!(r#"{instance} (part: "{part}", removed: true), (id: "e1", parent: "e0")"#);
+        fs::write(desk.folder.level(), text_of(&theirs)).unwrap();
+        desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+        assert!(!desk.on_disk().contains("removed"), "{}", desk.on_disk());
+    }
+}
+
+#[test]
+fn a_new_instance_follows_the_rename_of_a_removed_part_that_an_edge_leads_to() {
+    let prefab = |part| {
+        format!(
+            r#"(id: "a0", components: {{Likes: {{"{part}": 1}}}}), (id: "{part}", parent: "a0")"#
+        )
+    };
+    let mut desk = desk_of("", &prefab("a1"));
+    let path = desk.folder.path().join("prefab0.ron");
+    let Editor { session, world } = &mut desk.editor;
+    let top = session.place(world, &path).unwrap().arrived[0];
+    session.rename(world, top, "e0", Step::Last).unwrap();
+    let part = world.descendants(session.root).last().unwrap();
+    world.despawn(part).unwrap();
+    fs::write(path, text_of(&prefab("a2"))).unwrap();
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    assert!(desk.on_disk().contains("/a2\", removed: true"), "{}", desk.on_disk());
 }

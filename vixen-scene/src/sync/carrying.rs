@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::Draft;
 use crate::contents::FreshIds;
-use crate::diagnostic::SceneError;
+use crate::diagnostic::{Diagnostic, SceneError};
 use crate::document::layout::{comments_in, with_margin};
 use crate::document::{RowId, RowKind, Splices};
 use crate::file::SceneFile;
@@ -129,14 +129,19 @@ impl CarriedRows {
         targets: &[(&SceneFile, &[Pinned])],
     ) -> Result<Self, SceneError> {
         let scene = self.file.loaded(&self.pinned)?;
-        let warning_count = scene.warnings.len();
+        let has_warnings = !scene.warnings.is_empty();
         let mut fitted = Self { file: self.renamed(scene, targets)?, ..self.clone() };
+        // A warning may name an id, so these come from the renamed rows.
+        let old =
+            if has_warnings { fitted.file.loaded(&self.pinned)?.warnings } else { Vec::new() };
+        let known = HashSet::<_>::from_iter(old.iter().map(Diagnostic::message));
+        let is_known = |warning: &Diagnostic| known.contains(warning.message());
         for &(target, pinned) in targets {
             // The target may have other attributes, or another version of a prefab.
             let frame = target.framed(target.rows()?, "", None);
             let empty = SceneFile::beside(target.path.as_deref(), frame, target.options);
             let trial = empty.with_rows(&fitted)?.0.loaded(pinned);
-            fitted.is_bare |= !trial.is_ok_and(|trial| trial.warnings.len() <= warning_count);
+            fitted.is_bare |= !trial.is_ok_and(|trial| trial.warnings.iter().all(is_known));
         }
         Ok(fitted)
     }

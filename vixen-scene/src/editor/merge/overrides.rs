@@ -9,7 +9,7 @@ use crate::diagnostic::{Limits, SceneError};
 use crate::diff::Sameness;
 use crate::document::WrittenEntity;
 use crate::file::edit::{Applied, Edit, RowEdit, Subject};
-use crate::resolve::set_route;
+use crate::resolve::{Resolved, set_route};
 use crate::syntax;
 
 pub(in crate::editor) fn overlap(route: &[usize], other: &[usize]) -> bool {
@@ -87,7 +87,7 @@ fn mended(sides: &Sides<'_>, merged: &Text, numbers: &[usize]) -> Result<Option<
         if is_inherited && mine.row(entity) != sides.base.row(entity) {
             let limits = merged.file.options.limits;
             let present = Overrides::of_row(own_rows[position], &entities, position, limits);
-            mends.extend(mends_of(sides, &entities, numbers, position, &present));
+            mends.extend(mends_of(sides, &merged.scene, &entities, numbers, position, &present));
         }
     }
     if mends.is_empty() {
@@ -107,6 +107,7 @@ fn mended(sides: &Sides<'_>, merged: &Text, numbers: &[usize]) -> Result<Option<
 
 fn mends_of(
     sides: &Sides<'_>,
+    scene: &Resolved,
     merged: &ByEntity<'_>,
     numbers: &[usize],
     position: usize,
@@ -115,15 +116,24 @@ fn mends_of(
     let entity = numbers[position];
     let [base, mine, theirs] =
         [sides.base, sides.mine.side, sides.theirs.side].map(|side| Overrides::of(side, entity));
+    let disabled = Vec::from_iter(merged.contents.disabled_components(position));
     let mut mends = Vec::new();
     for held in merged.held(position) {
         let Some(ty) = held.ty() else { continue };
+        // To drop the override of what no prefab gives is to remove it, and a flag needs its component.
+        let is_own = !scene.inherits(position, &held.whole());
+        if is_own && disabled.contains(&held.whole().to_string()) {
+            continue;
+        }
         for (key, value) in held.values() {
             let own = Attachment { ty, key };
             let numbered = |end| Attachment::edge(ty, reference(numbers[target(end)] as u32));
             let attachment = own.target().map_or(own, numbered);
             let [before, after] = [&base, &mine].map(|side| side.written(attachment));
-            if before == after || mine.has_whole(attachment) {
+            // Mine has removed it, and a person has decided against that.
+            let is_overruled =
+                is_own && sides.mine.side.entities.value(entity, attachment).is_none();
+            if before == after || mine.has_whole(attachment) || is_overruled {
                 continue;
             }
             // Where theirs has changed an override, that stays one.

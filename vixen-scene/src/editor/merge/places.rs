@@ -182,15 +182,41 @@ impl Arranging<'_, '_> {
         order
     }
 
+    /// The children of one parent that theirs has placed, and among their parts those that mine has kept.
+    fn frame(&self, mine: &[usize], theirs: &[usize]) -> Vec<usize> {
+        let mut kept_after = HashMap::<_, Vec<_>>::new();
+        let mut previous = None;
+        for &part in mine.iter().filter(|&&child| self.mine.side.is_part(child)) {
+            match self.placers[part] {
+                Some(Choice::Theirs) => previous = Some(part),
+                Some(Choice::Mine) if !self.sides.base.has(part) => {
+                    kept_after.entry(previous).or_default().push(part)
+                }
+                _ => {}
+            }
+        }
+        let mut frame = Vec::new();
+        for &child in theirs.iter().filter(|&&child| self.placers[child] == Some(Choice::Theirs)) {
+            if self.theirs.side.is_part(child) {
+                frame.extend(kept_after.remove(&None).unwrap_or_default());
+            }
+            frame.push(child);
+            frame.extend(kept_after.remove(&Some(child)).unwrap_or_default());
+        }
+        frame
+    }
+
     /// Their children of one parent, with each that mine has placed before the one that follows it there.
     fn family(&self, mine: &[usize], theirs: &[usize]) -> Vec<usize> {
-        let is_theirs = |&child: &usize| self.placers[child] == Some(Choice::Theirs);
-        let frame = Vec::from_iter(theirs.iter().copied().filter(is_theirs));
+        let frame = self.frame(mine, theirs);
         if !mine.iter().any(|&child| self.placers[child] == Some(Choice::Mine)) {
             return frame;
         }
         // Anything between two parts would take one of them out of its prefab.
-        let is_part = |child: usize| self.theirs.side.is_part(child);
+        let is_part = |child: usize| match self.placers[child] {
+            Some(Choice::Mine) => self.mine.side.is_part(child),
+            _ => self.theirs.side.is_part(child),
+        };
         let first_part = frame.iter().position(|&child| is_part(child));
         let mut places = HashMap::new();
         for (place, &child) in frame.iter().enumerate() {
@@ -200,9 +226,10 @@ impl Arranging<'_, '_> {
         let mut arriving = vec![Vec::new(); frame.len() + 1];
         let mut place = frame.len();
         for &child in mine.iter().rev() {
-            match self.placers[child] {
-                Some(Choice::Mine) => arriving[place].push(child),
-                _ => place = places.get(&child).copied().unwrap_or(place),
+            if let Some(&own) = places.get(&child) {
+                place = own;
+            } else if self.placers[child] == Some(Choice::Mine) {
+                arriving[place].push(child);
             }
         }
         let mut family = Vec::new();
