@@ -415,3 +415,20 @@ fn a_new_instance_follows_the_rename_of_a_removed_part_that_an_edge_leads_to() {
     desk.save(ALL_MINE, &Cell::new(0)).unwrap();
     assert!(desk.on_disk().contains("/a2\", removed: true"), "{}", desk.on_disk());
 }
+
+#[test]
+fn unpacking_takes_up_no_change_to_a_prefab_that_has_left_another() {
+    let mut desk = desk_of("", r#"(id: "a0")"#);
+    let outer = r#"(id: "b0"), (id: "b1", parent: "b0", prefab: "prefab0.ron")"#;
+    let path = desk.folder.path().join("prefab1.ron");
+    fs::write(&path, text_of(outer)).unwrap();
+    let Editor { session, world } = &mut desk.editor;
+    let top = session.place(world, &path).unwrap().arrived[0];
+    let inner = world.children(top).next().unwrap();
+    world.set_parent(inner, session.root).unwrap();
+    let changed = text_of(r#"(id: "a0", disabled: true)"#);
+    fs::write(desk.folder.path().join("prefab0.ron"), changed).unwrap();
+    session.unpack(world, &[top]).unwrap();
+    assert!(world.is_enabled(inner));
+    assert!(!desk.editor.text().contains("disabled"));
+}

@@ -16,6 +16,7 @@ use crate::live::edit::WorldEdit;
 use crate::live::instance::Placed;
 use crate::live::reload::Transition;
 use crate::live::root::Root;
+use crate::resolve::Resolved;
 use crate::sync::{Draft, Reconciled};
 
 impl Version {
@@ -52,6 +53,18 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         Ok(placed)
     }
 
+    /// Loads a file that has come of the `current` one. That may name a prefab which the level has
+    /// so far had only within another, and which must stay the version that the world shows.
+    fn load_after(
+        &self,
+        world: &mut World,
+        current: &Version,
+        file: &SceneFile,
+    ) -> Result<Resolved, SceneError> {
+        Root::pin(world, self.root, &current.placed.scene);
+        file.loaded(&Root::prefabs(world, self.root))
+    }
+
     /// As [`rewrite`](Self::rewrite), for a file that edits have made of the current one.
     pub(super) fn rewrite_as(
         &mut self,
@@ -60,7 +73,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         file: SceneFile,
         step: Step<Gesture>,
     ) -> Result<Made, SceneError> {
-        let text = Text { scene: file.loaded(&Root::prefabs(world, self.root))?.into(), file };
+        let text = Text { scene: self.load_after(world, current, &file)?.into(), file };
         let old = Text::of(current);
         let by_address: HashMap<_, _> =
             (0..old.scene.contents.len()).map(|entity| (old.address(entity), entity)).collect();
@@ -73,7 +86,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
     /// Has the instances that `entities` belong to follow no prefab. They keep their values and comments.
     pub fn unpack(&mut self, world: &mut World, entities: &[Entity]) -> Result<Made, SceneError> {
         let current = self.level().current(world)?;
-        let scene = current.file.loaded(&Root::prefabs(world, self.root))?;
+        let scene = self.load_after(world, &current, &current.file)?;
         let mut draft = Draft::of(&scene, &current.file.row_ids);
         let positions: HashMap<_, _> = current.placed.entities.iter().zip(0..).collect();
         for &position in entities.iter().filter_map(|entity| positions.get(entity)) {
