@@ -76,9 +76,12 @@ pub fn entities(facts: &Facts) -> BTreeSet<String> {
     facts.keys().map(|(entity, ..)| entity.clone()).collect()
 }
 
+pub fn is_edge(name: &str) -> bool {
+    Link::ALL.iter().any(|link| format!("{link:?}") == name)
+}
+
 /// The facts as they would be if every entity but the `living` were deleted.
 pub fn among(facts: &Facts, living: &BTreeSet<String>) -> Facts {
-    let is_edge = |name: &str| Link::ALL.iter().any(|link| format!("{link:?}") == name);
     let mut facts = facts.clone();
     facts.retain(|(entity, name, piece), _| {
         living.contains(entity) && (!is_edge(name) || living.contains(piece))

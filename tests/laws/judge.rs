@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use vixen_scene::editor::{Choice, Conflict};
 
-use crate::facts::{Fact, Facts, Renames, Subject, among, entities};
+use crate::facts::{Fact, Facts, Renames, Subject, among, entities, is_edge};
 
 pub struct Judge<'a> {
     pub renames: &'a Renames,
     pub untraceable: &'a BTreeSet<String>,
-    pub inherited: &'a BTreeSet<Subject>,
+    pub has_a_prefab_gained_an_edge: bool,
     pub decided: &'a [(Conflict, Choice)],
     pub base: Facts,
     pub mine: Facts,
@@ -39,12 +39,20 @@ impl Judge<'_> {
         }
         // Both have gained these, after the editor has gone back to an earlier base.
         unknowable.extend(&(&mine & &theirs) - &base);
-        let id = |entity: &String| (entity.clone(), "id".to_owned(), String::new());
-        let is_renamed = |entity: &&String| {
-            self.theirs.get(&id(entity)).is_some_and(|new| Some(new) != self.base.get(&id(entity)))
-        };
-        unknowable.extend(base.difference(&mine).filter(is_renamed).cloned());
+        let deleted = base.difference(&mine);
+        unknowable.extend(deleted.filter(|entity| self.have_they_renamed(entity)).cloned());
         unknowable
+    }
+
+    fn have_they_renamed(&self, entity: &str) -> bool {
+        let id = (entity.to_owned(), "id".to_owned(), String::new());
+        self.theirs.get(&id).is_some_and(|new| Some(new) != self.base.get(&id))
+    }
+
+    /// Whether an edge that mine lacks may be in the result as a new one. Mine cannot have removed
+    /// what a prefab has only now gained, and a renamed target may pass for another entity.
+    fn may_be_new(&self, (_, name, target): &Subject) -> bool {
+        is_edge(name) && (self.has_a_prefab_gained_an_edge || self.have_they_renamed(target))
     }
 
     /// The entities that a conflict over a deletion is about, and those under them.
@@ -111,9 +119,7 @@ impl Judge<'_> {
         for subject in [&base, &mine, &theirs, &result].into_iter().flat_map(Facts::keys) {
             let [base, mine, theirs, result] =
                 [&base, &mine, &theirs, &result].map(|all| all.get(subject));
-            // Read with today's prefabs, mine seems to remove an edge that it has never seen.
-            let may_be_unseen = mine.is_none() && self.inherited.contains(subject);
-            let is_right = if may_be_unseen || self.is_decided(&subject.0, &subject.1) {
+            let is_right = if self.is_decided(&subject.0, &subject.1) {
                 result == mine || result == theirs
             } else {
                 (mine == base || result == mine)
@@ -122,7 +128,8 @@ impl Judge<'_> {
             };
             // Only mine has uncovered a change to a prefab, which the person has never seen.
             let stays_as_seen = theirs == base && mine != base && result == seen.get(subject);
-            if !is_right && !stays_as_seen {
+            let is_new = mine.is_none() && self.may_be_new(subject);
+            if !is_right && !stays_as_seen && !is_new {
                 return Err(format!(
                     "{subject:?} is {result:?}, of {base:?}, {mine:?} and {theirs:?}"
                 ));

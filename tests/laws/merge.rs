@@ -9,10 +9,10 @@ use proptest::sample::Index;
 use proptest::test_runner::TestCaseResult;
 use vixen_ecs::prelude::*;
 use vixen_scene::editor::{Choice, Conflict, Standing, Step, Unsaved};
-use vixen_scene::{Project, SceneError, SceneFile, entity_with_id};
+use vixen_scene::{Project, SceneError, SceneFile, entity_with_id, id_of};
 
 use crate::editor::Editor;
-use crate::facts::{Facts, Renames, Subject, entities, facts, present_ids};
+use crate::facts::{Facts, Renames, entities, facts, present_ids};
 use crate::folder::{Folder, meaning};
 use crate::generator::types::{Frozen, Heat};
 use crate::generator::{Request, Revision, Turn};
@@ -33,8 +33,9 @@ struct Desk {
     other_bases: BTreeMap<u64, String>,
     /// The entities that have been cut or disputed, whose ids others may have since.
     untraceable: BTreeSet<String>,
-    /// What the level has gained through an edit of a prefab.
-    inherited: BTreeSet<Subject>,
+    has_a_prefab_gained_an_edge: bool,
+    /// These count as other entities once a merge has passed.
+    unpacked: BTreeSet<String>,
     /// Those that have gone to the clipboard with their entities.
     cut_comments: BTreeSet<String>,
     turn_count: usize,
@@ -70,7 +71,8 @@ impl Desk {
             meanings: BTreeMap::new(),
             other_bases: BTreeMap::new(),
             untraceable: BTreeSet::new(),
-            inherited: BTreeSet::new(),
+            has_a_prefab_gained_an_edge: false,
+            unpacked: BTreeSet::new(),
             cut_comments: BTreeSet::new(),
             turn_count: 0,
         };
@@ -155,6 +157,8 @@ impl Desk {
             }
             Turn::Unpack(index) => {
                 let (picked, before) = (self.pick(*index), self.meaning());
+                let ids = picked.iter().filter_map(|&entity| id_of(&self.editor.world, entity));
+                self.unpacked.extend(ids.map(|id| self.renames.first_id(id)));
                 _ = self.editor.session.unpack(&mut self.editor.world, &picked);
                 prop_assert_eq!(self.meaning(), before);
             }
@@ -175,10 +179,8 @@ impl Desk {
             }
             Turn::Theirs(revision) => self.edit_on_disk("level0-0.ron", revision),
             Turn::TheirPrefab(index, revision) => {
-                let before = self.facts_of(&self.on_disk()).unwrap_or_default();
+                self.has_a_prefab_gained_an_edge |= revision.adds_an_edge();
                 self.edit_on_disk(&format!("prefab{index}.ron"), revision);
-                let after = self.facts_of(&self.on_disk()).unwrap_or_default();
-                self.inherited.extend(after.into_keys().filter(|new| !before.contains_key(new)));
             }
             Turn::TheirComment => {
                 let comment = format!("[\n    // Comment {}.\n", self.turn_count);
@@ -323,7 +325,7 @@ impl Desk {
         let judge = Judge {
             renames: &self.renames,
             untraceable: &self.untraceable,
-            inherited: &self.inherited,
+            has_a_prefab_gained_an_edge: self.has_a_prefab_gained_an_edge,
             decided,
             base,
             mine,
@@ -332,7 +334,8 @@ impl Desk {
         };
         let verdict = judge.of(&result);
         self.untraceable = judge.disputed();
-        // A part that has been written out counts as another entity in the next merge.
+        self.untraceable.append(&mut self.unpacked);
+        // A part that has been written out counts as another entity too.
         let is_written_out =
             |id: &String| id.contains('/') && text.contains(&format!("(id: {id:?}"));
         self.untraceable.extend(entities(&result).into_iter().filter(is_written_out));
@@ -431,4 +434,19 @@ fn unpacking_takes_up_no_change_to_a_prefab_that_has_left_another() {
     session.unpack(world, &[top]).unwrap();
     assert!(world.is_enabled(inner));
     assert!(!desk.editor.text().contains("disabled"));
+}
+
+#[test]
+fn my_edit_follows_the_rename_of_an_empty_entity_between_others() {
+    let rows =
+        |id| format!(r#"(id: "e0", components: {{Likes: {{"{id}": 2}}}}), (), (id: "{id}"), ()"#);
+    let mut desk = desk_of(&rows("e1"), r#"(id: "a0")"#);
+    desk.renames.0.insert("e2".to_owned(), "e1".to_owned());
+    let world = &mut desk.editor.world;
+    world.insert(entity_with_id(world, "e1").unwrap(), Heat(1.0)).unwrap();
+    fs::write(desk.folder.level(), text_of(&rows("e2"))).unwrap();
+    let conflicts = Cell::new(0);
+    desk.save(ALL_THEIRS, &conflicts).unwrap();
+    assert_eq!(conflicts.get(), 0);
+    assert!(desk.on_disk().contains("Heat"));
 }

@@ -71,6 +71,10 @@ pub struct Request {
 }
 
 impl Revision {
+    pub fn adds_an_edge(&self) -> bool {
+        matches!(self.verb, Verb::Relate(_))
+    }
+
     pub fn of(&self, world: &World, root: Entity, new_id: String) -> Request {
         let ids = world.descendants(root).filter_map(|entity| id_of(world, entity));
         let mut ids = Vec::from_iter(ids.map(str::to_owned));

@@ -99,6 +99,19 @@ fn pair_by<K: Hash + Eq>(diff: &mut Diff<'_>, key: impl Fn(usize, usize) -> Opti
     diff.pair_by(|entity| key(OLD, entity), |entity| key(NEW, entity));
 }
 
+/// An entity's place among the rows that follow the same paired one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct InRun {
+    before: usize,
+    count: usize,
+}
+
+fn runs_of(around: &[Option<Surroundings>]) -> Vec<InRun> {
+    let previous = |place: &Option<Surroundings>| place.map(|place| place.previous);
+    let runs = around.chunk_by(|one, next| previous(one) == previous(next));
+    runs.flat_map(|run| (0..run.len()).map(|before| InRun { before, count: run.len() })).collect()
+}
+
 fn pair_rows(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2]) {
     let is_a_nameless_row =
         |text: usize, entity| clues[text].is_nameless(entity) && !clues[text].scene.is_part(entity);
@@ -118,14 +131,14 @@ fn pair_rows(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2]) {
         in_place(text, entity).filter(|_| clues[text].is_nameless(entity))
     });
     let has_values = |text: usize, entity| !clues[text].entities.held(entity).is_empty();
-    // Any two empty rows are alike, so one of those must also be the first of the singles there.
-    let is_first = |text: usize, entity: usize| {
-        let previous = |entity: usize| around[text][entity].map(|place| place.previous);
-        entity == 0 || previous(entity - 1) != previous(entity)
-    };
+    // Any two empty rows are alike, so one of those must also be the first of the singles there,
+    // or have the same place among as many.
+    let runs = around.each_ref().map(|around| runs_of(around));
     pair_by(diff, |text, entity| {
-        in_place(text, entity).filter(|_| has_values(text, entity) || is_first(text, entity))
+        let is_first = runs[text][entity].before == 0;
+        in_place(text, entity).filter(|_| has_values(text, entity) || is_first)
     });
+    pair_by(diff, |text, entity| Some((in_place(text, entity)?, runs[text][entity])));
 
     pair_by(diff, |text, entity| {
         let is_known = is_a_nameless_row(text, entity) && has_values(text, entity);
