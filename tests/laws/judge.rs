@@ -15,6 +15,8 @@ pub struct Judge<'a> {
     pub mine: Facts,
     /// Mine with the prefabs that it had, which the other three are not read with.
     pub seen: Facts,
+    /// The entities that the editor has ever shown.
+    pub known: &'a BTreeSet<String>,
     pub theirs: Facts,
 }
 
@@ -95,12 +97,17 @@ impl Judge<'_> {
         let disputed = self.disputed();
         let [base, mine, theirs, merged] =
             [&self.base, &self.mine, &self.theirs, result].map(entities);
+        let deleted_as_seen = &(&mine & self.known) - &entities(&self.seen);
         let mut living = BTreeSet::new();
         for entity in
             base.iter().chain(&mine).chain(&theirs).filter(|entity| !disputed.contains(*entity))
         {
             let is_deleted =
                 base.contains(entity) && !(mine.contains(entity) && theirs.contains(entity));
+            // A prefab may since have moved it out from under what mine has deleted.
+            if deleted_as_seen.contains(entity) && !merged.contains(entity) {
+                continue;
+            }
             if is_deleted == merged.contains(entity) {
                 return Err(format!("{entity} is wrongly there, or wrongly gone"));
             } else if !is_deleted {

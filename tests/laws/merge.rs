@@ -34,10 +34,11 @@ struct Desk {
     /// The entities that have been cut or disputed, whose ids others may have since.
     untraceable: BTreeSet<String>,
     has_a_prefab_gained_an_edge: bool,
-    /// These count as other entities once a merge has passed.
+    /// These count as other entities once a merge has passed, or has been undone.
     unpacked: BTreeSet<String>,
     /// Those that have gone to the clipboard with their entities.
     cut_comments: BTreeSet<String>,
+    known: BTreeSet<String>,
     turn_count: usize,
 }
 
@@ -74,6 +75,7 @@ impl Desk {
             has_a_prefab_gained_an_edge: false,
             unpacked: BTreeSet::new(),
             cut_comments: BTreeSet::new(),
+            known: BTreeSet::new(),
             turn_count: 0,
         };
         desk.note_state();
@@ -90,6 +92,11 @@ impl Desk {
 
     fn note_state(&mut self) {
         self.meanings.insert(self.state(), self.meaning());
+        self.known.extend(entities(&self.seen()));
+    }
+
+    fn seen(&self) -> Facts {
+        facts(&self.editor.world, self.editor.session.root, &self.renames)
     }
 
     fn on_disk(&self) -> String {
@@ -159,6 +166,9 @@ impl Desk {
                 let (picked, before) = (self.pick(*index), self.meaning());
                 let ids = picked.iter().filter_map(|&entity| id_of(&self.editor.world, entity));
                 self.unpacked.extend(ids.map(|id| self.renames.first_id(id)));
+                if !self.other_bases.is_empty() {
+                    self.untraceable.append(&mut self.unpacked);
+                }
                 _ = self.editor.session.unpack(&mut self.editor.world, &picked);
                 prop_assert_eq!(self.meaning(), before);
             }
@@ -266,7 +276,7 @@ impl Desk {
     ) -> TestCaseResult {
         let sides =
             Sides { base: self.base.clone(), mine: self.editor.text(), theirs: self.on_disk() };
-        let seen = facts(&self.editor.world, self.editor.session.root, &self.renames);
+        let seen = self.seen();
         let state = self.state();
         start(&mut self.editor);
         let mut decided = Vec::new();
@@ -330,6 +340,7 @@ impl Desk {
             base,
             mine,
             seen,
+            known: &self.known,
             theirs,
         };
         let verdict = judge.of(&result);
@@ -449,4 +460,18 @@ fn my_edit_follows_the_rename_of_an_empty_entity_between_others() {
     desk.save(ALL_THEIRS, &conflicts).unwrap();
     assert_eq!(conflicts.get(), 0);
     assert!(desk.on_disk().contains("Heat"));
+}
+
+#[test]
+fn their_child_of_a_new_part_contests_my_deletion_of_the_instance() {
+    let instance = r#"(id: "e0", prefab: "prefab0.ron"),"#;
+    let mut desk = desk_of(instance, r#"(id: "a0")"#);
+    let world = &mut desk.editor.world;
+    world.despawn(entity_with_id(world, "e0").unwrap()).unwrap();
+    let prefab = text_of(r#"(id: "a0"), (id: "a1", parent: "a0")"#);
+    fs::write(desk.folder.path().join("prefab0.ron"), prefab).unwrap();
+    let theirs = text_of(&format!(r#"{instance} (id: "e1", parent: "e0/a1")"#));
+    fs::write(desk.folder.level(), &theirs).unwrap();
+    desk.save(ALL_THEIRS, &Cell::new(0)).unwrap();
+    assert_eq!(desk.on_disk(), theirs);
 }

@@ -13,11 +13,17 @@ use crate::diff::{Cell, Change};
 pub(super) fn contested(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Vec<(Choice, usize)> {
     let mut kept = Vec::new();
     for (keeper, deleter) in [(Choice::Mine, Choice::Theirs), (Choice::Theirs, Choice::Mine)] {
-        let tops = deleted_tops(sides, sides.branch(deleter));
+        let mut tops = deleted_tops(sides, sides.branch(deleter));
         if tops.iter().all(Option::is_none) {
             continue;
         }
         let branch = sides.branch(keeper);
+        // A part that its prefab has only now gained goes with the rest of its instance.
+        for entity in branch.side.contents().top_down() {
+            if branch.side.has(entity) && !sides.base.has(entity) && branch.side.is_part(entity) {
+                tops[entity] = branch.side.parent(entity).and_then(|parent| tops[parent]);
+            }
+        }
         let mut claims = Claims { sides, branch, tops: &tops, by_top: BTreeMap::new() };
         claims.of_changes();
         claims.of_new_entities();
@@ -33,7 +39,9 @@ pub(super) fn contested(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Vec<(Ch
                 kept_tops.insert(top);
             }
         }
-        let is_kept = |&entity: &usize| tops[entity].is_some_and(|top| kept_tops.contains(&top));
+        let is_kept = |&entity: &usize| {
+            sides.base.has(entity) && tops[entity].is_some_and(|top| kept_tops.contains(&top))
+        };
         kept.extend(
             branch.side.order.iter().copied().filter(is_kept).map(|entity| (keeper, entity)),
         );

@@ -19,20 +19,27 @@ pub(super) fn merge(
     referee: &mut Referee<'_>,
 ) -> Vec<Diagnostic> {
     let their_ids = &sides.theirs.side.contents().ids;
-    let mut taken = HashSet::new();
+    let mut from_theirs = Vec::new();
     let mut from_mine = Vec::new();
     for &entity in living {
         let is_part = addresses[entity].is_some_and(|address| address.part.is_some());
         let id =
             if is_part { their_ids[entity].clone() } else { chosen_id(sides, entity, referee) };
         if id == their_ids[entity] {
-            taken.extend(id.clone());
+            from_theirs.push(entity);
         } else {
             from_mine.push(entity);
         }
         // A part's id follows from that of its instance.
         contents.ids[entity] = id.filter(|_| !is_part);
     }
+
+    // The parts of an instance that mine has named do not keep the ids that they have in theirs.
+    let row_of = |entity: usize| addresses[entity].map(|address| address.row);
+    let my_rows = HashSet::<_>::from_iter(from_mine.iter().filter_map(|&entity| row_of(entity)));
+    from_theirs.retain(|&entity| row_of(entity).is_none_or(|row| !my_rows.contains(&row)));
+    let taken =
+        HashSet::<_>::from_iter(from_theirs.iter().filter_map(|&entity| their_ids[entity].clone()));
 
     // Other files may still name an entity that has just been deleted, so its id is not free.
     let earlier = sides.base.contents().ids.iter().chain(their_ids).flatten();
