@@ -3,6 +3,7 @@
 //! A wrong pair would give one entity the edits of another, and a missed one only costs a question.
 //! So an entity that has another id is the same only if nothing else about it has changed.
 
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::path::Path;
 use std::sync::Arc;
@@ -167,6 +168,10 @@ fn pair_parts(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2], old_names: &[Option<A
     };
     pair_by(diff, |text, entity| Some((instance(text, entity)?, name(text, entity)?)));
     // What is left has no id in its prefab, or another.
+    let removed = removed_parts(diff, clues, old_names);
+    let instance = |text: usize, entity| {
+        instance(text, entity).filter(|_| text == NEW || !removed.contains(&entity))
+    };
     let in_prefab = |text: usize, entity| {
         let (prefab, position) = clues[text].scene.base(entity)?;
         let held = prefab
@@ -188,4 +193,25 @@ fn pair_parts(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2], old_names: &[Option<A
         let place = in_prefab(text, entity).filter(|_| clues[text].is_nameless(entity))?;
         Some((instance(text, entity)?, place))
     });
+}
+
+/// The old parts that are single, though their prefab still has their names. None of them is renamed.
+fn removed_parts(
+    diff: &Diff<'_>,
+    clues: &[Clues<'_>; 2],
+    old_names: &[Option<Arc<str>>],
+) -> HashSet<usize> {
+    let [old, new] = [clues[OLD].scene, clues[NEW].scene];
+    let mut names_by_prefab = HashMap::new();
+    let mut is_still_named = |part: usize| {
+        let (prefab, _) = new.base(diff.successors[old.top_of(part)]?)?;
+        let names = prefab.part_names().ok()?.names.iter().flatten();
+        let names =
+            names_by_prefab.entry(&prefab.file).or_insert_with(|| HashSet::<_>::from_iter(names));
+        Some(names.contains(old_names[part].as_ref()?))
+    };
+    let is_a_single_part =
+        |&entity: &usize| diff.successors[entity].is_none() && old.is_part(entity);
+    let singles = (0..old.contents.len()).filter(is_a_single_part);
+    singles.filter(|&part| is_still_named(part) == Some(true)).collect()
 }
