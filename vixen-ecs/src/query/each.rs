@@ -147,6 +147,7 @@ where
     where
         Step: FnMut(B, D::Item<'w>) -> B,
     {
+        super::processor::align_stack_for_avx2();
         // SAFETY: the caller's promise.
         unsafe { self.in_blocks::<super::processor::Avx2, B>(total) }
     }

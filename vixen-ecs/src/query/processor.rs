@@ -67,3 +67,15 @@ pub(crate) fn tuned<R>(job: impl FnOnce() -> R) -> R {
     }
     portably(job)
 }
+
+/// Has the caller's frame start at a multiple of a vector's size. The compiler does not see to that,
+/// and a loop whose spilled vectors then straddle cache lines can take twice as long.
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+#[inline(always)]
+pub(super) fn align_stack_for_avx2() {
+    #[repr(align(32))]
+    struct Anchor;
+
+    let anchor = (Anchor, 0_u8);
+    std::hint::black_box(&anchor);
+}
