@@ -9,15 +9,21 @@ use crate::facts::{Fact, Facts, Renames, Subject, among, entities, is_edge};
 pub struct Judge<'a> {
     pub renames: &'a Renames,
     pub untraceable: &'a BTreeSet<String>,
-    pub has_a_prefab_gained_an_edge: bool,
     pub decided: &'a [(Conflict, Choice)],
     pub base: Facts,
     pub mine: Facts,
-    /// Mine with the prefabs that it had, which the other three are not read with.
+    /// The base and mine with the prefabs that they had, which the other three are not read with.
+    pub old_base: &'a Facts,
     pub seen: Facts,
-    /// The entities that the editor has ever shown.
-    pub known: &'a BTreeSet<String>,
     pub theirs: Facts,
+}
+
+/// Whether a new instance may get this from its prefab, although its row has a list that hides it:
+/// an edge within the instance, or a component that is switched off.
+fn may_come_from_a_prefab((entity, name, piece): &Subject, mine: Option<&Fact>) -> bool {
+    let is_within = entity.split('/').next() == piece.split('/').next();
+    let is_on = piece == "on" && mine == Some(&Fact::Value(true.to_string()));
+    is_on || is_edge(name) && is_within && mine.is_none()
 }
 
 impl Judge<'_> {
@@ -32,8 +38,10 @@ impl Judge<'_> {
             }))
         };
         let mut unknowable = self.untraceable.clone();
-        for gone in base.difference(&theirs) {
-            for new in theirs.difference(&base) {
+        let renamed =
+            BTreeSet::from_iter(base.iter().filter(|old| self.have_they_renamed(old)).cloned());
+        for gone in base.difference(&theirs).chain(&renamed) {
+            for new in theirs.difference(&base).chain(&renamed).filter(|&new| new != gone) {
                 if values(&self.base, gone) == values(&self.theirs, new) {
                     unknowable.extend([gone.clone(), new.clone()]);
                 }
@@ -41,20 +49,13 @@ impl Judge<'_> {
         }
         // Both have gained these, after the editor has gone back to an earlier base.
         unknowable.extend(&(&mine & &theirs) - &base);
-        let deleted = base.difference(&mine);
-        unknowable.extend(deleted.filter(|entity| self.have_they_renamed(entity)).cloned());
+        unknowable.extend(&renamed - &mine);
         unknowable
     }
 
     fn have_they_renamed(&self, entity: &str) -> bool {
         let id = (entity.to_owned(), "id".to_owned(), String::new());
         self.theirs.get(&id).is_some_and(|new| Some(new) != self.base.get(&id))
-    }
-
-    /// Whether an edge that mine lacks may be in the result as a new one. Mine cannot have removed
-    /// what a prefab has only now gained, and a renamed target may pass for another entity.
-    fn may_be_new(&self, (_, name, target): &Subject) -> bool {
-        is_edge(name) && (self.has_a_prefab_gained_an_edge || self.have_they_renamed(target))
     }
 
     /// The entities that a conflict over a deletion is about, and those under them.
@@ -97,7 +98,7 @@ impl Judge<'_> {
         let disputed = self.disputed();
         let [base, mine, theirs, merged] =
             [&self.base, &self.mine, &self.theirs, result].map(entities);
-        let deleted_as_seen = &(&mine & self.known) - &entities(&self.seen);
+        let deleted_as_seen = &entities(self.old_base) - &entities(&self.seen);
         let mut living = BTreeSet::new();
         for entity in
             base.iter().chain(&mine).chain(&theirs).filter(|entity| !disputed.contains(*entity))
@@ -122,21 +123,32 @@ impl Judge<'_> {
 
         let [base, mine, theirs, result] =
             [&self.base, &self.mine, &self.theirs, result].map(|facts| among(facts, &living));
-        let seen = among(&self.seen, &living);
+        let [old_base, seen] = [self.old_base, &self.seen].map(|facts| among(facts, &living));
+        let on = Fact::Value(true.to_string());
+        let old_entities = entities(&old_base);
         for subject in [&base, &mine, &theirs, &result].into_iter().flat_map(Facts::keys) {
             let [base, mine, theirs, result] =
                 [&base, &mine, &theirs, &result].map(|all| all.get(subject));
-            let is_right = if self.is_decided(&subject.0, &subject.1) {
-                result == mine || result == theirs
-            } else {
+            let follows_from = |base: Option<&Fact>, mine: Option<&Fact>| {
+                let is_added_by_both = subject.2 == "on" && mine.and(theirs).is_some();
+                let base = base.or(Some(&on).filter(|_| is_added_by_both));
+                if self.is_decided(&subject.0, &subject.1) {
+                    return result == mine || result == theirs;
+                }
                 (mine == base || result == mine)
                     && (theirs == base || result == theirs)
                     && (mine != theirs || result == mine)
             };
-            // Only mine has uncovered a change to a prefab, which the person has never seen.
-            let stays_as_seen = theirs == base && mine != base && result == seen.get(subject);
-            let is_new = mine.is_none() && self.may_be_new(subject);
-            if !is_right && !stays_as_seen && !is_new {
+            // With another prefab, a text may say what the person who made it has never seen.
+            let is_right_as_seen = || {
+                if old_entities.contains(&subject.0) {
+                    follows_from(old_base.get(subject), seen.get(subject))
+                } else {
+                    mine == seen.get(subject) && may_come_from_a_prefab(subject, mine)
+                }
+            };
+            let is_right = follows_from(base, mine) || is_right_as_seen();
+            if !is_right {
                 return Err(format!(
                     "{subject:?} is {result:?}, of {base:?}, {mine:?} and {theirs:?}"
                 ));

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use vixen_ecs::__dynamic::{Attachment, Values};
 use vixen_ecs::prelude::*;
-use vixen_scene::editor::{Position, Session, Step, WorldEdit};
+use vixen_scene::editor::{Holder, Position, Session, Step, WorldEdit};
 use vixen_scene::{SceneFile, id_of, set_id};
 
 use super::project::PREFABS;
@@ -71,10 +71,6 @@ pub struct Request {
 }
 
 impl Revision {
-    pub fn adds_an_edge(&self) -> bool {
-        matches!(self.verb, Verb::Relate(_))
-    }
-
     pub fn of(&self, world: &World, root: Entity, new_id: String) -> Request {
         let ids = world.descendants(root).filter_map(|entity| id_of(world, entity));
         let mut ids = Vec::from_iter(ids.map(str::to_owned));
@@ -194,7 +190,8 @@ impl Request {
             Verb::SetMass(mass) => WorldEdit::put(entity, Mass(mass)),
             Verb::Befriend => {
                 let friends = world.get::<Friends>(entity).ok_or("it has no friends")?.clone();
-                WorldEdit::put(entity, Friends { best: other.unwrap_or_default(), ..friends })
+                let edited = Values::one(Friends { best: other.unwrap_or_default(), ..friends });
+                WorldEdit::amend(Holder::Entity(entity, Attachment::of::<Friends>()), edited)
             }
             Verb::Relate(link) => WorldEdit::Put(entity, edge(link), zero(link)),
             Verb::Unrelate(link) => WorldEdit::Remove(entity, edge(link)),

@@ -6,22 +6,9 @@ use std::fs;
 use vixen_scene::editor::Step;
 use vixen_scene::entity_with_id;
 
-use super::{ALL_MINE, Desk};
+use super::setup::{ALL_MINE, ALL_THEIRS, desk_of, text_of};
 use crate::editor::Editor;
-use crate::folder::Folder;
 use crate::generator::types::{Frozen, Heat};
-
-const ALL_THEIRS: u64 = u64::MAX;
-
-/// A desk whose level has these rows, and whose `prefab0.ron` has those.
-fn desk_of(level: &str, prefab: &str) -> Desk {
-    let files = [("level0-0.ron", level), ("prefab0.ron", prefab)];
-    Desk::new(Folder::of(files.map(|(name, rows)| (name.to_owned(), text_of(rows))).into()))
-}
-
-fn text_of(rows: &str) -> String {
-    format!("(revision: 3, entities: [\n{rows}])")
-}
 
 #[test]
 fn a_component_that_they_have_switched_stays_on_an_instance_if_my_removal_is_overruled() {
@@ -34,7 +21,7 @@ fn a_component_that_they_have_switched_stays_on_an_instance_if_my_removal_is_ove
         let instance = entity_with_id(world, "e0").unwrap();
         world.remove::<Frozen>(instance).unwrap();
         world.insert(instance, Heat(1.0)).unwrap();
-        fs::write(desk.folder.level(), text_of(&row(theirs))).unwrap();
+        desk.write_level(&row(theirs));
         desk.save(ALL_THEIRS, &Cell::new(0)).unwrap();
         assert!(desk.on_disk().contains("Frozen: ()"));
     }
@@ -46,11 +33,10 @@ fn a_part_that_i_keep_against_their_removal_takes_none_out_of_the_prefab() {
     let prefab = r#"(id: "a0"), (id: "a1", parent: "a0"), (id: "a2", parent: "a0"), (id: "a3", parent: "a0")"#;
     for part in ["e0/a1", "e0/a2", "e0/a3"] {
         let mut desk = desk_of(instance, prefab);
-        let world = &mut desk.editor.world;
-        world.insert(entity_with_id(world, part).unwrap(), Heat(1.0)).unwrap();
+        desk.put(part, Heat(1.0));
         let theirs =
             format!(r#"{instance} (part: "{part}", removed: true), (id: "e1", parent: "e0")"#);
-        fs::write(desk.folder.level(), text_of(&theirs)).unwrap();
+        desk.write_level(&theirs);
         desk.save(ALL_MINE, &Cell::new(0)).unwrap();
         assert!(!desk.on_disk().contains("removed"), "{}", desk.on_disk());
     }
@@ -98,9 +84,8 @@ fn my_edit_follows_the_rename_of_an_empty_entity_between_others() {
         |id| format!(r#"(id: "e0", components: {{Likes: {{"{id}": 2}}}}), (), (id: "{id}"), ()"#);
     let mut desk = desk_of(&rows("e1"), r#"(id: "a0")"#);
     desk.renames.0.insert("e2".to_owned(), "e1".to_owned());
-    let world = &mut desk.editor.world;
-    world.insert(entity_with_id(world, "e1").unwrap(), Heat(1.0)).unwrap();
-    fs::write(desk.folder.level(), text_of(&rows("e2"))).unwrap();
+    desk.put("e1", Heat(1.0));
+    desk.write_level(&rows("e2"));
     let conflicts = Cell::new(0);
     desk.save(ALL_THEIRS, &conflicts).unwrap();
     assert_eq!(conflicts.get(), 0);
@@ -111,8 +96,7 @@ fn my_edit_follows_the_rename_of_an_empty_entity_between_others() {
 fn their_child_of_a_new_part_contests_my_deletion_of_the_instance() {
     let instance = r#"(id: "e0", prefab: "prefab0.ron"),"#;
     let mut desk = desk_of(instance, r#"(id: "a0")"#);
-    let world = &mut desk.editor.world;
-    world.despawn(entity_with_id(world, "e0").unwrap()).unwrap();
+    desk.delete("e0");
     let prefab = text_of(r#"(id: "a0"), (id: "a1", parent: "a0")"#);
     fs::write(desk.folder.path().join("prefab0.ron"), prefab).unwrap();
     let theirs = text_of(&format!(r#"{instance} (id: "e1", parent: "e0/a1")"#));
@@ -126,12 +110,48 @@ fn my_edit_of_a_part_that_they_have_removed_does_not_go_to_a_new_one() {
     let instance = r#"(id: "e0", prefab: "prefab0.ron"),"#;
     let part = |id| format!(r#"(id: "{id}", parent: "a0"),"#);
     let mut desk = desk_of(instance, &format!(r#"(id: "a0"), {}"#, part("a1")));
-    let world = &mut desk.editor.world;
-    world.insert(entity_with_id(world, "e0/a1").unwrap(), Heat(1.0)).unwrap();
+    desk.put("e0/a1", Heat(1.0));
     let prefab = text_of(&format!(r#"(id: "a0"), {} {}"#, part("a2"), part("a1")));
     fs::write(desk.folder.path().join("prefab0.ron"), prefab).unwrap();
     let theirs = text_of(&format!(r#"{instance} (part: "e0/a1", removed: true)"#));
     fs::write(desk.folder.level(), &theirs).unwrap();
     desk.save(ALL_THEIRS, &Cell::new(0)).unwrap();
     assert_eq!(desk.on_disk(), theirs);
+}
+
+#[test]
+fn a_component_that_both_have_added_is_off_if_i_have_switched_it_off() {
+    let mut desk = desk_of(r#"(id: "e0")"#, r#"(id: "a0")"#);
+    desk.put("e0", Frozen);
+    let entity = desk.entity("e0");
+    desk.editor.world.set_component_enabled::<Frozen>(entity, false).unwrap();
+    desk.write_level(r#"(id: "e0", components: {Frozen: ()})"#);
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    assert!(!desk.editor.world.is_component_enabled::<Frozen>(entity));
+}
+
+#[test]
+fn an_entity_that_they_have_renamed_is_not_taken_for_one_like_it_that_has_no_id() {
+    let frozen = "components: {Frozen: ()}";
+    let mut desk = desk_of(&format!(r#"(id: "e0", {frozen}), (id: "e1")"#), r#"(id: "a0")"#);
+    desk.put("e0", Heat(1.0));
+    desk.write_level(&format!(r#"(id: "e2"), ({frozen}), (id: "e3"), (id: "e1")"#));
+    let conflicts = Cell::new(0);
+    desk.save(ALL_THEIRS, &conflicts).unwrap();
+    assert_eq!(conflicts.get(), 1);
+    assert!(!desk.on_disk().contains("Heat"));
+}
+
+#[test]
+fn the_id_of_a_part_is_free_once_i_have_renamed_its_instance() {
+    let prefab = r#"(id: "a0"), (id: "a1", parent: "a0")"#;
+    let rows = r#"(id: "e0", prefab: "prefab0.ron"), (id: "e1"),"#;
+    let mut desk = desk_of(rows, prefab);
+    for (old, new) in [("e0", "e2"), ("e1", "e0/a1")] {
+        let entity = desk.entity(old);
+        let Editor { session, world } = &mut desk.editor;
+        session.rename(world, entity, new, Step::New).unwrap();
+    }
+    desk.write_level(&format!(r#"{rows} (id: "e3")"#));
+    assert!(desk.editor.save().contains(r#"(id: "e0/a1")"#));
 }

@@ -1,9 +1,13 @@
 //! Merge: every edit of either side is in the result, or is a conflict that a person has decided.
 
 mod cases;
+mod parts;
+mod setup;
+mod undoing;
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::{self, Display, Formatter};
 use std::fs;
 
 use proptest::prelude::*;
@@ -19,35 +23,47 @@ use crate::folder::{Folder, meaning};
 use crate::generator::{Request, Revision, Turn};
 use crate::judge::Judge;
 use crate::runner::check;
+use setup::ALL_MINE;
 
-const ALL_MINE: u64 = 0;
+/// A text that the editor has taken the file to have, and its facts with the prefabs of that time.
+#[derive(Clone)]
+struct Base {
+    text: String,
+    facts: Facts,
+}
 
-struct Desk {
+pub struct Desk {
     folder: Folder,
     editor: Editor,
     renames: Renames,
-    /// The text that the editor last took the file to have.
-    base: String,
+    /// `None` if only a merge can tell it.
+    base: Option<Base>,
     /// By state of the history: what the world meant in it, and for a merge the base on its other side.
     meanings: BTreeMap<u64, String>,
-    other_bases: BTreeMap<u64, String>,
+    other_bases: BTreeMap<u64, Option<Base>>,
+    /// The states of the merges that the level has been saved with.
+    saved_merges: BTreeSet<u64>,
     /// The entities that have been cut or disputed, whose ids others may have since.
     untraceable: BTreeSet<String>,
-    has_a_prefab_gained_an_edge: bool,
     /// These count as other entities once a merge has passed, or has been undone.
     unpacked: BTreeSet<String>,
     /// Those that have gone to the clipboard with their entities.
     cut_comments: BTreeSet<String>,
-    known: BTreeSet<String>,
     turn_count: usize,
 }
 
 /// The three texts of a merge that is about to be made.
-#[derive(Debug)]
 struct Sides {
-    base: String,
+    base: Option<Base>,
     mine: String,
     theirs: String,
+}
+
+impl Display for Sides {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let base = self.base.as_ref().map_or("unknown", |base| &base.text);
+        write!(f, "base: {base}\nmine: {}\ntheirs: {}", self.mine, self.theirs)
+    }
 }
 
 fn top_count(file: &SceneFile) -> usize {
@@ -72,18 +88,18 @@ impl Desk {
     fn new(folder: Folder) -> Self {
         let mut desk = Self {
             editor: Editor::open(&folder.level()),
-            base: fs::read_to_string(folder.level()).unwrap(),
+            base: None,
             folder,
             renames: Renames::default(),
             meanings: BTreeMap::new(),
             other_bases: BTreeMap::new(),
+            saved_merges: BTreeSet::new(),
             untraceable: BTreeSet::new(),
-            has_a_prefab_gained_an_edge: false,
             unpacked: BTreeSet::new(),
             cut_comments: BTreeSet::new(),
-            known: BTreeSet::new(),
             turn_count: 0,
         };
+        desk.base = Some(desk.as_base());
         desk.note_state();
         desk
     }
@@ -98,11 +114,19 @@ impl Desk {
 
     fn note_state(&mut self) {
         self.meanings.insert(self.state(), self.meaning());
-        self.known.extend(entities(&self.seen()));
     }
 
     fn seen(&self) -> Facts {
         facts(&self.editor.world, self.editor.session.root, &self.renames)
+    }
+
+    /// For when the editor has just what the file has.
+    fn as_base(&self) -> Base {
+        Base { text: self.editor.text(), facts: self.seen() }
+    }
+
+    fn base_text(&self) -> Option<&str> {
+        self.base.as_ref().map(|base| &*base.text)
     }
 
     fn on_disk(&self) -> String {
@@ -195,7 +219,6 @@ impl Desk {
             }
             Turn::Theirs(revision) => self.edit_on_disk("level0-0.ron", revision),
             Turn::TheirPrefab(index, revision) => {
-                self.has_a_prefab_gained_an_edge |= revision.adds_an_edge();
                 self.edit_on_disk(&format!("prefab{index}.ron"), revision);
             }
             Turn::TheirComment => {
@@ -229,8 +252,14 @@ impl Desk {
     }
 
     fn undo(&mut self) -> TestCaseResult {
+        let was_saved = self.saved_merges.contains(&self.state());
+        let was_as_saved = was_saved && self.base_text() == Some(&self.editor.text());
         self.swap_bases();
         self.editor.session.undo(&mut self.editor.world).unwrap();
+        // The file has all that the editor now has, and perhaps edits that came after the merge.
+        if was_saved {
+            self.base = was_as_saved.then(|| self.as_base());
+        }
         // One turn may have been several steps.
         if let Some(earlier) = self.meanings.get(&self.state()) {
             prop_assert_eq!(&self.meaning(), earlier);
@@ -241,14 +270,16 @@ impl Desk {
     fn restart(&mut self) -> TestCaseResult {
         let before = self.editor.text();
         let has_work = self.editor.session.has_unsaved_work();
-        prop_assert!(has_work || before == self.base, "{before}\n{}", self.base);
+        let base = self.base_text().unwrap_or(&before);
+        prop_assert!(has_work || before == base, "{before}\n{base}");
         self.editor.session.keep_work(&self.editor.world).unwrap();
         self.editor.session = vixen_scene::editor::Session::new(Entity::NONE);
         self.editor = Editor::open(&self.folder.level());
         self.meanings.clear();
         self.other_bases.clear();
+        self.saved_merges.clear();
         if !has_work {
-            self.base = self.on_disk();
+            self.base = Some(self.as_base());
         }
         prop_assert_eq!(self.editor.text(), if has_work { before } else { self.on_disk() });
         Ok(())
@@ -267,8 +298,10 @@ impl Desk {
             prop_assert_eq!(self.on_disk(), theirs);
             self.editor.save();
         }
-        self.base = self.on_disk();
-        let (world, root) = self.spawn(&self.base).expect(&self.base);
+        let saved = self.on_disk();
+        let (world, root) = self.spawn(&saved).expect(&saved);
+        self.base = Some(self.as_base());
+        self.saved_merges.extend(self.other_bases.range(..=self.state()).map(|(state, _)| state));
         prop_assert_eq!(meaning(&world, root), self.meaning());
         Ok(())
     }
@@ -299,12 +332,16 @@ impl Desk {
         }
         conflict_count.set(conflict_count.get() + decided.len());
         match self.editor.session.level().standing() {
-            Standing::Broken(error) => prop_assert!(false, "{error}\n{sides:#?}"),
+            Standing::Broken(error) => prop_assert!(false, "{error}\n{sides}"),
             Standing::Behind => return Ok(()),
-            _ if self.state() == state => prop_assert_eq!(&sides.base, &sides.theirs),
+            _ if self.state() == state => prop_assert!(
+                sides.base.as_ref().is_none_or(|base| base.text == sides.theirs),
+                "{sides}"
+            ),
             _ => _ = self.other_bases.insert(self.state(), sides.base.clone()),
         }
-        self.base = sides.theirs.clone();
+        self.base =
+            self.facts_of(&sides.theirs).map(|facts| Base { text: sides.theirs.clone(), facts });
         self.judge(&sides, seen, &decided)
     }
 
@@ -316,8 +353,7 @@ impl Desk {
     ) -> TestCaseResult {
         let text = self.editor.text();
         let Sides { base, mine, theirs } = sides;
-        let context =
-            format!("{decided:?}\nbase: {base}\nmine: {mine}\ntheirs: {theirs}\nresult: {text}");
+        let context = format!("{decided:?}\n{sides}\nresult: {text}");
         let (world, root) = self.spawn(&text).unwrap_or_else(|error| panic!("{error}\n{context}"));
         prop_assert_eq!(meaning(&world, root), self.meaning(), "{}", context);
         let still_cut = &self.cut_comments - &comments_of(mine);
@@ -325,8 +361,9 @@ impl Desk {
             prop_assert!(text.contains(&comment), "{context}");
         }
         // One that names a part which has since been renamed cannot be judged by itself.
+        let Some(old_base) = base else { return Ok(()) };
         let [Some(base), Some(mine), Some(theirs)] =
-            [base, mine, theirs].map(|text| self.facts_of(text))
+            [&old_base.text, mine, theirs].map(|text| self.facts_of(text))
         else {
             return Ok(());
         };
@@ -341,21 +378,21 @@ impl Desk {
         let judge = Judge {
             renames: &self.renames,
             untraceable: &self.untraceable,
-            has_a_prefab_gained_an_edge: self.has_a_prefab_gained_an_edge,
             decided,
             base,
             mine,
+            old_base: &old_base.facts,
             seen,
-            known: &self.known,
             theirs,
         };
         let verdict = judge.of(&result);
         self.untraceable = judge.disputed();
         self.untraceable.append(&mut self.unpacked);
         // A part that has been written out counts as another entity too.
-        let is_written_out =
-            |id: &String| id.contains('/') && text.contains(&format!("(id: {id:?}"));
-        self.untraceable.extend(entities(&result).into_iter().filter(is_written_out));
+        let ids = world.descendants(root).filter_map(|entity| id_of(&world, entity));
+        let own_ids = ids.filter(|id| text.contains(&format!("id: {id:?}")));
+        let first_ids = own_ids.map(|id| self.renames.first_id(id));
+        self.untraceable.extend(first_ids.filter(|id| id.contains('/')));
         verdict.map_err(|why| TestCaseError::fail(format!("{why}\n{context}")))
     }
 }

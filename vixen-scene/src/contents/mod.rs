@@ -9,6 +9,7 @@ mod name;
 mod naming;
 mod order;
 mod print;
+mod references;
 
 use std::fmt::{self, Display};
 use std::iter::successors;

@@ -150,7 +150,8 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         let scene = file.scene()?;
         let mine = level.current(world)?;
         let theirs = Text { file: file.clone(), scene: scene.resolved().clone() };
-        let Some(merged) = merge(&level.base, &mine, theirs, referee)? else {
+        let Base { version: base, renames, .. } = &*level.base;
+        let Some(merged) = merge(base, &mine, theirs, renames, referee)? else {
             return Ok(None);
         };
 

@@ -39,8 +39,16 @@ struct WayOut {
     edit: WorldEdit,
     /// They are made from the last to the first.
     replacements: Vec<Replacement>,
-    /// For a merge: the base on its other side, and the state that was saved there.
-    base: Option<(Arc<Base>, u64)>,
+    merge: Option<MergeStep>,
+}
+
+/// What a step has besides, if it is a merge.
+struct MergeStep {
+    /// The base on its other side, and the state that was saved there.
+    base: Arc<Base>,
+    saved_state: u64,
+    /// Whether the level has been saved with it.
+    is_saved: bool,
 }
 
 /// Which step of the history an edit belongs to.
@@ -97,19 +105,27 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
     pub fn mark_saved(&mut self) {
         self.saved_state = self.state();
         self.gesture = None;
+        for merge in self.undo.iter_mut().filter_map(|entry| entry.merge.as_mut()) {
+            merge.is_saved = true;
+        }
     }
 
-    pub(super) fn mark_modified(&mut self) {
-        self.saved_state = NO_STATE;
+    /// For when the level has another base, which this state may or may not be.
+    pub(super) fn note_whether_saved(&mut self, is_unmodified: bool) {
+        self.saved_state = if is_unmodified { self.state() } else { NO_STATE };
     }
 
     /// Notes that the last step is a merge, before which the level had the `former` base.
     pub(super) fn record_base(&mut self, former: Arc<Base>, is_unmodified: bool) {
-        let saved_state = if is_unmodified { self.state() } else { NO_STATE };
-        let formerly_saved = mem::replace(&mut self.saved_state, saved_state);
+        let merge = MergeStep { base: former, saved_state: self.saved_state, is_saved: false };
+        self.note_whether_saved(is_unmodified);
         if let Some(entry) = self.undo.back_mut() {
-            entry.base = Some((former, formerly_saved));
+            entry.merge = Some(merge);
         }
+    }
+
+    pub(super) fn undoes_a_saved_merge(&self) -> bool {
+        self.undo.back().and_then(|entry| entry.merge.as_ref()).is_some_and(|merge| merge.is_saved)
     }
 
     /// Drops every step, because the world has been changed in another way.
@@ -157,7 +173,7 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
                 state,
                 edit: WorldEdit::NOTHING,
                 replacements: Vec::new(),
-                base: None,
+                merge: None,
             });
             if self.undo.len() > MOST_STEPS {
                 self.oldest_state = self.undo.pop_front().map_or(0, |oldest| oldest.state);
@@ -199,13 +215,13 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
     /// Returns the way back. If the world refuses, the other steps no longer fit, and are dropped.
     fn go(
         &mut self,
-        WayOut { state, edit, mut replacements, mut base }: WayOut,
+        WayOut { state, edit, mut replacements, mut merge }: WayOut,
         world: &mut World,
         level: Option<&mut OpenLevel>,
     ) -> Result<(WayOut, Made), Error> {
         let (edit, made) = self.make(world, edit).inspect_err(|_| self.forget())?;
         if let Some(level) = level {
-            if let Some((other, saved_state)) = &mut base {
+            if let Some(MergeStep { base: other, saved_state, .. }) = &mut merge {
                 Base::remap(&mut level.base, |entity| made.current(entity));
                 level.swap_base(other);
                 mem::swap(&mut self.saved_state, saved_state);
@@ -217,7 +233,7 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
                 level.note_instances(world);
             }
         }
-        Ok((WayOut { state, edit, replacements, base }, made))
+        Ok((WayOut { state, edit, replacements, merge }, made))
     }
 
     fn make(&mut self, world: &mut World, edit: WorldEdit) -> Result<(WorldEdit, Made), Error> {
@@ -227,7 +243,7 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
         if !renamed.is_empty() {
             for entry in self.undo.iter_mut().chain(&mut self.redo) {
                 entry.edit.remap(&renamed);
-                if let Some((base, _)) = &mut entry.base {
+                if let Some(MergeStep { base, .. }) = &mut entry.merge {
                     Base::remap(base, |entity| *renamed.get(&entity).unwrap_or(&entity));
                 }
             }

@@ -26,6 +26,7 @@ mod saving;
 mod session;
 mod sight;
 mod tree;
+mod unmerging;
 mod workspace;
 
 pub use clipboard::Clipboard;

@@ -11,7 +11,6 @@ use super::merge::Text;
 use super::session::Session;
 use crate::diagnostic::SceneError;
 use crate::file::SceneFile;
-use crate::live::Scene;
 use crate::live::edit::WorldEdit;
 use crate::live::instance::Placed;
 use crate::live::reload::Transition;
@@ -33,11 +32,11 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         &mut self,
         world: &mut World,
         current: &Version,
-        Text { file, scene }: Text,
+        text: Text,
         predecessors: &[Option<usize>],
         step: Step<Gesture>,
     ) -> Result<Placed, SceneError> {
-        let scene = Scene::of_rows(scene, file.options.limits, Some(file.row_ids.clone()));
+        let scene = text.to_scene();
         let Transition { arrivals, arriving, rest, placed } =
             current.placed.transition_to(&scene, predecessors, world, self.root);
         // What arrives gets the hooks that a load gives.
@@ -47,7 +46,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
             self.cancel(world)?;
             return Err(error);
         }
-        self.edit_document(world, file, Step::Last);
+        self.edit_document(world, text.file, Step::Last);
         // What lies under a changed value may follow from it.
         _ = world.mark_dirty(self.root);
         Ok(placed)
@@ -74,9 +73,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         step: Step<Gesture>,
     ) -> Result<Made, SceneError> {
         let text = Text { scene: self.load_after(world, current, &file)?.into(), file };
-        let old = Text::of(current);
-        let by_address: HashMap<_, _> =
-            (0..old.scene.contents.len()).map(|entity| (old.address(entity), entity)).collect();
+        let by_address = Text::of(current).by_address();
         let predecessor = |entity| by_address.get(&text.address(entity)).copied();
         let predecessors = Vec::from_iter((0..text.scene.contents.len()).map(predecessor));
         self.rewrite(world, current, text, &predecessors, step)?;
@@ -88,6 +85,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         let current = self.level().current(world)?;
         let scene = self.load_after(world, &current, &current.file)?;
         let mut draft = Draft::of(&scene, &current.file.row_ids);
+        draft.pinned.extend_from_slice(&Root::prefabs(world, self.root));
         let positions: HashMap<_, _> = current.placed.entities.iter().zip(0..).collect();
         for &position in entities.iter().filter_map(|entity| positions.get(entity)) {
             if scene.base(position).is_some() {

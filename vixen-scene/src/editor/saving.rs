@@ -155,7 +155,7 @@ struct Writing<'a> {
 }
 
 impl OpenLevel {
-    fn bytes_for(&self, version: &Version, path: &Path) -> Result<Vec<u8>, SceneError> {
+    pub(super) fn bytes_for(&self, version: &Version, path: &Path) -> Result<Vec<u8>, SceneError> {
         if self.base.form.is_cooked {
             return Ok(version.placed.scene.to_bytes());
         }

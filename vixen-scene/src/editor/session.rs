@@ -130,8 +130,14 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
 
     pub fn undo(&mut self, world: &mut World) -> Result<Made, SceneError> {
         self.expect_no_obstacle()?;
+        let saved_merge = self.saved_merge(world);
         let outcome = self.history.undo(world, self.level.as_mut());
-        self.follow(outcome)
+        let made = self.follow(outcome)?;
+        if let Some(saved_merge) = saved_merge {
+            // The step is undone in any case, and the earlier base loses nothing.
+            _ = self.unmerge_base(world, saved_merge);
+        }
+        Ok(made)
     }
 
     pub fn redo(&mut self, world: &mut World) -> Result<Made, SceneError> {

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use vixen_ecs::__dynamic::walk;
 
-use super::sides::{Branch, Sides};
+use super::overrides::Overrides;
+use super::sides::{Branch, Side, Sides};
 use super::{Choice, Referee};
 use crate::contents::{target, visit_references};
 use crate::diff::{Cell, Change};
@@ -26,6 +27,7 @@ pub(super) fn contested(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Vec<(Ch
         }
         let mut claims = Claims { sides, branch, tops: &tops, by_top: BTreeMap::new() };
         claims.of_changes();
+        claims.of_instances();
         claims.of_new_entities();
 
         let mut kept_tops = HashSet::new();
@@ -122,6 +124,25 @@ impl Claims<'_, '_> {
             }
             if is_moved {
                 self.claim_parent(entity);
+            }
+        }
+    }
+
+    /// For what no value of a living entity shows: an override that equals the prefab's value, and
+    /// a part that is removed or brought back.
+    fn of_instances(&mut self) {
+        let Self { sides, branch, tops, .. } = *self;
+        let both = [sides.base, branch.side];
+        let [removed_before, removed_now] = both.map(Side::removed_parts);
+        for (entity, _) in branch.diff.pairs().filter(|&(entity, _)| tops[entity].is_some()) {
+            let has_other_overrides = || {
+                let [before, now] = both.map(|side| Overrides::of(side, entity));
+                !before.are_like(&now, |end| both.iter().all(|side| side.has(end)))
+            };
+            if removed_before.get(&entity) != removed_now.get(&entity)
+                || !sides.is_only_inherited(branch.side, entity) && has_other_overrides()
+            {
+                self.claim(entity, || format!("{} is changed", sides.label(entity)));
             }
         }
     }

@@ -7,7 +7,7 @@ use super::sides::Sides;
 use super::{Choice, Referee};
 use crate::contents::{Contents, FreshIds};
 use crate::diagnostic::{Diagnostic, shortened};
-use crate::document::Address;
+use crate::document::{Address, RowId};
 
 /// Names the `living`. Where the two sides have given one id to two entities, theirs keeps it, since
 /// other files may name that. It returns a warning for each of mine that gets another.
@@ -41,13 +41,19 @@ pub(super) fn merge(
     let taken =
         HashSet::<_>::from_iter(from_theirs.iter().filter_map(|&entity| their_ids[entity].clone()));
 
+    let stems = stems_of_their_parts(sides, living, &my_rows);
+
     // Other files may still name an entity that has just been deleted, so its id is not free.
     let earlier = sides.base.contents().ids.iter().chain(their_ids).flatten();
     let all = taken.iter().chain(contents.ids.iter().flatten()).chain(earlier).cloned();
     let mut fresh_ids = FreshIds::besides(all);
     let mut notes = Vec::new();
     for entity in from_mine {
-        let Some(id) = contents.ids[entity].clone().filter(|id| taken.contains(id)) else {
+        let is_an_instance =
+            addresses[entity].is_some() && sides.theirs.side.follows_a_prefab(entity);
+        let is_in_use =
+            |id: &Arc<str>| taken.contains(id) || is_an_instance && stems.contains(&**id);
+        let Some(id) = contents.ids[entity].clone().filter(is_in_use) else {
             continue;
         };
         // With a `/`, it could be that of a part which is removed.
@@ -60,6 +66,25 @@ pub(super) fn merge(
         contents.ids[entity] = Some(fresh);
     }
     notes
+}
+
+/// What comes before a `/` in the id of a part that the merged text may have to name. An instance
+/// with such an id could give that of the part to one of its own.
+fn stems_of_their_parts<'a>(
+    sides: &Sides<'a>,
+    living: &[usize],
+    my_rows: &HashSet<RowId>,
+) -> HashSet<&'a str> {
+    let theirs = sides.theirs.side;
+    let living = HashSet::<_>::from_iter(living);
+    let may_be_named = |&&part: &&usize| {
+        theirs.is_part(part)
+            && theirs.parent(part).is_some_and(|parent| living.contains(&parent))
+            && sides.address(part).is_some_and(|address| !my_rows.contains(&address.row))
+    };
+    let parts = theirs.order.iter().filter(may_be_named);
+    let ids = parts.filter_map(|&part| theirs.contents().ids[part].as_deref());
+    ids.flat_map(|id| id.match_indices('/').map(|(end, _)| &id[..end])).collect()
 }
 
 fn chosen_id(sides: &Sides<'_>, entity: usize, referee: &mut Referee<'_>) -> Option<Arc<str>> {

@@ -10,16 +10,35 @@ use crate::editor::level::Version;
 use crate::editor::renames::Renames;
 
 pub(super) struct Linked {
-    base: Text,
-    mine: Text,
-    theirs: Text,
+    pub(super) base: Text,
+    pub(super) mine: Text,
+    pub(super) theirs: Text,
     /// These two are by entity of the base.
-    to_mine: Vec<Option<usize>>,
-    to_theirs: Vec<Option<usize>>,
+    pub(super) to_mine: Vec<Option<usize>>,
+    pub(super) to_theirs: Vec<Option<usize>>,
     /// By entity of the base, the one of mine that has its handle, also if that counts as another.
     by_handle: Vec<Option<usize>>,
     /// The new rows of mine that have been carried, if they had to be.
     seen_rows: HashSet<RowId>,
+    /// The parts of the base that have been put back into theirs.
+    pub(super) restored: HashSet<usize>,
+}
+
+/// By entity of the base, the one of mine that has its handle. A part that has been deleted and
+/// brought back has another, and goes by its place in its instance.
+fn by_handle(base: &Version, mine: &Version) -> Vec<Option<usize>> {
+    let [old, new] = [base, mine].map(|version| version.placed.scene.resolved());
+    let positions: HashMap<_, _> = mine.placed.entities.iter().zip(0..).collect();
+    let same = |entity: usize| positions.get(&base.placed.entities[entity]).copied();
+    let new_parts = (0..new.contents.len()).filter(|&entity| new.is_part(entity));
+    let place = |part| ((new.top_of(part), new.provenance(part).part), part);
+    let by_place = HashMap::<_, _>::from_iter(new_parts.map(place));
+    let in_its_place = |entity: usize| {
+        let top = same(old.top_of(entity))?;
+        let is_alike = old.base(entity)?.0.file == new.base(top)?.0.file;
+        by_place.get(&(top, old.provenance(entity).part)).copied().filter(|_| is_alike)
+    };
+    (0..old.contents.len()).map(|entity| same(entity).or_else(|| in_its_place(entity))).collect()
 }
 
 /// The editor knows its entities by their handles. One that has joined or left an instance counts
@@ -46,7 +65,7 @@ fn pair_by_handle(
 }
 
 /// By entity of a side, the one of the base that it is.
-fn reversed(links: &[Option<usize>], side: &Text) -> Vec<Option<usize>> {
+pub(super) fn reversed(links: &[Option<usize>], side: &Text) -> Vec<Option<usize>> {
     let mut back = vec![None; side.scene.contents.len()];
     for (entity, link) in links.iter().enumerate() {
         if let Some(successor) = *link {
@@ -59,9 +78,7 @@ fn reversed(links: &[Option<usize>], side: &Text) -> Vec<Option<usize>> {
 impl Linked {
     pub(super) fn new(base: &Version, mine: &Version, theirs: Text, renames: &Renames) -> Self {
         let to_theirs = pairing::pair(base.placed.scene.resolved(), &theirs.scene, renames);
-        let positions: HashMap<_, _> = mine.placed.entities.iter().zip(0..).collect();
-        let handles = base.placed.entities.iter();
-        let by_handle = Vec::from_iter(handles.map(|handle| positions.get(handle).copied()));
+        let by_handle = by_handle(base, mine);
         Self {
             to_mine: pair_by_handle(base, mine, &by_handle, &to_theirs),
             by_handle,
@@ -70,6 +87,7 @@ impl Linked {
             mine: Text::of(mine),
             theirs,
             seen_rows: HashSet::new(),
+            restored: HashSet::new(),
         }
     }
 
@@ -136,8 +154,11 @@ impl Linked {
     pub(super) fn renumbered(&self) -> [Renumbered; 3] {
         let ([theirs, mine], len) = self.numbers();
         let base = (0..self.to_mine.len()).collect();
-        [(&self.base, base), (&self.mine, mine), (&self.theirs, theirs)]
-            .map(|(text, numbers)| Renumbered::new(text.clone(), numbers, len))
+        let [mut base, mine, theirs] =
+            [(&self.base, base), (&self.mine, mine), (&self.theirs, theirs)]
+                .map(|(text, numbers)| Renumbered::new(text.clone(), numbers, len));
+        base.cut_references_like(&theirs, &self.restored);
+        [base, mine, theirs]
     }
 
     /// Gives the base and theirs the new rows of mine that must travel. An instance among them then

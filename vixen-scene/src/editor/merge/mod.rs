@@ -11,19 +11,23 @@ mod links;
 mod overrides;
 pub(super) mod pairing;
 mod places;
+mod restoration;
 mod sides;
 mod values;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub(super) use conflict::Referee;
 pub use conflict::{Choice, Conflict};
 pub(super) use overrides::overlap;
 
-use super::level::{Base, Version};
+use super::level::Version;
+use super::renames::Renames;
 use crate::diagnostic::{Diagnostic, SceneError};
 use crate::document::Address;
 use crate::file::SceneFile;
+use crate::live::Scene;
 use crate::resolve::Resolved;
 use crate::sync::{Draft, Reconciled};
 use links::Linked;
@@ -44,6 +48,15 @@ impl Text {
     pub(super) fn address(&self, entity: usize) -> Address {
         self.scene.provenance(entity).address(&self.file.row_ids)
     }
+
+    pub(super) fn by_address(&self) -> HashMap<Address, usize> {
+        (0..self.scene.contents.len()).map(|entity| (self.address(entity), entity)).collect()
+    }
+
+    pub(super) fn to_scene(&self) -> Scene {
+        let row_ids = Some(self.file.row_ids.clone());
+        Scene::of_rows(self.scene.clone(), self.file.options.limits, row_ids)
+    }
 }
 
 pub(super) struct Merged {
@@ -56,35 +69,47 @@ pub(super) struct Merged {
 
 /// `None` while the referee has a conflict that nobody has decided.
 pub(super) fn merge(
-    Base { version: base, renames, .. }: &Base,
+    base: &Version,
     mine: &Version,
     theirs: Text,
+    renames: &Renames,
     referee: &mut Referee<'_>,
 ) -> Result<Option<Merged>, SceneError> {
-    let mut linked = Linked::new(base, mine, theirs, renames);
+    let mut linked = Linked::new(base, mine, theirs.clone(), renames);
     if base.file.text == mine.file.text {
         return Ok(Some(linked.into_theirs()));
     }
     // Each round settles some entities for good, so this ends.
     loop {
         linked.carry_new_rows(renames)?;
-        let renumbered = linked.renumbered();
-        let [base, mine, theirs] = renumbered.each_ref().map(Side::new);
-        let sides = Sides {
-            renames,
-            base: &base,
-            mine: Branch::new(&base, &mine),
-            theirs: Branch::new(&base, &theirs),
-        };
-        let kept = deletions::contested(&sides, referee);
+        let kept = with_sides(&linked, |sides| deletions::contested(sides, referee));
         if kept.is_empty() {
-            return combine(&sides, referee);
+            break;
         }
         linked.unlink(kept);
     }
+    let document = linked.theirs.clone();
+    linked.restore_parts(renames)?;
+    with_sides(&linked, |sides| combine(sides, &document, &theirs, referee))
 }
 
-fn combine(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Result<Option<Merged>, SceneError> {
+fn with_sides<T>(linked: &Linked, work: impl FnOnce(&Sides<'_>) -> T) -> T {
+    let renumbered = linked.renumbered();
+    let [base, mine, theirs] = renumbered.each_ref().map(Side::new);
+    work(&Sides {
+        base: &base,
+        mine: Branch::new(&base, &mine),
+        theirs: Branch::new(&base, &theirs),
+    })
+}
+
+/// `document` is the text that is to be brought to the result, and `original` what that began as.
+fn combine(
+    sides: &Sides<'_>,
+    document: &Text,
+    original: &Text,
+    referee: &mut Referee<'_>,
+) -> Result<Option<Merged>, SceneError> {
     let places = places::merge(sides, referee);
     let mut contents = values::merge(sides, &places.is_alive, referee);
     let addresses = Vec::from_iter((0..sides.len()).map(|entity| sides.address(entity)));
@@ -106,13 +131,15 @@ fn combine(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Result<Option<Merged
             draft.unpacking.insert(theirs.address(own).row);
         }
     }
-    let old = theirs.file.loaded(&theirs.scene.prefabs)?;
-    let Reconciled { file, scene, order, warnings, .. } = theirs.file.reconciled(old, draft)?;
+    let old = document.file.loaded(&document.scene.prefabs)?;
+    let Reconciled { file, scene, order, warnings, .. } = document.file.reconciled(old, draft)?;
     notes.extend(warnings);
 
     let numbers = Vec::from_iter(order.into_iter().map(|position| places.order[position]));
     let text = overrides::carry_over(sides, Text { file, scene: scene.into() }, &numbers);
-    let [in_mine, in_theirs] = [&sides.mine, &sides.theirs]
-        .map(|branch| numbers.iter().map(|&entity| branch.side.own(entity)).collect());
+    let in_mine = numbers.iter().map(|&entity| sides.mine.side.own(entity)).collect();
+    let originals = original.by_address();
+    let in_original = |&entity: &usize| originals.get(&sides.address(entity)?).copied();
+    let in_theirs = numbers.iter().map(in_original).collect();
     Ok(Some(Merged { text, in_mine, in_theirs, notes }))
 }

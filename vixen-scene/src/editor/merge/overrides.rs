@@ -1,6 +1,9 @@
 //! The overrides that mine has gained or dropped. A value cannot say that, since it may equal the prefab's.
 
-use vixen_ecs::__dynamic::{Attachment, path};
+use std::collections::HashSet;
+
+use vixen_ecs::__dynamic::{Attachment, path, walk};
+use vixen_ecs::Reflect;
 
 use super::Text;
 use super::sides::{Side, Sides};
@@ -40,6 +43,18 @@ impl Overrides {
             Some((entities.named(entity, &name)?.0, route))
         };
         Self { wholes, sets: row.sets().filter_map(set).collect() }
+    }
+
+    /// Whether both write the same, whatever the values. An edge counts only if `is_lasting`
+    /// accepts its target.
+    pub(super) fn are_like(&self, other: &Self, is_lasting: impl Fn(usize) -> bool) -> bool {
+        let [own, others] = [self, other].map(|Self { wholes, sets }| {
+            let counts =
+                |(held, _): &&(Attachment, _)| held.target().map(target).is_none_or(&is_lasting);
+            let types = HashSet::<_>::from_iter(wholes.iter().map(Name::whole));
+            (types, HashSet::<_>::from_iter(sets.iter().filter(counts)))
+        });
+        own == others
     }
 
     fn has_whole(&self, attachment: Attachment) -> bool {
@@ -83,7 +98,9 @@ fn mended(sides: &Sides<'_>, merged: &Text, numbers: &[usize]) -> Result<Option<
     let mut mends = Vec::new();
     for (position, &entity) in numbers.iter().enumerate() {
         let mine = sides.mine.side;
-        let is_inherited = merged.scene.base(position).is_some() && mine.follows_a_prefab(entity);
+        // What theirs has written out of an instance may follow a prefab too, but another.
+        let prefab = merged.scene.base(position).and_then(|(prefab, _)| prefab.file.as_deref());
+        let is_inherited = prefab.is_some() && prefab == mine.prefab(entity);
         if is_inherited && mine.row(entity) != sides.base.row(entity) {
             let limits = merged.file.options.limits;
             let present = Overrides::of_row(own_rows[position], &entities, position, limits);
@@ -144,8 +161,11 @@ fn mends_of(
             if staying.iter().any(|route| route.is_empty()) && present.has_whole(own) {
                 continue;
             }
-            let is_dropped =
-                |route: &&[usize]| !staying.contains(route) && present.touch(own, route);
+            let is_dropped = |route: &&[usize]| {
+                !staying.contains(route)
+                    && present.touch(own, route)
+                    && (is_own || !leads_out(scene, position, path::follow(value, route)))
+            };
             let dropped = Vec::from_iter(before.into_iter().filter(is_dropped).map(<[_]>::to_vec));
             let is_missing = |route: &&[usize]| {
                 let is_covered = present.written(own).iter().any(|outer| route.starts_with(outer));
@@ -168,6 +188,15 @@ fn mends_of(
         }
     }
     mends
+}
+
+/// Whether a piece of an entity's value refers to one outside its instance, as no prefab can.
+fn leads_out(scene: &Resolved, entity: usize, piece: Option<&dyn Reflect>) -> bool {
+    let mut tops = Vec::new();
+    if let Some(piece) = piece {
+        walk::references(piece, |reference, _| tops.push(scene.top_of(target(reference))));
+    }
+    tops.iter().any(|&top| top != scene.top_of(entity))
 }
 
 impl Sides<'_> {

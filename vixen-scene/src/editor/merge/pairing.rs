@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use crate::contents::{ByEntity, rows_of};
 use crate::diff::Diff;
+use crate::document::part_id;
 use crate::editor::renames::{Names, Renames};
 use crate::resolve::Resolved;
 
@@ -22,6 +23,15 @@ struct Clues<'a> {
     entities: &'a ByEntity<'a>,
     /// They leave out where references lead, since a target may have been renamed too.
     fingerprints: Vec<u64>,
+}
+
+/// All that an entity is, but for its id and its place.
+#[derive(PartialEq, Eq, Hash)]
+struct Values<'a> {
+    fingerprint: u64,
+    prefab: Option<&'a Path>,
+    is_disabled: bool,
+    disabled_components: Vec<&'a str>,
 }
 
 /// An entity's place among those that are paired so far, which go by their old positions.
@@ -46,9 +56,13 @@ impl<'a> Clues<'a> {
         self.scene.contents.ids[entity].is_none()
     }
 
-    fn values(&self, entity: usize) -> (u64, Option<&'a Path>, bool) {
-        let is_disabled = self.scene.contents.batch.entities[entity].is_disabled;
-        (self.fingerprints[entity], self.prefab(entity), is_disabled)
+    fn values(&self, entity: usize) -> Values<'a> {
+        Values {
+            fingerprint: self.fingerprints[entity],
+            prefab: self.prefab(entity),
+            is_disabled: self.scene.contents.batch.entities[entity].is_disabled,
+            disabled_components: self.entities.keys(entity).disabled_components,
+        }
     }
 
     fn component_names(&self, entity: usize) -> Vec<&'a str> {
@@ -113,6 +127,19 @@ fn runs_of(around: &[Option<Surroundings>]) -> Vec<InRun> {
     runs.flat_map(|run| (0..run.len()).map(|before| InRun { before, count: run.len() })).collect()
 }
 
+/// How many more single rows with some values the new text has than the old.
+fn surplus_of_singles<'a>(diff: &Diff<'_>, clues: &[Clues<'a>; 2]) -> HashMap<Values<'a>, isize> {
+    let mut surplus = HashMap::new();
+    for (text, partners, weight) in [(OLD, &diff.successors, -1), (NEW, &diff.predecessors, 1)] {
+        let is_a_single_row =
+            |&entity: &usize| partners[entity].is_none() && !clues[text].scene.is_part(entity);
+        for entity in (0..partners.len()).filter(is_a_single_row) {
+            *surplus.entry(clues[text].values(entity)).or_default() += weight;
+        }
+    }
+    surplus
+}
+
 fn pair_rows(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2]) {
     let is_a_nameless_row =
         |text: usize, entity| clues[text].is_nameless(entity) && !clues[text].scene.is_part(entity);
@@ -131,13 +158,20 @@ fn pair_rows(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2]) {
     pair_by(diff, |text, entity| {
         in_place(text, entity).filter(|_| clues[text].is_nameless(entity))
     });
+    // Where they have also made or deleted one like it, nothing tells which has been renamed.
+    let surplus = surplus_of_singles(diff, clues);
+    let in_place = |text: usize, entity| {
+        in_place(text, entity).filter(|(_, values)| surplus.get(values) == Some(&0))
+    };
     let has_values = |text: usize, entity| !clues[text].entities.held(entity).is_empty();
     // Any two empty rows are alike, so one of those must also be the first of the singles there,
     // or have the same place among as many.
     let runs = around.each_ref().map(|around| runs_of(around));
     pair_by(diff, |text, entity| {
         let is_first = runs[text][entity].before == 0;
-        in_place(text, entity).filter(|_| has_values(text, entity) || is_first)
+        // An id is seldom taken away, so that needs the same place among as many too.
+        let may_be_renamed = text == OLD || !clues[NEW].is_nameless(entity);
+        in_place(text, entity).filter(|_| may_be_renamed && (has_values(text, entity) || is_first))
     });
     pair_by(diff, |text, entity| Some((in_place(text, entity)?, runs[text][entity])));
 
@@ -167,6 +201,16 @@ fn pair_parts(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2], old_names: &[Option<A
         _ => clues[NEW].scene.name_in_instance(entity),
     };
     pair_by(diff, |text, entity| Some((instance(text, entity)?, name(text, entity)?)));
+    // A part that has been written out has the id that its instance would give it.
+    let successors = diff.successors.clone();
+    let ids = &clues[NEW].scene.contents.ids;
+    pair_by(diff, |text, entity| match text {
+        OLD => part_id(
+            ids[successors[instance(OLD, entity)?]?].as_deref(),
+            name(OLD, entity).map(|name| &**name),
+        ),
+        _ => ids[entity].clone(),
+    });
     // What is left has no id in its prefab, or another.
     let removed = removed_parts(diff, clues, old_names);
     let instance = |text: usize, entity| {

@@ -30,9 +30,14 @@ impl<'s, 'a> Tree<'s, 'a> {
             |&child: &usize| base.has(child) && base.parent(child) == side.parent(child);
         // The numbers of the base's entities rise with its order.
         for family in &families {
-            for child in
-                longest_rising(&Vec::from_iter(family.iter().copied().filter(keeps_parent)))
-            {
+            let staying = Vec::from_iter(family.iter().copied().filter(keeps_parent));
+            // A part has no other place, so what has passed one is what has moved.
+            let part = staying.iter().position(|&child| side.is_part(child));
+            let keeps_its_side = |&(place, child): &(usize, usize)| {
+                part.is_none_or(|part| (place < part) == (child < staying[part]))
+            };
+            let candidates = staying.iter().copied().enumerate().filter(keeps_its_side);
+            for child in longest_rising(&Vec::from_iter(candidates.map(|(_, child)| child))) {
                 is_moved[child] = false;
             }
         }
@@ -182,41 +187,15 @@ impl Arranging<'_, '_> {
         order
     }
 
-    /// The children of one parent that theirs has placed, and among their parts those that mine has kept.
-    fn frame(&self, mine: &[usize], theirs: &[usize]) -> Vec<usize> {
-        let mut kept_after = HashMap::<_, Vec<_>>::new();
-        let mut previous = None;
-        for &part in mine.iter().filter(|&&child| self.mine.side.is_part(child)) {
-            match self.placers[part] {
-                Some(Choice::Theirs) => previous = Some(part),
-                Some(Choice::Mine) if !self.sides.base.has(part) => {
-                    kept_after.entry(previous).or_default().push(part)
-                }
-                _ => {}
-            }
-        }
-        let mut frame = Vec::new();
-        for &child in theirs.iter().filter(|&&child| self.placers[child] == Some(Choice::Theirs)) {
-            if self.theirs.side.is_part(child) {
-                frame.extend(kept_after.remove(&None).unwrap_or_default());
-            }
-            frame.push(child);
-            frame.extend(kept_after.remove(&Some(child)).unwrap_or_default());
-        }
-        frame
-    }
-
     /// Their children of one parent, with each that mine has placed before the one that follows it there.
     fn family(&self, mine: &[usize], theirs: &[usize]) -> Vec<usize> {
-        let frame = self.frame(mine, theirs);
+        let is_theirs = |&child: &usize| self.placers[child] == Some(Choice::Theirs);
+        let frame = Vec::from_iter(theirs.iter().copied().filter(is_theirs));
         if !mine.iter().any(|&child| self.placers[child] == Some(Choice::Mine)) {
             return frame;
         }
         // Anything between two parts would take one of them out of its prefab.
-        let is_part = |child: usize| match self.placers[child] {
-            Some(Choice::Mine) => self.mine.side.is_part(child),
-            _ => self.theirs.side.is_part(child),
-        };
+        let is_part = |child: usize| self.theirs.side.is_part(child);
         let first_part = frame.iter().position(|&child| is_part(child));
         let mut places = HashMap::new();
         for (place, &child) in frame.iter().enumerate() {

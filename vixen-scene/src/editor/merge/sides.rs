@@ -1,16 +1,17 @@
 //! The three texts with one number for each entity, so that their values can be compared and mixed.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use vixen_ecs::__dynamic::Attachment;
 use vixen_ecs::Reflect;
 
-use super::{Choice, Conflict, Text, pairing};
+use super::{Choice, Conflict, Text};
 use crate::contents::{ByEntity, Contents, Printer, target};
 use crate::diagnostic::shortened;
 use crate::diff::{Change, Diff, Sameness};
 use crate::document::Address;
-use crate::editor::renames::Renames;
+use crate::resolve::Provenance;
 
 /// How much of a value a conflict shows.
 const LONGEST_SHOWN: u64 = 400;
@@ -31,6 +32,28 @@ impl Renumbered {
         }
         let wanted = Vec::from_iter(numbers.iter().map(|&number| Some(number as u32)));
         Self { contents: text.scene.contents.renumbered(&wanted, len), text, numbers, positions }
+    }
+
+    /// For the base: cuts the references to `parts` that `theirs` has lost by removing those. The
+    /// ones that mine still has then count as its edits, and come back with the parts.
+    pub(super) fn cut_references_like(&mut self, theirs: &Self, parts: &HashSet<usize>) {
+        if parts.is_empty() {
+            return;
+        }
+        let scene = &self.text.scene;
+        let staying = theirs.contents.references();
+        let mut by_prefab = HashMap::new();
+        let mut is_inherited = |holder: usize, end: usize| {
+            let ((prefab, from), (_, to)) = scene.base(holder).zip(scene.base(end))?;
+            let given =
+                by_prefab.entry(&prefab.file).or_insert_with(|| prefab.contents.references());
+            Some(scene.top_of(holder) == scene.top_of(end) && given.contains(&(Some(from), to)))
+        };
+        self.contents.cut_references(|holder, end| {
+            parts.contains(&end)
+                && !staying.contains(&(holder, end))
+                && holder.and_then(|holder| is_inherited(holder, end)) != Some(true)
+        });
     }
 }
 
@@ -91,6 +114,22 @@ impl<'a> Side<'a> {
         self.prefab(entity).is_some()
     }
 
+    /// By instance, what the parts that it removes are called in its prefab.
+    pub(super) fn removed_parts(&self) -> HashMap<usize, BTreeSet<&'a str>> {
+        let scene = &self.text.scene;
+        let subjects = scene.subjects();
+        let named = |part: Provenance| {
+            let top = subjects[part.item as usize]?;
+            let name = scene.base(top)?.0.name_of_part(part.part?.position())?;
+            Some((self.order[top], &**name))
+        };
+        let mut removed = HashMap::<_, BTreeSet<_>>::new();
+        for (top, name) in self.text.removed_parts().filter_map(named) {
+            removed.entry(top).or_default().insert(name);
+        }
+        removed
+    }
+
     pub(super) fn spell(&self, value: &dyn Reflect) -> String {
         let ids = &self.contents().ids;
         Printer { ids, is_terse: true, room: LONGEST_SHOWN, ..Printer::PLAIN }.spell(value)
@@ -125,7 +164,6 @@ impl<'a> Branch<'a> {
 }
 
 pub(super) struct Sides<'a> {
-    pub(super) renames: &'a Renames,
     pub(super) base: &'a Side<'a>,
     pub(super) mine: Branch<'a>,
     pub(super) theirs: Branch<'a>,
@@ -156,18 +194,9 @@ impl<'a> Sides<'a> {
         has_its_prefab && side.row(entity) == self.base.row(entity)
     }
 
-    /// Where their text has an entity, or would if it did not remove that part.
+    /// Where their text has an entity.
     pub(super) fn address(&self, entity: usize) -> Option<Address> {
-        let [mine, theirs] = [self.mine.side, self.theirs.side];
-        if let Some(own) = theirs.own(entity) {
-            return Some(theirs.text.address(own));
-        }
-        let part = mine.own(entity).filter(|_| mine.is_part(entity))?;
-        let (old_prefab, old_position) = mine.text.scene.base(part)?;
-        let top = theirs.own(mine.order[mine.text.scene.top_of(part)])?;
-        let (prefab, _) = theirs.text.scene.base(top)?;
-        let position = pairing::pair(old_prefab, prefab, self.renames)[old_position]?;
-        Some(Address { part: prefab.part_at(position), ..theirs.text.address(top) })
+        Some(self.theirs.side.text.address(self.theirs.side.own(entity)?))
     }
 
     /// What a conflict calls an entity.

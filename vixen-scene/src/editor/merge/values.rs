@@ -204,7 +204,9 @@ impl<'s, 'a> Table<'s, 'a> {
         };
 
         let mut merged = self.with_my_pins(entity, theirs, column_of(their_cell));
-        if mine.old.map_or(is_inherited(&[]), |old| old.is_disabled() != my_cell.is_disabled()) {
+        // What is added is on, unless it is switched off.
+        let was_disabled = mine.old.is_some_and(|old| old.is_disabled());
+        if was_disabled != my_cell.is_disabled() || mine.old.is_none() && is_inherited(&[]) {
             merged.owners[0].is_disabled = my_cell.is_disabled();
         }
         for route in Self::routes(self.diffs[0], mine) {
@@ -284,8 +286,11 @@ impl<'s, 'a> Table<'s, 'a> {
                 let [mine, theirs] = self.diffs.map(|diff| of_side(diff).unwrap_or(&rivals[0]));
                 let texts = [mine, theirs].map(|edge| self.sides.label(target_of(edge.key)));
                 let name = file_name(ty).unwrap_or_default().to_owned();
-                let choice = referee.ask(self.conflict(mine.entity as usize, name, texts));
-                let winner = if choice == Choice::Mine { mine } else { theirs };
+                let source = mine.entity as usize;
+                let is_inherited = self.inheritance(source, Attachment { ty, key: theirs.key });
+                let is_mine = is_inherited(&[])
+                    || referee.ask(self.conflict(source, name, texts)) == Choice::Mine;
+                let winner = if is_mine { mine } else { theirs };
                 let others = rivals.iter().filter(|edge| edge.key != winner.key);
                 losers.extend(others.map(|edge| (edge.entity, edge.key)));
             }

@@ -72,7 +72,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         let (keeper, bytes) = work.take()?;
         let archive = Archive::read(&bytes).map_err(|error| error.in_file(Some(work.path())))?;
         self.take_level(OpenLevel::of_archive(&archive, path, options, world)?);
-        self.history.mark_modified();
+        self.history.note_whether_saved(false);
         self.keeper = Some(keeper);
         Ok(())
     }

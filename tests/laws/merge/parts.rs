@@ -1,0 +1,116 @@
+//! Merges in which the parts of an instance are removed, brought back or written out.
+
+use std::cell::Cell;
+
+use vixen_scene::editor::Step;
+
+use super::setup::{ALL_MINE, ALL_THEIRS, desk_of, text_of};
+use crate::editor::Editor;
+use crate::generator::types::{Heat, Likes, Mass};
+
+const INSTANCE: &str = r#"(id: "e0", prefab: "prefab0.ron"),"#;
+const REMOVAL: &str = r#"(part: "e0/a1", removed: true),"#;
+const PREFAB: &str = r#"(id: "a0"), (id: "a1", parent: "a0", components: {Mass: 1}),"#;
+
+#[test]
+fn my_removal_of_a_part_contests_their_deletion_of_the_instance() {
+    let mut desk = desk_of(INSTANCE, PREFAB);
+    desk.delete("e0/a1");
+    desk.write_level(r#"(id: "e1", prefab: "prefab0.ron", components: {Heat: 1})"#);
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    assert!(desk.on_disk().contains(r#""e0/a1", removed: true"#), "{}", desk.on_disk());
+}
+
+#[test]
+fn what_they_change_in_an_instance_contests_my_deletion_though_no_value_shows_it() {
+    let pinned = format!(r#"{INSTANCE} (part: "e0/a1", set: {{"Mass": 1}})"#);
+    for (base, theirs) in [(format!("{INSTANCE} {REMOVAL}"), INSTANCE), (INSTANCE.into(), &pinned)]
+    {
+        let mut desk = desk_of(&base, PREFAB);
+        desk.delete("e0");
+        desk.write_level(theirs);
+        desk.save(ALL_THEIRS, &Cell::new(0)).unwrap();
+        assert_eq!(desk.on_disk(), text_of(theirs));
+    }
+}
+
+#[test]
+fn a_part_that_i_keep_follows_its_prefab_and_keeps_its_overrides_and_referrers() {
+    let fan = |components| format!(r#"(id: "fan", components: {{{components}}}),"#);
+    let liking = fan(r#"Likes: {"e0/a1": 2}"#);
+    let part = r#"(part: "e0/a1", components: {Frozen: ()})"#;
+    let mut desk = desk_of(&format!("{liking} {INSTANCE} {part}"), PREFAB);
+    desk.put("e0/a1", Heat(1.0));
+    desk.write_level(&format!("{} {INSTANCE} {REMOVAL}", fan("")));
+    desk.write_prefab(
+        r#"(id: "a0"), (parent: "a0"), (id: "a1", parent: "a0", components: {Mass: 2}),
+        (id: "a2", parent: "a1")"#,
+    );
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+
+    let text = desk.on_disk();
+    assert!(text.contains("Frozen") && text.contains("Heat") && !text.contains("Mass"), "{text}");
+    let [fan, part, gained] = ["fan", "e0/a1", "e0/a2"].map(|id| desk.entity(id));
+    let world = &desk.editor.world;
+    assert_eq!(world.get::<Mass>(part).unwrap().0, 2);
+    assert_eq!(world.parent(gained), Some(part));
+    assert!(world.relations::<Likes>().targets(fan).any(|(end, _)| end == part));
+}
+
+#[test]
+fn a_part_that_i_have_brought_back_follows_its_prefab() {
+    let mut desk = desk_of(INSTANCE, PREFAB);
+    desk.delete("e0/a1");
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    desk.undo().unwrap();
+    desk.write_prefab(&PREFAB.replace("Mass: 1", "Mass: 2"));
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    assert_eq!(desk.on_disk().matches("part:").count(), 0, "{}", desk.on_disk());
+    assert_eq!(desk.editor.world.get::<Mass>(desk.entity("e0/a1")).unwrap().0, 2);
+}
+
+#[test]
+fn my_edit_follows_a_part_that_they_have_written_out_of_a_renamed_instance() {
+    let mut desk = desk_of(INSTANCE, PREFAB);
+    desk.renames.0.insert("e1".to_owned(), "e0".to_owned());
+    desk.put("e0/a1", Heat(1.0));
+    let written_out = r#"(id: "e0/a1", components: {Mass: 1})"#;
+    desk.write_level(&format!("{INSTANCE} {REMOVAL} {written_out}").replace("e0", "e1"));
+    let conflicts = Cell::new(0);
+    desk.save(ALL_THEIRS, &conflicts).unwrap();
+    assert_eq!(conflicts.get(), 0);
+    assert!(desk.editor.world.has::<Heat>(desk.entity("e1/a1")));
+}
+
+#[test]
+fn an_inner_instance_that_i_have_moved_out_gives_way_to_a_part_with_one_of_its_ids() {
+    let mut desk = desk_of("", PREFAB);
+    let outer = r#"(id: "b0"), (id: "b1", parent: "b0", prefab: "prefab0.ron"),"#;
+    let path = desk.write("prefab1.ron", outer);
+    let Editor { session, world } = &mut desk.editor;
+    let top = session.place(world, &path).unwrap().arrived[0];
+    session.rename(world, top, "e0", Step::Last).unwrap();
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+
+    let inner = desk.entity("e0/b1");
+    desk.editor.world.set_parent(inner, desk.editor.session.root).unwrap();
+    let moved = r#"(part: "b1/a1", removed: true), (id: "b1/a1", parent: "b0")"#;
+    desk.write("prefab1.ron", &format!("{outer} {moved}"));
+    let saved = desk.editor.try_to_save().unwrap();
+    assert!(saved.warnings.iter().any(|warning| warning.message().contains("yours is now")));
+    assert!(desk.spawn(&desk.on_disk()).is_ok(), "{}", desk.on_disk());
+}
+
+#[test]
+fn children_that_i_move_before_the_parts_leave_those_in_the_order_of_their_prefab() {
+    let children = r#"(id: "e1", parent: "e0"), (id: "e2", parent: "e0")"#;
+    let mut desk = desk_of(&format!("{INSTANCE} {children}"), PREFAB);
+    for child in ["e1", "e2"] {
+        desk.move_before(child, "e0/a1");
+    }
+    desk.write_prefab(&format!(r#"{PREFAB} (id: "a2", parent: "a0")"#));
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    assert!(!desk.on_disk().contains("removed"), "{}", desk.on_disk());
+    let children = Vec::from_iter(desk.editor.world.children(desk.entity("e0")));
+    assert_eq!(children, ["e1", "e2", "e0/a1", "e0/a2"].map(|id| desk.entity(id)));
+}
