@@ -15,6 +15,8 @@ pub struct Judge<'a> {
     /// The base and mine with the prefabs that they had, which the other three are not read with.
     pub old_base: &'a Facts,
     pub seen: Facts,
+    /// The entities that the editor has ever shown.
+    pub known: &'a BTreeSet<String>,
     pub theirs: Facts,
 }
 
@@ -71,7 +73,7 @@ impl Judge<'_> {
         loop {
             let count = disputed.len();
             for ((child, name, _), fact) in
-                [&self.base, &self.mine, &self.theirs].into_iter().flatten()
+                [self.old_base, &self.base, &self.mine, &self.theirs].into_iter().flatten()
             {
                 if let ("parent", Fact::Targets(parent)) = (&**name, fact)
                     && parent[0].as_ref().is_some_and(|parent| disputed.contains(parent))
@@ -98,7 +100,7 @@ impl Judge<'_> {
         let disputed = self.disputed();
         let [base, mine, theirs, merged] =
             [&self.base, &self.mine, &self.theirs, result].map(entities);
-        let deleted_as_seen = &entities(self.old_base) - &entities(&self.seen);
+        let deleted_as_seen = &(&mine & self.known) - &entities(&self.seen);
         let mut living = BTreeSet::new();
         for entity in
             base.iter().chain(&mine).chain(&theirs).filter(|entity| !disputed.contains(*entity))
@@ -119,7 +121,7 @@ impl Judge<'_> {
         if disputed.is_empty() {
             living.insert("?".to_owned());
         }
-        self.expect_no_edit_of_the_deleted(&living, &disputed)?;
+        self.expect_no_edit_of_the_deleted(&living, &(&disputed | &(&deleted_as_seen - &base)))?;
 
         let [base, mine, theirs, result] =
             [&self.base, &self.mine, &self.theirs, result].map(|facts| among(facts, &living));
@@ -160,14 +162,14 @@ impl Judge<'_> {
     fn expect_no_edit_of_the_deleted(
         &self,
         living: &BTreeSet<String>,
-        disputed: &BTreeSet<String>,
+        excused: &BTreeSet<String>,
     ) -> Result<(), String> {
         for side in [&self.mine, &self.theirs] {
             let mut own = &entities(side) - self.untraceable;
             own.insert("?".to_owned());
             let [before, after] = [&self.base, side].map(|facts| among(facts, &own));
             for subject in before.keys().chain(after.keys()) {
-                let is_gone = !living.contains(&subject.0) && !disputed.contains(&subject.0);
+                let is_gone = !living.contains(&subject.0) && !excused.contains(&subject.0);
                 if is_gone && before.get(subject) != after.get(subject) {
                     return Err(format!("an edit of {subject:?} is lost"));
                 }

@@ -155,3 +155,17 @@ fn the_id_of_a_part_is_free_once_i_have_renamed_its_instance() {
     desk.write_level(&format!(r#"{rows} (id: "e3")"#));
     assert!(desk.editor.save().contains(r#"(id: "e0/a1")"#));
 }
+
+#[test]
+fn an_entity_with_another_id_is_another_if_anything_leaves_a_doubt() {
+    let row = |id, off| {
+        format!(r#"(id: "{id}", disabled_components: [{off}], components: {{Frozen: ()}}),"#)
+    };
+    for theirs in [row("e1", "Frozen"), row("e1", "") + &row("e2", "")] {
+        let mut desk = desk_of(&row("e0", ""), r#"(id: "a0")"#);
+        desk.put("e0", Heat(1.0));
+        desk.write_level(&theirs);
+        desk.save(ALL_THEIRS, &Cell::new(0)).unwrap();
+        assert_eq!(desk.on_disk(), text_of(&theirs));
+    }
+}

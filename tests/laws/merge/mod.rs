@@ -49,6 +49,7 @@ pub struct Desk {
     unpacked: BTreeSet<String>,
     /// Those that have gone to the clipboard with their entities.
     cut_comments: BTreeSet<String>,
+    known: BTreeSet<String>,
     turn_count: usize,
 }
 
@@ -97,6 +98,7 @@ impl Desk {
             untraceable: BTreeSet::new(),
             unpacked: BTreeSet::new(),
             cut_comments: BTreeSet::new(),
+            known: BTreeSet::new(),
             turn_count: 0,
         };
         desk.base = Some(desk.as_base());
@@ -114,6 +116,7 @@ impl Desk {
 
     fn note_state(&mut self) {
         self.meanings.insert(self.state(), self.meaning());
+        self.known.extend(entities(&self.seen()));
     }
 
     fn seen(&self) -> Facts {
@@ -372,7 +375,7 @@ impl Desk {
         let earlier = [&base, &mine, &theirs].map(present_ids);
         for id in present_ids(&result) {
             if earlier.iter().all(|ids| !ids.contains(&id)) {
-                self.untraceable.insert(id);
+                self.untraceable.insert(self.renames.first_id(&id));
             }
         }
         let judge = Judge {
@@ -383,6 +386,7 @@ impl Desk {
             mine,
             old_base: &old_base.facts,
             seen,
+            known: &self.known,
             theirs,
         };
         let verdict = judge.of(&result);

@@ -2,10 +2,7 @@
 
 use std::cell::Cell;
 
-use vixen_scene::editor::Step;
-
 use super::setup::{ALL_MINE, ALL_THEIRS, desk_of, text_of};
-use crate::editor::Editor;
 use crate::generator::types::{Heat, Likes, Mass};
 
 const INSTANCE: &str = r#"(id: "e0", prefab: "prefab0.ron"),"#;
@@ -87,9 +84,7 @@ fn an_inner_instance_that_i_have_moved_out_gives_way_to_a_part_with_one_of_its_i
     let mut desk = desk_of("", PREFAB);
     let outer = r#"(id: "b0"), (id: "b1", parent: "b0", prefab: "prefab0.ron"),"#;
     let path = desk.write("prefab1.ron", outer);
-    let Editor { session, world } = &mut desk.editor;
-    let top = session.place(world, &path).unwrap().arrived[0];
-    session.rename(world, top, "e0", Step::Last).unwrap();
+    desk.place("e0", &path);
     desk.save(ALL_MINE, &Cell::new(0)).unwrap();
 
     let inner = desk.entity("e0/b1");
@@ -113,4 +108,59 @@ fn children_that_i_move_before_the_parts_leave_those_in_the_order_of_their_prefa
     assert!(!desk.on_disk().contains("removed"), "{}", desk.on_disk());
     let children = Vec::from_iter(desk.editor.world.children(desk.entity("e0")));
     assert_eq!(children, ["e1", "e2", "e0/a1", "e0/a2"].map(|id| desk.entity(id)));
+}
+
+#[test]
+fn a_part_that_i_have_brought_back_contests_their_removal_of_its_parent() {
+    let inner = r#"(part: "e0/a2", removed: true),"#;
+    let mut desk = desk_of(INSTANCE, &format!(r#"{PREFAB} (id: "a2", parent: "a1")"#));
+    desk.delete("e0/a2");
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    desk.undo().unwrap();
+    desk.write_level(&format!("{INSTANCE} {inner} {REMOVAL}"));
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    assert!(!desk.on_disk().contains("removed"), "{}", desk.on_disk());
+}
+
+#[test]
+fn a_part_that_has_no_id_is_not_taken_for_one_like_it_that_its_prefab_has_gained() {
+    let mut desk = desk_of("", r#"(id: "a0"), (parent: "a0", components: {Mass: 1})"#);
+    let inner = |id| format!(r#"(id: "{id}", parent: "b0", prefab: "prefab0.ron"),"#);
+    let path = desk.write("prefab1.ron", &format!(r#"(id: "b0"), {}"#, inner("b1")));
+    desk.place("e0", &path);
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    desk.delete("e0/b1");
+    desk.write("prefab1.ron", &format!(r#"(id: "b0"), {} {}"#, inner("b2"), inner("b1")));
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    assert_eq!(desk.on_disk().matches("prefab:").count(), 1, "{}", desk.on_disk());
+    assert_eq!(desk.editor.world.children(desk.entity("e0/b2")).count(), 1);
+}
+
+#[test]
+fn an_instance_that_i_place_after_unpacking_the_last_follows_its_prefab() {
+    let mut desk = desk_of(INSTANCE, &format!(r#"{PREFAB} (id: "a2", parent: "a0")"#));
+    let instance = desk.entity("e0");
+    desk.editor.session.unpack(&mut desk.editor.world, &[instance]).unwrap();
+    let path = desk.write("prefab0.ron", r#"(id: "a0"), (id: "a2", parent: "a0")"#);
+    desk.place("e1", &path);
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    assert!(!desk.on_disk().contains("part:"), "{}", desk.on_disk());
+}
+
+#[test]
+fn an_override_that_i_drop_takes_no_value_from_a_part_that_they_have_written_out() {
+    let mut desk = desk_of("", r#"(id: "a0")"#);
+    let outer =
+        r#"(id: "b0"), (id: "b1", parent: "b0", prefab: "prefab0.ron", components: {Mass: 1})"#;
+    let path = desk.write("prefab1.ron", outer);
+    desk.place("e0", &path);
+    desk.put("e0/b1", Mass(2));
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    desk.undo().unwrap();
+    desk.write_level(
+        r#"(id: "e0", prefab: "prefab1.ron"), (part: "e0/b1", removed: true),
+        (id: "e0/b1", prefab: "prefab0.ron", components: {Mass: 2})"#,
+    );
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    assert_eq!(desk.editor.world.get::<Mass>(desk.entity("e0/b1")).unwrap().0, 1);
 }

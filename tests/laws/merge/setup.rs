@@ -1,7 +1,7 @@
 //! Setting up a merge by hand.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use vixen_ecs::prelude::*;
 use vixen_scene::editor::{Position, Step, WorldEdit};
@@ -45,6 +45,12 @@ impl Desk {
 
     pub fn put(&mut self, id: &str, value: impl Component) {
         self.apply(WorldEdit::put(self.entity(id), value));
+    }
+
+    pub fn place(&mut self, id: &str, prefab: &Path) {
+        let Editor { session, world } = &mut self.editor;
+        let top = session.place(world, prefab).unwrap().arrived[0];
+        session.rename(world, top, id, Step::Last).unwrap();
     }
 
     pub fn delete(&mut self, id: &str) {

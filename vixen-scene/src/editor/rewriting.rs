@@ -77,6 +77,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         let predecessor = |entity| by_address.get(&text.address(entity)).copied();
         let predecessors = Vec::from_iter((0..text.scene.contents.len()).map(predecessor));
         self.rewrite(world, current, text, &predecessors, step)?;
+        self.level().pin_base(world);
         Ok(Made::default())
     }
 
@@ -101,6 +102,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         let predecessors = Vec::from_iter(order.into_iter().map(Some));
         let text = Text { file, scene: scene.into() };
         self.rewrite(world, &current, text, &predecessors, Step::New)?;
+        self.level().pin_base(world);
         Ok(Made::default())
     }
 }

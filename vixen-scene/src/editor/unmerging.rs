@@ -32,7 +32,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
     /// Makes the base what has been saved, without what the merge had brought.
     pub(super) fn unmerge_base(
         &mut self,
-        world: &World,
+        world: &mut World,
         SavedMerge { merged, saved }: SavedMerge,
     ) -> Result<(), SceneError> {
         let level = self.level();
@@ -47,6 +47,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         sight.add(&version.placed.scene.resolved().prefabs, None, level.options().limits);
         let mut base = Arc::new(Base { version, sight, ..Base::clone(&level.base) });
         self.level_mut().swap_base(&mut base);
+        self.level().pin_base(world);
         self.history.note_whether_saved(is_unmodified);
         Ok(())
     }

@@ -162,7 +162,7 @@ impl Resolved {
 
     /// The entity that has `position` in its prefab and belongs to the same instance as `entity`,
     /// unless it is removed.
-    fn fellow(&self, entity: usize, position: usize) -> Option<usize> {
+    pub(crate) fn fellow(&self, entity: usize, position: usize) -> Option<usize> {
         let (prefab, _) = self.base(entity)?;
         let item = self.provenance(entity).item;
         let first = self.provenances.partition_point(|other| other.item < item);

@@ -145,6 +145,14 @@ impl Claims<'_, '_> {
                 self.claim(entity, || format!("{} is changed", sides.label(entity)));
             }
         }
+        let scene = &branch.side.text.scene;
+        for (own, &entity) in branch.side.order.iter().enumerate() {
+            let removed = removed_before.get(&branch.side.order[scene.top_of(own)]);
+            let name = scene.name_in_instance(own).filter(|_| !sides.base.has(entity));
+            if removed.zip(name).is_some_and(|(removed, name)| removed.contains(&**name)) {
+                self.claim(entity, || format!("{} is brought back", sides.label(entity)));
+            }
+        }
     }
 
     fn claim_parent(&mut self, child: usize) {

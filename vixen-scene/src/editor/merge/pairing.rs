@@ -3,12 +3,12 @@
 //! A wrong pair would give one entity the edits of another, and a missed one only costs a question.
 //! So an entity that has another id is the same only if nothing else about it has changed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::hash::Hash;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::contents::{ByEntity, rows_of};
+use crate::contents::ByEntity;
 use crate::diff::Diff;
 use crate::document::part_id;
 use crate::editor::renames::{Names, Renames};
@@ -102,7 +102,8 @@ pub(in crate::editor) fn pair(
             Clues::new(new, &after, &diff.predecessors),
         ];
         pair_rows(&mut diff, &clues);
-        pair_parts(&mut diff, &clues, &in_instance);
+        pair_by_part_id(&mut diff, [old, new], &in_instance);
+        pair_parts(&mut diff, [old, new], renames);
     }
     let keeps_kind = |old, new: &usize| diff.keeps_kind(old, *new);
     let successors = diff.successors.iter().enumerate();
@@ -187,75 +188,37 @@ fn pair_rows(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2]) {
     });
 }
 
-/// `old_names` has what each old entity is now called within its instance.
-fn pair_parts(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2], old_names: &[Option<Arc<str>>]) {
-    let predecessors = diff.predecessors.clone();
-    let instance = |text: usize, entity| {
-        let scene = clues[text].scene;
-        let top =
-            Some(entity).filter(|&entity| scene.is_part(entity)).map(|part| scene.top_of(part))?;
-        if text == OLD { Some(top) } else { predecessors[top] }
-    };
-    let name = |text: usize, entity: usize| match text {
-        OLD => old_names[entity].as_ref(),
-        _ => clues[NEW].scene.name_in_instance(entity),
-    };
-    pair_by(diff, |text, entity| Some((instance(text, entity)?, name(text, entity)?)));
-    // A part that has been written out has the id that its instance would give it.
-    let successors = diff.successors.clone();
-    let ids = &clues[NEW].scene.contents.ids;
-    pair_by(diff, |text, entity| match text {
-        OLD => part_id(
-            ids[successors[instance(OLD, entity)?]?].as_deref(),
-            name(OLD, entity).map(|name| &**name),
-        ),
-        _ => ids[entity].clone(),
-    });
-    // What is left has no id in its prefab, or another.
-    let removed = removed_parts(diff, clues, old_names);
-    let instance = |text: usize, entity| {
-        instance(text, entity).filter(|_| text == NEW || !removed.contains(&entity))
-    };
-    let in_prefab = |text: usize, entity| {
-        let (prefab, position) = clues[text].scene.base(entity)?;
-        let held = prefab
-            .contents
-            .batch
-            .columns
-            .iter()
-            .filter(|column| !rows_of(&column.owners, position as u32).is_empty());
-        Some((position, Vec::from_iter(held.map(|column| column.ty()))))
-    };
-    pair_by(diff, |text, entity| {
-        Some((instance(text, entity)?, in_prefab(text, entity)?, clues[text].values(entity)))
-    });
-    pair_by(diff, |text, entity| {
-        let has_values = !clues[text].entities.held(entity).is_empty();
-        Some((instance(text, entity).filter(|_| has_values)?, clues[text].values(entity)))
-    });
-    pair_by(diff, |text, entity| {
-        let place = in_prefab(text, entity).filter(|_| clues[text].is_nameless(entity))?;
-        Some((instance(text, entity)?, place))
-    });
+/// Pairs the parts of each instance as the entities of its two prefabs pair.
+fn pair_parts(diff: &mut Diff<'_>, [old, new]: [&Resolved; 2], renames: &Renames) {
+    let mut by_prefabs = HashMap::new();
+    for part in (0..old.contents.len()).filter(|&entity| old.is_part(entity)) {
+        let (None, Some(top)) = (diff.successors[part], diff.successors[old.top_of(part)]) else {
+            continue;
+        };
+        let Some(((before, position), (after, _))) = old.base(part).zip(new.base(top)) else {
+            continue;
+        };
+        let successors = by_prefabs
+            .entry((&before.file, &after.file))
+            .or_insert_with(|| pair(before, after, renames));
+        let successor = successors[position].and_then(|position| new.fellow(top, position));
+        if let Some(successor) = successor.filter(|&new| diff.predecessors[new].is_none()) {
+            diff.pair(part, successor);
+        }
+    }
 }
 
-/// The old parts that are single, though their prefab still has their names. None of them is renamed.
-fn removed_parts(
-    diff: &Diff<'_>,
-    clues: &[Clues<'_>; 2],
+/// Pairs what has the id that an old part would now have, as one that is written out does.
+/// `old_names` has what each old entity is now called within its instance.
+fn pair_by_part_id(
+    diff: &mut Diff<'_>,
+    [old, new]: [&Resolved; 2],
     old_names: &[Option<Arc<str>>],
-) -> HashSet<usize> {
-    let [old, new] = [clues[OLD].scene, clues[NEW].scene];
-    let mut names_by_prefab = HashMap::new();
-    let mut is_still_named = |part: usize| {
-        let (prefab, _) = new.base(diff.successors[old.top_of(part)]?)?;
-        let names = prefab.part_names().ok()?.names.iter().flatten();
-        let names =
-            names_by_prefab.entry(&prefab.file).or_insert_with(|| HashSet::<_>::from_iter(names));
-        Some(names.contains(old_names[part].as_ref()?))
+) {
+    let successors = diff.successors.clone();
+    let id_of_part = |part: usize| {
+        let top = successors[old.top_of(part)].filter(|_| old.is_part(part))?;
+        part_id(new.contents.ids[top].as_deref(), old_names[part].as_deref())
     };
-    let is_a_single_part =
-        |&entity: &usize| diff.successors[entity].is_none() && old.is_part(entity);
-    let singles = (0..old.contents.len()).filter(is_a_single_part);
-    singles.filter(|&part| is_still_named(part) == Some(true)).collect()
+    diff.pair_by(id_of_part, |entity| new.contents.ids[entity].clone());
 }
