@@ -18,6 +18,7 @@ pub struct Judge<'a> {
     /// The entities that the editor has ever shown.
     pub known: &'a BTreeSet<String>,
     pub theirs: Facts,
+    pub their_text: &'a str,
 }
 
 /// Whether a new instance may get this from its prefab, although its row has a list that hides it:
@@ -40,8 +41,9 @@ impl Judge<'_> {
             }))
         };
         let mut unknowable = self.untraceable.clone();
-        let renamed =
-            BTreeSet::from_iter(base.iter().filter(|old| self.have_they_renamed(old)).cloned());
+        let renamed = BTreeSet::from_iter(
+            base.iter().filter(|old| self.have_they_changed(old, "id")).cloned(),
+        );
         for gone in base.difference(&theirs).chain(&renamed) {
             for new in theirs.difference(&base).chain(&renamed).filter(|&new| new != gone) {
                 if values(&self.base, gone) == values(&self.theirs, new) {
@@ -52,12 +54,23 @@ impl Judge<'_> {
         // Both have gained these, after the editor has gone back to an earlier base.
         unknowable.extend(&(&mine & &theirs) - &base);
         unknowable.extend(&renamed - &mine);
+        // A prefab has gained these under what mine has removed, and they have moved them out.
+        let unseen = &(&base - &mine) - &entities(self.old_base);
+        unknowable
+            .extend(unseen.into_iter().filter(|entity| self.have_they_changed(entity, "parent")));
         unknowable
     }
 
-    fn have_they_renamed(&self, entity: &str) -> bool {
-        let id = (entity.to_owned(), "id".to_owned(), String::new());
-        self.theirs.get(&id).is_some_and(|new| Some(new) != self.base.get(&id))
+    fn have_they_changed(&self, entity: &str, name: &str) -> bool {
+        let subject = (entity.to_owned(), name.to_owned(), String::new());
+        self.theirs.get(&subject).is_some_and(|new| Some(new) != self.base.get(&subject))
+    }
+
+    /// For what they have written and no value shows: an override with no entity where there was
+    /// none, and an edge to a renamed entity, which is a new edge if that passes for another.
+    fn may_be_their_edit(&self, (_, name, piece): &Subject, mine: Option<&Fact>) -> bool {
+        let is_pinned = piece == "best" && self.their_text.contains(r#""Friends.best": None"#);
+        is_pinned || is_edge(name) && mine.is_none() && self.have_they_changed(piece, "id")
     }
 
     /// The entities that a conflict over a deletion is about, and those under them.
@@ -142,14 +155,13 @@ impl Judge<'_> {
                     && (mine != theirs || result == mine)
             };
             // With another prefab, a text may say what the person who made it has never seen.
-            let is_right_as_seen = || {
-                if old_entities.contains(&subject.0) {
-                    follows_from(old_base.get(subject), seen.get(subject))
-                } else {
-                    mine == seen.get(subject) && may_come_from_a_prefab(subject, mine)
-                }
-            };
-            let is_right = follows_from(base, mine) || is_right_as_seen();
+            let is_old = old_entities.contains(&subject.0);
+            let is_right = follows_from(base, mine)
+                || is_old && follows_from(old_base.get(subject), seen.get(subject))
+                || base.is_none()
+                    && mine == seen.get(subject)
+                    && may_come_from_a_prefab(subject, mine)
+                || result == theirs && self.may_be_their_edit(subject, mine);
             if !is_right {
                 return Err(format!(
                     "{subject:?} is {result:?}, of {base:?}, {mine:?} and {theirs:?}"

@@ -169,3 +169,14 @@ fn an_entity_with_another_id_is_another_if_anything_leaves_a_doubt() {
         assert_eq!(desk.on_disk(), text_of(&theirs));
     }
 }
+
+#[test]
+fn my_edit_of_an_edge_contests_their_deletion_of_its_target() {
+    let rows = r#"(id: "e0", components: {Likes: {"e1": 1}}), (id: "e1")"#;
+    let mut desk = desk_of(rows, r#"(id: "a0")"#);
+    let [source, target] = ["e0", "e1"].map(|id| desk.entity(id));
+    desk.editor.world.set_field(source, &format!("Likes[{target}]"), 2_u32).unwrap();
+    desk.write_level(r#"(id: "e0")"#);
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    assert!(desk.on_disk().contains(r#""e1": 2"#), "{}", desk.on_disk());
+}

@@ -388,6 +388,7 @@ impl Desk {
             seen,
             known: &self.known,
             theirs,
+            their_text: &sides.theirs,
         };
         let verdict = judge.of(&result);
         self.untraceable = judge.disputed();

@@ -164,3 +164,14 @@ fn an_override_that_i_drop_takes_no_value_from_a_part_that_they_have_written_out
     desk.save(ALL_MINE, &Cell::new(0)).unwrap();
     assert_eq!(desk.editor.world.get::<Mass>(desk.entity("e0/b1")).unwrap().0, 1);
 }
+
+#[test]
+fn a_prefab_that_i_place_has_the_inner_prefab_that_the_level_has() {
+    let mut desk = desk_of(INSTANCE, r#"(id: "a0")"#);
+    let path = desk.write("prefab1.ron", r#"(id: "b0", prefab: "prefab0.ron")"#);
+    desk.write_prefab(PREFAB);
+    desk.place("e1", &path);
+    assert_eq!(desk.editor.world.children(desk.entity("e1")).count(), 0);
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    assert_eq!(desk.editor.world.parent(desk.entity("e1/a1")), Some(desk.entity("e1")));
+}

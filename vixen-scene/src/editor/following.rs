@@ -166,7 +166,6 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         let level = self.level_mut();
         level.seen.prefabs = sight.prefabs.clone();
         let former = mem::replace(&mut level.base, Arc::new(Base::new(version, form, sight)));
-        level.pin_base(world);
         self.history.record_base(former, is_unmodified);
         Ok(Some(notes))
     }

@@ -98,7 +98,10 @@ impl OpenLevel {
     /// The prefab at `file`, as this level has it or would name it. The level keeps that version of it.
     pub(super) fn prefab(&self, world: &mut World, file: &Path) -> Result<Prefab, SceneError> {
         let pinned = Root::prefabs(world, self.root);
-        let resolved = self.document.load_prefab(&self.document.path_to(file)?, &pinned)?;
+        // A merge needs one version of each prefab, at any depth, and that is the base's.
+        let mut blank = self.document.with_text(SceneFile::blank());
+        blank.overlay = self.base.sight.overlay();
+        let resolved = blank.load_prefab(&self.document.path_to(file)?, &pinned)?;
         let scene = Scene::of_file(Arc::new(resolved), self.options().limits);
         Root::pin(world, self.root, &scene);
         Ok(Prefab::of_item(scene.resolved(), 0).expect("it is an instance"))

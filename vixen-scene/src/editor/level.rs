@@ -130,7 +130,7 @@ impl OpenLevel {
         document: SceneFile,
         root: Entity,
         base: Base,
-        world: &mut World,
+        world: &World,
     ) -> Self {
         let mut level = Self {
             path: path.to_owned(),
@@ -144,7 +144,6 @@ impl OpenLevel {
             standing: Standing::InStep,
             moves: Vec::new(),
         };
-        level.pin_base(world);
         level.note_instances(world);
         level
     }
@@ -171,12 +170,6 @@ impl OpenLevel {
             self.seen.add(&pinned, Some(&sight), limits);
             Arc::make_mut(&mut self.base).sight = sight;
         }
-    }
-
-    /// Has the level keep the prefabs of its base, also those that it has no instance of. A merge
-    /// could not compare an instance of a later version with the base.
-    pub(super) fn pin_base(&self, world: &mut World) {
-        Root::pin(world, self.root, &self.base.version.placed.scene);
     }
 
     pub fn path(&self) -> &Path {

@@ -77,7 +77,6 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         let predecessor = |entity| by_address.get(&text.address(entity)).copied();
         let predecessors = Vec::from_iter((0..text.scene.contents.len()).map(predecessor));
         self.rewrite(world, current, text, &predecessors, step)?;
-        self.level().pin_base(world);
         Ok(Made::default())
     }
 
@@ -86,7 +85,6 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         let current = self.level().current(world)?;
         let scene = self.load_after(world, &current, &current.file)?;
         let mut draft = Draft::of(&scene, &current.file.row_ids);
-        draft.pinned.extend_from_slice(&Root::prefabs(world, self.root));
         let positions: HashMap<_, _> = current.placed.entities.iter().zip(0..).collect();
         for &position in entities.iter().filter_map(|entity| positions.get(entity)) {
             if scene.base(position).is_some() {
@@ -102,7 +100,6 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         let predecessors = Vec::from_iter(order.into_iter().map(Some));
         let text = Text { file, scene: scene.into() };
         self.rewrite(world, &current, text, &predecessors, Step::New)?;
-        self.level().pin_base(world);
         Ok(Made::default())
     }
 }

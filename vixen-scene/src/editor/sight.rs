@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::Limits;
+use crate::file::moving::located;
 use crate::file::prefabs::Pinned;
-use crate::read::disk;
+use crate::read::{Overlay, disk};
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Found {
@@ -46,6 +47,15 @@ impl Sight {
     pub(super) fn again(&self, path: &Path, limits: Limits) -> Self {
         let now = |file: &PathBuf| (file.clone(), Found::at(file, limits));
         Self { level: Found::at(path, limits), prefabs: self.prefabs.keys().map(now).collect() }
+    }
+
+    /// Has a load find the prefabs as they were.
+    pub(super) fn overlay(&self) -> Overlay {
+        let as_it_was = |(file, found): (&PathBuf, &Found)| match found {
+            Found::Bytes(bytes) => Some((located(file)?, Some(bytes.clone()))),
+            Found::Missing | Found::Unreadable => None,
+        };
+        Overlay::default().with(self.prefabs.iter().filter_map(as_it_was))
     }
 
     /// Adds the prefabs that it lacks. One that an `earlier` look has met is taken from that, so that

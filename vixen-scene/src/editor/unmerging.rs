@@ -32,7 +32,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
     /// Makes the base what has been saved, without what the merge had brought.
     pub(super) fn unmerge_base(
         &mut self,
-        world: &mut World,
+        world: &World,
         SavedMerge { merged, saved }: SavedMerge,
     ) -> Result<(), SceneError> {
         let level = self.level();
@@ -44,10 +44,10 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         let is_unmodified = version.file.text == unmerged.file.text;
         let mut sight = level.base.sight.clone();
         sight.level = Found::Bytes(level.bytes_for(&version, &level.path)?.into());
-        sight.add(&version.placed.scene.resolved().prefabs, None, level.options().limits);
+        let prefabs = &version.placed.scene.resolved().prefabs;
+        sight.add(prefabs, Some(&saved.sight), level.options().limits);
         let mut base = Arc::new(Base { version, sight, ..Base::clone(&level.base) });
         self.level_mut().swap_base(&mut base);
-        self.level().pin_base(world);
         self.history.note_whether_saved(is_unmodified);
         Ok(())
     }

@@ -36,7 +36,7 @@ impl SceneFile {
         let document = Document::salvage(&text, self.options.limits);
         let mut splices = Splices::default();
         for node in document.entities().filter_map(|entity| entity.prefab) {
-            let name = |file: &Path| Files::Disk(from.clone()).name(file, &node.text()?).ok();
+            let name = |file: &Path| Files::name_on_disk(file, &node.text()?).ok();
             let Some(prefab) = name(&from) else { continue };
             let prefab = located(&prefab).as_deref().and_then(moved).unwrap_or(prefab);
             if name(to).as_ref() == Some(&prefab) {

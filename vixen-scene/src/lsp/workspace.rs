@@ -138,7 +138,7 @@ impl Workspace {
 
 /// Where the prefab really is that the file at `from` names by `path`.
 pub(super) fn prefab_of(from: &Path, path: &str) -> Option<PathBuf> {
-    located(&Files::Disk(from.to_owned()).name(from, path).ok()?)
+    located(&Files::name_on_disk(from, path).ok()?)
 }
 
 impl<'w> OpenFile<'w> {

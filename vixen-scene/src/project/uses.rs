@@ -119,8 +119,7 @@ impl Index {
         let mut line_of = line_counter(text);
         let mut places = HashMap::new();
         for (offset, path) in prefab_paths(text, limits) {
-            let place =
-                |path: &String| located(&Files::Disk(file.to_owned()).name(file, path).ok()?);
+            let place = |path: &String| located(&Files::name_on_disk(file, path).ok()?);
             if let Some(prefab) = places.entry(path).or_insert_with_key(place) {
                 let found = FileUse { file: file.to_owned(), line: line_of(offset) };
                 self.by_prefab.entry(prefab.clone()).or_default().push(found);

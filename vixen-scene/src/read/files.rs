@@ -16,10 +16,9 @@ use crate::read::{Overlay, disk};
 type Read = dyn FnMut(&str) -> io::Result<Vec<u8>> + Send;
 
 pub(crate) enum Files {
-    /// Anywhere on the disk. It has the outermost file, as the caller spelt that.
-    Disk(PathBuf),
-    /// Anywhere on the disk, but with other bytes for some files.
-    Overlaid(Overlay),
+    /// Anywhere on the disk, but with other bytes for some files. It has the outermost file, as the
+    /// caller spelt that.
+    Disk(PathBuf, Overlay),
     Folder(PathBuf),
     /// The lock is never contended. It only lets a loader be shared, as a resource is.
     Function(Mutex<Box<Read>>),
@@ -27,8 +26,13 @@ pub(crate) enum Files {
 }
 
 impl Files {
+    /// The file that `path` leads to from another, if both may be anywhere on the disk.
+    pub(crate) fn name_on_disk(from: &Path, path: &str) -> Result<PathBuf, String> {
+        Self::Disk(from.to_owned(), Overlay::default()).name(from, path)
+    }
+
     /// The name that `path` stands for, in a file of the identity `from`.
-    pub(crate) fn name(&self, from: &Path, path: &str) -> Result<PathBuf, String> {
+    pub(super) fn name(&self, from: &Path, path: &str) -> Result<PathBuf, String> {
         let quoted = shortened(path);
         if path.starts_with(['/', '\\']) || matches!(path.as_bytes(), [_, b':', ..]) {
             return Err(format!(
@@ -44,7 +48,7 @@ impl Files {
         for step in path.split(['/', '\\']) {
             match step {
                 "" | "." => {}
-                ".." if name.pop() || matches!(self, Self::Disk(_) | Self::Overlaid(_)) => {}
+                ".." if name.pop() || matches!(self, Self::Disk(..)) => {}
                 ".." => return Err(format!("{quoted:?} {OUTSIDE}")),
                 // Windows would start again at that drive.
                 _ if matches!(step.as_bytes(), [_, b':', ..]) => {
@@ -61,7 +65,9 @@ impl Files {
         if let Self::Function(_) | Self::None = self {
             return Ok(name.to_owned());
         }
-        if let Self::Overlaid(files) = self {
+        if let Self::Disk(_, files) = self
+            && !files.is_empty()
+        {
             let identity = fs::canonicalize(name).unwrap_or_else(|_| name.to_owned());
             if let Some(bytes) = files.get(&identity) {
                 return bytes.as_ref().map(|_| identity).ok_or(io::ErrorKind::NotFound.into());
@@ -91,14 +97,13 @@ impl Files {
     pub(super) fn shown(&self, name: &Path) -> PathBuf {
         match self {
             Self::Folder(folder) => folder.join(name),
-            Self::Disk(outermost) if outermost.is_relative() => from_here(name),
-            Self::Overlaid(_) => from_here(name),
-            Self::Disk(_) | Self::Function(_) | Self::None => name.to_owned(),
+            Self::Disk(outermost, _) if outermost.is_relative() => from_here(name),
+            Self::Disk(..) | Self::Function(_) | Self::None => name.to_owned(),
         }
     }
 
     pub(super) fn read(&self, identity: &Path, limits: Limits) -> Result<Vec<u8>, SceneError> {
-        if let Self::Overlaid(files) = self
+        if let Self::Disk(_, files) = self
             && let Some(Some(bytes)) = files.get(identity)
         {
             return Ok(bytes.to_vec());

@@ -1,7 +1,7 @@
 //! Loading files as they will be after a change that is not written yet.
 
 use std::mem;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Overlay;
@@ -20,7 +20,7 @@ pub(crate) struct Rehearsal {
 
 impl Rehearsal {
     pub(crate) fn new(planned: Overlay, options: ReadOptions) -> Self {
-        Self { files: Arc::new(Files::Overlaid(planned)), cache: Cache::new(), options }
+        Self { files: Arc::new(Files::Disk(PathBuf::new(), planned)), cache: Cache::new(), options }
     }
 
     pub(crate) fn load(&mut self, file: &Path) -> Result<Arc<Resolved>, SceneError> {

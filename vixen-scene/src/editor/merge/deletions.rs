@@ -8,7 +8,7 @@ use super::overrides::Overrides;
 use super::sides::{Branch, Side, Sides};
 use super::{Choice, Referee};
 use crate::contents::{target, visit_references};
-use crate::diff::{Cell, Change};
+use crate::diff::{Cell, Change, Sameness};
 
 /// The entities that are kept after all, each with the side that has it.
 pub(super) fn contested(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Vec<(Choice, usize)> {
@@ -71,12 +71,9 @@ struct Claims<'s, 'a> {
     by_top: BTreeMap<usize, String>,
 }
 
-fn targets_of(cell: Option<Cell<'_>>, change: &Change<'_>) -> HashSet<usize> {
+fn targets_of(cell: Cell<'_>) -> HashSet<usize> {
     let mut targets = HashSet::new();
-    if let Some(cell) = cell {
-        targets.extend(change.attachment.target().map(target));
-        walk::references(cell.value(), |reference, _| _ = targets.insert(target(reference)));
-    }
+    walk::references(cell.value(), |reference, _| _ = targets.insert(target(reference)));
     targets
 }
 
@@ -88,8 +85,15 @@ impl Claims<'_, '_> {
     }
 
     fn claim_new_targets(&mut self, change: &Change<'_>, holder: impl Fn() -> String) {
-        let old = targets_of(change.old, change);
-        for &end in targets_of(change.new, change).difference(&old) {
+        let diff = &self.branch.diff;
+        let Some(new) = change.new else { return };
+        let old = change.old.map(targets_of).unwrap_or_default();
+        // An edge goes with its target, and so would a change to its value.
+        let is_changed = change
+            .old
+            .is_none_or(|old| !diff.is_same_value(old.value(), new.value(), Sameness::Inherited));
+        let of_the_edge = change.attachment.target().map(target).filter(|_| is_changed);
+        for end in (&targets_of(new) - &old).into_iter().chain(of_the_edge) {
             self.claim(end, || format!("{} refers to it", holder()));
         }
     }

@@ -19,7 +19,7 @@ use super::session::Session;
 use super::sight::{Found, Sight};
 use crate::diagnostic::SceneError;
 use crate::file::moving::{located, path_from};
-use crate::read::{Files, Overlay, Rehearsal};
+use crate::read::{Files, Overlay};
 use crate::resolve::ReadOptions;
 use crate::syntax::encoding;
 use archive::Archive;
@@ -111,18 +111,15 @@ impl OpenLevel {
         let level = located(path).unwrap_or_else(|| path.to_owned());
         let mut planned = HashMap::new();
         for (name, bytes) in &archive.prefabs {
-            let file = Files::Disk(level.clone()).name(&level, name).map_err(SceneError::new)?;
+            let file = Files::name_on_disk(&level, name).map_err(SceneError::new)?;
             planned.insert(file, Some(bytes.clone()));
         }
+        let overlay = Overlay::default().with(planned.clone());
         let load = |bytes: &[u8]| {
             let (file, form) = decode(bytes, path, lenient)?;
-            let mut planned = planned.clone();
-            planned.insert(level.clone(), Some(file.text.clone().into_bytes()));
-            let pinned = Rehearsal::new(Overlay::default().with(planned), lenient)
-                .load(&level)?
-                .prefabs
-                .clone();
-            Ok::<_, SceneError>((file.scene_of(file.loaded(&pinned)?), file, form))
+            let mut as_it_was = file.clone();
+            as_it_was.overlay = overlay.clone();
+            Ok::<_, SceneError>((file.scene_of(as_it_was.loaded(&[])?), file, form))
         };
         let (base_scene, base_file, form) = load(&archive.base)?;
         let (scene, document, _) = load(&archive.work)?;

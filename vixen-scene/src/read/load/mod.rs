@@ -128,16 +128,13 @@ impl Load {
 
     /// For a text that is, or was, the `file` on disk. One that has no file can have no prefabs.
     pub(crate) fn beside(file: Option<&Path>, options: ReadOptions) -> Self {
-        let files = file.map_or(Files::None, |file| Files::Disk(file.to_owned()));
-        Self::new(Arc::new(files), Cache::new(), options)
+        Self::over(&Overlay::default(), file, options)
     }
 
     /// As [`beside`](Self::beside), where some prefabs may be unsaved.
     pub(crate) fn over(overlay: &Overlay, file: Option<&Path>, options: ReadOptions) -> Self {
-        if overlay.is_empty() || file.is_none() {
-            return Self::beside(file, options);
-        }
-        Self::new(Arc::new(Files::Overlaid(overlay.clone())), Cache::new(), options)
+        let files = file.map_or(Files::None, |file| Files::Disk(file.to_owned(), overlay.clone()));
+        Self::new(Arc::new(files), Cache::new(), options)
     }
 
     pub(crate) fn pinning(self, prefabs: &[(Mention, Arc<Resolved>)]) -> Self {
