@@ -1,7 +1,7 @@
 //! A server and its clients, beside bevy_replicon.
 
 use bytemuck::Zeroable;
-use replicon::{Costs, ENTITIES, Workload, expect_in_step, mean_of_ticks, position, timed};
+use replicon::{Costs, ENTITIES, Moving, Workload, expect_in_step, mean_of_ticks, position, timed};
 use vixen_ecs::prelude::*;
 use vixen_scene::{Replica, Replicator};
 
@@ -13,16 +13,59 @@ use crate::options::Options;
 #[vixen(replicated)]
 struct Body(#[vixen(precision = replicon::PRECISION)] [f32; 3]);
 
-const WORKLOADS: &[(&str, Workload)] = &[
-    ("1% move, 1 client", Workload { one_in: 100, clients: 1 }),
-    ("1% move, 20 clients", Workload { one_in: 100, clients: 20 }),
-    ("All move, 1 client", Workload { one_in: 1, clients: 1 }),
-    ("All move, 20 clients", Workload { one_in: 1, clients: 20 }),
+#[derive(Clone, Copy, Zeroable, Component)]
+#[vixen(replicated)]
+struct Actor {
+    body: Body,
+    gait: Gait,
+    is_grounded: bool,
+}
+
+#[derive(Clone, Copy, Zeroable, Reflect)]
+#[repr(u8)]
+enum Gait {
+    Standing,
+    Walking,
+}
+
+impl Moving for Body {
+    fn at(position: [f32; 3]) -> Self {
+        Self(position)
+    }
+
+    fn position(&mut self) -> &mut [f32; 3] {
+        &mut self.0
+    }
+}
+
+impl Moving for Actor {
+    fn at(position: [f32; 3]) -> Self {
+        Self { body: Body(position), gait: Gait::Walking, is_grounded: true }
+    }
+
+    fn position(&mut self) -> &mut [f32; 3] {
+        self.body.position()
+    }
+}
+
+/// Vixen's run, and the peer's.
+type Runs = [fn(Workload) -> Costs; 2];
+
+const BODIES: Runs = [run::<Body>, replicon::run::<replicon::Body>];
+const ACTORS: Runs = [run::<Actor>, replicon::run::<replicon::Actor>];
+
+const WORKLOADS: &[(&str, (Workload, Runs))] = &[
+    ("1% move, 1 client", (Workload { one_in: 100, clients: 1 }, BODIES)),
+    ("1% move, 20 clients", (Workload { one_in: 100, clients: 20 }, BODIES)),
+    ("All move, 1 client", (Workload { one_in: 1, clients: 1 }, BODIES)),
+    ("All move, 20 clients", (Workload { one_in: 1, clients: 20 }, BODIES)),
+    ("With an enum, 1% move", (Workload { one_in: 100, clients: 1 }, ACTORS)),
+    ("With an enum, all move", (Workload { one_in: 1, clients: 1 }, ACTORS)),
 ];
 
-fn run(workload: Workload) -> Costs {
+fn run<T: Moving + Component>(workload: Workload) -> Costs {
     let mut world = World::new();
-    let entities = world.spawn_batch((0..ENTITIES).map(|entity| Body(position(entity, 0))));
+    let entities = world.spawn_batch((0..ENTITIES).map(|entity| T::at(position(entity, 0))));
     let mut server = Replicator::new();
     let mut clients = Vec::from_iter(
         (0..workload.clients).map(|_| (server.add_client(), World::new(), Replica::new())),
@@ -30,7 +73,7 @@ fn run(workload: Workload) -> Costs {
 
     let costs = mean_of_ticks(workload, |tick, costs| {
         for (index, &entity) in entities.iter().enumerate().step_by(workload.one_in) {
-            world.get_mut::<Body>(entity).unwrap().0 = position(index, tick);
+            *world.get_mut::<T>(entity).unwrap().position() = position(index, tick);
         }
         let mut sent = Vec::new();
         timed(&mut costs.server, || {
@@ -51,8 +94,11 @@ fn run(workload: Workload) -> Costs {
             clients.iter().zip(acks).for_each(|(&(id, ..), ack)| server.receive(id, &ack).unwrap())
         });
     });
-    for (_, world, _) in &clients {
-        expect_in_step(workload, world.query::<&Body>().iter().map(|body| body.0));
+    for (_, world, _) in &mut clients {
+        expect_in_step(
+            workload,
+            world.query_mut::<&mut T>().into_iter().map(|one| *one.position()),
+        );
     }
     costs
 }
@@ -68,9 +114,8 @@ pub fn print(options: &Options) -> Result<()> {
         "A tick of 10,000 entities",
         ["Vixen", "bevy_replicon", "Ratio"].map(String::from),
     );
-    for &(name, workload) in options.filter.choose(WORKLOADS)? {
+    for &(name, (workload, libraries)) in options.filter.choose(WORKLOADS)? {
         for (what, read) in FIGURES {
-            let libraries: [fn(Workload) -> Costs; 2] = [run, replicon::run];
             let [ours, theirs] = options.method.vary(libraries, |run| read(run(workload)));
             markdown::print_row(
                 &format!("{name}: {what}"),

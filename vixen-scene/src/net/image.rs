@@ -65,6 +65,11 @@ pub(super) struct Part {
 }
 
 impl Part {
+    #[inline]
+    pub(super) fn is_an_edge(&self) -> bool {
+        self.ty.ty.relation().is_some()
+    }
+
     /// `length` counts the words after this one.
     pub(super) fn header(length: usize, index: usize, is_on: bool) -> u64 {
         ((length as u64) << TYPE_BITS | index as u64) << 1 | u64::from(!is_on)

@@ -5,6 +5,7 @@
 //! from one that the client has acknowledged. Events, and differences too large for a packet, go
 //! through a *stream*, which is sent again until all of it has come.
 
+mod bounds;
 mod client;
 mod difference;
 mod image;

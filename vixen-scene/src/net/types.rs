@@ -11,6 +11,7 @@ use vixen_ecs::{ComponentInfo, Entity, FieldInfo, TypeInfo, registry};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::UnitId;
+use super::bounds::Bounds;
 use super::plain::PlainNumber;
 
 pub(super) static TYPES: LazyLock<Types> = LazyLock::new(Types::new);
@@ -34,6 +35,7 @@ pub(super) struct WireType {
     pub(super) can_refer: bool,
     /// For a type that is nothing but numbers, where those lie that are sent. Any words make a value of it.
     pub(super) numbers: Option<Vec<PlainNumber>>,
+    pub(super) bounds: Bounds,
 }
 
 #[derive(Clone, Copy)]
@@ -104,6 +106,7 @@ impl WireType {
             hash: xxh3_64(description.as_bytes()) as u32,
             can_refer: ty.can_refer_to_entities(),
             numbers: PlainNumber::all_of(ty),
+            bounds: Bounds::of(info),
         }
     }
 }

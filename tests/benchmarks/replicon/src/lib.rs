@@ -2,10 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
 use bevy::state::app::StatesPlugin;
 use bevy_replicon::prelude::*;
 use bevy_replicon::test_app::ServerTestAppExt;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub const ENTITIES: usize = 10_000;
@@ -79,9 +81,29 @@ pub fn expect_in_step(workload: Workload, positions: impl Iterator<Item = [f32; 
     }
 }
 
+/// A component that has a position.
+pub trait Moving {
+    fn at(position: [f32; 3]) -> Self;
+    fn position(&mut self) -> &mut [f32; 3];
+}
+
 #[derive(Component, Clone, Serialize, Deserialize)]
 #[serde(from = "Rounded", into = "Rounded")]
-struct Body([f32; 3]);
+pub struct Body([f32; 3]);
+
+/// It is not numbers alone.
+#[derive(Component, Serialize, Deserialize)]
+pub struct Actor {
+    body: Body,
+    gait: Gait,
+    is_grounded: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Gait {
+    Standing,
+    Walking,
+}
 
 /// Its format writes a small integer in few bytes.
 #[derive(Serialize, Deserialize)]
@@ -99,14 +121,34 @@ impl From<Rounded> for Body {
     }
 }
 
-fn app() -> App {
+impl Moving for Body {
+    fn at(position: [f32; 3]) -> Self {
+        Self(position)
+    }
+
+    fn position(&mut self) -> &mut [f32; 3] {
+        &mut self.0
+    }
+}
+
+impl Moving for Actor {
+    fn at(position: [f32; 3]) -> Self {
+        Self { body: Body(position), gait: Gait::Walking, is_grounded: true }
+    }
+
+    fn position(&mut self) -> &mut [f32; 3] {
+        self.body.position()
+    }
+}
+
+fn app<T: Component<Mutability = Mutable> + Serialize + DeserializeOwned>() -> App {
     let mut app = App::new();
     app.add_plugins((
         MinimalPlugins,
         StatesPlugin,
         RepliconPlugins.set(ServerPlugin::new(PostUpdate)),
     ));
-    app.replicate::<Body>().finish();
+    app.replicate::<T>().finish();
     app
 }
 
@@ -120,16 +162,19 @@ fn idle_time() -> Duration {
     .server
 }
 
-pub fn run(workload: Workload) -> Costs {
-    let mut server = app();
-    let mut clients = Vec::from_iter((0..workload.clients).map(|_| app()));
+pub fn run<T>(workload: Workload) -> Costs
+where
+    T: Moving + Component<Mutability = Mutable> + Serialize + DeserializeOwned,
+{
+    let mut server = app::<T>();
+    let mut clients = Vec::from_iter((0..workload.clients).map(|_| app::<T>()));
     clients.iter_mut().for_each(|client| server.connect_client(client));
-    let bodies = (0..ENTITIES).map(|entity| (Replicated, Body(position(entity, 0))));
+    let bodies = (0..ENTITIES).map(|entity| (Replicated, T::at(position(entity, 0))));
     let entities = Vec::from_iter(server.world_mut().spawn_batch(bodies));
 
     let mut costs = mean_of_ticks(workload, |tick, costs| {
         for (index, &entity) in entities.iter().enumerate().step_by(workload.one_in) {
-            server.world_mut().get_mut::<Body>(entity).unwrap().0 = position(index, tick);
+            *server.world_mut().get_mut::<T>(entity).unwrap().position() = position(index, tick);
         }
         timed(&mut costs.server, || server.update());
         server.world_mut().resource_mut::<ServerMessages>().retain_sent(|(_, _, message)| {
@@ -144,7 +189,8 @@ pub fn run(workload: Workload) -> Costs {
     });
     for client in &mut clients {
         let world = client.world_mut();
-        expect_in_step(workload, world.query::<&Body>().iter(world).map(|body| body.0));
+        let mut all = world.query::<&mut T>();
+        expect_in_step(workload, all.iter_mut(world).map(|mut one| *one.position()));
     }
     let idle = idle_time();
     costs.server = costs.server.saturating_sub(idle);

@@ -45,7 +45,7 @@ pub(super) struct Update {
     pub(super) tick: Tick,
     pub(super) base: Tick,
     pub(super) words: Range<usize>,
-    /// `None` if only plain numbers differ from the unit's newest image.
+    /// `None` if only scalars differ from the unit's newest image.
     pub(super) survey: Option<Survey>,
 }
 
@@ -256,7 +256,7 @@ impl Delivery {
         let start = self.words.len();
         self.layout.apply(old, input, &mut self.words)?;
         let image = &self.words[start..];
-        let survey = if has_only_other_numbers(newest, image) {
+        let survey = if has_only_other_scalars(newest, image) {
             None
         } else {
             Some(survey_unit(unit, image, budget)?)
@@ -273,18 +273,17 @@ impl Delivery {
     }
 }
 
-/// Whether `new` differs from a valid image only where any words are valid.
+/// Whether `new` differs from a valid image only in numbers, flags and variants, each of which is valid.
 #[inline]
-fn has_only_other_numbers(old: &[u64], new: &[u64]) -> bool {
+fn has_only_other_scalars(old: &[u64], new: &[u64]) -> bool {
     if old.is_empty() || old.len() != new.len() {
         return false;
     }
     let mut checked = 0;
     for part in parts(old) {
-        if part.ty.numbers.is_none() {
-            continue;
-        }
-        if !are_alike(&old[checked..part.value.start], &new[checked..part.value.start]) {
+        let head = checked..part.value.start;
+        let is_valid = || part.ty.bounds.allow(&old[part.value.clone()], &new[part.value.clone()]);
+        if !are_alike(&old[head.clone()], &new[head]) || part.ty.numbers.is_none() && !is_valid() {
             return false;
         }
         checked = part.value.end;

@@ -11,8 +11,9 @@ use vixen_ecs::{Component, Entity, IncludeDisabled, World};
 use super::delivery::{Delivery, Survey, Update};
 use super::units::{Unit, Units};
 use super::writing::{Job, Writer};
-use crate::net::image::{are_alike, entity_of, parts};
+use crate::net::image::{Part, are_alike, entity_of, parts};
 use crate::net::types::TYPES;
+use crate::net::words::write_valid;
 use crate::net::{Tick, UnitId};
 
 /// Marks an entity that stands for one of the server's, so that it is known again after a restore.
@@ -70,32 +71,43 @@ impl Mirror {
             self.find_again(world);
             self.reset(world);
         }
+        let is_calm = delivery.updates.iter().all(|update| update.survey.is_none());
         ecs::revise(world, |revision| {
             let mut jobs = Vec::new();
             for update in &delivery.updates {
                 let image = &delivery.words[update.words.clone()];
-                jobs.extend(self.take_image(revision, update, image));
+                jobs.extend(self.take_image(revision, update, image, is_calm));
             }
             jobs.extend(self.unplaced.drain(..).map(Job::Parent));
             self.finish(revision, jobs);
         });
     }
 
-    /// Plain numbers are written at once. It returns what else is to be done.
+    /// Scalars are written at once. It returns what else is to be done. `is_calm` says whether the
+    /// packet has nothing but scalars.
     #[inline]
     fn take_image(
         &mut self,
         revision: &mut Revision<'_, '_>,
         update: &Update,
         image: &[u64],
+        is_calm: bool,
     ) -> Option<Job> {
         let place = update.place.unwrap_or_else(|| self.units.add(update.unit));
-        let unit = &mut self.units[place];
+        let unit = &self.units[place];
         let (_, old) = unit.states.newest();
-        let is_written = update.survey.is_none()
+        // A reference to an entity that may yet come or go would be written twice.
+        let must_wait = |part: Part| part.is_an_edge() || part.ty.can_refer && !is_calm;
+        let is_direct = update.survey.is_none()
             && revision.world().contains(unit.local)
-            && write_numbers(revision, unit.local, old, image);
-        let job = if is_written { None } else { Some(Job::Update(update.unit, old.to_vec())) };
+            && (unit.survey.targets.is_empty() || !changed_parts(old, image).any(must_wait));
+        let job = if is_direct {
+            self.write_scalars(revision, unit.local, old, image);
+            None
+        } else {
+            Some(Job::Update(update.unit, old.to_vec()))
+        };
+        let unit = &mut self.units[place];
         self.size -= unit.states.size();
         unit.states.push(update.tick, update.base, image);
         self.size += unit.states.size();
@@ -112,6 +124,24 @@ impl Mirror {
             }
         }
         job
+    }
+
+    /// For images that differ only in scalars.
+    #[inline]
+    fn write_scalars(&self, revision: &mut Revision<'_, '_>, entity: Entity, old: &[u64], new: &[u64]) {
+        for part in changed_parts(old, new) {
+            let words = &new[part.value];
+            let attachment = ecs::Attachment { ty: part.ty.ty, key: part.key };
+            revision.write(entity, attachment, |value| match &part.ty.numbers {
+                Some(numbers) => {
+                    let bytes = attachment.ty.plain_bytes_of(value).expect("its type is plain");
+                    for (number, &word) in numbers.iter().zip(words) {
+                        number.write(word, bytes);
+                    }
+                }
+                None => write_valid(words, value, |remote| self.local(remote)),
+            });
+        }
     }
 
     pub(super) fn reset(&mut self, world: &mut World) {
@@ -198,31 +228,8 @@ impl Mirror {
     }
 }
 
-/// For images that differ only in plain numbers. It leaves out those of edges, and says whether that was all.
+/// For two images that have the same parts in the same places.
 #[inline]
-fn write_numbers(
-    revision: &mut Revision<'_, '_>,
-    entity: Entity,
-    old: &[u64],
-    new: &[u64],
-) -> bool {
-    let mut is_all = true;
-    for part in parts(new) {
-        let words = &new[part.value.clone()];
-        let attachment = ecs::Attachment { ty: part.ty.ty, key: part.key };
-        if are_alike(&old[part.value], words) {
-            continue;
-        }
-        if attachment.target().is_some() {
-            is_all = false;
-            continue;
-        }
-        revision.write(entity, attachment, |value| {
-            let bytes = attachment.ty.plain_bytes_of(value).expect("only plain types differ");
-            for (number, &word) in part.ty.numbers.iter().flatten().zip(words) {
-                number.write(word, bytes);
-            }
-        });
-    }
-    is_all
+fn changed_parts(old: &[u64], new: &[u64]) -> impl Iterator<Item = Part> {
+    parts(new).filter(|part| !are_alike(&old[part.value.clone()], &new[part.value.clone()]))
 }
