@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::fs;
 
-use vixen_scene::editor::Step;
+use vixen_scene::editor::{Step, Unsaved};
 use vixen_scene::entity_with_id;
 
 use super::setup::{ALL_MINE, ALL_THEIRS, desk_of, text_of};
@@ -168,6 +168,15 @@ fn an_entity_with_another_id_is_another_if_anything_leaves_a_doubt() {
         desk.save(ALL_THEIRS, &Cell::new(0)).unwrap();
         assert_eq!(desk.on_disk(), text_of(&theirs));
     }
+}
+
+#[test]
+fn two_alike_that_they_have_renamed_do_not_go_by_their_order() {
+    let group = |id, child| format!(r#"(id: "{id}"), (id: "{child}", parent: "{id}"),"#);
+    let mut desk = desk_of(&(group("e0", "e1") + &group("e2", "e3")), r#"(id: "a0")"#);
+    desk.put("e0", Heat(1.0));
+    desk.write_level(&(group("new2", "e3") + &group("new0", "e1")));
+    assert!(matches!(desk.editor.try_to_save(), Err(Unsaved::InConflict)));
 }
 
 #[test]

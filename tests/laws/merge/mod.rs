@@ -30,6 +30,8 @@ use setup::ALL_MINE;
 struct Base {
     text: String,
     facts: Facts,
+    /// Whether a merge that was saved has been undone, which kept work has made again.
+    is_unmerged: bool,
 }
 
 pub struct Desk {
@@ -125,7 +127,7 @@ impl Desk {
 
     /// For when the editor has just what the file has.
     fn as_base(&self) -> Base {
-        Base { text: self.editor.text(), facts: self.seen() }
+        Base { text: self.editor.text(), facts: self.seen(), is_unmerged: false }
     }
 
     fn base_text(&self) -> Option<&str> {
@@ -261,7 +263,7 @@ impl Desk {
         self.editor.session.undo(&mut self.editor.world).unwrap();
         // The file has all that the editor now has, and perhaps edits that came after the merge.
         if was_saved {
-            self.base = was_as_saved.then(|| self.as_base());
+            self.base = was_as_saved.then(|| Base { is_unmerged: true, ..self.as_base() });
         }
         // One turn may have been several steps.
         if let Some(earlier) = self.meanings.get(&self.state()) {
@@ -283,6 +285,9 @@ impl Desk {
         self.saved_merges.clear();
         if !has_work {
             self.base = Some(self.as_base());
+        } else if self.base.as_ref().is_none_or(|base| base.is_unmerged) {
+            self.base = None;
+            return Ok(());
         }
         prop_assert_eq!(self.editor.text(), if has_work { before } else { self.on_disk() });
         Ok(())
@@ -343,8 +348,11 @@ impl Desk {
             ),
             _ => _ = self.other_bases.insert(self.state(), sides.base.clone()),
         }
-        self.base =
-            self.facts_of(&sides.theirs).map(|facts| Base { text: sides.theirs.clone(), facts });
+        self.base = self.facts_of(&sides.theirs).map(|facts| Base {
+            text: sides.theirs.clone(),
+            facts,
+            is_unmerged: false,
+        });
         self.judge(&sides, seen, &decided)
     }
 

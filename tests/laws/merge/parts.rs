@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use vixen_scene::editor::Unsaved;
+
 use super::setup::{ALL_MINE, ALL_THEIRS, desk_of, text_of};
 use crate::generator::types::{Heat, Likes, Mass};
 
@@ -174,4 +176,29 @@ fn a_prefab_that_i_place_has_the_inner_prefab_that_the_level_has() {
     assert_eq!(desk.editor.world.children(desk.entity("e1")).count(), 0);
     desk.save(ALL_MINE, &Cell::new(0)).unwrap();
     assert_eq!(desk.editor.world.parent(desk.entity("e1/a1")), Some(desk.entity("e1")));
+}
+
+#[test]
+fn a_part_that_its_prefab_puts_under_one_that_i_have_removed_is_asked_about_and_keeps_its_id() {
+    let mut desk = desk_of(INSTANCE, &format!(r#"{PREFAB} (id: "a2", parent: "a0")"#));
+    desk.delete("e0/a1");
+    desk.write_prefab(&format!(r#"{PREFAB} (id: "a2", parent: "a1")"#));
+    let conflicts = Cell::new(0);
+    desk.save(ALL_MINE, &conflicts).unwrap();
+    assert_eq!(conflicts.get(), 1);
+    assert_eq!(desk.editor.world.parent(desk.entity("e0/a2")), Some(desk.entity("e0")));
+}
+
+#[test]
+fn what_they_do_to_an_instance_that_i_have_unpacked_is_asked_about_also_after_a_merge() {
+    let fan = r#"(id: "fan", components: {Likes: {"e0": 1}}),"#;
+    for theirs in [format!(r#"{INSTANCE} (id: "fan")"#), r#"(id: "fan")"#.to_owned()] {
+        let mut desk = desk_of(&format!("{INSTANCE} {fan}"), r#"(id: "a0")"#);
+        let instance = desk.entity("e0");
+        desk.editor.session.unpack(&mut desk.editor.world, &[instance]).unwrap();
+        desk.write_level(&format!("{INSTANCE} {fan} // They have been here.\n"));
+        desk.editor.session.poll(&mut desk.editor.world).unwrap();
+        desk.write_level(&theirs);
+        assert!(matches!(desk.editor.try_to_save(), Err(Unsaved::InConflict)));
+    }
 }

@@ -6,7 +6,6 @@ use std::path::Path;
 
 use vixen_ecs::{Entity, World};
 
-use super::following::Standing;
 use super::history::Step;
 use super::level::Version;
 use super::override_list::{Override, REMOVED};
@@ -123,11 +122,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
     ) -> Result<Vec<Diagnostic>, SceneError> {
         self.merge(world);
         let level = self.level();
-        if !matches!(level.standing, Standing::InStep) {
-            return Err(SceneError::new(
-                "the files have changes that are not merged; settle that first",
-            ));
-        }
+        level.expect_in_step()?;
         let current = level.current(world)?;
         let Some((prefab, _)) = current.placed.scene.resolved().base(current.position_of(top)?)
         else {

@@ -113,6 +113,8 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         tops: &[Entity],
         path: &Path,
     ) -> Result<Made, SceneError> {
+        // The new file would be written for prefabs that are no longer there.
+        self.level().expect_in_step()?;
         let blank = SceneFile::new_with(path, self.level().options())?;
         if tops.iter().any(|&top| self.is_part(world, top)) {
             return Err(SceneError::new(

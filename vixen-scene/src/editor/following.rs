@@ -11,7 +11,7 @@ use vixen_ecs::{Entity, World};
 
 use super::history::Step;
 use super::level::{Base, OpenLevel, Version, decode};
-use super::merge::{Choice, Conflict, Merged, Referee, Text, merge};
+use super::merge::{Choice, Conflict, Merged, Referee, Text, merge, pairing};
 use super::session::Session;
 use super::sight::{Found, Sight};
 use crate::diagnostic::{Diagnostic, SceneError};
@@ -53,6 +53,15 @@ impl OpenLevel {
         &self.standing
     }
 
+    pub(super) fn expect_in_step(&self) -> Result<(), SceneError> {
+        match self.standing {
+            Standing::InStep => Ok(()),
+            _ => Err(SceneError::new(
+                "the files have changes that are not merged; settle that first",
+            )),
+        }
+    }
+
     /// Whether its file was gone at the last look.
     pub fn is_missing(&self) -> bool {
         self.seen.level == Found::Missing
@@ -60,11 +69,14 @@ impl OpenLevel {
 
     /// Whether the file had changes at the last look that the editor lacks.
     pub(super) fn lacks_changes(&self) -> bool {
-        !self.is_missing() && self.seen.level != self.base.sight.level
+        let has_news = self.seen.level != self.base.last().sight.level;
+        !self.is_missing() && (has_news || self.base.has_undone_text())
     }
 
     fn is_in_step(&self) -> bool {
-        !self.lacks_changes() && self.seen.prefabs == self.base.sight.prefabs
+        !self.lacks_changes()
+            && self.seen.prefabs == self.base.sight.prefabs
+            && self.base.undone.is_none()
     }
 
     /// Returns whether anything has changed since the last look.
@@ -141,21 +153,24 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
     ) -> Result<Option<Vec<Diagnostic>>, SceneError> {
         let level = self.level();
         let limits = level.options().limits;
-        let bytes =
-            match if level.is_missing() { &level.base.sight } else { &level.seen }.level.clone() {
-                Found::Bytes(bytes) => bytes,
-                Found::Missing | Found::Unreadable => disk::read(&level.path, limits)?.into(),
-            };
+        let base = level.base.last();
+        let bytes = match if level.is_missing() { &base.sight } else { &level.seen }.level.clone() {
+            Found::Bytes(bytes) => bytes,
+            Found::Missing | Found::Unreadable => disk::read(&level.path, limits)?.into(),
+        };
         let (file, form) = decode(&bytes, &level.path, level.options())?;
         let scene = file.scene()?;
         let mine = level.current(world)?;
+        let Some(remerged) = level.base.remerge(&mine, referee)? else { return Ok(None) };
         let theirs = Text { file: file.clone(), scene: scene.resolved().clone() };
-        let Base { version: base, renames, .. } = &*level.base;
-        let Some(merged) = merge(base, &mine, theirs, renames, referee)? else {
-            return Ok(None);
-        };
+        let to_theirs =
+            pairing::pair(base.version.placed.scene.resolved(), &theirs.scene, &base.renames);
+        let outcome =
+            merge(&base.version, &remerged.version, theirs, to_theirs, &base.renames, referee)?;
+        let Some(Merged { text, in_mine, in_theirs, notes }) = outcome else { return Ok(None) };
 
-        let Merged { text, in_mine, in_theirs, notes } = merged;
+        let in_mine = remerged.traced(&in_mine);
+        let notes = [remerged.notes, notes].concat();
         let is_unmodified = text.file.text == file.text;
         let mut sight = Sight::of_level(Found::Bytes(bytes));
         sight.add(&text.scene.prefabs, Some(&level.seen), limits);

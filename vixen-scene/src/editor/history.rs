@@ -108,6 +108,10 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
         for merge in self.undo.iter_mut().filter_map(|entry| entry.merge.as_mut()) {
             merge.is_saved = true;
         }
+        // The base on the other side of an undone merge is no longer what the file has come from.
+        if let Some(nearest) = self.redo.iter().rposition(|entry| entry.merge.is_some()) {
+            self.redo.drain(..=nearest);
+        }
     }
 
     /// For when the level has another base, which this state may or may not be.
@@ -222,7 +226,7 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
         let (edit, made) = self.make(world, edit).inspect_err(|_| self.forget())?;
         if let Some(level) = level {
             if let Some(MergeStep { base: other, saved_state, .. }) = &mut merge {
-                Base::remap(&mut level.base, |entity| made.current(entity));
+                Base::remap(&mut level.base, &|entity| made.current(entity));
                 level.swap_base(other);
                 mem::swap(&mut self.saved_state, saved_state);
             }
@@ -244,7 +248,7 @@ impl<Gesture: Copy + PartialEq> History<Gesture> {
             for entry in self.undo.iter_mut().chain(&mut self.redo) {
                 entry.edit.remap(&renamed);
                 if let Some(MergeStep { base, .. }) = &mut entry.merge {
-                    Base::remap(base, |entity| *renamed.get(&entity).unwrap_or(&entity));
+                    Base::remap(base, &|entity| *renamed.get(&entity).unwrap_or(&entity));
                 }
             }
             reverse.remap(&renamed);

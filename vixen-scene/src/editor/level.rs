@@ -14,6 +14,7 @@ use super::instances::{Instance, Prefab};
 use super::moves::Move;
 use super::renames::{NewIds, Renames};
 use super::sight::{Found, Sight};
+use super::unmerging::UndoneMerge;
 use crate::binary;
 use crate::diagnostic::{Diagnostic, SceneError};
 use crate::document::RowId;
@@ -59,6 +60,18 @@ impl Version {
     pub(super) fn new(file: SceneFile, placed: Placed) -> Self {
         Self { file, placed, warnings: Vec::new(), detached: Vec::new() }
     }
+
+    /// By its entity, the one of `later` that has the same handle.
+    pub(super) fn successors_in(&self, later: &Self) -> Vec<Option<usize>> {
+        let positions: HashMap<_, _> = later.placed.entities.iter().zip(0..).collect();
+        self.placed.entities.iter().map(|handle| positions.get(handle).copied()).collect()
+    }
+
+    fn remap(&mut self, current: impl Fn(Entity) -> Entity) {
+        for entity in &mut self.placed.entities {
+            *entity = current(*entity);
+        }
+    }
 }
 
 /// What the files had when the editor last read, merged or saved them. Both its own edits and
@@ -70,6 +83,8 @@ pub(super) struct Base {
     pub(super) sight: Sight,
     /// Those that have been made since, in other tabs.
     pub(super) renames: Renames,
+    /// With this, the version is one that the editor has had, and that the files have gone on from.
+    pub(super) undone: Option<UndoneMerge>,
 }
 
 /// How the file differs from its text.
@@ -178,7 +193,7 @@ impl OpenLevel {
 
     /// Notes that a prefab has been saved with other ids, for the next merge.
     pub fn note_renames(&mut self, prefab: &Path, new_ids: &NewIds) {
-        Arc::make_mut(&mut self.base).renames.add(prefab, new_ids);
+        Arc::make_mut(&mut self.base).last_mut().renames.add(prefab, new_ids);
     }
 
     pub(super) fn options(&self) -> ReadOptions {
@@ -219,15 +234,20 @@ pub(super) fn spawn(scene: &Scene, world: &mut World) -> (Entity, Placed) {
 
 impl Base {
     pub(super) fn new(version: Version, form: Form, sight: Sight) -> Self {
-        Self { version, form, sight, renames: Renames::default() }
+        Self { version, form, sight, renames: Renames::default(), undone: None }
     }
 
     /// Follows the entities that an undo has brought back under new handles.
-    pub(super) fn remap(base: &mut Arc<Self>, current: impl Fn(Entity) -> Entity) {
-        if base.version.placed.entities.iter().any(|&entity| current(entity) != entity) {
-            for entity in &mut Arc::make_mut(base).version.placed.entities {
-                *entity = current(*entity);
-            }
+    pub(super) fn remap(base: &mut Arc<Self>, current: &impl Fn(Entity) -> Entity) {
+        let is_renamed = |&entity: &Entity| current(entity) != entity;
+        if base.undone.is_none() && !base.version.placed.entities.iter().any(is_renamed) {
+            return;
+        }
+        let Self { version, undone, .. } = Arc::make_mut(base);
+        version.remap(current);
+        if let Some(UndoneMerge { merged, base }) = undone {
+            merged.remap(current);
+            Self::remap(base, current);
         }
     }
 }

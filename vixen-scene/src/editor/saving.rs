@@ -78,8 +78,11 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
             let current = level.current(world)?;
             let bytes = level.bytes_for(&current, path)?;
             let project = self.project_of(path)?;
-            let renames =
-                if is_own_file { new_ids(&level.base.version, &current) } else { NewIds::new() };
+            let renames = if is_own_file {
+                new_ids(&level.base.last().version, &current)
+            } else {
+                NewIds::new()
+            };
             // This reads the prefab as it still is.
             let clip = self.clip_after_renames(path, &renames);
             let writing = Writing { path, old: &old, new: &bytes, is_own_file, renames: &renames };
@@ -136,8 +139,8 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         sight.level = Found::Bytes(bytes.into());
         level.seen.level = sight.level.clone();
         let form = level.base.form.clone();
-        let renames = level.base.renames.clone();
-        level.base = Arc::new(Base { version, form, sight, renames });
+        let renames = level.base.last().renames.clone();
+        level.base = Arc::new(Base { version, form, sight, renames, undone: None });
         level.path = path.to_owned();
         level.standing = Standing::InStep;
         self.history.mark_saved();

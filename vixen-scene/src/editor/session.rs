@@ -131,11 +131,12 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
     pub fn undo(&mut self, world: &mut World) -> Result<Made, SceneError> {
         self.expect_no_obstacle()?;
         let saved_merge = self.saved_merge(world);
+        let is_unmodified = !self.history.is_modified();
         let outcome = self.history.undo(world, self.level.as_mut());
         let made = self.follow(outcome)?;
         if let Some(saved_merge) = saved_merge {
             // The step is undone in any case, and the earlier base loses nothing.
-            _ = self.unmerge_base(world, saved_merge);
+            _ = self.unmerge_base(world, saved_merge, is_unmodified);
         }
         Ok(made)
     }
@@ -159,7 +160,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         if !made.renamed.is_empty() {
             self.clipboard.remap(|entity| made.current(entity));
             if let Some(level) = &mut self.level {
-                Base::remap(&mut level.base, |entity| made.current(entity));
+                Base::remap(&mut level.base, &|entity| made.current(entity));
             }
         }
         Ok(made)

@@ -28,7 +28,9 @@ impl Bounds {
             Shape::Enum(variants) if variants.iter().all(|variant| variant.fields().is_empty()) => {
                 (variants.len() as u64).checked_sub(1)
             }
-            Shape::Array(element, length) => return (0..length).try_for_each(|_| self.add(element())),
+            Shape::Array(element, length) => {
+                return (0..length).try_for_each(|_| self.add(element()));
+            }
             Shape::Newtype(_) | Shape::Struct(_) => {
                 let mut sent = info.fields().iter().filter(|field| !field.is_private);
                 return sent.try_for_each(|field| self.add(field.type_info()));

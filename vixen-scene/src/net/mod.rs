@@ -9,6 +9,7 @@ mod bounds;
 mod client;
 mod difference;
 mod image;
+mod outline;
 mod packet;
 mod plain;
 mod ranges;

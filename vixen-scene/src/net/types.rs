@@ -12,7 +12,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::UnitId;
 use super::bounds::Bounds;
+use super::outline::Outline;
 use super::plain::PlainNumber;
+use super::scale::Scale;
 
 pub(super) static TYPES: LazyLock<Types> = LazyLock::new(Types::new);
 
@@ -35,6 +37,7 @@ pub(super) struct WireType {
     pub(super) can_refer: bool,
     /// For a type that is nothing but numbers, where those lie that are sent. Any words make a value of it.
     pub(super) numbers: Option<Vec<PlainNumber>>,
+    pub(super) outline: Outline,
     pub(super) bounds: Bounds,
 }
 
@@ -106,6 +109,7 @@ impl WireType {
             hash: xxh3_64(description.as_bytes()) as u32,
             can_refer: ty.can_refer_to_entities(),
             numbers: PlainNumber::all_of(ty),
+            outline: Outline::of(info, Scale::EXACT),
             bounds: Bounds::of(info),
         }
     }

@@ -5,6 +5,7 @@ use vixen_ecs::__dynamic::{AnyComponent, Leaf, LeafMut, Number, NumberMut, Numbe
 use vixen_ecs::{Entity, FieldInfo, Reflect};
 
 use super::MOST_WORDS;
+use super::outline::Outline;
 use super::scale::Scale;
 use crate::binary::DEEPEST_RECURSION;
 use crate::contents::Budget;
@@ -35,8 +36,9 @@ pub(super) struct WordWriter<'w, Refer> {
 
 impl<Refer: FnMut(Entity, usize) -> bool> WordWriter<'_, Refer> {
     /// It fails with the cause.
-    pub(super) fn value(&mut self, value: &dyn Reflect) -> Result<(), String> {
-        self.piece(value, Scale::EXACT, DEEPEST_RECURSION)?;
+    #[inline]
+    pub(super) fn value(&mut self, value: &dyn Reflect, outline: &Outline) -> Result<(), String> {
+        self.outlined(value, outline)?;
         if self.words.len() > MOST_WORDS {
             return Err(format!(
                 "it makes for more than {MOST_WORDS} numbers in one entity or one tick"
@@ -48,6 +50,33 @@ impl<Refer: FnMut(Entity, usize) -> bool> WordWriter<'_, Refer> {
     pub(super) fn reference(&mut self, entity: Entity) {
         let is_sent = !entity.is_none() && (self.refer)(entity, self.words.len());
         self.words.push(if is_sent { entity.to_bits() } else { 0 });
+    }
+
+    /// A leaf is most of what there is, so it takes no call.
+    #[inline(always)]
+    fn outlined(&mut self, value: &dyn Reflect, outline: &Outline) -> Result<(), String> {
+        match *outline {
+            Outline::Leaf(scale) if let Some(leaf) = value.leaf() => self.leaf(leaf, scale),
+            Outline::Choice(_) => {
+                self.words.push(value.form() as u64);
+                Ok(())
+            }
+            _ => self.outlined_group(value, outline),
+        }
+    }
+
+    fn outlined_group(&mut self, value: &dyn Reflect, outline: &Outline) -> Result<(), String> {
+        let mut child = |index, outline| self.outlined(walk::child(value, index), outline);
+        match outline {
+            Outline::Fields(fields) => {
+                fields.iter().try_for_each(|(index, field)| child(*index, field))
+            }
+            Outline::Array(element, length) => {
+                (0..*length).try_for_each(|index| child(index, element))
+            }
+            &Outline::Varying(scale) => self.piece(value, scale, DEEPEST_RECURSION),
+            Outline::Leaf(_) | Outline::Choice(_) => Err("it is not as its type says".to_owned()),
+        }
     }
 
     fn piece(&mut self, value: &dyn Reflect, scale: Scale, levels: usize) -> Result<(), String> {
@@ -126,10 +155,11 @@ impl<Refer: FnMut(Entity, usize) -> bool> WordWriter<'_, Refer> {
 pub(super) fn write_valid(
     words: &[u64],
     value: &mut dyn AnyComponent,
+    outline: &Outline,
     resolve: impl FnMut(Entity) -> Entity,
 ) {
     let reader = WordReader { words, resolve, budget: &mut Budget::of(u64::MAX) };
-    value.reflect_mut().and_then(|value| reader.value(value));
+    value.reflect_mut().and_then(|value| reader.value(value, outline));
 }
 
 /// `None` means that the words are not valid, or need more than the budget.
@@ -143,8 +173,8 @@ pub(super) struct WordReader<'w, Resolve> {
 impl<Resolve: FnMut(Entity) -> Entity> WordReader<'_, Resolve> {
     /// Writes onto `value`, whose private and skipped fields stay. The words must be just its own.
     #[inline]
-    pub(super) fn value(mut self, value: &mut dyn Reflect) -> Option<()> {
-        self.piece(value, Scale::EXACT, DEEPEST_RECURSION)?;
+    pub(super) fn value(mut self, value: &mut dyn Reflect, outline: &Outline) -> Option<()> {
+        self.outlined(value, outline)?;
         if self.words.is_empty() { Some(()) } else { None }
     }
 
@@ -161,6 +191,37 @@ impl<Resolve: FnMut(Entity) -> Entity> WordReader<'_, Resolve> {
     fn reference(&mut self) -> Option<Entity> {
         let entity = Entity::from_bits(self.word()?);
         Some(if entity.is_none() { entity } else { (self.resolve)(entity) })
+    }
+
+    #[inline(always)]
+    fn outlined(&mut self, value: &mut dyn Reflect, outline: &Outline) -> Option<()> {
+        match *outline {
+            Outline::Leaf(scale) => self.leaf(value.leaf_mut()?, scale),
+            _ => self.outlined_group(value, outline),
+        }
+    }
+
+    fn outlined_group(&mut self, value: &mut dyn Reflect, outline: &Outline) -> Option<()> {
+        let mut child = |index, outline| self.outlined(value.child_mut(index)?, outline);
+        match outline {
+            Outline::Fields(fields) => {
+                fields.iter().try_for_each(|(index, field)| child(*index, field))
+            }
+            Outline::Array(element, length) => {
+                (0..*length).try_for_each(|index| child(index, element))
+            }
+            &Outline::Choice(count) => {
+                let form = self.word().filter(|&form| form < count as u64)? as usize;
+                // A variant may have a skipped field, which stays.
+                if form != value.form() {
+                    value.set_form(form);
+                }
+                Some(())
+            }
+            &(Outline::Varying(scale) | Outline::Leaf(scale)) => {
+                self.piece(value, scale, DEEPEST_RECURSION)
+            }
+        }
     }
 
     fn piece(&mut self, value: &mut dyn Reflect, scale: Scale, levels: usize) -> Option<()> {

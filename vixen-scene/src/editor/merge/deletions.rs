@@ -25,17 +25,21 @@ pub(super) fn contested(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Vec<(Ch
                 tops[entity] = branch.side.parent(entity).and_then(|parent| tops[parent]);
             }
         }
-        let mut claims = Claims { sides, branch, tops: &tops, by_top: BTreeMap::new() };
+        let mut claims = Claims {
+            sides,
+            branch,
+            deleter: sides.branch(deleter).side,
+            tops: &tops,
+            by_top: BTreeMap::new(),
+        };
         claims.of_changes();
         claims.of_instances();
         claims.of_new_entities();
 
         let mut kept_tops = HashSet::new();
         for (top, claim) in claims.by_top {
-            let id = sides.base.contents().ids[top].as_deref();
-            let namesake = id.and_then(|id| sides.branch(deleter).side.entities.entity_with(id));
-            let gone =
-                if namesake.is_some() { "replaced by another" } else { "deleted" }.to_owned();
+            let is_replaced = is_replaced(sides, sides.branch(deleter).side, top);
+            let gone = if is_replaced { "replaced by another" } else { "deleted" }.to_owned();
             let texts = if keeper == Choice::Mine { [claim, gone] } else { [gone, claim] };
             if referee.ask(sides.conflict(top, "", texts)) == keeper {
                 kept_tops.insert(top);
@@ -49,6 +53,12 @@ pub(super) fn contested(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Vec<(Ch
         );
     }
     kept
+}
+
+/// Whether the side that has deleted an entity has another with its id.
+fn is_replaced(sides: &Sides<'_>, deleter: &Side<'_>, entity: usize) -> bool {
+    let id = sides.base.contents().ids[entity].as_deref();
+    id.is_some_and(|id| deleter.entities.entity_with(id).is_some())
 }
 
 /// For each entity that a side has deleted, the highest of the base that went with it.
@@ -67,6 +77,7 @@ fn deleted_tops(sides: &Sides<'_>, deleter: &Branch<'_>) -> Vec<Option<usize>> {
 struct Claims<'s, 'a> {
     sides: &'s Sides<'a>,
     branch: &'s Branch<'a>,
+    deleter: &'s Side<'a>,
     tops: &'s [Option<usize>],
     by_top: BTreeMap<usize, String>,
 }
@@ -86,7 +97,14 @@ impl Claims<'_, '_> {
 
     fn claim_new_targets(&mut self, change: &Change<'_>, holder: impl Fn() -> String) {
         let diff = &self.branch.diff;
-        let Some(new) = change.new else { return };
+        let Some(new) = change.new else {
+            // The edge may live on, with the entity that has replaced its target.
+            let end = change.attachment.target().map(target);
+            if let Some(end) = end.filter(|&end| is_replaced(self.sides, self.deleter, end)) {
+                self.claim(end, || format!("{} has lost its edge to it", holder()));
+            }
+            return;
+        };
         let old = change.old.map(targets_of).unwrap_or_default();
         // An edge goes with its target, and so would a change to its value.
         let is_changed = change
@@ -112,10 +130,17 @@ impl Claims<'_, '_> {
             self.claim_new_targets(change, || sides.name_of(change.attachment));
         }
         let diff = &branch.diff;
-        for (entity, _) in diff.pairs().filter(|&(entity, _)| is_explicit(entity)) {
+        for (entity, _) in diff.pairs() {
+            let is_moved = !diff.keeps_parent(entity, entity);
+            // What a prefab has moved there would otherwise be left with no place in it.
+            if is_moved && (is_explicit(entity) || self.deleter.has(entity)) {
+                self.claim_parent(entity);
+            }
+            if !is_explicit(entity) {
+                continue;
+            }
             let is_renamed = !branch.side.is_part(entity)
                 && diff.old.contents.ids[entity] != diff.new.contents.ids[entity];
-            let is_moved = !diff.keeps_parent(entity, entity);
             let is_changed = !diff.keeps_flag(entity, entity)
                 || !diff.keeps_unknowns(entity, entity)
                 || branch.side.prefab(entity) != sides.base.prefab(entity);
@@ -125,9 +150,6 @@ impl Claims<'_, '_> {
                 if is_so {
                     self.claim(entity, || format!("{} is {what}", sides.label(entity)));
                 }
-            }
-            if is_moved {
-                self.claim_parent(entity);
             }
         }
     }

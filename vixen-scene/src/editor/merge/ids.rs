@@ -38,6 +38,10 @@ pub(super) fn merge(
     let row_of = |entity: usize| addresses[entity].map(|address| address.row);
     let my_rows = HashSet::<_>::from_iter(from_mine.iter().filter_map(|&entity| row_of(entity)));
     from_theirs.retain(|&entity| row_of(entity).is_none_or(|row| !my_rows.contains(&row)));
+    // A part of any other keeps its id, in case it has to be written out.
+    for &entity in &from_theirs {
+        contents.ids[entity].clone_from(&their_ids[entity]);
+    }
     let taken =
         HashSet::<_>::from_iter(from_theirs.iter().filter_map(|&entity| their_ids[entity].clone()));
 

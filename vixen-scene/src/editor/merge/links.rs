@@ -28,8 +28,8 @@ pub(super) struct Linked {
 /// brought back has another, and goes by its place in its instance.
 fn by_handle(base: &Version, mine: &Version) -> Vec<Option<usize>> {
     let [old, new] = [base, mine].map(|version| version.placed.scene.resolved());
-    let positions: HashMap<_, _> = mine.placed.entities.iter().zip(0..).collect();
-    let same = |entity: usize| positions.get(&base.placed.entities[entity]).copied();
+    let successors = base.successors_in(mine);
+    let same = |entity: usize| successors[entity];
     let new_parts = (0..new.contents.len()).filter(|&entity| new.is_part(entity));
     let place = |part| ((new.top_of(part), new.provenance(part).part), part);
     let by_place = HashMap::<_, _>::from_iter(new_parts.map(place));
@@ -76,8 +76,12 @@ pub(super) fn reversed(links: &[Option<usize>], side: &Text) -> Vec<Option<usize
 }
 
 impl Linked {
-    pub(super) fn new(base: &Version, mine: &Version, theirs: Text, renames: &Renames) -> Self {
-        let to_theirs = pairing::pair(base.placed.scene.resolved(), &theirs.scene, renames);
+    pub(super) fn new(
+        base: &Version,
+        mine: &Version,
+        theirs: Text,
+        to_theirs: Vec<Option<usize>>,
+    ) -> Self {
         let by_handle = by_handle(base, mine);
         Self {
             to_mine: pair_by_handle(base, mine, &by_handle, &to_theirs),
@@ -89,6 +93,12 @@ impl Linked {
             seen_rows: HashSet::new(),
             restored: HashSet::new(),
         }
+    }
+
+    /// By entity of mine, the one of theirs that has come from the same handle.
+    pub(super) fn replaced_in_theirs(&self) -> Vec<Option<usize>> {
+        let in_base = reversed(&self.by_handle, &self.mine);
+        in_base.into_iter().map(|entity| self.to_theirs[entity?]).collect()
     }
 
     /// For when mine has changed nothing.

@@ -15,7 +15,7 @@ mod restoration;
 mod sides;
 mod values;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 pub(super) use conflict::Referee;
@@ -67,18 +67,21 @@ pub(super) struct Merged {
     pub(super) notes: Vec<Diagnostic>,
 }
 
-/// `None` while the referee has a conflict that nobody has decided.
+/// `to_theirs` is by entity of the base. It gives `None` while the referee has a conflict that
+/// nobody has decided.
 pub(super) fn merge(
     base: &Version,
     mine: &Version,
     theirs: Text,
+    to_theirs: Vec<Option<usize>>,
     renames: &Renames,
     referee: &mut Referee<'_>,
 ) -> Result<Option<Merged>, SceneError> {
-    let mut linked = Linked::new(base, mine, theirs.clone(), renames);
+    let mut linked = Linked::new(base, mine, theirs.clone(), to_theirs);
     if base.file.text == mine.file.text {
         return Ok(Some(linked.into_theirs()));
     }
+    let formerly = linked.replaced_in_theirs();
     // Each round settles some entities for good, so this ends.
     loop {
         linked.carry_new_rows(renames)?;
@@ -90,7 +93,21 @@ pub(super) fn merge(
     }
     let document = linked.theirs.clone();
     linked.restore_parts(renames)?;
-    with_sides(&linked, |sides| combine(sides, &document, &theirs, referee))
+    let merged = with_sides(&linked, |sides| combine(sides, &document, &theirs, referee))?;
+    Ok(merged.map(|merged| merged.with_replacements(&formerly)))
+}
+
+impl Merged {
+    /// Has what mine has unpacked or written out still stand for its entity of theirs, so that a
+    /// later merge asks if they delete that. `formerly` is by entity of mine.
+    fn with_replacements(mut self, formerly: &[Option<usize>]) -> Self {
+        let living = HashSet::<_>::from_iter(self.in_theirs.iter().flatten().copied());
+        for (in_theirs, in_mine) in self.in_theirs.iter_mut().zip(&self.in_mine) {
+            let replaced = in_mine.and_then(|entity| formerly[entity]);
+            *in_theirs = in_theirs.or(replaced.filter(|entity| !living.contains(entity)));
+        }
+        self
+    }
 }
 
 fn with_sides<T>(linked: &Linked, work: impl FnOnce(&Sides<'_>) -> T) -> T {

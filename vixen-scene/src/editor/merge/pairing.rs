@@ -65,6 +65,10 @@ impl<'a> Clues<'a> {
         }
     }
 
+    fn has_values(&self, entity: usize) -> bool {
+        !self.entities.held(entity).is_empty()
+    }
+
     fn component_names(&self, entity: usize) -> Vec<&'a str> {
         self.entities.held(entity).iter().map(|held| held.name).collect()
     }
@@ -128,17 +132,57 @@ fn runs_of(around: &[Option<Surroundings>]) -> Vec<InRun> {
     runs.flat_map(|run| (0..run.len()).map(|before| InRun { before, count: run.len() })).collect()
 }
 
-/// How many more single rows with some values the new text has than the old.
-fn surplus_of_singles<'a>(diff: &Diff<'_>, clues: &[Clues<'a>; 2]) -> HashMap<Values<'a>, isize> {
-    let mut surplus = HashMap::new();
-    for (text, partners, weight) in [(OLD, &diff.successors, -1), (NEW, &diff.predecessors, 1)] {
+/// By some values, how many single rows have those in each text.
+fn count_singles<'a>(diff: &Diff<'_>, clues: &[Clues<'a>; 2]) -> HashMap<Values<'a>, [usize; 2]> {
+    let mut counts = HashMap::<_, [usize; 2]>::new();
+    for (text, partners) in [(OLD, &diff.successors), (NEW, &diff.predecessors)] {
         let is_a_single_row =
             |&entity: &usize| partners[entity].is_none() && !clues[text].scene.is_part(entity);
         for entity in (0..partners.len()).filter(is_a_single_row) {
-            *surplus.entry(clues[text].values(entity)).or_default() += weight;
+            counts.entry(clues[text].values(entity)).or_default()[text] += 1;
         }
     }
-    surplus
+    counts
+}
+
+/// Pairs the rows that have been given other ids, and are as they were in all else.
+fn pair_renamed(
+    diff: &mut Diff<'_>,
+    clues: &[Clues<'_>; 2],
+    around: &[Vec<Option<Surroundings>>; 2],
+) {
+    let was_single = Vec::from_iter(diff.successors.iter().map(Option::is_none));
+    // Among several alike, nothing tells which has been renamed to which. For those that had no id,
+    // their order does, unless one has been made or deleted.
+    let counts = count_singles(diff, clues);
+    let in_place = |text: usize, entity| {
+        let values = clues[text].values(entity);
+        let [old, new] = *counts.get(&values)?;
+        let is_clear = old == new && (old == 1 || text == NEW || clues[OLD].is_nameless(entity));
+        Some((around[text][entity].filter(|_| is_clear)?, values))
+    };
+    // Any two empty rows are alike, so one of those must also be the first of the singles there,
+    // or have the same place among as many.
+    let runs = around.each_ref().map(|around| runs_of(around));
+    pair_by(diff, |text, entity| {
+        let is_known = clues[text].has_values(entity) || runs[text][entity].before == 0;
+        // An id is seldom taken away, so that needs the same place among as many too.
+        let may_be_renamed = text == OLD || !clues[NEW].is_nameless(entity);
+        in_place(text, entity).filter(|_| is_known && may_be_renamed)
+    });
+    pair_by(diff, |text, entity| Some((in_place(text, entity)?, runs[text][entity])));
+
+    // Two parents that were single have passed for one.
+    for old in clues[OLD].scene.contents.top_down().into_iter().filter(|&old| was_single[old]) {
+        let parent_is_a_row = |parent| !clues[OLD].scene.is_part(parent);
+        let has_moved = |&new: &usize| {
+            !diff.keeps_parent(old, new)
+                && clues[OLD].scene.contents.parent(old).is_some_and(parent_is_a_row)
+        };
+        if let Some(new) = diff.successors[old].filter(has_moved) {
+            diff.separate(new);
+        }
+    }
 }
 
 fn pair_rows(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2]) {
@@ -159,25 +203,9 @@ fn pair_rows(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2]) {
     pair_by(diff, |text, entity| {
         in_place(text, entity).filter(|_| clues[text].is_nameless(entity))
     });
-    // Where they have also made or deleted one like it, nothing tells which has been renamed.
-    let surplus = surplus_of_singles(diff, clues);
-    let in_place = |text: usize, entity| {
-        in_place(text, entity).filter(|(_, values)| surplus.get(values) == Some(&0))
-    };
-    let has_values = |text: usize, entity| !clues[text].entities.held(entity).is_empty();
-    // Any two empty rows are alike, so one of those must also be the first of the singles there,
-    // or have the same place among as many.
-    let runs = around.each_ref().map(|around| runs_of(around));
+    pair_renamed(diff, clues, &around);
     pair_by(diff, |text, entity| {
-        let is_first = runs[text][entity].before == 0;
-        // An id is seldom taken away, so that needs the same place among as many too.
-        let may_be_renamed = text == OLD || !clues[NEW].is_nameless(entity);
-        in_place(text, entity).filter(|_| may_be_renamed && (has_values(text, entity) || is_first))
-    });
-    pair_by(diff, |text, entity| Some((in_place(text, entity)?, runs[text][entity])));
-
-    pair_by(diff, |text, entity| {
-        let is_known = is_a_nameless_row(text, entity) && has_values(text, entity);
+        let is_known = is_a_nameless_row(text, entity) && clues[text].has_values(entity);
         Some(clues[text].values(entity)).filter(|_| is_known)
     });
     // What is left of those is a row that has been edited where it stands.

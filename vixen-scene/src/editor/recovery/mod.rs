@@ -13,7 +13,7 @@ pub use shelf::KeptWork;
 
 use super::following::placed_like;
 use super::level::{Base, OpenLevel, Version, decode, spawn};
-use super::merge::pairing;
+use super::merge::{Referee, pairing};
 use super::renames::Renames;
 use super::session::Session;
 use super::sight::{Found, Sight};
@@ -80,23 +80,23 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
 
 impl OpenLevel {
     fn archive_of(&self, version: &Version) -> Result<Archive, SceneError> {
+        // Recovery would merge again in any case, and an archive has only one base.
+        let remerged = self.base.remerge(version, &mut Referee::new(&HashMap::new()));
+        let (base, version) = match &remerged {
+            Ok(Some(remerged)) => (self.base.last(), &remerged.version),
+            Ok(None) | Err(_) => (&*self.base, version),
+        };
         let file = &version.file;
         let text = file.text_for(&self.path)?;
-        let positions: HashMap<_, _> = self.base.version.placed.entities.iter().zip(0..).collect();
         let mut prefabs = Vec::new();
-        for (prefab, found) in &self.base.sight.prefabs {
+        for (prefab, found) in &base.sight.prefabs {
             prefabs.extend(path_from(&self.path, prefab).zip(found.bytes().map(Vec::from)));
         }
         Ok(Archive {
             work: encoding::encode(text.as_ref().unwrap_or(&file.text), file.encoding),
-            base: self.base.sight.level.bytes().unwrap_or_default().to_vec(),
-            base_len: self.base.version.placed.entities.len(),
-            partners: version
-                .placed
-                .entities
-                .iter()
-                .map(|entity| positions.get(entity).copied())
-                .collect(),
+            base: base.sight.level.bytes().unwrap_or_default().to_vec(),
+            base_len: base.version.placed.entities.len(),
+            partners: version.successors_in(&base.version),
             prefabs,
         })
     }

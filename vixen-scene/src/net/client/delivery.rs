@@ -320,7 +320,7 @@ fn survey(image: &[u64], belongs: impl Fn(&Part) -> bool, budget: &mut Budget) -
         let resolve = |target| *targets.push_mut(target);
         end = part.value.end;
         WordReader { words: &image[part.value], resolve, budget }
-            .value(Values::new(ty).push_zeroed().reflect_mut()?)?;
+            .value(Values::new(ty).push_zeroed().reflect_mut()?, &part.ty.outline)?;
     }
     targets.sort_unstable();
     targets.dedup();

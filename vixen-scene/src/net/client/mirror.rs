@@ -128,7 +128,13 @@ impl Mirror {
 
     /// For images that differ only in scalars.
     #[inline]
-    fn write_scalars(&self, revision: &mut Revision<'_, '_>, entity: Entity, old: &[u64], new: &[u64]) {
+    fn write_scalars(
+        &self,
+        revision: &mut Revision<'_, '_>,
+        entity: Entity,
+        old: &[u64],
+        new: &[u64],
+    ) {
         for part in changed_parts(old, new) {
             let words = &new[part.value];
             let attachment = ecs::Attachment { ty: part.ty.ty, key: part.key };
@@ -139,7 +145,7 @@ impl Mirror {
                         number.write(word, bytes);
                     }
                 }
-                None => write_valid(words, value, |remote| self.local(remote)),
+                None => write_valid(words, value, &part.ty.outline, |remote| self.local(remote)),
             });
         }
     }

@@ -113,7 +113,12 @@ impl Replica {
                 let Purpose::Event(event) = part.ty.purpose else { continue };
                 let mut list = Values::new(part.ty.ty);
                 let resolve = |remote| self.mirror.local_or_former(remote);
-                write_valid(&events.words[part.value], list.push_zeroed(), resolve);
+                write_valid(
+                    &events.words[part.value],
+                    list.push_zeroed(),
+                    &part.ty.outline,
+                    resolve,
+                );
                 ecs::send_events(world, event, list.get(0));
             }
         }

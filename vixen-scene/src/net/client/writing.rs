@@ -89,7 +89,9 @@ impl<'w, 'r, 'o> Writer<'w, 'r, 'o> {
             Some(old) => new.push_clone(old),
             None => _ = new.push_zeroed(),
         }
-        write_valid(&image[part.value.clone()], new.get_mut(0), |remote| self.mirror.local(remote));
+        write_valid(&image[part.value.clone()], new.get_mut(0), &part.ty.outline, |remote| {
+            self.mirror.local(remote)
+        });
         let both = old.and_then(|old| old.reflect().zip(new.get(0).reflect()));
         let is_same = both
             .is_some_and(|(old, new)| walk::first_difference(old, new, &|a, b| a == b).is_none());

@@ -7,7 +7,7 @@ use vixen_ecs::{Entity, World};
 
 use super::images::Images;
 use crate::net::image::{Part, first_word};
-use crate::net::types::{TYPES, is_replicated};
+use crate::net::types::{TYPES, WireType, is_replicated};
 use crate::net::words::WordWriter;
 
 #[derive(Clone, PartialEq)]
@@ -131,10 +131,10 @@ impl Draft {
         value: &dyn AnyComponent,
         images: &Images,
     ) -> Result<(), String> {
-        let outcome =
-            self.writer(images).value(value.reflect().expect("a replicated type is reflected"));
-        outcome
-            .map_err(|why| format!("a value of `{}` cannot be sent: {why}", TYPES.all[index].name))
+        let WireType { name, outline, .. } = &TYPES.all[index];
+        let value = value.reflect().expect("a replicated type is reflected");
+        let outcome = self.writer(images).value(value, outline);
+        outcome.map_err(|why| format!("a value of `{name}` cannot be sent: {why}"))
     }
 }
 

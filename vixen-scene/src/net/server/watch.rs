@@ -216,9 +216,9 @@ impl SeenTable {
         let index = TYPES.index_of_component(column.ty);
         let ty = index.map(|index| &TYPES.all[index]);
         let by_reflection = |row: usize, words: &mut Vec<u64>| {
-            let value = column.value(row).reflect().filter(|_| ty.is_some_and(|ty| !ty.can_refer));
-            value
-                .is_some_and(|value| WordWriter { words, refer: |_, _| false }.value(value).is_ok())
+            let both = column.value(row).reflect().zip(ty.filter(|ty| !ty.can_refer));
+            let mut writer = WordWriter { words, refer: |_, _| false };
+            both.is_some_and(|(value, ty)| writer.value(value, &ty.outline).is_ok())
         };
         let size = column.ty.size();
         let Some(memory) = column.as_dense_bytes() else {
