@@ -56,6 +56,9 @@ fn play(mut meddle: impl FnMut(&mut Link, usize, &[Vec<u8>])) -> Link {
     for tick in 0..TICKS {
         link.world.query_mut::<&mut Body>().for_each(|body| body.at[0] += 1.0);
         link.world.get_mut::<Mind>(all[0]).unwrap().orders.push(Order::Follow(all[tick % 4]));
+        let scout = link.world.get_mut::<Scout>(all[1]).unwrap();
+        scout.is_crouching = tick % 2 == 0;
+        scout.gait = if tick % 3 == 0 { Gait::Running } else { Gait::Walking };
         link.world.send(Shout { by: all[0], words: "Hey".into() });
         if tick == 4 {
             link.world.despawn(all[3]).unwrap();

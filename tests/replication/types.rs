@@ -40,6 +40,26 @@ pub struct Mind {
     pub memory: Foreign<Vec<(String, Entity)>>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable, Reflect)]
+#[repr(u8)]
+pub enum Gait {
+    Walking,
+    Running,
+}
+
+/// Its first fields always have the same words.
+#[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+#[vixen(replicated)]
+pub struct Scout {
+    pub speed: f32,
+    #[vixen(private)]
+    pub fear: u8,
+    pub gait: Gait,
+    pub is_crouching: bool,
+    pub quarry: Entity,
+    pub name: Text,
+}
+
 #[derive(Clone, Debug, PartialEq, Zeroable, Component)]
 #[vixen(replicated, sparse)]
 pub struct Tiles(pub List<u64>);
@@ -81,6 +101,7 @@ pub fn populate(world: &mut World) -> Vec<Entity> {
     world.insert(all[1], Tiles((0..300).map(|tile| tile << 40).collect())).unwrap();
     world.isotopes_mut::<Ammo>().insert(all[1], 3, Ammo(9)).unwrap();
     world.relations_mut::<Rides>().insert(all[2], all[3], Rides(0.5)).unwrap();
+    world.insert(all[1], Scout { quarry: all[0], name: "Ida".into(), ..Scout::zeroed() }).unwrap();
     world.set_parent(all[2], all[1]).unwrap();
     world.set_enabled(all[3], false).unwrap();
     world.insert_resource(Lead(all[0]));

@@ -135,3 +135,48 @@ fn a_change_to_a_number_of_any_type_comes_whole() {
     link.settle(1_000);
     assert_eq!(link.seen(entity), Some(&new));
 }
+
+#[test]
+fn numbers_flags_and_variants_change_beside_a_reference_and_are_written_once() {
+    struct Writes(usize);
+    let mut link = Link::new();
+    let [first, second] = [1.0, 2.0].map(|mass| link.world.spawn(body(mass)));
+    let entity = link.world.spawn(Scout { quarry: first, name: "Ida".into(), ..Scout::zeroed() });
+    link.settle(1_000);
+    link.copy.get_mut::<Scout>(link.local(entity)).unwrap().fear = 7;
+    link.copy.insert_resource(Writes(0));
+    link.copy.on_set::<Scout>(|world, _| world.resource_mut::<Writes>().unwrap().0 += 1);
+
+    let steps =
+        [(first, true), (second, true), (second, false), (second, true), (Entity::NONE, true)];
+    for (tick, (quarry, is_shown)) in (1..).zip(steps) {
+        let scout = link.world.get_mut::<Scout>(entity).unwrap();
+        scout.speed = tick as f32;
+        scout.gait = if tick % 2 == 1 { Gait::Running } else { Gait::Walking };
+        scout.is_crouching = !scout.is_crouching;
+        scout.quarry = quarry;
+        let sent = scout.clone();
+        if is_shown {
+            link.server.show(link.client, second);
+        } else {
+            link.server.hide(link.client, second);
+        }
+        link.tick(1_000);
+        let expected = Scout { fear: 7, quarry: link.local(quarry), ..sent };
+        assert_eq!(link.seen::<Scout>(entity), Some(&expected));
+        assert_eq!(link.copy.resource::<Writes>().unwrap().0, tick);
+    }
+}
+
+#[test]
+fn a_reference_that_has_stayed_through_other_changes_is_cut_when_its_target_dies() {
+    let mut link = Link::new();
+    let quarry = link.world.spawn(body(1.0));
+    let entity = link.world.spawn(Scout { quarry, ..Scout::zeroed() });
+    link.settle(1_000);
+    link.world.get_mut::<Scout>(entity).unwrap().speed = 1.0;
+    link.tick(1_000);
+    link.world.despawn(quarry).unwrap();
+    link.tick(1_000);
+    assert_eq!(link.seen::<Scout>(entity), Some(&Scout { speed: 1.0, ..Scout::zeroed() }));
+}

@@ -52,7 +52,7 @@ impl<Refer: FnMut(Entity, usize) -> bool> WordWriter<'_, Refer> {
         self.words.push(if is_sent { entity.to_bits() } else { 0 });
     }
 
-    /// A leaf is most of what there is, so it takes no call.
+    /// Most values are leaves, so those take no call.
     #[inline(always)]
     fn outlined(&mut self, value: &dyn Reflect, outline: &Outline) -> Result<(), String> {
         match *outline {
@@ -196,7 +196,12 @@ impl<Resolve: FnMut(Entity) -> Entity> WordReader<'_, Resolve> {
     #[inline(always)]
     fn outlined(&mut self, value: &mut dyn Reflect, outline: &Outline) -> Option<()> {
         match *outline {
-            Outline::Leaf(scale) => self.leaf(value.leaf_mut()?, scale),
+            Outline::Leaf(scale) => match value.leaf_mut()? {
+                LeafMut::Number(NumberMut::F32(place)) => {
+                    self.word().map(|word| *place = scale.f32_of(word))
+                }
+                place => self.leaf(place, scale),
+            },
             _ => self.outlined_group(value, outline),
         }
     }
@@ -327,11 +332,7 @@ impl<Resolve: FnMut(Entity) -> Entity> WordReader<'_, Resolve> {
             U8 u8 Unsigned; U16 u16 Unsigned; U32 u32 Unsigned; U64 u64 Unsigned; U128 u128 Unsigned; Usize usize Unsigned;
             I8 i8 Signed; I16 i16 Signed; I32 i32 Signed; I64 i64 Signed; I128 i128 Signed; Isize isize Signed;
         };
-        match (place, number) {
-            (NumberMut::F32(place), Number::F32(number)) => *place = number,
-            (place, number) => return if place.set(number) { Some(()) } else { None },
-        }
-        Some(())
+        place.set(number).then_some(())
     }
 
     fn text(&mut self) -> Option<String> {

@@ -2,6 +2,7 @@
 
 mod images;
 mod imaging;
+mod patcher;
 mod session;
 mod shipment;
 mod stream;

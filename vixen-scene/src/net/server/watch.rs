@@ -10,10 +10,9 @@ use vixen_ecs::{Entity, World};
 
 use super::images::Images;
 use super::imaging::Draft;
+use super::patcher::Patcher;
 use crate::net::UnitId;
-use crate::net::image::parts;
 use crate::net::types::{Purpose, TYPES, is_replicated};
-use crate::net::words::WordWriter;
 
 /// Rows are compared so many at a time, and then one by one.
 const ROWS_OF_A_BLOCK: usize = 8;
@@ -80,6 +79,13 @@ impl Stale {
         }
     }
 
+    #[inline]
+    fn unless_patched(&mut self, holder: Entity, patch: impl FnOnce() -> Option<()>) {
+        if !self.has(slot_of(holder)) && patch().is_none() {
+            self.add(slot_of(holder));
+        }
+    }
+
     fn take(&mut self) -> Vec<u32> {
         self.slots.iter().for_each(|&slot| self.is_listed[slot as usize] = false);
         mem::take(&mut self.slots)
@@ -105,8 +111,7 @@ impl Watch {
                 seen.rows(table, holders, stale)
             }
             Change::Storage(StorageChange::Column { table, place, column }) => {
-                let words = &mut draft.words;
-                seen.tables[table].column(place, &column, &mut Patcher { images, stale, words });
+                seen.tables[table].column(place, &column, Patcher { images, draft }, stale);
             }
             Change::Storage(StorageChange::Sparse(ty, groups)) => {
                 seen.sets(Family::Sparse(ty.id), groups, stale)
@@ -179,51 +184,19 @@ impl Watch {
     }
 }
 
-/// Writes one component into an image, where that leaves its other words in their places.
-struct Patcher<'p> {
-    images: &'p mut Images,
-    stale: &'p mut Stale,
-    words: &'p mut Vec<u64>,
-}
-
-impl Patcher<'_> {
-    /// `write` gives the words, or says that it cannot.
-    #[inline]
-    fn patch(
-        &mut self,
-        holder: Entity,
-        index: Option<usize>,
-        write: impl FnOnce(&mut Vec<u64>) -> bool,
-    ) {
-        if self.stale.has(slot_of(holder)) {
-            return;
-        }
-        self.words.clear();
-        let unit = TYPES.unit_of(holder);
-        let image = self.images.units.get(unit as usize).map_or(&[][..], |unit| &unit.words);
-        let part = parts(image).find(|part| Some(part.index) == index);
-        match part {
-            Some(part) if write(self.words) && self.words.len() == part.value.len() => {
-                self.images.patch(unit, part.value, self.words)
-            }
-            _ => self.stale.add(slot_of(holder)),
-        }
-    }
-}
-
 impl SeenTable {
-    fn column(&mut self, place: usize, column: &ColumnView<'_>, patcher: &mut Patcher<'_>) {
+    fn column(
+        &mut self,
+        place: usize,
+        column: &ColumnView<'_>,
+        mut patcher: Patcher<'_>,
+        stale: &mut Stale,
+    ) {
         let index = TYPES.index_of_component(column.ty);
-        let ty = index.map(|index| &TYPES.all[index]);
-        let by_reflection = |row: usize, words: &mut Vec<u64>| {
-            let both = column.value(row).reflect().zip(ty.filter(|ty| !ty.can_refer));
-            let mut writer = WordWriter { words, refer: |_, _| false };
-            both.is_some_and(|(value, ty)| writer.value(value, &ty.outline).is_ok())
-        };
         let size = column.ty.size();
         let Some(memory) = column.as_dense_bytes() else {
             for (row, &holder) in self.holders.iter().enumerate().take_while(|_| size > 0) {
-                patcher.patch(holder, index, |words| by_reflection(row, words));
+                stale.unless_patched(holder, || patcher.value(holder, index?, column.value(row)));
             }
             return;
         };
@@ -232,17 +205,17 @@ impl SeenTable {
         let seen = &mut self.columns[place];
         // The new rows are stale already.
         seen.resize(memory.len(), 0);
-        let numbers = ty.and_then(|ty| ty.numbers.as_deref());
+        let numbers = index.and_then(|index| TYPES.all[index].numbers.as_deref());
         let blocks =
             seen.chunks_mut(size * ROWS_OF_A_BLOCK).zip(memory.chunks(size * ROWS_OF_A_BLOCK));
         for (block, (old, new)) in blocks.enumerate().filter(|(_, (old, new))| old != new) {
             let rows =
                 old.chunks_exact(size).zip(new.chunks_exact(size)).zip(block * ROWS_OF_A_BLOCK..);
             for ((_, value), row) in rows.filter(|((old, new), _)| old != new) {
-                patcher.patch(self.holders[row], index, |words| {
-                    let Some(numbers) = numbers else { return by_reflection(row, words) };
-                    words.extend(numbers.iter().map(|number| number.word(value)));
-                    true
+                let holder = self.holders[row];
+                stale.unless_patched(holder, || match numbers {
+                    Some(numbers) => patcher.numbers(holder, index?, numbers, value),
+                    None => patcher.value(holder, index?, column.value(row)),
                 });
             }
             old.copy_from_slice(new);
