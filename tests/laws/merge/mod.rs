@@ -263,6 +263,7 @@ impl Desk {
         self.editor.session.undo(&mut self.editor.world).unwrap();
         // The file has all that the editor now has, and perhaps edits that came after the merge.
         if was_saved {
+            let was_as_saved = was_as_saved && self.untraceable.is_empty();
             self.base = was_as_saved.then(|| Base { is_unmerged: true, ..self.as_base() });
         }
         // One turn may have been several steps.
@@ -372,10 +373,13 @@ impl Desk {
             prop_assert!(text.contains(&comment), "{context}");
         }
         // One that names a part which has since been renamed cannot be judged by itself.
-        let Some(old_base) = base else { return Ok(()) };
-        let [Some(base), Some(mine), Some(theirs)] =
-            [&old_base.text, mine, theirs].map(|text| self.facts_of(text))
+        let texts = [base.as_ref().map(|base| &base.text), Some(mine), Some(theirs)];
+        let (Some(old_base), [Some(base), Some(mine), Some(theirs)]) =
+            (base, texts.map(|text| self.facts_of(text?)))
         else {
+            if !decided.is_empty() {
+                self.untraceable.extend(self.known.iter().cloned());
+            }
             return Ok(());
         };
         let result = facts(&world, root, &self.renames);

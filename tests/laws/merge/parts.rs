@@ -23,9 +23,10 @@ fn my_removal_of_a_part_contests_their_deletion_of_the_instance() {
 #[test]
 fn what_they_change_in_an_instance_contests_my_deletion_though_no_value_shows_it() {
     let pinned = format!(r#"{INSTANCE} (part: "e0/a1", set: {{"Mass": 1}})"#);
-    for (base, theirs) in [(format!("{INSTANCE} {REMOVAL}"), INSTANCE), (INSTANCE.into(), &pinned)]
-    {
-        let mut desk = desk_of(&base, PREFAB);
+    let enabled = format!(r#"{INSTANCE} (part: "e0/a1", disabled: false)"#);
+    let removed = format!("{INSTANCE} {REMOVAL}");
+    for (base, theirs) in [(&*removed, INSTANCE), (INSTANCE, &pinned), (INSTANCE, &enabled)] {
+        let mut desk = desk_of(base, PREFAB);
         desk.delete("e0");
         desk.write_level(theirs);
         desk.save(ALL_THEIRS, &Cell::new(0)).unwrap();

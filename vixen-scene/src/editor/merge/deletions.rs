@@ -10,8 +10,13 @@ use super::{Choice, Referee};
 use crate::contents::{target, visit_references};
 use crate::diff::{Cell, Change, Sameness};
 
-/// The entities that are kept after all, each with the side that has it.
-pub(super) fn contested(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Vec<(Choice, usize)> {
+/// The entities that are kept after all, each with the side that has it. `by_handle` has, by entity
+/// of the base, the one of mine that has its handle.
+pub(super) fn contested(
+    sides: &Sides<'_>,
+    by_handle: &[Option<usize>],
+    referee: &mut Referee<'_>,
+) -> Vec<(Choice, usize)> {
     let mut kept = Vec::new();
     for (keeper, deleter) in [(Choice::Mine, Choice::Theirs), (Choice::Theirs, Choice::Mine)] {
         let mut tops = deleted_tops(sides, sides.branch(deleter));
@@ -25,10 +30,17 @@ pub(super) fn contested(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Vec<(Ch
                 tops[entity] = branch.side.parent(entity).and_then(|parent| tops[parent]);
             }
         }
+        let is_replaced = |entity: usize| {
+            let id = sides.base.contents().ids[entity].as_deref();
+            let namesake = id.and_then(|id| sides.branch(deleter).side.entities.entity_with(id));
+            namesake.is_some()
+                || deleter == Choice::Mine && matches!(by_handle.get(entity), Some(Some(_)))
+        };
         let mut claims = Claims {
             sides,
             branch,
             deleter: sides.branch(deleter).side,
+            is_replaced: &is_replaced,
             tops: &tops,
             by_top: BTreeMap::new(),
         };
@@ -38,8 +50,7 @@ pub(super) fn contested(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Vec<(Ch
 
         let mut kept_tops = HashSet::new();
         for (top, claim) in claims.by_top {
-            let is_replaced = is_replaced(sides, sides.branch(deleter).side, top);
-            let gone = if is_replaced { "replaced by another" } else { "deleted" }.to_owned();
+            let gone = if is_replaced(top) { "replaced by another" } else { "deleted" }.to_owned();
             let texts = if keeper == Choice::Mine { [claim, gone] } else { [gone, claim] };
             if referee.ask(sides.conflict(top, "", texts)) == keeper {
                 kept_tops.insert(top);
@@ -53,12 +64,6 @@ pub(super) fn contested(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Vec<(Ch
         );
     }
     kept
-}
-
-/// Whether the side that has deleted an entity has another with its id.
-fn is_replaced(sides: &Sides<'_>, deleter: &Side<'_>, entity: usize) -> bool {
-    let id = sides.base.contents().ids[entity].as_deref();
-    id.is_some_and(|id| deleter.entities.entity_with(id).is_some())
 }
 
 /// For each entity that a side has deleted, the highest of the base that went with it.
@@ -78,6 +83,8 @@ struct Claims<'s, 'a> {
     sides: &'s Sides<'a>,
     branch: &'s Branch<'a>,
     deleter: &'s Side<'a>,
+    /// Whether that side has another entity in the place of one that it has deleted.
+    is_replaced: &'s dyn Fn(usize) -> bool,
     tops: &'s [Option<usize>],
     by_top: BTreeMap<usize, String>,
 }
@@ -100,7 +107,7 @@ impl Claims<'_, '_> {
         let Some(new) = change.new else {
             // The edge may live on, with the entity that has replaced its target.
             let end = change.attachment.target().map(target);
-            if let Some(end) = end.filter(|&end| is_replaced(self.sides, self.deleter, end)) {
+            if let Some(end) = end.filter(|&end| (self.is_replaced)(end)) {
                 self.claim(end, || format!("{} has lost its edge to it", holder()));
             }
             return;

@@ -7,7 +7,7 @@ use super::sides::Sides;
 use super::{Choice, Referee};
 use crate::contents::{Contents, FreshIds};
 use crate::diagnostic::{Diagnostic, shortened};
-use crate::document::{Address, RowId};
+use crate::document::Address;
 
 /// Names the `living`. Where the two sides have given one id to two entities, theirs keeps it, since
 /// other files may name that. It returns a warning for each of mine that gets another.
@@ -44,8 +44,7 @@ pub(super) fn merge(
     }
     let taken =
         HashSet::<_>::from_iter(from_theirs.iter().filter_map(|&entity| their_ids[entity].clone()));
-
-    let stems = stems_of_their_parts(sides, living, &my_rows);
+    let stems = stems_of_their_parts(sides, &from_theirs, living);
 
     // Other files may still name an entity that has just been deleted, so its id is not free.
     let earlier = sides.base.contents().ids.iter().chain(their_ids).flatten();
@@ -72,23 +71,30 @@ pub(super) fn merge(
     notes
 }
 
-/// What comes before a `/` in the id of a part that the merged text may have to name. An instance
-/// with such an id could give that of the part to one of its own.
-fn stems_of_their_parts<'a>(
-    sides: &Sides<'a>,
-    living: &[usize],
-    my_rows: &HashSet<RowId>,
-) -> HashSet<&'a str> {
+/// What comes before a `/` in the name of a part that the merged text may have to name, after the
+/// id of its instance. An instance with such an id could give that of the part to one of its own.
+fn stems_of_their_parts(sides: &Sides<'_>, tops: &[usize], living: &[usize]) -> HashSet<String> {
     let theirs = sides.theirs.side;
+    let scene = &theirs.text.scene;
     let living = HashSet::<_>::from_iter(living);
-    let may_be_named = |&&part: &&usize| {
-        theirs.is_part(part)
-            && theirs.parent(part).is_some_and(|parent| living.contains(&parent))
-            && sides.address(part).is_some_and(|address| !my_rows.contains(&address.row))
-    };
-    let parts = theirs.order.iter().filter(may_be_named);
-    let ids = parts.filter_map(|&part| theirs.contents().ids[part].as_deref());
-    ids.flat_map(|id| id.match_indices('/').map(|(end, _)| &id[..end])).collect()
+    let mut stems = HashSet::new();
+    for top in
+        tops.iter().filter_map(|&entity| theirs.own(entity)).filter(|&own| !scene.is_part(own))
+    {
+        let Some(((prefab, _), id)) = scene.base(top).zip(scene.contents.ids[top].as_ref()) else {
+            continue;
+        };
+        let has_its_parent = |&position: &usize| {
+            let parent =
+                prefab.contents.parent(position).and_then(|parent| scene.fellow(top, parent));
+            parent.is_some_and(|parent| living.contains(&theirs.order[parent]))
+        };
+        let positions = (0..prefab.contents.len()).filter(has_its_parent);
+        for name in positions.filter_map(|position| prefab.name_of_part(position)) {
+            stems.extend(name.match_indices('/').map(|(end, _)| format!("{id}/{}", &name[..end])));
+        }
+    }
+    stems
 }
 
 fn chosen_id(sides: &Sides<'_>, entity: usize, referee: &mut Referee<'_>) -> Option<Arc<str>> {

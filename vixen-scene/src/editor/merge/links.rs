@@ -17,7 +17,7 @@ pub(super) struct Linked {
     pub(super) to_mine: Vec<Option<usize>>,
     pub(super) to_theirs: Vec<Option<usize>>,
     /// By entity of the base, the one of mine that has its handle, also if that counts as another.
-    by_handle: Vec<Option<usize>>,
+    pub(super) by_handle: Vec<Option<usize>>,
     /// The new rows of mine that have been carried, if they had to be.
     seen_rows: HashSet<RowId>,
     /// The parts of the base that have been put back into theirs.

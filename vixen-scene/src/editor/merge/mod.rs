@@ -85,7 +85,8 @@ pub(super) fn merge(
     // Each round settles some entities for good, so this ends.
     loop {
         linked.carry_new_rows(renames)?;
-        let kept = with_sides(&linked, |sides| deletions::contested(sides, referee));
+        let kept =
+            with_sides(&linked, |sides| deletions::contested(sides, &linked.by_handle, referee));
         if kept.is_empty() {
             break;
         }

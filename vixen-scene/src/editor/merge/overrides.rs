@@ -25,6 +25,8 @@ pub(super) struct Overrides {
     /// The components that it replaces or removes whole, and the keys and edges that it removes.
     wholes: Vec<Name>,
     sets: Vec<(Attachment, Vec<usize>)>,
+    /// Whether it has `disabled`, and `disabled_components`.
+    flags: [bool; 2],
 }
 
 impl Overrides {
@@ -42,19 +44,20 @@ impl Overrides {
             let (name, route) = set_route(key, |name| Some(entities.named(entity, name)?.1))?;
             Some((entities.named(entity, &name)?.0, route))
         };
-        Self { wholes, sets: row.sets().filter_map(set).collect() }
+        let flags = [row.disabled, row.disabled_components].map(|key| key.is_some());
+        Self { wholes, sets: row.sets().filter_map(set).collect(), flags }
     }
 
     /// Whether both write the same, whatever the values. An edge counts only if `is_lasting`
     /// accepts its target.
     pub(super) fn are_like(&self, other: &Self, is_lasting: impl Fn(usize) -> bool) -> bool {
-        let [own, others] = [self, other].map(|Self { wholes, sets }| {
+        let [own, others] = [self, other].map(|Self { wholes, sets, .. }| {
             let counts =
                 |(held, _): &&(Attachment, _)| held.target().map(target).is_none_or(&is_lasting);
             let types = HashSet::<_>::from_iter(wholes.iter().map(Name::whole));
             (types, HashSet::<_>::from_iter(sets.iter().filter(counts)))
         });
-        own == others
+        own == others && self.flags == other.flags
     }
 
     fn has_whole(&self, attachment: Attachment) -> bool {
