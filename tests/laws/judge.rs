@@ -66,10 +66,13 @@ impl Judge<'_> {
         self.theirs.get(&subject).is_some_and(|new| Some(new) != self.base.get(&subject))
     }
 
-    /// For what they have written and no value shows: an override with no entity where there was
-    /// none, and an edge to a renamed entity, which is a new edge if that passes for another.
-    fn may_be_their_edit(&self, (_, name, piece): &Subject, mine: Option<&Fact>) -> bool {
-        let is_pinned = piece == "best" && self.their_text.contains(r#""Friends.best": None"#);
+    /// For what they have written and no value shows: an override of a reference whose target was
+    /// removed, and an edge to a renamed entity, which is a new edge if that passes for another.
+    fn may_be_their_edit(&self, subject: &Subject, mine: Option<&Fact>) -> bool {
+        let (_, name, piece) = subject;
+        let is_pinned = piece == "best"
+            && self.their_text.contains("Friends.best")
+            && self.base.get(subject) == Some(&Fact::Targets(vec![None]));
         is_pinned || is_edge(name) && mine.is_none() && self.have_they_changed(piece, "id")
     }
 
@@ -79,6 +82,7 @@ impl Judge<'_> {
         let mut disputed = BTreeSet::from_iter(
             deletions.map(|(conflict, _)| self.renames.first_id(&conflict.entity)),
         );
+        let deleted = disputed.clone();
         disputed.extend(self.unknowable());
         if !disputed.is_empty() {
             disputed.insert("?".to_owned());
@@ -91,6 +95,9 @@ impl Judge<'_> {
                 if let ("parent", Fact::Targets(parent)) = (&**name, fact)
                     && parent[0].as_ref().is_some_and(|parent| disputed.contains(parent))
                 {
+                    disputed.insert(child.clone());
+                }
+                if child.split_once('/').is_some_and(|(top, _)| deleted.contains(top)) {
                     disputed.insert(child.clone());
                 }
             }

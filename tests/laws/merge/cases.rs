@@ -131,11 +131,11 @@ fn a_component_that_both_have_added_is_off_if_i_have_switched_it_off() {
 }
 
 #[test]
-fn an_entity_that_they_have_renamed_is_not_taken_for_one_like_it_that_has_no_id() {
+fn an_entity_that_they_have_deleted_is_not_taken_for_one_like_it_that_has_no_id() {
     let frozen = "components: {Frozen: ()}";
     let mut desk = desk_of(&format!(r#"(id: "e0", {frozen}), (id: "e1")"#), r#"(id: "a0")"#);
     desk.put("e0", Heat(1.0));
-    desk.write_level(&format!(r#"(id: "e2"), ({frozen}), (id: "e3"), (id: "e1")"#));
+    desk.write_level(&format!(r#"({frozen}), (id: "e1")"#));
     let conflicts = Cell::new(0);
     desk.save(ALL_THEIRS, &conflicts).unwrap();
     assert_eq!(conflicts.get(), 1);
@@ -188,4 +188,35 @@ fn my_edit_of_an_edge_contests_their_deletion_of_its_target() {
     desk.write_level(r#"(id: "e0")"#);
     desk.save(ALL_MINE, &Cell::new(0)).unwrap();
     assert!(desk.on_disk().contains(r#""e1": 2"#), "{}", desk.on_disk());
+}
+
+#[test]
+fn what_i_have_cut_and_pasted_gets_their_edit_and_is_there_once() {
+    let rows = r#"(id: "e0", components: {Mass: 1}), (id: "e1", parent: "e0"), (id: "e2")"#;
+    let mut desk = desk_of(rows, r#"(id: "a0")"#);
+    let top = desk.entity("e0");
+    let Editor { session, world } = &mut desk.editor;
+    session.cut(world, &[top]).unwrap();
+    session.paste(world, None).unwrap();
+    desk.write_level(&rows.replace("Mass: 1", "Mass: 2"));
+    let saved = desk.editor.save();
+    assert!(saved.contains("Mass: 2") && saved.matches("id:").count() == 3, "{saved}");
+}
+
+#[test]
+fn unpacking_drops_an_override_that_only_the_outer_prefab_gave_a_meaning() {
+    let mut desk = desk_of("", r#"(id: "a0"), (id: "a1", parent: "a0")"#);
+    desk.write(
+        "prefab1.ron",
+        r#"(id: "b0"), (id: "b1", parent: "b0", prefab: "prefab0.ron", components: {Mass: 1}),
+        (part: "b1/a1", removed: true)"#,
+    );
+    desk.write_level(
+        r#"(id: "e0", prefab: "prefab1.ron"), (part: "e0/b1/a1", removed: true),
+        (part: "e0/b1", remove: [Mass])"#,
+    );
+    desk.editor = Editor::open(&desk.folder.level());
+    let top = desk.entity("e0");
+    desk.editor.session.unpack(&mut desk.editor.world, &[top]).unwrap();
+    assert!(desk.spawn(&desk.editor.text()).is_ok(), "{}", desk.editor.text());
 }

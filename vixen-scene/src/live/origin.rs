@@ -109,9 +109,10 @@ impl LevelRow {
         }
     }
 
-    /// A save gives the parts of prefabs a level too, but leaves them without a layout.
+    /// A save gives the parts of prefabs a level too, but leaves them without a layout. So it does
+    /// the root of a level that has no rows left.
     fn is_of_a_level(self) -> bool {
-        self.layout != Self::OF_A_PREFAB.layout
+        self.layout != Self::OF_A_PREFAB.layout || self.position == Self::ROOT
     }
 
     /// As [`of`](Self::of), but for a root it is the row that gave the root itself.

@@ -1,7 +1,7 @@
 //! Keeping an instance that has left the instance of its outer prefab an instance, with the
 //! overrides that the file has for it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::iter::successors;
 use std::sync::Arc;
 
@@ -47,11 +47,8 @@ impl SceneFile {
         let mut applied = self.apply_to_all(old, edits)?;
         // An override may be of something that only the outer prefab gave.
         let is_sound = |applied: &Applied| {
-            let scene = applied.file.loaded(&draft.pinned);
-            scene.is_ok_and(|scene| {
-                scene.warnings.len()
-                    <= self.loaded(&draft.pinned).map_or(0, |old| old.warnings.len())
-            })
+            let both = self.loaded(&draft.pinned).ok().zip(applied.file.loaded(&draft.pinned).ok());
+            both.is_some_and(|(before, after)| !has_a_new_warning(&before, &after))
         };
         let keeps_overrides =
             !has_overrides.contains(&true) || applied.as_ref().is_some_and(is_sound);
@@ -184,6 +181,13 @@ impl SceneFile {
             }
         }
     }
+}
+
+/// The row of a part that does not exist was so before, though it now has another id.
+fn has_a_new_warning(before: &Resolved, after: &Resolved) -> bool {
+    let known = HashSet::<_>::from_iter(before.warnings.iter().map(Diagnostic::message));
+    let mut of_values = after.warnings.iter().filter(|warning| warning.path() != Some("part"));
+    of_values.any(|warning| !known.contains(warning.message()))
 }
 
 /// Whether each id that starts with that of the part at `top` lies under that part. Otherwise it

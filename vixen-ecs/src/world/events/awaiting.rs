@@ -47,7 +47,9 @@ impl Logs {
                 awaited.wait = if is_over { Wait::Lapsed } else { Wait::Open };
                 is_any_left = true;
             }
-            ledger.holds.retain(|hold| hold.sender.owner.is_some());
+            // A schedule that has sent events may be as late as one that reads them.
+            ledger.holds.retain(|hold| hold.sender.owner.is_some() || !is_over);
+            is_any_left |= ledger.holds.iter().any(|hold| hold.sender.owner.is_none());
         });
         if is_over || !is_any_left {
             self.awaiting = None;

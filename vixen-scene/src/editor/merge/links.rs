@@ -8,6 +8,7 @@ use crate::diagnostic::SceneError;
 use crate::document::{Address, RowId};
 use crate::editor::level::Version;
 use crate::editor::renames::Renames;
+use crate::resolve::Resolved;
 
 pub(super) struct Linked {
     pub(super) base: Text,
@@ -28,7 +29,8 @@ pub(super) struct Linked {
 /// brought back has another, and goes by its place in its instance.
 fn by_handle(base: &Version, mine: &Version) -> Vec<Option<usize>> {
     let [old, new] = [base, mine].map(|version| version.placed.scene.resolved());
-    let successors = base.successors_in(mine);
+    let mut successors = base.successors_in(mine);
+    pair_pasted(&mut successors, [old, new]);
     let same = |entity: usize| successors[entity];
     let new_parts = (0..new.contents.len()).filter(|&entity| new.is_part(entity));
     let place = |part| ((new.top_of(part), new.provenance(part).part), part);
@@ -39,6 +41,26 @@ fn by_handle(base: &Version, mine: &Version) -> Vec<Option<usize>> {
         by_place.get(&(top, old.provenance(entity).part)).copied().filter(|_| is_alike)
     };
     (0..old.contents.len()).map(|entity| same(entity).or_else(|| in_its_place(entity))).collect()
+}
+
+/// What has been cut and pasted has another handle, and is known by its id and its values together.
+fn pair_pasted(successors: &mut [Option<usize>], [old, new]: [&Resolved; 2]) {
+    let is_taken = HashSet::<_>::from_iter(successors.iter().flatten().copied());
+    let likenesses = |scene: &Resolved, is_single: &dyn Fn(usize) -> bool| {
+        let is_wanted = |entity| is_single(entity) && !scene.is_part(entity);
+        let fingerprints = scene.contents.fingerprints(is_wanted, |_| 1);
+        let likeness = |entity: usize| {
+            let prefab = scene.base(entity).map(|(prefab, _)| prefab.file.clone());
+            Some(((scene.contents.ids[entity].clone()?, fingerprints[entity], prefab), entity))
+        };
+        HashMap::<_, _>::from_iter(
+            (0..scene.contents.len()).filter(|&entity| is_wanted(entity)).filter_map(likeness),
+        )
+    };
+    let arrived = likenesses(new, &|entity| !is_taken.contains(&entity));
+    for (likeness, gone) in likenesses(old, &|entity| successors[entity].is_none()) {
+        successors[gone] = arrived.get(&likeness).copied();
+    }
 }
 
 /// The editor knows its entities by their handles. One that has joined or left an instance counts

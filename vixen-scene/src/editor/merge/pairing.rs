@@ -158,17 +158,19 @@ fn pair_renamed(
     let in_place = |text: usize, entity| {
         let values = clues[text].values(entity);
         let [old, new] = *counts.get(&values)?;
-        let is_clear = old == new && (old == 1 || text == NEW || clues[OLD].is_nameless(entity));
-        Some((around[text][entity].filter(|_| is_clear)?, values))
+        let is_clear = match text {
+            OLD => old == 1 || clues[OLD].is_nameless(entity),
+            // An id is seldom taken away.
+            _ => !clues[NEW].is_nameless(entity),
+        };
+        Some((around[text][entity].filter(|_| is_clear && old == new)?, values))
     };
     // Any two empty rows are alike, so one of those must also be the first of the singles there,
     // or have the same place among as many.
     let runs = around.each_ref().map(|around| runs_of(around));
     pair_by(diff, |text, entity| {
         let is_known = clues[text].has_values(entity) || runs[text][entity].before == 0;
-        // An id is seldom taken away, so that needs the same place among as many too.
-        let may_be_renamed = text == OLD || !clues[NEW].is_nameless(entity);
-        in_place(text, entity).filter(|_| is_known && may_be_renamed)
+        in_place(text, entity).filter(|_| is_known)
     });
     pair_by(diff, |text, entity| Some((in_place(text, entity)?, runs[text][entity])));
 
