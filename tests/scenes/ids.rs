@@ -160,6 +160,23 @@ fn the_first_scene_still_gives_an_id_once_it_is_reloaded_over_a_save() {
     first.reload(&mut world, &scene).unwrap();
     assert_eq!(entity_with_id(&world, "gate"), first.entity("gate"));
     assert_eq!(world.eval(|ids: Ids| ids.entity("gate")).unwrap(), first.entity("gate"));
+
+    let gate = first.entity("gate").unwrap();
+    world.set_parent(gate, Entity::NONE).unwrap();
+    assert_eq!(entity_with_id(&world, "gate"), Some(gate));
+    assert_eq!(world.eval(|ids: Ids| ids.entity("gate")).unwrap(), Some(gate));
+}
+
+#[test]
+fn the_root_of_an_empty_level_is_still_the_first_with_its_id_after_a_save() {
+    let mut world = World::new();
+    let root = Scene::from_ron("(entities: [])").unwrap().spawn(&mut world).root();
+    set_id(&mut world, root, "gate").unwrap();
+    let save = Scene::capture_game(&world).unwrap();
+    world.clear();
+    let root = save.spawn(&mut world).root();
+    Scene::from_ron(r#"(entities: [(id: "gate")])"#).unwrap().spawn(&mut world);
+    assert_eq!(entity_with_id(&world, "gate"), Some(root));
 }
 
 #[test]

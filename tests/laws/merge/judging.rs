@@ -101,9 +101,11 @@ impl Desk {
         let result = facts(&world, root, &self.renames);
         // An id that the merge has invented may be one that another entity had before a rename.
         let earlier = [&base, &mine, &theirs].map(present_ids);
-        for id in present_ids(&result) {
-            if earlier.iter().all(|ids| !ids.contains(&id)) {
-                self.untraceable.insert(self.renames.first_id(&id));
+        let ids =
+            Vec::from_iter(world.descendants(root).filter_map(|entity| id_of(&world, entity)));
+        for &id in ids.iter().filter(|id| !id.contains(['/', '-'])) {
+            if earlier.iter().all(|ids| !ids.contains(id)) {
+                self.untraceable.insert(self.renames.first_id(id));
             }
         }
         let judge = Judge {
@@ -122,8 +124,7 @@ impl Desk {
         self.untraceable = judge.disputed();
         self.untraceable.append(&mut self.unpacked);
         // A part that has been written out counts as another entity too.
-        let ids = world.descendants(root).filter_map(|entity| id_of(&world, entity));
-        let own_ids = ids.filter(|id| text.contains(&format!("id: {id:?}")));
+        let own_ids = ids.into_iter().filter(|id| text.contains(&format!("id: {id:?}")));
         let first_ids = own_ids.map(|id| self.renames.first_id(id));
         self.untraceable.extend(first_ids.filter(|id| id.contains('/')));
         verdict.map_err(|why| TestCaseError::fail(format!("{why}\n{context}")))

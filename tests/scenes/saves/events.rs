@@ -163,3 +163,20 @@ fn two_schedules_that_a_load_could_not_tell_apart_are_refused() {
     schedules[1].run(&mut world).unwrap();
     Scene::capture_game(&world).unwrap();
 }
+
+#[test]
+fn snapshot_bytes_keep_an_event_for_a_new_reader_while_its_sender_is_late() {
+    let mut world = world_with_five_gold();
+    let mut seldom =
+        Schedule::new().add_system(|mut rewards: EventWriter<Reward>| rewards.send(reward(10)));
+    seldom.run(&mut world).unwrap();
+    let bytes = world.snapshot().to_bytes().unwrap();
+    let mut guest = World::new();
+    guest.restore(&vixen_ecs::Snapshot::from_bytes(&bytes).unwrap());
+    for world in [&mut world, &mut guest] {
+        let mut frame = Schedule::new().add_system(|| {});
+        (0..3).for_each(|_| frame.run(world).unwrap());
+        paying().run(world).unwrap();
+        assert_eq!(gold(world), 15);
+    }
+}

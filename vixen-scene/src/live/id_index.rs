@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use vixen_ecs::__dynamic::{IdFinder, submit};
-use vixen_ecs::{Entity, IncludeDisabled, Query, QueryFilter, World, WorldQuery};
+use vixen_ecs::{Entity, IncludeDisabled, Query, QueryFilter, SceneRoot, With, World, WorldQuery};
 
-use super::origin::{Origin, Seniority, Stamp};
+use super::namesakes::{Origins, first_loaded};
+use super::origin::{Origin, Stamp};
+use super::root::Root;
 use crate::diagnostic::{SceneError, shortened};
 
 /// The id that `entity` has in files, if it has one.
@@ -53,21 +55,25 @@ pub fn set_id(world: &mut World, entity: Entity, id: &str) -> Result<(), SceneEr
 pub fn entity_with_id(world: &World, id: &str) -> Option<Entity> {
     let stamps = stamps_of(world);
     let namesakes = world.resource::<IdIndex>().ok()?.entities_with(&stamps, id);
-    let seniority_of = |entity| Seniority::new(world.get(entity), world.get(entity));
-    first_loaded(namesakes, |entity| world.scene_of(entity), seniority_of)
+    first_loaded(world, namesakes)
 }
 
-/// The root of a scene counts too, since a reload over a save gives its entities a later load.
-pub(super) fn first_loaded(
-    namesakes: impl Iterator<Item = Entity>,
-    scene_of: impl Fn(Entity) -> Option<Entity>,
-    seniority_of: impl Fn(Entity) -> Seniority,
-) -> Option<Entity> {
-    namesakes.min_by_key(|&entity| {
-        let own = seniority_of(entity);
-        let earliest = scene_of(entity).map_or(own, |root| seniority_of(root).min(own));
-        (earliest, own, entity)
-    })
+impl Origins for World {
+    fn stamp(&self, entity: Entity) -> Option<&Stamp> {
+        self.get(entity)
+    }
+
+    fn root(&self, entity: Entity) -> Option<&Root> {
+        self.get(entity)
+    }
+
+    fn scene_of(&self, entity: Entity) -> Option<Entity> {
+        World::scene_of(self, entity)
+    }
+
+    fn scene_roots(&self) -> Vec<Entity> {
+        self.query::<Entity>().filtered::<(With<SceneRoot>, IncludeDisabled)>().iter().collect()
+    }
 }
 
 /// An index is made anew only once it has gained so many entries, and as many as it started with.

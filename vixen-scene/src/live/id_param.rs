@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use vixen_ecs::{Entity, Hierarchy, IncludeDisabled, Query, Res, SystemParam};
+use vixen_ecs::{Entity, Hierarchy, IncludeDisabled, Query, Res, SceneRoot, SystemParam, With};
 
-use super::id_index::{IdIndex, first_loaded};
-use super::origin::{Seniority, Stamp};
+use super::id_index::IdIndex;
+use super::namesakes::{Origins, first_loaded};
+use super::origin::Stamp;
 use super::root::Root;
 
 /// A system parameter that finds an entity by its id in files, and the id of an entity. It sees
@@ -31,6 +32,7 @@ use super::root::Root;
 pub struct Ids<'w> {
     stamps: Query<'w, (Entity, &'static Stamp), IncludeDisabled>,
     roots: Query<'w, &'static Root, IncludeDisabled>,
+    scene_roots: Query<'w, Entity, (With<SceneRoot>, IncludeDisabled)>,
     index: Option<Res<'w, IdIndex>>,
     tree: Hierarchy<'w>,
 }
@@ -38,14 +40,14 @@ pub struct Ids<'w> {
 impl Ids<'_> {
     /// As [`entity_with_id`](crate::entity_with_id).
     pub fn entity(&self, id: &str) -> Option<Entity> {
-        self.first_of(self.namesakes(id))
+        first_loaded(self, self.namesakes(id))
     }
 
     /// The entity that has this id in the scene of `root`, which is what
     /// [`scene_of`](Hierarchy::scene_of) gives for it.
     pub fn entity_in(&self, root: Entity, id: &str) -> Option<Entity> {
         let is_member = |entity| self.tree.scene_of(entity) == Some(root);
-        self.first_of(self.namesakes(id).filter(|&entity| is_member(entity)))
+        first_loaded(self, self.namesakes(id).filter(|&entity| is_member(entity)))
     }
 
     /// As [`id_of`](crate::id_of).
@@ -53,14 +55,26 @@ impl Ids<'_> {
         Some(self.stamps.get(entity)?.1.origin().id?)
     }
 
-    fn first_of(&self, namesakes: impl Iterator<Item = Entity>) -> Option<Entity> {
-        let stamp_of = |entity| self.stamps.get(entity).map(|(_, stamp)| stamp);
-        let seniority_of = |entity| Seniority::new(stamp_of(entity), self.roots.get(entity));
-        first_loaded(namesakes, |entity| self.tree.scene_of(entity), seniority_of)
-    }
-
     fn namesakes<'a>(&'a self, id: &'a str) -> impl Iterator<Item = Entity> {
         self.index.iter().flat_map(move |index| index.entities_with(&self.stamps, id))
+    }
+}
+
+impl Origins for Ids<'_> {
+    fn stamp(&self, entity: Entity) -> Option<&Stamp> {
+        Some(self.stamps.get(entity)?.1)
+    }
+
+    fn root(&self, entity: Entity) -> Option<&Root> {
+        self.roots.get(entity)
+    }
+
+    fn scene_of(&self, entity: Entity) -> Option<Entity> {
+        self.tree.scene_of(entity)
+    }
+
+    fn scene_roots(&self) -> Vec<Entity> {
+        self.scene_roots.iter().collect()
     }
 }
 

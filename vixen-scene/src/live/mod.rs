@@ -10,6 +10,7 @@ mod id_param;
 pub(crate) mod ids;
 pub(crate) mod instance;
 mod instantiate;
+mod namesakes;
 pub(crate) mod origin;
 mod positions;
 pub(crate) mod reload;

@@ -103,9 +103,13 @@ impl LevelRow {
         Self { level: LevelKey::of(Origin::UNLOADED.load), layout: 0, position: 0 };
 
     pub(super) fn of(world: &World, entity: Entity) -> Option<Self> {
-        match Root::load(world, entity) {
+        Self::new(world.get(entity), world.get(entity))
+    }
+
+    pub(super) fn new(stamp: Option<&Stamp>, root: Option<&Root>) -> Option<Self> {
+        match root.and_then(Root::own_load) {
             Some(load) => Some(Self { level: LevelKey::of(load), layout: 0, position: Self::ROOT }),
-            None => Self::of_source(world, entity),
+            None => stamp?.row(),
         }
     }
 
@@ -184,7 +188,7 @@ impl Stamp {
         }
     }
 
-    fn row(&self) -> Option<LevelRow> {
+    pub(super) fn row(&self) -> Option<LevelRow> {
         match self {
             Self::Unloaded => None,
             Self::Listed(position, load) => load.roster.row(load.number, *position),
