@@ -43,7 +43,7 @@ pub fn set_id(world: &mut World, entity: Entity, id: &str) -> Result<(), SceneEr
 }
 
 /// The entity that has this id in files. If several scenes have it, it is that of the level which
-/// was spawned first, and what play has made outside any level comes last.
+/// was spawned first, and what play has made outside any level comes last, in no order that a save keeps.
 /// A system finds one through [`Ids`](crate::Ids).
 ///
 /// ```

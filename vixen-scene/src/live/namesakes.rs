@@ -36,10 +36,12 @@ pub(super) fn first_loaded(
         let scene = origins.scene_of(entity);
         let level = origins.stamp(entity).and_then(Stamp::row).map(|row| row.level);
         let is_at_home = level == scene.and_then(|root| level_under(origins, root));
-        let giver = level.filter(|_| !is_at_home).and_then(|level| roots.get(&level).copied());
+        let giver =
+            if is_at_home { scene } else { level.and_then(|level| roots.get(&level).copied()) };
         let own = seniority_of(entity);
-        let earliest = scene.into_iter().chain(giver).map(seniority_of).fold(own, Seniority::min);
-        (earliest, own, entity)
+        let [by_scene, by_giver] =
+            [scene, giver].map(|root| root.map_or(own, seniority_of).min(own));
+        (by_scene.min(by_giver), by_giver, own, entity)
     })
 }
 
