@@ -165,6 +165,8 @@ fn the_first_scene_still_gives_an_id_once_it_is_reloaded_over_a_save() {
     world.set_parent(gate, Entity::NONE).unwrap();
     assert_eq!(entity_with_id(&world, "gate"), Some(gate));
     assert_eq!(world.eval(|ids: Ids| ids.entity("gate")).unwrap(), Some(gate));
+    world.despawn(root).unwrap();
+    assert_eq!(entity_with_id(&world, "gate"), Some(gate));
 }
 
 #[test]

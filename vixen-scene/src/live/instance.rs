@@ -10,7 +10,7 @@ use vixen_ecs::{Entity, Opt, World};
 use super::Scene;
 use super::handles::Handles;
 use super::id_index::IdIndex;
-use super::origin::{Stamp, Unknowns};
+use super::origin::{Origin, OwnedOrigin, Stamp, Unknowns};
 use super::resources::{exchange_unknown_resources, insert_resource};
 use super::root::Root;
 use super::roster::Roster;
@@ -43,9 +43,17 @@ impl Placed {
         self.stamp_with(world, |source, _| source);
     }
 
-    /// As [`stamp`](Self::stamp), but one that play has renamed keeps its id.
+    /// As [`stamp`](Self::stamp), but one that play has renamed keeps its id, and one that a
+    /// save has brought back its place among the others.
     pub(super) fn stamp_but_for_ids(&self, world: &mut World) {
-        self.stamp_with(world, |source, old| source.with_id(old.origin().id));
+        self.stamp_with(world, |source, old| {
+            let Origin { id, load, position, .. } = old.origin();
+            if load < self.load {
+                Stamp::own(OwnedOrigin { id: id.cloned(), load, position, ..source.to_owned() })
+            } else {
+                source.with_id(id)
+            }
+        });
     }
 
     fn stamp_with(&self, world: &mut World, merge: impl Fn(Stamp, &Stamp) -> Stamp) {

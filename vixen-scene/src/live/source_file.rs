@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use vixen_ecs::{Entity, IncludeDisabled, World};
 
-use super::origin::Origin;
+use super::origin::{LevelKey, LevelRow};
 use super::root::Root;
 use crate::binary::snapshot::Input;
 use crate::resolve::Resolved;
@@ -51,9 +51,9 @@ impl SourceFile {
 impl SourceEntity {
     /// For an entity of a level.
     pub(crate) fn of(world: &World, entity: Entity) -> Option<Self> {
-        let Origin { load, position, .. } = Origin::of(world, entity);
+        let LevelRow { level, position, .. } = LevelRow::of_source(world, entity)?;
         let roots = world.query::<&Root>().filtered::<IncludeDisabled>();
-        let root = roots.iter().find(|root| root.load == load)?;
+        let root = roots.iter().find(|root| LevelKey::of(root.load) == level)?;
         Some(Self { file: root.file.as_ref()?.clone(), position: position as usize })
     }
 }
