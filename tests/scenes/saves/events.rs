@@ -172,7 +172,7 @@ fn snapshot_bytes_keep_an_event_for_a_new_reader_while_its_sender_is_late() {
     seldom.run(&mut world).unwrap();
     let bytes = world.snapshot().to_bytes().unwrap();
     let mut guest = World::new();
-    guest.restore(&vixen_ecs::Snapshot::from_bytes(&bytes).unwrap());
+    guest.restore(&Snapshot::from_bytes(&bytes).unwrap());
     for world in [&mut world, &mut guest] {
         let mut frame = Schedule::new().add_system(|| {});
         (0..3).for_each(|_| frame.run(world).unwrap());
