@@ -38,7 +38,7 @@ impl Bounds {
             _ => return None,
         };
         self.0.push(greatest);
-        (self.0.len() < MOST_BOUNDS).then_some(())
+        if self.0.len() < MOST_BOUNDS { Some(()) } else { None }
     }
 
     /// Whether `new` is valid if `old` is, and has the same references and the same size.

@@ -332,7 +332,7 @@ impl<Resolve: FnMut(Entity) -> Entity> WordReader<'_, Resolve> {
             U8 u8 Unsigned; U16 u16 Unsigned; U32 u32 Unsigned; U64 u64 Unsigned; U128 u128 Unsigned; Usize usize Unsigned;
             I8 i8 Signed; I16 i16 Signed; I32 i32 Signed; I64 i64 Signed; I128 i128 Signed; Isize isize Signed;
         };
-        place.set(number).then_some(())
+        if place.set(number) { Some(()) } else { None }
     }
 
     fn text(&mut self) -> Option<String> {
