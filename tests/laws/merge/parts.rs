@@ -203,3 +203,14 @@ fn what_they_do_to_an_instance_that_i_have_unpacked_is_asked_about_also_after_a_
         assert!(matches!(desk.editor.try_to_save(), Err(Unsaved::InConflict)));
     }
 }
+
+#[test]
+fn a_part_that_they_keep_against_my_moving_it_takes_no_other_out_of_the_prefab() {
+    let others = r#"(id: "a2", parent: "a0"), (id: "a3", parent: "a0")"#;
+    let mut desk = desk_of(INSTANCE, &format!("{PREFAB} {others}"));
+    desk.move_before("e0/a3", "e0/a1");
+    let theirs = format!(r#"{INSTANCE} (part: "e0/a3", components: {{Heat: 1}})"#);
+    desk.write_level(&theirs);
+    desk.save(ALL_THEIRS, &Cell::new(0)).unwrap();
+    assert_eq!(desk.on_disk(), text_of(&theirs));
+}

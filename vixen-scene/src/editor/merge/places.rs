@@ -135,10 +135,15 @@ impl Arranging<'_, '_> {
         referee: &mut Referee<'_>,
     ) -> Choice {
         let Self { sides, mine, theirs, .. } = self;
+        let has_one_parent = mine.side.parent(entity) == theirs.side.parent(entity);
+        // Among its siblings, a part has only the place that its prefab gives it.
+        if has_one_parent && theirs.side.is_part(entity) {
+            return Choice::Theirs;
+        }
         if !theirs.is_moved[entity] {
             return Choice::Mine;
         }
-        if mine.side.parent(entity) != theirs.side.parent(entity) {
+        if !has_one_parent {
             let texts = [mine, theirs].map(|tree| tree.describe_parent(entity, sides));
             return referee.ask(sides.conflict(entity, "parent", texts));
         }
