@@ -193,3 +193,28 @@ fn a_level_gives_an_id_before_what_play_has_made_also_after_a_save() {
         assert_eq!(entity_with_id(world, "gate"), level.entity("gate"));
     }
 }
+
+#[test]
+fn of_two_that_play_has_named_alike_the_first_is_found_whatever_their_handles() {
+    use vixen_scene::SnapshotBytes;
+
+    let mut original = World::new();
+    let [second, first] = [(); 2].map(|()| original.spawn(()));
+    let level = Scene::from_ron("(entities: [])").unwrap().spawn(&mut original);
+    original.set_parent(second, level.root()).unwrap();
+    set_id(&mut original, first, "gate").unwrap();
+    set_id(&mut original, second, "gate").unwrap();
+    original.set_parent(second, Entity::NONE).unwrap();
+    original.set_enabled(second, false).unwrap();
+
+    let mut loaded = World::new();
+    let save = Scene::capture_game(&original).unwrap().to_ron();
+    Scene::from_ron(&save).unwrap().spawn(&mut loaded);
+    let mut restored = World::new();
+    restored.restore(&Snapshot::from_bytes(&original.snapshot().to_bytes().unwrap()).unwrap());
+    for world in [&mut original, &mut loaded, &mut restored] {
+        let found = entity_with_id(world, "gate").unwrap();
+        assert!(world.is_enabled(found));
+        assert_eq!(world.eval(|ids: Ids| ids.entity("gate")), Ok(Some(found)));
+    }
+}

@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
 use vixen_ecs::{Edge, Error, Time, Timer};
 use vixen_scene::editor::Timeline;
-use vixen_scene::{Recording, SceneInstance, entity_with_id, set_id};
+use vixen_scene::{Recording, SceneInstance, set_id};
 
 use super::Story;
 use super::action::{Action, Pick};
@@ -196,16 +196,7 @@ impl Game {
             Action::EnableComponent(at, ty, on) => {
                 with_type!(ty, T => world.set_component_enabled::<T>(entity(at), on)?);
             }
-            Action::SetId(at, id) => {
-                // Between two that play has named, handles decide, and no save keeps those.
-                let is_in_a_level = |namesake| {
-                    let levels = &world.resource::<Levels>().unwrap().0;
-                    levels.iter().any(|level| world.scene_of(namesake) == Some(level.root))
-                };
-                if entity_with_id(world, IDS[id]).is_none_or(is_in_a_level) {
-                    _ = set_id(world, entity(at), IDS[id]);
-                }
-            }
+            Action::SetId(at, id) => _ = set_id(world, entity(at), IDS[id]),
             Action::Befriend(at, other, rank) => befriend(world, entity(at), entity(other), rank)?,
             Action::InsertAmmo(at, key, number) => {
                 world.isotopes_mut().insert(entity(at), key, Ammo(number))?;

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use vixen_ecs::__dynamic::{IdFinder, submit};
+use vixen_ecs::__dynamic::{IdFinder, next_load, submit};
 use vixen_ecs::{Entity, IncludeDisabled, Query, QueryFilter, SceneRoot, With, World, WorldQuery};
 
-use super::namesakes::{Origins, first_loaded};
+use super::namesakes::{LateNaming, Origins, first_loaded};
 use super::origin::{Origin, Stamp};
 use super::root::Root;
 use crate::diagnostic::{SceneError, shortened};
@@ -43,8 +43,8 @@ pub fn set_id(world: &mut World, entity: Entity, id: &str) -> Result<(), SceneEr
 }
 
 /// The entity that has this id in files. If several scenes have it, it is that of the level which
-/// was spawned first, and what play has made outside any level comes last, in no order that a save keeps.
-/// A system finds one through [`Ids`](crate::Ids).
+/// was spawned first, and what play has made outside any level comes last. Between equals, the
+/// one that had the id first has it. A system finds one through [`Ids`](crate::Ids).
 ///
 /// ```
 /// let mut world = vixen_ecs::World::new();
@@ -65,6 +65,10 @@ impl Origins for World {
 
     fn root(&self, entity: Entity) -> Option<&Root> {
         self.get(entity)
+    }
+
+    fn late_naming(&self, entity: Entity) -> Option<LateNaming> {
+        self.get(entity).copied()
     }
 
     fn scene_of(&self, entity: Entity) -> Option<Entity> {
@@ -194,6 +198,22 @@ pub(crate) fn replace_id(
 ) -> Result<Option<Arc<str>>, vixen_ecs::Error> {
     let old = world.get(entity).cloned().unwrap_or(Stamp::Unloaded);
     world.insert(entity, old.clone().with_id(id.as_ref()))?;
-    IdIndex::note(world, &[entity]);
+    if old.origin().id != id.as_ref() {
+        IdIndex::note(world, &[entity]);
+        date_naming(world, entity)?;
+    }
     Ok(old.origin().id.cloned())
+}
+
+/// For an entity that has just got its id, or lost it.
+fn date_naming(world: &mut World, entity: Entity) -> Result<(), vixen_ecs::Error> {
+    let is_held =
+        |id| among_entities_with(world, id, |mut all| (&mut all).any(|one| one != entity));
+    if id_of(world, entity).is_some_and(is_held) {
+        let naming = LateNaming(next_load(world));
+        world.insert(entity, naming)?;
+    } else if world.get::<LateNaming>(entity).is_some() {
+        world.remove::<LateNaming>(entity)?;
+    }
+    Ok(())
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use vixen_ecs::{Entity, Hierarchy, IncludeDisabled, Query, Res, SceneRoot, SystemParam, With};
 
 use super::id_index::IdIndex;
-use super::namesakes::{Origins, first_loaded};
+use super::namesakes::{LateNaming, Origins, first_loaded};
 use super::origin::Stamp;
 use super::root::Root;
 
@@ -32,6 +32,7 @@ use super::root::Root;
 pub struct Ids<'w> {
     stamps: Query<'w, (Entity, &'static Stamp), IncludeDisabled>,
     roots: Query<'w, &'static Root, IncludeDisabled>,
+    late_namings: Query<'w, &'static LateNaming, IncludeDisabled>,
     scene_roots: Query<'w, Entity, (With<SceneRoot>, IncludeDisabled)>,
     index: Option<Res<'w, IdIndex>>,
     tree: Hierarchy<'w>,
@@ -67,6 +68,10 @@ impl Origins for Ids<'_> {
 
     fn root(&self, entity: Entity) -> Option<&Root> {
         self.roots.get(entity)
+    }
+
+    fn late_naming(&self, entity: Entity) -> Option<LateNaming> {
+        self.late_namings.get(entity).copied()
     }
 
     fn scene_of(&self, entity: Entity) -> Option<Entity> {

@@ -3,15 +3,45 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
+use bytemuck::Zeroable;
 use vixen_ecs::Entity;
 
-use super::origin::{LevelKey, LevelRow, Seniority, Stamp};
+use super::origin::{LevelKey, LevelRow, Rank, Stamp, identity_component};
 use super::root::Root;
+
+/// When an entity was given an id that another had already. Handles cannot decide between the two,
+/// since a save keeps none.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Zeroable)]
+pub(crate) struct LateNaming(pub(super) u64);
+
+identity_component!(LateNaming);
+
+/// What play has made comes last, also once a save has brought it back.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Seniority {
+    OfALevel(Rank),
+    OfPlay,
+}
+
+impl Seniority {
+    fn of(origins: &impl Origins, entity: Entity) -> Self {
+        let stamp = origins.stamp(entity);
+        let root = origins.root(entity);
+        let is_a_level = root.and_then(Root::own_load).is_some();
+        let is_in_a_level = stamp.and_then(Stamp::row).is_some_and(LevelRow::is_of_a_level);
+        if is_a_level || is_in_a_level {
+            Self::OfALevel(Rank::new(stamp, root))
+        } else {
+            Self::OfPlay
+        }
+    }
+}
 
 /// What a world, or a system, can see of where entities have come from.
 pub(super) trait Origins {
     fn stamp(&self, entity: Entity) -> Option<&Stamp>;
     fn root(&self, entity: Entity) -> Option<&Root>;
+    fn late_naming(&self, entity: Entity) -> Option<LateNaming>;
     fn scene_of(&self, entity: Entity) -> Option<Entity>;
     fn scene_roots(&self) -> Vec<Entity>;
 }
@@ -31,7 +61,7 @@ pub(super) fn first_loaded(
         let with_its_level = |root| Some((level_under(origins, root)?, root));
         HashMap::<_, _>::from_iter(origins.scene_roots().into_iter().filter_map(with_its_level))
     });
-    let seniority_of = |entity| Seniority::new(origins.stamp(entity), origins.root(entity));
+    let seniority_of = |entity| Seniority::of(origins, entity);
     [first].into_iter().chain(namesakes).min_by_key(|&entity| {
         let scene = origins.scene_of(entity);
         let level = origins.stamp(entity).and_then(Stamp::row).map(|row| row.level);
@@ -41,7 +71,9 @@ pub(super) fn first_loaded(
         let own = seniority_of(entity);
         let [by_scene, by_giver] =
             [scene, giver].map(|root| root.map_or(own, seniority_of).min(own));
-        (by_scene.min(by_giver), by_giver, own, entity)
+        let by_levels = (by_scene.min(by_giver), by_giver, own == Seniority::OfPlay);
+        let rank = Rank::new(origins.stamp(entity), origins.root(entity));
+        (by_levels, origins.late_naming(entity), rank, entity)
     })
 }
 

@@ -44,29 +44,12 @@ impl Rank {
         Self::new(world.get(entity), world.get(entity))
     }
 
-    fn new(stamp: Option<&Stamp>, root: Option<&Root>) -> Self {
+    pub(super) fn new(stamp: Option<&Stamp>, root: Option<&Root>) -> Self {
         let Origin { load, position, .. } = stamp.map_or(Origin::UNLOADED, Stamp::origin);
         match root.and_then(Root::own_load) {
             Some(own) if load == Origin::UNLOADED.load => Self { load: own, position: None },
             _ => Self { load, position: Some(position) },
         }
-    }
-}
-
-/// Decides between entities that have one id. What play has made comes last, also once a save has
-/// brought it back.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Seniority {
-    OfALevel(Rank),
-    OfPlay(Rank),
-}
-
-impl Seniority {
-    pub(super) fn new(stamp: Option<&Stamp>, root: Option<&Root>) -> Self {
-        let rank = Rank::new(stamp, root);
-        let is_a_level = root.and_then(Root::own_load).is_some();
-        let is_in_a_level = stamp.and_then(Stamp::row).is_some_and(LevelRow::is_of_a_level);
-        if is_a_level || is_in_a_level { Self::OfALevel(rank) } else { Self::OfPlay(rank) }
     }
 }
 
@@ -115,7 +98,7 @@ impl LevelRow {
 
     /// A save gives the parts of prefabs a level too, but leaves them without a layout. So it does
     /// the root of a level that has no rows left.
-    fn is_of_a_level(self) -> bool {
+    pub(super) fn is_of_a_level(self) -> bool {
         self.layout != Self::OF_A_PREFAB.layout || self.position == Self::ROOT
     }
 

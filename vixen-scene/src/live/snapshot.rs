@@ -8,6 +8,7 @@ use vixen_ecs::__dynamic::{ComponentType, Stored, Values, include, included};
 use vixen_ecs::{Opt, Snapshot};
 
 use super::id_index::IdIndex;
+use super::namesakes::LateNaming;
 use super::origin::{LevelKey, LevelRow, OwnedOrigin, Stamp, Unknowns};
 use super::resources::UnknownResources;
 use super::root::Root;
@@ -98,7 +99,7 @@ mod sealed {
     impl Sealed for vixen_ecs::Snapshot {}
 }
 
-pub(crate) const HIDDEN: [HiddenType; 3] = [
+pub(crate) const HIDDEN: [HiddenType; 4] = [
     HiddenType {
         ty: ComponentType::of::<Stamp>,
         write: write_sources,
@@ -116,6 +117,12 @@ pub(crate) const HIDDEN: [HiddenType; 3] = [
         write: write_unknowns,
         read: read_unknowns,
         footprint: 64,
+    },
+    HiddenType {
+        ty: ComponentType::of::<LateNaming>,
+        write: write_late_namings,
+        read: read_late_namings,
+        footprint: 0,
     },
 ];
 
@@ -211,9 +218,9 @@ fn read_sources(input: &mut Input<'_>, count: usize, _: Limits) -> Option<Values
 
 /// As [`HIDDEN`], but a root keeps the name of its file, which is no business of another player.
 #[cfg(feature = "record")]
-pub(crate) const RECORDED: [HiddenType; 3] = {
-    let [stamps, roots, unknowns] = HIDDEN;
-    [stamps, HiddenType { write: write_roots_with_files, ..roots }, unknowns]
+pub(crate) const RECORDED: [HiddenType; 4] = {
+    let [stamps, roots, unknowns, late_namings] = HIDDEN;
+    [stamps, HiddenType { write: write_roots_with_files, ..roots }, unknowns, late_namings]
 };
 
 /// A root's prefabs and its latest scene stay behind. `adopt` gives them back.
@@ -258,6 +265,16 @@ fn read_roots(input: &mut Input<'_>, count: usize, own: Limits) -> Option<Values
         }
         Some(root)
     })
+}
+
+fn write_late_namings(out: &mut Vec<u8>, values: &Values) {
+    for &LateNaming(number) in each(values) {
+        push_numbers(out, [number]);
+    }
+}
+
+fn read_late_namings(input: &mut Input<'_>, count: usize, _: Limits) -> Option<Values> {
+    read_each(count, || input.number().map(LateNaming))
 }
 
 fn write_unknowns(out: &mut Vec<u8>, values: &Values) {

@@ -10,6 +10,7 @@ use super::{Record, SavedLevel, ids, order};
 use crate::binary::snapshot::expect_distinct;
 use crate::contents::Contents;
 use crate::diagnostic::{Diagnostic, SceneError};
+use crate::live::namesakes::LateNaming;
 use crate::live::origin::{LevelRow, Origin, Rank};
 use crate::live::resources::{column_of_one, resources_of};
 use crate::live::roster::layout_of;
@@ -37,6 +38,7 @@ impl ReadOptions {
         capture::order_by(world, &mut entities, |entity| Rank::of(world, entity));
         record.layout = layout_of(entities.iter().map(|&entity| Origin::of(world, entity).id));
         record.levels = levels_of(world, &entities);
+        record.namesakes = namesakes_of(world, &entities);
         resources.batch.columns.push(column_of_one(Values::one(record)));
 
         let (mut contents, mut warnings) = capture::copy(world, &entities, Some(resources))?;
@@ -66,6 +68,15 @@ fn not_saved(Stranded { name, count }: Stranded) -> Diagnostic {
     Diagnostic::warning(format_args!(
         "{count} of the events of the type `{name}` are unread, and are not saved; derive `Event` for it"
     ))
+}
+
+fn namesakes_of(world: &World, entities: &[Entity]) -> List<u32> {
+    let mut named = Vec::new();
+    for (&entity, position) in entities.iter().zip(0..) {
+        named.extend(world.get::<LateNaming>(entity).map(|&naming| (naming, position)));
+    }
+    named.sort_unstable();
+    named.into_iter().map(|(_, position)| position).collect()
 }
 
 fn levels_of(world: &World, entities: &[Entity]) -> List<SavedLevel> {

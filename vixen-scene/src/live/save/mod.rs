@@ -28,6 +28,8 @@ struct Record {
     /// That of the save itself. If an edit has changed it, no position can be trusted.
     layout: u64,
     levels: List<SavedLevel>,
+    /// The positions of the entities that got an id which another had, in the order in which they got it.
+    namesakes: List<u32>,
     /// By the name of the event.
     events: Map<Text, Places>,
 }

@@ -1,12 +1,13 @@
 //! Putting a save game into a world.
 
+use std::collections::BTreeMap;
 use std::iter::once;
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
 use vixen_ecs::__dynamic::{
-    self as ecs, Carried, ComponentType, DerivedEvent, PortableLog, Values, derived_events,
-    next_load,
+    self as ecs, BatchColumn, Carried, ComponentType, DerivedEvent, PortableLog, Values,
+    derived_events, next_load,
 };
 use vixen_ecs::{Entity, SceneRoot, World, registry};
 
@@ -14,6 +15,7 @@ use super::{Record, ids, order};
 use crate::contents::Contents;
 use crate::live::id_index::IdIndex;
 use crate::live::instance::{Placed, Purpose, column_of, to_handle, unknowns};
+use crate::live::namesakes::LateNaming;
 use crate::live::resources::{
     exchange_unknown_resources, forget_unknown_resources, info_of, insert_resource, with_handles,
 };
@@ -30,6 +32,7 @@ impl Scene {
         let sources = (0..self.len()).map(roster.sources(load));
         let mut extra = vec![column_of(sources, 0..self.len() as u32)];
         extra.extend(unknowns(contents));
+        extra.extend(late_namings(world, contents, roster));
         let roots = contents.column(ComponentType::of::<SceneRoot>());
         let first_root = roots.and_then(|roots| roots.owners.first()).map(|owner| owner.entity);
         if let Some(limits) = Root::of_limits(self.limits()).filter(|_| !self.is_empty()) {
@@ -62,6 +65,16 @@ fn roster_of(save: &Contents) -> Roster {
         _ => Givers::Itself,
     };
     Roster::new(ids, Vec::new(), None, givers)
+}
+
+/// Positions from an edited save may name other entities, or none.
+fn late_namings(world: &mut World, save: &Contents, roster: &Roster) -> Option<BatchColumn> {
+    let record = Record::of(save).filter(|record| record.layout == roster.layout())?;
+    let exists = |position: &&u32| (**position as usize) < save.ids.len();
+    let date = |&position| (position, LateNaming(next_load(world)));
+    let namings = BTreeMap::from_iter(record.namesakes.iter().filter(exists).map(date));
+    let column = column_of(namings.values().copied(), namings.keys().copied());
+    if namings.is_empty() { None } else { Some(column) }
 }
 
 fn runs_of(record: &Record) -> Vec<SavedRun> {
