@@ -286,7 +286,7 @@ fn a_live_entity_leads_to_the_line_that_gives_or_omits_its_value() {
 #[test]
 fn a_clone_that_panics_in_the_recorder_leaves_no_commands_waiting() {
     #[derive(Zeroable, Component)]
-    struct Brittle(bool);
+    struct Brittle(Opt<bool>);
 
     impl Clone for Brittle {
         fn clone(&self) -> Self {
@@ -295,7 +295,7 @@ fn a_clone_that_panics_in_the_recorder_leaves_no_commands_waiting() {
     }
 
     let mut schedule = Schedule::new()
-        .add_system(|mut commands: Commands| _ = commands.spawn(Brittle(true)))
+        .add_system(|mut commands: Commands| _ = commands.spawn(Brittle(Opt::None)))
         .add_system(|mut commands: Commands| _ = commands.spawn(Stride(1)));
     let run = || Recording::new(1 << 20).run(0, &mut schedule, &mut World::new());
     catch_unwind(AssertUnwindSafe(run)).unwrap_err();

@@ -60,9 +60,6 @@ macro_rules! poses_as_a_number {
 fn memory_that_may_be_uninitialised_is_never_lent_as_bytes() {
     poses_as_a_number!(Hollow(MaybeUninit<u32>), |value| value.write(0));
     assert!(Values::one(Hollow(MaybeUninit::uninit())).as_plain_bytes().is_none());
-    for ty in [ComponentType::of::<Hollow>(), ComponentType::of::<Number>()] {
-        assert!(ty.plain_bytes_of(&mut Hollow(MaybeUninit::uninit())).is_none());
-    }
 }
 
 #[test]

@@ -25,6 +25,13 @@ struct Field<'a> {
     attributes: Attributes,
 }
 
+impl Field<'_> {
+    fn reflection(&self) -> TokenStream {
+        let ty = self.ty;
+        quote_spanned!(ty.span()=> ::vixen_ecs::__private::reflection::<#ty>())
+    }
+}
+
 /// A variant, or the whole of a struct.
 struct Case<'a> {
     path: TokenStream,
@@ -165,11 +172,29 @@ impl<'a> Case<'a> {
     /// The arms of a match on `(self, index)` that give each saved field.
     fn child_arms(&self, borrow: TokenStream) -> TokenStream {
         let path = &self.path;
-        let arms = self.saved().enumerate().map(|(index, Field { member, ty, .. })| {
-            let reflection = quote_spanned!(ty.span()=> ::vixen_ecs::__private::reflection::<#ty>());
+        let arms = self.saved().enumerate().map(|(index, field)| {
+            let member = &field.member;
+            let reflection = field.reflection();
             quote!((#path { #member: __child, .. }, #index) => ::core::option::Option::Some((#reflection.#borrow)(__child)),)
         });
         quote!(#(#arms)*)
+    }
+
+    /// `pack` and `unpack` for a struct. An enum is packed only if it has no fields, and needs none.
+    fn packing(&self) -> TokenStream {
+        let members = Vec::from_iter(self.saved().map(|field| &field.member));
+        let reflections = Vec::from_iter(self.saved().map(Field::reflection));
+        quote! {
+            #[inline]
+            fn pack(&self, __out: &mut ::vixen_ecs::__private::Packer<'_>) {
+                #((#reflections.pack)(&self.#members, __out);)*
+            }
+
+            #[inline]
+            fn unpack(&mut self, __input: &mut ::vixen_ecs::__private::Unpacker<'_>) {
+                #((#reflections.unpack)(&mut self.#members, __input);)*
+            }
+        }
     }
 
     fn zero(&self) -> TokenStream {
@@ -290,10 +315,12 @@ impl<'a> Reflected<'a> {
         let zeroes = self.cases.iter().map(Case::zero);
         let indices: Vec<_> = (0..self.cases.len()).collect();
         quote! {
+            #[inline]
             fn form(&self) -> usize {
                 match self { #(#paths { .. } => #indices,)* }
             }
 
+            #[inline]
             fn set_form(&mut self, __form: usize) {
                 match __form {
                     _ if __form == ::vixen_ecs::__private::Access::form(self) => {}
@@ -324,7 +351,7 @@ impl<'a> Reflected<'a> {
         let is_key = (self.is_enum && self.fields().next().is_none()).then(|| {
             quote!(#[automatically_derived] impl #parameters ::vixen_ecs::__private::IsKey for #ident #arguments #bounds {})
         });
-        let enum_members = self.is_enum.then(|| self.enum_members());
+        let own_members = if self.is_enum { self.enum_members() } else { self.cases[0].packing() };
         // Asking for `Self: Zeroable` would ask the same of every user of a type parameter.
         let is_zeroable = self.is_enum || input.generics.params.is_empty();
         let zero = if is_zeroable {
@@ -390,7 +417,7 @@ impl<'a> Reflected<'a> {
                 }
 
                 #zeroes
-                #enum_members
+                #own_members
                 #zero_skipped
             }
         }

@@ -8,6 +8,7 @@ pub use crate::__submit as submit;
 pub use crate::component::{
     AnyComponent, Descriptor, Key, KeyShape, Reflection, RelationRules, Role, Stored, Waiting,
 };
+pub use crate::reflect::pack::{Packer, Unpacker, packed_size};
 pub use crate::reflect::{
     Fields, Hint, Keyed, KindId, Leaf, LeafMut, LeafType, Number, NumberMut, NumberType, Opaque,
     Shape, Spelling, Style,

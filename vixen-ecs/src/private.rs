@@ -13,6 +13,7 @@ pub use crate::probe::{
     HasCopy, HasDefault, HasEquality, HasReflectedDefault, NoCopy, NoDefault, NoEquality,
     NoReflectedDefault, Probe,
 };
+pub use crate::reflect::pack::{Packer, Unpacker};
 pub use crate::reflect::{Access, Fields, Hint, IsKey, KindId, Shape, Style};
 pub use crate::registry::{Registration, Registrations};
 pub use crate::storage::{

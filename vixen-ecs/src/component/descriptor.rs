@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use bytemuck::Zeroable;
 
 use super::{KeyShape, KindInfo, RelationRules};
+use crate::reflect::pack::{Packer, Unpacker};
 use crate::reflect::{Reflect, TypeInfo};
 
 /// A type that columns can hold: a component, an isotope, a relation, the tag of a kind, or a
@@ -89,6 +90,8 @@ pub struct Reflection<T> {
     pub borrow: fn(&T) -> &dyn Reflect,
     pub borrow_mut: fn(&mut T) -> &mut dyn Reflect,
     pub zero: fn() -> T,
+    pub pack: fn(&T, &mut Packer<'_>),
+    pub unpack: fn(&mut T, &mut Unpacker<'_>),
 }
 
 impl<T: Reflect> Reflection<T> {
@@ -97,6 +100,8 @@ impl<T: Reflect> Reflection<T> {
         borrow: |value| value,
         borrow_mut: |value| value,
         zero: T::reflected_zero,
+        pack: T::pack,
+        unpack: T::unpack,
     };
 }
 
@@ -111,6 +116,9 @@ impl<T: Copy> IsCopy<T> {
 pub trait AnyComponent: Any + Send + Sync {
     fn reflect(&self) -> Option<&dyn Reflect>;
     fn reflect_mut(&mut self) -> Option<&mut dyn Reflect>;
+    /// These two are for a type that has a [`packed_size`](crate::storage::ComponentType::packed_size).
+    fn pack_into(&self, out: &mut Packer<'_>);
+    fn unpack_from(&mut self, input: &mut Unpacker<'_>);
 }
 
 impl<T: Stored> AnyComponent for T {
@@ -120,5 +128,18 @@ impl<T: Stored> AnyComponent for T {
 
     fn reflect_mut(&mut self) -> Option<&mut dyn Reflect> {
         T::DESCRIPTOR.reflection.map(|reflection| (reflection.borrow_mut)(self))
+    }
+
+    #[inline]
+    fn pack_into(&self, out: &mut Packer<'_>) {
+        if let Some(reflection) = T::DESCRIPTOR.reflection {
+            (reflection.pack)(self, out);
+        }
+    }
+
+    fn unpack_from(&mut self, input: &mut Unpacker<'_>) {
+        if let Some(reflection) = T::DESCRIPTOR.reflection {
+            (reflection.unpack)(self, input);
+        }
     }
 }

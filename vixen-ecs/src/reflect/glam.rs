@@ -1,5 +1,6 @@
 //! `Reflect` for glam's vectors, quaternions and matrices.
 
+use super::pack::packs_fields;
 use super::{Access, FieldInfo, Fields, Reflect, Shape, Style, TypeInfo, zero};
 
 macro_rules! vectors {
@@ -37,6 +38,8 @@ macro_rules! vectors {
                     _ => None,
                 }
             }
+
+            packs_fields!($($field)*);
         }
     };
 }

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::marker::PhantomData;
 
+use super::pack::{Packer, Unpacker, packs_fields};
 use super::zero::{self, InArray, Nesting};
 use super::{
     Access, Erased, FieldInfo, Fields, Leaf, LeafMut, LeafType, Reflect, Shape, Style, TypeInfo,
@@ -26,10 +27,12 @@ macro_rules! leaves {
 
             zero::is_zeroable!();
 
+            #[inline]
             fn leaf(&self) -> Option<Leaf<'_>> {
                 Some(Leaf::$variant($read(self)))
             }
 
+            #[inline]
             fn leaf_mut(&mut self) -> Option<LeafMut<'_>> {
                 Some(LeafMut::$variant(self))
             }
@@ -73,6 +76,16 @@ impl<T: Reflect, const N: usize> Access for [T; N] {
     }
 
     elements!();
+
+    #[inline]
+    fn pack(&self, out: &mut Packer<'_>) {
+        self.iter().for_each(|element| element.pack(out));
+    }
+
+    #[inline]
+    fn unpack(&mut self, input: &mut Unpacker<'_>) {
+        self.iter_mut().for_each(|element| element.unpack(input));
+    }
 }
 
 impl<T: Reflect> Reflect for List<T> {}
@@ -183,6 +196,8 @@ macro_rules! tuple {
                     _ => None,
                 }
             }
+
+            packs_fields!($($index)*);
         }
     };
 }

@@ -14,6 +14,7 @@ pub(crate) mod look;
 mod map;
 mod num;
 mod number;
+pub(crate) mod pack;
 pub(crate) mod path;
 pub(crate) mod print;
 mod value;
@@ -30,6 +31,7 @@ pub use map::{IsKey, Keyed, MapKey};
 pub use number::{Number, NumberMut, NumberType};
 pub use value::Value;
 
+use self::pack::{Packer, Unpacker};
 use crate::collections::Text;
 use crate::entity::Entity;
 
@@ -119,6 +121,26 @@ pub trait Access: Erased {
 
     /// Zeroes this value's own `skip` fields.
     fn zero_skipped(&mut self) {}
+
+    /// For a [flat](pack) type. As it stands, it serves an enum and a leaf that is no number.
+    #[inline]
+    fn pack(&self, out: &mut Packer<'_>)
+    where
+        Self: Sized,
+    {
+        out.put_scalar(self.leaf(), self.form());
+    }
+
+    /// The reverse of [`pack`](Self::pack). Skipped fields stay.
+    #[inline]
+    fn unpack(&mut self, input: &mut Unpacker<'_>)
+    where
+        Self: Sized,
+    {
+        if let Some(form) = input.take_scalar(self.leaf_mut()) {
+            self.set_form(form);
+        }
+    }
 
     fn keyed(&self) -> Option<&dyn Keyed> {
         None

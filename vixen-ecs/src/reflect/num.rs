@@ -3,6 +3,7 @@
 use std::num::{NonZero, Saturating, Wrapping};
 
 use super::number::NonZeroPlace;
+use super::pack::packs_fields;
 use super::{
     Access, FieldInfo, Leaf, LeafMut, LeafType, Number, NumberMut, NumberType, Reflect, Shape,
     TypeInfo, zero,
@@ -25,12 +26,14 @@ macro_rules! wrappers {
             }
 
             fn child(&self, index: usize) -> Option<&dyn Reflect> {
-if index == 0 { Some(&self.0) } else { None }
+                if index == 0 { Some(&self.0) } else { None }
             }
 
             fn child_mut(&mut self, index: usize) -> Option<&mut dyn Reflect> {
-if index == 0 { Some(&mut self.0) } else { None }
+                if index == 0 { Some(&mut self.0) } else { None }
             }
+
+            packs_fields!(0);
         }
     )*};
 }

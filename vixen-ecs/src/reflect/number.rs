@@ -4,6 +4,7 @@
 
 use std::fmt;
 
+use super::pack::{Packer, Unpacker};
 use super::{Access, Leaf, LeafMut, LeafType, Reflect, Shape, TypeInfo, zero};
 
 /// A number, widened without loss.
@@ -167,6 +168,16 @@ macro_rules! numbers {
 
                 fn leaf_mut(&mut self) -> Option<LeafMut<'_>> {
                     Some(LeafMut::Number(NumberMut::$variant(self)))
+                }
+
+                #[inline]
+                fn pack(&self, out: &mut Packer<'_>) {
+                    out.put(self.to_ne_bytes());
+                }
+
+                #[inline]
+                fn unpack(&mut self, input: &mut Unpacker<'_>) {
+                    *self = Self::from_ne_bytes(input.take());
                 }
             }
 

@@ -2,6 +2,7 @@
 #![doc(hidden)]
 
 use std::any::TypeId;
+use std::borrow::Cow;
 use std::mem;
 use std::sync::Arc;
 
@@ -56,9 +57,9 @@ pub struct ColumnView<'s> {
 }
 
 impl<'s> ColumnView<'s> {
-    /// As [`Values::as_dense_bytes`].
-    pub fn as_dense_bytes(&self) -> Option<&'s [u8]> {
-        Contents::new(self.ty.into(), self.rows, self.column).as_dense_bytes()
+    /// As [`Values::packed`].
+    pub fn packed(&self) -> Option<Cow<'s, [u8]>> {
+        Contents::new(self.ty.into(), self.rows, self.column).packed()
     }
 
     pub fn value(&self, row: usize) -> &'s dyn AnyComponent {

@@ -12,11 +12,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::BundleInfo;
 use super::column::Element;
-use super::values::{Floats, Makeup};
+use super::values::{Floats, Makeup, pack_values};
 use crate::component::{
     AnyComponent, IdCell, Key, KeyShape, KindInfo, RelationRules, Role, Stored,
 };
 use crate::entity::Entity;
+use crate::reflect::pack::packed_size;
 use crate::reflect::{LeafType, Shape, TypeInfo, walk};
 use crate::type_map::TypeMap;
 
@@ -31,6 +32,9 @@ pub struct ComponentType {
     pub tracked: bool,
     /// `None` for a transient type.
     pub info: Option<&'static TypeInfo>,
+    /// That of a value, if the type is [flat](crate::reflect::pack).
+    pub packed_size: Option<usize>,
+    pub(super) pack: unsafe fn(NonNull<u8>, usize, &mut [u8]),
     pub(super) element: Element,
     erase: fn(NonNull<u8>) -> NonNull<dyn AnyComponent>,
     alone: OnceLock<BundleInfo>,
@@ -64,6 +68,7 @@ impl ComponentType {
     }
 
     pub(super) fn new<T: Stored>() -> Self {
+        let info = T::DESCRIPTOR.reflection.map(|reflection| (reflection.info)());
         Self {
             id: NEXT_ID.fetch_add(1, Relaxed),
             name: T::DESCRIPTOR.name,
@@ -71,7 +76,9 @@ impl ComponentType {
             type_id: TypeId::of::<T>(),
             role: T::DESCRIPTOR.role,
             tracked: T::DESCRIPTOR.tracked,
-            info: T::DESCRIPTOR.reflection.map(|reflection| (reflection.info)()),
+            info,
+            packed_size: info.and_then(packed_size),
+            pack: pack_values::<T>,
             element: Element::of::<T>((T::DESCRIPTOR.is_copy)()),
             erase: |value| value.cast::<T>(),
             alone: OnceLock::new(),

@@ -1,5 +1,6 @@
 //! Reading every value, column by column.
 
+use std::borrow::Cow;
 use std::slice;
 
 use super::values::{Floats, is_dense, is_plain};
@@ -80,8 +81,15 @@ impl<'s> Contents<'s> {
         self.as_dense_bytes().filter(|_| is_plain(self.attachment.ty))
     }
 
+    /// As [`Values::packed`](super::Values::packed).
+    pub fn packed(&self) -> Option<Cow<'s, [u8]>> {
+        // SAFETY: each entity has a row with a value of this type. The rest is as in `Storage::get`.
+        let pack = || unsafe { self.attachment.ty.pack_rows(self.column, self.entities.len()) };
+        self.as_dense_bytes().map(Cow::Borrowed).or_else(|| pack().map(Cow::Owned))
+    }
+
     /// As [`Values::as_dense_bytes`](super::Values::as_dense_bytes).
-    pub fn as_dense_bytes(&self) -> Option<&'s [u8]> {
+    fn as_dense_bytes(&self) -> Option<&'s [u8]> {
         if !is_dense(self.attachment.ty) {
             return None;
         }

@@ -28,9 +28,9 @@ pub(super) fn push_values<D: Dialect>(
 ) -> Result<(), String> {
     if has_native_numbers(values.component_type())
         && (D::IS_EXACT || values.is_plain_without_nan())
-        && let Some(bytes) = values.as_dense_bytes()
+        && let Some(bytes) = values.packed()
     {
-        out.extend_from_slice(bytes);
+        out.extend_from_slice(&bytes);
         return Ok(());
     }
     let mut reflected = (0..values.len()).map_while(|row| values.get(row).reflect());

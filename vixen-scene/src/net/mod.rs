@@ -5,14 +5,13 @@
 //! from one that the client has acknowledged. Events, and differences too large for a packet, go
 //! through a *stream*, which is sent again until all of it has come.
 
-mod bounds;
 mod client;
 mod difference;
 mod image;
 mod outline;
 mod packet;
-mod plain;
 mod ranges;
+mod scalars;
 mod scale;
 mod server;
 mod types;

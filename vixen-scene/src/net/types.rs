@@ -11,9 +11,8 @@ use vixen_ecs::{ComponentInfo, Entity, FieldInfo, TypeInfo, registry};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::UnitId;
-use super::bounds::Bounds;
 use super::outline::Outline;
-use super::plain::PlainNumber;
+use super::scalars::Scalars;
 use super::scale::Scale;
 
 pub(super) static TYPES: LazyLock<Types> = LazyLock::new(Types::new);
@@ -35,10 +34,8 @@ pub(super) struct WireType {
     /// Of all that decides what its words mean.
     pub(super) hash: u32,
     pub(super) can_refer: bool,
-    /// For a type that is nothing but numbers, where those lie that are sent. Any words make a value of it.
-    pub(super) numbers: Option<Vec<PlainNumber>>,
     pub(super) outline: Outline,
-    pub(super) bounds: Bounds,
+    pub(super) scalars: Scalars,
 }
 
 #[derive(Clone, Copy)]
@@ -108,9 +105,8 @@ impl WireType {
             purpose,
             hash: xxh3_64(description.as_bytes()) as u32,
             can_refer: ty.can_refer_to_entities(),
-            numbers: PlainNumber::all_of(ty),
             outline: Outline::of(info, Scale::EXACT),
-            bounds: Bounds::of(info),
+            scalars: Scalars::of(info),
         }
     }
 }

@@ -3,9 +3,11 @@
 #![doc(hidden)]
 
 mod floats;
+mod packed;
 mod plain;
 
 pub(crate) use floats::Floats;
+pub(super) use packed::pack_values;
 pub(super) use plain::{Makeup, is_dense, is_plain};
 
 use std::any::Any;

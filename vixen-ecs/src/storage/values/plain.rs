@@ -6,7 +6,6 @@ use std::ptr::{self, NonNull};
 use std::slice;
 
 use super::Values;
-use crate::component::AnyComponent;
 use crate::entity::Entity;
 use crate::reflect::look::children;
 use crate::reflect::{LeafMut, Reflect, Shape};
@@ -45,23 +44,6 @@ impl Values {
             values.len = count;
             values
         })
-    }
-}
-
-impl ComponentType {
-    /// The memory of `value`, if that is of this type and the type is [plain](Values::as_plain_bytes).
-    #[inline]
-    pub fn plain_bytes_of<'v>(
-        &'static self,
-        value: &'v mut dyn AnyComponent,
-    ) -> Option<&'v mut [u8]> {
-        if (&*value as &dyn Any).type_id() != self.type_id || !is_plain(self) {
-            return None;
-        }
-        let size = size_of_val(value);
-        // SAFETY: every byte of a plain value is initialised, any bytes make a valid one, and the
-        // slice takes the place of the only borrow of it.
-        Some(unsafe { slice::from_raw_parts_mut(ptr::from_mut(value).cast::<u8>(), size) })
     }
 }
 

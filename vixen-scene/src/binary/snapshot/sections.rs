@@ -330,11 +330,11 @@ impl<'a> Update<'a> {
         let of_ticks = of_values + 1..;
         let form = &known.columns[place];
         self.writer.out.extend_from_slice(&form.written_type);
-        match column.as_dense_bytes().filter(|_| form.has_native_numbers) {
+        match column.packed().filter(|_| form.has_native_numbers) {
             Some(bytes) => {
                 push_count(&mut self.writer.out, bytes.len());
                 self.put_written(of_type)?;
-                self.put(of_values, bytes)?;
+                self.put(of_values, &bytes)?;
             }
             None => {
                 self.put_written(of_type)?;

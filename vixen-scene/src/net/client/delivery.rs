@@ -282,8 +282,8 @@ fn has_only_other_scalars(old: &[u64], new: &[u64]) -> bool {
     let mut checked = 0;
     for part in parts(old) {
         let head = checked..part.value.start;
-        let is_valid = || part.ty.bounds.allow(&old[part.value.clone()], &new[part.value.clone()]);
-        if !are_alike(&old[head.clone()], &new[head]) || part.ty.numbers.is_none() && !is_valid() {
+        let is_valid = || part.ty.scalars.allow(&old[part.value.clone()], &new[part.value.clone()]);
+        if !are_alike(&old[head.clone()], &new[head]) || !is_valid() {
             return false;
         }
         checked = part.value.end;

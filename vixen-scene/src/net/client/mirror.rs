@@ -12,7 +12,7 @@ use super::delivery::{Delivery, Survey, Update};
 use super::units::{Unit, Units};
 use super::writing::{Job, Writer};
 use crate::net::image::{Part, are_alike, entity_of, parts};
-use crate::net::types::TYPES;
+use crate::net::types::{TYPES, WireType};
 use crate::net::words::write_valid;
 use crate::net::{Tick, UnitId};
 
@@ -74,9 +74,10 @@ impl Mirror {
         let is_calm = delivery.updates.iter().all(|update| update.survey.is_none());
         ecs::revise(world, |revision| {
             let mut jobs = Vec::new();
+            let mut packed = Vec::new();
             for update in &delivery.updates {
                 let image = &delivery.words[update.words.clone()];
-                jobs.extend(self.take_image(revision, update, image, is_calm));
+                jobs.extend(self.take_image(revision, update, image, is_calm, &mut packed));
             }
             jobs.extend(self.unplaced.drain(..).map(Job::Parent));
             self.finish(revision, jobs);
@@ -92,6 +93,7 @@ impl Mirror {
         update: &Update,
         image: &[u64],
         is_calm: bool,
+        packed: &mut Vec<u8>,
     ) -> Option<Job> {
         let place = update.place.unwrap_or_else(|| self.units.add(update.unit));
         let unit = &self.units[place];
@@ -102,7 +104,7 @@ impl Mirror {
             && revision.world().contains(unit.local)
             && (unit.survey.targets.is_empty() || !changed_parts(old, image).any(must_wait));
         let job = if is_direct {
-            self.write_scalars(revision, unit.local, old, image);
+            self.write_scalars(revision, unit.local, old, image, packed);
             None
         } else {
             Some(Job::Update(update.unit, old.to_vec()))
@@ -134,18 +136,18 @@ impl Mirror {
         entity: Entity,
         old: &[u64],
         new: &[u64],
+        packed: &mut Vec<u8>,
     ) {
         for part in changed_parts(old, new) {
             let words = &new[part.value];
             let attachment = ecs::Attachment { ty: part.ty.ty, key: part.key };
-            revision.write(entity, attachment, |value| match &part.ty.numbers {
-                Some(numbers) => {
-                    let bytes = attachment.ty.plain_bytes_of(value).expect("its type is plain");
-                    for (number, &word) in numbers.iter().zip(words) {
-                        number.write(word, bytes);
-                    }
+            let WireType { scalars, outline, .. } = part.ty;
+            revision.write(entity, attachment, |value| {
+                if scalars.is_direct() {
+                    scalars.write(words, value, packed);
+                } else {
+                    write_valid(words, value, outline, |remote| self.local(remote));
                 }
-                None => write_valid(words, value, &part.ty.outline, |remote| self.local(remote)),
             });
         }
     }

@@ -9,7 +9,7 @@ use super::images::Images;
 use super::imaging::{Draft, Place, Reference};
 use crate::net::UnitId;
 use crate::net::image::parts;
-use crate::net::plain::PlainNumber;
+use crate::net::scalars::Scalars;
 use crate::net::types::TYPES;
 use crate::net::words::WordWriter;
 
@@ -29,16 +29,16 @@ impl Patcher<'_> {
     }
 
     #[inline]
-    pub(super) fn numbers(
+    pub(super) fn packed(
         &mut self,
         holder: Entity,
         index: usize,
-        numbers: &[PlainNumber],
-        memory: &[u8],
+        scalars: &Scalars,
+        packed: &[u8],
     ) -> Option<()> {
         let (unit, place) = self.find(holder, index)?;
         self.draft.words.clear();
-        self.draft.words.extend(numbers.iter().map(|number| number.word(memory)));
+        self.draft.words.extend(scalars.words(packed));
         self.images.patch(unit, place, &self.draft.words);
         Some(())
     }

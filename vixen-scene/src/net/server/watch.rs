@@ -1,5 +1,6 @@
 //! Keeping the images up to date with a world, by the versions of its columns.
 
+use std::borrow::Cow;
 use std::mem;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -37,7 +38,7 @@ struct Seen {
 #[derive(Default)]
 struct SeenTable {
     holders: Vec<Entity>,
-    /// The memory of each column, if that says all about it.
+    /// Each column packed, if its type is flat.
     columns: Vec<Vec<u8>>,
 }
 
@@ -55,7 +56,7 @@ struct SeenSet {
     holders: Vec<u32>,
     targets: Vec<u32>,
     off: Vec<u32>,
-    memory: Option<Vec<u8>>,
+    packed: Option<Vec<u8>>,
 }
 
 /// The slots whose images are to be made anew.
@@ -193,9 +194,9 @@ impl SeenTable {
         stale: &mut Stale,
     ) {
         let index = TYPES.index_of_component(column.ty);
-        let size = column.ty.size();
-        let Some(memory) = column.as_dense_bytes() else {
-            for (row, &holder) in self.holders.iter().enumerate().take_while(|_| size > 0) {
+        let Some((packed, size)) = column.packed().zip(column.ty.packed_size) else {
+            let has_values = column.ty.size() > 0;
+            for (row, &holder) in self.holders.iter().enumerate().take_while(|_| has_values) {
                 stale.unless_patched(holder, || patcher.value(holder, index?, column.value(row)));
             }
             return;
@@ -204,17 +205,18 @@ impl SeenTable {
         self.columns.resize(self.columns.len().max(place + 1), Vec::new());
         let seen = &mut self.columns[place];
         // The new rows are stale already.
-        seen.resize(memory.len(), 0);
-        let numbers = index.and_then(|index| TYPES.all[index].numbers.as_deref());
+        seen.resize(packed.len(), 0);
+        let scalars = index.map(|index| &TYPES.all[index].scalars);
+        let direct = scalars.filter(|scalars| scalars.is_direct());
         let blocks =
-            seen.chunks_mut(size * ROWS_OF_A_BLOCK).zip(memory.chunks(size * ROWS_OF_A_BLOCK));
+            seen.chunks_mut(size * ROWS_OF_A_BLOCK).zip(packed.chunks(size * ROWS_OF_A_BLOCK));
         for (block, (old, new)) in blocks.enumerate().filter(|(_, (old, new))| old != new) {
             let rows =
                 old.chunks_exact(size).zip(new.chunks_exact(size)).zip(block * ROWS_OF_A_BLOCK..);
             for ((_, value), row) in rows.filter(|((old, new), _)| old != new) {
                 let holder = self.holders[row];
-                stale.unless_patched(holder, || match numbers {
-                    Some(numbers) => patcher.numbers(holder, index?, numbers, value),
+                stale.unless_patched(holder, || match direct {
+                    Some(scalars) => patcher.packed(holder, index?, scalars, value),
                     None => patcher.value(holder, index?, column.value(row)),
                 });
             }
@@ -246,12 +248,13 @@ impl Seen {
         for Group { store, holders, columns } in groups {
             let values = &columns[0].values;
             let ty = values.component_type();
-            let memory = if ty.size() == 0 {
+            let packed = if ty.size() == 0 {
                 Some(Vec::new())
             } else {
-                values.as_dense_bytes().map(Vec::from)
+                values.packed().map(Cow::into_owned)
             };
-            let mut set = SeenSet { holders, memory, ..SeenSet::default() };
+            let mut set = SeenSet { holders, packed, ..SeenSet::default() };
+            let size = ty.packed_size.unwrap_or(0);
             let mut key = 0;
             match store {
                 Store::Sparse { off } => set.off = off,
@@ -259,7 +262,7 @@ impl Seen {
                 Store::Edges { targets, .. } => set.targets = targets,
                 Store::Table(_) => {}
             }
-            set.compare(&earlier.remove(&(ty.id, key)).unwrap_or_default(), ty.size(), stale);
+            set.compare(&earlier.remove(&(ty.id, key)).unwrap_or_default(), size, stale);
             sets.insert((ty.id, key), set);
         }
         earlier.values().flat_map(|gone| &gone.holders).for_each(|&slot| stale.add(slot));
@@ -283,11 +286,11 @@ impl Seen {
 }
 
 impl SeenSet {
-    /// `size` is that of a value.
+    /// `size` is that of a packed value.
     fn compare(&self, old: &Self, size: usize, stale: &mut Stale) {
         for row in 0..self.holders.len().max(old.holders.len()) {
             let [new_row, old_row] = [self, old].map(|set| {
-                let value = set.memory.as_ref()?.get(row * size..)?.get(..size)?;
+                let value = set.packed.as_ref()?.get(row * size..)?.get(..size)?;
                 Some((set.holders.get(row)?, set.targets.get(row), value))
             });
             if new_row.is_none() || new_row != old_row {
