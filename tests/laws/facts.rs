@@ -72,6 +72,24 @@ pub fn facts(world: &World, root: Entity, renames: &Renames) -> Facts {
     facts
 }
 
+/// Every two siblings that are no parts and have lasting ids, in their order, after their parent.
+pub type SiblingPairs = BTreeSet<[String; 3]>;
+
+pub fn sibling_pairs(world: &World, root: Entity, renames: &Renames) -> SiblingPairs {
+    let first_id = |entity| id_of(world, entity).map(|id| renames.first_id(id));
+    let lasting_id = |entity| first_id(entity).filter(|id| !id.contains(['/', '-']));
+    let named = world.descendants(root).filter_map(|entity| Some((entity, lasting_id(entity)?)));
+    let mut pairs = SiblingPairs::new();
+    for (parent, name) in named.chain([(root, String::new())]) {
+        let children = Vec::from_iter(world.children(parent).filter_map(lasting_id));
+        for (place, first) in children.iter().enumerate() {
+            let pair = |second: &String| [name.clone(), first.clone(), second.clone()];
+            pairs.extend(children[place + 1..].iter().map(pair));
+        }
+    }
+    pairs
+}
+
 pub fn entities(facts: &Facts) -> BTreeSet<String> {
     facts.keys().map(|(entity, ..)| entity.clone()).collect()
 }

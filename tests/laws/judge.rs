@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use vixen_scene::editor::{Choice, Conflict};
 
-use crate::facts::{Fact, Facts, Renames, Subject, among, entities, is_edge};
+use crate::facts::{Fact, Facts, Renames, SiblingPairs, Subject, among, entities, is_edge};
 
 pub struct Judge<'a> {
     pub renames: &'a Renames,
@@ -15,6 +15,8 @@ pub struct Judge<'a> {
     /// The base and mine with the prefabs that they had, which the other three are not read with.
     pub old_base: &'a Facts,
     pub seen: Facts,
+    /// What the file was given by a merge that has since been undone. To make the same again is no edit.
+    pub saved: Option<&'a Facts>,
     /// The entities that the editor has ever shown.
     pub known: &'a BTreeSet<String>,
     pub theirs: Facts,
@@ -46,7 +48,8 @@ impl Judge<'_> {
         );
         for gone in base.difference(&theirs).chain(&renamed) {
             for new in theirs.difference(&base).chain(&renamed).filter(|&new| new != gone) {
-                if values(&self.base, gone) == values(&self.theirs, new) {
+                let earlier = [&self.base, self.old_base].map(|base| values(base, gone));
+                if earlier.contains(&values(&self.theirs, new)) {
                     unknowable.extend([gone.clone(), new.clone()]);
                 }
             }
@@ -74,6 +77,18 @@ impl Judge<'_> {
             && self.their_text.contains("Friends.best")
             && self.base.get(subject) == Some(&Fact::Targets(vec![None]));
         is_pinned || is_edge(name) && mine.is_none() && self.have_they_changed(piece, "id")
+    }
+
+    /// For the edge of an exclusive relation that mine has regained with a part, and they have overridden.
+    fn is_displaced(&self, subject: &Subject) -> bool {
+        let (entity, name, _) = subject;
+        let is_their_new_edge = |other: &Subject| {
+            (&other.0, &other.1) == (entity, name) && !self.base.contains_key(other)
+        };
+        name == "Hunts"
+            && !entities(&self.base).contains(&subject.2)
+            && may_come_from_a_prefab(subject, None)
+            && self.theirs.keys().any(is_their_new_edge)
     }
 
     /// The entities that a conflict over a deletion is about, and those under them.
@@ -168,11 +183,35 @@ impl Judge<'_> {
                 || base.is_none()
                     && mine == seen.get(subject)
                     && may_come_from_a_prefab(subject, mine)
-                || result == theirs && self.may_be_their_edit(subject, mine);
+                || result == theirs && self.may_be_their_edit(subject, mine)
+                || result.is_none() && self.is_displaced(subject);
             if !is_right {
                 return Err(format!(
                     "{subject:?} is {result:?}, of {base:?}, {mine:?} and {theirs:?}"
                 ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Where only one side has reordered the children of a parent, the result has its order.
+    /// `orders` are those of the base, mine, theirs and the result.
+    pub fn of_orders(&self, orders: &[SiblingPairs; 4]) -> Result<(), String> {
+        let disputed = self.disputed();
+        let reversed =
+            |[parent, first, second]: &[String; 3]| [parent, second, first].map(String::clone);
+        let is_everywhere = |pair: &&[String; 3]| {
+            pair.iter().all(|id| !disputed.contains(id))
+                && orders.iter().all(|all| all.contains(*pair) || all.contains(&reversed(pair)))
+        };
+        let lasting = Vec::from_iter(orders[0].iter().filter(is_everywhere));
+        for family in lasting.chunk_by(|one, next| one[0] == next[0]) {
+            let swapped = |order: &SiblingPairs| {
+                Vec::from_iter(family.iter().filter(|pair| !order.contains(**pair)))
+            };
+            let [_, mine, theirs, result] = orders.each_ref().map(swapped);
+            if mine.is_empty() && result != theirs || theirs.is_empty() && result != mine {
+                return Err(format!("{result:?} have swapped, of {mine:?} and {theirs:?}"));
             }
         }
         Ok(())
@@ -189,7 +228,9 @@ impl Judge<'_> {
             let [before, after] = [&self.base, side].map(|facts| among(facts, &own));
             for subject in before.keys().chain(after.keys()) {
                 let is_gone = !living.contains(&subject.0) && !excused.contains(&subject.0);
-                if is_gone && before.get(subject) != after.get(subject) {
+                let is_in_the_file =
+                    self.saved.is_some_and(|all| all.get(subject) == side.get(subject));
+                if is_gone && before.get(subject) != after.get(subject) && !is_in_the_file {
                     return Err(format!("an edit of {subject:?} is lost"));
                 }
             }

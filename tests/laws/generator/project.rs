@@ -10,7 +10,7 @@ use proptest::sample::subsequence;
 use vixen_scene::{Loader, Scene};
 
 use super::migrations::REVISION;
-use super::types::{Link, Type};
+use super::types::{Link, Numbered, Stance, Type};
 
 pub const PREFABS: usize = 3;
 pub const LEVELS: usize = 2;
@@ -69,6 +69,10 @@ impl Row {
         let entry = |ty: &Type| match ty {
             Type::Frozen | Type::SceneRoot | Type::Turret => format!("{ty:?}: ()"),
             Type::Label => format!("Label: (text: {:?})", "x".repeat(number as usize)),
+            Type::Stance => {
+                let Stance { is_alert, height, gait } = Stance::new(number);
+                format!("Stance: (is_alert: {is_alert}, height: {height}, gait: {gait:?})")
+            }
             Type::Alarm | Type::Heat | Type::Mass | Type::Stun => format!("{ty:?}: {number}"),
         };
         let mut entries: Vec<_> = self.types.iter().map(entry).collect();

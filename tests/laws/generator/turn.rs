@@ -13,6 +13,9 @@ pub enum Turn {
     /// Each picks one of the level's entities.
     Unpack(Index),
     CutAndPaste(Index),
+    MakePrefab(Index),
+    /// The first goes before the second.
+    Reorder(Index, Index),
     Theirs(Revision),
     TheirComment,
     TheirPrefab(usize, Revision),
@@ -29,6 +32,8 @@ pub fn turn() -> impl Strategy<Value = Turn> {
         12 => revision().prop_map(Turn::Mine),
         1 => any::<Index>().prop_map(Turn::Unpack),
         1 => any::<Index>().prop_map(Turn::CutAndPaste),
+        1 => any::<Index>().prop_map(Turn::MakePrefab),
+        2 => any::<(Index, Index)>().prop_map(|(one, other)| Turn::Reorder(one, other)),
         10 => revision().prop_map(Turn::Theirs),
         1 => Just(Turn::TheirComment),
         3 => (0..PREFABS, revision()).prop_map(|(prefab, revision)| Turn::TheirPrefab(prefab, revision)),

@@ -35,6 +35,23 @@ pub struct Label {
     pub length: usize,
 }
 
+/// It has padding, and fields that not every number suits.
+#[derive(Clone, Copy, Debug, Zeroable, Component)]
+#[vixen(replicated)]
+pub struct Stance {
+    pub is_alert: bool,
+    pub height: u32,
+    pub gait: Gait,
+}
+
+#[derive(Clone, Copy, Debug, Zeroable, Reflect)]
+#[repr(u8)]
+pub enum Gait {
+    Standing,
+    Walking,
+    Running,
+}
+
 /// Hooks give it a `Barrel` and a `Glow` as children.
 #[derive(Clone, Copy, Debug, Zeroable, Component)]
 pub struct Turret;
@@ -173,6 +190,17 @@ impl Numbered for Heat {
     }
 }
 
+impl Numbered for Stance {
+    fn new(number: u32) -> Self {
+        let gait = [Gait::Standing, Gait::Walking, Gait::Running][number as usize % 3];
+        Self { is_alert: number % 2 == 1, height: number / 2, gait }
+    }
+
+    fn number(&self) -> u32 {
+        2 * self.height + u32::from(self.is_alert)
+    }
+}
+
 impl Numbered for Label {
     fn new(number: u32) -> Self {
         Self { text: "x".repeat(number as usize).into(), length: 0 }
@@ -213,5 +241,5 @@ macro_rules! choice {
     };
 }
 pub(crate) use choice;
-choice!(Type, with_type: Alarm Frozen Heat Label Mass SceneRoot Stun Turret);
+choice!(Type, with_type: Alarm Frozen Heat Label Mass SceneRoot Stance Stun Turret);
 choice!(Link, with_link: Hunts Likes Needs);

@@ -8,7 +8,7 @@ use vixen_scene::entity_with_id;
 
 use super::setup::{ALL_MINE, ALL_THEIRS, desk_of, text_of};
 use crate::editor::Editor;
-use crate::generator::types::{Frozen, Heat};
+use crate::generator::types::*;
 
 #[test]
 fn a_component_that_they_have_switched_stays_on_an_instance_if_my_removal_is_overruled() {
@@ -219,4 +219,40 @@ fn unpacking_drops_an_override_that_only_the_outer_prefab_gave_a_meaning() {
     let top = desk.entity("e0");
     desk.editor.session.unpack(&mut desk.editor.world, &[top]).unwrap();
     assert!(desk.spawn(&desk.editor.text()).is_ok(), "{}", desk.editor.text());
+}
+
+#[test]
+fn my_new_instance_keeps_its_parent_when_they_win_a_cycle_through_it() {
+    let mut desk = desk_of(r#"(id: "a"), (id: "b")"#, r#"(id: "a0")"#);
+    desk.place("new", &desk.folder.path().join("prefab0.ron"));
+    desk.move_under("new", "a");
+    desk.move_under("b", "new");
+    desk.write_level(r#"(id: "a", parent: "b"), (id: "b")"#);
+    desk.save(ALL_THEIRS, &Cell::new(0)).unwrap();
+    let parent_of = |id| desk.editor.world.parent(desk.entity(id));
+    assert_eq!([parent_of("new"), parent_of("a")], ["a", "b"].map(|id| Some(desk.entity(id))));
+}
+
+#[test]
+fn a_row_that_refers_to_another_entity_is_no_rename() {
+    let friend_of =
+        |id, best| format!(r#"(id: "{id}", components: {{Friends: (best: "{best}")}})"#);
+    let level = |last: String| format!(r#"(id: "a"), (id: "b"), {last}"#);
+    let mut desk = desk_of(&level(friend_of("old", "a")), r#"(id: "a0")"#);
+    desk.put("old", Mass(3));
+    desk.write_level(&level(friend_of("new", "b")));
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    assert!(desk.editor.world.get::<Mass>(desk.entity("new")).is_none());
+    assert_eq!(desk.editor.world.get::<Mass>(desk.entity("old")).unwrap().0, 3);
+}
+
+#[test]
+fn a_row_without_an_id_is_the_same_once_its_edge_has_gone_with_the_target() {
+    let mut desk =
+        desk_of(r#"(id: "a"), (components: {Heat: 1, Likes: {"a": 1}})"#, r#"(id: "a0")"#);
+    desk.put("a", Mass(3));
+    desk.write_level("(components: {Heat: 1})");
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    assert_eq!(desk.editor.world.query::<&Heat>().count(), 1);
+    assert!(desk.on_disk().contains("Likes"));
 }

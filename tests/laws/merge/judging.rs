@@ -10,7 +10,7 @@ use vixen_scene::id_of;
 
 use super::{Base, Desk, comments_of};
 use crate::editor::Editor;
-use crate::facts::{Facts, facts, present_ids};
+use crate::facts::{Facts, SiblingPairs, facts, present_ids, sibling_pairs};
 use crate::folder::meaning;
 use crate::judge::Judge;
 
@@ -66,9 +66,15 @@ impl Desk {
         self.base = self.facts_of(&sides.theirs).map(|facts| Base {
             text: sides.theirs.clone(),
             facts,
-            is_unmerged: false,
+            unmerged: None,
         });
         self.judge(&sides, seen, &decided)
+    }
+
+    /// For a text that loads.
+    fn sibling_pairs(&self, text: &str) -> SiblingPairs {
+        let (world, root) = self.spawn(text).unwrap();
+        sibling_pairs(&world, root, &self.renames)
     }
 
     fn judge(
@@ -88,7 +94,7 @@ impl Desk {
         }
         // One that names a part which has since been renamed cannot be judged by itself.
         // Nor can the conflicts of a merge that has gone through an undone one.
-        let base = base.as_ref().filter(|base| !base.is_unmerged || decided.is_empty());
+        let base = base.as_ref().filter(|base| base.unmerged.is_none() || decided.is_empty());
         let texts = [base.map(|base| &base.text), Some(mine), Some(theirs)];
         let (Some(old_base), [Some(base), Some(mine), Some(theirs)]) =
             (base, texts.map(|text| self.facts_of(text?)))
@@ -108,6 +114,8 @@ impl Desk {
                 self.untraceable.insert(self.renames.first_id(id));
             }
         }
+        let texts = [&old_base.text, &sides.mine, &sides.theirs, &text];
+        let orders = texts.map(|text| self.sibling_pairs(text));
         let judge = Judge {
             renames: &self.renames,
             untraceable: &self.untraceable,
@@ -116,11 +124,12 @@ impl Desk {
             mine,
             old_base: &old_base.facts,
             seen,
+            saved: old_base.unmerged.as_ref(),
             known: &self.known,
             theirs,
             their_text: &sides.theirs,
         };
-        let verdict = judge.of(&result);
+        let verdict = judge.of(&result).and_then(|()| judge.of_orders(&orders));
         self.untraceable = judge.disputed();
         self.untraceable.append(&mut self.unpacked);
         // A part that has been written out counts as another entity too.

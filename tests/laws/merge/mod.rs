@@ -14,7 +14,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::TestCaseResult;
 use vixen_ecs::prelude::*;
-use vixen_scene::editor::Unsaved;
+use vixen_scene::editor::{Position, Step, Unsaved};
 use vixen_scene::{Project, SceneError, SceneFile, id_of};
 
 use crate::editor::Editor;
@@ -29,8 +29,8 @@ use setup::ALL_MINE;
 struct Base {
     text: String,
     facts: Facts,
-    /// Whether a merge that was saved has been undone, which kept work has made again.
-    is_unmerged: bool,
+    /// The facts of a merge that was saved and has been undone, which kept work has made again.
+    unmerged: Option<Facts>,
 }
 
 pub struct Desk {
@@ -112,7 +112,7 @@ impl Desk {
 
     /// For when the editor has just what the file has.
     fn as_base(&self) -> Base {
-        Base { text: self.editor.text(), facts: self.seen(), is_unmerged: false }
+        Base { text: self.editor.text(), facts: self.seen(), unmerged: None }
     }
 
     fn base_text(&self) -> Option<&str> {
@@ -207,6 +207,8 @@ impl Desk {
                     _ = self.editor.session.paste(&mut self.editor.world, None);
                 }
             }
+            Turn::MakePrefab(index) => self.make_prefab(*index),
+            Turn::Reorder(one, other) => self.reorder(*one, *other),
             Turn::Theirs(revision) => self.edit_on_disk("level0-0.ron", revision),
             Turn::TheirPrefab(index, revision) => {
                 self.edit_on_disk(&format!("prefab{index}.ron"), revision);
@@ -235,6 +237,34 @@ impl Desk {
         Ok(())
     }
 
+    fn make_prefab(&mut self, index: Index) {
+        let picked = self.pick(index);
+        let before = entities(&self.seen());
+        let path = self.folder.path().join(format!("made{}.ron", self.turn_count));
+        let comments = comments_of(&self.editor.text());
+        let Editor { session, world } = &mut self.editor;
+        if session.make_prefab(world, &picked, &path).is_ok() {
+            // They count as other entities, and all but the top have other ids.
+            let ids = picked.iter().filter_map(|&entity| id_of(world, entity));
+            self.untraceable.extend(ids.map(|id| self.renames.first_id(id)));
+            self.untraceable.extend(&before ^ &entities(&self.seen()));
+            self.cut_comments.extend(&comments - &comments_of(&self.editor.text()));
+        }
+    }
+
+    fn reorder(&mut self, one: Index, other: Index) {
+        let [moved, followers] = [one, other].map(|index| self.pick(index));
+        let Editor { session, world } = &mut self.editor;
+        for before in followers {
+            _ = session.move_to(
+                world,
+                &moved,
+                Position { before, ..Position::of(world, before) },
+                Step::New,
+            );
+        }
+    }
+
     fn swap_bases(&mut self) {
         if let Some(other) = self.other_bases.get_mut(&self.editor.session.history.state()) {
             std::mem::swap(other, &mut self.base);
@@ -244,12 +274,13 @@ impl Desk {
     fn undo(&mut self) -> TestCaseResult {
         let was_saved = self.saved_merges.contains(&self.state());
         let was_as_saved = was_saved && self.base_text() == Some(&self.editor.text());
+        let before = self.seen();
         self.swap_bases();
         self.editor.session.undo(&mut self.editor.world).unwrap();
         // The file has all that the editor now has, and perhaps edits that came after the merge.
         if was_saved {
             let was_as_saved = was_as_saved && self.untraceable.is_empty();
-            self.base = was_as_saved.then(|| Base { is_unmerged: true, ..self.as_base() });
+            self.base = was_as_saved.then(|| Base { unmerged: Some(before), ..self.as_base() });
         }
         // One turn may have been several steps.
         if let Some(earlier) = self.meanings.get(&self.state()) {
@@ -271,7 +302,7 @@ impl Desk {
         self.saved_merges.clear();
         if !has_work {
             self.base = Some(self.as_base());
-        } else if self.base.as_ref().is_none_or(|base| base.is_unmerged) {
+        } else if self.base.as_ref().is_none_or(|base| base.unmerged.is_some()) {
             self.base = None;
             return Ok(());
         }

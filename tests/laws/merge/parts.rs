@@ -214,3 +214,28 @@ fn a_part_that_they_keep_against_my_moving_it_takes_no_other_out_of_the_prefab()
     desk.save(ALL_THEIRS, &Cell::new(0)).unwrap();
     assert_eq!(desk.on_disk(), text_of(&theirs));
 }
+
+#[test]
+fn a_part_that_i_keep_comes_back_without_an_override_that_its_prefab_has_left_behind() {
+    let heated = r#"(id: "a0"), (id: "a1", parent: "a0", components: {Heat: 1})"#;
+    let mut desk = desk_of(INSTANCE, heated);
+    desk.put("e0/a1", Mass(3));
+    desk.write_level(&format!(r#"{INSTANCE} (part: "e0/a1", removed: true, remove: [Heat])"#));
+    desk.write_prefab(r#"(id: "a0"), (id: "a1", parent: "a0")"#);
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    assert_eq!(desk.editor.world.get::<Mass>(desk.entity("e0/a1")).unwrap().0, 3);
+    assert!(!desk.on_disk().contains("Heat"), "{}", desk.on_disk());
+}
+
+#[test]
+fn my_instance_gets_another_id_if_its_parts_would_have_those_of_their_parts() {
+    let mut desk = desk_of("", PREFAB);
+    let inner = r#"(id: "b0"), (id: "b1", prefab: "prefab0.ron", parent: "b0")"#;
+    let path = desk.write("prefab1.ron", inner);
+    desk.place("e0", &path);
+    desk.delete("e0/b1/a1");
+    desk.write_level(r#"(id: "e0/b1", prefab: "prefab0.ron"), (part: "e0/b1/a1", removed: true)"#);
+    desk.editor.session.poll(&mut desk.editor.world).unwrap();
+    let (world, root) = desk.spawn(&desk.editor.text()).unwrap();
+    assert_eq!(world.descendants(root).count(), 3);
+}

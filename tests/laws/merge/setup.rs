@@ -63,6 +63,11 @@ impl Desk {
         self.apply(WorldEdit::Move(self.entity(id), Position { parent, before }));
     }
 
+    pub fn move_under(&mut self, id: &str, parent: &str) {
+        let position = Position { parent: self.entity(parent), before: Entity::NONE };
+        self.apply(WorldEdit::Move(self.entity(id), position));
+    }
+
     fn apply(&mut self, edit: WorldEdit) {
         let Editor { session, world } = &mut self.editor;
         session.apply(world, edit, Step::New).unwrap();

@@ -71,8 +71,8 @@ pub(super) fn merge(
     notes
 }
 
-/// What comes before a `/` in the name of a part that the merged text may have to name, after the
-/// id of its instance. An instance with such an id could give that of the part to one of its own.
+/// What comes before a `/` in the id of a part that the merged text may have to name. An instance
+/// with such an id could give that of the part to one of its own.
 fn stems_of_their_parts(sides: &Sides<'_>, tops: &[usize], living: &[usize]) -> HashSet<String> {
     let theirs = sides.theirs.side;
     let scene = &theirs.text.scene;
@@ -91,7 +91,8 @@ fn stems_of_their_parts(sides: &Sides<'_>, tops: &[usize], living: &[usize]) -> 
         };
         let positions = (0..prefab.contents.len()).filter(has_its_parent);
         for name in positions.filter_map(|position| prefab.name_of_part(position)) {
-            stems.extend(name.match_indices('/').map(|(end, _)| format!("{id}/{}", &name[..end])));
+            let part = format!("{id}/{name}");
+            stems.extend(part.match_indices('/').map(|(end, _)| part[..end].to_owned()));
         }
     }
     stems

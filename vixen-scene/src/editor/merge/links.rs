@@ -21,6 +21,8 @@ pub(super) struct Linked {
     pub(super) by_handle: Vec<Option<usize>>,
     /// The new rows of mine that have been carried, if they had to be.
     seen_rows: HashSet<RowId>,
+    /// The rows of the base that are those.
+    pub(super) carried: HashSet<RowId>,
     /// The parts of the base that have been put back into theirs.
     pub(super) restored: HashSet<usize>,
 }
@@ -113,6 +115,7 @@ impl Linked {
             mine: Text::of(mine),
             theirs,
             seen_rows: HashSet::new(),
+            carried: HashSet::new(),
             restored: HashSet::new(),
         }
     }
@@ -210,6 +213,7 @@ impl Linked {
             .fitted_to(&[(&self.base.file, &old_prefabs), (&self.theirs.file, &new_prefabs)])?;
 
         let (file, new_rows) = self.base.file.with_rows(&carried)?;
+        self.carried.extend(new_rows.values());
         self.base = Text { scene: file.loaded(&old_prefabs)?.into(), file };
         let (file, _) = self.theirs.file.with_rows(&carried)?;
         self.theirs = Text { scene: file.loaded(&new_prefabs)?.into(), file };

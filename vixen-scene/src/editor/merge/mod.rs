@@ -92,8 +92,7 @@ pub(super) fn merge(
         }
         linked.unlink(kept);
     }
-    let document = linked.theirs.clone();
-    linked.restore_parts(renames)?;
+    let document = linked.restore_parts(renames)?;
     let merged = with_sides(&linked, |sides| combine(sides, &document, &theirs, referee))?;
     Ok(merged.map(|merged| merged.with_replacements(&formerly)))
 }
@@ -116,6 +115,7 @@ fn with_sides<T>(linked: &Linked, work: impl FnOnce(&Sides<'_>) -> T) -> T {
     let [base, mine, theirs] = renumbered.each_ref().map(Side::new);
     work(&Sides {
         base: &base,
+        carried: &linked.carried,
         mine: Branch::new(&base, &mine),
         theirs: Branch::new(&base, &theirs),
     })

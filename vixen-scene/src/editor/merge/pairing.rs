@@ -3,12 +3,12 @@
 //! A wrong pair would give one entity the edits of another, and a missed one only costs a question.
 //! So an entity that has another id is the same only if nothing else about it has changed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::contents::ByEntity;
+use crate::contents::{ByEntity, Held, HeldValue};
 use crate::diff::Diff;
 use crate::document::part_id;
 use crate::editor::renames::{Names, Renames};
@@ -69,8 +69,11 @@ impl<'a> Clues<'a> {
         !self.entities.held(entity).is_empty()
     }
 
+    /// An edge is left out, since it goes with its target.
     fn component_names(&self, entity: usize) -> Vec<&'a str> {
-        self.entities.held(entity).iter().map(|held| held.name).collect()
+        let is_an_edge = |held: &Held<'_>| matches!(held.value, HeldValue::Rows(column, _) if column.ty().relation().is_some());
+        let held = self.entities.held(entity).iter();
+        held.filter(|held| !is_an_edge(held)).map(|held| held.name).collect()
     }
 
     /// `None` for a part. `pair_of` gives the old position of a paired entity.
@@ -174,6 +177,7 @@ fn pair_renamed(
     });
     pair_by(diff, |text, entity| Some((in_place(text, entity)?, runs[text][entity])));
 
+    separate_redirected(diff, clues, &was_single);
     // Two parents that were single have passed for one.
     for old in clues[OLD].scene.contents.top_down().into_iter().filter(|&old| was_single[old]) {
         let parent_is_a_row = |parent| !clues[OLD].scene.is_part(parent);
@@ -184,6 +188,22 @@ fn pair_renamed(
         if let Some(new) = diff.successors[old].filter(has_moved) {
             diff.separate(new);
         }
+    }
+}
+
+/// Parts the new pairs in which the later entity refers to one that the earlier did not.
+fn separate_redirected(diff: &mut Diff<'_>, clues: &[Clues<'_>; 2], was_single: &[bool]) {
+    let [before, after] = clues.each_ref().map(|text| text.scene.contents.references());
+    let is_redirected = |&(holder, end): &(usize, usize)| {
+        let earlier = diff.predecessors[holder].zip(diff.predecessors[end]);
+        earlier.is_some_and(|(holder, end)| {
+            was_single[holder] && !before.contains(&(Some(holder), end))
+        })
+    };
+    let of_entities = after.into_iter().filter_map(|(holder, end)| Some((holder?, end)));
+    let redirected = of_entities.filter(is_redirected).map(|(holder, _)| holder);
+    for new in BTreeSet::from_iter(redirected) {
+        diff.separate(new);
     }
 }
 

@@ -161,6 +161,7 @@ impl Arranging<'_, '_> {
         while let Some(cycle) = cycle_in(&self.parents()) {
             let is_disputed = |&&entity: &&usize| {
                 self.sides.base.has(entity)
+                    && !self.sides.is_carried(entity)
                     && self.mine.side.parent(entity) != self.theirs.side.parent(entity)
             };
             let subject = *cycle.iter().filter(is_disputed).min().unwrap_or(&cycle[0]);
@@ -173,7 +174,7 @@ impl Arranging<'_, '_> {
                 [&self.mine, &self.theirs].map(|tree| tree.describe_parent(subject, self.sides));
             let choice = referee.ask(self.sides.conflict(subject, "parent", texts));
             for member in cycle {
-                if self.can_place(choice, member) {
+                if self.can_place(choice, member) && !self.sides.is_carried(member) {
                     self.placers[member] = Some(choice);
                 }
             }

@@ -8,11 +8,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::links::{Linked, reversed};
 use super::{Text, pairing};
-use crate::diagnostic::SceneError;
-use crate::document::Address;
+use crate::diagnostic::{Diagnostic, SceneError};
+use crate::document::{Address, Splices};
 use crate::editor::renames::Renames;
 use crate::file::edit::Edit;
-use crate::resolve::{Item, Provenance};
+use crate::resolve::{Item, KEPT_IDLE, Provenance};
+use crate::syntax::literal::{push_text, spelt};
 
 /// A part of mine, and where the other two texts would have it.
 struct Returning {
@@ -23,20 +24,22 @@ struct Returning {
 
 impl Linked {
     /// It moves the entities of the base, so no conflict over a deletion is asked about after it.
-    pub(super) fn restore_parts(&mut self, renames: &Renames) -> Result<(), SceneError> {
+    /// It returns their text with the parts still removed, which is to be brought to the result.
+    pub(super) fn restore_parts(&mut self, renames: &Renames) -> Result<Text, SceneError> {
         let unlinked = self.unlinked_parts();
         let tops = BTreeSet::from_iter(unlinked.iter().map(|&(top, _)| top));
         let counterparts = self.counterparts(&tops, renames);
         let returning = self.returning(&unlinked, &counterparts);
         if returning.is_empty() {
-            return Ok(());
+            return Ok(self.theirs.clone());
         }
 
         let present = self.theirs.by_address();
         let base = self.base.without_rows_of(returning.iter().map(|one| one.in_base))?;
         let wanted = HashSet::<_>::from_iter(returning.iter().map(|one| one.in_theirs));
-        let absent = wanted.iter().copied().filter(|part| !present.contains_key(part));
-        let theirs = self.theirs.without_rows_of(absent)?;
+        let absent = || wanted.iter().copied().filter(|part| !present.contains_key(part));
+        let document = self.theirs.without_idle_overrides_of(absent())?;
+        let theirs = self.theirs.without_rows_of(absent())?;
 
         // What lies under a part has come back with it, also if mine lacks that.
         let appeared = theirs.by_address();
@@ -45,7 +48,7 @@ impl Linked {
         let deletions = unwanted.filter_map(|part| Some(Edit::Delete(*appeared.get(part)?)));
         let theirs = theirs.edited(deletions.collect())?;
         self.relink(base, theirs, &returning);
-        Ok(())
+        Ok(document)
     }
 
     /// Each part of mine that counts as new in an old instance, after the top of that in the base.
@@ -141,13 +144,43 @@ impl Text {
         })
     }
 
-    fn without_rows_of(&self, parts: impl Iterator<Item = Address>) -> Result<Self, SceneError> {
+    fn rows_of(&self, parts: impl Iterator<Item = Address>) -> Vec<usize> {
         let parts = HashSet::<_>::from_iter(parts);
         let is_about_one = |&row: &usize| match self.scene.item(row) {
             Item::Part(part) => parts.contains(&part.address(&self.file.row_ids)),
             _ => false,
         };
-        self.edited((0..self.scene.item_count()).filter(is_about_one).map(Edit::Discard).collect())
+        (0..self.scene.item_count()).filter(is_about_one).collect()
+    }
+
+    fn without_rows_of(&self, parts: impl Iterator<Item = Address>) -> Result<Self, SceneError> {
+        self.edited(self.rows_of(parts).into_iter().map(Edit::Discard).collect())
+    }
+
+    /// Nothing checks the overrides of a removed part, so its prefab may have left them behind. A
+    /// row that would then be an error keeps only the removal.
+    fn without_idle_overrides_of(
+        &self,
+        parts: impl Iterator<Item = Address>,
+    ) -> Result<Self, SceneError> {
+        let rows = self.rows_of(parts);
+        let trial = self.edited(rows.iter().copied().map(Edit::Unremove).collect())?;
+        let Ok(trial) = trial.file.loaded(&self.scene.prefabs) else { return Ok(self.clone()) };
+        let idle = trial.warnings.iter().filter(|one| one.message().starts_with(KEPT_IDLE));
+        let idle = HashSet::<_>::from_iter(idle.filter_map(Diagnostic::entity));
+        if idle.is_empty() {
+            return Ok(self.clone());
+        }
+        let heads = &self.file.rows()?.heads;
+        let mut splices = Splices::default();
+        for head in rows.into_iter().map(|row| &heads[row]) {
+            if let Some(id) = head.id.as_deref().filter(|id| idle.contains(id)) {
+                let removal = format!("(part: {}, removed: true)", spelt(push_text, id));
+                splices.splice(head.span.clone(), removal);
+            }
+        }
+        let file = self.file.with_splices(splices)?;
+        Ok(Self { scene: file.loaded(&self.scene.prefabs)?.into(), file })
     }
 
     /// It may have an id twice, since a part has come back whose id an entity has taken.

@@ -10,7 +10,7 @@ use super::{Choice, Conflict, Text};
 use crate::contents::{ByEntity, Contents, Printer, target};
 use crate::diagnostic::shortened;
 use crate::diff::{Change, Diff, Sameness};
-use crate::document::Address;
+use crate::document::{Address, RowId};
 use crate::resolve::Provenance;
 
 /// How much of a value a conflict shows.
@@ -165,6 +165,8 @@ impl<'a> Branch<'a> {
 
 pub(super) struct Sides<'a> {
     pub(super) base: &'a Side<'a>,
+    /// The rows of the base that are new in mine.
+    pub(super) carried: &'a HashSet<RowId>,
     pub(super) mine: Branch<'a>,
     pub(super) theirs: Branch<'a>,
 }
@@ -185,6 +187,12 @@ impl<'a> Sides<'a> {
     pub(super) fn home(&self, entity: usize) -> &'a Side<'a> {
         let mut earlier = [self.base, self.theirs.side].into_iter();
         earlier.find(|side| side.has(entity)).unwrap_or(self.mine.side)
+    }
+
+    /// Whether only mine has made the entity, so that its place in the other two means nothing.
+    pub(super) fn is_carried(&self, entity: usize) -> bool {
+        let row = self.base.own(entity).map(|own| self.base.text.address(own).row);
+        row.is_some_and(|row| self.carried.contains(&row))
     }
 
     /// Whether all that a side has changed of an entity comes from its prefab.
