@@ -194,14 +194,15 @@ impl Judge<'_> {
         Ok(())
     }
 
-    /// Where only one side has reordered the children of a parent, the result has its order.
+    /// Where only one side has reordered the children of a parent, the result has its order. An entity
+    /// that they have renamed may pass for a new one.
     /// `orders` are those of the base, mine, theirs and the result.
     pub fn of_orders(&self, orders: &[SiblingPairs; 4]) -> Result<(), String> {
         let disputed = self.disputed();
         let reversed =
             |[parent, first, second]: &[String; 3]| [parent, second, first].map(String::clone);
         let is_everywhere = |pair: &&[String; 3]| {
-            pair.iter().all(|id| !disputed.contains(id))
+            pair.iter().all(|id| !disputed.contains(id) && !self.have_they_changed(id, "id"))
                 && orders.iter().all(|all| all.contains(*pair) || all.contains(&reversed(pair)))
         };
         let lasting = Vec::from_iter(orders[0].iter().filter(is_everywhere));

@@ -1,5 +1,7 @@
 //! The types of these tests.
 
+use std::num::Wrapping;
+
 use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
 use vixen_ecs::{Foreign, Map};
@@ -60,6 +62,21 @@ pub struct Scout {
     pub name: Text,
 }
 
+/// It has padding, and each sort of field that is packed.
+#[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+#[vixen(replicated)]
+pub struct Stance {
+    pub is_alert: bool,
+    #[vixen(private)]
+    pub plan: (u8, Gait),
+    pub lean: [(i8, f64); 2],
+    #[vixen(skip)]
+    pub frame: u16,
+    pub gait: Gait,
+    pub steps: Wrapping<i16>,
+    pub glyph: char,
+}
+
 #[derive(Clone, Debug, PartialEq, Zeroable, Component)]
 #[vixen(replicated, sparse)]
 pub struct Tiles(pub List<u64>);
@@ -102,6 +119,7 @@ pub fn populate(world: &mut World) -> Vec<Entity> {
     world.isotopes_mut::<Ammo>().insert(all[1], 3, Ammo(9)).unwrap();
     world.relations_mut::<Rides>().insert(all[2], all[3], Rides(0.5)).unwrap();
     world.insert(all[1], Scout { quarry: all[0], name: "Ida".into(), ..Scout::zeroed() }).unwrap();
+    world.insert(all[2], Stance { glyph: 'é', ..Stance::zeroed() }).unwrap();
     world.set_parent(all[2], all[1]).unwrap();
     world.set_enabled(all[3], false).unwrap();
     world.insert_resource(Lead(all[0]));

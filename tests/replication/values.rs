@@ -84,6 +84,33 @@ fn a_private_field_keeps_what_the_client_writes() {
 }
 
 #[test]
+fn each_field_of_a_padded_component_is_sent_alone_and_leaves_the_clients_own() {
+    let edits: [fn(&mut Stance); 6] = [
+        |stance| stance.is_alert = true,
+        |stance| stance.lean[0].0 = -3,
+        |stance| stance.lean[1].1 = 0.25,
+        |stance| stance.gait = Gait::Running,
+        |stance| stance.steps -= 300,
+        |stance| stance.glyph = '猫',
+    ];
+    let mut link = Link::new();
+    let entity =
+        link.world.spawn(Stance { plan: (1, Gait::Walking), frame: 1, ..Stance::zeroed() });
+    link.tick(1_000);
+    let copy = link.local(entity);
+    let mut expected = Stance { plan: (7, Gait::Running), frame: 9, ..Stance::zeroed() };
+    link.copy.insert(copy, expected.clone()).unwrap();
+    for edit in edits {
+        edit(link.world.get_mut(entity).unwrap());
+        edit(&mut expected);
+        assert!(link.tick(1_000).concat().len() < 32);
+        assert_eq!(link.seen(entity), Some(&expected));
+    }
+    link.world.get_mut::<Stance>(entity).unwrap().plan.0 = 2;
+    assert!(link.tick(1_000).is_empty());
+}
+
+#[test]
 fn a_client_that_restores_a_snapshot_is_in_step_after_the_next_packet() {
     let mut link = Link::new();
     let [kept, gone] = [1.0, 2.0].map(|mass| link.world.spawn(body(mass)));

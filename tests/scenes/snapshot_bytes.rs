@@ -196,3 +196,26 @@ fn the_handle_of_what_a_hook_spawned_while_filling_never_comes_alive() {
         assert!(!helper.is_none() && !guest.contains(*helper));
     }
 }
+
+#[test]
+fn values_with_padding_come_back_field_for_field() {
+    #[derive(Clone, Copy, Debug, PartialEq, Zeroable, Reflect)]
+    #[repr(u8)]
+    enum Side {
+        Left,
+        Right = 7,
+    }
+
+    #[derive(Clone, Debug, PartialEq, Zeroable, Component)]
+    struct Pose(glam::Vec3A, bool, glam::Quat, [(u8, i128); 2], Side, char, Entity);
+
+    let mut host = World::new();
+    let other = host.spawn(Pose::zeroed());
+    let turn = glam::Quat::from_rotation_y(1.0);
+    let pose = Pose(glam::Vec3A::Z, true, turn, [(1, i128::MIN), (2, -1)], Side::Right, 'é', other);
+    let entity = host.spawn(pose.clone());
+    let mut guest = World::new();
+    guest.restore(&Snapshot::from_bytes(&host.snapshot().to_bytes().unwrap()).unwrap());
+    assert_eq!(guest.get(entity), Some(&pose));
+    assert_eq!(guest.get::<Pose>(other).unwrap().4, Side::Left);
+}

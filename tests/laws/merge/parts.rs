@@ -239,3 +239,15 @@ fn my_instance_gets_another_id_if_its_parts_would_have_those_of_their_parts() {
     let (world, root) = desk.spawn(&desk.editor.text()).unwrap();
     assert_eq!(world.descendants(root).count(), 3);
 }
+
+#[test]
+fn no_prefab_is_made_of_an_instance_whose_prefab_has_changed_since_the_last_look() {
+    let mut desk = desk_of(INSTANCE, PREFAB);
+    desk.delete("e0/a1");
+    desk.write_prefab(r#"(id: "a0")"#);
+    let top = desk.entity("e0");
+    let path = desk.folder.path().join("made.ron");
+    let refusal = desk.editor.session.make_prefab(&mut desk.editor.world, &[top], &path).err();
+    assert!(refusal.unwrap().to_string().contains("not merged"));
+    assert!(!path.exists());
+}

@@ -53,9 +53,11 @@ impl OpenLevel {
         &self.standing
     }
 
+    /// A prefab may also have changed since the last look.
     pub(super) fn expect_in_step(&self) -> Result<(), SceneError> {
+        let now = self.base.sight.again(&self.path, self.options().limits);
         match self.standing {
-            Standing::InStep => Ok(()),
+            Standing::InStep if now.prefabs == self.base.sight.prefabs => Ok(()),
             _ => Err(SceneError::new(
                 "the files have changes that are not merged; settle that first",
             )),
