@@ -93,6 +93,22 @@ fn fixed_world() -> (World, [Entity; 3]) {
     (world, [tank, route, marker])
 }
 
+#[test]
+fn all_nans_count_as_one_in_a_component_with_padding() {
+    #[derive(Clone, Zeroable, Component)]
+    struct Probe(bool, f32, f64);
+
+    let checksum = |probe| {
+        let mut world = World::new();
+        world.spawn_batch([Probe::zeroed(), probe]);
+        world.checksum()
+    };
+    let of_nans = checksum(Probe(true, f32::NAN, f64::NAN));
+    assert_eq!(of_nans, checksum(Probe(true, -f32::NAN, f64::NAN)));
+    assert_eq!(of_nans, checksum(Probe(true, f32::NAN, -f64::NAN)));
+    assert_ne!(of_nans, checksum(Probe(false, f32::NAN, f64::NAN)));
+}
+
 /// Peers compare checksums over a network, so this may change only with Vixen's version.
 #[test]
 fn a_fixed_world_has_a_fixed_checksum() {

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicU32;
 
 use bytemuck::Zeroable;
-use vixen_ecs::__dynamic::{ComponentType, LeafMut, NumberMut, Values};
+use vixen_ecs::__dynamic::{LeafMut, NumberMut, Values, walk};
 use vixen_ecs::__private::{Access, Descriptor, KeyCodec, Reflection, RelationRules, Role, Stored};
 use vixen_ecs::prelude::*;
 use vixen_ecs::{Relation, TypeInfo};
@@ -59,13 +59,13 @@ macro_rules! poses_as_a_number {
 #[test]
 fn memory_that_may_be_uninitialised_is_never_lent_as_bytes() {
     poses_as_a_number!(Hollow(MaybeUninit<u32>), |value| value.write(0));
-    assert!(Values::one(Hollow(MaybeUninit::uninit())).as_plain_bytes().is_none());
+    assert!(Values::one(Hollow(MaybeUninit::uninit())).as_dense_bytes().is_none());
 }
 
 #[test]
 fn memory_that_may_change_while_shared_is_never_lent_as_bytes() {
     poses_as_a_number!(Shifting(AtomicU32), |value| value.get_mut());
-    assert!(Values::one(Shifting(AtomicU32::new(0))).as_plain_bytes().is_none());
+    assert!(Values::one(Shifting(AtomicU32::new(0))).as_dense_bytes().is_none());
 }
 
 #[test]
@@ -82,10 +82,10 @@ fn only_numbers_without_padding_are_lent_as_bytes() {
     #[derive(Clone, Zeroable, Component)]
     struct Flag(bool);
 
-    assert_eq!(Values::one(Number(1)).as_plain_bytes(), Some(&[1, 0, 0, 0][..]));
-    assert_eq!(Values::one(Nested::zeroed()).as_plain_bytes(), Some(&[0; 112][..]));
-    assert_eq!(Values::one(Padded(1, 2)).as_plain_bytes(), None);
-    assert_eq!(Values::one(Flag(true)).as_plain_bytes(), None);
+    assert_eq!(Values::one(Number(1)).as_dense_bytes(), Some(&[1, 0, 0, 0][..]));
+    assert_eq!(Values::one(Nested::zeroed()).as_dense_bytes(), Some(&[0; 112][..]));
+    assert_eq!(Values::one(Padded(1, 2)).as_dense_bytes(), None);
+    assert_eq!(Values::one(Flag(true)).as_dense_bytes(), None);
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn an_entity_is_lent_as_bytes_and_never_made_of_them() {
     struct Maybe(Opt<Entity>);
 
     let aim = Values::one(Aim::zeroed());
-    assert_eq!((aim.as_dense_bytes(), aim.as_plain_bytes()), (Some(&[0; 16][..]), None));
+    assert_eq!(aim.as_dense_bytes(), Some(&[0; 16][..]));
     assert!(Values::from_plain_bytes(aim.component_type(), 1, &[1; 16]).is_none());
     assert_eq!(Values::one(Padded::zeroed()).as_dense_bytes(), None);
     assert_eq!(Values::one(Maybe::zeroed()).as_dense_bytes(), None);
@@ -234,4 +234,37 @@ fn an_inherent_item_of_a_struct_of_terms_hides_no_write() {
     };
     let panic = catch_unwind(|| World::new().run(twice)).unwrap_err();
     assert!(panic.downcast_ref::<String>().unwrap().contains("Coins"));
+}
+
+#[test]
+#[cfg(all(target_endian = "little", target_pointer_width = "64"))]
+fn a_flat_value_is_packed_as_it_is_hashed_and_only_valid_bytes_are_unpacked() {
+    #[derive(Clone, Copy, Zeroable, Reflect)]
+    #[repr(u8)]
+    enum Side {
+        Left,
+        Right = 7,
+    }
+
+    #[derive(Clone, Zeroable, Component)]
+    struct Pose(bool, Side, char, Entity, glam::Vec3A, [(u8, i128); 2], usize, f64);
+
+    let entity = World::new().spawn(());
+    let pose = Pose(true, Side::Right, 'é', entity, glam::Vec3A::Y, [(1, -2), (3, 4)], 5, 0.5);
+    let values = Values::collect([pose, Pose { 1: Side::Left, ..Pose::zeroed() }].into_iter());
+    let mut hashed = Vec::new();
+    for value in (0..2).filter_map(|row| values.get(row).reflect()) {
+        walk::hash(value, &Entity::to_bits, &mut |bytes| hashed.extend_from_slice(bytes));
+    }
+    assert_eq!(values.packed().unwrap(), hashed);
+
+    let unpack = |bytes: &[u8]| Values::unpacked(values.component_type(), 2, bytes);
+    assert_eq!(unpack(&hashed).unwrap().packed().unwrap(), hashed);
+    assert!(unpack(&hashed[1..]).is_none());
+    // The `bool`, the variant, and the last byte of the `char`.
+    for place in [0, 1, 8] {
+        let mut invalid = hashed.clone();
+        invalid[place] = 2;
+        assert!(unpack(&invalid).is_none());
+    }
 }

@@ -125,12 +125,13 @@ fn starts_alike(
 
 /// Feeds `value` to a hash, in a way that no machine changes. `identify` numbers references.
 ///
-/// A number is its little-endian bytes, except that all NaNs are alike.
+/// A number is its little-endian bytes, except that all NaNs are alike. A flat value without a NaN
+/// is fed as it is [packed](super::pack) on a little-endian 64-bit machine.
 pub fn hash(value: &dyn Reflect, identify: &impl Fn(Entity) -> u64, feed: &mut impl FnMut(&[u8])) {
     let mut word = |word: u64| feed(&word.to_le_bytes());
     match look(value) {
-        Look::Leaf(Leaf::Bool(flag)) => word(flag.into()),
-        Look::Leaf(Leaf::Char(character)) => word(character.into()),
+        Look::Leaf(Leaf::Bool(flag)) => feed(&[flag.into()]),
+        Look::Leaf(Leaf::Char(character)) => feed(&u32::from(character).to_le_bytes()),
         Look::Leaf(Leaf::Entity(entity)) => word(identify(entity)),
         Look::Leaf(Leaf::Number(Number::F32(number), _)) if !number.is_nan() => {
             feed(&number.to_le_bytes())
@@ -155,7 +156,8 @@ pub fn hash(value: &dyn Reflect, identify: &impl Fn(Entity) -> u64, feed: &mut i
                         .filter_map(|index| key(value, index))
                         .for_each(|key| hash(key, identify, feed));
                 }
-                Group::Variant(..) | Group::List(_) | Group::Opt(_) => word(value.form() as u64),
+                Group::Variant(index, _) => feed(&(index as u32).to_le_bytes()),
+                Group::List(_) | Group::Opt(_) => word(value.form() as u64),
                 Group::Newtype | Group::Struct(_) | Group::Array(_) => {}
             }
             children(value).for_each(|child| hash(child, identify, feed));

@@ -161,13 +161,13 @@ fn sum_of_column(contents: &Contents<'_>, buffers: &mut Buffers) -> Wrapping<u64
         return Wrapping(0);
     }
     let topic = xxh3_64_with_seed(ty.name.as_bytes(), key);
-    let size = ty.size();
     let mut by_its_fields = |row: usize| {
         encode(contents.value(row).reflect(), &mut buffers.encoded);
         Wrapping(digest(topic, entities[row], &buffers.encoded))
     };
-    let Some((bytes, floats)) = contents.as_plain_bytes().zip(contents.floats()) else {
-        if size == 0 {
+    let packed = contents.floats().and_then(|floats| Some((contents.packed()?, floats)));
+    let Some(((bytes, floats), size)) = packed.zip(ty.packed_size) else {
+        if ty.size() == 0 {
             return Wrapping(digest_all(topic, salts_of(entities, &mut buffers.salts), &[], 0));
         }
         return (0..entities.len()).map(by_its_fields).sum();

@@ -32,7 +32,7 @@ pub struct ComponentType {
     pub tracked: bool,
     /// `None` for a transient type.
     pub info: Option<&'static TypeInfo>,
-    /// That of a value, if the type is [flat](crate::reflect::pack).
+    /// That of a value, if the type is [flat](crate::reflect::pack) and takes any memory.
     pub packed_size: Option<usize>,
     pub(super) pack: unsafe fn(NonNull<u8>, usize, &mut [u8]),
     pub(super) element: Element,
@@ -77,7 +77,7 @@ impl ComponentType {
             role: T::DESCRIPTOR.role,
             tracked: T::DESCRIPTOR.tracked,
             info,
-            packed_size: info.and_then(packed_size),
+            packed_size: info.and_then(packed_size).filter(|_| size_of::<T>() > 0),
             pack: pack_values::<T>,
             element: Element::of::<T>((T::DESCRIPTOR.is_copy)()),
             erase: |value| value.cast::<T>(),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::slice;
 
-use super::values::{Floats, is_dense, is_plain};
+use super::values::{Floats, is_dense};
 use super::{Attachment, Column, Rows, Storage, Table, Version};
 use crate::component::AnyComponent;
 use crate::entity::Entity;
@@ -71,14 +71,9 @@ impl<'s> Contents<'s> {
         unsafe { self.attachment.ty.erase(self.column.bytes_at(row)).as_ref() }
     }
 
-    /// Where the floats of its type are, if [its bytes](Self::as_plain_bytes) are its encoding but for NaNs.
+    /// Where the floats of its type are, if [its bytes](Self::packed) are its encoding but for NaNs.
     pub(crate) fn floats(&self) -> Option<&'static Floats> {
         Floats::of(self.attachment.ty)
-    }
-
-    /// As [`Values::as_plain_bytes`](super::Values::as_plain_bytes).
-    pub fn as_plain_bytes(&self) -> Option<&'s [u8]> {
-        self.as_dense_bytes().filter(|_| is_plain(self.attachment.ty))
     }
 
     /// As [`Values::packed`](super::Values::packed).

@@ -26,15 +26,18 @@ pub(super) fn push_values<D: Dialect>(
     values: &Values,
     dialect: &D,
 ) -> Result<(), String> {
-    if has_native_numbers(values.component_type())
-        && (D::IS_EXACT || values.is_plain_without_nan())
-        && let Some(bytes) = values.packed()
-    {
+    let ty = values.component_type();
+    let packed = match D::IS_EXACT {
+        true if has_native_numbers(ty) => values.packed(),
+        false if !ty.can_refer_to_entities() => values.portably_packed(),
+        _ => None,
+    };
+    if let Some(bytes) = packed {
         out.extend_from_slice(&bytes);
         return Ok(());
     }
     let mut reflected = (0..values.len()).map_while(|row| values.get(row).reflect());
-    if values.component_type().size() == 0 {
+    if ty.size() == 0 {
         // Such values are all alike.
         let start = out.len();
         reflected.take(1).try_for_each(|value| push_value(out, value, dialect, D::DEEPEST))?;
@@ -122,7 +125,8 @@ impl<T: Targets> ValueDecoder<T> {
         mut input: Input<'_>,
     ) -> Option<Values> {
         if has_native_numbers(ty)
-            && let Some(values) = Values::from_plain_bytes(ty, count, input.0)
+            && !ty.can_refer_to_entities()
+            && let Some(values) = Values::unpacked(ty, count, input.0)
         {
             return Some(values);
         }

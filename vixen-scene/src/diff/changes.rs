@@ -58,10 +58,13 @@ impl<'a> Diff<'a> {
         let [old, new] = [self.old, self.new].map(|scene| scene.contents.column(ty));
         let [old_owners, new_owners] =
             [old, new].map(|side| side.map_or(&[][..], |column| &column.owners));
-        let [old_bytes, new_bytes] = [old, new].map(|column| column?.values.as_plain_bytes());
+        // The same reference may lead to another entity.
+        let size = ty.packed_size.filter(|_| !ty.can_refer_to_entities());
+        let [old_bytes, new_bytes] = [old, new].map(|column| size.and(column)?.values.packed());
+        let size = size.unwrap_or(0);
         let is_same = |old: Cell<'_>, new: Cell<'_>| {
-            let span = |cell: Cell<'_>| cell.row * ty.size()..(cell.row + 1) * ty.size();
-            let bytes = old_bytes.zip(new_bytes);
+            let span = |cell: Cell<'_>| cell.row * size..(cell.row + 1) * size;
+            let bytes = old_bytes.as_ref().zip(new_bytes.as_ref());
             old.is_disabled() == new.is_disabled()
                 && (bytes.is_some_and(|(before, after)| before[span(old)] == after[span(new)])
                     || self.is_same_value(old.value(), new.value(), sameness))

@@ -1,23 +1,26 @@
-//! Finding the NaNs in a plain column, whose bits differ between machines.
+//! Finding the NaNs in a packed column, whose bits differ between machines.
 
-use super::{Values, is_plain};
-use crate::reflect::look::Trail;
-use crate::reflect::{Leaf, NumberType, Reflect, walk};
+use std::borrow::Cow;
+
+use super::Values;
+use crate::reflect::pack::packed_size;
+use crate::reflect::{LeafType, NumberType, Shape, TypeInfo};
 use crate::storage::ComponentType;
 
 impl Values {
-    /// Whether [its bytes](Self::as_plain_bytes) are there, and are sure to have no NaN.
-    pub fn is_plain_without_nan(&self) -> bool {
-        let Some(bytes) = self.as_plain_bytes().filter(|_| !self.is_empty()) else { return false };
-        let size = self.ty.size();
-        Floats::of(self.ty).is_some_and(|floats| {
-            !floats.may_have_nan(bytes, size)
-                || !bytes.chunks_exact(size).any(|value| floats.any_nan(value))
-        })
+    /// As [`packed`](Self::packed), unless another machine could have other bytes for these values.
+    pub fn portably_packed(&self) -> Option<Cow<'_, [u8]>> {
+        let floats = Floats::of(self.ty)?;
+        let size = self.ty.packed_size?;
+        let has_nan = |bytes: &[u8]| {
+            floats.may_have_nan(bytes, size)
+                && bytes.chunks_exact(size).any(|value| floats.any_nan(value))
+        };
+        self.packed().filter(|bytes| !has_nan(bytes))
     }
 }
 
-/// Where the floats of a plain type are. Unless one is a NaN, a value's memory is its encoding.
+/// Where a packed value has its floats. Unless one is a NaN, its bytes are its encoding.
 #[derive(Default)]
 pub(crate) struct Floats {
     narrow: Vec<usize>,
@@ -25,30 +28,37 @@ pub(crate) struct Floats {
 }
 
 impl Floats {
-    /// `None` if the type is not plain, or this machine lays its numbers out in another way than
+    /// `None` if the type is not flat, or this machine lays its numbers out in another way than
     /// they are encoded.
     pub(in crate::storage) fn of(ty: &'static ComponentType) -> Option<&'static Self> {
         let find = || {
-            let mut probe = Values::new(ty);
-            Self::find(probe.push_zeroed().reflect()?, ty.size())
+            let size = ty.packed_size.filter(|_| cfg!(target_endian = "little"))?;
+            let mut floats = Self::default();
+            let encoded_size = floats.add(ty.info?, 0);
+            Some(floats).filter(|_| encoded_size == size)
         };
-        ty.floats.get_or_init(|| if is_plain(ty) { find() } else { None }).as_ref()
+        ty.floats.get_or_init(find).as_ref()
     }
 
-    fn find(value: &dyn Reflect, size: usize) -> Option<Self> {
-        let mut floats = Self::default();
-        let mut offset = 0;
-        walk::visit(value, &Trail::START, &mut |part, _| {
-            let Some(Leaf::Number(_, ty)) = part.leaf() else { return };
-            if ty == NumberType::F32 {
-                floats.narrow.push(offset);
+    /// Notes those of a flat piece that is encoded from `start` on, and returns where that ends.
+    fn add(&mut self, info: &TypeInfo, start: usize) -> usize {
+        match info.shape {
+            Shape::Leaf(LeafType::Number(ty)) => {
+                match ty {
+                    NumberType::F32 => self.narrow.push(start),
+                    NumberType::F64 => self.wide.push(start),
+                    _ => {}
+                }
+                start + ty.portable_size()
             }
-            if ty == NumberType::F64 {
-                floats.wide.push(offset);
+            Shape::Array(element, length) => {
+                (0..length).fold(start, |at, _| self.add(element(), at))
             }
-            offset += ty.portable_size();
-        });
-        (cfg!(target_endian = "little") && offset == size).then_some(floats)
+            Shape::Newtype(_) | Shape::Struct(_) => {
+                info.inner_types().fold(start, |at, field| self.add(field, at))
+            }
+            _ => start + packed_size(info).unwrap_or(0),
+        }
     }
 
     /// Clears most columns in one quick pass: no word of them is a NaN, as the upper half of a wide one is.

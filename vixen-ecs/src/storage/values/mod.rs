@@ -8,7 +8,7 @@ mod plain;
 
 pub(crate) use floats::Floats;
 pub(super) use packed::pack_values;
-pub(super) use plain::{Makeup, is_dense, is_plain};
+pub(super) use plain::{Makeup, is_dense};
 
 use std::any::Any;
 use std::mem;

@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 
 use super::Values;
 use crate::component::{AnyComponent, Stored};
-use crate::reflect::pack::Packer;
+use crate::reflect::pack::{Packer, Unpacker};
 use crate::storage::{Column, ComponentType};
 
 impl Values {
@@ -14,6 +14,21 @@ impl Values {
         let dense = self.as_dense_bytes().map(Cow::Borrowed);
         // SAFETY: the first `len` rows hold values of this type, which `self` keeps shared.
         dense.or_else(|| unsafe { self.ty.pack_rows(&self.column, self.len) }.map(Cow::Owned))
+    }
+
+    /// The reverse of [`packed`](Self::packed). `None` unless the bytes are `count` valid values.
+    pub fn unpacked(ty: &'static ComponentType, count: usize, bytes: &[u8]) -> Option<Self> {
+        let size = ty.packed_size.filter(|size| size.checked_mul(count) == Some(bytes.len()))?;
+        if let Some(values) = Self::from_plain_bytes(ty, count, bytes) {
+            return Some(values);
+        }
+        let mut values = Self::with_capacity(ty, count);
+        for value in bytes.chunks_exact(size) {
+            values.push_zeroed().unpack_from(&mut Unpacker(value));
+        }
+        // What is not valid has become something else.
+        let is_valid = values.packed().is_some_and(|again| *again == *bytes);
+        is_valid.then_some(values)
     }
 }
 

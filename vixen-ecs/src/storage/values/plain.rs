@@ -12,13 +12,7 @@ use crate::reflect::{LeafMut, Reflect, Shape};
 use crate::storage::{Column, ComponentType};
 
 impl Values {
-    /// The memory of a type that is numbers in the order of its fields, with no
-    /// padding.
-    pub fn as_plain_bytes(&self) -> Option<&[u8]> {
-        self.as_dense_bytes().filter(|_| is_plain(self.ty))
-    }
-
-    /// As [`as_plain_bytes`](Self::as_plain_bytes), for a type that may also have `Entity`s.
+    /// The memory of a *dense* type: numbers and `Entity`s in the order of its fields, with no padding.
     pub fn as_dense_bytes(&self) -> Option<&[u8]> {
         // SAFETY: every byte of a dense value belongs to a number or to the bits of a handle, so
         // it is initialised, and cannot change while `self` is shared.
@@ -28,8 +22,8 @@ impl Values {
         is_dense(self.ty).then(bytes)
     }
 
-    /// The reverse of [`as_plain_bytes`](Self::as_plain_bytes). `None` if the type is not plain,
-    /// or the bytes are not `count` values.
+    /// The reverse of [`as_dense_bytes`](Self::as_dense_bytes), for a *plain* type, which has no
+    /// `Entity`. `None` for any other, or if the bytes are not `count` values.
     pub fn from_plain_bytes(
         ty: &'static ComponentType,
         count: usize,
@@ -56,7 +50,7 @@ pub(in crate::storage) enum Makeup {
 }
 
 #[inline]
-pub(in crate::storage) fn is_plain(ty: &'static ComponentType) -> bool {
+fn is_plain(ty: &'static ComponentType) -> bool {
     makeup_of(ty) == Makeup::Numbers
 }
 
