@@ -52,7 +52,7 @@ macro_rules! non_zeroes {
             }
         }
 
-        // It has no zero, and so can stand only where it is written.
+        // It has no zero, and so can stand only where it is written, which is in no flat type.
         impl Reflect for NonZero<$type> {}
 
         impl Access for NonZero<$type> {

@@ -84,7 +84,7 @@ impl<'s> Contents<'s> {
     }
 
     /// As [`Values::as_dense_bytes`](super::Values::as_dense_bytes).
-    fn as_dense_bytes(&self) -> Option<&'s [u8]> {
+    pub(super) fn as_dense_bytes(&self) -> Option<&'s [u8]> {
         if !is_dense(self.attachment.ty) {
             return None;
         }

@@ -98,11 +98,10 @@ impl Iterator for Parts<'_> {
         let length = usize::try_from(header >> 1 >> TYPE_BITS).ok()?;
         let ty = self.types.get(index)?;
         let words = rest.get(..length)?;
-        let is_keyed = ty.ty.is_keyed();
-        let key = if is_keyed { *words.first()? } else { 0 };
+        let key = if ty.is_keyed { *words.first()? } else { 0 };
         let start = self.next + 1;
         self.next = start + length;
-        let value = start + usize::from(is_keyed)..self.next;
+        let value = start + usize::from(ty.is_keyed)..self.next;
         Some(Part { index, ty, is_on: header & 1 == 0, key, value })
     }
 }

@@ -34,6 +34,7 @@ pub(super) struct WireType {
     /// Of all that decides what its words mean.
     pub(super) hash: u32,
     pub(super) can_refer: bool,
+    pub(super) is_keyed: bool,
     pub(super) outline: Outline,
     pub(super) scalars: Scalars,
 }
@@ -105,6 +106,7 @@ impl WireType {
             purpose,
             hash: xxh3_64(description.as_bytes()) as u32,
             can_refer: ty.can_refer_to_entities(),
+            is_keyed: ty.is_keyed(),
             outline: Outline::of(info, Scale::EXACT),
             scalars: Scalars::of(info),
         }

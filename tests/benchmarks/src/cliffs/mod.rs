@@ -5,6 +5,7 @@ mod files;
 mod game_code;
 mod growth;
 mod language_server;
+mod padding;
 mod peaks;
 mod relations;
 mod saves;
@@ -18,6 +19,7 @@ use crate::method::Method;
 use crate::options::Options;
 use crate::vixen::frames;
 use crate::vixen::frames::Watching;
+use padding::Field;
 use relations::Shape;
 use saves::Content;
 use scenes::Ids;
@@ -53,6 +55,10 @@ const CLIFFS: &[(&str, Cliff)] = &[
     ("Send 100k movers to another world: as snapshot bytes; as a binary save (ns each)", |method| saves::travel(method, Content::Movers, 100_000)),
     ("Send a level of 100k with parents, texts and lists: as snapshot bytes; as a binary save (ns each)", |method| saves::travel(method, Content::Squads, 100_000)),
     ("`capture_game` of such a level: 250,000 entities; 1,000,000 (ms)", saves::capture),
+    ("A checksum of 100k poses: all numbers; with a `bool` (ns each)", |method| padding::compare(method, Field::Flag, padding::checksum)),
+    ("A checksum of 100k poses: all numbers; with a `Text` (ns each)", |method| padding::compare(method, Field::Text, padding::checksum)),
+    ("Write and read a binary save of 100k poses: all numbers; with a `bool` (ns each)", |method| padding::compare(method, Field::Flag, padding::write_and_read)),
+    ("Write and read a binary save of 100k poses: all numbers; with a `Text` (ns each)", |method| padding::compare(method, Field::Text, padding::write_and_read)),
     ("A file of 20,000 entities: a plain load; `set` and `check` (ms)", |method| files::edit(method, |file| file.set("e9000", "Velocity.y", "2").unwrap())),
     ("A file of 20,000 entities: a plain load; `create` and `check` (ms)", |method| files::edit(method, |file| file.create("new", Some("e9000")).unwrap())),
     ("A file of 20,000 entities: a plain load; `delete` and `check` (ms)", |method| files::edit(method, |file| drop(file.delete("e9000").unwrap()))),

@@ -56,7 +56,7 @@ impl Rows {
         ty: &'static super::ComponentType,
         index: usize,
     ) -> bool {
-        let bytes = |rows| crate::storage::Contents::new(ty.into(), rows, index).packed();
+        let bytes = |rows| crate::storage::Contents::new(ty.into(), rows, index).as_dense_bytes();
         let mut ticks = index + 1..index + Self::width(ty);
         self.entities == other.entities
             && bytes(self) == bytes(other)

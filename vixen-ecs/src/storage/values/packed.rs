@@ -42,7 +42,7 @@ impl ComponentType {
     ) -> Option<Vec<u8>> {
         let size = self.packed_size?;
         let mut bytes = vec![0; size.checked_mul(count)?];
-        // SAFETY: `pack` is `pack_values` of this type, and `bytes` has room for `count` values.
+        // SAFETY: `pack` is `pack_values` of this type, and `bytes.len() / size` is `count`.
         unsafe { (self.pack)(column.first(), size, &mut bytes) };
         Some(bytes)
     }
