@@ -218,3 +218,37 @@ fn of_two_that_play_has_named_alike_the_first_is_found_whatever_their_handles() 
         assert_eq!(world.eval(|ids: Ids| ids.entity("gate")), Ok(Some(found)));
     }
 }
+
+#[test]
+fn the_older_level_gives_an_id_after_a_save_wherever_its_entity_has_been_moved() {
+    let scene = Scene::from_ron(r#"(entities: [(id: "gate"), ()])"#).unwrap();
+    let mut original = World::new();
+    let [older, newer] = [(); 2].map(|()| scene.spawn(&mut original));
+    let gate = older.entity("gate").unwrap();
+    original.set_parent(gate, newer.root()).unwrap();
+    original.set_enabled(gate, false).unwrap();
+    original.despawn(older.root()).unwrap();
+    let mut loaded = World::new();
+    Scene::capture_game(&original).unwrap().spawn(&mut loaded);
+    for world in [original, loaded] {
+        assert!(!world.is_enabled(entity_with_id(&world, "gate").unwrap()));
+    }
+}
+
+#[test]
+fn an_adopted_level_is_as_old_as_it_was_also_for_what_a_reload_adds() {
+    let [empty, gated] = ["", r#"(id: "gate")"#]
+        .map(|rows| Scene::from_ron(&format!("(entities: [{rows}])")).unwrap());
+    let mut world = World::new();
+    empty.spawn(&mut world);
+    gated.spawn(&mut world);
+    let save = Scene::capture_game(&world).unwrap();
+    world.clear();
+    let root = save.spawn(&mut world).root();
+    let mut older = empty.adopt(&mut world, root).unwrap();
+    older.reload(&mut world, &gated).unwrap();
+    let gate = older.entity("gate").unwrap();
+    world.set_parent(gate, Entity::NONE).unwrap();
+    world.despawn(root).unwrap();
+    assert_eq!(entity_with_id(&world, "gate"), Some(gate));
+}

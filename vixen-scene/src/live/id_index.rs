@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use vixen_ecs::__dynamic::{IdFinder, next_load, submit};
-use vixen_ecs::{Entity, IncludeDisabled, Query, QueryFilter, SceneRoot, With, World, WorldQuery};
+use vixen_ecs::{Entity, IncludeDisabled, Query, QueryFilter, World, WorldQuery};
 
 use super::namesakes::{LateNaming, Origins, first_loaded};
 use super::origin::{Origin, Stamp};
@@ -43,8 +43,8 @@ pub fn set_id(world: &mut World, entity: Entity, id: &str) -> Result<(), SceneEr
 }
 
 /// The entity that has this id in files. If several scenes have it, it is that of the level which
-/// was spawned first, and what play has made outside any level comes last. Between equals, the
-/// one that had the id first has it. A system finds one through [`Ids`](crate::Ids).
+/// was spawned first. What play has made outside any level comes last, in the order in which it got
+/// the id. A system finds one through [`Ids`](crate::Ids).
 ///
 /// ```
 /// let mut world = vixen_ecs::World::new();
@@ -73,10 +73,6 @@ impl Origins for World {
 
     fn scene_of(&self, entity: Entity) -> Option<Entity> {
         World::scene_of(self, entity)
-    }
-
-    fn scene_roots(&self) -> Vec<Entity> {
-        self.query::<Entity>().filtered::<(With<SceneRoot>, IncludeDisabled)>().iter().collect()
     }
 }
 

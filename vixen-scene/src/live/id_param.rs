@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use vixen_ecs::{Entity, Hierarchy, IncludeDisabled, Query, Res, SceneRoot, SystemParam, With};
+use vixen_ecs::{Entity, Hierarchy, IncludeDisabled, Query, Res, SystemParam};
 
 use super::id_index::IdIndex;
 use super::namesakes::{LateNaming, Origins, first_loaded};
@@ -33,7 +33,6 @@ pub struct Ids<'w> {
     stamps: Query<'w, (Entity, &'static Stamp), IncludeDisabled>,
     roots: Query<'w, &'static Root, IncludeDisabled>,
     late_namings: Query<'w, &'static LateNaming, IncludeDisabled>,
-    scene_roots: Query<'w, Entity, (With<SceneRoot>, IncludeDisabled)>,
     index: Option<Res<'w, IdIndex>>,
     tree: Hierarchy<'w>,
 }
@@ -76,10 +75,6 @@ impl Origins for Ids<'_> {
 
     fn scene_of(&self, entity: Entity) -> Option<Entity> {
         self.tree.scene_of(entity)
-    }
-
-    fn scene_roots(&self) -> Vec<Entity> {
-        self.scene_roots.iter().collect()
     }
 }
 

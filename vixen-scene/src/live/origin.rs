@@ -57,13 +57,19 @@ impl Rank {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct LevelKey {
     pub(super) load: u64,
-    /// A save game brings back several levels in one load.
+    /// A save game brings back several levels in one load. They count from 1, the oldest first.
     pub(super) index: u32,
 }
 
 impl LevelKey {
     pub(super) const fn of(load: u64) -> Self {
         Self { load, index: 0 }
+    }
+
+    /// Rises with the time at which the level was first spawned. A save sets a number of a load
+    /// aside for each of its levels, which `adopt` then gives it.
+    pub(super) fn seniority(self) -> u64 {
+        self.load.saturating_add(self.index.into())
     }
 }
 

@@ -66,7 +66,10 @@ impl Scene {
             )));
         }
         let entities = self.find_entities(world, root)?;
-        let load = Root::load(world, root).unwrap_or_else(|| next_load(world));
+        let load = match LevelRow::of(world, root).filter(|row| row.position == LevelRow::ROOT) {
+            Some(row) => row.level.seniority(),
+            None => next_load(world),
+        };
         let source_at = self.roster().sources(load);
         for (position, &entity) in entities.iter().enumerate() {
             // It keeps its id and its place in the next save.

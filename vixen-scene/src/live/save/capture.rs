@@ -1,6 +1,6 @@
 //! Making a save game from a world.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use bytemuck::Zeroable;
 use vixen_ecs::__dynamic::{self as ecs, Carried, PortableLog, Stranded, Values, walk};
@@ -79,23 +79,16 @@ fn namesakes_of(world: &World, entities: &[Entity]) -> List<u32> {
     named.into_iter().map(|(_, position)| position).collect()
 }
 
+/// The oldest comes first.
 fn levels_of(world: &World, entities: &[Entity]) -> List<SavedLevel> {
-    let mut levels = Vec::new();
-    let mut indices = HashMap::new();
-    let mut last = None;
+    let mut levels = BTreeMap::new();
     for (&entity, position) in entities.iter().zip(0..) {
-        let Some(row) = LevelRow::of(world, entity) else { continue };
-        let index = match last {
-            Some((level, index)) if level == row.level => index,
-            _ => *indices.entry(row.level).or_insert(levels.len()),
-        };
-        last = Some((row.level, index));
-        if index == levels.len() {
-            levels.push(SavedLevel::zeroed());
+        if let Some(row) = LevelRow::of(world, entity) {
+            let key = (row.level.seniority(), row.level.load);
+            levels.entry(key).or_insert_with(SavedLevel::zeroed).add(position, row);
         }
-        levels[index].add(position, row);
     }
-    levels.into()
+    levels.into_values().collect()
 }
 
 impl SavedLevel {

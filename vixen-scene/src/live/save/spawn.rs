@@ -27,6 +27,10 @@ impl Scene {
     pub(in crate::live) fn spawn_save(&self, world: &mut World) -> SceneInstance {
         let contents = self.contents();
         let load = next_load(world);
+        // Each of its levels gets one of these if it is adopted.
+        for _ in Record::of(contents).into_iter().flat_map(|record| &record.levels) {
+            next_load(world);
+        }
         let roster = self.0.save_roster.get_or_init(|| Arc::new(roster_of(contents)));
 
         let sources = (0..self.len()).map(roster.sources(load));
@@ -79,7 +83,7 @@ fn late_namings(world: &mut World, save: &Contents, roster: &Roster) -> Option<B
 
 fn runs_of(record: &Record) -> Vec<SavedRun> {
     let mut runs = Vec::new();
-    for (level, index) in record.levels.iter().zip(0..) {
+    for (level, index) in record.levels.iter().zip(1..) {
         for &(in_save, in_level, count) in &level.rows {
             runs.push(SavedRun { in_save, in_level, count, level: index, layout: level.layout });
         }
