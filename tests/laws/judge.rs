@@ -126,8 +126,7 @@ impl Judge<'_> {
         self.decided.iter().any(|(conflict, _)| {
             // A decision on a cycle moves all of its members.
             let is_its_own = self.renames.first_id(&conflict.entity) == entity || name == "parent";
-            let path = conflict.path.replace("place", "parent");
-            is_its_own && path.split(['.', '[']).next() == Some(name)
+            is_its_own && conflict.path.split(['.', '[']).next() == Some(name)
         })
     }
 
@@ -194,7 +193,7 @@ impl Judge<'_> {
         Ok(())
     }
 
-    /// Where only one side has reordered the children of a parent, the result has its order. An entity
+    /// The result has swapped each pair of siblings that a side has, unless that was decided. An entity
     /// that they have renamed may pass for a new one.
     /// `orders` are those of the base, mine, theirs and the result.
     pub fn of_orders(&self, orders: &[SiblingPairs; 4]) -> Result<(), String> {
@@ -211,7 +210,11 @@ impl Judge<'_> {
                 Vec::from_iter(family.iter().filter(|pair| !order.contains(**pair)))
             };
             let [_, mine, theirs, result] = orders.each_ref().map(swapped);
-            if mine.is_empty() && result != theirs || theirs.is_empty() && result != mine {
+            let mut both = [&mine[..], &theirs].concat();
+            both.sort();
+            both.dedup();
+            let is_decided = self.decided.iter().any(|(conflict, _)| conflict.path == "order");
+            if result != both && !(is_decided && (result == mine || result == theirs)) {
                 return Err(format!("{result:?} have swapped, of {mine:?} and {theirs:?}"));
             }
         }

@@ -229,7 +229,8 @@ fn the_older_level_gives_an_id_after_a_save_wherever_its_entity_has_been_moved()
     original.set_enabled(gate, false).unwrap();
     original.despawn(older.root()).unwrap();
     let mut loaded = World::new();
-    Scene::capture_game(&original).unwrap().spawn(&mut loaded);
+    let save = Scene::capture_game(&original).unwrap().spawn(&mut loaded);
+    assert_eq!(save.entity("gate"), entity_with_id(&loaded, "gate"));
     for world in [original, loaded] {
         assert!(!world.is_enabled(entity_with_id(&world, "gate").unwrap()));
     }

@@ -17,6 +17,8 @@ pub enum Turn {
     /// The first goes before the second.
     Reorder(Index, Index),
     Theirs(Revision),
+    /// They move a line of the level to before another.
+    TheirReorder(Index, Index),
     TheirComment,
     TheirPrefab(usize, Revision),
     Poll(u64),
@@ -35,6 +37,7 @@ pub fn turn() -> impl Strategy<Value = Turn> {
         1 => any::<Index>().prop_map(Turn::MakePrefab),
         2 => any::<(Index, Index)>().prop_map(|(one, other)| Turn::Reorder(one, other)),
         10 => revision().prop_map(Turn::Theirs),
+        2 => any::<(Index, Index)>().prop_map(|(one, other)| Turn::TheirReorder(one, other)),
         1 => Just(Turn::TheirComment),
         3 => (0..PREFABS, revision()).prop_map(|(prefab, revision)| Turn::TheirPrefab(prefab, revision)),
         4 => any::<u64>().prop_map(Turn::Poll),

@@ -2,6 +2,7 @@
 
 mod cases;
 mod judging;
+mod orders;
 mod parts;
 mod setup;
 mod undoing;
@@ -207,12 +208,13 @@ impl Desk {
                     _ = self.editor.session.paste(&mut self.editor.world, None);
                 }
             }
-            Turn::MakePrefab(index) => self.make_prefab(*index),
+            Turn::MakePrefab(index) => self.make_prefab(&self.pick(*index)),
             Turn::Reorder(one, other) => self.reorder(*one, *other),
             Turn::Theirs(revision) => self.edit_on_disk("level0-0.ron", revision),
             Turn::TheirPrefab(index, revision) => {
                 self.edit_on_disk(&format!("prefab{index}.ron"), revision);
             }
+            Turn::TheirReorder(one, other) => self.reorder_on_disk(*one, *other),
             Turn::TheirComment => {
                 let comment = format!("[\n    // Comment {}.\n", self.turn_count);
                 fs::write(self.folder.level(), self.on_disk().replacen("[\n", &comment, 1))
@@ -237,13 +239,12 @@ impl Desk {
         Ok(())
     }
 
-    fn make_prefab(&mut self, index: Index) {
-        let picked = self.pick(index);
+    fn make_prefab(&mut self, picked: &[Entity]) {
         let before = entities(&self.seen());
         let path = self.folder.path().join(format!("made{}.ron", self.turn_count));
         let comments = comments_of(&self.editor.text());
         let Editor { session, world } = &mut self.editor;
-        if session.make_prefab(world, &picked, &path).is_ok() {
+        if session.make_prefab(world, picked, &path).is_ok() {
             // They count as other entities, and all but the top have other ids.
             let ids = picked.iter().filter_map(|&entity| id_of(world, entity));
             self.untraceable.extend(ids.map(|id| self.renames.first_id(id)));
@@ -262,6 +263,22 @@ impl Desk {
                 Position { before, ..Position::of(world, before) },
                 Step::New,
             );
+        }
+    }
+
+    fn reorder_on_disk(&mut self, one: Index, other: Index) {
+        let text = self.on_disk();
+        let mut lines = Vec::from_iter(text.split_inclusive('\n'));
+        let is_a_row =
+            |&line: &usize| lines[line].starts_with("    (id: ") && lines[line].ends_with("),\n");
+        let rows = Vec::from_iter((0..lines.len()).filter(is_a_row));
+        if rows.is_empty() {
+            return;
+        }
+        let row = lines.remove(*one.get(&rows));
+        lines.insert(*other.get(&rows), row);
+        if self.spawn(&lines.concat()).is_ok() {
+            fs::write(self.folder.level(), lines.concat()).unwrap();
         }
     }
 

@@ -251,3 +251,24 @@ fn no_prefab_is_made_of_an_instance_whose_prefab_has_changed_since_the_last_look
     assert!(refusal.unwrap().to_string().contains("not merged"));
     assert!(!path.exists());
 }
+
+#[test]
+fn a_part_of_my_new_prefab_stays_one_if_i_keep_it_against_their_deletion() {
+    let mut desk = desk_of(r#"(id: "x"), (id: "k", parent: "x")"#, PREFAB);
+    desk.make_prefab_of("x");
+    desk.write_level(r#"(id: "x")"#);
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    assert!(desk.editor.session.is_part(&desk.editor.world, desk.entity("x/k")));
+    assert!(!desk.on_disk().contains("x/k"), "{}", desk.on_disk());
+}
+
+#[test]
+fn a_new_prefab_renames_a_child_that_is_called_as_a_part_of_its_top_is() {
+    let child = r#"(id: "a1", parent: "e0", components: {Mass: 3})"#;
+    let mut desk = desk_of(&format!("{INSTANCE} {child}"), PREFAB);
+    desk.make_prefab_of("e0");
+    let (world, root) = desk.spawn(&desk.editor.text()).unwrap();
+    assert_eq!(world.descendants(root).count(), 3);
+    assert!(desk.editor.text().contains("made0.ron"));
+    assert_eq!(desk.editor.world.get::<Mass>(desk.entity("e0/a2")).unwrap().0, 3);
+}

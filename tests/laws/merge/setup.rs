@@ -53,6 +53,11 @@ impl Desk {
         session.rename(world, top, id, Step::Last).unwrap();
     }
 
+    pub fn make_prefab_of(&mut self, id: &str) {
+        let top = self.entity(id);
+        self.make_prefab(&[top]);
+    }
+
     pub fn delete(&mut self, id: &str) {
         self.apply(WorldEdit::Delete(vec![self.entity(id)]));
     }

@@ -103,3 +103,15 @@ fn no_prefab_is_made_of_instances_that_lack_a_change_to_theirs() {
     assert!(desk.editor.session.make_prefab(&mut desk.editor.world, &[top], &path).is_err());
     assert!(!path.exists());
 }
+
+#[test]
+fn deleting_the_file_leaves_an_undone_merge_undone() {
+    let mut desk = desk_of(ROWS, r#"(id: "a0")"#);
+    desk.put("e0", Frozen);
+    merge_their_edit_and_save(&mut desk);
+    desk.undo().unwrap();
+    std::fs::remove_file(desk.folder.level()).unwrap();
+    assert!(desk.editor.session.poll(&mut desk.editor.world).is_none());
+    let saved = desk.editor.save();
+    assert_eq!(["Frozen", "Stun"].map(|name| saved.contains(name)), [true, false]);
+}

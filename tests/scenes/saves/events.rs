@@ -180,3 +180,32 @@ fn snapshot_bytes_keep_an_event_for_a_new_reader_while_its_sender_is_late() {
         assert_eq!(gold(world), 15);
     }
 }
+
+#[test]
+fn a_save_keeps_the_events_of_a_fixed_step_while_an_equal_one_runs() {
+    use std::time::Duration;
+
+    use vixen_ecs::{FixedStep, Time};
+
+    let steps = |rate| {
+        let send = |mut rewards: EventWriter<Reward>| rewards.send(reward(10));
+        FixedStep::new(rate, Schedule::new().add_system(send))
+    };
+    let frame = || Schedule::new().add_system(steps(1)).add_system(steps(2));
+    let advance = |world: &mut World, frame: &mut Schedule, millis| {
+        for _ in 0..millis / 100 {
+            world.resource_mut::<Time>().unwrap().advance(Duration::from_millis(100));
+            frame.run(world).unwrap();
+        }
+    };
+    let mut original = (world_with_five_gold(), frame());
+    original.0.insert_resource(Time::new());
+    advance(&mut original.0, &mut original.1, 1_000);
+    let mut loaded = (World::new(), frame());
+    Scene::capture_game(&original.0).unwrap().spawn(&mut loaded.0);
+    for (world, frame) in [&mut original, &mut loaded] {
+        advance(world, frame, 500);
+        paying().run(world).unwrap();
+        assert_eq!(gold(world), 25);
+    }
+}

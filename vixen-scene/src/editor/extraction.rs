@@ -1,7 +1,8 @@
 //! Some trees of a world as a file of their own: for the clipboard, and for a new prefab.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use vixen_ecs::__dynamic::{BatchColumn, Owner, Values};
 use vixen_ecs::{Entity, World};
@@ -60,19 +61,22 @@ impl Extraction {
         Ok(Self { file, draft, entities })
     }
 
-    /// Gives an id to each entity that could have one and has none, and a new one to the `top`.
-    fn name_all(&mut self, top: Entity, name: &str) {
+    /// Gives an id to each entity that could have one and has none, and a new one to the `top`. If that
+    /// is an instance, its parts go by their `part_names` alone, so no other entity can keep one of those.
+    fn name_all(&mut self, top: Entity, name: &str, part_names: &HashSet<Arc<str>>) {
         let Draft { contents, addresses, .. } = &mut self.draft;
         let top = self.entities.iter().position(|&entity| entity == top);
         if let Some(top) = top {
             contents.ids[top] = None;
         }
-        let mut ids = FreshIds::besides(contents.ids.iter().flatten().cloned());
+        let mut ids = FreshIds::besides(contents.ids.iter().flatten().chain(part_names).cloned());
         let is_own =
             |&entity: &usize| addresses[entity].is_none_or(|address| address.part.is_none());
         for entity in top.into_iter().chain(0..contents.len()).filter(is_own) {
             let wanted = if Some(entity) == top { name } else { "part" };
-            contents.ids[entity].get_or_insert_with(|| ids.like(wanted));
+            let id = &mut contents.ids[entity];
+            let taken = id.take_if(|id| part_names.contains(id));
+            id.get_or_insert_with(|| ids.like(taken.as_deref().unwrap_or(wanted)));
         }
     }
 
@@ -135,6 +139,13 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
         }
     }
 
+    /// What the parts of the instance at `top` are called in its prefab.
+    fn part_names(&self, world: &World, top: Entity) -> HashSet<Arc<str>> {
+        let Some((prefab, _)) = self.level().instance_of(world, top) else { return HashSet::new() };
+        let positions = 0..prefab.resolved.contents.len();
+        positions.filter_map(|position| prefab.resolved.name_of_part(position).cloned()).collect()
+    }
+
     /// Puts `members` under a new entity, since a prefab has one top.
     fn group(&mut self, world: &mut World, members: &[Entity]) -> Result<Entity, SceneError> {
         let group = self.apply(world, WorldEdit::create(self.root), Step::New)?.arrived[0];
@@ -158,7 +169,7 @@ impl<Gesture: Copy + PartialEq> Session<Gesture> {
     ) -> Result<Made, SceneError> {
         let path = blank.path.clone().expect("it was made for a path");
         let mut extraction = Extraction::of(world, &[top], blank, self.level.as_ref())?;
-        extraction.name_all(top, &stem(&path));
+        extraction.name_all(top, &stem(&path), &self.part_names(world, top));
         if let Some(WorldEdit::Put(_, _, value)) =
             self.placement(world, top, Placing::AtOrigin(top))
         {

@@ -78,7 +78,7 @@ impl OpenLevel {
     fn is_in_step(&self) -> bool {
         !self.lacks_changes()
             && self.seen.prefabs == self.base.sight.prefabs
-            && self.base.undone.is_none()
+            && (self.base.undone.is_none() || self.is_missing())
     }
 
     /// Returns whether anything has changed since the last look.

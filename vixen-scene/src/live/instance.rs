@@ -167,7 +167,7 @@ impl SceneInstance {
     }
 
     /// The entity that has this id in the scene. Where the scenes of a save game share the id, it
-    /// is the first.
+    /// is the one that [`entity_with_id`](crate::entity_with_id) found when that was made.
     pub fn entity(&self, id: &str) -> Option<Entity> {
         let position = self.current.roster().position_of(id)?;
         Some(self.current.by_position()[position]).filter(|entity| !entity.is_none())

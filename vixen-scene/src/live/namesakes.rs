@@ -54,6 +54,10 @@ impl Precedence {
     }
 }
 
+pub(super) fn precedes(origins: &impl Origins, one: Entity, other: Entity) -> bool {
+    Precedence::of(origins, one) < Precedence::of(origins, other)
+}
+
 pub(super) fn first_loaded(
     origins: &impl Origins,
     namesakes: impl Iterator<Item = Entity>,

@@ -53,6 +53,13 @@ impl Roster {
         Self { len, ids, provenances, row_ids, givers, layout, positions: OnceLock::new() }
     }
 
+    /// For a save game in which several entities have one id.
+    pub(super) fn preferring(self, preferred: HashMap<Arc<str>, usize>) -> Self {
+        let mut positions = self.first_positions();
+        positions.extend(preferred);
+        Self { positions: positions.into(), ..self }
+    }
+
     /// Gives the source of the entity at a position, for the load of this number.
     pub(super) fn sources(self: &Arc<Self>, number: u64) -> impl Fn(usize) -> Stamp + use<> {
         let load = Arc::new(Spawning { number, roster: self.clone() });
@@ -67,10 +74,13 @@ impl Roster {
         self.ids.get(position)?.as_ref()
     }
 
-    /// A save game may have several entities with one id, and this is the first.
     pub(super) fn position_of(&self, id: &str) -> Option<usize> {
+        self.positions.get_or_init(|| self.first_positions()).get(id).copied()
+    }
+
+    fn first_positions(&self) -> HashMap<Arc<str>, usize> {
         let named = self.ids.iter().enumerate().filter_map(|(at, id)| Some((id.clone()?, at)));
-        self.positions.get_or_init(|| named.rev().collect()).get(id).copied()
+        named.rev().collect()
     }
 
     pub(super) fn origin(&self, load: u64, position: u32) -> Origin<'_> {

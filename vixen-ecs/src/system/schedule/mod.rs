@@ -61,6 +61,8 @@ pub struct Schedule {
     readers: Vec<StateReader>,
     /// Names it as the sender of events.
     ticket: Ticket,
+    /// A hash of the `FixedStep` that runs it, or 0. With that, a file can tell two equal senders apart.
+    host: u32,
     /// Forgotten whenever a system may have been added.
     summary: Option<Summary>,
     measuring: Measuring,
@@ -90,6 +92,7 @@ impl Schedule {
             last,
             readers: Vec::new(),
             ticket: Ticket::default(),
+            host: 0,
             summary: None,
             measuring: Measuring::Off,
         }

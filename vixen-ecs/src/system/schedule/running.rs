@@ -11,6 +11,7 @@ use crate::world::{Sender, World};
 
 /// What a run would otherwise work out anew.
 pub(super) struct Summary {
+    hash: u32,
     sender: Sender,
     /// A copy for the world to hold during a run. Making one takes atomic operations.
     spare: Option<Sender>,
@@ -41,15 +42,24 @@ impl Schedule {
     pub(in crate::system) fn hash(&self) -> u32 {
         let mix = |hash: u32, phase: &Phase| hash.rotate_left(7) ^ phase.hash as u32;
         match &self.summary {
-            Some(summary) => summary.sender.schedule,
+            Some(summary) => summary.hash,
             None => self.all_phases().fold(0, mix),
+        }
+    }
+
+    #[inline]
+    pub(in crate::system) fn set_host(&mut self, host: u32) {
+        if self.host != host {
+            self.host = host;
+            self.summary = None;
         }
     }
 
     #[cold]
     fn summarize(&self) -> Summary {
-        let sender = Sender { owner: Some(self.ticket.downgrade()), schedule: self.hash() };
-        Summary { sender, spare: None, has_readers: self.all_readers().next().is_some() }
+        let hash = self.hash();
+        let sender = Sender { owner: Some(self.ticket.downgrade()), schedule: hash ^ self.host };
+        Summary { hash, sender, spare: None, has_readers: self.all_readers().next().is_some() }
     }
 
     /// Runs every system whose conditions hold, and applies their commands. Then it drops the
@@ -76,8 +86,8 @@ impl Schedule {
 
     #[inline]
     fn run_as(&mut self, summary: &mut Summary, world: &mut World) -> Result<(), RunError> {
-        let Summary { sender, spare, has_readers } = summary;
-        let mut run = Run::new(sender.schedule);
+        let Summary { hash, sender, spare, has_readers } = summary;
+        let mut run = Run::new(*hash);
         run.is_measured = self.measuring != Measuring::Off;
         run.is_observed = world.is_observed();
         if run.is_observed {

@@ -64,12 +64,16 @@ impl FixedStep {
         Self { rate, schedule, ticket: Ticket::default() }
     }
 
-    /// `None` if the world has no clock.
-    fn due_steps(&self, world: &mut World, name: &SystemName) -> Option<RangeInclusive<u64>> {
+    /// What a file knows it by.
+    fn id(&self, world: &World, name: &SystemName) -> u64 {
         let outer = world.running_schedule().unwrap_or(0);
         let numbers =
             [outer, self.schedule.hash(), self.rate, name.namesakes].map(u32::to_le_bytes);
-        let id = xxh3_64_with_seed(name.given.as_bytes(), xxh3_64(numbers.as_flattened()));
+        xxh3_64_with_seed(name.given.as_bytes(), xxh3_64(numbers.as_flattened()))
+    }
+
+    /// `None` if the world has no clock.
+    fn due_steps(&self, world: &mut World, id: u64) -> Option<RangeInclusive<u64>> {
         Some(world.resources.get_mut::<Time>()?.due_steps(id, &self.ticket, self.rate))
     }
 
@@ -82,7 +86,9 @@ impl FixedStep {
 
 impl System for FixedStep {
     fn run_exclusive(&mut self, world: &mut World, report: Report<'_>) {
-        let Some(numbers) = self.due_steps(world, report.system) else {
+        let id = self.id(world, report.system);
+        self.schedule.set_host(id as u32);
+        let Some(numbers) = self.due_steps(world, id) else {
             return report.fail(Error::missing_resource(type_name::<Time>()));
         };
         let era = world.era();
@@ -111,7 +117,7 @@ impl System for FixedStep {
     }
 
     fn skip(&self, world: &mut World, name: &SystemName) {
-        self.due_steps(world, name);
+        self.due_steps(world, self.id(world, name));
         self.note_progress(world, None);
         self.schedule.skip(world);
     }

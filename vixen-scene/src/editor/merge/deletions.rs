@@ -47,6 +47,7 @@ pub(super) fn contested(
         claims.of_changes();
         claims.of_instances();
         claims.of_new_entities();
+        claims.of_orders();
 
         let mut kept_tops = HashSet::new();
         for (top, claim) in claims.by_top {
@@ -93,6 +94,16 @@ fn targets_of(cell: Cell<'_>) -> HashSet<usize> {
     let mut targets = HashSet::new();
     walk::references(cell.value(), |reference, _| _ = targets.insert(target(reference)));
     targets
+}
+
+/// By entity, the next sibling among those that count.
+fn followers(side: &Side<'_>, counts: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
+    let counted = Vec::from_iter(side.order.iter().copied().filter(|&entity| counts(entity)));
+    let mut followers = vec![None; side.contents().len()];
+    for family in side.contents().families(&counted) {
+        family.windows(2).for_each(|pair| followers[pair[0]] = Some(pair[1]));
+    }
+    followers
 }
 
 impl Claims<'_, '_> {
@@ -184,6 +195,30 @@ impl Claims<'_, '_> {
             let name = scene.name_in_instance(own).filter(|_| !sides.base.has(entity));
             if removed.zip(name).is_some_and(|(removed, name)| removed.contains(&**name)) {
                 self.claim(entity, || format!("{} is brought back", sides.label(entity)));
+            }
+        }
+    }
+
+    /// What has replaced an entity stays before the sibling that followed it, and keeps its
+    /// children as they were, whatever the other side has done to those orders.
+    fn of_orders(&mut self) {
+        let Self { sides, branch, tops, .. } = *self;
+        let stays = |entity: usize| {
+            branch.diff.successors[entity].is_some()
+                && !sides.is_carried(entity)
+                && branch.diff.keeps_parent(entity, entity)
+                && (tops[entity].is_none() || (self.is_replaced)(entity))
+        };
+        let [before, now] = [sides.base, branch.side].map(|side| followers(side, stays));
+        for &entity in sides.base.order {
+            if before[entity] != now[entity] && !branch.side.is_part(entity) {
+                let why = || format!("{} has another place", sides.label(entity));
+                self.claim(entity, why);
+                if let Some(parent) =
+                    sides.base.parent(entity).filter(|&parent| (self.is_replaced)(parent))
+                {
+                    self.claim(parent, why);
+                }
             }
         }
     }

@@ -21,8 +21,8 @@ pub(super) struct Linked {
     pub(super) by_handle: Vec<Option<usize>>,
     /// The new rows of mine that have been carried, if they had to be.
     seen_rows: HashSet<RowId>,
-    /// The rows of the base that are those.
-    pub(super) carried: HashSet<RowId>,
+    /// By each of those, the row of the base that it has become.
+    pub(super) carried: HashMap<RowId, RowId>,
     /// The parts of the base that have been put back into theirs.
     pub(super) restored: HashSet<usize>,
 }
@@ -115,7 +115,7 @@ impl Linked {
             mine: Text::of(mine),
             theirs,
             seen_rows: HashSet::new(),
-            carried: HashSet::new(),
+            carried: HashMap::new(),
             restored: HashSet::new(),
         }
     }
@@ -140,9 +140,18 @@ impl Linked {
     /// Has a side keep entities that the other has deleted, by counting them as new there.
     pub(super) fn unlink(&mut self, kept: Vec<(Choice, usize)>) {
         let mut in_base = reversed(&self.to_mine, &self.mine);
+        let by_address = self.base.by_address();
         for (keeper, entity) in kept {
             match (keeper, self.by_handle.get_mut(entity).and_then(Option::take)) {
-                (Choice::Mine, _) => self.to_mine[entity] = None,
+                // Mine may have made it a part of a new prefab, whose instance has been carried.
+                (Choice::Mine, _) => {
+                    let own = self.to_mine[entity].take();
+                    let address = own.and_then(|own| self.carried_address(own));
+                    let part = address.and_then(|address| by_address.get(&address).copied());
+                    if let Some(part) = part.filter(|&part| part != entity) {
+                        self.to_mine[part] = own;
+                    }
+                }
                 (Choice::Theirs, None) => self.to_theirs[entity] = None,
                 // Mine has only unpacked it or made it a prefab, and must not keep it as well.
                 (Choice::Theirs, Some(own)) => {
@@ -153,6 +162,12 @@ impl Linked {
                 }
             }
         }
+    }
+
+    /// Where the base has an entity of mine, if its row has been carried there.
+    fn carried_address(&self, own: usize) -> Option<Address> {
+        let Address { row, part } = self.mine.address(own);
+        Some(Address { row: *self.carried.get(&row)?, part })
     }
 
     /// By entity of theirs and of mine, its number among those of all three, and how many those are.
@@ -213,7 +228,7 @@ impl Linked {
             .fitted_to(&[(&self.base.file, &old_prefabs), (&self.theirs.file, &new_prefabs)])?;
 
         let (file, new_rows) = self.base.file.with_rows(&carried)?;
-        self.carried.extend(new_rows.values());
+        self.carried.extend(&new_rows);
         self.base = Text { scene: file.loaded(&old_prefabs)?.into(), file };
         let (file, _) = self.theirs.file.with_rows(&carried)?;
         self.theirs = Text { scene: file.loaded(&new_prefabs)?.into(), file };

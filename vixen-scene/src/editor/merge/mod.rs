@@ -8,6 +8,7 @@ mod conflict;
 mod deletions;
 mod ids;
 mod links;
+mod order;
 mod overrides;
 pub(super) mod pairing;
 mod places;
@@ -115,7 +116,7 @@ fn with_sides<T>(linked: &Linked, work: impl FnOnce(&Sides<'_>) -> T) -> T {
     let [base, mine, theirs] = renumbered.each_ref().map(Side::new);
     work(&Sides {
         base: &base,
-        carried: &linked.carried,
+        carried: linked.carried.values().copied().collect(),
         mine: Branch::new(&base, &mine),
         theirs: Branch::new(&base, &theirs),
     })

@@ -2,8 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::order::Orders;
 use super::sides::{Side, Sides};
-use super::{Choice, Referee};
+use super::{Choice, Conflict, Referee};
+use crate::diagnostic::shortened;
 use crate::diff::longest_rising;
 
 pub(super) struct Places {
@@ -69,6 +71,7 @@ pub(super) fn merge(sides: &Sides<'_>, referee: &mut Referee<'_>) -> Places {
     };
     arranging.choose_placers(referee);
     arranging.break_cycles(referee);
+    arranging.settle_orders(referee);
     Places { parents: arranging.parents(), order: arranging.order(), is_alive: arranging.is_alive }
 }
 
@@ -99,41 +102,20 @@ impl Arranging<'_, '_> {
     }
 
     fn choose_placers(&mut self, referee: &mut Referee<'_>) {
-        let [mine, theirs] = [&self.mine, &self.theirs].map(|tree| self.previous_siblings(tree));
         for entity in (0..self.placers.len()).filter(|&entity| self.is_alive[entity]) {
             let possible = [Choice::Mine, Choice::Theirs].map(|side| self.can_place(side, entity));
             self.placers[entity] = match possible {
                 [false, false] => None,
                 [true, false] => Some(Choice::Mine),
                 [true, true] if self.mine.is_moved[entity] && self.sides.base.has(entity) => {
-                    Some(self.placer_of_moved(entity, [mine[entity], theirs[entity]], referee))
+                    Some(self.placer_of_moved(entity, referee))
                 }
                 _ => Some(Choice::Theirs),
             };
         }
     }
 
-    /// By entity, the nearest sibling before it that all three have.
-    fn previous_siblings(&self, tree: &Tree<'_, '_>) -> Vec<Option<usize>> {
-        let mut all = vec![None; self.placers.len()];
-        for family in &tree.families {
-            let mut previous = None;
-            for &child in family {
-                all[child] = previous;
-                if self.is_alive[child] && self.sides.base.has(child) {
-                    previous = Some(child);
-                }
-            }
-        }
-        all
-    }
-
-    fn placer_of_moved(
-        &self,
-        entity: usize,
-        previous: [Option<usize>; 2],
-        referee: &mut Referee<'_>,
-    ) -> Choice {
+    fn placer_of_moved(&self, entity: usize, referee: &mut Referee<'_>) -> Choice {
         let Self { sides, mine, theirs, .. } = self;
         let has_one_parent = mine.side.parent(entity) == theirs.side.parent(entity);
         // Among its siblings, a part has only the place that its prefab gives it.
@@ -143,16 +125,71 @@ impl Arranging<'_, '_> {
         if !theirs.is_moved[entity] {
             return Choice::Mine;
         }
-        if !has_one_parent {
-            let texts = [mine, theirs].map(|tree| tree.describe_parent(entity, sides));
-            return referee.ask(sides.conflict(entity, "parent", texts));
-        }
-        if previous[0] == previous[1] || mine.side.parent(entity) != sides.base.parent(entity) {
+        if has_one_parent {
             return Choice::Theirs;
         }
-        let after = |sibling| format!("after {}", sides.label(sibling));
-        let texts = previous.map(|sibling| sibling.map_or("first".to_owned(), after));
-        referee.ask(sides.conflict(entity, "place", texts))
+        let texts = [mine, theirs].map(|tree| tree.describe_parent(entity, sides));
+        referee.ask(sides.conflict(entity, "parent", texts))
+    }
+
+    /// Where both sides have reordered some siblings, the result has both changes or one side's order.
+    fn settle_orders(&mut self, referee: &mut Referee<'_>) {
+        let base = self.sides.base;
+        for (parent, family) in base.contents().families(base.order).iter().enumerate() {
+            let Some(orders) = self.rival_orders(parent, family) else { continue };
+            let mut merged =
+                self.family(&self.mine.families[parent], &self.theirs.families[parent]);
+            merged.retain(|&child| self.stays(child));
+            if orders.are_joined_in(&merged) {
+                continue;
+            }
+            let choice = self.leader(parent, &orders, referee);
+            for child in orders.base {
+                let is_moved = self.mine.is_moved[child] || self.theirs.is_moved[child];
+                if is_moved && !self.theirs.side.is_part(child) {
+                    self.placers[child] = Some(choice);
+                }
+            }
+        }
+    }
+
+    /// Whether it keeps the parent that all three give it.
+    fn stays(&self, entity: usize) -> bool {
+        let base = self.sides.base;
+        let keeps_parent = |tree: &Tree<'_, '_>| tree.side.parent(entity) == base.parent(entity);
+        self.placers[entity].is_some()
+            && base.has(entity)
+            && !self.sides.is_carried(entity)
+            && keeps_parent(&self.mine)
+            && keeps_parent(&self.theirs)
+    }
+
+    /// `None` unless both sides have reordered the children that stay. `family` is that of the base.
+    fn rival_orders(&self, parent: usize, family: &[usize]) -> Option<Orders> {
+        let staying = |family: &[usize]| {
+            Vec::from_iter(family.iter().copied().filter(|&child| self.stays(child)))
+        };
+        let base = staying(family);
+        let [mine, theirs] = [&self.mine, &self.theirs].map(|tree| staying(&tree.families[parent]));
+        (mine != base && theirs != base).then_some(Orders { base, mine, theirs })
+    }
+
+    /// The side whose order the children of `parent` are to have.
+    fn leader(&self, parent: usize, orders: &Orders, referee: &mut Referee<'_>) -> Choice {
+        if orders.are_joined_in(&orders.theirs) {
+            return Choice::Theirs;
+        }
+        if orders.are_joined_in(&orders.mine) {
+            return Choice::Mine;
+        }
+        let texts = orders.differing().map(|siblings| {
+            let labels = Vec::from_iter(siblings.iter().map(|&child| self.sides.label(child)));
+            shortened(&labels.join(", ")).into_owned()
+        });
+        let is_the_top = parent == self.sides.len();
+        let entity = if is_the_top { "the level".to_owned() } else { self.sides.label(parent) };
+        let [mine, theirs] = texts;
+        referee.ask(Conflict { entity, path: "order".to_owned(), mine, theirs, number: parent })
     }
 
     /// Each side may have put one entity under the other.

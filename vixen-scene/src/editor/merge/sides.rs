@@ -166,7 +166,7 @@ impl<'a> Branch<'a> {
 pub(super) struct Sides<'a> {
     pub(super) base: &'a Side<'a>,
     /// The rows of the base that are new in mine.
-    pub(super) carried: &'a HashSet<RowId>,
+    pub(super) carried: HashSet<RowId>,
     pub(super) mine: Branch<'a>,
     pub(super) theirs: Branch<'a>,
 }

@@ -46,7 +46,7 @@ impl ReadOptions {
         if entities.len() > 1 {
             contents.order = Some(order::capture(world, &entities));
         }
-        ids::mark(&mut contents, |position| Origin::of(world, entities[position]).id);
+        ids::mark(&mut contents, world, &entities);
         Scene::captured(contents, warnings, self.limits)
     }
 }

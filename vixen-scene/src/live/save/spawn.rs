@@ -68,7 +68,10 @@ fn roster_of(save: &Contents) -> Roster {
         // Every entity then counts as given, so that none is left out of the next save.
         _ => Givers::Itself,
     };
-    Roster::new(ids, Vec::new(), None, givers)
+    let has_namesakes =
+        ids.iter().zip(&save.ids).any(|(own, written)| own.is_some() && own != written);
+    let roster = Roster::new(ids, Vec::new(), None, givers);
+    if has_namesakes { roster.preferring(ids::firsts(save)) } else { roster }
 }
 
 /// Positions from an edited save may name other entities, or none.
