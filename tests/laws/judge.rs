@@ -112,7 +112,7 @@ impl Judge<'_> {
                 {
                     disputed.insert(child.clone());
                 }
-                if child.split_once('/').is_some_and(|(top, _)| deleted.contains(top)) {
+                if child.match_indices('/').any(|(end, _)| deleted.contains(&child[..end])) {
                     disputed.insert(child.clone());
                 }
             }

@@ -63,6 +63,9 @@ impl Desk {
             ),
             _ => _ = self.other_bases.insert(self.state(), sides.base.clone()),
         }
+        if !decided.is_empty() {
+            self.decided_merges.insert(self.state());
+        }
         self.base = self.facts_of(&sides.theirs).map(|facts| Base {
             text: sides.theirs.clone(),
             facts,

@@ -45,6 +45,8 @@ pub struct Desk {
     other_bases: BTreeMap<u64, Option<Base>>,
     /// The states of the merges that the level has been saved with.
     saved_merges: BTreeSet<u64>,
+    /// Those of the merges that had conflicts, and so may lack edits of mine.
+    decided_merges: BTreeSet<u64>,
     /// The entities that have been cut or disputed, whose ids others may have since.
     untraceable: BTreeSet<String>,
     /// These count as other entities once a merge has passed, or has been undone.
@@ -83,6 +85,7 @@ impl Desk {
             meanings: BTreeMap::new(),
             other_bases: BTreeMap::new(),
             saved_merges: BTreeSet::new(),
+            decided_merges: BTreeSet::new(),
             untraceable: BTreeSet::new(),
             unpacked: BTreeSet::new(),
             cut_comments: BTreeSet::new(),
@@ -290,7 +293,9 @@ impl Desk {
 
     fn undo(&mut self) -> TestCaseResult {
         let was_saved = self.saved_merges.contains(&self.state());
-        let was_as_saved = was_saved && self.base_text() == Some(&self.editor.text());
+        let was_as_saved = was_saved
+            && !self.decided_merges.contains(&self.state())
+            && self.base_text() == Some(&self.editor.text());
         let before = self.seen();
         self.swap_bases();
         self.editor.session.undo(&mut self.editor.world).unwrap();
@@ -317,6 +322,7 @@ impl Desk {
         self.meanings.clear();
         self.other_bases.clear();
         self.saved_merges.clear();
+        self.decided_merges.clear();
         if !has_work {
             self.base = Some(self.as_base());
         } else if self.base.as_ref().is_none_or(|base| base.unmerged.is_some()) {

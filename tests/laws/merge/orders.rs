@@ -65,3 +65,13 @@ fn their_order_under_what_i_have_unpacked_is_asked_about() {
     desk.save(ALL_THEIRS, &Cell::new(0)).unwrap();
     assert!(desk.editor.world.children(desk.entity("e0")).eq(["y", "x"].map(|id| desk.entity(id))));
 }
+
+#[test]
+fn my_swap_stays_although_they_have_moved_one_of_the_two_past_what_i_have_deleted() {
+    let mut desk = desk_of(&rows_of("xyz"), r#"(id: "a0")"#);
+    desk.move_before("z", "x");
+    desk.delete("y");
+    desk.write_level(&rows_of("xzy"));
+    desk.save(ALL_THEIRS, &Cell::new(0)).unwrap();
+    assert_eq!(order_in(&desk), "zx");
+}

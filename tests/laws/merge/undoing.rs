@@ -115,3 +115,19 @@ fn deleting_the_file_leaves_an_undone_merge_undone() {
     let saved = desk.editor.save();
     assert_eq!(["Frozen", "Stun"].map(|name| saved.contains(name)), [true, false]);
 }
+
+#[test]
+fn a_move_that_i_undo_past_a_saved_merge_contests_theirs() {
+    let [a, b, c] =
+        ["(id: \"a\"),\n", "(id: \"b\", parent: \"a\"),\n", "(id: \"c\", parent: \"b\"),\n"];
+    let mut desk = desk_of(&[a, b, c].concat(), r#"(id: "a0")"#);
+    desk.write_level(&[c, a, b].concat());
+    desk.move_before("b", "a");
+    desk.save(ALL_MINE, &Cell::new(0)).unwrap();
+    desk.undo().unwrap();
+    desk.undo().unwrap();
+    desk.write_level(&[c, a, "(id: \"d\"),\n(id: \"b\", parent: \"d\"),\n"].concat());
+    let conflicts = Cell::new(0);
+    desk.save(ALL_MINE, &conflicts).unwrap();
+    assert_eq!(conflicts.get(), 1);
+}

@@ -96,14 +96,16 @@ fn targets_of(cell: Cell<'_>) -> HashSet<usize> {
     targets
 }
 
-/// By entity, the next sibling among those that count.
-fn followers(side: &Side<'_>, counts: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
+/// By entity, its index among the siblings that count, and the next of those.
+fn places(side: &Side<'_>, counts: impl Fn(usize) -> bool) -> Vec<(usize, Option<usize>)> {
     let counted = Vec::from_iter(side.order.iter().copied().filter(|&entity| counts(entity)));
-    let mut followers = vec![None; side.contents().len()];
+    let mut places = vec![(0, None); side.contents().len()];
     for family in side.contents().families(&counted) {
-        family.windows(2).for_each(|pair| followers[pair[0]] = Some(pair[1]));
+        for (index, &child) in family.iter().enumerate() {
+            places[child] = (index, family.get(index + 1).copied());
+        }
     }
-    followers
+    places
 }
 
 impl Claims<'_, '_> {
@@ -199,8 +201,7 @@ impl Claims<'_, '_> {
         }
     }
 
-    /// What has replaced an entity stays before the sibling that followed it, and keeps its
-    /// children as they were, whatever the other side has done to those orders.
+    /// What has replaced an entity takes neither its new place, nor the new order of its children.
     fn of_orders(&mut self) {
         let Self { sides, branch, tops, .. } = *self;
         let stays = |entity: usize| {
@@ -209,7 +210,7 @@ impl Claims<'_, '_> {
                 && branch.diff.keeps_parent(entity, entity)
                 && (tops[entity].is_none() || (self.is_replaced)(entity))
         };
-        let [before, now] = [sides.base, branch.side].map(|side| followers(side, stays));
+        let [before, now] = [sides.base, branch.side].map(|side| places(side, stays));
         for &entity in sides.base.order {
             if before[entity] != now[entity] && !branch.side.is_part(entity) {
                 let why = || format!("{} has another place", sides.label(entity));

@@ -132,11 +132,11 @@ impl Arranging<'_, '_> {
         referee.ask(sides.conflict(entity, "parent", texts))
     }
 
-    /// Where both sides have reordered some siblings, the result has both changes or one side's order.
+    /// Leaves the children of each parent with the changes of both sides, or in the order of one.
     fn settle_orders(&mut self, referee: &mut Referee<'_>) {
         let base = self.sides.base;
         for (parent, family) in base.contents().families(base.order).iter().enumerate() {
-            let Some(orders) = self.rival_orders(parent, family) else { continue };
+            let Some(orders) = self.changed_orders(parent, family) else { continue };
             let mut merged =
                 self.family(&self.mine.families[parent], &self.theirs.families[parent]);
             merged.retain(|&child| self.stays(child));
@@ -164,14 +164,14 @@ impl Arranging<'_, '_> {
             && keeps_parent(&self.theirs)
     }
 
-    /// `None` unless both sides have reordered the children that stay. `family` is that of the base.
-    fn rival_orders(&self, parent: usize, family: &[usize]) -> Option<Orders> {
+    /// `None` unless a side has reordered the children that stay. `family` is that of the base.
+    fn changed_orders(&self, parent: usize, family: &[usize]) -> Option<Orders> {
         let staying = |family: &[usize]| {
             Vec::from_iter(family.iter().copied().filter(|&child| self.stays(child)))
         };
         let base = staying(family);
         let [mine, theirs] = [&self.mine, &self.theirs].map(|tree| staying(&tree.families[parent]));
-        (mine != base && theirs != base).then_some(Orders { base, mine, theirs })
+        (mine != base || theirs != base).then_some(Orders { base, mine, theirs })
     }
 
     /// The side whose order the children of `parent` are to have.
