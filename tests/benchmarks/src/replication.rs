@@ -1,5 +1,7 @@
 //! A server and its clients, beside bevy_replicon.
 
+use std::hint::black_box;
+
 use bytemuck::Zeroable;
 use replicon::{Costs, ENTITIES, Moving, Workload, expect_in_step, mean_of_ticks, position, timed};
 use vixen_ecs::prelude::*;
@@ -7,6 +9,7 @@ use vixen_scene::{Replica, Replicator};
 
 use crate::Result;
 use crate::markdown::{self, figure, times};
+use crate::method::Method;
 use crate::options::Options;
 
 #[derive(Clone, Copy, Zeroable, Component)]
@@ -64,11 +67,29 @@ const WORKLOADS: &[(&str, (Workload, Runs))] = &[
 ];
 
 fn run<T: Moving + Component>(workload: Workload) -> Costs {
+    run_with::<T>(workload, World::new)
+}
+
+/// A client's microseconds while all move: with no hook, and with one for each value that is written.
+pub fn hooked_client(method: Method) -> [f64; 2] {
+    fn hooked() -> World {
+        let mut world = World::new();
+        world.on_set::<Body>(|_, entity| _ = black_box(entity));
+        world
+    }
+
+    method.vary([World::new, hooked], |&client_world| {
+        let costs = run_with::<Body>(Workload { one_in: 1, clients: 1 }, client_world);
+        costs.client.as_secs_f64() * 1e6
+    })
+}
+
+fn run_with<T: Moving + Component>(workload: Workload, client_world: fn() -> World) -> Costs {
     let mut world = World::new();
     let entities = world.spawn_batch((0..ENTITIES).map(|entity| T::at(position(entity, 0))));
     let mut server = Replicator::new();
     let mut clients = Vec::from_iter(
-        (0..workload.clients).map(|_| (server.add_client(), World::new(), Replica::new())),
+        (0..workload.clients).map(|_| (server.add_client(), client_world(), Replica::new())),
     );
 
     let costs = mean_of_ticks(workload, |tick, costs| {

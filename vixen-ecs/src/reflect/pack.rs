@@ -6,6 +6,8 @@
 
 #![doc(hidden)]
 
+use std::hint::black_box;
+
 use super::{Leaf, LeafMut, LeafType, Shape, TypeInfo};
 use crate::entity::Entity;
 
@@ -53,7 +55,8 @@ impl Unpacker<'_> {
     pub(super) fn take<const SIZE: usize>(&mut self) -> [u8; SIZE] {
         let (bytes, rest) = self.0.split_first_chunk().expect("a packed value is whole");
         self.0 = rest;
-        *bytes
+        // One load across several scalars would stall where those have just been stored one by one.
+        black_box(*bytes)
     }
 
     /// The reverse of [`Packer::put_scalar`]. It returns the index of a variant.

@@ -59,6 +59,7 @@ const CLIFFS: &[(&str, Cliff)] = &[
     ("A checksum of 100k poses: all numbers; with a `Text` (ns each)", |method| padding::compare(method, Field::Text, padding::checksum)),
     ("Write and read a binary save of 100k poses: all numbers; with a `bool` (ns each)", |method| padding::compare(method, Field::Flag, padding::write_and_read)),
     ("Write and read a binary save of 100k poses: all numbers; with a `Text` (ns each)", |method| padding::compare(method, Field::Text, padding::write_and_read)),
+    ("A replica's tick while 10,000 move: no hook; an `on_set` for each (µs)", crate::replication::hooked_client),
     ("A file of 20,000 entities: a plain load; `set` and `check` (ms)", |method| files::edit(method, |file| file.set("e9000", "Velocity.y", "2").unwrap())),
     ("A file of 20,000 entities: a plain load; `create` and `check` (ms)", |method| files::edit(method, |file| file.create("new", Some("e9000")).unwrap())),
     ("A file of 20,000 entities: a plain load; `delete` and `check` (ms)", |method| files::edit(method, |file| drop(file.delete("e9000").unwrap()))),
