@@ -126,7 +126,7 @@ fn starts_alike(
 /// Feeds `value` to a hash, in a way that no machine changes. `identify` numbers references.
 ///
 /// A number is its little-endian bytes, except that all NaNs are alike. A flat value without a NaN
-/// is fed as it is [packed](super::pack) on a little-endian 64-bit machine.
+/// is fed as it is packed on a little-endian 64-bit machine.
 pub fn hash(value: &dyn Reflect, identify: &impl Fn(Entity) -> u64, feed: &mut impl FnMut(&[u8])) {
     let mut word = |word: u64| feed(&word.to_le_bytes());
     match look(value) {

@@ -32,7 +32,7 @@ pub struct ComponentType {
     pub tracked: bool,
     /// `None` for a transient type.
     pub info: Option<&'static TypeInfo>,
-    /// That of a value, if the type is [flat](crate::reflect::pack) and takes any memory.
+    /// That of a value, if the type is flat and takes any memory.
     pub packed_size: Option<usize>,
     pub(super) pack: unsafe fn(NonNull<u8>, usize, &mut [u8]),
     pub(super) element: Element,
