@@ -1,5 +1,6 @@
 //! What comes when.
 
+use bytemuck::Zeroable;
 use vixen_ecs::prelude::*;
 
 use crate::link::Link;
@@ -105,4 +106,22 @@ fn an_event_of_a_death_names_the_copy_that_has_gone() {
         link.settle(1_000);
         assert_eq!(link.shouts(), [Shout { by: copy, words: "Argh".into() }]);
     }
+}
+
+#[test]
+fn an_event_is_not_held_back_for_an_entity_that_a_restore_has_undone() {
+    let mut link = Link::new();
+    let secret = link.world.spawn(body(1.0));
+    link.server.hide(link.client, secret);
+    let scout = link.world.spawn(Scout { quarry: secret, ..Scout::zeroed() });
+    link.settle(1_000);
+
+    let snapshot = link.world.snapshot();
+    link.world.despawn(scout).unwrap();
+    let by = link.world.spawn(body(2.0));
+    link.world.send(Shout { by, words: "Here!".into() });
+    link.server.update(&mut link.world);
+    link.world.restore(&snapshot);
+    link.settle(1_000);
+    assert_eq!(link.shouts().len(), 1);
 }

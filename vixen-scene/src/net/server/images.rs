@@ -19,6 +19,8 @@ const MOST_REMEMBERED: usize = 8 << 20;
 pub(super) struct Unit {
     /// `NONE` unless it is an entity that is sent.
     pub(super) entity: Entity,
+    /// When it last got another entity, or lost its own.
+    pub(super) entity_since: Tick,
     pub(super) words: Vec<u64>,
     pub(super) references: Box<[Reference]>,
     /// When it got this image.

@@ -273,8 +273,10 @@ impl Session {
         } else {
             let old = standing.base_image(unit, images, &self.veils);
             let new = veiled.as_deref().unwrap_or(&own.words);
+            // An event may wait for news of an entity that has had this slot until a restore.
+            let is_awaited = standing.shown > base && own.entity_since > base;
             // Even an empty entry would tell that something hidden has changed.
-            if old == Some(new) && standing.sent == base {
+            if old == Some(new) && standing.sent == base && !is_awaited {
                 self.veils.add(unit, base, base, new.to_vec());
                 standing.is_base_veiled = true;
                 standing.due = standing.acknowledged;

@@ -140,6 +140,7 @@ impl Watch {
             let unit = TYPES.resource_count + slot;
             if images.units.get(unit as usize).map_or(Entity::NONE, |unit| unit.entity) != entity {
                 let old = mem::replace(&mut images.unit_mut(unit).entity, entity);
+                images.units[unit as usize].entity_since = images.tick;
                 images.lost.insert(old);
                 come_or_gone.insert(unit);
             }
